@@ -1,0 +1,26 @@
+"""Find the groups in data that stand out, and say them in words."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from standout.errors import InputError as InputError
+
+if TYPE_CHECKING:
+    from standout.api.subgroups import find_subgroups as find_subgroups
+
+# Names load on first use, so that a command pays only for the libraries it needs.
+_HOMES = {
+    "find_subgroups": "api.subgroups",
+}
+
+__all__ = ["InputError", *_HOMES]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'standout' has no attribute {name!r}")
+    return getattr(import_module(f"standout.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""The public calls: the one place that joins the other folders."""

@@ -1,0 +1,1 @@
+"""Itemsets and rules from transactions."""

@@ -1,0 +1,1 @@
+"""Compiled kernels, threads, cancelling, progress and safe file writes."""

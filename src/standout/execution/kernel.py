@@ -1,0 +1,56 @@
+"""The one way this package compiles a function: cached, free of the GIL, and on first use."""
+
+import contextlib
+import inspect
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. Threads come from `Run.map`, never from `prange`."""
+    compiled = _compile(function)
+    # With no writable cache folder, compiling in every process beats failing at import.
+    with contextlib.suppress(RuntimeError, AttributeError):
+        compiled.enable_caching()
+        # numba watches only the function's own file, and would keep old copies of what it calls.
+        compiled._cache._cache_file._source_stamp = sorted(
+            (path.name, path.stat().st_mtime, path.stat().st_size) for path in compiled.sources
+        )
+    return cast(Function, compiled)
+
+
+def step(function: Function) -> Function:
+    """Compile a function that only kernels call. It is cached as part of them."""
+    return cast(Function, _compile(function, no_cpython_wrapper=True, forceinline=True, _nrt=False))
+
+
+def _compile(function: Callable[..., Any], **options: bool) -> Any:
+    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    compiled.sources = {Path(inspect.getfile(function))}
+    for name in function.__globals__.values():
+        if isinstance(name, numba.core.dispatcher.Dispatcher):
+            compiled.sources |= getattr(name, "sources", set())
+    return compiled
+
+
+@contextlib.contextmanager
+def on_first_compile(announce: Callable[[], None]) -> Iterator[None]:
+    """Call `announce` once if a kernel has to be compiled rather than loaded from the cache."""
+    pending = [announce]
+
+    class Listener(event.Listener):  # type: ignore[misc]
+        def on_start(self, _: object) -> None:
+            if pending:
+                pending.pop()()
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Listener()):
+        yield

@@ -1,0 +1,72 @@
+"""Single machine instructions that numba does not offer. Only kernels can call these."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+
+    def popcount(word: np.uint64) -> int: ...
+    def lowest_bit(word: np.uint64) -> int: ...
+    def peek(shared: NDArray[np.int64], index: int) -> int: ...
+    def claim(shared: NDArray[np.int64], index: int) -> int: ...
+    def add_pair(sums: NDArray[np.int64], index: Any, first: int, second: int) -> None: ...
+
+else:
+
+    def _address(context, builder, signature, arguments):
+        array = context.make_array(signature.args[0])(context, builder, arguments[0])
+        return builder.gep(array.data, [arguments[1]])
+
+    @intrinsic
+    def popcount(_, word):
+        """The number of set bits."""
+        return types.int64(types.uint64), lambda _, builder, __, arguments: builder.ctpop(arguments[0])
+
+    @intrinsic
+    def lowest_bit(_, word):
+        """The position of the lowest set bit of a word that is not zero."""
+
+        def emit(context, builder, signature, arguments):
+            return builder.cttz(arguments[0], ir.IntType(1)(1))
+
+        return types.int64(types.uint64), emit
+
+    @intrinsic
+    def peek(_, shared, index):
+        """Read a number that another thread writes. A plain read would be hoisted out of its loop."""
+
+        def emit(context, builder, signature, arguments):
+            address = _address(context, builder, signature, arguments)
+            return builder.load_atomic(address, "monotonic", 8)
+
+        return types.int64(shared, types.int64), emit
+
+    @intrinsic
+    def claim(_, shared, index):
+        """Add one to a counter that threads share, and return its old value."""
+
+        def emit(context, builder, signature, arguments):
+            address = _address(context, builder, signature, arguments)
+            return builder.atomic_rmw("add", address, ir.IntType(64)(1), "monotonic")
+
+        return types.int64(shared, types.int64), emit
+
+    @intrinsic
+    def add_pair(_, sums, index, first, second):
+        """Add to sums[index] and sums[index + 1] with one load and one store."""
+
+        def emit(context, builder, signature, arguments):
+            pair = ir.VectorType(ir.IntType(64), 2)
+            address = builder.bitcast(_address(context, builder, signature, arguments), pair.as_pointer())
+            addend = ir.Constant(pair, None)
+            for lane in range(2):
+                addend = builder.insert_element(addend, arguments[2 + lane], ir.IntType(32)(lane))
+            builder.store(builder.add(builder.load(address, align=8), addend), address, align=8)
+            return context.get_dummy_value()
+
+        return types.void(sums, types.int64, types.int64, types.int64), emit

@@ -1,0 +1,1 @@
+"""Conditions and subgroups as frozen values, with their text, masks and SQL."""

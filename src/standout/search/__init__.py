@@ -1,0 +1,1 @@
+"""Encode columns as small integers, count them, and search the descriptions."""

@@ -1,0 +1,1 @@
+"""Choose which subgroups to report: diversity, significance and filters."""

@@ -1,0 +1,1 @@
+"""Targets, their qualities and the bounds on those."""
