@@ -7,10 +7,14 @@ from standout.errors import InputError as InputError
 
 if TYPE_CHECKING:
     from standout.api.subgroups import find_subgroups as find_subgroups
+    from standout.table.read import read_table as read_table
+    from standout.table.table import Table as Table
 
 # Names load on first use, so that a command pays only for the libraries it needs.
 _HOMES = {
     "find_subgroups": "api.subgroups",
+    "read_table": "table.read",
+    "Table": "table.table",
 }
 
 __all__ = ["InputError", *_HOMES]

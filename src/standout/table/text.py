@@ -1,0 +1,47 @@
+"""Turn a file into bytes or text."""
+
+import gzip
+import os
+import zlib
+from pathlib import Path
+
+from standout.errors import InputError
+
+_GZIP_MARK = b"\x1f\x8b"
+
+
+def read_bytes(path: str | os.PathLike[str]) -> bytes:
+    """A file's content, unpacked if it is gzipped."""
+    try:
+        content = Path(path).expanduser().read_bytes()
+        return gzip.decompress(content) if content.startswith(_GZIP_MARK) else content
+    except FileNotFoundError:
+        raise InputError(f"There is no file {os.fspath(path)!r}.") from None
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise InputError(f"{os.fspath(path)} is cut short or damaged: {error}.") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {os.fspath(path)}: {error.strerror}.") from None
+
+
+def decode(content: bytes, name: str, encoding: str | None = None) -> str:
+    """Text without a byte-order mark. Unless told, it is UTF-8, UTF-16 or Windows-1252."""
+    if encoding is not None:
+        try:
+            return content.decode(encoding).removeprefix("\ufeff")
+        except LookupError:
+            raise InputError(f"There is no encoding {encoding!r}. Try 'utf-8' or 'cp1252'.") from None
+        except UnicodeError as error:
+            raise InputError(f"{name} is not {encoding} text: {error}.") from None
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if match is None:
+        raise InputError(
+            f"{name} is not UTF-8, UTF-16 or Windows-1252 text. Name its encoding with encoding=."
+        )
+    return str(match).removeprefix("\ufeff")
+
+
+def read_text(path: str | os.PathLike[str], encoding: str | None = None) -> str:
+    """The text of a file, which may be gzipped."""
+    return decode(read_bytes(path), os.fspath(path), encoding)
