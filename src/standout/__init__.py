@@ -6,12 +6,18 @@ from typing import TYPE_CHECKING, Any
 from standout.errors import InputError as InputError
 
 if TYPE_CHECKING:
+    from standout.api.findings import Findings as Findings
+    from standout.api.findings import load as load
     from standout.api.subgroups import find_subgroups as find_subgroups
+    from standout.patterns.subgroup import Subgroup as Subgroup
     from standout.table.read import read_table as read_table
     from standout.table.table import Table as Table
 
 # Names load on first use, so that a command pays only for the libraries it needs.
 _HOMES = {
+    "Findings": "api.findings",
+    "load": "api.findings",
+    "Subgroup": "patterns.subgroup",
     "find_subgroups": "api.subgroups",
     "read_table": "table.read",
     "Table": "table.table",

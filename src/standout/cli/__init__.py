@@ -1,1 +1,66 @@
-"""The standout command."""
+"""The `standout` command: a thin shell over the public functions."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from standout.errors import InputError
+
+# Each command is the function `run` of a module in this folder. Only the one that is asked for is imported.
+COMMANDS = {
+    "subgroups": "subgroups",
+    "apply": "apply",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command. Exit with 2 on bad input, and with 130 on Ctrl-C."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        _dispatch(sys.argv[1:] if arguments is None else list(arguments))
+        sys.stdout.flush()
+    except InputError as error:
+        from standout.cli.output import say
+
+        say(f"Error: {error}")
+        sys.exit(2)
+    except KeyboardInterrupt:
+        _leave_at_once(130)
+    except BrokenPipeError:
+        _leave_at_once(141)
+
+
+def _leave_at_once(status: int) -> NoReturn:
+    # A normal exit would wait for worker threads, and complain again about a closed pipe.
+    os._exit(status)
+
+
+def _version() -> str:
+    from importlib.metadata import version
+
+    return f"standout {version('standout')}"
+
+
+def _dispatch(arguments: list[str]) -> None:
+    from cyclopts import App, CycloptsError, Parameter
+
+    app = App(
+        name="standout",
+        help="Find the groups in data that stand out, and say them in words.",
+        help_format="plaintext",
+        version=_version,
+        default_parameter=Parameter(negative_iterable=(), negative_none=()),
+        result_action="return_value",
+    )
+    chosen = arguments[0] if arguments and arguments[0] in COMMANDS else None
+    for position, name in enumerate([chosen] if chosen else COMMANDS):
+        app.command(import_module(f"standout.cli.{COMMANDS[name]}").run, name=name, sort_key=position)
+    try:
+        app(arguments, exit_on_error=False, print_error=False)
+    except CycloptsError as error:
+        raise InputError(f"{error} See: standout {chosen + ' ' if chosen else ''}--help") from None

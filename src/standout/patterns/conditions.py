@@ -34,6 +34,12 @@ class Range:
     includes_high: bool = False
     order: tuple[Value, ...] = ()
 
+    def levels(self) -> tuple[Value, ...]:
+        """The levels of `order` that lie in the range."""
+        start = 0 if self.low is None else self.order.index(self.low) + (not self.includes_low)
+        stop = None if self.high is None else self.order.index(self.high) + self.includes_high
+        return self.order[start:stop]
+
 
 @dataclass(frozen=True)
 class Missing:
@@ -41,3 +47,15 @@ class Missing:
 
 
 Condition = Equals | Differs | OneOf | Range | Missing
+
+
+def named_values(condition: Condition) -> tuple[Value, ...]:
+    """The values that a condition spells out."""
+    match condition:
+        case Equals() | Differs():
+            return (condition.value,)
+        case OneOf():
+            return condition.values
+        case Range():
+            return tuple(end for end in (condition.low, condition.high) if end is not None)
+    return ()

@@ -1,10 +1,27 @@
 """A subgroup and the population that it is compared with."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
+from numpy.typing import NDArray
+
 from standout.patterns.conditions import Condition
-from standout.table.column import Value
+from standout.patterns.mask import implied_kinds, mask
+from standout.patterns.sql import to_sql
+from standout.patterns.text import describe
+from standout.table.column import Kind, Value
+
+
+@dataclass(frozen=True)
+class TargetInfo:
+    """What was measured: the share of `value`, a mean, or the share of each class in turn."""
+
+    name: str
+    kind: Literal["share", "mean", "classes"]
+    value: Value | None = None
+    is_column: bool = True
 
 
 @dataclass(frozen=True)
@@ -23,13 +40,18 @@ class Alternative:
     size: int
     overlap: float
 
+    @property
+    def description(self) -> str:
+        return describe(self.conditions)
+
 
 @dataclass(frozen=True)
 class Subgroup:
     """The rows that meet all of some conditions, and how their target differs from the population's.
 
     `baseline` is the population's mean, or its share of `value`. `contributions` has a Shapley value for
-    each condition, and they add up to `mean - baseline`.
+    each condition, and they add up to `mean - baseline`. `kinds` has the kind of each column named;
+    `Findings` fills it in.
     """
 
     conditions: tuple[Condition, ...]
@@ -43,3 +65,31 @@ class Subgroup:
     interval: tuple[float, float] | None = None
     contributions: tuple[float, ...] = ()
     alternatives: tuple[Alternative, ...] = ()
+    kinds: dict[str, Kind] = field(default_factory=dict, compare=False, metadata={"saved": False})
+
+    @property
+    def description(self) -> str:
+        return describe(self.conditions)
+
+    @property
+    def lift(self) -> float:
+        """The mean as a multiple of the population's, or NaN if that is 0."""
+        return self.mean / self.baseline if self.baseline else math.nan
+
+    def mask(self, data: object) -> NDArray[np.bool_]:
+        """Which rows of a file or table belong. It needs only the columns that the conditions name."""
+        from standout.table.read import as_table
+
+        return mask(self.conditions, as_table(data, kinds=self.column_kinds()))
+
+    def to_sql(self, dialect: str | None = None) -> str:
+        """A WHERE expression for the same rows: standard SQL, or duckdb, postgres, sqlite or mysql."""
+        return to_sql(self.conditions, self.column_kinds(), dialect)
+
+    def column_kinds(self) -> dict[str, Kind]:
+        return implied_kinds(self.conditions) | self.kinds
+
+    def __repr__(self) -> str:
+        value = "" if self.value is None else f", value={self.value!r}"
+        figures = f"size={self.size}, mean={self.mean:.4g}, baseline={self.baseline:.4g}"
+        return f"{type(self).__name__}({self.description!r}{value}, {figures})"

@@ -1,0 +1,3 @@
+from standout.cli import main
+
+main()

@@ -1,0 +1,130 @@
+"""The result of a search."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Self, overload
+
+from standout.api import storage
+from standout.patterns.subgroup import Population, Subgroup, TargetInfo
+from standout.patterns.text import value_text
+from standout.present import notebook, terminal
+from standout.present.listing import listing
+from standout.present.sentences import sentence
+from standout.table.column import Kind
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Findings(Sequence[Subgroup]):
+    """Subgroups, best first, and what is needed to read them. It holds no rows.
+
+    `notes` says what was skipped or guessed. `exact` is true if every search behind it was exhaustive.
+    `options` has the call's options by name, and `kinds` how each column was read.
+    `closest_miss` is the best candidate when none was significant.
+    """
+
+    target: TargetInfo
+    population: Population
+    exact: bool
+    subgroups: tuple[Subgroup, ...]
+    closest_miss: Subgroup | None = None
+    notes: Sequence[str] = ()
+    options: dict[str, Any] = field(default_factory=dict)
+    kinds: dict[str, Kind] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        settled = {
+            "subgroups": tuple(map(self._with_kinds, self.subgroups)),
+            "closest_miss": self.closest_miss and self._with_kinds(self.closest_miss),
+            "notes": list(self.notes),
+            "options": storage.plain(self.options),
+        }
+        for name, value in settled.items():
+            object.__setattr__(self, name, value)
+
+    def _with_kinds(self, subgroup: Subgroup) -> Subgroup:
+        names = (condition.column for condition in subgroup.conditions)
+        return replace(subgroup, kinds={name: self.kinds[name] for name in names if name in self.kinds})
+
+    def __len__(self) -> int:
+        return len(self.subgroups)
+
+    def __iter__(self) -> Iterator[Subgroup]:
+        return iter(self.subgroups)
+
+    @overload
+    def __getitem__(self, index: int) -> Subgroup: ...
+    @overload
+    def __getitem__(self, index: slice) -> Self: ...
+    def __getitem__(self, index: int | slice) -> Subgroup | Self:
+        if isinstance(index, slice):
+            return replace(self, subgroups=self.subgroups[index])
+        return self.subgroups[index]
+
+    def __repr__(self) -> str:
+        return terminal.render(listing(self))
+
+    def _repr_html_(self) -> str:
+        return notebook.render(listing(self), self.sentences(), self.notes)
+
+    def sentences(self) -> list[str]:
+        """Each subgroup in one plain sentence."""
+        return [sentence(subgroup, self) for subgroup in self]
+
+    def to_polars(self) -> "pl.DataFrame":
+        """A row for each subgroup."""
+        import polars as pl
+
+        types = {"str": pl.String, "int64": pl.Int64, "float64": pl.Float64}
+        return pl.DataFrame([pl.Series(name, cells, types[type_]) for name, type_, cells in self._columns()])
+
+    def to_pandas(self) -> Any:
+        """A row for each subgroup."""
+        import pandas as pd
+
+        return pd.DataFrame({name: pd.Series(cells, dtype=type_) for name, type_, cells in self._columns()})
+
+    def _columns(self) -> list[tuple[str, str, list[Any]]]:
+        classes = [None if each.value is None else value_text(each.value) for each in self]
+        intervals = [each.interval or (None, None) for each in self]
+        return [
+            ("description", "str", [each.description for each in self]),
+            *([("value", "str", classes)] if self.target.kind == "classes" else []),
+            ("size", "int64", [each.size for each in self]),
+            ("mean", "float64", [each.mean for each in self]),
+            ("baseline", "float64", [each.baseline for each in self]),
+            ("lift", "float64", [each.lift if each.baseline else None for each in self]),
+            ("interval_low", "float64", [low for low, _ in intervals]),
+            ("interval_high", "float64", [high for _, high in intervals]),
+            ("quality", "float64", [each.quality for each in self]),
+            ("p_value", "float64", [each.p_value for each in self]),
+            ("direction", "str", [each.direction for each in self]),
+        ]
+
+    def evaluate(
+        self, other_data: object, by: str | None = None, *, target: object = None, period: str | None = None
+    ) -> "pl.DataFrame":
+        """Measure each subgroup on other data, or on each part of it that shares a value of `by`.
+
+        Dates are grouped by `period`: "year", "quarter", "month", "week", "day" or "hour". By default it
+        suits their span. `target` is a column or an array to use in place of the target's own column.
+        """
+        from standout.api.evaluate import evaluate
+
+        return evaluate(self, other_data, by, target, period)
+
+    def to_json(self) -> str:
+        """The text that `save` writes."""
+        return storage.dumps(self)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a JSON file that `standout.load` reads."""
+        storage.save(self, path)
+
+
+def load(path: str | os.PathLike[str]) -> Findings:
+    """Read a result that `Findings.save` or `--save` wrote."""
+    return storage.load(path, [Findings])

@@ -1,0 +1,63 @@
+"""Turn the text of options into the values that the Python functions take."""
+
+import csv
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from standout.errors import InputError, unknown
+
+
+def given(**options: Any) -> dict[str, Any]:
+    """The options that the user set. The defaults of the rest stand in the Python function alone."""
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def items(texts: Iterable[str], whole: Collection[str] = ()) -> list[str]:
+    """Split lists such as a,b or a,"b, c". A text that is among `whole` is one item, commas and all."""
+    split = ([text] if text in whole else _split(text) for text in texts)
+    return [item for part in split for item in part]
+
+
+def _split(text: str) -> list[str]:
+    try:
+        return [item.strip() for item in next(csv.reader([text], skipinitialspace=True))]
+    except csv.Error:
+        raise InputError(f"Cannot read {text!r} as a list with commas.") from None
+
+
+def number(option: str, text: str) -> int | float:
+    """An int where the text is whole, since 1 may mean a row and 1.0 all rows. 5% is 0.05."""
+    try:
+        if text.endswith("%"):
+            return float(text[:-1]) / 100
+        return int(text) if text.lstrip("+-").isdigit() else float(text)
+    except ValueError:
+        raise InputError(f"{option} takes a number, not {text!r}.") from None
+
+
+def number_or_word(text: str) -> int | float | str:
+    try:
+        return number("", text)
+    except InputError:
+        return text
+
+
+def column_and_rest(text: str, columns: Collection[str]) -> tuple[str, str | None]:
+    """Split COLUMN or COLUMN=REST. Either side may contain `=`: the longest name that is a column wins."""
+    ends = [len(text), *(at for at in reversed(range(len(text))) if text[at] == "=")]
+    for end in ends:
+        for name in (text[:end], text[:end].strip()):
+            if name in columns:
+                return name, text[end + 1 :].strip() if end < len(text) else None
+    raise unknown("column", text.partition("=")[0].strip(), columns)
+
+
+def lists_by_column(option: str, texts: Iterable[str], columns: Collection[str]) -> dict[str, list[str]]:
+    """Gather repeated COLUMN=A,B options."""
+    lists: dict[str, list[str]] = {}
+    for text in texts:
+        name, rest = column_and_rest(text, columns)
+        if not rest:
+            raise InputError(f"{option} needs values after the column, as in {name}=a,b.")
+        lists.setdefault(name, []).extend(items([rest]))
+    return lists

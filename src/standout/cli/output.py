@@ -1,0 +1,92 @@
+"""What commands share in writing: results go to standard output, and all else to standard error."""
+
+import contextlib
+import io
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal, Protocol
+
+from cyclopts import Group, Parameter
+
+from standout.errors import InputError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+OUTPUT = Group("Output", sort_key=8)
+
+
+class Printable(Protocol):
+    """A result whose `str` is its table."""
+
+    def to_polars(self) -> "pl.DataFrame": ...
+    def to_json(self) -> str: ...
+
+
+@Parameter(name="*", group=OUTPUT)
+@dataclass(frozen=True, kw_only=True)
+class Output:
+    format: Annotated[Literal["table", "json", "csv"], Parameter(help="JSON is the saved form.")] = "table"
+    save: Annotated[Path | None, Parameter(help="Also save the result in this JSON file.")] = None
+
+    def check(self, source: str | Path) -> None:
+        """Refuse a bad path before the work is done, not after."""
+        if self.save:
+            check_destination(self.save, source)
+
+    def show(self, result: Printable, notes: Iterable[str] = ()) -> None:
+        if self.save:
+            from standout.execution.files import replacing
+
+            with replacing(self.save) as draft:
+                draft.write_text(result.to_json(), encoding="utf-8")
+        say_notes(notes)
+        if self.format == "csv":
+            print_csv(result.to_polars())
+        else:
+            print(result.to_json().rstrip("\n") if self.format == "json" else result)
+
+
+def check_destination(path: Path, *sources: str | Path) -> None:
+    path = path.expanduser()
+    with contextlib.suppress(OSError):  # Writing will meet the same error, and report it.
+        if path.is_dir() or not path.parent.is_dir():
+            raise InputError(
+                f"Cannot write {path}: {'it is a' if path.is_dir() else 'there is no such'} folder."
+            )
+        if path.is_file() and any(path.samefile(Path(source).expanduser()) for source in sources):
+            raise InputError(f"{path} is an input of this command. Choose another name for the output.")
+
+
+def say(message: str) -> None:
+    """Write to standard error, with control characters spelled out."""
+    from standout.patterns.text import printable
+
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+def say_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        say(f"Note: {note}")
+
+
+def compiling_notice() -> contextlib.AbstractContextManager[None]:
+    """Wrap work that runs kernels, to explain the wait when they have to be compiled."""
+    from standout.execution.kernel import on_first_compile
+
+    return on_first_compile(lambda: say("Compiling for this machine. Later runs will start quickly."))
+
+
+def print_csv(frame: "pl.DataFrame") -> None:
+    """Write CSV that is safe for spreadsheets: UTF-8 to a file or pipe, and printable text to a terminal."""
+    from standout.patterns.text import printable
+    from standout.present.spreadsheet import for_csv
+
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8", newline="")
+    frame = for_csv(frame)
+    for start in range(0, max(frame.height, 1), 50_000):
+        text = frame.slice(start, 50_000).write_csv(include_header=start == 0)
+        sys.stdout.write("\n".join(map(printable, text.split("\n"))) if sys.stdout.isatty() else text)

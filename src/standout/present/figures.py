@@ -1,0 +1,52 @@
+"""Numbers written for people: as short as they can be without misleading."""
+
+import math
+from collections.abc import Callable, Iterable
+
+
+def percent(share: float, decimals: int = 0) -> str:
+    """A share, with more decimals where rounding would make it look like none or all."""
+    gap = 100 * min(abs(share), abs(1 - share))
+    if 0 < gap < 1:
+        decimals = max(decimals, min(1 - math.floor(math.log10(gap)), 12))
+    return f"{share:.{decimals}%}"
+
+
+def amounts(baseline: float, means: Iterable[float]) -> Callable[[float], str]:
+    """One way to write these means: three digits at least, and two of their distance from the baseline."""
+    finite = [mean for mean in (baseline, *means) if math.isfinite(mean)]
+    top = max((_magnitude(mean) for mean in finite if mean), default=0)
+    gaps = [_magnitude(mean - baseline) for mean in finite if 0 < abs(mean - baseline) < math.inf]
+    last = min(
+        top - 2,
+        _magnitude(baseline) - 2 if baseline in finite and baseline else top,
+        max(gaps, default=top) - 1,
+    )
+    last = max(last, top - 14)
+    if not -7 < top < 15:
+        return lambda mean: f"{mean:z.{top - last}e}"
+    return lambda mean: f"{mean:z,.{max(-last, 0)}f}"
+
+
+def has_lift(mean: float, baseline: float) -> bool:
+    """A ratio means nothing to a reader unless both numbers are on the positive side of zero."""
+    return baseline > 0 and mean >= 0
+
+
+def short(number: float) -> str:
+    """About three significant digits."""
+    if 100 <= abs(number) < 1e9:
+        return f"{number:,.0f}"
+    return f"{number:z#.3g}" if number else "0"
+
+
+def p_value(p: float) -> str:
+    return "<1e-99" if p < 1e-99 else f"{p:.0e}" if p < 0.001 else f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
+
+
+def rows(count: int) -> str:
+    return f"{count:,} row{'' if count == 1 else 's'}"
+
+
+def _magnitude(number: float) -> int:
+    return math.floor(math.log10(abs(number)))

@@ -1,0 +1,85 @@
+"""A result as headed columns of text, for the terminal and the notebook alike."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from standout.patterns.subgroup import Subgroup
+from standout.patterns.text import EVERYTHING, condition_text, printable, value_text
+from standout.present import figures
+from standout.present.result import Result
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Each row has a label, the parts of its description, and a cell in each of `columns`."""
+
+    heading: list[str]
+    labels: list[str]
+    descriptions: list[list[str]]
+    columns: dict[str, list[str]]
+
+
+def listing(result: Result) -> Listing:
+    shown = list(result.subgroups)
+    labels = [str(rank) for rank in range(1, len(shown) + 1)]
+    heading = [_headline(result, shown)]
+    if not shown:
+        heading.append("Nothing stands out.")
+        if result.closest_miss:
+            heading[-1] += " The closest miss is not significant, and may well be chance:"
+            shown, labels = [result.closest_miss], ["-"]
+    descriptions = [
+        [("and " if position else "") + condition_text(part) for position, part in enumerate(each.conditions)]
+        or [EVERYTHING]
+        for each in shown
+    ]
+    return Listing([printable(line) for line in heading], labels, descriptions, _columns(result, shown))
+
+
+def _writer(result: Result, shown: Sequence[Subgroup]) -> Callable[[float], str]:
+    if result.target.kind == "mean":
+        return figures.amounts(result.population.mean or 0.0, [subgroup.mean for subgroup in shown])
+    return partial(figures.percent, decimals=1)
+
+
+def _headline(result: Result, shown: Sequence[Subgroup]) -> str:
+    target, population = result.target, result.population
+    rows = figures.rows(population.size)
+    if within := result.options.get("within"):
+        rows += f" with {within}"
+    search = "Exact search." if result.exact else "Search not exhaustive."
+    if target.kind == "classes" or population.mean is None:
+        return f"Each class of {target.name} against the rest, in {rows}. {search}"
+    overall = _writer(result, shown)(population.mean)
+    if target.kind == "mean":
+        return f"Mean of {target.name}: {overall} in {rows}. {search}"
+    value = "" if target.value is None else f" = {value_text(target.value)}"
+    return f"Share of {target.name}{value}: {overall} of {rows}. {search}"
+
+
+def _columns(result: Result, shown: Sequence[Subgroup]) -> dict[str, list[str]]:
+    write = _writer(result, shown)
+    quality = result.options.get("quality", "auto")
+    quality = "z" if quality == "auto" else quality
+    is_mean, by_class = result.target.kind == "mean", result.target.kind == "classes"
+
+    def interval(low: float, high: float) -> str:
+        return f"{write(low)} to {write(high)}" if is_mean else f"{write(low)[:-1]}-{write(high)}"
+
+    cells: dict[str, Callable[[Subgroup], str]] = {
+        "class": lambda s: printable(value_text(s.value)) if by_class and s.value is not None else "",
+        "rows": lambda s: f"{s.size:,}",
+        "mean" if is_mean else "share": lambda s: write(s.mean),
+        "overall": lambda s: write(s.baseline) if by_class or s.baseline != result.population.mean else "",
+        "lift": lambda s: _lift(s.lift) if figures.has_lift(s.mean, s.baseline) else "",
+        "interval": lambda s: interval(*s.interval) if s.interval else "",
+        quality if quality in ("z", "chi2", "wracc") else "quality": lambda s: figures.short(s.quality),
+        "p": lambda s: "" if s.p_value is None else figures.p_value(s.p_value),
+    }
+    columns = {name: [cell(subgroup) for subgroup in shown] for name, cell in cells.items()}
+    return {name: column for name, column in columns.items() if any(column)}
+
+
+def _lift(lift: float) -> str:
+    return f"{lift:.2f}" if lift < 10 else figures.short(lift)

@@ -1,0 +1,23 @@
+"""What this folder needs to know of a result."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
+
+from standout.patterns.subgroup import Population, Subgroup, TargetInfo
+
+
+class Result(Protocol):
+    @property
+    def subgroups(self) -> Sequence[Subgroup]: ...
+    @property
+    def population(self) -> Population: ...
+    @property
+    def target(self) -> TargetInfo: ...
+    @property
+    def notes(self) -> Sequence[str]: ...
+    @property
+    def exact(self) -> bool: ...
+    @property
+    def options(self) -> Mapping[str, Any]: ...
+    @property
+    def closest_miss(self) -> Subgroup | None: ...
