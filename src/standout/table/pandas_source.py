@@ -1,45 +1,135 @@
-"""Columns of a pandas frame."""
+"""Columns of a pandas frame, read without polars or pyarrow."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
-from standout.table.arrays import BOOLEAN_LEVELS, array_column, text_column
+from standout.table import arrays
+from standout.table.arrow_text import few_levels_column
 from standout.table.column import Column
+
+_PROBED_CELLS = 512
 
 
 class PandasSource:
-    def __init__(self, frame: Any) -> None:
-        self._frame = frame
-        self.names = [str(label) for label in frame.columns]
+    def __init__(self, frame: Any, names: list[str]) -> None:
+        self.names = names
         self.height = len(frame)
+        self._frame = frame
+        self._positions = dict(zip(names, range(len(names)), strict=True))
+        self._objects: dict[str, tuple[NDArray[Any], list[Any]] | None] = {}
+
+    def _array(self, name: str) -> Any:
+        # The public way to a column's array builds a Series, which costs more than typing a small column.
+        if hasattr(type(self._frame), "_get_column_array"):
+            return self._frame._get_column_array(self._positions[name])
+        series = self._frame.iloc[:, self._positions[name]]
+        return series.to_numpy() if isinstance(series.dtype, np.dtype) else series.array
 
     def searchable(self, name: str) -> bool:
-        return True
+        array = self._array(name)
+        dtype = array.dtype
+        if isinstance(dtype, pd.ArrowDtype):
+            return not (issubclass(dtype.type, list | dict | bytes))
+        if isinstance(array, np.ndarray) and dtype.kind == "O":
+            if name not in self._objects:
+                self._objects[name] = _distinct_objects(array)
+            return self._objects[name] is not None
+        return dtype.kind not in "cSV"
 
     def column(self, name: str) -> Column:
-        import pandas as pd
-
-        series = self._frame.iloc[:, self.names.index(name)]
-        dtype = series.dtype
+        array = self._array(name)
+        dtype = array.dtype
+        if isinstance(dtype, np.dtype) and dtype.kind != "O":
+            return arrays.array_column(name, np.asarray(array))
         if isinstance(dtype, pd.CategoricalDtype):
-            codes = series.array.codes.astype(np.int32)
-            return Column(
-                name, "ordered" if dtype.ordered else "category", codes, tuple(map(str, dtype.categories))
-            )
-        if dtype.kind == "b":
-            return Column(
-                name, "boolean", series.astype("Int32").to_numpy(np.int32, na_value=-1), BOOLEAN_LEVELS
-            )
-        if dtype.kind in "iuf":
-            return array_column(name, series.to_numpy(np.float64, na_value=np.nan))
-        codes, labels = series.factorize()
-        return text_column(name, codes, [str(label) for label in labels])
+            return _categorical_column(name, array)
+        if isinstance(dtype, pd.DatetimeTZDtype):
+            instants = arrays.array_column(name, array.tz_convert(None).to_numpy())
+            return replace(instants, zone=arrays.zone_name(dtype.tz))
+        if isinstance(dtype, pd.PeriodDtype | pd.IntervalDtype):
+            return _categorical_column(name, pd.Categorical(array, ordered=True))
+        if getattr(dtype, "storage", None) == "pyarrow":
+            return _arrow_column(name, array.__arrow_array__())
+        if hasattr(dtype, "numpy_dtype") and dtype.kind in "biuf":
+            return arrays.array_column(name, array.to_numpy(dtype.numpy_dtype, na_value=0), array.isna())
+        cells = np.asarray(array)
+        if cells.dtype.kind != "O":
+            return arrays.array_column(name, cells)
+        codes, distinct = self._objects.get(name) or _distinct_objects(cells) or (np.full(len(cells), -1), [])
+        return arrays.spread(arrays.object_column(name, distinct), codes)
 
     def to_polars(self) -> Any:
         import polars as pl
 
-        return pl.from_pandas(self._frame)
+        return pl.DataFrame({name: self._series(name) for name in self.names})
+
+    def _series(self, name: str) -> Any:
+        import polars as pl
+
+        from standout.table.export import polars_series
+
+        array = self._array(name)
+        if not self.searchable(name):
+            return pl.Series(name, list(array), pl.Object)
+        if array.dtype.kind in "iu":
+            whole = array if isinstance(array, np.ndarray) else array.to_numpy(object, na_value=None).tolist()
+            return pl.Series(name, whole)
+        return polars_series(self.column(name))
 
     def to_pandas(self) -> Any:
-        return self._frame.copy()
+        return self._frame.set_axis(self.names, axis=1).copy()
+
+
+def _categorical_column(name: str, array: Any) -> Column:
+    categories = array.categories.tolist()
+    if categories and all(isinstance(category, bool) for category in categories):
+        return arrays.spread(arrays.object_column(name, categories), array.codes)
+    labels = [category if type(category) is str else arrays.label_of(category) for category in categories]
+    if len(set(labels)) == len(labels):
+        codes, levels = array.codes.astype(np.int32), tuple[Any, ...](labels)
+    else:
+        merged = arrays.spread(arrays.text_column(name, labels, declared=True), array.codes)
+        codes, levels = merged.values, merged.levels
+    return Column(name, "ordered" if array.ordered else "category", codes, levels)
+
+
+def _arrow_column(name: str, chunks: Any) -> Column:
+    import pyarrow as pa
+
+    if chunks.type not in (pa.large_string(), pa.string()):
+        from standout.table.polars_source import arrow_source
+
+        return arrow_source(pa.table({name: chunks}), [name]).column(name)
+    strings = chunks if chunks.type == pa.large_string() else chunks.cast(pa.large_string())
+    if column := few_levels_column(name, strings):
+        return column
+    import pyarrow.compute as pc
+
+    encoded = strings.combine_chunks().dictionary_encode()
+    order = pc.sort_indices(encoded.dictionary)
+    levels = tuple(encoded.dictionary.take(order).to_numpy(zero_copy_only=False).tolist())
+    rank = np.full(len(levels) + 1, -1, np.int32)
+    rank[order.to_numpy()] = np.arange(len(levels))
+    return Column(name, "category", rank.take(encoded.indices.fill_null(-1).to_numpy()), levels)
+
+
+def _distinct_objects(cells: NDArray[Any]) -> tuple[NDArray[Any], list[Any]] | None:
+    """Each cell's position in a shorter list of objects, or None if some are lists, records or bytes."""
+    # Readers reuse one object for equal strings, and addresses are far quicker to number than text.
+    probe = cells[:_PROBED_CELLS]
+    if 2 * len(pd.unique(np.frombuffer(probe.tobytes(), np.intp))) <= len(probe):
+        codes, addresses = pd.factorize(np.frombuffer(cells.tobytes(), np.intp), size_hint=_PROBED_CELLS)
+        if len(addresses) <= max(_PROBED_CELLS, len(cells) // 8):
+            rows = np.empty(len(addresses), np.intp)
+            rows[codes] = np.arange(len(cells))
+            distinct = cells[rows].tolist()
+            return None if arrays.holds_containers(distinct) else (codes, distinct)
+    # Only text is numbered by value, because pandas takes True and 1 for the same value.
+    if pd.api.types.infer_dtype(cells, skipna=True) == "string":
+        codes, labels = pd.factorize(cells)
+        return codes, labels.tolist()
+    return None if arrays.holds_containers(cells) else (np.arange(len(cells)), cells.tolist())

@@ -1,38 +1,139 @@
-"""Columns of a polars frame."""
+"""Columns of a polars frame, which is also how files and Arrow tables are held."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from standout.table.arrays import BOOLEAN_LEVELS
+from standout.table import arrays
+from standout.table.arrow_text import few_levels_column
 from standout.table.column import Column
+
+_FLOATS = {pl.Float64, pl.Float32}
+_NUMPY_INTEGERS = {pl.Int8, pl.Int16, pl.Int32, pl.Int64, pl.UInt8, pl.UInt16, pl.UInt32, pl.UInt64}
+_UNSEARCHABLE = {pl.List, pl.Array, pl.Struct, pl.Binary}
 
 
 class PolarsSource:
-    def __init__(self, frame: pl.DataFrame) -> None:
-        self._frame = frame
+    """`declared` gives the level order of text columns that are not ordered, which polars cannot hold."""
+
+    def __init__(self, frame: pl.DataFrame, declared: Mapping[str, Sequence[str]] | None = None) -> None:
         self.names = frame.columns
         self.height = frame.height
+        self._frame = frame
+        self._declared = declared or {}
 
     def searchable(self, name: str) -> bool:
-        return not self._frame[name].dtype.is_nested()
+        series = self._frame.get_column(name)
+        dtype = type(series.dtype)
+        if dtype is pl.Object:
+            return not arrays.holds_containers(series.to_list())
+        return dtype not in _UNSEARCHABLE and not (dtype not in _FLOATS and series.dtype.is_nested())
 
     def column(self, name: str) -> Column:
-        series = self._frame[name]
-        if series.dtype == pl.Boolean:
-            return Column(name, "boolean", series.cast(pl.Int32).fill_null(-1).to_numpy(), BOOLEAN_LEVELS)
-        if series.dtype.is_numeric():
-            return Column(name, "number", series.cast(pl.Float64).to_numpy())
-        ordered = isinstance(series.dtype, pl.Enum)
-        if not ordered:
-            series = series.cast(pl.String)
-            series = series.cast(pl.Enum(series.unique().drop_nulls().sort()))
-        codes = series.to_physical().cast(pl.Int32).fill_null(-1).to_numpy().astype(np.int32)
-        return Column(name, "ordered" if ordered else "category", codes, tuple(series.dtype.categories))
+        series = self._frame.get_column(name)
+        if name in self._declared:
+            levels = tuple(self._declared[name])
+            return Column(name, "category", _codes(series.cast(pl.String).cast(pl.Enum(levels))), levels)
+        return series_column(name, series)
 
     def to_polars(self) -> pl.DataFrame:
         return self._frame.clone()
 
     def to_pandas(self) -> Any:
-        return self._frame.to_pandas()
+        import pandas as pd
+
+        return pd.DataFrame({name: self._pandas_cells(name) for name in self.names})
+
+    def _pandas_cells(self, name: str) -> Any:
+        import pandas as pd
+
+        from standout.table.export import pandas_cells
+
+        series = self._frame.get_column(name)
+        if not self.searchable(name):
+            return pd.Series(series.to_list(), dtype=object)
+        if series.dtype == pl.String and name not in self._declared:
+            return series.to_numpy()
+        column = self.column(name)
+        if type(series.dtype) in _NUMPY_INTEGERS and not series.has_nulls():
+            return series.to_numpy()
+        return pandas_cells(column)
+
+
+def arrow_source(table: Any, names: list[str]) -> PolarsSource:
+    """A pyarrow table. polars would forget the order of its dictionaries."""
+    table = table.rename_columns(names)
+    frame = pl.DataFrame(table)
+    declared = {}
+    for field, chunks in zip(table.schema, table.columns, strict=True):
+        if hasattr(field.type, "ordered") and frame[field.name].dtype in (pl.Categorical, pl.Enum):
+            if hasattr(chunks, "combine_chunks"):
+                chunks = chunks.combine_chunks()
+            levels = [level for level in dict.fromkeys(chunks.dictionary.to_pylist()) if level is not None]
+            if field.type.ordered:
+                frame = frame.with_columns(frame[field.name].cast(pl.String).cast(pl.Enum(levels)))
+            else:
+                declared[field.name] = levels
+    return PolarsSource(frame, declared)
+
+
+def series_column(name: str, series: pl.Series) -> Column:
+    dtype = series.dtype
+    if type(dtype) in _FLOATS:
+        return arrays.array_column(name, series.to_numpy())
+    if type(dtype) in _NUMPY_INTEGERS or isinstance(dtype, pl.Boolean):
+        if not series.has_nulls():
+            return arrays.array_column(name, series.to_numpy())
+        filled = series.fill_null(strategy="zero").to_numpy()
+        return arrays.array_column(name, filled, series.is_null().to_numpy())
+    if isinstance(dtype, pl.String | pl.Null):
+        return _text_column(name, series if isinstance(dtype, pl.String) else series.cast(pl.String))
+    if isinstance(dtype, pl.Categorical):
+        return _categorical_column(name, series)
+    if isinstance(dtype, pl.Enum):
+        return Column(name, "ordered", _codes(series), tuple(dtype.categories.to_list()))
+    if isinstance(dtype, pl.Datetime):
+        instants = arrays.array_column(name, series.to_numpy())
+        return Column(name, "datetime", instants.values, zone=dtype.time_zone)
+    if isinstance(dtype, pl.Date | pl.Duration):
+        return arrays.array_column(name, series.to_numpy())
+    if isinstance(dtype, pl.Time):
+        return Column(name, "time", (series.to_physical() // 1000).cast(pl.Float64).to_numpy())
+    if dtype.is_numeric():
+        # Through text, a decimal becomes the float nearest to it, as it would in a file.
+        numbers = (series.cast(pl.String) if dtype.is_decimal() else series).cast(pl.Float64).to_numpy()
+        if dtype.is_float() or not (np.abs(numbers) >= arrays.EXACT_INTEGERS).any():
+            return Column(name, "number", numbers)
+    return arrays.object_column(name, series.to_list())
+
+
+def _text_column(name: str, series: pl.Series) -> Column:
+    if column := few_levels_column(name, series):
+        return column
+    levels = series.unique().drop_nulls().sort()
+    if 4 * len(levels) > len(series):
+        codes = (series.rank("dense").cast(pl.Int32).fill_null(0) - 1).to_numpy()
+    else:
+        codes = _codes(series.cast(pl.Enum(levels)))
+    return Column(name, "category", codes, tuple(levels.to_list()))
+
+
+def _categorical_column(name: str, series: pl.Series) -> Column:
+    """Its codes count the strings of every such column in the process, so only the used ones are looked up."""
+    codes = _codes(series).astype(np.intp)
+    used = np.flatnonzero(np.bincount(codes + 1)[1:])
+    labels = pl.Series(used, dtype=series.to_physical().dtype).cat.to(series.dtype).to_list()
+    levels = arrays.text_column(name, labels)
+    rank = np.full(used.max(initial=0) + 2, -1, np.int32)
+    rank[used] = levels.values
+    return Column(name, "category", rank.take(codes), levels.levels)
+
+
+def _codes(enum: pl.Series) -> NDArray[np.int32]:
+    codes = enum.to_physical()
+    if codes.has_nulls():
+        codes = codes.cast(pl.Int32).fill_null(-1)
+    return codes.to_numpy().astype(np.int32, copy=False)

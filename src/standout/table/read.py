@@ -1,30 +1,263 @@
-"""Take a table from wherever the user has it."""
+"""Take a table from wherever the user has it. Each library is imported only if the table needs it."""
+
+from __future__ import annotations
 
 import os
-from collections.abc import Mapping
-from typing import Any
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, get_args
 
+import numpy as np
+
+from standout.errors import InputError, unknown
+from standout.table import arrays
 from standout.table.column import Column, Kind
-from standout.table.pandas_source import PandasSource
-from standout.table.table import Table
-from standout.table.text import read_text
+from standout.table.names import distinct_names
+from standout.table.table import Source, Table
+
+if TYPE_CHECKING:
+    from standout.table.cells import Options
+    from standout.table.grid import Part
+
+_KINDS: dict[object, Kind] = {kind: kind for kind in get_args(Kind)}
+_KINDS |= {"text": "category", str: "category", int: "number", float: "number", bool: "boolean"}
+_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+
+Types = Mapping[str, str | type | Sequence[object]]
+Missing = str | float | Iterable[object] | Mapping[str, object]
 
 
-def read_table(source: Any) -> Table:
-    if type(source).__module__.startswith("pandas"):
-        return Table(PandasSource(source))
-    import polars as pl
+def read_table(
+    source: Any,
+    *,
+    types: Types | None = None,
+    sheet: str | int | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    date_format: str | None = None,
+    missing: Missing | None = None,
+) -> Table:
+    """Read a table and give each column a type. Whatever had to be guessed is in the result's `notes`.
 
-    from standout.table.polars_source import PolarsSource
+    Parameters
+    ----------
+    source
+        A CSV, TSV, Parquet, xlsx or ARFF file, gzipped or not; a folder or a pattern of such files;
+        or a pandas, polars or Arrow table.
+    types
+        For each column named: "category", "ordered", "boolean", "number", "date", "datetime", "time" or
+        "duration", or the list of its levels from lowest to highest.
+    sheet
+        The name of a workbook's sheet, or its position from 0.
+    separator
+        The character between the cells of a text file.
+    decimal
+        The decimal mark, "." or ",".
+    encoding
+        The encoding of a text file that is not UTF-8, UTF-16 or Windows-1252.
+    date_format
+        How dates are written, such as "%d/%m/%Y".
+    missing
+        The spellings of a missing cell, for all columns or as {column: spellings}.
+    """
+    if decimal not in (None, ".", ","):
+        raise InputError(f"decimal must be '.' or ',', not {decimal!r}.")
+    if not isinstance(types, Mapping | None):
+        raise InputError(f"types must map columns to types, as in {{'zip': 'category'}}, not {types!r}.")
+    if _is_path(source):
+        from standout.table.files import read_files
 
-    if isinstance(source, str | os.PathLike):
-        return Table(PolarsSource(pl.read_csv(read_text(source).encode(), infer_schema_length=None)))
-    return Table(PolarsSource(pl.DataFrame(source)))
+        part = read_files(source, sheet, _separator(separator), encoding)
+        options = _options(part.frame.columns, types or {}, missing, decimal, date_format)
+        table = _file_table(part, options)
+        blank = options.missing if part.separator is None else {}
+    else:
+        if (sheet, separator, encoding) != (None, None, None):
+            raise InputError("sheet, separator and encoding apply to files only.")
+        table = as_table(source)
+        if not types and missing is None:
+            return table
+        options = _options(table.columns, types or {}, missing, decimal, date_format)
+        blank = options.missing
+    orders = {str(name): _spellings(order) for name, order in (types or {}).items() if _is_order(order)}
+    return _retyped(table, options.types, options, blank, orders)
 
 
 def as_table(data: Any, kinds: Mapping[str, Kind] | None = None) -> Table:
-    return data if isinstance(data, Table) else read_table(data)
+    """Any kind of data as a table. `kinds` has new data read as the data behind a result was."""
+    if isinstance(data, Table):
+        table = data
+    elif _is_path(data):
+        from standout.table.cells import Options
+        from standout.table.files import read_files
+
+        table = _file_table(read_files(data, None, None, None), Options(kinds=kinds))
+    else:
+        table = Table(*_frame_source(data))
+    if not kinds:
+        return table
+    present = set(table.columns)
+    changes = {
+        name: kind for name, kind in kinds.items() if name in present and table.column(name).kind != kind
+    }
+    if not changes:
+        return table
+    from standout.table.cells import Options
+
+    return _retyped(table, changes, Options(kinds=changes), {}, {})
 
 
 def column_from(name: str, cells: Any) -> Column:
-    return as_table({name: cells}).column(name)
+    """A column from a NumPy array, a list, or a pandas, polars or Arrow series."""
+    if _is(cells, "pandas", "Series") or _is(cells, "polars", "Series"):
+        return as_table(cells.rename(name).to_frame()).column(name)
+    if _is(cells, "pandas", "Index") or _is(cells, "pandas.api.extensions", "ExtensionArray"):
+        return column_from(name, sys.modules["pandas"].Series(cells))
+    if _is(cells, "pyarrow", "Array") or _is(cells, "pyarrow", "ChunkedArray"):
+        return as_table(sys.modules["pyarrow"].table({name: cells})).column(name)
+    if hasattr(cells, "__array__"):
+        array = np.asarray(cells)
+        absent = np.ma.getmaskarray(cells).ravel() if isinstance(cells, np.ma.MaskedArray) else None
+        array = array[:, 0] if array.shape[1:] == (1,) else array
+        if array.ndim == 1 and array.dtype.kind not in "cSV":
+            if array.dtype.kind != "O" or not arrays.holds_containers(array):
+                return arrays.array_column(name, array, absent)
+    elif isinstance(cells, Sequence) and not isinstance(cells, str) and not arrays.holds_containers(cells):
+        return arrays.object_column(name, list(cells))
+    raise InputError(f"{name!r} must hold one number, word or date for each row.")
+
+
+def _is_path(source: object) -> bool:
+    return isinstance(source, str | os.PathLike)
+
+
+def _is(data: object, library: str, class_name: str) -> bool:
+    # A library that is not imported cannot have made the data.
+    return isinstance(data, getattr(sys.modules.get(library), class_name, ()))
+
+
+def _frame_source(data: Any) -> tuple[Source, list[str]]:
+    if _is(data, "pandas", "DataFrame"):
+        from standout.table.pandas_source import PandasSource
+
+        names, notes = distinct_names([str(label) for label in data.columns.tolist()])
+        return PandasSource(data, names), notes
+    if _is(data, "dask.dataframe", "DataFrame"):
+        return _frame_source(data.compute())
+    import polars as pl
+
+    from standout.table.polars_source import PolarsSource, arrow_source
+
+    if isinstance(data, pl.DataFrame | pl.LazyFrame):
+        return PolarsSource(data if isinstance(data, pl.DataFrame) else data.collect()), []
+    if _is(data, "pyarrow", "Table") or _is(data, "pyarrow", "RecordBatch"):
+        names, notes = distinct_names(data.column_names)
+        return arrow_source(data, names), notes
+    if isinstance(data, np.ndarray) and data.dtype.names:
+        data = {name: data[name] for name in data.dtype.names}
+    if isinstance(data, Mapping):
+        return _mapping_source(data)
+    if hasattr(data, "__arrow_c_stream__") and hasattr(data, "columns"):
+        return PolarsSource(pl.DataFrame(data)), []
+    raise InputError(
+        "The data must be a path, a pandas, polars or Arrow table, or a dict of columns, "
+        f"not {type(data).__name__}."
+    )
+
+
+def _mapping_source(data: Mapping[Any, Any]) -> tuple[Source, list[str]]:
+    from standout.table.column_source import ColumnSource
+
+    names, notes = distinct_names([str(label) for label in data])
+    columns = [column_from(name, cells) for name, cells in zip(names, data.values(), strict=True)]
+    return ColumnSource(columns), notes
+
+
+def _file_table(part: Part, options: Options) -> Table:
+    import polars as pl
+
+    from standout.table.cells import CellReader
+    from standout.table.grid import has_index
+    from standout.table.polars_source import PolarsSource
+
+    frame, notes = part.frame, list(part.notes)
+    if not frame.height:
+        raise InputError(f"{part.file} has no rows below its header.")
+    if part.separator is None:
+        text = pl.DataFrame([frame[name] for name in part.folder_columns])
+        reader = CellReader(text, "", options)
+        frame = frame.with_columns(map(reader.read, text))
+        return Table(PolarsSource(frame, part.declared), notes + reader.notes())
+    if has_index(part):
+        frame = frame.drop(frame.columns[0])
+        notes.append("Left out the first column, which has no name and numbers the rows.")
+    reader = CellReader(frame, part.separator, options)
+    typed = pl.DataFrame([reader.read(cells) for cells in frame.get_columns()])
+    return Table(PolarsSource(typed), notes + reader.notes(), part)
+
+
+def _retyped(
+    table: Table,
+    kinds: Mapping[str, Kind],
+    options: Options,
+    missing: Mapping[str, Iterable[str]],
+    orders: Mapping[str, list[str]],
+) -> Table:
+    if not kinds and not missing:
+        return table
+    from standout.table.conform import conform, in_order, without
+
+    notes: list[str] = []
+    columns = {
+        name: without(table.column(name), [*missing[name]]) for name in missing if table.searchable(name)
+    }
+    for name, kind in kinds.items():
+        column = columns.get(name) or table.column(name)
+        if kind in ("category", "ordered"):
+            column = table.as_spelled(column)
+        column = conform(column, kind, options, notes)
+        columns[name] = in_order(column, orders[name]) if name in orders else column
+    return table.replacing(columns, notes)
+
+
+def _options(
+    names: list[str], types: Types, missing: Missing | None, decimal: str | None, date_format: str | None
+) -> Options:
+    from standout.table.cells import Options
+
+    if not isinstance(missing, Mapping):
+        missing = {} if missing is None else dict.fromkeys(names, _spellings(missing))
+    known = set(names)
+    for name in [*types, *missing]:
+        if str(name) not in known:
+            raise unknown("column", name, names)
+    kinds = {str(name): _kind(name, given) for name, given in types.items()}
+    return Options(
+        decimal, date_format, {str(name): _spellings(cells) for name, cells in missing.items()}, kinds
+    )
+
+
+def _is_order(given: object) -> bool:
+    return isinstance(given, Iterable) and not isinstance(given, str | type)
+
+
+def _kind(name: object, given: object) -> Kind:
+    if _is_order(given):
+        return "ordered"
+    if given not in _KINDS:
+        raise unknown("type", given, get_args(Kind), f" for column {str(name)!r}")
+    return _KINDS[given]
+
+
+def _spellings(given: Any) -> list[str]:
+    return list(dict.fromkeys(map(arrays.label_of, given if _is_order(given) else [given])))
+
+
+def _separator(given: str | None) -> str | None:
+    separator = _SEPARATOR_NAMES.get(given, given) if isinstance(given, str) else given
+    if separator is not None and not (
+        isinstance(separator, str) and len(separator) == 1 and separator not in '"\r\n'
+    ):
+        raise InputError(f"separator must be one character, such as ';', or 'tab', not {given!r}.")
+    return separator

@@ -1,19 +1,66 @@
-"""Tell the columns that are not worth searching."""
+"""Tell the columns that are not worth searching. No answer depends on the order of the rows."""
+
+import re
 
 import numpy as np
 
 from standout.table.column import Column
 
+_IDENTIFIER = "it looks like an identifier"
+_PROBED_CELLS = 8
+# In a smaller table, honest data is often all different, or runs 1, 2, 3.
+_ROWS_TO_JUDGE_TEXT = 20
+_ROWS_TO_JUDGE_NUMBERS = 50
+_WORDS_OF_FREE_TEXT = 5
+_NAME_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_IDENTIFIER_WORDS = {"id", "uid", "identifier", "rowid", "rownames", "key"}
+_MEASUREMENT_WORDS = {"age", "year", "month", "week", "day", "hour", "minute", "second", "time", "rank"}
+
 
 def skip_reason(column: Column) -> str | None:
-    missing = column.missing()
-    if missing.all():
-        return "it is empty"
-    if (column.values == column.values[0]).all():
-        return "it is constant"
-    rows = len(missing)
-    if rows >= 30 and column.kind == "category" and len(column.levels) > 0.7 * rows:
-        return "it looks like an identifier"
-    if rows >= 30 and column.kind == "number" and (np.diff(np.sort(column.values)) == 1).all():
-        return "it looks like an identifier"
+    """Why a column should not be searched, or None if it should."""
+    values = column.values
+    probe = values[:_PROBED_CELLS].tolist()
+    present = {cell for cell in probe if cell == cell}
+    if len(present) < 2:
+        if (missing := column.missing()).all():
+            return "it is empty"
+        if not missing[0] and (values == values[0]).all():
+            return "it is constant"
+    if column.kind == "category":
+        return _text_reason(column)
+    if column.kind == "number" and len(present) == len(probe) and all(cell % 1 == 0 for cell in present):
+        return _IDENTIFIER if _numbers_rows(column) else None
     return None
+
+
+def _text_reason(column: Column) -> str | None:
+    """Most rows have a level of their own, and no level is common enough to make a subgroup."""
+    rows = len(column.values)
+    if rows < _ROWS_TO_JUDGE_TEXT or len(column.levels) < 0.7 * rows:
+        return None
+    counts = np.bincount(column.values + 1)[1:]
+    used = np.flatnonzero(counts)
+    if len(used) < 0.7 * rows or counts.max() >= max(10, rows // 50):
+        return None
+    words = [len(str(column.levels[code]).split()) for code in used[:: len(used) // 32 + 1].tolist()]
+    return "it looks like free text" if sum(words) >= _WORDS_OF_FREE_TEXT * len(words) else _IDENTIFIER
+
+
+def _numbers_rows(column: Column) -> bool:
+    """Distinct whole numbers that either leave almost no gaps or are named as an identifier."""
+    values, rows = column.values, len(column.values)
+    words = [word.lower() for word in _NAME_WORDS.findall(column.name)]
+    named = bool(words) and (words[-1] in _IDENTIFIER_WORDS or words[0] == "id")
+    if not named:
+        if rows < _ROWS_TO_JUDGE_NUMBERS or any(
+            word.removesuffix("s") in _MEASUREMENT_WORDS for word in words
+        ):
+            return False
+        if not rows - 1 <= float(values.max()) - float(values.min()) < 1.1 * rows:
+            return False
+    if not (np.isfinite(values).all() and (values == np.rint(values)).all()):
+        return False
+    if named:
+        return len(np.unique(values)) == rows
+    return bool(np.bincount((values - values.min()).astype(np.intp)).max() == 1)

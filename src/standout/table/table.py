@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Protocol
 
 from standout.errors import InputError, unknown
 from standout.table.column import Column
+from standout.table.column_source import ColumnSource
+from standout.table.names import counted, distinct_names
 
 if TYPE_CHECKING:
     import polars as pl
 
     from standout.execution.run import Run
+    from standout.table.grid import Part
 
-# Below this many cells, typing them takes less time than waking threads.
-_CELLS_FOR_THREADS = 400_000
+# Below these sizes, typing a column takes less time than handing it to a thread.
+_CELLS_FOR_THREADS = 2_000_000
+_ROWS_FOR_THREADS = 20_000
+_SHOWN_COLUMNS = 30
 
 
 class Source(Protocol):
@@ -33,11 +38,9 @@ class Source(Protocol):
 
 
 class Table:
-    """Named, typed columns, with notes on what was guessed or dropped in reading them."""
+    """Named, typed columns, with `notes` on what was guessed or left out in reading them."""
 
-    def __init__(
-        self, source: Source, notes: Iterable[str] = (), written: pl.DataFrame | None = None
-    ) -> None:
+    def __init__(self, source: Source, notes: Iterable[str] = (), written: Part | None = None) -> None:
         self.notes = list(notes)
         self._source = source
         self._written = written
@@ -45,6 +48,15 @@ class Table:
 
     def __len__(self) -> int:
         return self._source.height
+
+    def __repr__(self) -> str:
+        names = self.columns[:_SHOWN_COLUMNS]
+        width = max((len(repr(name)) for name in names), default=0)
+        lines = [f"Table of {counted(len(self), 'row')} and {counted(len(self._built), 'column')}"]
+        lines += [f"  {name!r:{width}}  {self._summary(name)}" for name in names]
+        if len(names) < len(self._built):
+            lines.append(f"  and {len(self._built) - len(names):,} more")
+        return "\n".join([*lines, *self.notes])
 
     @property
     def columns(self) -> list[str]:
@@ -71,8 +83,9 @@ class Table:
     def load(self, names: Iterable[str], run: Run) -> list[Column]:
         """Many columns at once, on the run's threads if that is faster."""
         names = list(names)
-        small = run.threads == 1 or len(self) * len(names) < _CELLS_FOR_THREADS
-        return run.map(self.column, names, small=small)
+        if run.threads == 1 or len(self) * len(names) < _CELLS_FOR_THREADS or len(self) < _ROWS_FOR_THREADS:
+            return [self.column(name) for name in names]
+        return run.map(self.column, names)
 
     def to_polars(self) -> pl.DataFrame:
         return self._source.to_polars()
@@ -81,11 +94,43 @@ class Table:
         return self._source.to_pandas()
 
     def as_written(self) -> pl.DataFrame:
-        """The same rows, with each cell of a text file as it was spelled there."""
-        return self.to_polars() if self._written is None else self._written
+        """The same rows with a text file's own headings and cells, its column of row numbers included."""
+        if self._written is None:
+            return self.to_polars()
+        frame = self._written.frame.clone()
+        frame.columns = distinct_names([self._written.headings.get(name, name) for name in frame.columns])[0]
+        return frame
+
+    def as_spelled(self, column: Column) -> Column:
+        """A column that was read from text as that text again, so that "1.50" does not become "1.5"."""
+        if self._written is None or column.kind in ("category", "ordered"):
+            return column
+        from standout.table.polars_source import series_column
+
+        cells = self._written.frame[column.name].str.strip_chars()
+        return series_column(column.name, cells.scatter(column.missing().nonzero()[0], None))
+
+    def replacing(self, columns: Mapping[str, Column], notes: Iterable[str]) -> Table:
+        """A table with some columns replaced, and more notes."""
+        table = Table(ColumnSource(columns.values(), self._source), [*self.notes, *notes], self._written)
+        table._built = {**self._built, **columns}
+        return table
 
     def _known(self, label: object) -> str:
         name = str(label)
         if name not in self._built:
             raise unknown("column", label, self._built)
         return name
+
+    def _summary(self, name: str) -> str:
+        if not self.searchable(name):
+            return "cannot be searched"
+        column = self.column(name)
+        parts: list[str] = [column.kind]
+        if column.kind in ("category", "ordered"):
+            parts.append(counted(len(column.levels), "level"))
+        if column.zone:
+            parts.append(column.zone)
+        if missing := int(column.missing().sum()):
+            parts.append(f"{missing:,} missing")
+        return ", ".join(parts)

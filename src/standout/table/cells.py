@@ -1,0 +1,280 @@
+"""Give each column of text a type, from all of its cells, and keep a record of what was guessed."""
+
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import polars as pl
+
+from standout.errors import InputError
+from standout.table import spellings
+from standout.table.arrays import EXACT_INTEGERS
+from standout.table.column import Kind
+from standout.table.dates import DateReader, looks_temporal, orders_in
+from standout.table.names import counted, listed
+from standout.table.numbers import MAYBE_THOUSANDS, NUMBER_LIKE, NumberReader, marks_in
+from standout.table.spellings import Ambiguous, Reading
+
+TEXT_KINDS = ("category", "ordered")
+_PROBED_CELLS = 24
+_EVIDENCE_ROWS = 1000
+# Past these limits, the words among a column's numbers are its own values rather than slips.
+_MOST_STRAY_SPELLINGS = 8
+_MOST_STRAY_SHARE = 0.05
+_FEW_LEVELS = 12
+_CODE = re.compile(r"[A-Za-z]+[-_]?\d+\w*|\d+[A-Z]\w*")
+_LEADING_ZERO = "^0[0-9]+$"
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the user said about a table's cells."""
+
+    decimal: str | None = None
+    date_format: str | None = None
+    missing: Mapping[str, Collection[str]] = field(default_factory=dict)
+    # Kinds that the user asked for, and kinds that the columns had in the data a result came from.
+    types: Mapping[str, Kind] = field(default_factory=dict)
+    kinds: Mapping[str, Kind] | None = None
+
+
+class CellReader:
+    """Types the columns of one table. Where a column is ambiguous, the others may settle it."""
+
+    def __init__(self, frame: pl.DataFrame, separator: str, options: Options) -> None:
+        self._frame = frame
+        self._separator = separator
+        self._options = options
+        self._numbers = NumberReader(options.decimal, self._file_mark)
+        self._dates = DateReader(options.date_format, lambda: self._file_order)
+        self._guesses: dict[str, list[str]] = {}
+        self._missing: dict[str, set[str]] = {}
+
+    def notes(self) -> list[str]:
+        notes = [guess.replace("{}", listed(names), 1) for guess, names in self._guesses.items()]
+        if self._missing:
+            words = sorted(set().union(*self._missing.values()))
+            notes.insert(0, f"Read {listed(words)} as missing in {listed(self._missing)}.")
+        return notes
+
+    def read(self, cells: pl.Series) -> pl.Series:
+        name, options = cells.name, self._options
+        kind = options.types.get(name) or (options.kinds or {}).get(name)
+        plain = kind in (None, "number") and name not in options.missing and not options.date_format
+        if plain and (numbers := self._plain_numbers(cells, kind)) is not None:
+            return numbers
+        try:
+            return self._read_spelled(*self._stripped(cells), kind)
+        except Ambiguous:
+            # New data need not be refused over a column that the result does not use.
+            if options.kinds is None or kind:
+                raise
+            self._guess(name, "Kept {} as text, because the cells can be read in two ways.")
+            return cells
+
+    def _guess(self, name: str, *guesses: str) -> None:
+        for guess in guesses:
+            self._guesses.setdefault(guess, []).append(name)
+
+    def _plain_numbers(self, cells: pl.Series, kind: Kind | None) -> pl.Series | None:
+        """The quick way, for numbers as a program writes them."""
+        if _is_word(cells[0] if len(cells) else None):
+            return None
+        numbers = cells.cast(pl.Int64, strict=False)
+        if numbers.null_count() == cells.null_count():
+            return None if not kind and cells.str.contains(_LEADING_ZERO).any() else numbers
+        numbers = cells.cast(pl.Float64, strict=False)
+        if numbers.null_count() > cells.null_count() or (self._options.decimal == "," and self._separator):
+            return None
+        # NaN fails this test too, and is then noted as a spelling of missing.
+        if not (abs(numbers.sum()) < float("inf") and max(numbers.max(), -numbers.min()) < EXACT_INTEGERS):  # type: ignore[operator,type-var]
+            return None
+        if self._separator and not self._options.decimal and self._maybe_thousands(cells):
+            return None
+        return numbers
+
+    def _maybe_thousands(self, cells: pl.Series) -> bool:
+        probe = (cell for cell in cells.head(_PROBED_CELLS).to_list() if cell)
+        if not all(re.match(MAYBE_THOUSANDS, cell) for cell in probe):
+            return False
+        return cells.str.contains(MAYBE_THOUSANDS).all() and self._file_mark("1.000") != "."
+
+    def _stripped(self, cells: pl.Series) -> tuple[pl.Series, list[str]]:
+        """The cells without stray spaces, and their spellings in order of appearance."""
+        distinct = cells.unique(maintain_order=True).drop_nulls().to_list()
+        texts = [text.strip() for text in distinct]
+        if texts == distinct and all(texts):
+            return cells, texts
+        if len(set(texts) - {""}) < sum(map(bool, texts)):
+            self._guess(
+                cells.name, "Took cells that differ only in the spaces around them as the same in {}."
+            )
+        cells = cells.str.strip_chars().replace("", None)
+        return cells, cells.unique(maintain_order=True).drop_nulls().to_list()
+
+    def _read_spelled(self, cells: pl.Series, texts: list[str], kind: Kind | None) -> pl.Series:
+        given = self._options.missing.get(cells.name)
+        if given:
+            gone = spelled_as(given, texts)
+            cells, texts = _without(cells, gone), [text for text in texts if text not in gone]
+        gone = spellings.MISSING_AMONG_VALUES.intersection(texts)
+        values = [text for text in texts if text not in gone] if gone else texts
+        if kind not in TEXT_KINDS and (values or kind):
+            typed = self._typed(_without(cells, gone), values, kind)
+            if typed is not None:
+                if gone:
+                    self._missing[cells.name] = set(gone)
+                return typed
+        gone = set() if given is not None else gone & spellings.MISSING
+        if "NA" in gone and spellings.na_is_a_code(values):
+            gone -= {"NA"}
+            self._guess(
+                cells.name, "Kept 'NA' as a code like the others in {}; missing='NA' makes it missing."
+            )
+        if gone:
+            self._missing[cells.name] = set(gone)
+        return self._with_one_yes_and_no(_without(cells, gone), values)
+
+    def _typed(self, cells: pl.Series, texts: list[str], kind: Kind | None) -> pl.Series | None:
+        """The cells as anything but text, or None if they are text."""
+        for reading in self._readings(cells, texts, kind):
+            if reading.cells.null_count() == cells.null_count() or self._accept_strays(cells, reading, texts):
+                self._guess(cells.name, *reading.guesses)
+                return reading.cells
+            if not reading.cells.count():
+                self._guess(cells.name, *reading.guesses)
+            elif kind:
+                texts = cells.filter(reading.cells.is_null()).drop_nulls().to_list()
+        if kind:
+            raise misfit(cells.name, kind, repr(texts[0]))
+        return None
+
+    def _readings(self, cells: pl.Series, texts: list[str], kind: Kind | None) -> Iterator[Reading]:
+        if not texts:
+            yield Reading(cells.cast(pl.Float64))
+            return
+        probe = texts[:: len(texts) // _PROBED_CELLS + 1]
+        words = {text.lower() for text in probe}
+        truth = words <= spellings.TRUE_WORDS | spellings.FALSE_WORDS and words & spellings.BOOLEAN_WORDS
+        if kind == "boolean" or (truth and not kind):
+            meanings = dict.fromkeys(spellings.TRUE_WORDS, True) | dict.fromkeys(spellings.FALSE_WORDS, False)
+            lower = cells.str.to_lowercase()
+            yield Reading(lower.replace_strict(meanings, default=None, return_dtype=pl.Boolean))
+            return
+        if kind != "number" and (reading := self._dates.with_format(cells)):
+            yield reading
+        if kind == "number" or (not kind and _mostly(NUMBER_LIKE.fullmatch, probe)):
+            yield from self._number_readings(cells, kind)
+        elif kind and all(re.fullmatch(r"\d{8}", text) for text in probe):
+            yield self._dates.read(cells.str.replace(r"^(\d{4})(\d\d)(\d\d)$", "$1-$2-$3"))
+        elif kind or _mostly(looks_temporal, probe):
+            yield self._dates.read(cells)
+
+    def _number_readings(self, cells: pl.Series, kind: Kind | None) -> Iterator[Reading]:
+        if (numbers := self._plain_numbers(cells, kind)) is not None:
+            yield Reading(numbers)
+        elif not kind and cells.str.contains(_LEADING_ZERO).any():
+            self._guess(cells.name, "Kept {} as text, because leading zeros suggest codes.")
+        elif not kind and cells.str.contains("^[0-9]+$").all():
+            self._guess(cells.name, "Kept {} as text, because the numbers are too long to hold exactly.")
+        else:
+            reading = self._numbers.read(cells)
+            numbers = reading.cells
+            whole = (
+                (numbers == numbers.floor()) & (numbers.abs() < EXACT_INTEGERS)
+            ).all() and numbers.count()
+            yield Reading(numbers.cast(pl.Int64), reading.guesses) if whole else reading
+
+    def _accept_strays(self, cells: pl.Series, reading: Reading, texts: list[str]) -> bool:
+        """Whether the cells that did not fit are few enough to count as missing. Either way, say so."""
+        strays = cells.filter(reading.cells.is_null()).drop_nulls()
+        words = strays.unique(maintain_order=True).to_list()
+        share = len(strays) / cells.count()
+        varied = len(texts) - len(words) > _FEW_LEVELS or not reading.cells.dtype.is_numeric()
+        if cells.name in self._options.types:
+            slips = share <= 0.5
+        elif len(words) > _MOST_STRAY_SPELLINGS or any(_CODE.fullmatch(word) for word in words):
+            slips = False
+        elif varied:
+            slips = share <= _MOST_STRAY_SHARE or (len(words) == 1 and share <= 0.25)
+        else:
+            # A scale such as 1, 2, "3 or more" is a set of levels.
+            slips = share <= _MOST_STRAY_SHARE / 5 and not any(re.search(r"\d", word) for word in words)
+        if slips:
+            self._guess(
+                cells.name,
+                f"In {{}}, read {counted(len(strays), 'cell')} unlike the rest as missing: {listed(words)}. "
+                "To keep them, set the column's type to 'category'.",
+            )
+        elif varied and share <= 0.1:
+            self._guess(cells.name, f"Kept {{}} as text, because of {listed(words)}.")
+        return slips
+
+    def _with_one_yes_and_no(self, cells: pl.Series, texts: list[str]) -> pl.Series:
+        """Yes and no, each in the spelling that the column uses most."""
+        if len(texts) > _FEW_LEVELS or not {text.lower() for text in texts} <= {"yes", "y", "no", "n"}:
+            return cells
+        sides = [[text for text in texts if text[0] in letters] for letters in ("yY", "nN")]
+        if all(len(side) < 2 for side in sides):
+            return cells
+        self._guess(cells.name, "Made the spellings of yes and no alike in {}.")
+        usual = {
+            text: max(side, key=lambda text: ((cells == text).sum(), text)) for side in sides for text in side
+        }
+        return cells.replace(usual)
+
+    def _samples(self) -> Iterator[list[str]]:
+        for cells in self._frame.head(_EVIDENCE_ROWS).iter_columns():
+            texts = {cell.strip() for cell in cells.to_list() if cell}
+            yield list(texts - spellings.MISSING_AMONG_VALUES - {""})
+
+    @cached_property
+    def _file_marks(self) -> set[str]:
+        marks: set[str] = set()
+        for texts in self._samples():
+            if texts and NUMBER_LIKE.fullmatch(texts[0]):
+                marks |= marks_in([text for text in texts if "." in text or "," in text][:100])
+            if "." in marks and self._separator == ",":
+                return {"."}
+        return marks
+
+    def _file_mark(self, cell: str) -> str | None:
+        if not self._separator and "." in cell:
+            return "."
+        if len(self._file_marks) == 1:
+            return next(iter(self._file_marks))
+        # Those who write decimal commas separate their cells with something else, most often semicolons.
+        return "." if self._separator in ("", ",") or ("." in cell and self._separator != ";") else None
+
+    @cached_property
+    def _file_order(self) -> str | None:
+        orders = {
+            o for texts in self._samples() if texts and looks_temporal(texts[0]) for o in orders_in(texts)
+        }
+        return orders.pop() if len(orders) == 1 else None
+
+
+def misfit(name: str, kind: Kind, holds: str) -> InputError:
+    wanted = {"boolean": "true or false", "datetime": "dates with times", "time": "times of day"}
+    return InputError(f"Column {name!r} should hold {wanted.get(kind, kind + 's')}, but it holds {holds}.")
+
+
+def spelled_as(given: Collection[str], texts: Collection[str]) -> set[str]:
+    """The texts that are among the given ones. As numbers, -999 and -999.0 are the same."""
+    numbers = pl.Series(list(given), dtype=pl.String).cast(pl.Float64, strict=False).drop_nulls().to_list()
+    cells = pl.Series(list(texts), dtype=pl.String)
+    same = cells.filter(cells.str.replace(r",(0+)$", ".$1").cast(pl.Float64, strict=False).is_in(numbers))
+    return {*same, *set(given).intersection(texts)}
+
+
+def _without(cells: pl.Series, gone: Collection[str]) -> pl.Series:
+    return cells.set(cells.is_in(list(gone)), None) if gone else cells
+
+
+def _is_word(cell: str | None) -> bool:
+    return cell is not None and cell[:1].isalpha() and cell[:3].lower() != "inf"
+
+
+def _mostly(test: Callable[[str], object], texts: list[str]) -> bool:
+    return 2 * sum(bool(test(text)) for text in texts) >= len(texts)

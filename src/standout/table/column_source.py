@@ -1,0 +1,47 @@
+"""A table made of ready columns, alone or in place of some columns of another source."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from standout.errors import InputError
+from standout.table.column import Column
+from standout.table.export import pandas_cells, polars_series
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from standout.table.table import Source
+
+
+class ColumnSource:
+    def __init__(self, columns: Iterable[Column], rest: Source | None = None) -> None:
+        self._columns = {column.name: column for column in columns}
+        self._rest = rest
+        lengths = {len(column.values): name for name, column in self._columns.items()}
+        if len(lengths) > 1:
+            sizes = ", ".join(f"{name!r} has {length:,}" for length, name in list(lengths.items())[:3])
+            raise InputError(f"The columns differ in length: {sizes}.")
+        self.names: list[str] = rest.names if rest else list(self._columns)
+        self.height: int = rest.height if rest else next(iter(lengths), 0)
+
+    def searchable(self, name: str) -> bool:
+        return self._rest is None or self._rest.searchable(name)
+
+    def column(self, name: str) -> Column:
+        return self._rest.column(name) if self._rest and name not in self._columns else self._columns[name]
+
+    def to_polars(self) -> pl.DataFrame:
+        import polars as pl
+
+        series = {name: polars_series(column) for name, column in self._columns.items()}
+        return self._rest.to_polars().with_columns(series.values()) if self._rest else pl.DataFrame(series)
+
+    def to_pandas(self) -> Any:
+        import pandas as pd
+
+        frame = self._rest.to_pandas() if self._rest else pd.DataFrame()
+        for name, column in self._columns.items():
+            frame[name] = pandas_cells(column)
+        return frame

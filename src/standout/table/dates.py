@@ -1,0 +1,228 @@
+"""Read dates, times of day and durations in their usual spellings."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+
+import polars as pl
+
+from standout.errors import InputError
+from standout.table.spellings import Ambiguous, Reading
+
+_MONTH_NAMES = "january february march april may june july august september october november december"
+_MONTHS = {
+    spelling: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for spelling in (name, name[:3])
+} | {"sept": 9}
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+_YEAR_FIRST = re.compile(r"(?P<y>\d{4})([-/.])(?P<m>\d\d?|[a-z]{3})\2(?P<d>\d\d?)")
+_YEAR_LAST = re.compile(r"(\d\d?)([-/]|\. ?)(\d\d?)\2(\d{4}|\d\d)")
+_NAMED = [
+    re.compile(_WEEKDAY + pattern + r"(?P<y>\d{4}|\d\d)")
+    for pattern in (
+        r"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?[-/ ]?(?P<m>[a-z]{3,9})[.,]?[-/ ]?",
+        r"(?P<m>[a-z]{3,9})\.?[-/ ](?P<d>\d\d?)(?:st|nd|rd|th)?(?:, ?|[-/ ])",
+    )
+]
+_CLOCK = (
+    r"(?P<hour>[0-9]{1,2}):(?P<minute>[0-5][0-9])(?::(?P<second>[0-5][0-9](?:[.,][0-9]+)?))?"
+    r"\s?(?P<half>[AaPp])?(?:\.?[Mm]\.?)?\s?(?P<zone>Z|UTC|GMT|[-+][0-9]{2}(?::?[0-9]{2})?)?$"
+)
+_WITH_CLOCK = r"(?:^|T|,? +)" + _CLOCK
+_DURATION = (
+    r"^(?P<days>-?[0-9]+ days?,? ?)?(?:\+?(?P<hour>[0-9]+):(?P<minute>[0-5][0-9]):(?P<second>[0-9.]+))?$"
+)
+_ISO_FORMATS = {
+    r"\d{4}-\d\d-\d\d": "%Y-%m-%d",
+    r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d+)?": "%Y-%m-%d %H:%M:%S%.f",
+    r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?": "%Y-%m-%dT%H:%M:%S%.f",
+    r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[-+]\d\d:\d\d)": "%Y-%m-%dT%H:%M:%S%.f%#z",
+}
+_ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+_CENTURY_PIVOT = 69
+
+
+def _day_text(cell: str) -> str:
+    return re.sub(_WITH_CLOCK, "", cell).lower()
+
+
+def _day(year: str, month: str, day: str) -> date | None:
+    century = 0 if len(year) == 4 else 1900 if int(year) >= _CENTURY_PIVOT else 2000
+    try:
+        return date(century + int(year), _MONTHS.get(month) or int(month), int(day))
+    except ValueError:
+        return None
+
+
+def _readings(text: str) -> dict[str, date]:
+    """The dates that a text may mean, by the order of their parts. "" is for a spelling that leaves no doubt."""
+    days: dict[str, date | None] = {}
+    if match := _YEAR_LAST.fullmatch(text):
+        first, mark, second, last = match.groups()
+        # 1.2.10 is a version.
+        if len(last) == 4 or mark == "/" or len(text) == 8:
+            days = {"dmy": _day(last, second, first), "mdy": _day(last, first, second)}
+        if mark == "-" and len(text) == 8 and len(last) == 2:
+            days["ymd"] = _day(first, second, last)
+    elif match := next(filter(None, (pattern.fullmatch(text) for pattern in (_YEAR_FIRST, *_NAMED))), None):
+        days = {"": _day(match["y"], match["m"], match["d"])}
+    return {order: day for order, day in days.items() if day}
+
+
+def looks_temporal(cell: str) -> bool:
+    if len(cell) > 60 or not any(map(str.isdigit, cell)):
+        return False
+    return not (day := _day_text(cell)) or bool(_readings(day) or re.match(_DURATION, cell))
+
+
+def orders_in(cells: list[str]) -> set[str]:
+    """The orders of day, month and year that some cell can be read in and no other."""
+    readings = (_readings(_day_text(cell)) for cell in cells)
+    return {order for days in readings if len(days) == 1 for order in days if order}
+
+
+@dataclass(frozen=True)
+class DateReader:
+    """`format` is the user's. `file_order` asks the rest of the file about a cell such as "03/04/2020"."""
+
+    format: str | None = None
+    file_order: Callable[[], str | None] = lambda: None
+
+    def __post_init__(self) -> None:
+        if self.format is not None and not (
+            isinstance(self.format, str) and re.search("%[a-zA-Z]", self.format)
+        ):
+            raise InputError(f"date_format must be a pattern such as '%d/%m/%Y', not {self.format!r}.")
+
+    def with_format(self, cells: pl.Series) -> Reading | None:
+        """The cells in the user's format, if it fits them all."""
+        if not self.format or _strptime(cells.head(50).drop_nulls(), self.format) is None:
+            return None
+        # polars would read the year 20 as it stands, and the number 2020111 as a date.
+        if "%Y" in self.format and not cells.str.contains("[0-9]{4}").all():
+            return None
+        if self.format.count("%") == 3 == len(self.format) // 2 and cells.str.len_bytes().n_unique() > 2:
+            return None
+        moments = _strptime(cells, self.format)
+        return None if moments is None else Reading(moments)
+
+    def read(self, cells: pl.Series) -> Reading:
+        example = cells.drop_nulls().first()
+        for pattern, iso_format in _ISO_FORMATS.items():
+            fits = re.fullmatch(pattern, str(example)) and cells.str.contains("^[0-9]{4}-").all()
+            if fits and (moments := _strptime(cells, iso_format)) is not None:
+                return Reading(moments)
+        distinct = cells.drop_nulls().unique(maintain_order=True)
+        reading = self._read_distinct(distinct)
+        rows = cells.cast(pl.Enum(distinct)).to_physical()
+        return Reading(reading.cells.gather(rows).alias(cells.name), reading.guesses)
+
+    def _read_distinct(self, cells: pl.Series) -> Reading:
+        clock = cells.str.extract_groups(_WITH_CLOCK).struct.unnest()
+        texts = cells.str.replace(_WITH_CLOCK, "").str.to_lowercase()
+        time = clock.select(_time_of_day()).to_series()
+        durations = cells.str.extract_groups(_DURATION).struct.unnest().select(_duration()).to_series()
+        if durations.count() > time.filter(texts == "").count() and 2 * durations.count() > len(cells):
+            return Reading(durations.cast(pl.Duration("us")))
+        if 2 * (texts == "").sum() > len(cells):
+            times = time.cast(pl.Datetime("us")).cast(pl.Time)
+            return Reading(times.scatter(((texts != "") | clock["zone"].is_not_null()).arg_true(), None))
+        days, guesses = self._days(cells.name, texts.unique(maintain_order=True).to_list())
+        midnights = texts.replace_strict(days, return_dtype=pl.Date).cast(pl.Datetime("us")).cast(pl.Int64)
+        moments = midnights + time.zip_with(
+            clock["hour"].is_not_null(), pl.zeros(len(time), pl.Int64, eager=True)
+        )
+        zones = clock["zone"].filter(moments.is_not_null())
+        if not zones.count():
+            return Reading(_without_midnights(moments.cast(pl.Datetime("us"))), guesses)
+        if zones.has_nulls():
+            raise Ambiguous(
+                f"In column {cells.name!r}, some times have a time zone and some do not. Write them "
+                f"alike, or keep them as text with types={{{cells.name!r}: 'category'}}."
+            )
+        return Reading(
+            (moments - clock.select(_offset()).to_series()).cast(pl.Datetime("us", "UTC")), guesses
+        )
+
+    def _days(self, name: str, texts: list[str]) -> tuple[dict[str, date | None], tuple[str, ...]]:
+        readings = {text: _readings(text) for text in texts}
+        doubtful = {text: days for text, days in readings.items() if days and "" not in days}
+        if not doubtful:
+            return {text: days.get("") for text, days in readings.items()}, ()
+        order, guesses = self._given_order(), []
+        if order is None:
+            order = self._order(name, doubtful)
+            guesses.append(f"Read dates with the {_ORDER_NAMES[order]} in {{}}.")
+        if any(not re.search(r"\d{4}", text) for text in doubtful):
+            guesses.append("Read two-digit years as 1969 to 2068 in {}.")
+        return {text: days.get("") or days.get(order) for text, days in readings.items()}, tuple(guesses)
+
+    def _given_order(self) -> str | None:
+        order = "".join(re.findall("%-?([dmyY])", self.format or "")).lower()
+        return order if order in _ORDER_NAMES else None
+
+    def _order(self, name: str, readings: dict[str, dict[str, date]]) -> str:
+        orders = [order for order in _ORDER_NAMES if all(order in days for days in readings.values())]
+        unclear = [text for text, days in readings.items() if len({days[order] for order in orders}) > 1]
+        if orders and not unclear:
+            return orders[0]
+        if orders and (order := self.file_order()) in orders:
+            return str(order)
+        # Nobody writes the month first with dots.
+        if "dmy" in orders and all("." in text for text in unclear):
+            return "dmy"
+        example = (unclear or list(readings))[0]
+        mark, year = re.sub(r"\d", "", example)[0], "%Y" if re.search(r"\d{4}", example) else "%y"
+        cause = "could have the day or the month first" if orders else "and other dates differ in their order"
+        raise Ambiguous(
+            f"In column {name!r}, {example!r} {cause}. Say which is meant, with "
+            f"date_format='%d{mark}%m{mark}{year}' or date_format='%m{mark}%d{mark}{year}'."
+        )
+
+
+def _strptime(cells: pl.Series, pattern: str) -> pl.Series | None:
+    pattern = pattern.replace(".%f", "%.f")
+    try:
+        if not re.search("%-?[YyFDs]", pattern):
+            return cells.str.to_time(pattern)
+        return _without_midnights(cells.str.to_datetime(pattern, time_unit="us", cache=False))
+    except pl.exceptions.PolarsError:
+        return None
+
+
+def _without_midnights(moments: pl.Series) -> pl.Series:
+    """Spreadsheets and databases write a date as its midnight."""
+    if moments.dtype != pl.Datetime("us", None):
+        return moments
+    days = moments.cast(pl.Date)
+    return days if days.cast(moments.dtype).equals(moments) else moments
+
+
+def _microseconds(hour: pl.Expr) -> pl.Expr:
+    second = pl.col("second").str.replace(",", ".").cast(pl.Float64, strict=False).fill_null(0)
+    return (hour * 60 + pl.col("minute").cast(pl.Int64)) * 60_000_000 + (second * 1e6).round().cast(pl.Int64)
+
+
+def _time_of_day() -> pl.Expr:
+    hour, half = pl.col("hour").cast(pl.Int64), pl.col("half").str.to_lowercase()
+    hour = (
+        pl.when(half.is_null())
+        .then(hour)
+        .when(hour <= 12)
+        .then(hour % 12 + 12 * (half == "p").cast(pl.Int64))
+    )
+    return pl.when(hour < 24).then(_microseconds(hour))
+
+
+def _duration() -> pl.Expr:
+    days = (
+        pl.col("days").str.extract("(-?[0-9]+)").cast(pl.Int32, strict=False).cast(pl.Int64) * 86_400_000_000
+    )
+    rest = _microseconds(pl.col("hour").cast(pl.Int32, strict=False).cast(pl.Int64))
+    return pl.coalesce(days + rest, days, rest)
+
+
+def _offset() -> pl.Expr:
+    digits = pl.col("zone").str.replace_all("[^0-9]", "").str.pad_end(4, "0").cast(pl.Int64)
+    minutes = digits // 100 * 60 + digits % 100
+    return pl.when(pl.col("zone").str.starts_with("-")).then(-minutes).otherwise(minutes) * 60_000_000

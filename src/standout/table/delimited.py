@@ -1,0 +1,170 @@
+"""Split a CSV or TSV file into text cells."""
+
+import csv
+import io
+import re
+from collections import Counter
+from itertools import islice
+
+import polars as pl
+
+from standout.errors import InputError
+from standout.table.grid import SAMPLE_ROWS, Part, find_header, is_data, table_part
+from standout.table.names import counted
+from standout.table.numbers import NUMBER_LIKE
+
+# In order of preference: commas are the likeliest to turn up inside cells.
+_SEPARATORS = "\t;|,"
+_SAMPLE_CHARACTERS = 1 << 16
+_LONGEST_CELL = 2**31 - 1
+
+
+def read_delimited(file: str, text: str, separator: str | None) -> Part:
+    if "\r" in text and text.count("\r") != text.count("\r\n"):
+        text = re.sub("\r+\n|\r", "\n", text) if "\r\r\n" in text or "\n" not in text[:-2] else text
+    first_line = 0
+    if hint := re.match(r'"?sep=(.)"?[,;\t]*\r?\n', text):
+        separator, text, first_line = separator or hint[1], text[hint.end() :], 1
+    if "\0" in text[:_SAMPLE_CHARACTERS]:
+        raise InputError(f"{file} is not a table of text. If it is, name its encoding with encoding=.")
+    if not re.search(r'[^\s,;|"]', text):
+        raise InputError(f"{file} is empty.")
+    csv.field_size_limit(_LONGEST_CELL)
+    lines = _first_lines(text)
+    separator = separator or _find_separator(lines)
+    reader = _reader(lines, separator)
+    sample = [(row, reader.line_num) for row in reader]
+    rows = [row for row, _ in sample]
+    if not any(cell.strip() for row in rows[:40] for cell in row):
+        raise InputError(f"{file} has no header in its first lines.")
+    place = find_header(rows)
+    header = None if is_data(rows[place], rows[place + 1 :]) else rows[place]
+    start = place + (header is not None)
+    skipped = sample[start - 1][1] if start else 0
+    data = [row for row in rows[start:] if row]
+    width = len(rows[place])
+    if header and data and all(len(row) == width + 1 for row in data) and _has_row_names(data):
+        header, width = ["", *header], width + 1
+    body = text[sum(map(len, lines[:skipped])) :]
+    cells, notes = _split_regular(body, separator, width), []
+    if cells is None:
+        cells, notes = _split_ragged(file, body, separator, width, first_line + skipped)
+    part = table_part(file, rows[:place], header, cells, separator)
+    part.notes += notes
+    return part
+
+
+def _first_lines(text: str) -> list[str]:
+    """Enough whole lines to see past any titles, however wide the table is."""
+    end = 0
+    for count in range(SAMPLE_ROWS):
+        end = text.find("\n", end) + 1 or len(text)
+        if count > 30 and end > _SAMPLE_CHARACTERS:
+            break
+    return list(io.StringIO(text[:end], newline=""))
+
+
+def _reader(lines: list[str] | io.StringIO, separator: str, strict: bool = False) -> "csv.Reader":
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _find_separator(lines: list[str]) -> str:
+    """The separator that gives most lines the same number of cells, the header among them."""
+
+    def score(separator: str) -> tuple[float, int]:
+        rows = [row for row in islice(_reader(lines, separator), 60) if row]
+        widths = Counter(len(row) for row in rows if len(row) > 1)
+        if not widths:
+            return 0, 0
+        width, count = widths.most_common(1)[0]
+        # A header with no separator over rows such as "1,5" is one column with decimal commas.
+        if len(rows[0]) == 1 and all(NUMBER_LIKE.fullmatch(separator.join(row)) for row in rows[1:]):
+            return 0, 0
+        if len(rows[0]) == 1 and 2 * count <= len(rows) and len(rows[-1]) == 1:
+            return 0, 0
+        decimal_commas = separator == "," and any(other in lines[0] for other in "\t;")
+        return count / len(rows), 0 if decimal_commas else width
+
+    sample = "".join(lines)
+    present = [separator for separator in _SEPARATORS if separator in sample]
+    scores = {separator: score(separator) for separator in present}
+    if scores and max(scores.values())[0]:
+        return max(scores, key=scores.__getitem__)
+    # One column: any separator will do that does not split it.
+    return next(separator for separator in ",\t;|\x1f" if separator not in present)
+
+
+def _has_row_names(rows: list[list[str]]) -> bool:
+    """R writes no heading for its row names, so each row has one cell more than the header."""
+    return any(row[-1].strip() for row in rows) and len({row[0] for row in rows}) == len(rows) > 1
+
+
+def _split_regular(body: str, separator: str, width: int) -> pl.DataFrame | None:
+    """The quick way, for one row a line and the same number of cells in each. Otherwise None."""
+    quoted = '"' in body
+    if not body or separator == " " or not separator.isascii() or (quoted and f'{separator} "' in body):
+        return None
+    body = body.rstrip("\r\n") + "\n"
+    schema = dict.fromkeys(map(str, range(width)), pl.String)
+    try:
+        cells = pl.read_csv(body.encode(), has_header=False, separator=separator, schema=schema)
+    except pl.exceptions.PolarsError:
+        return None
+    if cells.height != body.count("\n"):
+        return None
+    if cells.to_series(width - 1).has_nulls():
+        # polars fills out a short row without a word, so see that no separator is lacking.
+        separators = body.count(separator)
+        if quoted:
+            within = cells.select(pl.all().str.count_matches(separator, literal=True).sum())
+            separators -= sum(within.row(0))
+        if separators != cells.height * (width - 1):
+            return None
+    return cells.rechunk()
+
+
+def _split_ragged(
+    file: str, body: str, separator: str, width: int, skipped: int
+) -> tuple[pl.DataFrame, list[str]]:
+    rows, short = [], []
+    for line, row in _rows(file, body, separator, skipped):
+        if len(row) > width and any(cell.strip() for cell in row[width:]):
+            raise InputError(
+                f"Line {line:,} of {file} has {len(row):,} cells, but the header has {width:,}. A cell that "
+                f"holds {separator!r} needs double quotes around it; or name another separator with separator=."
+            )
+        if len(row) != width:
+            if len(row) < width and (len(row) > 1 or (row and NUMBER_LIKE.fullmatch(row[0]))):
+                short.append((len(rows), line))
+            row = (row + [""] * width)[:width]
+        rows.append(row)
+    cut_off = len(short) == 1 and short[0][0] == len(rows) - 1 and not body.endswith("\n")
+    if cut_off and not re.search(r"(?i)total|sum|source|note", rows[-1][0]):
+        raise InputError(f"{file} seems to be cut short: its last line, {short[0][1]:,}, lacks some cells.")
+    columns = zip(*rows, strict=True) if rows else [()] * width
+    cells = pl.DataFrame([pl.Series(str(place), cells, pl.String) for place, cells in enumerate(columns)])
+    notes = []
+    if short:
+        lines = f"{counted(len(short), 'line')}, from line {short[0][1]:,}"
+        notes.append(f"Read the cells that are lacking at the end of {lines}, as missing.")
+    return cells.select(pl.all().replace("", None)), notes
+
+
+def _rows(file: str, body: str, separator: str, skipped: int) -> list[tuple[int, list[str]]]:
+    """Each row with its line number. A stray quote is let pass, unless it swallows the lines after it."""
+    lines = list(io.StringIO(body, newline=""))
+    reader = _reader(lines, separator, strict=True)
+    rows = []
+    while True:
+        start = reader.line_num
+        try:
+            rows.append((skipped + start + 1, next(reader)))
+        except StopIteration:
+            return rows
+        except csv.Error as error:
+            if reader.line_num > start + 1 or "end of data" in str(error):
+                raise InputError(
+                    f"A quote that opens on line {skipped + start + 1:,} of {file} is never properly closed. "
+                    "The file may be cut short."
+                ) from None
+            rows.append((skipped + start + 1, next(_reader(lines[start : start + 1], separator))))

@@ -1,0 +1,231 @@
+"""Find the table in a grid of text cells: below its titles, above its totals, between its blank rows."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+
+from standout.errors import InputError
+from standout.table.names import counted, distinct_names, listed
+from standout.table.numbers import NUMBER_LIKE, NumberReader
+from standout.table.spellings import MISSING_AMONG_VALUES
+
+SAMPLE_ROWS = 200
+_MOST_TITLE_ROWS = 20
+_MOST_FOOTER_ROWS = 10
+_TOTAL = re.compile(
+    r"((grand|sub|overall)[ -]?)?(totals?|sum|summe|gesamt|gesamtergebnis|insgesamt|totale|totaal|total général)"
+    r"( ?\(.*\))? ?:?",
+    re.IGNORECASE,
+)
+_SUMMARY = re.compile(r"(total|sum|average|mean|count|all)\b.*", re.IGNORECASE)
+_REMARK = re.compile(r"[#*©]|(sources?|notes?|generated|exported|printed|end of|page)\b|\(?\d+ rows?\b", re.I)
+
+Row = Sequence[str | None]
+
+
+@dataclass
+class Part:
+    """What one file holds."""
+
+    file: str
+    frame: pl.DataFrame
+    notes: list[str] = field(default_factory=list)
+    # The separator of a text file, "" for a workbook, and None where the format itself gives the types.
+    separator: str | None = None
+    declared: dict[str, list[str]] = field(default_factory=dict)
+    # The header's own spelling of each name that differs from it.
+    headings: dict[str, str] = field(default_factory=dict)
+    # Text columns that came from the names of folders, and still need a type.
+    folder_columns: list[str] = field(default_factory=list)
+
+
+def _filled(row: Row) -> list[str]:
+    return [text for cell in row if cell and (text := cell.strip())]
+
+
+def _has_numbers(row: Row) -> bool:
+    return any(NUMBER_LIKE.fullmatch(cell) for cell in _filled(row))
+
+
+def find_header(rows: Sequence[Row]) -> int:
+    """The position of the header among a file's first rows, not all of which may be blank."""
+    filled = [_filled(row) for row in rows[: _MOST_TITLE_ROWS * 2]]
+    width = max(map(len, filled))
+
+    def wide(place: int) -> bool:
+        unnamed_index = bool(rows[place]) and not _filled(rows[place][:1]) and len(filled[place]) == width - 1
+        return bool(filled[place]) and (2 * len(filled[place]) > width or unnamed_index)
+
+    first = next(filter(wide, range(len(filled))))
+    # A line such as "Exported on, Monday" is as wide as a narrow table. A row of names further down wins.
+    for place in range(first + 1, len(filled) - 1):
+        cells = filled[place]
+        if len(cells) == width and not _has_numbers(cells) and MISSING_AMONG_VALUES.isdisjoint(cells):
+            above = max(map(len, filled[:place]))
+            set_apart = above < width - 1 or (above < width and bool(_filled(rows[first][:1])))
+            if (set_apart or (not filled[place - 1] and filled[place + 1] and width > 1)) and _has_numbers(
+                filled[place + 1]
+            ):
+                return place
+        if len(cells) == width and len(filled[place - 1]) == width:
+            break
+    # A header may leave most of its columns unnamed, but then the first wide row is plainly data.
+    if first and len(filled[first - 1]) > 1 and is_data(rows[first], rows[first + 1 :]):
+        return first - 1
+    return first
+
+
+def is_data(header: Row, rows: Sequence[Row]) -> bool:
+    """Whether a first row is a row like the others. Years or wavelengths, which rise or fall, are names."""
+    cells = [(place, cell.strip()) for place, cell in enumerate(header) if cell and cell.strip()]
+    numbers = [cell for _, cell in cells if NUMBER_LIKE.fullmatch(cell)]
+    if not numbers or not rows:
+        return False
+    words_recur = len(numbers) == len(cells)
+    for place, cell in cells:
+        below = _filled([row[place] for row in rows if place < len(row)])
+        if NUMBER_LIKE.fullmatch(cell) or cell in MISSING_AMONG_VALUES:
+            continue
+        if below and all(NUMBER_LIKE.fullmatch(other) for other in below[:3]):
+            return False
+        words_recur |= cell in below
+    if len(numbers) == len(cells) > 1 and all(re.fullmatch(r"\d+(\.\d+)?", cell) for cell in numbers):
+        steps = np.diff([float(cell) for cell in numbers])
+        even = bool(np.allclose(steps, steps[0]) and steps[0])
+        return not (even or (len(steps) > 5 and ((steps > 0).all() or (steps < 0).all())))
+    return words_recur
+
+
+def table_part(
+    file: str, titles: Sequence[Row], header: Row | None, body: pl.DataFrame, separator: str
+) -> Part:
+    """Name the columns of the rows below a header, and leave out the rows and columns that are not data."""
+    part = Part(file, body, separator=separator)
+    if lines := [" ".join(cells) for row in titles if (cells := _filled(row))]:
+        part.notes.append(f"Left out {counted(len(lines), 'line')} above the header: {listed(lines)}.")
+    if header is None:
+        part.notes.append("The first row looks like data, so the columns are named 'column_1' and so on.")
+    _drop_blank_rows_and_footer(part)
+    _name_columns(part, header)
+    _drop_totals(part)
+    return part
+
+
+def _drop_blank_rows_and_footer(part: Part) -> None:
+    body = part.frame
+    blank = np.arange(body.height)
+    for column in body.iter_columns():
+        if not len(blank):
+            break
+        cells = column if len(blank) == body.height else column.gather(blank)
+        blank = blank[(cells.str.strip_chars() == "").fill_null(True).to_numpy()]
+    keep = np.ones(body.height, np.bool_)
+    keep[blank] = False
+    rows = np.flatnonzero(keep)
+    end = _footer_start(body, rows) if body.width > 1 else len(rows)
+    if end < len(rows):
+        lines = [" ".join(_filled(body.row(row))) for row in rows[end:].tolist()]
+        part.notes.append(f"Left out {counted(len(lines), 'line')} below the table: {listed(lines)}.")
+    if end and (gaps := int((blank < rows[end - 1]).sum())):
+        part.notes.append(f"Left out {counted(gaps, 'empty row')}.")
+    if end < body.height:
+        part.frame = body[rows[:end]]
+
+
+def _footer_start(body: pl.DataFrame, rows: Sequence[int] | np.ndarray) -> int:
+    """Where the last rows turn into remarks: lone cells of text, set apart by a gap or by their wording."""
+    start = len(rows)
+    for place in range(len(rows) - 1, max(len(rows) - _MOST_FOOTER_ROWS, 0), -1):
+        row = body.row(int(rows[place]))
+        cells = _filled(row[:1])
+        if not cells or _filled(row[1:]) or NUMBER_LIKE.fullmatch(cells[0]):
+            break
+        among_numbers = " " in cells[0] and _has_numbers(body.row(int(rows[0]))[:1])
+        if rows[place] - rows[place - 1] > 1 or _REMARK.match(cells[0]) or among_numbers:
+            start = place
+    return start
+
+
+def _name_columns(part: Part, header: Row | None) -> None:
+    body = part.frame
+    headings = [*(header or ()), *[""] * body.width][: body.width]
+    labels, kept, unnamed = [], [], []
+    for place, (heading, column) in enumerate(zip(headings, body.iter_columns(), strict=True)):
+        label = re.sub(r"\s*[\r\n]\s*", " ", (heading or "").strip()).replace("\xa0", " ")
+        if not label:
+            if not column.str.strip_chars().str.len_bytes().sum():
+                continue
+            unnamed.append(label := f"column_{place + 1}")
+        labels.append(label)
+        kept.append((heading or "", column))
+    if not labels:
+        raise InputError(f"{part.file} is empty.")
+    names, notes = distinct_names(labels)
+    part.notes += notes
+    part.frame = pl.DataFrame([column.alias(name) for name, (_, column) in zip(names, kept, strict=True)])
+    if header is None:
+        return
+    part.headings = {name: heading for name, (heading, _) in zip(names, kept, strict=True) if name != heading}
+    if unnamed := [name for name in unnamed if name != names[0] or not has_index(part)]:
+        part.notes.append(f"Columns without a name are now {listed(unnamed)}.")
+    if len(kept) > 1 and kept[0][0] and (kept[0][1] == kept[0][0]).any():
+        repeats = np.logical_and.reduce([(cells.fill_null("") == text).to_numpy() for text, cells in kept])
+        if repeats.any():
+            part.frame = part.frame.filter(~repeats)
+            part.notes.append(f"Left out {counted(int(repeats.sum()), 'repeat')} of the header.")
+
+
+def has_index(part: Part) -> bool:
+    """Whether the first column is the unnamed row numbers that pandas and R write."""
+    first = part.frame.to_series(0)
+    if part.frame.width < 2 or part.headings.get(first.name, first.name).strip() not in ("", "Unnamed: 0"):
+        return False
+    # The last row may be a total.
+    numbers = first.head(-1).cast(pl.Int64, strict=False)
+    return not numbers.has_nulls() and 2 * numbers.n_unique() >= len(numbers)
+
+
+def _drop_totals(part: Part) -> None:
+    frame, labels = part.frame, []
+    for place in range(frame.height - 1, max(frame.height - _MOST_FOOTER_ROWS, 1), -1):
+        if _is_total(frame.head(place), frame.row(place)):
+            labels = [_filled(frame.row(row))[0] for row in range(place, frame.height)]
+            part.frame = frame.head(place)
+        elif not _SUMMARY.fullmatch(_filled(frame.row(place))[0]):
+            break
+    if labels:
+        part.notes.append(f"Left out {counted(len(labels), 'row')} of totals at the end: {listed(labels)}.")
+
+
+def _is_total(above: pl.DataFrame, row: Row) -> bool:
+    """A row whose only word is "Total", or one with a telling label or no word at all that adds up."""
+    cells = {place: text for place, cell in enumerate(row) if cell and (text := cell.strip())}
+    words = {place: cell for place, cell in cells.items() if not NUMBER_LIKE.fullmatch(cell)}
+    numbers = {place: cell for place, cell in cells.items() if place not in words}
+    if above.width < 2:
+        return False
+    if words:
+        place, label = next(iter(words.items()))
+        named = _TOTAL.fullmatch(label)
+        if not (named or _SUMMARY.fullmatch(label)) or (above.to_series(place) == row[place]).any():
+            return False
+        if named and len(words) == 1 and len(cells) < above.width:
+            return True
+        if named and len(words) == 1 and _has_numbers(above.row(0)[place : place + 1]):
+            return True
+        return any(_adds_up(above.to_series(place), cell) for place, cell in numbers.items())
+    if 0 in cells or above.height < 3:
+        return False
+    return all(_adds_up(above.to_series(place), cell) for place, cell in numbers.items())
+
+
+def _adds_up(column: pl.Series, total: str) -> bool:
+    cells = pl.concat([column.str.strip_chars(), pl.Series([total])])
+    for mark in ".,":
+        *numbers, stated = NumberReader(decimal=mark).read(cells).cells.fill_null(0).to_list()
+        if np.count_nonzero(numbers) > 1 and stated and np.isclose(sum(numbers), stated, rtol=1e-3, atol=0):
+            return True
+    return False

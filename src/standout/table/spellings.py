@@ -1,0 +1,58 @@
+"""How people spell missing cells and truth values, and what comes of reading a column of text."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import polars as pl
+
+from standout.errors import InputError
+
+MISSING = frozenset(
+    [
+        "NA",
+        "N/A",
+        "n/a",
+        "N/a",
+        "n.a.",
+        "N.A.",
+        "NaN",
+        "nan",
+        "NAN",
+        "NaT",
+        "<NA>",
+        "NULL",
+        "null",
+        "(null)",
+        "?",
+    ]
+) | {"\\N", "#NA", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}
+# These can be real categories, but not among numbers, dates or truth values.
+MISSING_AMONG_VALUES = MISSING | {"None", "na", "Null", "nil", "missing", "-", "--", "–", "—", ".", ".."}
+
+TRUE_WORDS = frozenset(["true", "t", "yes", "y", "1", "wahr", "vrai"])
+FALSE_WORDS = frozenset(["false", "f", "no", "n", "0", "falsch", "faux"])
+BOOLEAN_WORDS = frozenset(["true", "false", "wahr", "falsch", "vrai", "faux"])
+_REGIONS = frozenset(["EMEA", "APAC", "LATAM"])
+_TWO_LETTERS = re.compile("[A-Z]{2}")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Typed cells, null where the text did not fit, and what was guessed: notes with `{}` for the column."""
+
+    cells: pl.Series
+    guesses: tuple[str, ...] = ()
+
+
+class Ambiguous(InputError):
+    """A column that can be read in two ways, with nothing to tell which is meant."""
+
+
+def na_is_a_code(others: Collection[str]) -> bool:
+    """Whether "NA" stands among country or region codes, where it is Namibia or North America."""
+    codes = sum(bool(_TWO_LETTERS.fullmatch(other)) for other in others)
+    return not _REGIONS.isdisjoint(others) or (
+        2 * codes >= len(others) > 1
+        and {other.lower() for other in others} - {"yes", "no", "ok", "ng"} != set()
+    )

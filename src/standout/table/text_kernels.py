@@ -1,0 +1,135 @@
+"""Number the distinct strings of an Arrow array, reading its buffers in place."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+from standout.execution.kernel import kernel, step
+
+# A string's key is its length and four of its words, which cover all of a string of up to 32 bytes.
+KEY_BYTES = 32
+LEVEL_FIELDS = 6
+ADDRESS, LENGTH = 0, 1
+_MIXER = 0x2545F4914F6CDD1D
+
+if TYPE_CHECKING:
+
+    def _word_at(address: int) -> int: ...
+    def _byte_at(address: int) -> int: ...
+
+else:
+
+    def _loader(bits):
+        def emit(context, builder, signature, arguments):
+            loaded = builder.load(builder.inttoptr(arguments[0], ir.IntType(bits).as_pointer()), align=1)
+            return builder.zext(loaded, ir.IntType(64)) if bits < 64 else loaded
+
+        return types.int64(types.int64), emit
+
+    @intrinsic
+    def _word_at(_, address):
+        return _loader(64)
+
+    @intrinsic
+    def _byte_at(_, address):
+        return _loader(8)
+
+
+@step
+def _key(address: int, length: int, end: int) -> tuple[int, int, int, int]:
+    """Words that overlap rather than branch on the length, which the processor could not predict."""
+    if address + 8 > end:
+        word = 0
+        for place in range(length):
+            word |= _byte_at(address + place) << 8 * place
+        return word, word, word, word
+    half_shift = 4 * min(length, 8)
+    mask = ~(-1 << half_shift << half_shift)
+    last = max(length - 8, 0)
+    return (
+        _word_at(address) & mask,
+        _word_at(address + min(8, last)) & mask,
+        _word_at(address + min(16, last)) & mask,
+        _word_at(address + last) & mask,
+    )
+
+
+@step
+def _same_middle(first: int, second: int, length: int) -> bool:
+    differing = 0
+    for place in range(KEY_BYTES - 8, length - 8, 8):
+        differing |= _word_at(first + place) ^ _word_at(second + place)
+    return differing == 0
+
+
+@kernel
+def number_strings(
+    buffers: int,
+    views: bool,
+    offset: int,
+    codes: NDArray[np.int32],
+    slots: NDArray[np.int16],
+    levels: NDArray[Any],
+    n_levels: int,
+) -> int:
+    """Fill `codes` for one chunk, adding to `levels`. Return their new number, or -1 if they do not fit.
+
+    `buffers` is the address of the chunk's buffer addresses, in Arrow's layout for string views or for
+    large strings. `slots` is a hash table of level numbers plus one.
+    """
+    validity, cells, data = _word_at(buffers), _word_at(buffers + 8), _word_at(buffers + 16)
+    end = 0 if views else data + _word_at(cells + 8 * (offset + len(codes)))
+    last_slot = len(slots) - 1
+    for row in range(np.uint64(len(codes))):
+        cell = offset + np.int64(row)
+        if validity and not _byte_at(validity + (cell >> 3)) >> (cell & 7) & 1:
+            codes[row] = -1
+            continue
+        if views:
+            # A view holds up to 12 bytes itself, and otherwise a buffer number and a place in it.
+            view = cells + 16 * cell
+            length, place = _word_at(view) & 0xFFFFFFFF, _word_at(view + 8)
+            far = (12 - length) >> 63
+            outside = _word_at(buffers + 16 + 8 * (place & 0xFFFFFFFF & far)) + (place >> 32)
+            address = (outside & far) | ((view + 4) & ~far)
+            end = address + 8
+        else:
+            address = data + _word_at(cells + 8 * cell)
+            length = data + _word_at(cells + 8 * cell + 8) - address
+        a, b, c, d = _key(address, length, end)
+        mixed = (a + 3 * b + 5 * c + length) * _MIXER + d
+        if length > KEY_BYTES:
+            for place in range(KEY_BYTES - 8, length - 8, 8):
+                mixed = mixed * _MIXER + _word_at(address + place)
+        slot = (mixed ^ mixed >> 32) * _MIXER >> 48 & last_slot
+        while True:
+            level = np.uint64(slots[np.uint64(slot)] - 1)
+            if not slots[np.uint64(slot)]:
+                if n_levels == len(levels):
+                    return -1
+                level = np.uint64(n_levels)
+                for field, word in enumerate((address, length, a, b, c, d)):
+                    levels[level, field] = word
+                n_levels += 1
+                slots[slot] = n_levels
+                break
+            differing = (levels[level, 2] ^ a) | (levels[level, 3] ^ b) | (levels[level, 4] ^ c)
+            differing |= (levels[level, 5] ^ d) | (levels[level, LENGTH] ^ length)
+            if not differing and (
+                length <= KEY_BYTES or _same_middle(levels[level, ADDRESS], address, length)
+            ):
+                break
+            slot = (slot + 1) & last_slot
+        codes[row] = level
+    return n_levels
+
+
+@kernel
+def renumber(codes: NDArray[np.int32], numbers: NDArray[np.int32]) -> None:
+    """Replace each code by `numbers[code + 1]`."""
+    for row in range(len(codes)):
+        codes[row] = numbers[np.uint64(codes[row] + 1)]

@@ -1,0 +1,72 @@
+"""Read a sheet of a workbook into text cells, to be typed like those of a CSV file."""
+
+import fastexcel
+import polars as pl
+
+from standout.errors import InputError, unknown
+from standout.table.grid import SAMPLE_ROWS, Part, find_header, is_data, table_part
+from standout.table.names import listed
+
+# A spreadsheet keeps times and durations as moments after this day.
+_DAY_ZERO = "1899-12-31"
+
+
+def read_workbook(file: str, content: bytes, sheet: str | int | None) -> Part:
+    try:
+        book = fastexcel.read_excel(content)
+        names = book.sheet_names if sheet is None else [_sheet_name(file, book.sheet_names, sheet)]
+        sheets = [book.load_sheet(name, header_row=None, dtypes="string") for name in names]
+        sheets = [loaded for loaded in sheets if loaded.height and loaded.width]
+        sheets = [loaded for loaded in sheets if loaded.visible == "visible"] or sheets
+        if not sheets:
+            raise InputError(
+                f"{file} is empty." if sheet is None else f"Sheet {names[0]!r} of {file} is empty."
+            )
+        # A cover or a list of codes often comes first, and is much smaller than the data.
+        largest = max(loaded.height * loaded.width for loaded in sheets)
+        chosen = next(loaded for loaded in sheets if 2 * loaded.height * loaded.width > largest)
+        grid = _with_all_digits(book, chosen.name, chosen.to_polars())
+    except fastexcel.FastExcelError as error:
+        cause = str(error).splitlines()[0]
+        raise InputError(f"{file} is cut short, locked with a password or not a workbook: {cause}.") from None
+    rows = grid.head(SAMPLE_ROWS).rows()
+    if not any(cell and cell.strip() for row in rows[:40] for cell in row):
+        raise InputError(f"{file} has no header in its first rows.")
+    place = find_header(rows)
+    header = None if is_data(rows[place], rows[place + 1 :]) else rows[place]
+    body = pl.DataFrame([_without_day_zero(cells) for cells in grid.slice(place + (header is not None))])
+    part = table_part(file, rows[:place], header, body, "")
+    if others := [loaded.name for loaded in sheets if loaded is not chosen]:
+        part.notes.insert(0, f"Read sheet {chosen.name!r}, not {listed(others)}. Choose another with sheet=.")
+    return part
+
+
+def _sheet_name(file: str, names: list[str], sheet: str | int) -> str:
+    if sheet in names:
+        return str(sheet)
+    if str(sheet).isdecimal() and int(sheet) < len(names):
+        return names[int(sheet)]
+    raise unknown("sheet", sheet, names, f" in {file}")
+
+
+def _with_all_digits(book: fastexcel.ExcelReader, sheet: str, grid: pl.DataFrame) -> pl.DataFrame:
+    """As text, fastexcel rounds a number to nine decimals, so the numbers are read again as such."""
+    numbers = book.load_sheet(sheet, header_row=None, dtypes="float").to_polars()
+    columns = []
+    for text, exact in zip(grid, numbers, strict=True):
+        rounded = (text.cast(pl.Float64, strict=False) != exact).fill_null(False)
+        columns.append(exact.cast(pl.String).zip_with(rounded, text) if rounded.any() else text)
+    return pl.DataFrame(columns)
+
+
+def _without_day_zero(cells: pl.Series) -> pl.Series:
+    clocks = cells.str.starts_with(_DAY_ZERO + " ")
+    if not clocks.any() and not cells.str.contains(r"^1900-\d\d-\d\d \d").all():
+        return cells
+    moments = cells.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", strict=False)
+    if not moments.count() or moments.dt.year().max() > 1900:  # type: ignore[operator]
+        return cells
+    # Spreadsheets count a 29 February 1900 that never was.
+    days = moments.dt.ordinal_day() + (moments.dt.month() > 2).cast(pl.Int16)
+    prefix = (days.cast(pl.String) + " days ").set(clocks.fill_null(False), "")
+    return (prefix + moments.dt.to_string("%H:%M:%S%.f")).fill_null(cells).alias(cells.name)
