@@ -6,6 +6,9 @@ About 4% fail for no reason. Three causes are planted:
 2. the pump was built in Leeds on the night shift;
 3. it is model P300, built from March to May 2024.
 
+`repair_cost` is a second, unrelated target: what the factory spent on repairs before shipping.
+It doubles for model P200 built by operators with under 3 years in the job.
+
 Run `python examples/make_faults.py` to write the file again.
 """
 
@@ -55,11 +58,11 @@ def make_pump(number, dice):
         "humidity": round(dice.normal(50, 11)),
         "torque": round(dice.normal(24, 1.5), 1),
         "operator_years": int(20 * dice.uniform() ** 2),
-        "reworked": dice.pick(no=9, yes=1),
+        "exported": dice.pick(no=7, yes=3),
     }
-    failed = dice.uniform() < fault_chance(pump)
-    pump["fault"] = "yes" if failed else "no"
-    pump["repair_cost"] = round(math.exp(dice.normal(5.3, 0.45))) if failed else 0
+    novice = pump["model"] == "P200" and pump["operator_years"] < 3
+    pump["repair_cost"] = round(math.exp(dice.normal(3.5, 0.5)) * (2 if novice else 1))
+    pump["fault"] = "yes" if dice.uniform() < fault_chance(pump) else "no"
     for column, share in (("humidity", 0.06), ("torque", 0.02), ("seal_supplier", 0.01)):
         if dice.uniform() < share:
             pump[column] = None

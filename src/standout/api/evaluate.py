@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from standout.api.two_sample import compare_means, compare_shares
 from standout.errors import InputError, unknown
-from standout.patterns.conditions import Equals
-from standout.patterns.mask import condition_mask, implied_kinds, mask
+from standout.patterns.conditions import Condition, Equals
+from standout.patterns.mask import condition_mask, mask
 from standout.patterns.parse import parse
-from standout.patterns.text import value_text
+from standout.patterns.text import describe, value_text
 from standout.patterns.values import DAY, HOLDS, coerce, roundest, to_value
 from standout.table.column import Column, Value
 from standout.table.read import as_table, column_from
@@ -33,13 +33,14 @@ def evaluate(
     """A row for each subgroup and value of `by`, in that order."""
     if period is not None and period not in PERIODS:
         raise unknown("period", period, PERIODS)
-    conditions = [condition for subgroup in found for condition in subgroup.conditions]
-    table = as_table(data, kinds=implied_kinds(conditions) | found.kinds)
+    own_target = [found.target.name] if target is None and found.target.is_column else []
+    kinds = {name: found.kinds[name] for name in own_target if name in found.kinds}
+    table = as_table(data, kinds=kinds | found.column_kinds())
     outcome = _target_column(found, table, target)
     weights = _weights(found, table)
     counted = ~outcome.missing() & (weights > 0)
     if within := found.options.get("within"):
-        counted &= mask(parse(within, table), table)
+        counted &= mask(_within(found, table), table)
     if not counted.any():
         raise InputError(f"No row{f' with {within}' if within else ''} has a value of {outcome.name!r}.")
     outcome, weights = outcome.take(counted), weights[counted]
@@ -85,6 +86,13 @@ def _assemble(frames: list[pl.DataFrame], labels: pl.Series, by: str | None, cla
     )
     rows = rows.with_columns(pl.col(pl.Float64).fill_nan(None))
     return rows if by is None else rows.rename({"by": f"by_{by}" if by in schema and by != "by" else by})
+
+
+def _within(found: "Findings", table: Table) -> tuple[Condition, ...]:
+    """The subgroups' own leading conditions if possible: unlike text, they know the order of levels."""
+    text, conditions = found.options["within"], found[0].conditions if found else ()
+    leading = (conditions[:count] for count in range(len(conditions) + 1))
+    return next((part for part in leading if describe(part) == text), None) or parse(text, table)
 
 
 def _target_column(found: "Findings", table: Table, target: object) -> Column:

@@ -70,6 +70,10 @@ class Findings(Sequence[Subgroup]):
     def _repr_html_(self) -> str:
         return notebook.render(listing(self), self.sentences(), self.notes)
 
+    def column_kinds(self) -> dict[str, Kind]:
+        """The columns that the subgroups name, and how new data must be read for them to apply."""
+        return {name: kind for subgroup in self for name, kind in subgroup.column_kinds().items()}
+
     def sentences(self) -> list[str]:
         """Each subgroup in one plain sentence."""
         return [sentence(subgroup, self) for subgroup in self]

@@ -35,7 +35,7 @@ Record = TypeVar("Record")
 
 
 def dumps(record: object) -> str:
-    content = {"format": FORMAT, "type": _tag(type(record)), **_encode(record, type(record))}
+    content = {"format": FORMAT, **_encode_record(record, tagged=True)}
     return json.dumps(content, indent=2, allow_nan=False) + "\n"
 
 
@@ -109,15 +109,7 @@ def _encode(value: Any, hint: Any) -> Any:
         return None
     hint, *others = _without_none(hint)
     if dataclasses.is_dataclass(value):
-        content = {"type": _tag(type(value))} if others else {}
-        derived = {name: getattr(value, name) for name in _DERIVED if hasattr(value, name)}
-        content |= {
-            name: None if item in (math.inf, -math.inf) or item != item else plain(item)
-            for name, item in derived.items()
-        }
-        return content | {
-            name: _encode(getattr(value, name), of) for name, (of, _) in _fields(type(value)).items()
-        }
+        return _encode_record(value, tagged=bool(others))
     if others:
         return _encode_value(value)
     if typing.get_origin(hint) is dict:
@@ -125,6 +117,15 @@ def _encode(value: Any, hint: Any) -> Any:
     if typing.get_origin(hint) in (tuple, Sequence):
         return [_encode(item, of) for item, of in zip(value, _item_hints(hint, len(value)), strict=True)]
     return plain(hint(value) if hint in (int, float, bool) else value)
+
+
+def _encode_record(record: Any, tagged: bool) -> dict[str, Any]:
+    content: dict[str, Any] = {"type": _tag(type(record))} if tagged else {}
+    for name in _DERIVED:
+        if (item := getattr(record, name, None)) is not None:
+            content[name] = plain(item) if isinstance(item, str) or math.isfinite(item) else None
+    fields = _fields(record.__class__).items()
+    return content | {name: _encode(getattr(record, name), hint) for name, (hint, _) in fields}
 
 
 def _encode_value(value: Value) -> Any:

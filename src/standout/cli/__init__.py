@@ -56,6 +56,7 @@ def _dispatch(arguments: list[str]) -> None:
         version=_version,
         default_parameter=Parameter(negative_iterable=(), negative_none=()),
         result_action="return_value",
+        suppress_keyboard_interrupt=False,
     )
     chosen = arguments[0] if arguments and arguments[0] in COMMANDS else None
     for position, name in enumerate([chosen] if chosen else COMMANDS):

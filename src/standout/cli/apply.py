@@ -38,7 +38,6 @@ def run(
 
     from standout.api.findings import load
     from standout.patterns.mask import mask
-    from standout.table.read import as_table
 
     suffix = output.suffix.lower() if output else ""
     if output:
@@ -46,8 +45,7 @@ def run(
             raise InputError(f"--output writes .csv, .tsv or .parquet files, not {suffix}.")
         check_destination(output, saved, file)
     found = load(saved)
-    kinds = {name: kind for subgroup in found for name, kind in subgroup.column_kinds().items()}
-    table = as_table((reading or Reading()).read(file), kinds=kinds)
+    table = (reading or Reading()).read(file, found.column_kinds())
     rows = table.to_polars() if suffix == ".parquet" else table.as_written()
     prefix = "subgroup_"
     while any(f"{prefix}{rank}" in rows.columns for rank in range(1, len(found) + 1)):

@@ -10,6 +10,7 @@ from standout.cli.arguments import given, items
 from standout.errors import InputError
 
 if TYPE_CHECKING:
+    from standout.table.column import Kind
     from standout.table.table import Table
 
 
@@ -21,7 +22,7 @@ class Reading:
     Parameters
     ----------
     types
-        COLUMN=TYPE, such as zip=category. Repeat it for more columns.
+        COLUMN=TYPE, such as zip=category, or ordered levels such as size=S,M,L. Repeat it for more columns.
     sheet
         The name of a workbook's sheet.
     separator
@@ -49,21 +50,28 @@ class Reading:
         return given(
             types=self.types and _types(self.types),
             sheet=self.sheet,
-            separator="\t" if self.separator in ("tab", r"\t") else self.separator,
+            separator=self.separator,
             decimal=self.decimal,
             encoding=self.encoding,
             date_format=self.date_format,
             missing=self.missing and items(self.missing),
         )
 
-    def read(self, file: str) -> "Table":
-        from standout.table.read import read_table
+    def read(self, file: str, kinds: "Mapping[str, Kind] | None" = None) -> "Table":
+        """Read a file; with `kinds`, as the data behind a result was read."""
+        from standout.table.read import as_table, read_table
 
-        return read_table(file, **self.options())
+        options = self.options()
+        return as_table(read_table(file, **options) if options else file, kinds)
 
 
-def _types(texts: list[str]) -> Mapping[str, str]:
-    pairs = [pair for text in texts for pair in (items([text]) if text.count("=") > 1 else [text])]
-    if lacking := [pair for pair in pairs if "=" not in pair]:
-        raise InputError(f"--types takes COLUMN=TYPE, such as zip=category, not {lacking[0]!r}.")
-    return {name.strip(): kind.strip() for name, _, kind in (pair.rpartition("=") for pair in pairs)}
+def _types(texts: list[str]) -> dict[str, str | list[str]]:
+    types: dict[str, str | list[str]] = {}
+    for text in texts:
+        several = items([text])
+        for pair in several if several and all("=" in each for each in several) else [text]:
+            name, _, kind = pair.rpartition("=")
+            if not name:
+                raise InputError(f"--types takes COLUMN=TYPE, such as zip=category, not {pair!r}.")
+            types[name.strip()] = items([kind]) if "," in kind else kind.strip()
+    return types

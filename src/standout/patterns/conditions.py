@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from standout.errors import InputError
 from standout.table.column import Value
 
 
@@ -33,6 +34,10 @@ class Range:
     includes_low: bool = True
     includes_high: bool = False
     order: tuple[Value, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.order and any(end not in self.order for end in named_values(self)):
+            raise InputError(f"A range on column {self.column!r} ends at a level that is not in its order.")
 
     def levels(self) -> tuple[Value, ...]:
         """The levels of `order` that lie in the range."""

@@ -46,7 +46,7 @@ def condition_mask(condition: Condition, column: Column) -> NDArray[np.bool_]:
         rows = np.array([str(level) in wanted for level in column.levels] + [False])[column.values]
     else:
         rows = np.isin(column.values, [to_number(column, value) for value in values])
-    return ~(rows | column.missing()) if isinstance(condition, Differs) else rows
+    return np.asarray(~(rows | column.missing()) if isinstance(condition, Differs) else rows)
 
 
 def implied_kinds(conditions: Iterable[Condition]) -> dict[str, Kind]:

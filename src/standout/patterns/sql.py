@@ -7,7 +7,6 @@ from decimal import Decimal
 
 from standout.errors import InputError, unknown
 from standout.patterns.conditions import Condition, Differs, Equals, Missing, Range, named_values
-from standout.patterns.values import kind_of
 from standout.table.column import Kind, Value
 
 DIALECTS = ("standard", "duckdb", "postgres", "sqlite", "mysql")
@@ -72,8 +71,10 @@ def _literal(value: Value, dialect: str) -> str:
         case datetime():
             zoned = value.tzinfo and dialect != "mysql"
             return f"TIMESTAMP {'WITH TIME ZONE ' if zoned else ''}'{value}'"
-        case date() | time():
-            return f"{kind_of(value).upper()} '{value}'"
+        case date():
+            return f"DATE '{value}'"
+        case time():
+            return f"'{value}'"  # Untyped, since DuckDB will not compare its two types of time.
     if math.isinf(value):
         sign = "-" if value < 0 else ""
         stand_ins = {"sqlite": f"{sign}9e999", "mysql": f"{sign}1.7976931348623157e308"}

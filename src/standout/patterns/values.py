@@ -123,6 +123,8 @@ def coerce(column: Column, value: object) -> Value:
 def _plain(value: Any) -> Any:
     if isinstance(value, np.datetime64 | np.timedelta64):
         return value.astype(f"{value.dtype.kind}8[us]").item()
+    if isinstance(value, datetime) and value != value:  # pandas' NaT passes for a datetime.
+        return None
     if isinstance(value, np.generic):
         return value.item()
     return float(value) if isinstance(value, Decimal | Fraction) else value
@@ -214,6 +216,6 @@ def _roundest_number(below: float, above: float, single: bool) -> float:
             nearest = round(steps)
             for multiple in (nearest, nearest + (1 if nearest <= steps else -1)):
                 cut = float(f"{multiple * factor}e{exponent}")
-                if below < cut <= above and math.isfinite(cut) and not (single and _single(cut) <= below):
+                if low < cut <= high and not (single and _single(cut) <= below):
                     return cut
     return above

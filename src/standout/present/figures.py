@@ -17,12 +17,11 @@ def amounts(baseline: float, means: Iterable[float]) -> Callable[[float], str]:
     finite = [mean for mean in (baseline, *means) if math.isfinite(mean)]
     top = max((_magnitude(mean) for mean in finite if mean), default=0)
     gaps = [_magnitude(mean - baseline) for mean in finite if 0 < abs(mean - baseline) < math.inf]
-    last = min(
-        top - 2,
-        _magnitude(baseline) - 2 if baseline in finite and baseline else top,
-        max(gaps, default=top) - 1,
+    # A baseline far smaller than the means is as good as zero, and gets no digits of its own.
+    sizes = (
+        [_magnitude(baseline)] if baseline in finite and baseline and _magnitude(baseline) > top - 5 else []
     )
-    last = max(last, top - 14)
+    last = max(min(min([top, *sizes]) - 2, max(gaps, default=top) - 1), top - 14)
     if not -7 < top < 15:
         return lambda mean: f"{mean:z.{top - last}e}"
     return lambda mean: f"{mean:z,.{max(-last, 0)}f}"

@@ -30,7 +30,7 @@ def sentence(subgroup: Subgroup, result: Result) -> str:
         comparison = f"against {overall} {scope}"
     phrases = [phrase(condition) for condition in subgroup.conditions]
     where = f"Where {' and '.join(phrases)}" if phrases else "In all rows"
-    size = f"{figures.rows(subgroup.size)}, {figures.percent(subgroup.size / result.population.size)}"
+    size = f"{figures.rows(subgroup.size)}, {figures.percent(subgroup.size / max(result.population.size, 1))}"
     return printable(f"{where} ({size}), {finding}, {comparison}.")
 
 
