@@ -8,6 +8,9 @@ from standout.errors import InputError as InputError
 if TYPE_CHECKING:
     from standout.api.findings import Findings as Findings
     from standout.api.findings import load as load
+    from standout.api.randomising import NullDistribution as NullDistribution
+    from standout.api.randomising import swap_randomise as swap_randomise
+    from standout.api.scoring import score_subgroup as score_subgroup
     from standout.api.subgroups import find_subgroups as find_subgroups
     from standout.patterns.subgroup import Subgroup as Subgroup
     from standout.table.read import read_table as read_table
@@ -19,6 +22,9 @@ _HOMES = {
     "load": "api.findings",
     "Subgroup": "patterns.subgroup",
     "find_subgroups": "api.subgroups",
+    "score_subgroup": "api.scoring",
+    "swap_randomise": "api.randomising",
+    "NullDistribution": "api.randomising",
     "read_table": "table.read",
     "Table": "table.table",
 }

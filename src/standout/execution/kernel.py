@@ -14,7 +14,20 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. Threads come from `Run.map`, never from `prange`."""
-    compiled = _compile(function)
+    return cast(Function, _cached(_compile(function)))
+
+
+def lean_kernel(function: Function) -> Function:
+    """A kernel that allocates no array. It counts no references, so it compiles and runs faster."""
+    return cast(Function, _cached(_compile(function, _nrt=False)))
+
+
+def step(function: Function) -> Function:
+    """Compile a function that only kernels call. It is cached as part of them."""
+    return cast(Function, _compile(function, no_cpython_wrapper=True, forceinline=True, _nrt=False))
+
+
+def _cached(compiled: Any) -> Any:
     # With no writable cache folder, compiling in every process beats failing at import.
     with contextlib.suppress(RuntimeError, AttributeError):
         compiled.enable_caching()
@@ -22,12 +35,7 @@ def kernel(function: Function) -> Function:
         compiled._cache._cache_file._source_stamp = sorted(
             (path.name, path.stat().st_mtime, path.stat().st_size) for path in compiled.sources
         )
-    return cast(Function, compiled)
-
-
-def step(function: Function) -> Function:
-    """Compile a function that only kernels call. It is cached as part of them."""
-    return cast(Function, _compile(function, no_cpython_wrapper=True, forceinline=True, _nrt=False))
+    return compiled
 
 
 def _compile(function: Callable[..., Any], **options: bool) -> Any:

@@ -1,0 +1,129 @@
+"""From a table and options to encoded rows that are ready to search."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from standout.api.options import MAX_LISTED, Options
+from standout.api.scope import Scope
+from standout.errors import InputError
+from standout.execution.run import Run
+from standout.search.axis import Axis
+from standout.search.encoding import make_axis
+from standout.search.methods import Searcher
+from standout.search.rows import Partition, Rows
+from standout.search.space import Space
+from standout.selection.units import Units
+from standout.table.column import Column, Kind
+from standout.table.screening import skip_reason
+
+_CELLS_FOR_THREADS = 400_000
+_NAMES_IN_A_NOTE = 8
+
+
+@dataclass(frozen=True)
+class Prepared:
+    searcher: Searcher
+    drivers: list[Column]
+    units: Units | None
+    kinds: dict[str, Kind]
+    notes: list[str]
+
+
+def prepare(scope: Scope, reserved: Sequence[str], options: Options, run: Run) -> Prepared:
+    """`reserved` names the columns that the target is made from."""
+    table, weights = scope.table, scope.weights
+    size = len(scope.outcomes[0].values) if weights is None else int(weights.sum())
+    rules, chosen = options.rules(size), options.columns is not None
+    names, skipped = _candidates(scope, reserved, options)
+
+    def examine(column: Column) -> tuple[Column, Axis | str]:
+        column = scope.cut(column)
+        reason = skip_reason(column) if weights is None else _weighted_skip_reason(column, size)
+        # A column that the user asked for by name is searched, whatever it looks like.
+        if reason and not (chosen and "looks like" in reason):
+            return column, reason
+        axis = make_axis(column, weights, rules)
+        return column, axis if axis.choice_count else "it offers no condition under these options"
+
+    run.report("Reading columns")
+    columns, axes = [], []
+    small = run.threads == 1 or len(table) * len(names) < _CELLS_FOR_THREADS
+    for column, axis in run.map(examine, table.load(names, run), small=small):
+        if isinstance(axis, Axis):
+            columns.append(column)
+            axes.append(axis)
+        elif all(condition.column != column.name for condition in scope.within):
+            skipped.setdefault(axis, []).append(column.name)
+    notes = [_skip_note(reason, names) for reason, names in skipped.items()]
+    if not axes:
+        raise InputError(" ".join(["There is no column to search.", *notes]))
+
+    space, depth = Space(axes), options.depth_for(len(axes))
+    if options.k > MAX_LISTED and space.descriptions(depth) > MAX_LISTED:
+        raise InputError(f"k is {options.k:,}, and the limit is {MAX_LISTED:,}.")
+    unit_column = None if options.groups is None else _units(scope.cut(table.column(options.groups)))
+    rows = Rows([*columns, unit_column] if unit_column else columns, scope.outcomes, weights, run)
+    rows.each(Partition.encode, axes)
+    named = [
+        *(table.column(name) for name in reserved),
+        *(table.column(each.column) for each in scope.within),
+    ]
+    return Prepared(
+        Searcher(space, rows, depth, options.method, options.beam_width),
+        [scope.cut(table.column(name)) for name in options.adjust_for or ()],
+        Units(rows, unit_column.name, len(unit_column.levels)) if unit_column else None,
+        {column.name: column.kind for column in [*named, *columns]},
+        notes,
+    )
+
+
+def _candidates(
+    scope: Scope, reserved: Sequence[str], options: Options
+) -> tuple[list[str], dict[str, list[str]]]:
+    """The columns to look at, in the table's order, and those that hold nothing searchable."""
+    table = scope.table
+    roles = [str(name) for name in (options.weights, options.groups) if name is not None] + (
+        options.adjust_for or []
+    )
+    for name in [*(options.columns or ()), *(options.ignore or ()), *options.named_columns(), *roles]:
+        table.searchable(name)  # Refuses an unknown name.
+    if clash := set(roles) & set(reserved):
+        raise InputError(
+            f"Column {clash.pop()!r} is the target, so it cannot also be in weights, groups or adjust_for."
+        )
+    for name, bins in options.bins.items() if isinstance(options.bins, dict) else ():
+        if isinstance(bins, list) and table.column(name).coded:
+            raise InputError(f"bins gives cuts for {name!r}, which holds levels and not numbers.")
+    left_out = {*reserved, *roles, *(options.ignore or ())}
+    wanted = set(table.columns if options.columns is None else options.columns) - left_out
+    names = [name for name in table.columns if name in wanted]
+    odd = [name for name in names if not table.searchable(name)]
+    return [name for name in names if name not in odd], {
+        "it holds lists, records or bytes": odd
+    } if odd else {}
+
+
+def _weighted_skip_reason(column: Column, size: int) -> str | None:
+    """Rows that stand for many rows each may well all differ, so they are not taken for identifiers."""
+    reason = skip_reason(column)
+    return None if reason and "looks like" in reason and size >= 2 * len(column.values) else reason
+
+
+def _units(column: Column) -> Column:
+    """The units as codes. A row with no unit is a unit of its own."""
+    missing = column.missing()
+    codes = np.empty(len(missing), np.int32)
+    known, codes[~missing] = np.unique(column.values[~missing], return_inverse=True)
+    count = len(known) + int(missing.sum())
+    codes[missing] = np.arange(len(known), count)
+    if count < 2:
+        raise InputError(f"groups={column.name!r} puts every row in one unit, so nothing can be tested.")
+    return Column(column.name, "category", codes, tuple(range(count)))
+
+
+def _skip_note(reason: str, names: list[str]) -> str:
+    listed = ", ".join(map(repr, names[:_NAMES_IN_A_NOTE]))
+    more = f" and {len(names) - _NAMES_IN_A_NOTE:,} more" if len(names) > _NAMES_IN_A_NOTE else ""
+    return f"Skipped {listed}{more}: {reason if len(names) == 1 else reason.replace('it ', 'each ', 1)}."

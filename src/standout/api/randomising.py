@@ -1,0 +1,121 @@
+"""`swap_randomise`: how good the best subgroup looks when there is nothing to find."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from standout.api.options import Options
+from standout.api.preparing import prepare
+from standout.api.scope import find_scope, is_name, target_column
+from standout.errors import InputError, unknown, whole_number
+from standout.execution.progress import Progress
+from standout.execution.run import Run
+from standout.search.mean import Mean
+from standout.search.rows import Partition
+from standout.selection.discovery import Discovery
+from standout.table.column import Column
+from standout.table.read import as_table
+from standout.targets.outcome import read_outcome
+
+MAX_RUNS = 100_000
+_NOT_SEARCH_OPTIONS = {
+    "k",
+    "diverse",
+    "min_quality",
+    "filters",
+    "filter_threshold",
+    "weights",
+    "groups",
+    "adjust_for",
+}
+
+
+@dataclass(frozen=True, repr=False)
+class NullDistribution(Sequence[float]):
+    """The best quality of each search on a shuffled target, and the `observed` best on the real one."""
+
+    qualities: tuple[float, ...]
+    observed: float
+    quality: str
+    alpha: float
+
+    @property
+    def threshold(self) -> float:
+        """Chance exceeds this quality at most `alpha` of the time. It is infinite if there are too few runs."""
+        allowed = math.floor(self.alpha * (len(self) + 1) + 1e-9)
+        return sorted(self.qualities)[-allowed] if allowed else math.inf
+
+    def p_value(self, quality: float | None = None) -> float:
+        """The chance of a best quality this high, by default the observed one, if nothing stands out."""
+        quality = self.observed if quality is None else quality
+        return (1 + sum(each >= quality - 1e-9 * abs(quality) for each in self)) / (1 + len(self))
+
+    def __len__(self) -> int:
+        return len(self.qualities)
+
+    @overload
+    def __getitem__(self, index: int) -> float: ...
+    @overload
+    def __getitem__(self, index: slice) -> tuple[float, ...]: ...
+    def __getitem__(self, index: int | slice) -> float | tuple[float, ...]:
+        return self.qualities[index]
+
+    def __repr__(self) -> str:
+        return (
+            f"In {len(self):,} shuffles the best {self.quality} had a median of {np.median(self.qualities):.4g}. "
+            f"Above {self.threshold:.4g} is significant at {self.alpha:g}. "
+            f"The real best is {self.observed:.4g} (p = {self.p_value():.2g})."
+        )
+
+
+def swap_randomise(
+    data: object,
+    target: object,
+    value: object = None,
+    *,
+    runs: int = 100,
+    alpha: float = 0.05,
+    threads: int | None = None,
+    progress: bool | Progress | None = None,
+    **search: Any,
+) -> NullDistribution:
+    """Shuffle the target `runs` times, and keep the best quality that the textbook search finds each time.
+
+    `search` takes the options of `find_subgroups` that decide which subgroups exist and how they rank,
+    and `seed`.
+    """
+    known = Options.__annotations__.keys() - _NOT_SEARCH_OPTIONS
+    for name in search.keys() - known:
+        raise unknown("option", name, sorted(known), " for swap_randomise")
+    runs = whole_number("runs", runs, 1, MAX_RUNS)
+    if Options(alpha=alpha).alpha is None:
+        raise InputError("swap_randomise needs an alpha for its threshold.")
+    options = Options(**search, k=1, diverse=False, alpha=None)
+    with Run(threads) as run, Run(1, None, progress) as shown:
+        table = as_table(data)
+        scope = find_scope(table, [target_column(table, target)], None, options.within_text)
+        info, values = read_outcome(scope.outcomes[0], value, is_name(target))
+        searcher = prepare(scope, [info.name] if info.is_column else [], options, run).searcher
+        searcher.repeated, rows = True, searcher.rows
+        goals = options.goals(rows.size, len(searcher.space.axes), len(values), info.kind != "mean")
+
+        def best() -> float:
+            lists = (Discovery(searcher, Mean(rows, each), goals).run()[0] for each in values)
+            return max((found[0].subgroup.quality for found in lists if found), default=-math.inf)
+
+        observed, qualities, random = best(), [], np.random.default_rng(options.seed)
+        if observed == -math.inf:
+            raise InputError("No subgroup meets the limits on size, so there is no quality to compare.")
+        for done in range(runs):
+            shown.report("Shuffling", done / runs)
+            rows.each(_shuffle, scope.outcomes[0], random.permutation(rows.height))
+            qualities.append(best())
+    return NullDistribution(tuple(qualities), observed, goals.quality.name, alpha)
+
+
+def _shuffle(partition: Partition, outcome: Column, order: NDArray[np.int64]) -> None:
+    partition.outcomes = [outcome.take(order[partition.start : partition.start + len(partition)])]

@@ -1,0 +1,122 @@
+"""One column as the search sees it: small integer codes, and the conditions on offer."""
+
+import math
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from standout.errors import InputError
+from standout.patterns.conditions import Condition, Differs, Equals, Missing, Range
+from standout.patterns.values import roundest, to_value
+from standout.search.choices import EQUAL, RANGE, THRESHOLD, pack, unpack
+from standout.search.cuts import find_bins
+from standout.table.column import Column, Value
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+
+MAX_RANGES = 5_000_000
+_BEAM_RANGE_CUTS = 128
+_NO_NUMBERS = np.zeros(0)
+
+
+@dataclass(eq=False)
+class Axis:
+    """Codes 0 to `present` - 1 stand for the column's values, and `present` itself for a missing cell.
+
+    `listed` holds its choices, for column 0. Ranges are too many to list, so `ranges` only says that
+    every pair of cuts makes one.
+    """
+
+    column: Column  # Without its cells.
+    present: int
+    has_missing: bool
+    listed: Ints
+    ranges: bool = False
+    lookup: NDArray[np.int32] | None = None  # A coded column's code for each level, and last for missing.
+    starts: Floats = field(default_factory=lambda: _NO_NUMBERS)  # Each code's lowest value or level.
+    ends: Floats | None = None  # Its highest. None if the cuts were given, and print as they are.
+    fine: tuple[Floats, Floats] | None = None  # The values below and above each cut that tuning may try.
+    names_values: bool = False  # Whether a range of one value prints as "=".
+
+    @property
+    def name(self) -> str:
+        return self.column.name
+
+    @property
+    def size(self) -> int:
+        return self.present + self.has_missing
+
+    @property
+    def range_count(self) -> int:
+        return math.comb(max(self.present - 1, 0), 2) if self.ranges else 0
+
+    @property
+    def choice_count(self) -> int:
+        return len(self.listed) + self.range_count
+
+    @cached_property
+    def kind_counts(self) -> tuple[int, int]:
+        """How many choices are simple (=, thresholds), and how many are ranges or !=."""
+        compound = int(np.count_nonzero(unpack(self.listed)[1] >= RANGE))
+        return len(self.listed) - compound, compound + self.range_count
+
+    def choices(self, thinned: bool = False) -> Ints:
+        """Every choice; or, if `thinned`, with ranges between only some of very many cuts."""
+        if not self.range_count:
+            return self.listed
+        if self.range_count > MAX_RANGES and not thinned:
+            raise InputError(
+                f"Column {self.name!r} has {self.range_count:,} ranges, and an exact search can combine "
+                f"{MAX_RANGES:,}. Use fewer bins, numeric='thresholds' or method='beam'."
+            )
+        stride = math.ceil(self.present / _BEAM_RANGE_CUTS) if thinned else 1
+        return np.concatenate([self.listed, _ranges(self.present, stride)])
+
+    def encode(self, cells: NDArray[Any], codes: NDArray[np.integer]) -> None:
+        if self.lookup is None:
+            find_bins(cells, self.starts[1:], codes)
+        else:
+            self.lookup.astype(codes.dtype).take(cells, out=codes, mode="wrap")
+
+    def condition(self, choice: int) -> Condition:
+        _, form, low, high = unpack(choice)
+        if low == self.present:
+            return Missing(self.name)
+        if form in (THRESHOLD, RANGE):
+            return self.between(self._cut(low), self._cut(high))
+        return (Equals if form == EQUAL else Differs)(self.name, to_value(self.column, self.starts[low]))
+
+    def between(self, low: Value | None, high: Value | None) -> Range:
+        return Range(self.name, low, high, order=self.column.levels)
+
+    def shown(self, condition: Condition) -> Condition:
+        """A range that holds one of a column's few values reads better as that value."""
+        if self.names_values and isinstance(condition, Range):
+            cuts = [self._cut(code) for code in range(self.present + 1)]
+            code = cuts.index(condition.low)
+            if cuts[code + 1] == condition.high:
+                return Equals(self.name, to_value(self.column, self.starts[code]))
+        return condition
+
+    def _cut(self, code: int) -> Value | None:
+        if not 0 < code < self.present:
+            return None
+        start = self.starts[code]
+        return to_value(
+            self.column, start if self.ends is None else roundest(self.column, self.ends[code - 1], start)
+        )
+
+
+@lru_cache(maxsize=64)
+def _few_ranges(present: int, stride: int) -> Ints:
+    cuts = np.arange(1, present, stride)
+    low, high = np.triu_indices(len(cuts), 1)
+    return np.asarray(pack(0, RANGE, cuts[low], cuts[high]))
+
+
+def _ranges(present: int, stride: int) -> Ints:
+    return (_few_ranges if present <= _BEAM_RANGE_CUTS * stride else _few_ranges.__wrapped__)(present, stride)

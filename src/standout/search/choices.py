@@ -1,0 +1,52 @@
+"""A condition as the search sees it: a choice of one column's codes, packed into one integer.
+
+    | column (15 bits) | form (2 bits) | low (23 bits) | high (23 bits) |
+
+It covers the codes from `low` up to but not including `high`; a NOT covers all below `high` but `low`.
+Choices therefore sort by column and then by form, which is the order that breaks ties.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from standout.execution.kernel import step
+
+Path = tuple[int, ...]
+"""The choices of one description, in rising order."""
+
+EQUAL, THRESHOLD, RANGE, NOT = range(4)
+MAX_CODES = (1 << 23) - 1
+MAX_COLUMNS = (1 << 15) - 1
+MAX_DEPTH = 32
+
+_REFUNDS = np.array([math.lgamma(length + 1) for length in range(MAX_DEPTH + 2)])
+
+
+def pack(column: Any, form: Any, low: Any, high: Any) -> Any:
+    return column << 48 | form << 46 | low << 23 | high
+
+
+def unpack(choice: Any) -> tuple[Any, Any, Any, Any]:
+    """The column, form, low and high of a choice or of an array of them."""
+    return choice >> 48, choice >> 46 & 3, choice >> 23 & MAX_CODES, choice & MAX_CODES
+
+
+packed, unpacked = step(pack), step(unpack)
+
+
+def refund(length: int) -> float:
+    """The same conditions in another order are the same description: log(length!)."""
+    return float(_REFUNDS[length])
+
+
+@step
+def path_cost(costs: NDArray[np.float64], path: NDArray[np.int64], length: int) -> float:
+    """The cost in nats of a description, from costs[column, whether the choice is a range or a NOT]."""
+    cost = -_REFUNDS[length]
+    for i in range(length):
+        column, form, _, _ = unpacked(path[i])
+        cost += costs[column, form >> 1]
+    return float(cost)

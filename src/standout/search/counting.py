@@ -1,0 +1,134 @@
+"""Count conditional tables: the summed statistics of a subgroup's rows, by the codes of its columns."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from standout.execution.kernel import lean_kernel, step
+from standout.execution.machine import add_pair
+from standout.patterns.conditions import Condition
+from standout.search.choices import NOT, Path, unpacked
+from standout.search.rows import Partition
+from standout.search.space import Space
+
+Ints = NDArray[np.int64]
+Codes = NDArray[np.unsignedinteger]
+
+NONE = -1
+# A block's codes and statistics stay in cache while every table of a plan is filled from them.
+_BLOCK_ROWS = 8192
+
+
+class Plan(NamedTuple):
+    """A batch of tables to count, laid end to end.
+
+    jobs[j] = (parent, outer, inner, first) asks for the table [outer's code, inner's code, bin] over the
+    rows that meet parents[parent]. The bins are the codes of columns[first:], end to end. `outer` and
+    `inner` are columns too, or NONE for a table that is not split that way.
+    """
+
+    parents: Ints  # Padded with NONE.
+    jobs: Ints
+    starts: Ints  # Each table's first cell.
+    columns: Ints
+    offsets: Ints  # Each of those columns' first bin.
+    sizes: Ints  # The number of codes of every column, and last a 1 for NONE.
+
+
+def padded(paths: Sequence[Path]) -> Ints:
+    width = max(map(len, paths))
+    return np.array([path + (NONE,) * (width + 1 - len(path)) for path in paths], np.int64)
+
+
+def make_plan(space: Space, parents: Sequence[Path], jobs: Ints, columns: Ints) -> Plan:
+    sizes = np.append(space.sizes, 1)
+    offsets = np.append(0, sizes[columns].cumsum())
+    cells = sizes[jobs[:, 1]] * sizes[jobs[:, 2]] * (offsets[-1] - offsets[jobs[:, 3]])
+    return Plan(padded(parents), jobs, np.append(0, cells.cumsum()), columns, offsets, sizes)
+
+
+def histogram_plan(space: Space, parents: Sequence[Path]) -> Plan:
+    """For each parent, one table with a bin for every code of every column."""
+    jobs = np.tile([0, NONE, NONE, 0], (len(parents), 1))
+    jobs[:, 0] = np.arange(len(parents))
+    return make_plan(space, parents, jobs, np.arange(len(space.axes)))
+
+
+def count_tables(partition: Partition, plan: Plan, inside: Sequence[Condition] = ()) -> Ints:
+    """The plan's tables as [cell, statistic], over the rows that meet `inside` if it is given."""
+    codes, stats = partition.codes, partition.stats
+    if inside:
+        members = partition.members(inside)
+        codes, stats = codes.take(members, axis=0), stats.take(members, axis=0)
+    tables = np.zeros((plan.starts[-1], stats.shape[1]), np.int64)
+    _count(codes, stats, plan, np.empty(_BLOCK_ROWS, np.int64), tables.reshape(-1))
+    return tables
+
+
+def choice_sums(histograms: Ints, offsets: Ints, choices: Ints) -> Ints:
+    """From [table, bin, statistic] to [table, choice, statistic]. offsets[column] is a column's first bin."""
+    running = np.zeros((len(histograms), histograms.shape[1] + 1, histograms.shape[2]), np.int64)
+    histograms.cumsum(axis=1, out=running[:, 1:])
+    sums = np.empty((len(histograms), len(choices), histograms.shape[2]), np.int64)
+    _choice_sums(running, offsets, choices, sums)
+    return sums
+
+
+@step
+def _select(codes: Codes, parent: Ints, start: int, selected: Ints) -> int:
+    """Put the block's rows that meet the parent into `selected`, and return how many there are."""
+    count = min(len(selected), len(codes) - start)
+    for i in range(count):
+        selected[i] = start + i
+    for choice in parent:
+        if choice == NONE:
+            break
+        column, form, low, high = unpacked(choice)
+        low, hole = (0, low) if form == NOT else (low, NONE)
+        kept = 0
+        for i in range(count):
+            row = selected[i]
+            code = int(codes[np.uint64(row), np.uint64(column)])
+            selected[np.uint64(kept)] = row
+            kept += (code >= low) & (code < high) & (code != hole)
+        count = kept
+    return count
+
+
+@lean_kernel
+def _count(codes: Codes, stats: Ints, plan: Plan, selected: Ints, tables: Ints) -> None:
+    width = stats.shape[1]
+    for start in range(0, len(codes), len(selected)):
+        count, selected_for = 0, NONE
+        for job in range(len(plan.jobs)):
+            parent, outer, inner, first = plan.jobs[job]
+            if parent != selected_for:
+                count, selected_for = _select(codes, plan.parents[parent], start, selected), parent
+            columns, offsets = plan.columns[first:], plan.offsets[first:]
+            bins = offsets[-1] - offsets[0]
+            inner_stride = 0 if inner == NONE else bins
+            outer_stride = 0 if outer == NONE else bins * plan.sizes[inner]
+            origin = plan.starts[job] - offsets[0]
+            for row in selected[:count]:
+                cells = codes[row]
+                line = origin + outer_stride * int(cells[outer]) + inner_stride * int(cells[inner])
+                for stat in range(0, width, 2):
+                    one, other = stats[row, stat], stats[row, stat + 1]
+                    for j in range(len(columns)):
+                        cell = line + offsets[j] + int(cells[np.uint64(columns[j])])
+                        add_pair(tables, cell * width + stat, one, other)
+
+
+@lean_kernel
+def _choice_sums(running: Ints, offsets: Ints, choices: Ints, sums: Ints) -> None:
+    for table in range(len(running)):
+        for stat in range(running.shape[2]):
+            for i in range(len(choices)):
+                column, form, low, high = unpacked(choices[i])
+                first = offsets[column]
+                total = running[table, first + high, stat] - running[table, first + low + (form == NOT), stat]
+                if form == NOT:
+                    total += running[table, first + low, stat] - running[table, first, stat]
+                sums[table, i, stat] = total

@@ -1,0 +1,117 @@
+"""Where to cut a column of numbers.
+
+A cut is the position of the first distinct value above it, so bins are closed below and open above.
+"""
+
+from bisect import bisect_right
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from standout.execution.kernel import lean_kernel
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+
+GRID_BINS = 12
+FEW_VALUES = 16
+_TAILS = np.array([0.0001, 0.001, 0.003, 0.01, 0.03])
+_TAIL_ROWS = 12
+
+
+class Distribution(NamedTuple):
+    """A column's distinct values in order. below[i] rows lie below values[i], and below[-1] is all of them."""
+
+    values: Floats
+    below: Ints
+
+    @classmethod
+    def of(cls, cells: Floats, weights: Ints | None = None) -> "Distribution":
+        order = None if weights is None else cells.argsort()
+        ordered = np.sort(cells) if order is None else cells[order]
+        ordered = ordered[: ordered.searchsorted(np.nan)]
+        changes = np.ones(len(ordered) + 1, np.bool_)
+        np.not_equal(ordered[1:], ordered[:-1], out=changes[1:-1])
+        starts = changes.nonzero()[0]
+        values = ordered if len(starts) > len(ordered) else ordered[starts[:-1]]
+        return cls(values, starts if weights is None else np.append(0, weights[order].cumsum())[starts])
+
+    def cuts_at(self, ranks: Floats) -> Ints:
+        """The distinct cuts that have most nearly these numbers of rows below them."""
+        after = self.below.searchsorted(ranks).clip(1, len(self.values))
+        cuts = np.unique(after - (self.below[after] - ranks > ranks - self.below[after - 1]))
+        return cuts[(cuts > 0) & (cuts < len(self.values))]
+
+
+def equal_frequency(distribution: Distribution, bins: int) -> Ints:
+    """Close each bin when one more value would take it further from rows / bins.
+
+    This is rsubgroup's rule, except that the largest value can start a bin too.
+    """
+    below, count = distribution.below, len(distribution.values)
+    if count <= bins:
+        return np.arange(1, count)
+    rows, cuts = below.item(-1), [0]
+    while len(cuts) < bins:
+        limit = 2 * (rows + bins * below.item(cuts[-1]))
+        cut = bisect_right(
+            range(count), limit, cuts[-1] + 1, key=lambda i: bins * (below.item(i) + below.item(i + 1))
+        )
+        if cut == count:
+            break
+        cuts.append(cut)
+    return np.array(cuts[1:], np.int64)
+
+
+def quantile_grid(distribution: Distribution) -> Ints:
+    """Twelve bins of equal frequency, and cuts far out in both tails."""
+    count, rows = len(distribution.values), distribution.below[-1]
+    if count <= FEW_VALUES:
+        return np.arange(1, count)
+    tails = _TAILS[_TAILS * rows >= _TAIL_ROWS] * rows
+    ends = distribution.cuts_at(np.concatenate([tails, rows - tails]))
+    if count < rows:
+        # A value that fills many bins counts as one, so that a mostly-zero column keeps its other cuts.
+        capped = np.minimum(np.diff(distribution.below), max(rows // GRID_BINS, 1))
+        distribution = distribution._replace(below=np.append(0, capped.cumsum()))
+    return np.union1d(
+        ends, distribution.cuts_at(np.arange(1, GRID_BINS) * (distribution.below[-1] / GRID_BINS))
+    )
+
+
+def fine_grid(distribution: Distribution, bins: int) -> Ints:
+    """Every cut if there are at most `bins`. Otherwise that many, and ever closer ones towards both ends."""
+    count, rows = len(distribution.values), distribution.below[-1]
+    if count <= bins:
+        return np.arange(1, count)
+    tails = np.geomspace(1, rows / 16, bins // 8)
+    return distribution.cuts_at(np.concatenate([np.linspace(0, rows, bins), tails, rows - tails]))
+
+
+def find_bins(cells: Floats, edges: Floats, bins: NDArray[np.integer]) -> None:
+    """Write how many edges are at or below each cell, or len(edges) + 1 for a missing one."""
+    # Read-only and writable arrays would each have their own compiled copy.
+    cells = np.ascontiguousarray(cells).view()
+    cells.flags.writeable = False
+    padded = np.full(1 << len(edges).bit_length(), np.nan)
+    padded[: len(edges)] = edges
+    wide = np.empty(len(cells), np.int32)
+    _find_bins(cells, padded, len(edges) + 1, wide)
+    bins[:] = wide
+
+
+@lean_kernel
+def _find_bins(cells: Floats, edges: Floats, missing: int, bins: NDArray[np.int32]) -> None:
+    # A binary search, one level at a time for a block of cells, has no branch to mispredict.
+    for start in range(0, len(cells), 1024):
+        block, found = cells[start : start + 1024], bins[start : start + 1024]
+        for i in range(len(block)):
+            found[i] = 0
+        reach = len(edges) >> 1
+        while reach:
+            for i in range(len(block)):
+                found[i] += reach * (block[i] >= edges[np.uint32(found[i] + reach - 1)])
+            reach >>= 1
+        for i in range(len(block)):
+            found[i] = found[i] if block[i] == block[i] else missing

@@ -1,0 +1,161 @@
+"""Decide a column's codes and conditions from its values and the user's options."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from standout.errors import InputError
+from standout.patterns.conditions import Equals, Range, named_values
+from standout.patterns.values import coerce, to_number
+from standout.search import cuts
+from standout.search.axis import Axis
+from standout.search.choices import EQUAL, MAX_CODES, NOT, RANGE, THRESHOLD, pack
+from standout.search.cuts import Distribution
+from standout.table.column import Column
+
+Ints = NDArray[np.int64]
+Bins = Literal["auto", "all"] | int | Sequence[object]
+
+MANY_LEVELS = 64
+_COMMON_SHARE = 0.01
+_AUTO_DISJOINT_BINS = 5
+_TUNING_BINS = 4096
+
+
+@dataclass(frozen=True)
+class Rules:
+    """The options that decide which conditions exist."""
+
+    numeric: str = "ranges"
+    nominal: str = "negations"
+    bins: Bins | Mapping[str, Bins] = "auto"
+    ignore_values: Literal["first"] | Mapping[str, Sequence[object]] = field(default_factory=dict)
+    min_size: int = 1
+
+
+def make_axis(column: Column, weights: Ints | None, rules: Rules) -> Axis:
+    """The axis of a column whose cells each stand for `weights` rows."""
+    axis = (_coded_axis if column.coded else _numeric_axis)(column, weights, rules)
+    if isinstance(rules.ignore_values, str):
+        ignored = set(column.levels[:1])
+    else:
+        ignored = {coerce(column, value) for value in rules.ignore_values.get(column.name, ())}
+    if not ignored:
+        return axis
+    conditions = {choice: axis.condition(choice) for choice in axis.choices().tolist()}
+    kept = [
+        choice
+        for choice, condition in conditions.items()
+        # A number's cuts name no value, but an ordered column's do.
+        if ignored.isdisjoint(named_values(condition)) or (isinstance(condition, Range) and not column.coded)
+        if axis.shown(condition) not in {Equals(column.name, value) for value in ignored}
+    ]
+    return replace(axis, listed=np.array(kept, np.int64), ranges=False)
+
+
+def _coded_axis(column: Column, weights: Ints | None, rules: Rules) -> Axis:
+    counts = np.bincount(column.values + 1, weights, len(column.levels) + 1)
+    has_missing, counts = bool(counts[0]), counts[1:]
+    levels = counts.nonzero()[0]
+    lookup = np.zeros(len(counts) + 1, np.int32)
+    if column.kind == "ordered" and rules.numeric != "bins" and len(levels) > 2:
+        few = len(levels) <= MANY_LEVELS
+        if not few:
+            below = np.append(0, counts[levels].cumsum()).astype(np.int64)
+            levels = levels[np.append(0, cuts.quantile_grid(Distribution(levels.astype(float), below)))]
+        lookup[:-1] = levels[1:].searchsorted(np.arange(len(counts)), "right")
+        lookup[-1] = len(levels)
+        listed, ranges = _listed(len(levels), has_missing, "thresholds"), rules.numeric == "ranges"
+        starts = levels.astype(float)
+        return Axis(
+            _bare(column),
+            len(levels),
+            has_missing,
+            listed,
+            ranges,
+            lookup,
+            starts,
+            names_values=few and ranges,
+        )
+
+    present = len(levels)
+    negated = np.arange(present if rules.nominal != "values" and present > 2 else 0)
+    if present > MANY_LEVELS:
+        # Levels too rare to name share the last code. "Not this rare level" is nearly every row, and says nothing.
+        common = counts >= _COMMON_SHARE * counts.sum()
+        levels = (common | (counts >= rules.min_size)).nonzero()[0]
+        negated = common[levels].nonzero()[0][: len(negated)]
+        present = min(present, len(levels) + 1)
+        lookup[:] = len(levels)
+    _check_codes(column, present)
+    lookup[levels] = np.arange(len(levels))
+    lookup[-1] = present
+    listed = _listed(len(levels), False, "values")
+    if has_missing or len(negated):
+        missing = np.array([pack(0, EQUAL, present, present + 1)] * has_missing, np.int64)
+        listed = np.concatenate([listed, missing, pack(0, NOT, negated, present)])
+    return Axis(_bare(column), present, has_missing, listed, lookup=lookup, starts=levels.astype(float))
+
+
+def _numeric_axis(column: Column, weights: Ints | None, rules: Rules) -> Axis:
+    bins = rules.bins.get(column.name, "auto") if isinstance(rules.bins, Mapping) else rules.bins
+    distribution = Distribution.of(column.values, weights)
+    values = distribution.values
+    has_missing = bool(distribution.below[-1] < (len(column.values) if weights is None else weights.sum()))
+    style = "bins" if rules.numeric == "bins" else "thresholds"
+    ranges = rules.numeric == "ranges"
+    if not isinstance(bins, str | int):
+        starts = np.array([-np.inf, *sorted({to_number(column, coerce(column, cut)) for cut in bins})])
+        listed = _listed(len(starts), has_missing, style)
+        return Axis(_bare(column), len(starts), has_missing, listed, ranges, starts=starts)
+
+    if bins == "all" or not len(values):
+        at = np.arange(1, len(values))
+    elif isinstance(bins, int) or style == "bins":
+        at = cuts.equal_frequency(distribution, bins if isinstance(bins, int) else _AUTO_DISJOINT_BINS)
+    else:
+        at = cuts.quantile_grid(distribution)
+    present = len(at) + 1
+    _check_codes(column, present)
+    if not len(values):
+        return Axis(_bare(column), 1, True, _listed(1, False, style), starts=np.zeros(1))
+    starts, ends = values[np.append(0, at)], values[np.append(at - 1, -1)]
+    nameable = present == len(values) and bool(np.isfinite(values[[0, -1]]).all())
+    if nameable and (style == "bins" or present == 1 or (present == 2 and ranges)):
+        style, ranges = "values", False
+    axis = Axis(
+        _bare(column), present, has_missing, _listed(present, has_missing, style), ranges, None, starts, ends
+    )
+    axis.names_values = nameable and ranges and present <= cuts.FEW_VALUES
+    if bins == "auto" and style == "thresholds" and present < len(values):
+        fine = np.union1d(at, cuts.fine_grid(distribution, _TUNING_BINS))
+        axis.fine = values[fine - 1], values[fine]
+    return axis
+
+
+@lru_cache(maxsize=256)
+def _listed(present: int, has_missing: bool, style: str) -> Ints:
+    codes = np.arange(present)
+    if style == "values":
+        listed = pack(0, EQUAL, codes, codes + 1)
+    elif style == "bins":
+        inner = (codes > 0) & (codes < present - 1)
+        listed = pack(0, np.where(inner, RANGE, THRESHOLD), codes, codes + 1)[: present if present > 1 else 0]
+    else:
+        listed = np.append(pack(0, THRESHOLD, 0, codes[1:]), pack(0, THRESHOLD, codes[1:], present))
+    return np.sort(np.append(listed, pack(0, EQUAL, present, present + 1)) if has_missing else listed)
+
+
+def _bare(column: Column) -> Column:
+    return Column(column.name, column.kind, column.values[:0].copy(), column.levels, column.zone)
+
+
+def _check_codes(column: Column, codes: int) -> None:
+    if codes >= MAX_CODES - 1:
+        raise InputError(
+            f"Column {column.name!r} has {codes:,} values to search; the limit is {MAX_CODES - 2:,}."
+        )

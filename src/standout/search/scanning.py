@@ -1,0 +1,156 @@
+"""Read every description out of conditional tables, by running sums."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from standout.execution.kernel import lean_kernel, step
+from standout.execution.machine import claim, peek
+from standout.search.choices import NOT, RANGE, packed, path_cost, unpacked
+from standout.search.counting import NONE, Plan
+from standout.search.top import Top, bar, offer
+from standout.targets.ranking import Ranking, plain, weight
+
+Ints = NDArray[np.int64]
+
+
+class Menu(NamedTuple):
+    """The choices to try on each column; those of column c are at starts[c] to starts[c + 1]."""
+
+    splits: Ints  # For a table's outer and inner column.
+    split_starts: Ints
+    leaves: Ints  # For the columns of its bins.
+    leaf_starts: Ints
+    range_ends: Ints  # The ranges of those columns are not listed. They end below this code.
+
+
+class Desk(NamedTuple):
+    """One thread's scratch space, and the two counters that all threads share."""
+
+    path: Ints
+    slab: Ints
+    line: Ints
+    running: Ints
+    next_job: Ints
+    stop: Ints
+
+
+@step
+def _accumulate(table: Ints, codes: int, width: int) -> None:
+    for code in range(1, codes):
+        previous, current = table[(code - 1) * width : code * width], table[code * width : (code + 1) * width]
+        for i in range(width):
+            current[i] += previous[i]
+
+
+@step
+def _extract(table: Ints, width: int, choice: int, part: Ints) -> None:
+    """Fill `part` with what a choice covers of a table that has been accumulated over its first axis."""
+    _, form, low, high = unpacked(choice)
+    whole = table[(high - 1) * width : high * width]
+    for i in range(width):
+        part[i] = whole[i]
+    for code, sign in ((low if form == NOT else low - 1, -1), (low - 1 if form == NOT else -1, 1)):
+        if code >= 0:
+            other = table[code * width : (code + 1) * width]
+            for i in range(width):
+                part[i] += sign * other[i]
+
+
+@step
+def _promises(ranking: Ranking, bins: Ints, reach: float, needed: float) -> bool:
+    """Whether any union of bins can reach `needed`. By Cauchy-Schwarz, s ≤ √(n·Σ s²/n) over its bins."""
+    field = (1 << ranking.count_bits) - 1
+    above = below = 0.0
+    for i in range(0, len(bins), 2):
+        total = float(bins[i + 1])
+        square = total * total / max(bins[i] & field, 1)
+        above += square if total > 0 else 0.0
+        below += square if total < 0 else 0.0
+    squares = max(above, below) if ranking.two_sided else above
+    return math.sqrt(squares) * reach * (1 + 1e-12) >= needed
+
+
+@step
+def _scan_column(
+    ranking: Ranking, top: Top, menu: Menu, desk: Desk, bins: Ints, column: int, length: int, needed: float
+) -> None:
+    field, running = (1 << ranking.count_bits) - 1, desk.running
+    for i in range(len(bins)):
+        running[i + 2] = running[i] + bins[i]
+    whole = running[len(bins)] & field
+    listed, ends = (
+        menu.leaves[menu.leaf_starts[column] : menu.leaf_starts[column + 1]],
+        menu.range_ends[column],
+    )
+    # The listed choices come first, and then for each code the ranges that start there.
+    for start in range(max(ends - 1, 1)):
+        for i in range(ends - 1 - start if start else len(listed)):
+            choice = packed(column, RANGE, start, start + 1 + i) if start else listed[i]
+            _, form, low, high = unpacked(choice)
+            tally, total = running[2 * high], running[2 * high + 1]
+            removed = bins if form == NOT else running
+            tally, total = tally - removed[2 * low], total - removed[2 * low + 1]
+            size = tally & field
+            if ranking.min_size <= size < whole and plain(ranking, size, total) >= needed:
+                desk.path[length - 1] = choice
+                sums = (size, total, (tally >> ranking.count_bits) & field, tally)
+                offer(ranking, top, sums, desk.path, length)
+        if start and peek(desk.stop, 0) and length > 1:
+            return
+
+
+@step
+def _scan_line(
+    ranking: Ranking, top: Top, menu: Menu, desk: Desk, plan: Plan, first: int, length: int
+) -> None:
+    """Offer each refinement of the `length` choices in desk.path, whose histogram is in desk.line."""
+    origin, tally = plan.offsets[first], 0
+    for cell in range(plan.offsets[first + 1] - origin):
+        tally += desk.line[2 * cell]
+    size = tally & ((1 << ranking.count_bits) - 1)
+    if size <= ranking.min_size:
+        return
+    # √n·w(n) only rises or only falls, so it peaks at the smallest or the largest size.
+    smallest, largest = float(ranking.min_size), float(min(size, ranking.max_size))
+    reach = max(
+        math.sqrt(smallest) * weight(ranking, smallest), math.sqrt(largest) * weight(ranking, largest)
+    )
+    needed = bar(ranking, top, path_cost(top.costs, desk.path, length), length + 1)
+    for j in range(first, len(plan.columns)):
+        bins = desk.line[2 * (plan.offsets[j] - origin) : 2 * (plan.offsets[j + 1] - origin)]
+        if _promises(ranking, bins, reach, needed):
+            _scan_column(ranking, top, menu, desk, bins, plan.columns[j], length + 1, needed)
+
+
+@lean_kernel
+def scan_tables(ranking: Ranking, top: Top, menu: Menu, desk: Desk, plan: Plan, tables: Ints) -> None:
+    """Offer every description in the tables that this thread claims. It overwrites them."""
+    whole = packed(0, 0, 0, 1)
+    while True:
+        job = claim(desk.next_job, 0)
+        if job >= len(plan.jobs):
+            return
+        parent, outer, inner, first = plan.jobs[job]
+        known = 0
+        while plan.parents[parent, known] != NONE:
+            desk.path[known] = plan.parents[parent, known]
+            known += 1
+        line = 2 * (plan.offsets[-1] - plan.offsets[first])
+        slab = line * plan.sizes[inner]
+        table = tables[2 * plan.starts[job] : 2 * plan.starts[job + 1]]
+        _accumulate(table, plan.sizes[outer], slab)
+        # An axis that is NONE has a single code, which the choice `whole` covers.
+        for i in range(1 if outer == NONE else menu.split_starts[outer + 1] - menu.split_starts[outer]):
+            desk.path[known] = whole if outer == NONE else menu.splits[menu.split_starts[outer] + i]
+            _extract(table, slab, desk.path[known], desk.slab)
+            _accumulate(desk.slab, plan.sizes[inner], line)
+            place = known + (outer != NONE)
+            for j in range(1 if inner == NONE else menu.split_starts[inner + 1] - menu.split_starts[inner]):
+                desk.path[place] = whole if inner == NONE else menu.splits[menu.split_starts[inner] + j]
+                _extract(desk.slab, line, desk.path[place], desk.line)
+                _scan_line(ranking, top, menu, desk, plan, first, place + (inner != NONE))
+                if peek(desk.stop, 0):
+                    return

@@ -1,0 +1,214 @@
+"""SD-Map in arrays: exact search over conditional tables of summed statistics.
+
+A table split by two columns, with bins for all later ones, holds every description of three conditions
+on them, so the last three levels of a search take one pass over the rows for each pair of columns.
+Above those levels, and where a table would be too large, the search fixes one condition at a time and
+skips those whose bound is too low.
+"""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from standout.search.choices import Path, unpack
+from standout.search.counting import NONE, Plan, choice_sums, count_tables, make_plan
+from standout.search.problem import Problem
+from standout.search.rows import Partition
+from standout.search.scanning import Desk, Menu, scan_tables
+from standout.search.space import TIERS, Space, products
+from standout.search.top import Top, needed_for
+from standout.targets.ranking import Ranking
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+
+_MAX_TABLE_CELLS = 2_000_000
+_BATCH_CELLS = 400_000
+_BATCH_ROW_VISITS = 200_000_000
+_WORK_FOR_BOUNDS = 2e8
+_WORK_FOR_THREADS = 2e6
+_MANY_CODES = 256
+# The edges of the target's tiers, in standard deviations, highest first.
+_TIER_EDGES = np.array([4, 2, 1, 0.4, 0, -0.4, -1, -2])
+
+
+def sdmap_work(space: Space, height: int, depth: int) -> float:
+    """About how many nanoseconds one thread needs if no bound prunes anything."""
+    order = _column_order(space)
+    work, above = 0.0, [1.0] + [0.0] * depth
+    for column in order:
+        # Each description on earlier columns reads this column's bins.
+        work += math.fsum(above[:depth]) * (8 + 2 * space.sizes[column]) + space.choice_counts[column]
+        for length in range(depth, 0, -1):
+            above[length] += space.choice_counts[column] * above[length - 1]
+    # A column's conditions cover a row about this many times over.
+    covers = [
+        max(1.0, axis.choice_count / 2.5) if axis.choice_count > axis.size else 1.0 for axis in space.axes
+    ]
+    passes = products([1.0] * len(order), depth)
+    repeats = (math.fsum(covers) / len(covers)) ** max(depth - 3, 0)
+    nodes = math.fsum(products(space.choice_counts, max(depth - 3, 0))[1:]) / 4
+    return float(work + height * math.fsum(passes[1:]) * repeats + 3e5 * nodes)
+
+
+def sdmap(problem: Problem, ranking: Ranking) -> Top:
+    search = _Search(problem, ranking)
+    search.visit((), _column_order(problem.space), 1.0)
+    return search.finish()
+
+
+def _column_order(space: Space) -> Ints:
+    """Fewest conditions first, since a table's last columns are the cheapest to scan.
+
+    Only one column of very many levels can be last. Any others go first, where they are fixed a level at a time.
+    """
+    order = np.argsort(space.choice_counts, kind="stable")
+    many = space.sizes[order[:-1]] > _MANY_CODES
+    return np.concatenate([order[:-1][many], order[:-1][~many], order[-1:]])
+
+
+class _Search:
+    def __init__(self, problem: Problem, ranking: Ranking) -> None:
+        self.problem, self.ranking, self.space, self.run = problem, ranking, problem.space, problem.rows.run
+        work = sdmap_work(self.space, problem.rows.height, problem.depth)
+        self.tops = [problem.new_top()]
+        if work > _WORK_FOR_THREADS:
+            self.tops += [self.tops[0].fork() for _ in range(self.run.threads - 1)]
+        self.tiers = None
+        if problem.depth > 3 or (problem.depth > 1 and work > _WORK_FOR_BOUNDS):
+            edges = _TIER_EDGES * ranking.deviation
+            extremes = np.array(problem.rows.each(_assign_tiers, edges))
+            edges = np.concatenate([[extremes.max()], edges, [extremes.min()]]).clip(
+                extremes.min(), extremes.max()
+            )
+            self.tiers = edges[1:].copy(), edges[:-1].copy()
+        axes, last = self.space.axes, _column_order(self.space)[-1]
+        # The last column never splits a table, so its ranges are never listed.
+        self.splits, _ = self.space.joined(
+            [
+                axis.listed[:0] if i == last or problem.depth == 1 else axis.choices()
+                for i, axis in enumerate(axes)
+            ]
+        )
+        ends = np.array([axis.present if axis.ranges else 0 for axis in axes])
+        no_splits = self.splits[:0], np.zeros(len(axes) + 1, np.int64)
+        self.menu = Menu(*no_splits, *self.space.joined([axis.listed for axis in axes]), ends)
+        self.done = 0.0
+
+    def finish(self) -> Top:
+        for other in self.tops[1:]:
+            self.tops[0].merge(other)
+        return self.tops[0]
+
+    def visit(self, parent: Path, columns: Ints, share: float) -> None:
+        """Search all that refines `parent` on `columns`, which is `share` of the whole search."""
+        until, levels = self.done + share, min(self.problem.depth - len(parent), len(columns))
+        choices, bounds = self._first_level(parent, columns, levels > 1)
+        if levels > 1:
+            owners = unpack(choices)[0]
+            columns = np.append(columns[np.isin(columns, owners)], columns[-1])
+            if levels <= 3:
+                fixed = self._last_levels(parent, columns, choices, levels, share)
+                choices, bounds = (values[np.isin(owners, fixed)] for values in (choices, bounds))
+            for place in np.argsort(-bounds, kind="stable"):
+                if self.run.out_of_time() or bounds[place] < self._needed(len(parent) + 2):
+                    break
+                choice = int(choices[place])
+                later = columns[np.flatnonzero(columns == unpack(choice)[0])[0] + 1 :]
+                self.visit((*parent, choice), later, max(until - self.done, 0) / len(choices))
+        self.done = until
+
+    def _needed(self, length: int) -> float:
+        return max(needed_for(self.ranking, top, length) for top in self.tops)
+
+    def _first_level(self, parent: Path, columns: Ints, goes_on: bool) -> tuple[Ints, Floats]:
+        """Offer the parent's children, and return those that are worth refining with their bounds."""
+        space, tiers = self.space, self.tiers if goes_on else None
+        plan = make_plan(space, [parent], np.array([[0, NONE, NONE, 0]]), columns)
+        by_tier = (
+            make_plan(space, [parent], np.array([[0, NONE, len(space.axes), 0]]), columns) if tiers else plan
+        )
+        tables = self.problem.rows.total(count_tables, by_tier).reshape(TIERS if tiers else 1, -1, 2)
+        self._scan(plan, tables.sum(axis=0), self.menu)
+        choices = self.splits[np.isin(unpack(self.splits)[0], columns) & goes_on]
+        offsets = np.zeros(len(space.axes), np.int64)
+        offsets[columns] = plan.offsets[:-1]
+        sums = choice_sums(tables, offsets, choices)
+        bounds = self.ranking.bound(sums, *tiers) if tiers else np.full(len(choices), np.inf)
+        sizes = self.problem.rows.sizes(sums).sum(axis=0)
+        whole = self.problem.rows.sizes(tables[:, : plan.offsets[1]]).sum()
+        # A child with all its parent's rows only gives longer descriptions of the same subgroups.
+        live = (bounds >= self._needed(len(parent) + 2)) & (sizes > self.ranking.min_size) & (sizes < whole)
+        return choices[live], bounds[live]
+
+    def _last_levels(self, parent: Path, columns: Ints, choices: Ints, levels: int, share: float) -> Ints:
+        """Search two or three levels by tables. Return the first columns for which those are too large."""
+        starts = unpack(choices)[0].searchsorted(np.arange(len(self.space.axes) + 1))
+        menu = self.menu._replace(splits=choices, split_starts=starts)
+        sizes = self.space.sizes[columns].astype(float)
+        later = np.append(sizes[::-1].cumsum()[::-1][1:], 0)
+        largest = sizes * later
+        if levels == 3:
+            largest = np.maximum(
+                largest, sizes * np.append(np.maximum.accumulate(largest[::-1])[::-1][1:], 0)
+            )
+        fits = largest <= _MAX_TABLE_CELLS
+        passes = sum(math.comb(len(columns), length) for length in range(2, levels + 1))
+        for jobs in self._batches(columns, np.flatnonzero(fits[:-1]), levels, sizes, later):
+            if self.run.out_of_time():
+                break
+            plan = make_plan(self.space, [parent], jobs, columns)
+            self._scan(plan, self.problem.rows.total(count_tables, plan), menu)
+            self.done += share * (len(columns) - jobs[:, 3]).sum() / passes
+        return columns[~fits]
+
+    def _batches(
+        self, columns: Ints, firsts: Ints, levels: int, sizes: Floats, later: Floats
+    ) -> Iterator[Ints]:
+        def jobs() -> Iterator[tuple[list[int], float]]:
+            for inner in firsts.tolist():
+                yield [0, NONE, names[inner], inner + 1], cells[inner]
+            for outer in firsts.tolist() if levels == 3 else ():
+                for inner in range(outer + 1, len(names) - 1):
+                    yield [0, names[outer], names[inner], inner + 1], sizes[outer] * cells[inner]
+
+        names, cells = columns.tolist(), (sizes * later).tolist()
+        batch, load = [], 0.0
+        for job, table_cells in jobs():
+            batch.append(job)
+            visits = self.problem.rows.height * (len(names) - job[3])
+            load += max(table_cells / _BATCH_CELLS, visits / _BATCH_ROW_VISITS)
+            if load >= 1 and len(batch) % len(self.tops) == 0:
+                yield np.array(batch)
+                batch, load = [], 0.0
+        if batch:
+            yield np.array(batch)
+
+    def _scan(self, plan: Plan, tables: Ints, menu: Menu) -> None:
+        next_job, line = np.zeros(1, np.int64), 2 * int(plan.offsets[-1])
+        slab = int((np.diff(plan.starts) // plan.sizes[plan.jobs[:, 1]]).max()) * 2
+
+        def scan(top: Top) -> None:
+            scratch = (np.zeros(size, np.int64) for size in (self.problem.depth + 1, slab, line, line + 2))
+            scan_tables(
+                self.ranking, top, menu, Desk(*scratch, next_job, self.run.stop), plan, tables.reshape(-1)
+            )
+
+        def tick() -> None:
+            self.run.report("Searching", min(self.done, 1.0))
+
+        choices = len(menu.splits) + int(menu.range_ends.max())
+        small = choices**2 * len(tables) < 1e8 or (len(self.tops) == 1 and choices < 1000)
+        self.run.map(scan, self.tops[: 1 if small else len(plan.jobs)], small=small, tick=tick)
+        tick()
+
+
+def _assign_tiers(partition: Partition, edges: Floats) -> tuple[float, float]:
+    """Write each row's tier into the last column of codes, and return the lowest and the highest value."""
+    values = (
+        partition.stats[:, 1] if partition.weights is None else partition.stats[:, 1] // partition.weights
+    )
+    partition.codes[:, -1] = (-edges).searchsorted(-values.astype(np.float64))
+    return float(values.min()), float(values.max())

@@ -1,0 +1,92 @@
+"""All the columns of a search, and so all the descriptions that it can find."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from standout.errors import InputError
+from standout.patterns.conditions import Condition
+from standout.search.axis import Axis
+from standout.search.choices import EQUAL, MAX_COLUMNS, NOT, Path, pack, refund, unpack
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+
+TIERS = 9
+# Of a column's share of the error rate, this much goes to "=" and thresholds, the rest to ranges and "!=".
+_SIMPLE_SHARE = 0.75
+
+
+class Space:
+    """The code matrix has a column for each axis, and a last one for the tier of the target's value."""
+
+    def __init__(self, axes: Sequence[Axis]) -> None:
+        if len(axes) >= MAX_COLUMNS:
+            raise InputError(f"There are {len(axes):,} columns to search; the limit is {MAX_COLUMNS - 1:,}.")
+        self.axes = axes
+        self.sizes = np.array([axis.size for axis in axes] + [TIERS])
+        self.offsets = np.append(0, self.sizes[:-1].cumsum())
+        self.choice_counts = [axis.choice_count for axis in axes]
+        self._conditions: dict[int, Condition] = {}
+
+    @cached_property
+    def costs(self) -> Floats:
+        """The cost in nats of a simple and of a compound condition on each column.
+
+        e^-cost adds up to at most 1 over all conditions, which makes it a weighted Bonferroni correction.
+        """
+        counts = np.array([axis.kind_counts for axis in self.axes], float)
+        shares = np.where(counts.all(axis=1, keepdims=True), [_SIMPLE_SHARE, 1 - _SIMPLE_SHARE], 1.0)
+        return np.log(len(self.axes) * np.maximum(counts, 1) / shares)
+
+    def choice_costs(self, choices: Ints) -> Floats:
+        column, form, _, _ = unpack(choices)
+        return np.asarray(self.costs[column, form >> 1])
+
+    def cost(self, path: Path) -> float:
+        return float(self.choice_costs(np.array(path, np.int64)).sum()) - refund(len(path))
+
+    def joined(self, choices: Sequence[Ints]) -> tuple[Ints, Ints]:
+        """One array from each axis's choices, and where each axis starts in it."""
+        lengths = [len(own) for own in choices]
+        columns = np.arange(len(choices)).repeat(lengths)
+        return np.concatenate(choices) | pack(columns, 0, 0, 0), np.array([0, *lengths]).cumsum()
+
+    @cached_property
+    def families(self) -> tuple[Ints, Ints]:
+        """The choices that a beam tries, in runs of near-duplicates, and where each run starts.
+
+        A beam keeps one of each run. A column's runs are its lower spans, its upper spans and its NOTs.
+        """
+        choices, _ = self.joined([axis.choices(thinned=True) for axis in self.axes])
+        column, form, low, high = unpack(choices)
+        present = np.array([axis.present for axis in self.axes])[column]
+        disjoint = np.array([axis.choice_count <= axis.size for axis in self.axes])[column]
+        run = np.where(form == NOT, 2, low + high > present)
+        keys = pack(column, 0, 0, np.where((form == EQUAL) | disjoint, low + 3, run))
+        order = keys.argsort(kind="stable")
+        return choices[order], np.append(np.unique(keys[order], return_index=True)[1], len(choices))
+
+    def condition(self, choice: int) -> Condition:
+        if choice not in self._conditions:
+            self._conditions[choice] = self.axis(choice).condition(choice)
+        return self._conditions[choice]
+
+    def axis(self, choice: int) -> Axis:
+        return self.axes[unpack(choice)[0]]
+
+    def descriptions(self, depth: int) -> float:
+        """How many descriptions have from 1 to `depth` conditions."""
+        return math.fsum(products(self.choice_counts, depth)[1:])
+
+
+def products(counts: Sequence[float], most: int) -> list[float]:
+    """For each length up to `most`, the sum over all sets of that many counts of their product."""
+    sums = [1.0] + [0.0] * most
+    for count in counts:
+        for length in range(most, 0, -1):
+            sums[length] += count * sums[length - 1]
+    return sums

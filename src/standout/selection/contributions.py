@@ -1,0 +1,60 @@
+"""Each condition's part in a subgroup's difference from the population: its Shapley value."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from standout.patterns.conditions import Condition
+from standout.search.choices import Path
+from standout.search.mean import Mean
+
+MOST_CONDITIONS = 10
+
+
+def measure(
+    mean: Mean, descriptions: Sequence[Sequence[Condition]]
+) -> list[tuple[int, float, tuple[float, ...]]]:
+    """Each description's size, its mean of the loaded target, and its contributions in the user's units.
+
+    A description of more than `MOST_CONDITIONS` has too many subsets, and gets none.
+    """
+    if not descriptions:
+        return []
+    positions: dict[Condition, int] = {}
+    places: dict[Path, int] = {(): 0}
+    wanted = []
+    for description in descriptions:
+        own = [positions.setdefault(condition, len(positions)) for condition in description]
+        subsets: list[Path] = [()]
+        for position in own if len(own) <= MOST_CONDITIONS else ():
+            subsets += [(*subset, position) for subset in subsets]
+        wanted.append(
+            [
+                places.setdefault(subset, len(places))
+                for subset in (subsets if len(subsets) > 1 else [tuple(own)])
+            ]
+        )
+    sizes, sums = mean.sums(list(positions), list(places)[1:])
+    levels = np.append(mean.level, sums / np.maximum(sizes, 1))
+    gains = np.ldexp(levels - mean.level, mean.power)
+    return [
+        (int(sizes[own[-1] - 1]), float(levels[own[-1]]), tuple((_shapley(len(own)) @ gains[own]).tolist()))
+        for own in wanted
+    ]
+
+
+@cache
+def _shapley(subsets: int) -> NDArray[np.float64]:
+    """[condition, subset]: the weights that turn the subsets' gains, numbered by their bits, into Shapley values."""
+    count = subsets.bit_length() - 1
+    weights = np.zeros((count, subsets))
+    for subset in range(subsets):
+        for condition in range(count):
+            present = subset >> condition & 1
+            weights[condition, subset] = (2 * present - 1) / (
+                count * math.comb(count - 1, subset.bit_count() - present)
+            )
+    return weights

@@ -1,0 +1,70 @@
+"""A 95% interval for the mean of a subgroup that was reported because it passed a test."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from standout.patterns.conditions import Condition
+from standout.search.mean import Mean
+from standout.search.rows import Partition
+from standout.selection.goals import Pick
+from standout.selection.significance import log_tail
+from standout.selection.units import Units
+
+_TAIL = 0.025
+_PLAIN_Z = 1.959963984540054
+
+
+def interval(
+    pick: Pick, size: float, level: float, is_high: bool, mean: Mean, units: Units | None
+) -> tuple[float, float]:
+    """Wilson's interval, or Student's corrected for skew, stretched on the side that faces the population."""
+    squares, cubes = mean.rows.total(_moments, pick.conditions, level)
+    effective, freedom = (
+        units.effective_size(pick.conditions, level, size, squares) if units else (size, size - 1)
+    )
+    near = _reach(pick.z, pick.needed_z)
+    reaches = (-near, _PLAIN_Z) if is_high else (-_PLAIN_Z, near)
+    if mean.overall.binary:
+        low, high = (_wilson(level, effective, reach) for reach in reaches)
+        return max(min(low, level), 0.0), min(max(high, level), 1.0)
+    error = math.sqrt(squares / size / max(effective - 1, 1))
+    skew = cubes / size / (squares / size) ** 1.5 / math.sqrt(effective) if squares > 0 else 0.0
+    low, high = (level + error * _skewed(_student(reach, max(freedom, 1)), skew) for reach in reaches)
+    return mean.in_units(low), mean.in_units(high)
+
+
+def _reach(z: float, needed: float) -> float:
+    """How many standard errors below z the true deviate may lie, given that only z > needed is reported.
+
+    It never takes more than `needed`, which covers every description at once.
+    """
+    low, high = _PLAIN_Z, max(needed, _PLAIN_Z)
+    for _ in range(20):
+        middle = (low + high) / 2
+        too_short = log_tail(middle) - log_tail(max(middle - (z - needed), -20)) > math.log(_TAIL)
+        low, high = (middle, high) if too_short else (low, middle)
+    return high
+
+
+def _wilson(share: float, size: float, z: float) -> float:
+    return (size * share + z * z / 2 + z * math.sqrt(size * share * (1 - share) + z * z / 4)) / (size + z * z)
+
+
+def _student(z: float, freedom: float) -> float:
+    """Student's quantile for a normal one, by the Cornish-Fisher expansion."""
+    return z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
+
+
+def _skewed(t: float, skew: float) -> float:
+    """Lengthen the side on which the long tail lies, by the first Edgeworth term. The other stays as it is."""
+    return t + skew * (2 * t * t + 1) / 6 if skew * t > 0 else t
+
+
+def _moments(partition: Partition, conditions: Sequence[Condition], level: float) -> NDArray[np.float64]:
+    members = partition.members(conditions)
+    deviations = partition.target[members] - level
+    squares = deviations**2 if partition.weights is None else deviations**2 * partition.weights[members]
+    return np.array([squares.sum(), (squares * deviations).sum()])

@@ -1,0 +1,180 @@
+"""Make a description from the grid fit to print: drop what does not earn its place, and tune its cuts."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from standout.patterns.conditions import Condition, Range
+from standout.patterns.values import roundest, to_number, to_value
+from standout.search.choices import Path, refund, unpack
+from standout.search.cuts import find_bins
+from standout.search.problem import Objective
+from standout.search.rows import Partition, Rows
+from standout.search.space import Space
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+End = Literal["low", "high"]
+
+_WORTH = 1.03
+_TUNING_PASSES = 2
+# One move of a cut may at most halve or double the subgroup, so that it stays the one that was tested.
+_MOST_GROWTH = 2.0
+
+
+class Term(NamedTuple):
+    column: int
+    condition: Condition
+    cost: float
+
+
+@dataclass(frozen=True)
+class Draft:
+    terms: tuple[Term, ...]
+
+    @classmethod
+    def of(cls, path: Path, space: Space) -> "Draft":
+        costs = space.choice_costs(np.array(path)).tolist()
+        return cls(
+            tuple(map(Term, (unpack(choice)[0] for choice in path), map(space.condition, path), costs))
+        )
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        return tuple(term.condition for term in self.terms)
+
+    @property
+    def cost(self) -> float:
+        return sum(term.cost for term in self.terms) - refund(len(self.terms))
+
+    def shown(self, space: Space) -> tuple[Condition, ...]:
+        return tuple(space.axes[term.column].shown(term.condition) for term in self.terms)
+
+    def swapping(self, position: int, *terms: Term) -> "Draft":
+        return Draft((*self.terms[:position], *terms, *self.terms[position + 1 :]))
+
+
+@dataclass(frozen=True)
+class Polisher:
+    space: Space
+    rows: Rows
+    objective: Objective
+
+    def sums(self, draft: Draft) -> Ints:
+        return self.rows.total(_sums, draft.conditions)
+
+    def rank(self, draft: Draft) -> float:
+        return float(self._ranks(self.sums(draft)[None], draft.cost)[0])
+
+    def identity(self, draft: Draft, merges_complements: bool = False) -> int:
+        """A number that two drafts share if they have the same rows."""
+        tally = self.sums(draft)[:1]
+        return int(min(tally, self.sums(Draft(()))[:1] - tally)[0] if merges_complements else tally[0])
+
+    def pruned(self, draft: Draft) -> Draft:
+        """Drop each condition, or end of a range, that does not repay its cost or adds under 3%."""
+        rank = self.rank(draft)
+        while True:
+            looser = [(self.rank(each), each) for each in self._looser(draft)]
+            enough = [
+                (own, each)
+                for own, each in looser
+                if own >= rank or _WORTH * self._strength(own, each) > self._strength(rank, draft)
+            ]
+            if not enough:
+                return draft
+            rank, draft = max(enough, key=lambda pair: pair[0])
+
+    def tuned(self, draft: Draft) -> Draft:
+        """Move each cut in turn to its best value, and then to the roundest that is nearly as good."""
+        ends: list[tuple[int, End]] = [
+            (position, end)
+            for position, term in enumerate(draft.terms)
+            if self.space.axes[term.column].fine and isinstance(term.condition, Range)
+            for end in ("low", "high")
+            if getattr(term.condition, end) is not None
+        ]
+        for _ in range(_TUNING_PASSES - 1 if len(ends) > 1 else 0):
+            for position, end in ends:
+                draft = self._moved(draft, position, end, 0.0)
+        # The cuts share the slack, or rounding several of them could cost much more than it.
+        for position, end in ends:
+            draft = self._moved(draft, position, end, self.objective.slack / math.sqrt(len(ends)))
+        return draft
+
+    def _ranks(self, sums: Ints, cost: float) -> Floats:
+        ranks = self.objective.rank(sums, np.full(len(sums), cost))
+        return np.where(self.rows.sizes(sums) <= self.objective.max_size, ranks, -np.inf)
+
+    def _strength(self, rank: float, draft: Draft) -> float:
+        """A rank in nats as a normal deviate. A named quality is its own measure."""
+        return math.sqrt(2 * max(rank + draft.cost, 0)) if self.objective.slack else max(rank, 0)
+
+    def _looser(self, draft: Draft) -> Iterator[Draft]:
+        for position, (column, condition, _) in enumerate(draft.terms):
+            if len(draft.terms) > 1:
+                yield draft.swapping(position)
+            is_range = isinstance(condition, Range) and None not in (condition.low, condition.high)
+            if isinstance(condition, Range) and is_range and self.space.axes[column].ranges:
+                for wider in (replace(condition, low=None), replace(condition, high=None)):
+                    yield draft.swapping(position, Term(column, wider, self.space.costs[column, 0]))
+
+    def _moved(self, draft: Draft, position: int, end: End, slack: float) -> Draft:
+        term = draft.terms[position]
+        axis, condition = self.space.axes[term.column], term.condition
+        assert axis.fine and isinstance(condition, Range)
+        below, above = axis.fine
+
+        def placed(cut: float | None) -> Draft:
+            value = None if cut is None else to_value(axis.column, cut)
+            moved = replace(condition, low=value) if end == "low" else replace(condition, high=value)
+            return draft.swapping(position, term._replace(condition=moved))
+
+        running = self.rows.total(binned_sums, placed(None).conditions, axis.name, above)[:-1].cumsum(axis=0)
+        sums = running[-1] - running[:-1] if end == "low" else running[:-1]
+        ranks, sizes = self._ranks(sums, draft.cost), self.rows.sizes(sums)
+
+        def place_of(cut: float) -> int:
+            return min(int(above.searchsorted(cut)), len(above) - 1)
+
+        size = sizes[place_of(to_number(axis.column, getattr(condition, end)))]
+        ranks[(sizes > size * _MOST_GROWTH) | (sizes < size / _MOST_GROWTH)] = -np.inf
+        best = int(ranks.argmax())
+        if not np.isfinite(ranks[best]):
+            return draft
+        good = ranks >= ranks[best] - slack - 1e-9 * abs(ranks[best])
+        first, last = good.nonzero()[0][[0, -1]]
+        while True:
+            # With more values than the grid holds, the best cut may lie anywhere up to the next grid point.
+            low, high = above[first - 1] if first else below[0], below[min(last + 1, len(above) - 1)]
+            cut = roundest(axis.column, min(low, below[first]), max(high, above[last]))
+            place = place_of(cut)
+            if below[place] < cut <= above[place]:
+                if good[place]:
+                    return placed(cut)
+            elif (good[place] or good[max(place - 1, 0)]) and self.rank(placed(cut)) >= ranks[best] - slack:
+                return placed(cut)
+            if first == last or place == best:
+                return placed(roundest(axis.column, below[best], above[best]))
+            first, last = (
+                (min(place + 1, best), last) if place < best else (first, max(min(place, last) - 1, best))
+            )
+
+
+def _sums(partition: Partition, conditions: Sequence[Condition]) -> Ints:
+    return np.asarray(np.einsum("ij->j", partition.stats.take(partition.members(conditions), axis=0)))
+
+
+def binned_sums(partition: Partition, conditions: Sequence[Condition], name: str, edges: Floats) -> Ints:
+    """The statistics of the rows that meet the conditions, by bin of a column. The last bin is for missing cells."""
+    members = partition.members(conditions)
+    bins = np.empty(len(members), np.intp)
+    find_bins(partition.columns[name].values.take(members), edges, bins)
+    sums = np.zeros((partition.stats.shape[1], len(edges) + 2), np.int64)
+    for own, stat in zip(sums, partition.stats.take(members, axis=0).T, strict=True):
+        np.add.at(own, bins, stat)
+    return np.ascontiguousarray(sums.T)

@@ -1,0 +1,66 @@
+"""The plain top k by a quality, with no test and no regard for overlap."""
+
+import math
+from operator import attrgetter
+
+from standout.search.mean import Mean, load_statistics
+from standout.search.methods import Searcher
+from standout.selection.goals import Goals, Pick, Selection
+from standout.selection.polish import Draft, Polisher
+from standout.targets.ranking import Ranking, Z
+
+
+def top_k(searcher: Searcher, mean: Mean, goals: Goals, k: int, adjusted: bool) -> Selection:
+    """Rank the partitions' `values`, which must already have the sign that `search_sign` gives."""
+    rows, space, quality, overall = searcher.rows, searcher.space, goals.quality, mean.overall
+    scale = load_statistics(rows, attrgetter("values"), goals.min_positives > 0)
+    if scale.deviation == 0:
+        return Selection()
+    both, is_chi2 = goals.direction == "both", quality.name == "chi2"
+    ranking = Ranking(
+        rows.size,
+        rows.count_bits,
+        scale.deviation,
+        quality.exponent,
+        both or (is_chi2 and goals.direction == "high"),
+        goals.min_size,
+        goals.max_size,
+        goals.min_positives,
+        offset=(mean.level + mean.centre) * scale.factor
+        if both and quality.name == "lift" and not adjusted
+        else 0.0,
+        chi2_positives=round(overall.mean * rows.size) if is_chi2 and overall.binary and not adjusted else 0,
+    )
+    floor = -math.inf
+    if goals.min_quality is not None and not adjusted:
+        floor = quality.as_plain(goals.min_quality, overall, goals.direction)
+        if quality.exponent != Z:
+            floor = floor / overall.deviation * scale.deviation
+        floor -= 1e-7 * abs(floor)
+    hits = searcher.top(ranking, k, floor=floor, merges_complements=both, once=True, priced=False)
+
+    if not any(axis.fine for axis in space.axes):
+        shown = {
+            choice: space.axis(choice).shown(space.condition(choice)) for hit in hits for choice in hit.path
+        }
+        return Selection([Pick(tuple(map(shown.__getitem__, hit.path)), hit.rank) for hit in hits])
+    polisher, drafts = Polisher(space, rows, ranking), [Draft.of(hit.path, space) for hit in hits]
+    seen = {polisher.identity(draft, both) for draft in drafts}
+    for place, draft in enumerate(drafts):
+        if searcher.out_of_time():
+            break
+        # Neighbours on the grid often tune to the same rows. Then only the first is tuned.
+        tuned = polisher.tuned(draft)
+        if polisher.identity(tuned, both) not in seen:
+            seen.add(polisher.identity(tuned, both))
+            drafts[place] = tuned
+    picks = [Pick(draft.shown(space), polisher.rank(draft)) for draft in drafts]
+    return Selection(sorted(picks, key=lambda pick: -pick.rank))
+
+
+def search_sign(mean: Mean, goals: Goals) -> int:
+    """Whether a higher mean gives a higher quality. Against a negative mean, a lower one has more lift."""
+    flips = (
+        goals.quality.name == "lift" and mean.overall.mean < 0 and not goals.diverse and goals.alpha is None
+    )
+    return -goals.sign if flips and goals.direction != "both" else goals.sign
