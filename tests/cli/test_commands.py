@@ -16,6 +16,7 @@ from results.results import SMOKERS, findings
 import standout
 from standout.cli import main
 from standout.cli.arguments import column_and_rest
+from standout.cli.output import say
 from standout.cli.reading import Reading
 from standout.cli.subgroups import Search
 
@@ -61,7 +62,7 @@ def test_every_format_gives_what_python_gives(run, tmp_path):
         *["--target", "fault", "--depth", "2", "-k", "4", "--no-diverse", "--alpha", "none", "--bins", "5"],
     ]
     _, out, err = run(*command, "--save", tmp_path / "found.json")
-    assert out == f"{found}\n"
+    assert str(found).startswith(f"{out}\nNote: ")
     assert "serial" in err
     assert standout.load(tmp_path / "found.json") == found
     assert run(*command, "--format", "json")[1] == found.to_json()
@@ -156,6 +157,11 @@ def test_apply_keeps_cells_as_written(run, saved, tmp_path):
     assert (tmp_path / "out.csv").read_text() == out
     run("apply", saved, tmp_path / "out.csv", "-o", tmp_path / "out.parquet")
     assert pl.read_parquet(tmp_path / "out.parquet").columns[-2:] == ["subgroup_1", "new_subgroup_1"]
+
+
+def test_advice_names_the_commands_options(capsys):
+    say("Choose another with date_format=. It holds 'a with b=c'.")
+    assert capsys.readouterr().err == "Choose another with --date-format. It holds 'a with b=c'.\n"
 
 
 def test_version(run):

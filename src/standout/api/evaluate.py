@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from standout.api.scope import read_weights, target_column
 from standout.api.two_sample import compare_means, compare_shares
 from standout.errors import InputError, unknown
 from standout.patterns.conditions import Condition, Equals
@@ -14,7 +15,7 @@ from standout.patterns.parse import parse
 from standout.patterns.text import describe, value_text
 from standout.patterns.values import DAY, HOLDS, coerce, roundest, to_value
 from standout.table.column import Column, Value
-from standout.table.read import as_table, column_from
+from standout.table.read import as_table
 from standout.table.table import Table
 
 if TYPE_CHECKING:
@@ -37,7 +38,10 @@ def evaluate(
     kinds = {name: found.kinds[name] for name in own_target if name in found.kinds}
     table = as_table(data, kinds=kinds | found.column_kinds())
     outcome = _target_column(found, table, target)
-    weights = _weights(found, table)
+    weight_name = found.options.get("weights")
+    weights = (
+        np.ones(len(table)) if weight_name is None else read_weights(table, weight_name).astype(np.float64)
+    )
     counted = ~outcome.missing() & (weights > 0)
     if within := found.options.get("within"):
         counted &= mask(_within(found, table), table)
@@ -90,33 +94,15 @@ def _assemble(frames: list[pl.DataFrame], labels: pl.Series, by: str | None, cla
 
 def _within(found: "Findings", table: Table) -> tuple[Condition, ...]:
     """The subgroups' own leading conditions if possible: unlike text, they know the order of levels."""
-    text, conditions = found.options["within"], found[0].conditions if found else ()
-    leading = (conditions[:count] for count in range(len(conditions) + 1))
+    text = found.options["within"]
+    leading = (each.conditions[: end + 1] for each in found for end in range(len(each.conditions)))
     return next((part for part in leading if describe(part) == text), None) or parse(text, table)
 
 
 def _target_column(found: "Findings", table: Table, target: object) -> Column:
     if target is None and not found.target.is_column:
         raise InputError("The target was an array, so pass its values for this data as target=.")
-    if target is None or isinstance(target, str):
-        return table.column(found.target.name if target is None else target)
-    column = column_from(found.target.name, target)
-    if len(column.values) != len(table):
-        raise InputError(f"target has {len(column.values):,} values, but the data has {len(table):,} rows.")
-    return column
-
-
-def _weights(found: "Findings", table: Table) -> NDArray[np.float64]:
-    name = found.options.get("weights")
-    if name is None:
-        return np.ones(len(table))
-    column = table.column(name)
-    counts = column.values
-    if column.kind != "number" or not np.all(
-        np.isfinite(counts) & (counts >= 0) & (counts == np.floor(counts))
-    ):
-        raise InputError(f"The weights in {name!r} must be whole numbers of rows, with none missing.")
-    return counts
+    return target_column(table, found.target.name if target is None else target)
 
 
 def _numbers(outcome: Column) -> NDArray[np.float64]:

@@ -68,7 +68,7 @@ class Findings(Sequence[Subgroup]):
         return terminal.render(listing(self))
 
     def _repr_html_(self) -> str:
-        return notebook.render(listing(self), self.sentences(), self.notes)
+        return notebook.render(listing(self), self.sentences())
 
     def column_kinds(self) -> dict[str, Kind]:
         """The columns that the subgroups name, and how new data must be read for them to apply."""

@@ -45,8 +45,8 @@ def save(record: object, path: str | os.PathLike[str]) -> None:
         draft.write_text(text, encoding="utf-8")
 
 
-def load(path: str | os.PathLike[str], classes: Sequence[type[Record]]) -> Record:
-    """Read a file that holds an instance of one of the classes."""
+def read(path: str | os.PathLike[str]) -> dict[str, Any]:
+    """The content of a saved file, if this release can read its format."""
     try:
         content = json.loads(Path(path).expanduser().read_bytes())
     except OSError as error:
@@ -60,6 +60,14 @@ def load(path: str | os.PathLike[str], classes: Sequence[type[Record]]) -> Recor
         raise InputError(
             f"{path} has format {version}, but this release reads up to {FORMAT}. Upgrade standout."
         )
+    return typing.cast(dict[str, Any], content)
+
+
+def load(
+    path: str | os.PathLike[str], classes: Sequence[type[Record]], content: dict[str, Any] | None = None
+) -> Record:
+    """Read a file that holds an instance of one of the classes. Pass its `content` if that has been read."""
+    content = content or read(path)
     try:
         return typing.cast(Record, _decode_tagged(content, classes, "result"))
     except (InputError, RecursionError) as error:

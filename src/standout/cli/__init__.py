@@ -1,5 +1,7 @@
 """The `standout` command: a thin shell over the public functions."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -12,12 +14,19 @@ from standout.errors import InputError
 # Each command is the function `run` of a module in this folder. Only the one that is asked for is imported.
 COMMANDS = {
     "subgroups": "subgroups",
+    "nb-fit": "nb_fit",
+    "itemsets": "itemsets",
+    "rules": "rules",
     "apply": "apply",
 }
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. Exit with 2 on bad input, and with 130 on Ctrl-C."""
+    if arguments is None:
+        # Most objects come from imports and last, so looking for garbage often, or on exit, wastes time.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -25,14 +34,21 @@ def main(arguments: Sequence[str] | None = None) -> None:
         _dispatch(sys.argv[1:] if arguments is None else list(arguments))
         sys.stdout.flush()
     except InputError as error:
-        from standout.cli.output import say
-
-        say(f"Error: {error}")
+        _complain(str(error))
         sys.exit(2)
     except KeyboardInterrupt:
         _leave_at_once(130)
     except BrokenPipeError:
         _leave_at_once(141)
+    except (OSError, MemoryError) as error:
+        _complain(f"{error}." if isinstance(error, OSError) else "There is not enough memory for this job.")
+        _leave_at_once(1)
+
+
+def _complain(message: str) -> None:
+    from standout.cli.output import say
+
+    say(f"Error: {message}")
 
 
 def _leave_at_once(status: int) -> NoReturn:

@@ -2,9 +2,10 @@
 
 import contextlib
 import io
+import re
 import sys
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, Protocol
 
@@ -15,7 +16,10 @@ from standout.errors import InputError
 if TYPE_CHECKING:
     import polars as pl
 
+    from standout.api.findings import Findings
+
 OUTPUT = Group("Output", sort_key=8)
+_PYTHON_OPTION = re.compile(r"(?:(?<=with )|(?<=and ))([a-z_]+)=(?=[.,;]?(?:\s|$))")
 
 
 class Printable(Protocol):
@@ -36,7 +40,7 @@ class Output:
         if self.save:
             check_destination(self.save, source)
 
-    def show(self, result: Printable, notes: Iterable[str] = ()) -> None:
+    def show(self, result: Printable, notes: Iterable[str] = (), table: object = None) -> None:
         if self.save:
             from standout.execution.files import replacing
 
@@ -45,8 +49,14 @@ class Output:
         say_notes(notes)
         if self.format == "csv":
             print_csv(result.to_polars())
+        elif self.format == "json":
+            print(result.to_json().rstrip("\n"))
         else:
-            print(result.to_json().rstrip("\n") if self.format == "json" else result)
+            print(result if table is None else table)
+
+    def show_findings(self, found: "Findings") -> None:
+        """As `show`, but the notes that end a printed table go to standard error only."""
+        self.show(found, found.notes, table=replace(found, notes=()))
 
 
 def check_destination(path: Path, *sources: str | Path) -> None:
@@ -61,9 +71,10 @@ def check_destination(path: Path, *sources: str | Path) -> None:
 
 
 def say(message: str) -> None:
-    """Write to standard error, with control characters spelled out."""
+    """Write to standard error, with control characters spelled out, and "with sheet=" as "with --sheet"."""
     from standout.patterns.text import printable
 
+    message = _PYTHON_OPTION.sub(lambda name: "--" + name[1].replace("_", "-"), message)
     print(printable(message), file=sys.stderr, flush=True)
 
 

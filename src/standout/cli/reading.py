@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Group, Parameter
 
@@ -24,7 +24,7 @@ class Reading:
     types
         COLUMN=TYPE, such as zip=category, or ordered levels such as size=S,M,L. Repeat it for more columns.
     sheet
-        The name of a workbook's sheet.
+        The name of a workbook's sheet, or its position from 0.
     separator
         The character between cells, or "tab".
     decimal
@@ -43,7 +43,7 @@ class Reading:
     decimal: str | None = None
     encoding: str | None = None
     date_format: str | None = None
-    missing: list[str] | None = None
+    missing: Annotated[list[str] | None, Parameter(allow_leading_hyphen=True)] = None
 
     def options(self) -> dict[str, Any]:
         """The given options, as `read_table` takes them."""

@@ -87,7 +87,7 @@ class Search:
     min_positives: int | None = None
     min_quality: float | None = None
     ignore_values: list[str] | None = None
-    within: str | None = None
+    within: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None
     numeric: str | None = None
     bins: list[str] | None = None
     nominal: str | None = None
@@ -161,4 +161,4 @@ def run(
         from standout.api.subgroups import find_subgroups
 
         found = find_subgroups(table, name, value if attached is None else attached, **options)
-    output.show(found, found.notes)
+    output.show_findings(found)

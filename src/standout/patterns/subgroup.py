@@ -65,7 +65,9 @@ class Subgroup:
     interval: tuple[float, float] | None = None
     contributions: tuple[float, ...] = ()
     alternatives: tuple[Alternative, ...] = ()
-    expected: float | None = None  # With `adjust_for`: the mean that the known drivers predict for these rows.
+    expected: float | None = (
+        None  # With `adjust_for`: the mean that the known drivers predict for these rows.
+    )
     kinds: dict[str, Kind] = field(default_factory=dict, compare=False, metadata={"saved": False})
 
     @property

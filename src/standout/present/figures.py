@@ -40,7 +40,7 @@ def short(number: float) -> str:
 
 
 def p_value(p: float) -> str:
-    return "<1e-99" if p < 1e-99 else f"{p:.0e}" if p < 0.001 else f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
+    return "<1e-99" if p < 1e-99 else f"{p:.0e}" if p < 0.00095 else f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
 
 
 def rows(count: int) -> str:

@@ -18,6 +18,8 @@ class Listing:
     labels: list[str]
     descriptions: list[list[str]]
     columns: dict[str, list[str]]
+    notes: list[str]
+    noun: str = "subgroup"
 
 
 def listing(result: Result) -> Listing:
@@ -34,7 +36,10 @@ def listing(result: Result) -> Listing:
         or [EVERYTHING]
         for each in shown
     ]
-    return Listing([printable(line) for line in heading], labels, descriptions, _columns(result, shown))
+    notes = [printable(note) for note in result.notes]
+    return Listing(
+        [printable(line) for line in heading], labels, descriptions, _columns(result, shown), notes
+    )
 
 
 def _writer(result: Result, shown: Sequence[Subgroup]) -> Callable[[float], str]:

@@ -6,7 +6,7 @@ from html import escape
 from standout.present.listing import Listing
 
 
-def render(listing: Listing, sentences: Sequence[str], notes: Sequence[str]) -> str:
+def render(listing: Listing, sentences: Sequence[str]) -> str:
     parts = [f"<p>{escape(line)}</p>" for line in listing.heading]
     if listing.labels:
         rows = [
@@ -15,10 +15,10 @@ def render(listing: Listing, sentences: Sequence[str], notes: Sequence[str]) -> 
                 zip(listing.labels, listing.descriptions, *listing.columns.values(), strict=True)
             )
         ]
-        head = _row("th", "#", "subgroup", listing.columns, "")
+        head = _row("th", "#", listing.noun, listing.columns, "")
         parts.append(f"<table><thead>{head}</thead><tbody>{''.join(rows)}</tbody></table>")
-    if notes:
-        items = "".join(f"<li>{escape(note)}</li>" for note in notes)
+    if listing.notes:
+        items = "".join(f"<li>{escape(note)}</li>" for note in listing.notes)
         parts.append(f"<details open><summary>Notes</summary><ul>{items}</ul></details>")
     # The classes keep MathJax from reading the text between two dollar signs as a formula.
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'

@@ -6,35 +6,41 @@ import textwrap
 from standout.present.listing import Listing
 
 _GAP = "  "
-_NARROWEST = 24
 _WIDEST = 140
 
 
 def render(listing: Listing, width: int | None = None) -> str:
     """The table, with descriptions wrapped to fit `width` or else the terminal."""
     width = width or min(shutil.get_terminal_size((110, 24)).columns, _WIDEST)
-    lines = [line for text in listing.heading for line in textwrap.wrap(text, width, break_on_hyphens=False)]
-    if not listing.labels:
-        return "\n".join(lines)
+    blocks = [
+        [line for text in listing.heading for line in _fill(text, width)],
+        _table(listing, width) if listing.labels else [],
+        [line for note in listing.notes for line in _fill(f"Note: {note}", width)],
+    ]
+    return "\n\n".join("\n".join(block) for block in blocks if block)
+
+
+def _fill(text: str, width: int) -> list[str]:
+    letters = width if _width(text) <= len(text) else width // 2  # Some scripts take two cells a letter.
+    return textwrap.wrap(text, max(letters, 4), subsequent_indent="  ", break_on_hyphens=False)
+
+
+def _table(listing: Listing, width: int) -> list[str]:
     labels = _aligned(["#", *listing.labels], right=True)
     columns = [_aligned([name, *cells], right=name != "class") for name, cells in listing.columns.items()]
     figures = [_GAP.join(row) for row in zip(*columns, strict=True)]
-    room = width - len(labels[0]) - _width(figures[0]) - 2 * len(_GAP)
-    # Where the figures leave too little room, they go on a line of their own below each description.
-    stacked = room < _NARROWEST
     indent = " " * len(labels[0]) + _GAP
-    wrapped = [
-        _wrap(parts, max(width - len(indent), 8) if stacked else room) for parts in listing.descriptions
-    ]
-    wrapped.insert(0, ["subgroup"])
-    used = max(_width(line) for description in wrapped for line in description)
-    lines.append("")
-    for label, (first, *rest), figure in zip(labels, wrapped, figures, strict=True):
-        beside = "" if stacked else " " * (used - _width(first)) + _GAP + figure
-        lines += [label + _GAP + first + beside, *(indent + line for line in rest)]
-        if stacked:
-            lines.append(indent + figure)
-    return "\n".join(line.rstrip() for line in lines)
+    room = width - len(indent) - len(_GAP) - _width(figures[0])
+    wrapped = [_wrap(parts, room, width - len(indent)) for parts in [["subgroup"], *listing.descriptions]]
+    used = max((_width(line) for lines in wrapped for line in lines if _width(line) <= room), default=0)
+    table = []
+    for label, lines, figure in zip(labels, wrapped, figures, strict=True):
+        # The figures go beside the first line that leaves them room, or else below the last.
+        at = next((at for at, line in enumerate(lines) if _width(line) <= room), len(lines))
+        lines = [*lines, ""] if at == len(lines) else lines
+        lines[at] += " " * (used - _width(lines[at])) + _GAP + figure
+        table += [label + _GAP + lines[0], *(indent + line for line in lines[1:])]
+    return [line.rstrip() for line in table]
 
 
 def _width(text: str) -> int:
@@ -51,15 +57,14 @@ def _aligned(cells: list[str], right: bool) -> list[str]:
     return [pad + cell if right else cell + pad for pad, cell in zip(pads, cells, strict=True)]
 
 
-def _wrap(parts: list[str], room: int) -> list[str]:
-    """Break between conditions, and inside one only if it is longer than a line."""
+def _wrap(parts: list[str], room: int, width: int) -> list[str]:
+    """Break between conditions to fit `room`, and inside one only if it exceeds the whole `width`."""
     lines: list[str] = []
     for part in parts:
         if lines and _width(lines[-1]) + 1 + _width(part) <= room:
             lines[-1] += " " + part
-        elif _width(part) <= room:
+        elif _width(part) <= width:
             lines.append(part)
         else:
-            letters = room if _width(part) <= len(part) else room // 2
-            lines += textwrap.wrap(part, letters, subsequent_indent="  ", break_on_hyphens=False)
+            lines += _fill(part, width)
     return lines
