@@ -45,7 +45,7 @@ class NullDistribution(Sequence[float]):
 
     @property
     def threshold(self) -> float:
-        """Chance exceeds this quality at most `alpha` of the time. It is infinite if there are too few runs."""
+        """Chance exceeds this at most `alpha` of the time. It is infinite if the runs are too few."""
         allowed = math.floor(self.alpha * (len(self) + 1) + 1e-9)
         return sorted(self.qualities)[-allowed] if allowed else math.inf
 
@@ -66,7 +66,7 @@ class NullDistribution(Sequence[float]):
 
     def __repr__(self) -> str:
         return (
-            f"In {len(self):,} shuffles the best {self.quality} had a median of {np.median(self.qualities):.4g}. "
+            f"In {len(self):,} shuffles the median best {self.quality} was {np.median(self.qualities):.4g}. "
             f"Above {self.threshold:.4g} is significant at {self.alpha:g}. "
             f"The real best is {self.observed:.4g} (p = {self.p_value():.2g})."
         )
@@ -83,7 +83,7 @@ def swap_randomise(
     progress: bool | Progress | None = None,
     **search: Any,
 ) -> NullDistribution:
-    """Shuffle the target `runs` times, and keep the best quality that the textbook search finds each time.
+    """Shuffle the target `runs` times, and keep the best quality of each textbook search.
 
     `search` takes the options of `find_subgroups` that decide which subgroups exist and how they rank,
     and `seed`.

@@ -29,7 +29,7 @@ class Scope:
         return column if self.kept is None else column.take(self.kept)
 
     def whole_description(self, conditions: tuple[Condition, ...]) -> tuple[Condition, ...]:
-        """The `within` conditions and then a subgroup's own, with two on one column joined where they can be."""
+        """The `within` conditions and a subgroup's own, joined where two are on one column."""
         own = {condition.column: condition for condition in conditions}
         joined = [_joined(outer, own.get(outer.column)) for outer in self.within]
         absorbed = {outer.column for outer, both in zip(self.within, joined, strict=True) if both}
@@ -84,7 +84,7 @@ def find_scope(table: Table, outcomes: list[Column], weights: str | None, within
     if not kept.any():
         raise InputError(f"No row meets within={within!r}.")
     for outcome in outcomes:
-        lacking = np.count_nonzero(outcome.missing() & kept)
+        lacking = int(np.count_nonzero(outcome.missing() & kept))
         if lacking:
             kept &= ~outcome.missing()
             notes.append(f"Left out {lacking:,} row{'s' * (lacking > 1)} with no value of {outcome.name!r}.")
@@ -116,8 +116,8 @@ def _joined(outer: Condition, inner: Condition | None) -> Condition | None:
     if not (isinstance(outer, Range) and isinstance(inner, Range)):
         return None
     place = outer.order.index if outer.order else lambda value: value
-    if inner.low is not None and (outer.low is None or place(inner.low) > place(outer.low)):  # type: ignore[operator]
+    if inner.low is not None and (outer.low is None or place(inner.low) > place(outer.low)):
         outer = replace(outer, low=inner.low, includes_low=inner.includes_low)
-    if inner.high is not None and (outer.high is None or place(inner.high) <= place(outer.high)):  # type: ignore[operator]
+    if inner.high is not None and (outer.high is None or place(inner.high) <= place(outer.high)):
         outer = replace(outer, high=inner.high, includes_high=inner.includes_high)
     return outer

@@ -13,7 +13,7 @@ from standout.execution.run import Run
 from standout.patterns.subgroup import Population, Subgroup, TargetInfo
 from standout.search.mean import Mean
 from standout.selection.alternatives import Rephraser
-from standout.selection.discovery import Discovery, merged
+from standout.selection.discovery import Discovery, Found, merged
 from standout.selection.goals import Goals
 from standout.selection.leaks import leaks
 from standout.table.column import Value
@@ -123,7 +123,9 @@ def _search(
     if len(values) == 2 and options.direction == "both":
         values = values[-1:]  # What is high for one of two classes is low for the other.
     goals = options.goals(rows.size, len(space.axes), len(values), info.kind != "mean")
-    lists, misses, giveaways = [], [], dict[str, float]()
+    lists: list[list[Found]] = []
+    misses: list[Found] = []
+    giveaways: dict[str, float] = {}
     for each in values:
         if lists and searcher.out_of_time():
             break
@@ -197,6 +199,6 @@ def _remarks(
     if options.is_textbook and goals.quality.name == "chi2" and goals.direction == "high":
         yield "chi2 has no sign, so it ranks low subgroups too. For high ones only, use quality='z'."
     if options.is_textbook and goals.quality.name == "lift" and goals.direction == "both":
-        yield "The size of a lift is large only far from 0. To rank both sides of the mean, use quality='gain'."
+        yield "A low lift has a small size too. To rank both sides of the mean, use quality='gain'."
     if rows.run.stop[0]:
         yield "The time limit ended the search, so these are the best subgroups found until then."

@@ -21,7 +21,8 @@ _SWAPPED_HITS = 2
 
 def beam(problem: Problem, width: int) -> Top:
     search = _Beam(problem, width)
-    run, parents = problem.rows.run, [()]
+    run = problem.rows.run
+    parents: list[Path] = [()]
     for length in range(problem.depth):
         parents = search.refine(parents)
         if run.out_of_time():

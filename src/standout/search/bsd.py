@@ -15,7 +15,7 @@ from standout.execution.kernel import lean_kernel, step
 from standout.execution.machine import claim, lowest_bit, peek, popcount
 from standout.search.axis import MAX_RANGES
 from standout.search.bitsets import Bitsets, make_bitsets
-from standout.search.choices import unpacked
+from standout.search.choices import path_cost, unpacked
 from standout.search.problem import Problem
 from standout.search.space import Space
 from standout.search.top import Top, bar, offer
@@ -70,7 +70,9 @@ def bsd(
             np.tile(sets.everyone, (depth, 1)),
             np.empty((depth, len(sets.choices), 2), np.int64),
             np.empty((depth, len(sets.choices))),
-            *np.zeros((3, depth), np.int64),
+            np.zeros(depth, np.int64),
+            np.zeros(depth, np.int64),
+            np.zeros(depth, np.int64),
             np.empty((3, len(sets.lows))),
             shared,
             run.stop,
@@ -198,12 +200,13 @@ def _expand(ranking: Ranking, top: Top, sets: Bitsets, stack: Stack, level: int,
     siblings, place = stack.kept[level - 1], stack.places[level - 1]
     whole = siblings[place, 1] if level else ranking.total
     column = unpacked(stack.path[level - 1])[0] if level else -1
-    needed, split = bar(ranking, top, 0.0, level + 1), sets.tier_starts[1]
+    cost = path_cost(top.costs, stack.path, level)
+    needed, split = bar(ranking, top, cost, level + 1), sets.tier_starts[1]
     for i in range(place if level else len(sets.choices)):
         which = siblings[i, 0] if level else i
         if unpacked(sets.choices[which])[0] == column:
             continue
-        bits, tally, exact = sets.bits[which], 0, sets.binary
+        bits, tally = sets.bits[which], 0
         if sets.weighted:
             tally, total = _walk(sets, cover, bits, 0, len(cover))
             size = tally & field
@@ -221,12 +224,14 @@ def _expand(ranking: Ranking, top: Top, sets: Bitsets, stack: Stack, level: int,
         if size < ranking.min_size or size == whole or (level > 0 and size == siblings[i, 1]):
             continue
         if plain(ranking, size, total) >= needed and size <= ranking.max_size:
-            if not sets.weighted and (ranking.min_positives or not exact):
-                tally, total = _walk(sets, cover, bits, 0, len(cover))
             stack.path[level] = sets.choices[which]
-            sums = (size, total, (tally >> ranking.count_bits) & field, _fingerprint(sets, cover, bits))
-            offer(ranking, top, sums, stack.path, level + 1)
-            needed = bar(ranking, top, 0.0, level + 1)
+            own_cost = path_cost(top.costs, stack.path, level + 1)
+            if plain(ranking, size, total) >= bar(ranking, top, own_cost, level + 1):
+                if not sets.weighted and (ranking.min_positives or not sets.binary):
+                    tally, total = _walk(sets, cover, bits, 0, len(cover))
+                sums = (size, total, (tally >> ranking.count_bits) & field, _fingerprint(sets, cover, bits))
+                offer(ranking, top, sums, stack.path, level + 1)
+                needed = bar(ranking, top, cost, level + 1)
         if level + 1 < len(stack.path):
             _measure_tiers(ranking, sets, cover, bits, stack.tiers)
             bound = _bound(ranking, sets, stack.tiers)

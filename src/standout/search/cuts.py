@@ -21,7 +21,7 @@ _TAIL_ROWS = 12
 
 
 class Distribution(NamedTuple):
-    """A column's distinct values in order. below[i] rows lie below values[i], and below[-1] is all of them."""
+    """Distinct values in order. below[i] rows lie below values[i], and below[-1] counts them all."""
 
     values: Floats
     below: Ints

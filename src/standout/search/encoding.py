@@ -85,7 +85,7 @@ def _coded_axis(column: Column, weights: Ints | None, rules: Rules) -> Axis:
     present = len(levels)
     negated = np.arange(present if rules.nominal != "values" and present > 2 else 0)
     if present > MANY_LEVELS:
-        # Levels too rare to name share the last code. "Not this rare level" is nearly every row, and says nothing.
+        # Levels too rare to name share the last code. "Not this rare level" would say nothing.
         common = counts >= _COMMON_SHARE * counts.sum()
         levels = (common | (counts >= rules.min_size)).nonzero()[0]
         negated = common[levels].nonzero()[0][: len(negated)]

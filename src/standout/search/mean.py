@@ -24,7 +24,7 @@ Words = NDArray[np.uint64]
 
 
 class Mean:
-    """Partitions hold the target as y / 2^power − centre, so 1e300 cannot overflow and 1e9 + 0.1 keeps its digits."""
+    """Partitions hold y / 2^power − centre, so 1e300 cannot overflow and 1e9 + 0.1 keeps its digits."""
 
     def __init__(self, rows: Rows, value: Value | None) -> None:
         self.rows, self.value, self.power, self.centre = rows, value, 0, 0.0

@@ -45,7 +45,7 @@ class Searcher:
         priced: bool = True,
         once: bool = False,
     ) -> list[Hit]:
-        """The best k. A search that runs only `once` may take far more work to be exact than one round of many."""
+        """The best k. A search that runs only `once` may spend far more on being exact than a round may."""
         k = int(min(k, self.space.descriptions(self.depth)))
         problem = Problem(self.space, self.rows, objective, self.depth, k, floor, merges_complements, priced)
         top = self._exhaustive(problem, objective, once) if isinstance(objective, Ranking) else None

@@ -27,6 +27,7 @@ Result = TypeVar("Result")
 
 # With fewer cells than this in a block, waking a thread costs more than it saves.
 _BLOCK_CELLS = 150_000
+_BLOCK_ROWS = 1024
 _ENCODING_CELLS = 4_000_000
 _BITSETS_KEPT = 64
 
@@ -114,7 +115,9 @@ class Rows:
         self.run = run
         self.height = len(outcomes[0].values)
         self.size = self.height if weights is None else int(weights.sum())
-        blocks = max(1, min(run.threads, self.height * len(columns) // _BLOCK_CELLS, self.height // 1024))
+        blocks = max(
+            1, min(run.threads, self.height * len(columns) // _BLOCK_CELLS, self.height // _BLOCK_ROWS)
+        )
         self.partitions = [Partition({column.name: column for column in columns}, outcomes, weights, 0)]
         if blocks > 1:
             self.partitions = [
@@ -155,7 +158,7 @@ class Rows:
         return reduce(operator.iadd, self.each(function, *arguments, **keywords))
 
     def sample(self, function: Callable[[Partition], Floats]) -> tuple[Floats, Ints | None]:
-        """Values with the distribution of a function's, and how many rows each stands for. Here, all of them."""
+        """Values distributed as a function's are, and the rows that each stands for. Here, all of them."""
         values = np.concatenate(self.each(function))
         if self.size == self.height:
             return values, None

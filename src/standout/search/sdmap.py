@@ -62,7 +62,7 @@ def sdmap(problem: Problem, ranking: Ranking) -> Top:
 def _column_order(space: Space) -> Ints:
     """Fewest conditions first, since a table's last columns are the cheapest to scan.
 
-    Only one column of very many levels can be last. Any others go first, where they are fixed a level at a time.
+    Only one column of very many levels can be last. Any others go first, to be fixed a level at a time.
     """
     order = np.argsort(space.choice_counts, kind="stable")
     many = space.sizes[order[:-1]] > _MANY_CODES
@@ -111,7 +111,8 @@ class _Search:
             columns = np.append(columns[np.isin(columns, owners)], columns[-1])
             if levels <= 3:
                 fixed = self._last_levels(parent, columns, choices, levels, share)
-                choices, bounds = (values[np.isin(owners, fixed)] for values in (choices, bounds))
+                left = np.isin(owners, fixed)
+                choices, bounds = choices[left], bounds[left]
             for place in np.argsort(-bounds, kind="stable"):
                 if self.run.out_of_time() or bounds[place] < self._needed(len(parent) + 2):
                     break
@@ -162,7 +163,7 @@ class _Search:
             plan = make_plan(self.space, [parent], jobs, columns)
             self._scan(plan, self.problem.rows.total(count_tables, plan), menu)
             self.done += share * (len(columns) - jobs[:, 3]).sum() / passes
-        return columns[~fits]
+        return np.asarray(columns[~fits])
 
     def _batches(
         self, columns: Ints, firsts: Ints, levels: int, sizes: Floats, later: Floats
@@ -191,10 +192,11 @@ class _Search:
         slab = int((np.diff(plan.starts) // plan.sizes[plan.jobs[:, 1]]).max()) * 2
 
         def scan(top: Top) -> None:
-            scratch = (np.zeros(size, np.int64) for size in (self.problem.depth + 1, slab, line, line + 2))
-            scan_tables(
-                self.ranking, top, menu, Desk(*scratch, next_job, self.run.stop), plan, tables.reshape(-1)
+            path, slabs, lines, running = (
+                np.zeros(size, np.int64) for size in (self.problem.depth + 1, slab, line, line + 2)
             )
+            desk = Desk(path, slabs, lines, running, next_job, self.run.stop)
+            scan_tables(self.ranking, top, menu, desk, plan, tables.reshape(-1))
 
         def tick() -> None:
             self.run.report("Searching", min(self.done, 1.0))

@@ -40,7 +40,7 @@ class Space:
         """
         counts = np.array([axis.kind_counts for axis in self.axes], float)
         shares = np.where(counts.all(axis=1, keepdims=True), [_SIMPLE_SHARE, 1 - _SIMPLE_SHARE], 1.0)
-        return np.log(len(self.axes) * np.maximum(counts, 1) / shares)
+        return np.asarray(np.log(len(self.axes) * np.maximum(counts, 1) / shares))
 
     def choice_costs(self, choices: Ints) -> Floats:
         column, form, _, _ = unpack(choices)
@@ -76,7 +76,7 @@ class Space:
         return self._conditions[choice]
 
     def axis(self, choice: int) -> Axis:
-        return self.axes[unpack(choice)[0]]
+        return self.axes[int(unpack(choice)[0])]
 
     def descriptions(self, depth: int) -> float:
         """How many descriptions have from 1 to `depth` conditions."""

@@ -33,7 +33,7 @@ class Top(NamedTuple):
 
     ranks: Floats
     entries: Ints
-    count: Ints
+    filled: Ints
     floor: Floats  # No lower rank can get in. The lists of a search's threads share it.
     costs: Floats
     max_size: int
@@ -48,24 +48,24 @@ class Top(NamedTuple):
     def fork(self) -> "Top":
         """An empty list for another thread."""
         return self._replace(
-            ranks=np.zeros_like(self.ranks), entries=np.zeros_like(self.entries), count=np.zeros(1, np.int64)
+            ranks=np.zeros_like(self.ranks), entries=np.zeros_like(self.entries), filled=np.zeros(1, np.int64)
         )
 
     def merge(self, other: "Top") -> None:
-        entries = other.entries[: other.count[0]]
+        entries = other.entries[: other.filled[0]]
         paths = np.where(
             np.arange(entries.shape[1] - _PATH) < entries[:, [_LENGTH]], entries[:, _PATH:], NONE
         )
         _admit(self, other.ranks, entries[:, :_LENGTH].copy(), -entries[:, _MINUS_SIZE], paths)
 
     def admit(self, ranks: Floats, sums: Ints, sizes: Ints, paths: Ints) -> None:
-        """Offer subgroups whose ranks are known. sums[i] starts with a tally and a sum, and paths are padded."""
+        """Offer subgroups of known rank. sums[i] starts with a tally and a sum, and paths are padded."""
         _admit(self, ranks, sums, sizes, paths)
 
     def hits(self) -> list[Hit]:
         return [
             Hit(tuple(entry[_PATH : _PATH + entry[_LENGTH]]), rank, -entry[_MINUS_SIZE])
-            for rank, entry in zip(self.ranks.tolist(), self.entries[: self.count[0]].tolist(), strict=False)
+            for rank, entry in zip(self.ranks.tolist(), self.entries[: self.filled[0]].tolist(), strict=False)
         ]
 
 
@@ -85,7 +85,7 @@ def _insert(top: Top, score: float, size: int, total: int, fingerprint: int, pat
     score = spread - (spread - score)
     if not score >= top.floor[0] or size > top.max_size:
         return
-    entries, new, count = top.entries, len(top.ranks) - 1, top.count[0]
+    entries, new, count = top.entries, len(top.ranks) - 1, top.filled[0]
     top.ranks[new] = score
     entry = entries[new]
     entry[_FINGERPRINT], entry[_TOTAL], entry[_LENGTH] = fingerprint, total, length
@@ -105,7 +105,7 @@ def _insert(top: Top, score: float, size: int, total: int, fingerprint: int, pat
             place = i
             break
     if place == count:
-        top.count[0] = count + 1
+        top.filled[0] = count + 1
     elif not _precedes(top, new, place):
         return
     source = place
@@ -115,7 +115,7 @@ def _insert(top: Top, score: float, size: int, total: int, fingerprint: int, pat
         for field in range(len(entry)):
             entries[place, field] = entries[source, field]
         place -= 1
-    if top.count[0] == new:
+    if top.filled[0] == new:
         top.floor[0] = max(top.floor[0], top.ranks[new - 1])
 
 
@@ -135,7 +135,7 @@ def bar(ranking: Ranking, top: Top, cost: float, length: int) -> float:
         return float(floor)
     # Ranks within half a step of the floor round to it.
     half_step = math.ldexp(1.0, math.frexp(floor)[1] - 31) if floor != 0 else 0.0
-    loses_ties = top.count[0] > last and top.ranks[last] == floor and top.entries[last, _LENGTH] < length
+    loses_ties = top.filled[0] > last and top.ranks[last] == floor and top.entries[last, _LENGTH] < length
     return plain_needed(ranking, floor + (0.49 if loses_ties else -1.01) * half_step, cost)
 
 

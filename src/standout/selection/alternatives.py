@@ -17,7 +17,7 @@ _MOST = 3
 
 
 class Rephraser:
-    """Tries one condition on another column in place of each of a subgroup's own, and in place of them all."""
+    """Tries a condition on another column in place of each of a subgroup's own, and of them all."""
 
     def __init__(self, space: Space, rows: Rows) -> None:
         self.space, self.rows = space, rows

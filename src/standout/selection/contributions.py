@@ -48,7 +48,7 @@ def measure(
 
 @cache
 def _shapley(subsets: int) -> NDArray[np.float64]:
-    """[condition, subset]: the weights that turn the subsets' gains, numbered by their bits, into Shapley values."""
+    """[condition, subset]: turns the subsets' gains, numbered by their bits, into Shapley values."""
     count = subsets.bit_length() - 1
     weights = np.zeros((count, subsets))
     for subset in range(subsets):

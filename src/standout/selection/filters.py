@@ -12,7 +12,7 @@ from standout.patterns.conditions import Condition
 from standout.search.mean import Mean
 from standout.search.rows import Partition
 from standout.selection.goals import Goals, Pick
-from standout.targets.qualities import Overall, chi_square
+from standout.targets.qualities import MIN_MARGIN, Overall
 
 RELEVANT_SEARCH, COVERING = "relfilter", "weighted-covering"
 _NEED_POSITIVES = ("relevancy", RELEVANT_SEARCH, "sig-improve-global", "sig-improve-set")
@@ -105,11 +105,23 @@ def _improving(picks: list[Pick], mean: Mean, goals: Goals, name: str) -> list[P
             )
             return all(gain > goals.filter_threshold + 1e-12 * mean.overall.deviation for gain in gains)
         tails = (
-            math.erfc(math.sqrt(chi_square(sizes[0], sums[0], size, total) / 2)) for size, total in others
+            math.erfc(math.sqrt(_chi_square(sizes[0], sums[0], size, total) / 2)) for size, total in others
         )
         return all(tail <= goals.filter_threshold for tail in tails)
 
     return list(filter(improves, picks))
+
+
+def _chi_square(size: float, positives: float, rows: float, all_positives: float) -> float:
+    """Pearson's X² of a 2×2 table: 0 if a margin is under 6, and Yates' if a cell expects under 5."""
+    positives, all_positives = round(positives), round(all_positives)
+    side, rare = min(size, rows - size), min(all_positives, rows - all_positives)
+    if min(side, rare) < MIN_MARGIN:
+        return 0.0
+    gap = abs(positives * rows - size * all_positives)
+    if side * rare < 5 * rows:
+        gap = max(gap - rows / 2, 0)
+    return rows * gap**2 / (side * (rows - side) * rare * (rows - rare))
 
 
 def _covering(picks: list[Pick], mean: Mean, goals: Goals) -> list[Pick]:

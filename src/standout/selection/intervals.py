@@ -59,7 +59,7 @@ def _student(z: float, freedom: float) -> float:
 
 
 def _skewed(t: float, skew: float) -> float:
-    """Lengthen the side on which the long tail lies, by the first Edgeworth term. The other stays as it is."""
+    """Lengthen the side on which the long tail lies, by the first Edgeworth term."""
     return t + skew * (2 * t * t + 1) / 6 if skew * t > 0 else t
 
 

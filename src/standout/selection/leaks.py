@@ -22,7 +22,7 @@ def leaks(space: Space, rows: Rows, counts_positives: bool) -> dict[str, float]:
     histogram = rows.total(count_tables, histogram_plan(space, [()]))
     shares = _explained(histogram, space.offsets[:-1], rows, deviation)
     found = {}
-    for column in np.flatnonzero(shares >= _WORTH_A_CLOSER_LOOK):
+    for column in np.flatnonzero(shares >= _WORTH_A_CLOSER_LOOK).tolist():
         axis, share = space.axes[column], shares[column]
         if axis.fine:
             edges = axis.fine[1][:: max(1, len(axis.fine[1]) * _ROWS_PER_BIN // rows.size)]

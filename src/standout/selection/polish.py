@@ -170,7 +170,7 @@ def _sums(partition: Partition, conditions: Sequence[Condition]) -> Ints:
 
 
 def binned_sums(partition: Partition, conditions: Sequence[Condition], name: str, edges: Floats) -> Ints:
-    """The statistics of the rows that meet the conditions, by bin of a column. The last bin is for missing cells."""
+    """The statistics of the rows that meet the conditions, by bin of a column, missing cells last."""
     members = partition.members(conditions)
     bins = np.empty(len(members), np.intp)
     find_bins(partition.columns[name].values.take(members), edges, bins)

@@ -21,7 +21,7 @@ Wanted = Callable[[Sequence[Condition]], bool]
 
 
 def distinct(searcher: Searcher, judge: Judge, goals: Goals, wanted: Wanted) -> Selection:
-    """Up to k subgroups in the order found. One that is real but not `wanted` is allowed for, and not listed."""
+    """Up to k subgroups in the order found. One that is not `wanted` is allowed for, but not listed."""
     selection, unlisted, spread_only = Selection(), 0, 0
     while (
         len(selection.picks) < goals.k and unlisted <= max(_UNLISTED, goals.k) and spread_only <= _SPREAD_ONLY
@@ -99,7 +99,7 @@ def needed_z(goals: Goals, cost: float) -> float:
 def finished(
     draft: Draft, verdict: Verdict, polisher: Polisher, judge: Judge, goals: Goals, prunes: bool
 ) -> tuple[Draft, Verdict]:
-    """Tune a draft that has passed. Tuning looks at the data again, so it can lower its evidence but not raise it."""
+    """Tune a draft that has passed. That looks at the data again, so it cannot raise the evidence."""
     better = polisher.tuned(draft)
     if prunes and better != draft and (shorter := polisher.pruned(better)) != better:
         better = polisher.tuned(shorter)

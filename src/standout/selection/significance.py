@@ -23,7 +23,7 @@ class Sample(NamedTuple):
 
     def moments(self) -> tuple[float, float, float]:
         """The sum, and the sums of squared and of cubed deviations from the mean."""
-        total = self.counts @ self.values
+        total = float(self.counts @ self.values)
         deviations = self.values - total / self.counts.sum()
         return total, self.counts @ deviations**2, self.counts @ deviations**3
 
@@ -102,7 +102,7 @@ def welch_z(inside: Sample, outside: Sample) -> float:
 
 
 def likelihood_z(inside: Sample, outside: Sample, lowest: float) -> float:
-    """The empirical likelihood ratio for equal means, where the inside may also hold an unseen `lowest` value.
+    """The empirical likelihood ratio for equal means, if the inside may hold an unseen `lowest` value.
 
     A skewed group's high values swell its variance and hide it from Welch's t, but not from this.
     """

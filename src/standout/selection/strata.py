@@ -4,7 +4,7 @@ An atom is the rows of one cell whose values fall in one narrow bin. Tests and r
 atom's count and sum, so they never touch a row.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from operator import attrgetter
 from typing import NamedTuple
@@ -75,11 +75,11 @@ class Strata:
         cell = np.append(2 * self.cells.cell, 2 * self.cells.cell + 1)
         self._keep(cell, np.tile(self.start.cell, 2), np.hstack([self.sums - inside, inside]))
 
-    def source(self, residuals: Floats) -> "partial[Floats]":
+    def source(self, residuals: Floats) -> Callable[[Partition], Floats]:
         """A function that gives each row of a partition its atom's entry."""
         return partial(_look_up, residuals)
 
-    def exact_residuals(self) -> "partial[Floats]":
+    def exact_residuals(self) -> Callable[[Partition], Floats]:
         """A function that gives each row of a partition its own value, less its cell's mean."""
         return partial(_less, self.cells.values - self.cells.centred(self.cells.values))
 

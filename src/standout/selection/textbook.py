@@ -29,7 +29,7 @@ def top_k(searcher: Searcher, mean: Mean, goals: Goals, k: int, adjusted: bool) 
         offset=(mean.level + mean.centre) * scale.factor
         if both and quality.name == "lift" and not adjusted
         else 0.0,
-        chi2_positives=round(overall.mean * rows.size) if is_chi2 and overall.binary and not adjusted else 0,
+        margin=quality.margin(overall),
     )
     floor = -math.inf
     if goals.min_quality is not None and not adjusted:

@@ -33,7 +33,7 @@ class Units:
         return float(np.clip(products / pairs / (squares / self.rows.size), 0, _MOST_CORRELATION))
 
     def whitened(self, cells: Cells, scores: Floats) -> Source:
-        """The scores less part of their unit's mean, so that they are uncorrelated and the search is not drawn to lucky units."""
+        """The scores less part of their unit's mean. Those are uncorrelated, so no unit is lucky."""
         correlation = self.correlation(cells, scores)
         removed = 1 - np.sqrt((1 - correlation) / (1 + (self.sizes - 1) * correlation))
         shifts = removed * self._sums(partial(_of_atoms, scores)) / self.sizes
@@ -119,4 +119,4 @@ def _leverage(
 
 
 def _within(conditions: Sequence[Condition], level: float | None, partition: Partition) -> Floats:
-    return partition.inside(conditions) * (1.0 if level is None else partition.target - level)
+    return np.where(partition.inside(conditions), 1.0 if level is None else partition.target - level, 0.0)

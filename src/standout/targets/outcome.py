@@ -58,7 +58,7 @@ def numbers(column: Column, value: Value | None) -> NDArray[np.float64]:
 
 def _distinct(column: Column) -> list[Value]:
     present = np.bincount(column.values).nonzero()[0] if column.coded else np.unique(column.values)[:1000]
-    return [to_value(column, number) for number in present]
+    return [to_value(column, number) for number in present.tolist()]
 
 
 def _yes(classes: list[Value]) -> Value | None:

@@ -10,6 +10,7 @@ from standout.errors import InputError, unknown
 from standout.targets.ranking import Z
 
 MAX_EXPONENT = 10
+MIN_MARGIN = 6
 
 
 class Overall(NamedTuple):
@@ -23,7 +24,7 @@ class Overall(NamedTuple):
 
 @dataclass(frozen=True)
 class Quality:
-    """A quality is `scale` times the plain quality of its exponent, except that lift adds 1 and chi2 squares."""
+    """`scale` times the plain quality of an exponent, except that lift adds 1 and chi2 squares."""
 
     name: str
     exponent: float
@@ -38,14 +39,17 @@ class Quality:
         else:
             plain = difference * (size / overall.size) ** self.exponent
         if self.name == "chi2":
-            chi2 = (
-                chi_square(size, mean * size, overall.size, overall.mean * overall.size)
-                if overall.binary
-                else plain**2
-            )
+            chi2 = plain**2 if min(size, overall.size - size) >= self.margin(overall) else 0.0
             return -chi2 if direction == "low" and difference > 0 else chi2
         quality = mean / overall.mean if self.name == "lift" else plain * self.scale(overall)
         return {"high": quality, "low": -quality, "both": abs(quality)}[direction]
+
+    def margin(self, overall: Overall) -> int:
+        """The rows needed on each side of a subgroup: a share's chi2 is 0 if its table has a small margin."""
+        if self.name != "chi2" or not overall.binary:
+            return 0
+        rare = round(min(overall.mean, 1 - overall.mean) * overall.size)
+        return MIN_MARGIN if rare >= MIN_MARGIN else int(overall.size)
 
     def as_plain(self, quality: float, overall: Overall, direction: str) -> float:
         """The plain quality, in the target's units, at which this figure is reported."""
@@ -54,18 +58,6 @@ class Quality:
         if self.name == "lift":
             quality -= {"high": 1, "low": -1, "both": 0}[direction]
         return quality / abs(self.scale(overall))
-
-
-def chi_square(size: float, positives: float, rows: float, all_positives: float) -> float:
-    """Pearson's X² of a 2×2 table: 0 if a margin is under 6, and with Yates' correction if a cell expects under 5."""
-    positives, all_positives = round(positives), round(all_positives)
-    side, rare = min(size, rows - size), min(all_positives, rows - all_positives)
-    if min(side, rare) < 6:
-        return 0.0
-    gap = abs(positives * rows - size * all_positives)
-    if side * rare < 5 * rows:
-        gap = max(gap - rows / 2, 0)
-    return rows * gap**2 / (side * (rows - side) * rare * (rows - rare))
 
 
 QUALITIES = {

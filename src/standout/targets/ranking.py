@@ -42,7 +42,7 @@ class Ranking(NamedTuple):
     max_size: int = 0
     min_positives: int = 0
     offset: float = 0.0  # Lift in both directions is |m0 + d|; this is m0.
-    chi2_positives: int = 0  # Above 0, the small-cell rules of a 2×2 table apply.
+    margin: int = 0  # With fewer rows than this inside or outside, the rank is 0.
     by_evidence: bool = False
     gate: float = -math.inf  # Subgroups with less evidence than this rank below all that have it.
     rates: Floats = FLAT
@@ -114,16 +114,7 @@ def rank(ranking: Ranking, size: int, total: int, positives: int, cost: float) -
             return margin
     if ranking.offset != 0.0:
         return abs(ranking.offset + total / size)
-    quality = plain(ranking, size, total)
-    if ranking.chi2_positives > 0:
-        rows, hits = float(ranking.total), float(ranking.chi2_positives)
-        side, rare = float(min(size, ranking.total - size)), min(hits, rows - hits)
-        if min(side, rare) < 6:
-            return 0.0
-        if side * rare < 5 * rows:
-            half_a_row = 0.5 * rows * math.sqrt(rows / (size * (rows - size) * hits * (rows - hits)))
-            return math.copysign(max(abs(quality) - half_a_row, 0.0), quality)
-    return quality
+    return plain(ranking, size, total) if min(size, ranking.total - size) >= ranking.margin else 0.0
 
 
 @step
@@ -131,7 +122,7 @@ def plain_needed(ranking: Ranking, floor: float, cost: float) -> float:
     """The plain quality without which a description of at least this cost cannot rank at `floor`."""
     if ranking.by_evidence:
         return math.sqrt(2 * (floor + cost)) if floor + cost > 0 else -math.inf
-    if floor <= 0 and (ranking.gate > -math.inf or ranking.chi2_positives > 0):
+    if floor <= 0 and (ranking.gate > -math.inf or ranking.margin > 0):
         return -math.inf
     return floor - abs(ranking.offset)
 

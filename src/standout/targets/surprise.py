@@ -33,7 +33,10 @@ def rate_table(values: Floats, counts: Floats) -> Floats:
         masses = tilted.sum(axis=1)
         means = np.maximum.accumulate((tilted * signed).sum(axis=1) / masses)
         rates = tilts * (means - top) - np.log(masses)
-        row[:-1] = np.interp(_PLACES * top, means, rates / means**2) / deviation**2
+        row[:-1] = (
+            np.exp(np.interp(np.log(_PLACES * top + 1e-300), np.log(means), np.log(rates / means**2)))
+            / deviation**2
+        )
         row[-1] = top * deviation
     return table
 

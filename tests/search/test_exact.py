@@ -1,0 +1,190 @@
+"""The exact methods against brute force, on small seeded tables full of ties and missing cells."""
+
+import math
+
+import numpy as np
+import oracle
+import polars as pl
+import pytest
+
+import standout
+from standout.search import methods, rows, sdmap
+
+TEXTBOOK = {"diverse": False, "alpha": None, "min_size": 1}
+QUALITIES = ["z", "ps", "wracc", "bin", "gain", "lift", "relgain", "chi2", 0.3, 1.7, -0.5]
+
+
+def random_case(seed, height=None):
+    random = np.random.default_rng(seed)
+    height = height or int(random.choice([9, 25, 70, 150]))
+    table = {}
+    for position in range(random.integers(2, 5)):
+        draws = random.choice(random.integers(2, 7), height).tolist()
+        if table and random.random() < 0.2:
+            draws = [len(str(cell)) % 2 for cell in table["c0"]]
+        draws[:2] = 0, 1
+        cells = (
+            [f"v{draw}" for draw in draws] if random.random() < 0.5 else [draw * 1.5 - 2 for draw in draws]
+        )
+        gaps = random.choice([0, 0.2])
+        table[f"c{position}"] = cells[:2] + [None if random.random() < gaps else cell for cell in cells[2:]]
+    pull = np.array([cell == table["c0"][0] for cell in table["c0"]])
+    values = [
+        lambda: (random.random(height) < 0.15 + 0.5 * pull) * 1.0,
+        lambda: (random.random(height) < 0.9) * 1.0,
+        lambda: random.integers(-5, 2, height) + 2.0 * pull,
+        lambda: random.normal(3, 1, height) + pull,
+        lambda: -random.lognormal(0, 2, height),
+    ][seed % 5]()
+    values[:2] = (0, 1) if seed % 5 < 2 else values[:2] + [0.5, 0]
+    options = {
+        "numeric": str(random.choice(["ranges", "thresholds", "bins"])),
+        "nominal": str(random.choice(["negations", "values"])),
+        "bins": [2, 3, 4, "all"][random.integers(4)],
+        "depth": int(random.integers(1, 5 if height < 100 else 4)),
+        "k": int(random.choice([1, 3, 10, 40])),
+    }
+    limits = {"min_size": int(random.choice([1, 1, 2, 6]))}
+    if random.random() < 0.2:
+        limits["max_size"] = max(height // 3, 6)
+    if random.random() < 0.3 and seed % 5 < 2:
+        limits["min_positives"] = 3
+    return table, values, options, limits
+
+
+def brute_force(table, values, options, quality, direction, limits):
+    by_column = []
+    for cells in table.values():
+        bins = math.inf if options["bins"] == "all" else options["bins"]
+        cuts = None if isinstance(cells[0], str) else oracle.equal_frequency_cuts(cells, bins)
+        by_column.append(oracle.conditions(cells, options["numeric"], options["nominal"], cuts))
+    best = oracle.top(values, by_column, quality, direction, options["depth"], options["k"], **limits)
+    return best, oracle.descriptions(by_column, options["depth"], len(values))
+
+
+def check(seed, quality, direction, extra=None, height=None):
+    table, values, options, limits = random_case(seed, height)
+    limits |= extra or {}
+    frame = pl.DataFrame(table)
+    expected, shortest = brute_force(table, values, options, quality, direction, limits)
+    given = TEXTBOOK | options | limits | {"quality": quality, "direction": direction}
+    results = [
+        standout.find_subgroups(frame, values, **given, method=method) for method in ("bsd", "sdmap", "auto")
+    ]
+    for found in results:
+        assert found.exact
+        assert [each.quality for each in found] == pytest.approx([entry[0] for entry in expected], abs=1e-9)
+        assert list(found) == list(results[0])
+    for each in results[0]:
+        members = frozenset(np.flatnonzero(each.mask(frame)).tolist())
+        assert each.size == len(members)
+        assert each.mean == pytest.approx(values[list(members)].mean(), abs=1e-12)
+        assert each.quality == pytest.approx(oracle.quality(quality, values, members, direction), abs=1e-9)
+        assert len(each.conditions) == len(shortest[members])
+    return results[0], expected
+
+
+@pytest.mark.parametrize("direction", ["high", "low", "both"])
+@pytest.mark.parametrize("quality", QUALITIES)
+def test_exact_methods_equal_brute_force(quality, direction):
+    first = 100 * QUALITIES.index(quality) + 30 * len(direction)
+    for seed in range(first, first + 10):
+        check(seed, quality, direction)
+
+
+@pytest.mark.parametrize("quality", QUALITIES)
+def test_min_quality_keeps_exactly_those_that_reach_it(quality):
+    for seed, direction in enumerate(["high", "low", "both", "high", "low"], 50 * QUALITIES.index(quality)):
+        _, expected = check(seed, quality, direction)
+        if expected:
+            check(seed, quality, direction, {"min_quality": expected[len(expected) // 2][0]})
+
+
+def test_every_path_of_sdmap_and_several_partitions(monkeypatch):
+    monkeypatch.setattr(sdmap, "_WORK_FOR_BOUNDS", 0)
+    monkeypatch.setattr(sdmap, "_WORK_FOR_THREADS", 0)
+    monkeypatch.setattr(rows, "_BLOCK_CELLS", 1)
+    monkeypatch.setattr(rows, "_BLOCK_ROWS", 20)
+    for seed in range(30):
+        monkeypatch.setattr(sdmap, "_MAX_TABLE_CELLS", [1, 40, 10**6][seed % 3])
+        check(seed, QUALITIES[seed % len(QUALITIES)], ["high", "both"][seed % 2])
+
+
+def test_bounds_over_many_words():
+    for seed in range(10):
+        check(seed, QUALITIES[seed], ["high", "both", "low"][seed % 3], height=900)
+
+
+def test_bsd_hands_a_hopeless_search_to_sdmap(monkeypatch):
+    table, values, _, _ = random_case(3, 150)
+    options = TEXTBOOK | {"bins": "all", "method": "bsd"}
+    expected = standout.find_subgroups(table, values, **options)
+    monkeypatch.setattr(methods, "_HOPEFUL_ATTEMPT", 1)
+    monkeypatch.setattr(methods, "sdmap_work", lambda *_: 1)
+    found = standout.find_subgroups(table, values, **options)
+    assert list(found) == list(expected)
+    assert any("sdmap" in note for note in found.notes)
+
+
+def test_a_wide_beam_finds_the_best_and_a_narrow_one_never_beats_it():
+    for seed in range(40):
+        table, values, options, limits = random_case(seed)
+        options |= {"numeric": "bins", "nominal": "values"}
+        expected, _ = brute_force(table, values, options, "z", "high", limits)
+        given = TEXTBOOK | options | limits | {"method": "beam"}
+        wide = standout.find_subgroups(table, values, **given, beam_width=2000)
+        narrow = standout.find_subgroups(table, values, **given, beam_width=1)
+        assert not wide.exact
+        assert [each.quality for each in wide[:1]] == pytest.approx([entry[0] for entry in expected[:1]])
+        assert all(each.quality <= entry[0] + 1e-9 for each, entry in zip(narrow, expected, strict=False))
+
+
+@pytest.mark.parametrize("method", ["bsd", "sdmap", "beam"])
+@pytest.mark.parametrize("textbook", [True, False])
+def test_row_order_and_threads_change_nothing(method, textbook):
+    random = np.random.default_rng(1)
+    frame = pl.DataFrame({f"x{i}": random.integers(0, 30, 40_000) for i in range(8)})
+    frame = frame.with_columns(twin="x0", y=random.integers(0, 3, 40_000) / 10 + 0.02 * (frame["x1"] > 20))
+    options = {
+        "alpha": None,
+        "diverse": not textbook,
+        "method": method,
+        "depth": 2,
+        "k": 30 if textbook else 3,
+    }
+    found = standout.find_subgroups(frame, "y", **options, threads=1)
+    for seed, threads in enumerate([2, 5]):
+        other = standout.find_subgroups(
+            frame.sample(fraction=1, shuffle=True, seed=seed), "y", **options, threads=threads
+        )
+        assert [each.description for each in other] == [each.description for each in found]
+        assert [each.quality for each in other] == pytest.approx([each.quality for each in found], rel=1e-9)
+
+
+def test_ties_go_to_the_shorter_then_the_larger_then_the_earlier():
+    table = {
+        "a": list("xxyyyzzzz"),
+        "b": list("ppqqqrrss"),
+        "c": list("uuuuuuvvu"),
+        "y": [1, 1, 1, 1, 1, 0, 0, 0, 0],
+    }
+    found = standout.find_subgroups(table, "y", **TEXTBOOK, quality="gain", k=3)
+    assert [each.description for each in found] == ["a != z", "a = y", "a = x"]
+
+
+@pytest.mark.parametrize("method", ["bsd", "sdmap", "beam"])
+def test_a_weight_of_three_equals_three_copies(method):
+    for seed in range(25):
+        table, values, options, limits = random_case(seed)
+        counts = np.random.default_rng(seed).integers(0, 4, len(values))
+        counts[:2] = 3
+        frame = pl.DataFrame(table | {"y": values})
+        given = TEXTBOOK | options | limits | {"method": method, "quality": QUALITIES[seed % len(QUALITIES)]}
+        copied = standout.find_subgroups(frame[np.arange(len(values)).repeat(counts)], "y", **given)
+        weighted = standout.find_subgroups(frame.with_columns(w=counts), "y", **given, weights="w")
+        assert [(each.description, each.size) for each in weighted] == [
+            (each.description, each.size) for each in copied
+        ]
+        assert [each.quality for each in weighted] == pytest.approx(
+            [each.quality for each in copied], abs=1e-9
+        )
