@@ -6,12 +6,20 @@ from typing import TYPE_CHECKING, Any
 from standout.errors import InputError as InputError
 
 if TYPE_CHECKING:
+    from standout.api.basket_model import NBModel as NBModel
+    from standout.api.basket_model import fit_nb as fit_nb
+    from standout.api.basket_results import Itemsets as Itemsets
+    from standout.api.basket_results import Rules as Rules
+    from standout.api.baskets import find_itemsets as find_itemsets
+    from standout.api.baskets import find_rules as find_rules
     from standout.api.findings import Findings as Findings
-    from standout.api.findings import load as load
+    from standout.api.loading import load as load
     from standout.api.randomising import NullDistribution as NullDistribution
     from standout.api.randomising import swap_randomise as swap_randomise
     from standout.api.scoring import score_subgroup as score_subgroup
     from standout.api.subgroups import find_subgroups as find_subgroups
+    from standout.baskets.read import read_baskets as read_baskets
+    from standout.baskets.transactions import Baskets as Baskets
     from standout.patterns.subgroup import Subgroup as Subgroup
     from standout.table.read import read_table as read_table
     from standout.table.table import Table as Table
@@ -19,7 +27,7 @@ if TYPE_CHECKING:
 # Names load on first use, so that a command pays only for the libraries it needs.
 _HOMES = {
     "Findings": "api.findings",
-    "load": "api.findings",
+    "load": "api.loading",
     "Subgroup": "patterns.subgroup",
     "find_subgroups": "api.subgroups",
     "score_subgroup": "api.scoring",
@@ -27,6 +35,14 @@ _HOMES = {
     "NullDistribution": "api.randomising",
     "read_table": "table.read",
     "Table": "table.table",
+    "read_baskets": "baskets.read",
+    "Baskets": "baskets.transactions",
+    "fit_nb": "api.basket_model",
+    "NBModel": "api.basket_model",
+    "find_itemsets": "api.baskets",
+    "find_rules": "api.baskets",
+    "Itemsets": "api.basket_results",
+    "Rules": "api.basket_results",
 }
 
 __all__ = ["InputError", *_HOMES]

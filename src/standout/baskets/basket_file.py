@@ -1,0 +1,96 @@
+"""Read text with a basket on each line, as people really save it."""
+
+import re
+from typing import Any
+
+import polars as pl
+from numpy.typing import NDArray
+
+from standout.baskets.layout import MOST_TITLES, PADDING, find_layout
+from standout.baskets.transactions import Baskets, from_labels
+from standout.errors import InputError
+
+SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", " ": "spaces"}
+_QUOTED = r'"(?:[^"]|"")*"'
+_SAMPLE = 2000
+
+
+def parse_baskets(text: str, name: str, separator: str | None, header: bool | None) -> Baskets:
+    """`header` says whether the first line is one. If it is False, nothing is guessed about the layout."""
+    lines = pl.Series(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), dtype=pl.String)
+    notes: list[str] = []
+    if declared := re.fullmatch("sep=(.)", lines[0]):
+        separator, lines = separator or declared[1], lines.scatter(0, "")
+    cells = split_lines(lines, name, separator, notes)
+    if header is not False and cells.height:
+        start, has_lead = find_layout(cells, name, header, notes)
+        cells = cells.filter(pl.col("line") >= start)
+        if has_lead:
+            cells = cells.with_columns(pl.when(~pl.col("line").is_first_distinct()).then("label"))
+    basket = cells["line"].rle_id().to_numpy()
+    return from_text(basket, cells["label"], int(basket[-1]) + 1 if len(basket) else 0, notes)
+
+
+def from_text(basket: NDArray[Any], labels: pl.Series, n_baskets: int, notes: list[str]) -> Baskets:
+    """Baskets from text labels, of which those that only fill up a row are dropped."""
+    padding = labels.is_in(PADDING).fill_null(False)
+    if padding.any():
+        notes.append(f"{padding.sum():,} cells such as {labels.filter(padding)[0]!r} were taken as empty.")
+        labels = labels.set(padding, None)
+    return from_labels(basket, labels, n_baskets, notes)
+
+
+def split_lines(lines: pl.Series, name: str, separator: str | None, notes: list[str]) -> pl.DataFrame:
+    """A row for each label, with its line's number from 0. Blank lines and cells leave none."""
+    if separator is None:
+        separator = _find_separator(lines.gather_every(max(1, len(lines) // _SAMPLE)), name)
+        separator = separator or _find_separator(lines, name) or "\t"
+        if separator == " ":
+            notes.append("Items were taken to be separated by spaces.")
+    cells = _split(lines, separator)
+    if cells["open"].any():
+        line = cells.filter("open")["line"][0] + 1
+        raise InputError(f"Line {line:,} of {name} opens a quote and does not close it.")
+    return cells.drop("open")
+
+
+def _split(lines: pl.Series, separator: str) -> pl.DataFrame:
+    label, mark = pl.col("label"), f"\\x{{{ord(separator):x}}}"
+    quotes = lines.str.contains('"', literal=True).any()
+    parts = (
+        lines.str.extract_all(rf" *{_QUOTED} *(?:{mark}|$)|[^{mark}]+")
+        if quotes
+        else lines.str.split(separator)
+    )
+    cells = parts.to_frame("label").lazy().with_row_index("line").explode("label")
+    cells = cells.with_columns(label.str.strip_chars(), open=False)
+    if quotes:
+        bare = label.str.strip_suffix(separator).str.strip_chars()
+        inner = bare.str.strip_prefix('"').str.strip_suffix('"').str.replace_all('""', '"', literal=True)
+        cells = cells.with_columns(
+            label=pl.when(bare.str.contains(f"^{_QUOTED}$")).then(inner.str.strip_chars()).otherwise(bare),
+            open=bare.str.contains('^"[^"]*$'),
+        )
+    return cells.filter(label != "").collect()
+
+
+def _find_separator(lines: pl.Series, name: str) -> str | None:
+    bare = lines.str.replace_all(_QUOTED, "q").str.strip_chars()
+    uses = {mark: int(bare.str.contains(mark, literal=True).sum()) for mark in SEPARATORS}
+    marks = [mark for mark in "\t;," if uses[mark]]
+    # Labels often have spaces in them, so spaces are a rival only where the other marks are rare.
+    if uses[" "] > 20 * max(map(uses.__getitem__, "\t;,")):
+        marks.append(" ")
+    if len(marks) < 2:
+        return marks[0] if marks else None
+    # The wrong mark leaves labels glued together in many combinations.
+    variety = {mark: _split(lines, mark)["label"].n_unique() for mark in marks}
+    best, second = sorted(marks, key=variety.__getitem__)[:2]
+    if 1.5 * variety[best] <= variety[second] and (best != " " or uses[second] <= MOST_TITLES):
+        return best
+    if "\t" in marks and 2 * uses["\t"] >= max(uses[mark] for mark in marks):
+        return "\t"
+    raise InputError(
+        f"The items in {name} could be separated by {SEPARATORS[best]} or by {SEPARATORS[second]}. "
+        f"Say which, as in separator={best!r}."
+    )

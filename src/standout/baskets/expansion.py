@@ -1,0 +1,116 @@
+"""Expand a level of itemsets: count and select for each, with the itemsets shared out among threads."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from standout.baskets.counting import Counts, Index, count, new_counts
+from standout.baskets.selection import BY_SUPPORT, Criterion, Scores, new_scores, select
+from standout.baskets.transactions import CODE, Codes
+from standout.errors import InputError
+from standout.execution.kernel import kernel
+from standout.execution.machine import peek
+from standout.execution.run import Run
+
+MAX_ASSOCIATIONS = 20_000_000
+
+# Work is measured in items visited, each about a nanosecond.
+_WORK_PER_ITEMSET = 200
+_WORK_PER_SHARE = 200_000
+_SHARES_PER_THREAD = 4
+_BATCH = 1 << 16
+
+
+class Level(NamedTuple):
+    """Itemsets of one length: a row each, items ascending, rows in lexicographic order. Support is a count."""
+
+    itemsets: Codes
+    support: Codes
+    risk: NDArray[np.float64]
+    """1 − precision."""
+
+
+class Extensions(NamedTuple):
+    """Items selected for the itemsets of a level, in the order of those. Each is a rule and a vote."""
+
+    parent: Codes
+    item: Codes
+    support: Codes
+    risk: NDArray[np.float64]
+
+    def where(self, kept: NDArray[np.bool_]) -> "Extensions":
+        return Extensions(self.parent[kept], self.item[kept], self.support[kept], self.risk[kept])
+
+
+def check_size(n_associations: int, criterion: Criterion, length: int) -> None:
+    """Stop a search that has selected too much by the time it extends itemsets of this length."""
+    if n_associations > MAX_ASSOCIATIONS:
+        stricter = "a higher min_support" if criterion.kind == BY_SUPPORT else "a higher pi or theta"
+        raise InputError(
+            f"The search passed its limit of {MAX_ASSOCIATIONS:,} associations at length {length + 1}. "
+            f"Try {f'max_length={length} or ' if length > 1 else ''}{stricter}."
+        )
+
+
+def expand(index: Index, level: Level, criterion: Criterion, n_before: int, run: Run) -> Extensions:
+    """Select the extensions of every itemset. How the level is shared out does not change them."""
+    work = np.cumsum(level.support * (len(index.items) / len(index.starts) + 8) + _WORK_PER_ITEMSET)
+    n_shares = int(np.clip(work[-1] // _WORK_PER_SHARE, 1, _SHARES_PER_THREAD * run.threads))
+    ends = np.searchsorted(work, work[-1] / n_shares * np.arange(1, n_shares)).tolist()
+    shares = [range(*pair) for pair in pairwise([0, *ends, len(work)]) if pair[0] < pair[1]]
+    length = level.itemsets.shape[1]
+    n_selected: list[int] = []
+    n_done: list[int] = []
+
+    def expand_share(share: range) -> list[Extensions]:
+        counts = new_counts(index, level.itemsets[: share.stop])
+        scores = new_scores(len(counts.by_item), counts.holders.shape[1])
+        batches, size = [], _BATCH + len(counts.by_item)
+        batch = Extensions(np.empty(size, CODE), np.empty(size, CODE), np.empty(size, CODE), np.empty(size))
+        row = share.start
+        while row < share.stop and not run.stop[0]:
+            rows, n = _expand(index, level, row, share.stop, criterion, (counts, scores), batch, run.stop)
+            batches.append(Extensions(*(column[:n].copy() for column in batch)))  # type: ignore[arg-type]
+            row += rows
+            n_done.append(rows)
+            n_selected.append(n)
+            check_size(n_before + sum(n_selected), criterion, length)
+        return batches
+
+    def tick() -> None:
+        run.report(f"Extending {len(work):,} itemsets of length {length}", sum(n_done) / len(work))
+
+    parts = run.map(expand_share, shares, small=n_shares == 1, tick=tick)
+    columns = zip(*(batch for part in parts for batch in part), strict=True)
+    return Extensions(*map(np.concatenate, columns))
+
+
+@kernel
+def _expand(
+    index: Index,
+    level: Level,
+    start: int,
+    end: int,
+    criterion: Criterion,
+    memory: tuple[Counts, Scores],
+    batch: Extensions,
+    stop: NDArray[np.int64],
+) -> tuple[int, int]:
+    """Fill a batch from row `start` on. Return the numbers of rows done and of extensions."""
+    counts, scores = memory
+    row, n = start, 0
+    while row < end and n < _BATCH and not peek(stop, 0):
+        itemset = level.itemsets[row]
+        # A frequent set is reached from its prefix alone, which saves counting the rarer items.
+        first = np.int64(itemset[-1]) + 1 if criterion.kind == BY_SUPPORT else 0
+        n_found = count(index, itemset, np.int64(level.support[row]), first, counts)
+        for chosen in range(select(criterion, itemset, counts, n_found, scores)):
+            batch.parent[n] = row
+            batch.item[n] = counts.items[scores.chosen[chosen]]
+            batch.support[n] = counts.together[scores.chosen[chosen]]
+            batch.risk[n] = scores.risk[chosen]
+            n += 1
+        row += 1
+    return row - start, n

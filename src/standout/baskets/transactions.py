@@ -1,0 +1,80 @@
+"""Transactions as integer codes: the form that every input takes before it is fitted or mined."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from standout.errors import InputError
+
+# Items, transactions, positions and counts are all below the number of incidences. They are
+# unsigned so that kernels need not check for negative indices.
+CODE = np.uint32
+Codes = NDArray[np.uint32]
+MAX_INCIDENCES = 2_000_000_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Baskets:
+    """Transactions, ready to be mined any number of times. `len` counts them, empty ones included.
+
+    Items are numbered from the rarest to the most frequent, ties in the order of their labels, so
+    the numbers do not depend on the form of the input. Basket t is `items[starts[t]:starts[t + 1]]`,
+    in ascending order.
+    """
+
+    starts: Codes
+    items: Codes
+    frequency: NDArray[np.int64]
+    labels: pl.Series
+    notes: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def __repr__(self) -> str:
+        return f"<Baskets: {len(self):,} transactions, {len(self.labels):,} items>"
+
+
+def from_codes(
+    transaction: NDArray[Any],
+    item: NDArray[Any],
+    labels: pl.Series,
+    n_transactions: int,
+    notes: Iterable[str],
+) -> Baskets:
+    """Gather incidences, each a transaction's number and an index into `labels`. Repeats count once."""
+    if not len(item):
+        raise InputError(
+            "There are no transactions with an item in them. Check that this is the right input."
+        )
+    if max(len(item), n_transactions) > MAX_INCIDENCES:
+        raise InputError(f"Baskets can hold {MAX_INCIDENCES:,} items in all. Mine a sample of them.")
+    pairs = np.sort(transaction.astype(np.int64) << 32 | item.astype(np.int64))
+    pairs = pairs[np.append(True, pairs[1:] != pairs[:-1])]
+    transaction, item = pairs >> 32, pairs.astype(CODE)
+    frequency = np.bincount(item, minlength=len(labels))
+    by_label = labels.arg_sort().to_numpy()
+    rarest_first = by_label[np.argsort(frequency[by_label], kind="stable")]
+    items = np.sort(transaction << 32 | np.argsort(rarest_first)[item]).astype(CODE)
+    starts = np.append(0, np.bincount(transaction, minlength=n_transactions).cumsum()).astype(CODE)
+    return Baskets(
+        starts, items, frequency[rarest_first], labels.gather(rarest_first).rename("item"), tuple(notes)
+    )
+
+
+def from_labels(
+    transaction: NDArray[Any], item: pl.Series, n_transactions: int, notes: Iterable[str]
+) -> Baskets:
+    """Gather incidences, each a transaction's number and a label. A missing label is no item."""
+    if item.null_count():
+        transaction, item = transaction[item.is_not_null().to_numpy()], item.drop_nulls()
+    labels = item.unique()
+    if item.dtype == pl.String or item.is_empty():
+        codes = item.cast(pl.Enum(labels.cast(pl.String))).to_physical()
+    else:
+        codes = item.replace_strict(labels, pl.int_range(len(labels), eager=True))
+    return from_codes(transaction, codes.to_numpy(), labels, n_transactions, notes)
