@@ -90,6 +90,7 @@ def test_comparisons(kind, mean, baseline, ending):
         (Range("x", high=2020, includes_high=True), "x is 2020 or less"),
         (Range("x", high=date(2024, 3, 1)), "x is before 2024-03-01"),
         (Range("x", "b", order=("a", "b")), "x is b or higher"),
+        (Equals("x", "no account"), 'x is "no account"'),
         (OneOf("x", ("a", "b", "c")), "x is a, b or c"),
     ],
 )

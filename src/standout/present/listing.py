@@ -25,12 +25,13 @@ class Listing:
 def listing(result: Result) -> Listing:
     shown = list(result.subgroups)
     labels = [str(rank) for rank in range(1, len(shown) + 1)]
-    heading = [_headline(result, shown)]
+    heading = []
     if not shown:
         heading.append("Nothing stands out.")
         if result.closest_miss:
             heading[-1] += " The closest miss is not significant, and may well be chance:"
             shown, labels = [result.closest_miss], ["-"]
+    heading.insert(0, _headline(result, shown))
     descriptions = [
         [("and " if position else "") + condition_text(part) for position, part in enumerate(each.conditions)]
         or [EVERYTHING]

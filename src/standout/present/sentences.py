@@ -71,4 +71,5 @@ def _word(value: Value) -> str:
         return text.replace("T", " ")
     if isinstance(value, int) and abs(value) >= 10_000:  # Years take no separator.
         return f"{value:,}"
-    return text if text.strip() else "blank"
+    # Quotes show where a level of several words ends, as in: status is not "no account".
+    return f'"{text}"' if not text or " " in text else text
