@@ -46,8 +46,8 @@ def text_column(name: str, labels: Sequence[str | None], *, declared: bool = Fal
 
 
 def label_of(cell: object) -> str:
-    """A cell as the name of a level. 7 and 7.0 are one level, since a missing cell turns one into the other."""
-    if isinstance(cell, float | np.floating) and cell.is_integer() and abs(cell) <= EXACT_INTEGERS:
+    """A cell as the name of a level. 7 and 7.0 are one: in pandas, a missing cell makes 7 a float."""
+    if isinstance(cell, float | np.floating) and cell.is_integer() and abs(float(cell)) <= EXACT_INTEGERS:
         return str(int(cell))
     return str(cell)
 
@@ -125,7 +125,7 @@ def _present_column(name: str, cells: list[Any]) -> Column:
         clocks = [datetime.combine(_EPOCH, cell, None) for cell in cells]
         return Column(name, "time", _since(_EPOCH, clocks))
     if kinds and kinds <= {"date", "datetime"}:
-        zones = {getattr(cell, "tzinfo", None) for cell in cells}
+        zones: set[Any] = {getattr(cell, "tzinfo", None) for cell in cells}
         if zones == {None}:
             return array_column(name, np.array(cells, "M8[us]"))
         if None not in zones:

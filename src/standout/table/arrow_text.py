@@ -1,6 +1,6 @@
-"""The fast way from text with few levels to a column, through Arrow's C stream interface.
+"""The fast way from text with few, short levels to a column, through Arrow's C stream interface.
 
-pandas and polars both keep text in Arrow buffers. Their own ways to number it take two to six times as long,
+pandas and polars both keep text in Arrow buffers. Their own ways to number it take two to four times as long,
 which is more than many a search.
 """
 
@@ -19,16 +19,27 @@ _STRING_VIEWS, _LARGE_STRINGS = b"vu", b"U"
 _Release = CFUNCTYPE(None, c_void_p)
 
 
+def _fields(field_type: Any, names: str) -> list[tuple[str, Any]]:
+    return [(name, field_type) for name in names.split()]
+
+
 class _Schema(Structure):
-    _fields_ = (("format", c_char_p), ("name", c_void_p), ("metadata", c_void_p), ("flags", c_int64))
-    _fields_ += (("n_children", c_int64), ("children", c_void_p), ("dictionary", c_void_p))
-    _fields_ += (("release", _Release), ("private_data", c_void_p))
+    _fields_ = (
+        *_fields(c_char_p, "format name metadata"),
+        *_fields(c_int64, "flags n_children"),
+        *_fields(c_void_p, "children dictionary"),
+        ("release", _Release),
+        ("private_data", c_void_p),
+    )
 
 
 class _Chunk(Structure):
-    _fields_ = (("length", c_int64), ("null_count", c_int64), ("offset", c_int64), ("n_buffers", c_int64))
-    _fields_ += (("n_children", c_int64), ("buffers", c_void_p), ("children", c_void_p))
-    _fields_ += (("dictionary", c_void_p), ("release", _Release), ("private_data", c_void_p))
+    _fields_ = (
+        *_fields(c_int64, "length null_count offset n_buffers n_children"),
+        *_fields(c_void_p, "buffers children dictionary"),
+        ("release", _Release),
+        ("private_data", c_void_p),
+    )
 
 
 class _Stream(Structure):
@@ -44,7 +55,7 @@ _open_capsule = ctypes.PYFUNCTYPE(c_void_p, ctypes.py_object, c_char_p)(
 
 
 def few_levels_column(name: str, strings: Any) -> Column | None:
-    """A category from a polars Series or a pyarrow ChunkedArray, or None if its library should do the work."""
+    """A category from a polars Series or a pyarrow ChunkedArray, or None to leave it to its library."""
     if "numba" not in sys.modules and len(strings) < _ROWS_WORTH_LOADING_NUMBA:
         return None
     capsule = strings.__arrow_c_stream__()

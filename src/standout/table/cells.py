@@ -46,7 +46,9 @@ class CellReader:
         self._frame = frame
         self._separator = separator
         self._options = options
-        self._numbers = NumberReader(options.decimal, self._file_mark)
+        self._numbers = NumberReader(
+            options.decimal, self._file_mark, lambda: separator == "," and self._file_marks == {"."}
+        )
         self._dates = DateReader(options.date_format, lambda: self._file_order)
         self._guesses: dict[str, list[str]] = {}
         self._missing: dict[str, set[str]] = {}
@@ -85,12 +87,12 @@ class CellReader:
         if numbers.null_count() == cells.null_count():
             return None if not kind and cells.str.contains(_LEADING_ZERO).any() else numbers
         numbers = cells.cast(pl.Float64, strict=False)
-        if numbers.null_count() > cells.null_count() or (self._options.decimal == "," and self._separator):
+        if numbers.null_count() > cells.null_count():
             return None
         # NaN fails this test too, and is then noted as a spelling of missing.
         if not (abs(numbers.sum()) < float("inf") and max(numbers.max(), -numbers.min()) < EXACT_INTEGERS):  # type: ignore[operator,type-var]
             return None
-        if self._separator and not self._options.decimal and self._maybe_thousands(cells):
+        if self._maybe_thousands(cells):
             return None
         return numbers
 
@@ -116,15 +118,15 @@ class CellReader:
     def _read_spelled(self, cells: pl.Series, texts: list[str], kind: Kind | None) -> pl.Series:
         given = self._options.missing.get(cells.name)
         if given:
-            gone = spelled_as(given, texts)
-            cells, texts = _without(cells, gone), [text for text in texts if text not in gone]
-        gone = spellings.MISSING_AMONG_VALUES.intersection(texts)
+            named = spelled_as(given, texts)
+            cells, texts = _without(cells, named), [text for text in texts if text not in named]
+        gone = set(spellings.MISSING_AMONG_VALUES.intersection(texts))
         values = [text for text in texts if text not in gone] if gone else texts
         if kind not in TEXT_KINDS and (values or kind):
             typed = self._typed(_without(cells, gone), values, kind)
             if typed is not None:
                 if gone:
-                    self._missing[cells.name] = set(gone)
+                    self._missing[cells.name] = gone
                 return typed
         gone = set() if given is not None else gone & spellings.MISSING
         if "NA" in gone and spellings.na_is_a_code(values):
@@ -133,7 +135,7 @@ class CellReader:
                 cells.name, "Kept 'NA' as a code like the others in {}; missing='NA' makes it missing."
             )
         if gone:
-            self._missing[cells.name] = set(gone)
+            self._missing[cells.name] = gone
         return self._with_one_yes_and_no(_without(cells, gone), values)
 
     def _typed(self, cells: pl.Series, texts: list[str], kind: Kind | None) -> pl.Series | None:
@@ -240,8 +242,8 @@ class CellReader:
         return marks
 
     def _file_mark(self, cell: str) -> str | None:
-        if not self._separator and "." in cell:
-            return "."
+        if self._options.decimal:
+            return self._options.decimal
         if len(self._file_marks) == 1:
             return next(iter(self._file_marks))
         # Those who write decimal commas separate their cells with something else, most often semicolons.

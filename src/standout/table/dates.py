@@ -55,7 +55,7 @@ def _day(year: str, month: str, day: str) -> date | None:
 
 
 def _readings(text: str) -> dict[str, date]:
-    """The dates that a text may mean, by the order of their parts. "" is for a spelling that leaves no doubt."""
+    """The dates that a text may mean, by the order of their parts; "" if its spelling leaves no doubt."""
     days: dict[str, date | None] = {}
     if match := _YEAR_LAST.fullmatch(text):
         first, mark, second, last = match.groups()

@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from itertools import islice
+from typing import Any
 
 import polars as pl
 
@@ -22,7 +23,8 @@ _LONGEST_CELL = 2**31 - 1
 def read_delimited(file: str, text: str, separator: str | None) -> Part:
     if "\r" in text and text.count("\r") != text.count("\r\n"):
         text = re.sub("\r+\n|\r", "\n", text) if "\r\r\n" in text or "\n" not in text[:-2] else text
-    first_line = 0
+    # Old programs end a file with Ctrl-Z.
+    text, first_line = text.removesuffix("\x1a"), 0
     if hint := re.match(r'"?sep=(.)"?[,;\t]*\r?\n', text):
         separator, text, first_line = separator or hint[1], text[hint.end() :], 1
     if "\0" in text[:_SAMPLE_CHARACTERS]:
@@ -46,7 +48,8 @@ def read_delimited(file: str, text: str, separator: str | None) -> Part:
     if header and data and all(len(row) == width + 1 for row in data) and _has_row_names(data):
         header, width = ["", *header], width + 1
     body = text[sum(map(len, lines[:skipped])) :]
-    cells, notes = _split_regular(body, separator, width), []
+    cells = _split_regular(body, separator, width)
+    notes: list[str] = []
     if cells is None:
         cells, notes = _split_ragged(file, body, separator, width, first_line + skipped)
     part = table_part(file, rows[:place], header, cells, separator)
@@ -64,7 +67,7 @@ def _first_lines(text: str) -> list[str]:
     return list(io.StringIO(text[:end], newline=""))
 
 
-def _reader(lines: list[str] | io.StringIO, separator: str, strict: bool = False) -> "csv.Reader":
+def _reader(lines: list[str], separator: str, strict: bool = False) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
@@ -126,12 +129,13 @@ def _split_regular(body: str, separator: str, width: int) -> pl.DataFrame | None
 def _split_ragged(
     file: str, body: str, separator: str, width: int, skipped: int
 ) -> tuple[pl.DataFrame, list[str]]:
-    rows, short = [], []
-    for line, row in _rows(file, body, separator, skipped):
+    rows: list[list[str]] = []
+    short = []
+    for line, row in _rows(file, body.rstrip("\r\n"), separator, skipped):
         if len(row) > width and any(cell.strip() for cell in row[width:]):
             raise InputError(
                 f"Line {line:,} of {file} has {len(row):,} cells, but the header has {width:,}. A cell that "
-                f"holds {separator!r} needs double quotes around it; or name another separator with separator=."
+                f"holds {separator!r} needs double quotes around it. Is separator={separator!r} right?"
             )
         if len(row) != width:
             if len(row) < width and (len(row) > 1 or (row and NUMBER_LIKE.fullmatch(row[0]))):

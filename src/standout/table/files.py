@@ -146,7 +146,8 @@ def _check_alike(first: Part, part: Part, examples: dict[str, Part]) -> None:
             expected = example.frame.get_column(cells.name).dtype
             if _family(cells.dtype) != _family(expected):
                 raise InputError(
-                    f"Column {cells.name!r} is {cells.dtype} in {part.file}, but {expected} in {example.file}."
+                    f"Column {cells.name!r} is {cells.dtype} in {part.file}, "
+                    f"but {expected} in {example.file}."
                 )
 
 

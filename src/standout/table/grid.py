@@ -16,12 +16,14 @@ SAMPLE_ROWS = 200
 _MOST_TITLE_ROWS = 20
 _MOST_FOOTER_ROWS = 10
 _TOTAL = re.compile(
-    r"((grand|sub|overall)[ -]?)?(totals?|sum|summe|gesamt|gesamtergebnis|insgesamt|totale|totaal|total général)"
+    r"((grand|sub|overall)[ -]?)?(totals?|sum|summe|gesamt|gesamtergebnis|totale|totaal|total général)"
     r"( ?\(.*\))? ?:?",
     re.IGNORECASE,
 )
 _SUMMARY = re.compile(r"(total|sum|average|mean|count|all)\b.*", re.IGNORECASE)
-_REMARK = re.compile(r"[#*©]|(sources?|notes?|generated|exported|printed|end of|page)\b|\(?\d+ rows?\b", re.I)
+_REMARK = re.compile(
+    r"[#*©`]|(sources?|notes?|generated|exported|printed|end of|page)\b|\(?\d+ rows?\b", re.I
+)
 
 Row = Sequence[str | None]
 
@@ -110,6 +112,7 @@ def table_part(
         part.notes.append("The first row looks like data, so the columns are named 'column_1' and so on.")
     _drop_blank_rows_and_footer(part)
     _name_columns(part, header)
+    _drop_units(part)
     _drop_totals(part)
     return part
 
@@ -129,8 +132,8 @@ def _drop_blank_rows_and_footer(part: Part) -> None:
     if end < len(rows):
         lines = [" ".join(_filled(body.row(row))) for row in rows[end:].tolist()]
         part.notes.append(f"Left out {counted(len(lines), 'line')} below the table: {listed(lines)}.")
-    if end and (gaps := int((blank < rows[end - 1]).sum())):
-        part.notes.append(f"Left out {counted(gaps, 'empty row')}.")
+    if len(blank):
+        part.notes.append(f"Left out {counted(len(blank), 'empty row')}.")
     if end < body.height:
         part.frame = body[rows[:end]]
 
@@ -186,6 +189,27 @@ def has_index(part: Part) -> bool:
     # The last row may be a total.
     numbers = first.head(-1).cast(pl.Int64, strict=False)
     return not numbers.has_nulls() and 2 * numbers.n_unique() >= len(numbers)
+
+
+def _drop_units(part: Part) -> None:
+    """A first row with words over columns of numbers, and no cell that its own column repeats."""
+    if part.frame.height < 4 or _has_numbers(units := part.frame.row(0)):
+        return
+    below = zip(*part.frame.slice(1, 5).rows(), strict=True)
+    heads = [
+        (unit or "").strip()
+        for unit, cells in zip(units, below, strict=True)
+        if (texts := _filled(cells)) and all(map(NUMBER_LIKE.fullmatch, texts))
+    ]
+    words = [unit for unit in heads if unit and unit not in MISSING_AMONG_VALUES]
+    bracketed = any(word[0] in "([" for word in words)
+    others = set(_filled(units)) - set(words) - MISSING_AMONG_VALUES
+    recurs = any(
+        cell in others and (cells == cell).sum() > 1 for cell, cells in zip(units, part.frame, strict=True)
+    )
+    if words and (bracketed or len(set(words)) > 1 or not others) and not recurs:
+        part.frame = part.frame.slice(1)
+        part.notes.append(f"Left out the row of units below the header: {listed(words)}.")
 
 
 def _drop_totals(part: Part) -> None:

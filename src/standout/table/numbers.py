@@ -1,4 +1,4 @@
-"""Read numbers as people write them: with decimal commas, thousands separators, currency and percent signs."""
+"""Read numbers written with decimal commas, thousands separators, currency and percent signs."""
 
 import re
 from collections.abc import Callable
@@ -9,29 +9,30 @@ import polars as pl
 from standout.table.spellings import Ambiguous, Reading
 
 _UNIT = r"(?:US|R|A|C|NZ|HK)?\$|[€£¥₹₩₽₺₪%]|USD|EUR|GBP|CHF|JPY|CAD|AUD|zł|kr\.?"
+_OTHER_MARK = {".": ",", ",": "."}
 _SPACE = "[ \xa0\u202f\u2009]"
 _GAP = "[ \xa0\u202f\u2009'’]"
 
 
-def _dressed(digits: str) -> str:
-    """The pattern of digits with a sign or an accountant's brackets, and a unit on either side."""
+def _pattern(mark: str) -> str:
+    """Digits with a unit on either side, and a sign, or an accountant's brackets or closing minus."""
+    digits = f"(?:{_whole(mark)}(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?"
     unit = f"(?:{_UNIT})"
     before = f"(?:{unit}{_SPACE}?)?"
     after = f"(?:{_SPACE}?{unit})?"
     return (
-        rf"(?:(?:[-+−]{_SPACE}?{before}|{before}[-+−]?){digits}{after}|{before}{digits}-"
-        rf"|{before}\({before}{digits}{after}\){after})"
+        rf"(?:(?:[-+−]{_SPACE}?{before}|{before}[-+−]?){digits}{after}"
+        rf"|{before}\({before}{digits}{after}\){after}|{before}{_whole(mark)}[{mark}][0-9]+-)"
     )
 
 
-def _digits(mark: str, group: str) -> str:
-    thousands = rf"[1-9][0-9]{{0,2}}(?:(?:{group}[0-9]{{3}})+|(?:{_GAP}[0-9]{{3}})+)"
-    lakhs = r"|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}" if group == "," else ""
-    return rf"(?:(?:[0-9]+|{thousands}{lakhs})(?:{mark}[0-9]*)?|{mark}[0-9]+)(?:[eE][-+]?[0-9]+)?"
+def _whole(mark: str) -> str:
+    thousands = rf"[1-9][0-9]{{0,2}}(?:(?:[{_OTHER_MARK[mark]}][0-9]{{3}})+|(?:{_GAP}[0-9]{{3}})+)"
+    lakhs = r"|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}" if mark == "." else ""
+    return f"(?:[0-9]+|{thousands}{lakhs})"
 
 
-_PATTERNS = {".": _dressed(_digits(r"\.", ",")), ",": _dressed(_digits(",", r"\."))}
-_OTHER_MARK = {".": ",", ",": "."}
+_PATTERNS = {mark: _pattern(mark) for mark in ".,"}
 NUMBER_LIKE = re.compile("|".join(_PATTERNS.values()))
 # Unless a file says otherwise, "1.250" is a fraction; but it could be a German thousand.
 MAYBE_THOUSANDS = r"^[-+]?(?:[1-9][0-9]{0,2}\.[0-9]{3}|[0-9]{1,3})$"
@@ -48,22 +49,27 @@ def marks_in(cells: list[str]) -> set[str]:
 
 @dataclass(frozen=True)
 class NumberReader:
-    """`decimal` is the user's mark. `file_mark` asks the rest of the file about a cell such as "1,250"."""
+    """`decimal` is the user's mark. `file_mark` asks the rest of the file about a cell such as "1,250",
+    and `lists` whether an occasional "1,2" is more likely a list than a fraction.
+    """
 
     decimal: str | None = None
     file_mark: Callable[[str], str | None] = lambda _: "."
+    lists: Callable[[], bool] = lambda: False
 
     def read(self, cells: pl.Series) -> Reading:
-        if self.decimal:
-            return self._finish(cells, _with_mark(cells, self.decimal), self.decimal)
         point = _with_mark(cells, ".")
-        if not cells.str.contains("[.,]").any():
+        if self.decimal == "." or not cells.str.contains("[.,]").any():
             return self._finish(cells, point, ".")
         comma = _with_mark(cells, ",")
-        only_point = (point.is_not_null() & comma.is_null()).any()
-        only_comma = (comma.is_not_null() & point.is_null()).any()
-        mark: str | None = "," if only_comma else "."
-        if len(open_cells := cells.filter(point != comma)) and only_point == only_comma:
+        only_point = (point.is_not_null() & comma.is_null()).sum()
+        only_comma = (comma.is_not_null() & point.is_null()).sum()
+        if self.decimal is None and not only_point and 0 < 2 * only_comma < cells.count() and self.lists():
+            return Reading(point.clear(len(point)), ("Kept {} as text, because some cells look like lists.",))
+        mark: str | None = self.decimal or ("," if only_comma > only_point else ".")
+        clear = self.decimal or max(only_point, only_comma) > 4 * min(only_point, only_comma)
+        mostly_numbers = 4 * (point.count() + only_comma) >= 3 * cells.count()
+        if len(open_cells := cells.filter(point != comma)) and mostly_numbers and not clear:
             mark = None if only_point else self.file_mark(open_cells[0])
         if mark is None:
             raise Ambiguous(

@@ -122,7 +122,7 @@ def _text_column(name: str, series: pl.Series) -> Column:
 
 
 def _categorical_column(name: str, series: pl.Series) -> Column:
-    """Its codes count the strings of every such column in the process, so only the used ones are looked up."""
+    """Its codes number the strings of all such columns in the process, so only used ones are looked up."""
     codes = _codes(series).astype(np.intp)
     used = np.flatnonzero(np.bincount(codes + 1)[1:])
     labels = pl.Series(used, dtype=series.to_physical().dtype).cat.to(series.dtype).to_list()

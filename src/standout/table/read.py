@@ -120,9 +120,9 @@ def column_from(name: str, cells: Any) -> Column:
         array = np.asarray(cells)
         absent = np.ma.getmaskarray(cells).ravel() if isinstance(cells, np.ma.MaskedArray) else None
         array = array[:, 0] if array.shape[1:] == (1,) else array
-        if array.ndim == 1 and array.dtype.kind not in "cSV":
-            if array.dtype.kind != "O" or not arrays.holds_containers(array):
-                return arrays.array_column(name, array, absent)
+        nested = array.ndim != 1 or (array.dtype.kind == "O" and arrays.holds_containers(array))
+        if not nested and array.dtype.kind not in "cSV":
+            return arrays.array_column(name, array, absent)
     elif isinstance(cells, Sequence) and not isinstance(cells, str) and not arrays.holds_containers(cells):
         return arrays.object_column(name, list(cells))
     raise InputError(f"{name!r} must hold one number, word or date for each row.")

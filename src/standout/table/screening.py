@@ -15,6 +15,8 @@ _WORDS_OF_FREE_TEXT = 5
 _NAME_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _IDENTIFIER_WORDS = {"id", "uid", "identifier", "rowid", "rownames", "key"}
 _MEASUREMENT_WORDS = {"age", "year", "month", "week", "day", "hour", "minute", "second", "time", "rank"}
+_VARIABLE_NAMES = ("t", "x", "y", "z")
+_FIRST_YEAR, _LAST_YEAR = 1500, 2100
 
 
 def skip_reason(column: Column) -> str | None:
@@ -53,11 +55,11 @@ def _numbers_rows(column: Column) -> bool:
     words = [word.lower() for word in _NAME_WORDS.findall(column.name)]
     named = bool(words) and (words[-1] in _IDENTIFIER_WORDS or words[0] == "id")
     if not named:
-        if rows < _ROWS_TO_JUDGE_NUMBERS or any(
-            word.removesuffix("s") in _MEASUREMENT_WORDS for word in words
-        ):
+        measured = any(word.removesuffix("s") in _MEASUREMENT_WORDS for word in words)
+        if rows < _ROWS_TO_JUDGE_NUMBERS or measured or column.name in _VARIABLE_NAMES:
             return False
-        if not rows - 1 <= float(values.max()) - float(values.min()) < 1.1 * rows:
+        least, most = float(values.min()), float(values.max())
+        if not rows - 1 <= most - least < 1.1 * rows or (least >= _FIRST_YEAR and most <= _LAST_YEAR):
             return False
     if not (np.isfinite(values).all() and (values == np.rint(values)).all()):
         return False

@@ -12,8 +12,8 @@ from standout.execution.kernel import kernel, step
 
 # A string's key is its length and four of its words, which cover all of a string of up to 32 bytes.
 KEY_BYTES = 32
+# A level is its address, then its key.
 LEVEL_FIELDS = 6
-ADDRESS, LENGTH = 0, 1
 _MIXER = 0x2545F4914F6CDD1D
 
 if TYPE_CHECKING:
@@ -44,8 +44,9 @@ def _key(address: int, length: int, end: int) -> tuple[int, int, int, int]:
     """Words that overlap rather than branch on the length, which the processor could not predict."""
     if address + 8 > end:
         word = 0
-        for place in range(length):
-            word |= _byte_at(address + place) << 8 * place
+        while length:
+            length -= 1
+            word = word << 8 | _byte_at(address + length)
         return word, word, word, word
     half_shift = 4 * min(length, 8)
     mask = ~(-1 << half_shift << half_shift)
@@ -58,14 +59,6 @@ def _key(address: int, length: int, end: int) -> tuple[int, int, int, int]:
     )
 
 
-@step
-def _same_middle(first: int, second: int, length: int) -> bool:
-    differing = 0
-    for place in range(KEY_BYTES - 8, length - 8, 8):
-        differing |= _word_at(first + place) ^ _word_at(second + place)
-    return differing == 0
-
-
 @kernel
 def number_strings(
     buffers: int,
@@ -76,7 +69,7 @@ def number_strings(
     levels: NDArray[Any],
     n_levels: int,
 ) -> int:
-    """Fill `codes` for one chunk, adding to `levels`. Return their new number, or -1 if they do not fit.
+    """Fill `codes` for one chunk, adding to `levels`. Return their new number, or -1 if too many or too long.
 
     `buffers` is the address of the chunk's buffer addresses, in Arrow's layout for string views or for
     large strings. `slots` is a hash table of level numbers plus one.
@@ -85,7 +78,7 @@ def number_strings(
     end = 0 if views else data + _word_at(cells + 8 * (offset + len(codes)))
     last_slot = len(slots) - 1
     for row in range(np.uint64(len(codes))):
-        cell = offset + np.int64(row)
+        cell = offset + int(np.int64(row))
         if validity and not _byte_at(validity + (cell >> 3)) >> (cell & 7) & 1:
             codes[row] = -1
             continue
@@ -100,31 +93,25 @@ def number_strings(
         else:
             address = data + _word_at(cells + 8 * cell)
             length = data + _word_at(cells + 8 * cell + 8) - address
+        if length > KEY_BYTES:
+            return -1
         a, b, c, d = _key(address, length, end)
         mixed = (a + 3 * b + 5 * c + length) * _MIXER + d
-        if length > KEY_BYTES:
-            for place in range(KEY_BYTES - 8, length - 8, 8):
-                mixed = mixed * _MIXER + _word_at(address + place)
-        slot = (mixed ^ mixed >> 32) * _MIXER >> 48 & last_slot
-        while True:
-            level = np.uint64(slots[np.uint64(slot)] - 1)
-            if not slots[np.uint64(slot)]:
-                if n_levels == len(levels):
-                    return -1
-                level = np.uint64(n_levels)
-                for field, word in enumerate((address, length, a, b, c, d)):
-                    levels[level, field] = word
-                n_levels += 1
-                slots[slot] = n_levels
+        slot = np.uint64((mixed ^ mixed >> 32) * _MIXER >> 48 & last_slot)
+        while slots[slot]:
+            at = np.uint64(slots[slot] - 1)
+            differing = (levels[at, 2] ^ a) | (levels[at, 3] ^ b) | (levels[at, 4] ^ c) | (levels[at, 5] ^ d)
+            if not differing and levels[at, 1] == length:
                 break
-            differing = (levels[level, 2] ^ a) | (levels[level, 3] ^ b) | (levels[level, 4] ^ c)
-            differing |= (levels[level, 5] ^ d) | (levels[level, LENGTH] ^ length)
-            if not differing and (
-                length <= KEY_BYTES or _same_middle(levels[level, ADDRESS], address, length)
-            ):
-                break
-            slot = (slot + 1) & last_slot
-        codes[row] = level
+            slot = np.uint64(np.int64(slot) + 1 & last_slot)
+        else:
+            if n_levels == len(levels):
+                return -1
+            for field, word in enumerate((address, length, a, b, c, d)):
+                levels[n_levels, field] = word
+            n_levels += 1
+            slots[slot] = n_levels
+        codes[row] = slots[slot] - 1
     return n_levels
 
 

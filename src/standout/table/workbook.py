@@ -26,6 +26,7 @@ def read_workbook(file: str, content: bytes, sheet: str | int | None) -> Part:
         largest = max(loaded.height * loaded.width for loaded in sheets)
         chosen = next(loaded for loaded in sheets if 2 * loaded.height * loaded.width > largest)
         grid = _with_all_digits(book, chosen.name, chosen.to_polars())
+        grid = _with_plain_fractions(book, chosen.name, grid)
     except fastexcel.FastExcelError as error:
         cause = str(error).splitlines()[0]
         raise InputError(f"{file} is cut short, locked with a password or not a workbook: {cause}.") from None
@@ -57,6 +58,23 @@ def _with_all_digits(book: fastexcel.ExcelReader, sheet: str, grid: pl.DataFrame
         rounded = (text.cast(pl.Float64, strict=False) != exact).fill_null(False)
         columns.append(exact.cast(pl.String).zip_with(rounded, text) if rounded.any() else text)
     return pl.DataFrame(columns)
+
+
+def _with_plain_fractions(book: fastexcel.ExcelReader, sheet: str, grid: pl.DataFrame) -> pl.DataFrame:
+    """Write a true number 1.234 as 1.2340 where it might be taken for text with a thousands separator."""
+    doubtful = [cells.str.contains(r"^-?[1-9][0-9]{0,2}\.[0-9]{3}$").fill_null(False) for cells in grid]
+    plain = [cells.str.contains(r"^-?[0-9]+\.[0-9]+$").sum() for cells in grid]
+    commas = any(cells.str.contains("[0-9],[0-9]").any() for cells in grid)
+    if not any(
+        rows.any() and (commas or rows.sum() == count) for rows, count in zip(doubtful, plain, strict=True)
+    ):
+        return grid
+    # Asked for truth values, fastexcel gives one for a number and none for text.
+    truths = book.load_sheet(sheet, header_row=None, dtypes="boolean").to_polars()
+    columns = zip(grid, doubtful, truths, strict=True)
+    return pl.DataFrame(
+        [(cells + "0").zip_with(rows & truth.is_not_null(), cells) for cells, rows, truth in columns]
+    )
 
 
 def _without_day_zero(cells: pl.Series) -> pl.Series:
