@@ -158,15 +158,17 @@ def test_the_cases_of_pysubgroup(shared, method):
                 cuts.setdefault(candidate["column"], set()).update(
                     {candidate["low"], candidate["high"]} - {None}
                 )
-        bins = {name: cuts.get(name, "all") for name in frame.select_dtypes("number")}
+        # pysubgroup offers only "=" on a number with few values, where we also offer thresholds.
+        named = {each["column"] for each in case["candidates"]} - set(cuts)
+        searched = frame.astype(dict.fromkeys(named, "category"))
         found = standout.find_subgroups(
-            frame,
+            searched,
             case["target"]["column"],
             case["target"].get("value"),
             **TEXTBOOK,
             ignore=case["selectors"]["ignore"],
             numeric="bins" if case["selectors"]["intervals_only"] else "thresholds",
-            bins=bins,
+            bins=cuts,
             quality=PYSUBGROUP_QUALITIES[case["measure"]],
             depth=case["depth"],
             k=case["k"],
@@ -174,7 +176,7 @@ def test_the_cases_of_pysubgroup(shared, method):
             method=method,
         )
         print(case["id"])
-        assert_same(found, without_repeats(case["top"], frame, meets_pysubgroup), frame, complete=False)
+        assert_same(found, without_repeats(case["top"], frame, meets_pysubgroup), searched, complete=False)
 
 
 def test_the_best_of_cortana_s_thresholds_and_intervals_is_matched_or_beaten(shared):

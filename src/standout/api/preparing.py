@@ -40,9 +40,11 @@ def prepare(scope: Scope, reserved: Sequence[str], options: Options, run: Run) -
 
     def examine(column: Column) -> tuple[Column, Axis | str]:
         column = scope.cut(column)
-        reason = skip_reason(column) if weights is None else _weighted_skip_reason(column, size)
-        # A column that the user asked for by name is searched, whatever it looks like.
-        if reason and not (chosen and "looks like" in reason):
+        reason = skip_reason(column)
+        # A column that the user named is searched whatever it looks like, as are the labels of counted rows.
+        if reason and not (
+            "looks like" in reason and (chosen or (column.coded and size >= 2 * len(column.values)))
+        ):
             return column, reason
         axis = make_axis(column, weights, rules)
         return column, axis if axis.choice_count else "it offers no condition under these options"
@@ -103,12 +105,6 @@ def _candidates(
     return [name for name in names if name not in odd], {
         "it holds lists, records or bytes": odd
     } if odd else {}
-
-
-def _weighted_skip_reason(column: Column, size: int) -> str | None:
-    """Rows that stand for many rows each may well all differ, so they are not taken for identifiers."""
-    reason = skip_reason(column)
-    return None if reason and "looks like" in reason and size >= 2 * len(column.values) else reason
 
 
 def _units(column: Column) -> Column:

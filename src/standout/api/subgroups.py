@@ -11,6 +11,7 @@ from standout.api.scope import Scope, find_scope, is_name, target_column
 from standout.execution.progress import Progress
 from standout.execution.run import Run
 from standout.patterns.subgroup import Population, Subgroup, TargetInfo
+from standout.patterns.text import describe
 from standout.search.mean import Mean
 from standout.selection.alternatives import Rephraser
 from standout.selection.discovery import Discovery, Found, merged
@@ -162,7 +163,7 @@ def _search(
             *searcher.notes,
             *_remarks(prepared, goals, options, giveaways),
         ],
-        options=options.by_name(),
+        options=options.by_name() | {"within": describe(scope.within) if scope.within else None},
         kinds=prepared.kinds,
     )
 

@@ -8,6 +8,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -27,14 +29,24 @@ def step(function: Function) -> Function:
     return cast(Function, _compile(function, no_cpython_wrapper=True, forceinline=True, _nrt=False))
 
 
+class _Cache(FunctionCache):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., Any], sources: set[Path]) -> None:
+        super().__init__(function)
+        # numba watches only the function's own file, and would keep old copies of what it calls.
+        stamp = sorted((path.name, path.stat().st_mtime, path.stat().st_size) for path in sources)
+        self._cache_file._source_stamp = stamp
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # numba's own version first imports all that compiling needs, which takes half a second.
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 def _cached(compiled: Any) -> Any:
     # With no writable cache folder, compiling in every process beats failing at import.
     with contextlib.suppress(RuntimeError, AttributeError):
-        compiled.enable_caching()
-        # numba watches only the function's own file, and would keep old copies of what it calls.
-        compiled._cache._cache_file._source_stamp = sorted(
-            (path.name, path.stat().st_mtime, path.stat().st_size) for path in compiled.sources
-        )
+        compiled._cache = _Cache(compiled.py_func, compiled.sources)
     return compiled
 
 

@@ -8,6 +8,8 @@ from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+LANES = 16
+
 if TYPE_CHECKING:
 
     def popcount(word: np.uint64) -> int: ...
@@ -15,6 +17,8 @@ if TYPE_CHECKING:
     def peek(shared: NDArray[np.int64], index: int) -> int: ...
     def claim(shared: NDArray[np.int64], index: int) -> int: ...
     def add_pair(sums: NDArray[np.int64], index: Any, first: int, second: int) -> None: ...
+    def lanes_at_least(values: NDArray[np.uint32], index: Any, least: int) -> np.uint64: ...
+    def copy_lanes(target: NDArray[np.uint32], at: Any, values: NDArray[np.uint32], index: Any) -> None: ...
 
 else:
 
@@ -70,3 +74,32 @@ else:
             return context.get_dummy_value()
 
         return types.void(sums, types.int64, types.int64, types.int64), emit
+
+    def _lanes(context, builder, array_type, array, index):
+        start = builder.gep(context.make_array(array_type)(context, builder, array).data, [index])
+        return builder.bitcast(start, ir.VectorType(ir.IntType(32), LANES).as_pointer())
+
+    @intrinsic
+    def lanes_at_least(_, values, index, least):
+        """Bit i says whether values[index + i] >= least, for LANES values, all of which must exist."""
+
+        def emit(context, builder, signature, arguments):
+            lanes = builder.load(_lanes(context, builder, signature.args[0], *arguments[:2]), align=4)
+            bound = ir.Constant(lanes.type, None)
+            for lane in range(LANES):
+                bound = builder.insert_element(bound, arguments[2], ir.IntType(32)(lane))
+            bits = builder.bitcast(builder.icmp_unsigned(">=", lanes, bound), ir.IntType(LANES))
+            return builder.zext(bits, ir.IntType(64))
+
+        return types.uint64(values, types.int64, types.uint32), emit
+
+    @intrinsic
+    def copy_lanes(_, target, at, values, index):
+        """target[at : at + LANES] = values[index : index + LANES], with one load and one store."""
+
+        def emit(context, builder, signature, arguments):
+            lanes = builder.load(_lanes(context, builder, signature.args[2], *arguments[2:]), align=4)
+            builder.store(lanes, _lanes(context, builder, signature.args[0], *arguments[:2]), align=4)
+            return context.get_dummy_value()
+
+        return types.void(target, types.int64, values, types.int64), emit

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.search.choices import Path, refund, unpack
-from standout.search.counting import choice_sums, count_tables, histogram_plan
+from standout.search.counting import NONE, choice_sums, count_tables, histogram_plan
 from standout.search.problem import Problem
 from standout.search.top import Top
 
@@ -62,7 +62,8 @@ class _Beam:
         plan = histogram_plan(space, parents)
         histograms = problem.rows.total(count_tables, plan).reshape(len(parents), space.offsets[-1], -1)
         sums = choice_sums(histograms, space.offsets, self.choices)
-        paid = [space.cost(path) + refund(len(path)) - refund(len(path) + 1) for path in parents]
+        paid = np.where(plan.parents == NONE, 0, space.choice_costs(plan.parents)).sum(axis=1)
+        paid -= [refund(len(path) + 1) for path in parents]
         costs = np.add.outer(paid, self.costs)
         ranks = problem.objective.rank(sums.reshape(costs.size, -1), costs.ravel()).reshape(costs.shape)
 

@@ -60,9 +60,7 @@ def bsd(
     """The top k, or None if that takes more than `budget` nanoseconds of work."""
     run, depth, sets = problem.rows.run, problem.depth, make_bitsets(problem)
     each = step_work(problem.rows.height)
-    small = problem.space.descriptions(depth) * each < _WORK_FOR_THREADS
     first = problem.new_top(sets.fingerprint() if problem.merges_complements else 0)
-    tops = [first] + [first.fork() for _ in range(0 if small else (threads or run.threads) - 1)]
     shared = np.zeros(2, np.int64)
 
     def stack() -> Stack:
@@ -89,7 +87,13 @@ def bsd(
 
     root = stack()
     _search(ranking, first, sets, root, True, math.inf)
-    run.map(search, tops, small=small, tick=tick)
+    # Most searches end before threads could start. Otherwise the unfinished branch is put back.
+    _search(ranking, first, sets, root, False, min(_WORK_FOR_THREADS, budget) / each)
+    if not shared[_GAVE_UP]:
+        return first
+    shared -= 1
+    tops = [first] + [first.fork() for _ in range((threads or run.threads) - 1)]
+    run.map(search, tops, tick=tick)
     for other in tops[1:]:
         first.merge(other)
     return None if shared[_GAVE_UP] else first

@@ -39,9 +39,15 @@ class Distribution(NamedTuple):
 
     def cuts_at(self, ranks: Floats) -> Ints:
         """The distinct cuts that have most nearly these numbers of rows below them."""
-        after = self.below.searchsorted(ranks).clip(1, len(self.values))
-        cuts = np.unique(after - (self.below[after] - ranks > ranks - self.below[after - 1]))
+        after = self.below[1:-1].searchsorted(np.ceil(ranks).astype(np.int64)) + 1
+        cuts = union(after - (self.below[after] - ranks > ranks - self.below[after - 1]))
         return cuts[(cuts > 0) & (cuts < len(self.values))]
+
+
+def union(*cuts: Ints) -> Ints:
+    """`np.unique` hashes, which for these nearly sorted arrays takes ten times as long."""
+    ordered = np.sort(np.concatenate(cuts))
+    return ordered[np.diff(ordered, prepend=-1) > 0]
 
 
 def equal_frequency(distribution: Distribution, bins: int) -> Ints:
@@ -75,9 +81,7 @@ def quantile_grid(distribution: Distribution) -> Ints:
         # A value that fills many bins counts as one, so that a mostly-zero column keeps its other cuts.
         capped = np.minimum(np.diff(distribution.below), max(rows // GRID_BINS, 1))
         distribution = distribution._replace(below=np.append(0, capped.cumsum()))
-    return np.union1d(
-        ends, distribution.cuts_at(np.arange(1, GRID_BINS) * (distribution.below[-1] / GRID_BINS))
-    )
+    return union(ends, distribution.cuts_at(np.arange(1, GRID_BINS) * (distribution.below[-1] / GRID_BINS)))
 
 
 def fine_grid(distribution: Distribution, bins: int) -> Ints:
@@ -85,7 +89,7 @@ def fine_grid(distribution: Distribution, bins: int) -> Ints:
     count, rows = len(distribution.values), distribution.below[-1]
     if count <= bins:
         return np.arange(1, count)
-    tails = np.geomspace(1, rows / 16, bins // 8)
+    tails = (rows / 16) ** np.linspace(0, 1, bins // 8)
     return distribution.cuts_at(np.concatenate([np.linspace(0, rows, bins), tails, rows - tails]))
 
 

@@ -132,7 +132,7 @@ def _numeric_axis(column: Column, weights: Ints | None, rules: Rules) -> Axis:
     )
     axis.names_values = nameable and ranges and present <= cuts.FEW_VALUES
     if bins == "auto" and style == "thresholds" and present < len(values):
-        fine = np.union1d(at, cuts.fine_grid(distribution, _TUNING_BINS))
+        fine = cuts.union(at, cuts.fine_grid(distribution, _TUNING_BINS))
         axis.fine = values[fine - 1], values[fine]
     return axis
 

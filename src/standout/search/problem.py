@@ -26,7 +26,7 @@ class Objective(Protocol):
 
     @property
     def slack(self) -> float:
-        """How much rank a rounder cut is worth."""
+        """How much rank one digit less in a cut is worth."""
 
     def rank(self, sums: Ints, costs: Floats) -> Floats:
         """The rank of each row of sums, or -inf, given what its description costs."""

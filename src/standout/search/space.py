@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from standout.errors import InputError
 from standout.patterns.conditions import Condition
 from standout.search.axis import Axis
-from standout.search.choices import EQUAL, MAX_COLUMNS, NOT, Path, pack, refund, unpack
+from standout.search.choices import EQUAL, MAX_COLUMNS, NOT, pack, unpack
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -45,9 +45,6 @@ class Space:
     def choice_costs(self, choices: Ints) -> Floats:
         column, form, _, _ = unpack(choices)
         return np.asarray(self.costs[column, form >> 1])
-
-    def cost(self, path: Path) -> float:
-        return float(self.choice_costs(np.array(path, np.int64)).sum()) - refund(len(path))
 
     def joined(self, choices: Sequence[Ints]) -> tuple[Ints, Ints]:
         """One array from each axis's choices, and where each axis starts in it."""

@@ -9,19 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.patterns.conditions import Condition, Range
+from standout.patterns.text import value_text
 from standout.patterns.values import roundest, to_number, to_value
 from standout.search.choices import Path, refund, unpack
 from standout.search.cuts import find_bins
 from standout.search.problem import Objective
 from standout.search.rows import Partition, Rows
 from standout.search.space import Space
+from standout.table.column import Value
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 End = Literal["low", "high"]
 
 _WORTH = 1.03
-_TUNING_PASSES = 2
 # One move of a cut may at most halve or double the subgroup, so that it stays the one that was tested.
 _MOST_GROWTH = 2.0
 
@@ -90,7 +91,7 @@ class Polisher:
             rank, draft = max(enough, key=lambda pair: pair[0])
 
     def tuned(self, draft: Draft) -> Draft:
-        """Move each cut in turn to its best value, and then to the roundest that is nearly as good."""
+        """Move each cut in turn to its best value, where each digit costs the objective's slack."""
         ends: list[tuple[int, End]] = [
             (position, end)
             for position, term in enumerate(draft.terms)
@@ -98,12 +99,10 @@ class Polisher:
             for end in ("low", "high")
             if getattr(term.condition, end) is not None
         ]
-        for _ in range(_TUNING_PASSES - 1 if len(ends) > 1 else 0):
-            for position, end in ends:
-                draft = self._moved(draft, position, end, 0.0)
-        # The cuts share the slack, or rounding several of them could cost much more than it.
+        for position, end in ends[1:]:
+            draft = self._moved(draft, position, end, 0.0)
         for position, end in ends:
-            draft = self._moved(draft, position, end, self.objective.slack / math.sqrt(len(ends)))
+            draft = self._moved(draft, position, end, self.objective.slack)
         return draft
 
     def _ranks(self, sums: Ints, cost: float) -> Floats:
@@ -146,23 +145,31 @@ class Polisher:
         best = int(ranks.argmax())
         if not np.isfinite(ranks[best]):
             return draft
-        good = ranks >= ranks[best] - slack - 1e-9 * abs(ranks[best])
-        first, last = good.nonzero()[0][[0, -1]]
-        while True:
-            # With more values than the grid holds, the best cut may lie anywhere up to the next grid point.
-            low, high = above[first - 1] if first else below[0], below[min(last + 1, len(above) - 1)]
-            cut = roundest(axis.column, min(low, below[first]), max(high, above[last]))
+
+        def worth(cut: float) -> float:
             place = place_of(cut)
-            if below[place] < cut <= above[place]:
-                if good[place]:
-                    return placed(cut)
-            elif (good[place] or good[max(place - 1, 0)]) and self.rank(placed(cut)) >= ranks[best] - slack:
-                return placed(cut)
-            if first == last or place == best:
-                return placed(roundest(axis.column, below[best], above[best]))
-            first, last = (
-                (min(place + 1, best), last) if place < best else (first, max(min(place, last) - 1, best))
-            )
+            rank = ranks[place]
+            if np.isfinite(rank) and not below[place] < cut <= above[place]:
+                rank = self.rank(placed(cut))  # It lies between two points of the grid.
+            return float(rank - slack * _digits(to_value(axis.column, cut)))
+
+        def roundest_within(loss: float) -> float:
+            first, last = (ranks >= ranks[best] - loss - 1e-9 * abs(ranks[best])).nonzero()[0][[0, -1]]
+            # The best cut may lie anywhere up to the next point of the grid.
+            low, high = above[max(first - 1, 0)], below[min(last + 1, len(above) - 1)]
+            return roundest(axis.column, min(low, below[first]), max(high, above[last]))
+
+        same = np.flatnonzero(sizes == sizes[best])
+        exact = roundest(axis.column, below[same[0]], above[same[-1]])
+        rounder = [roundest_within(slack * loss) for loss in (0.25, 0.5, 1, 2, 4)] if slack else []
+        return placed(max(dict.fromkeys([exact, *rounder]), key=worth))
+
+
+def _digits(value: Value) -> float:
+    """How far a number or date is from round: its significant digits, with a last 5 counting half."""
+    text = value_text(value).partition("e")[0].replace("-01", "")
+    digits = "".join(filter(str.isdigit, text)).strip("0")
+    return len(digits) - 0.5 * digits.endswith("5")
 
 
 def _sums(partition: Partition, conditions: Sequence[Condition]) -> Ints:

@@ -24,6 +24,8 @@ Floats = NDArray[np.float64]
 Z = math.inf
 """Stands in `Ranking.exponent` for z, which is no power of the size."""
 
+_WEAK_NATS = 2.5  # So little evidence is not worth a look at the likelihood ratio.
+
 
 class Ranking(NamedTuple):
     """A quality and its limits, as kernels read them.
@@ -63,7 +65,7 @@ class Ranking(NamedTuple):
 
     @property
     def slack(self) -> float:
-        """How much rank a rounder cut is worth."""
+        """How much rank one digit less in a cut is worth."""
         return 1.0 if self.by_evidence else 0.0
 
 
@@ -92,9 +94,8 @@ def evidence(ranking: Ranking, size: int, total: int) -> float:
     """The smaller of z²/2 and the likelihood ratio: z alone chases outliers, the ratio alone big groups."""
     inside, outside = float(size), float(ranking.total - size)
     normal = 0.5 * (total / ranking.deviation) ** 2 * ranking.total / (inside * outside)
-    if total < 0 and not ranking.two_sided:
-        return -normal
-    if normal < 1.0:
+    normal = normal if ranking.two_sided else math.copysign(normal, total)
+    if normal < _WEAK_NATS:
         return normal
     return min(normal, surprise(ranking.rates, inside, total) + surprise(ranking.rates, outside, -total))
 
