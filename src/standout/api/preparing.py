@@ -36,7 +36,7 @@ def prepare(scope: Scope, reserved: Sequence[str], options: Options, run: Run) -
     table, weights = scope.table, scope.weights
     size = len(scope.outcomes[0].values) if weights is None else int(weights.sum())
     rules, chosen = options.rules(size), options.columns is not None
-    names, skipped = _candidates(scope, reserved, options)
+    names, skipped = candidate_columns(scope, reserved, options)
 
     def examine(column: Column) -> tuple[Column, Axis | str]:
         column = scope.cut(column)
@@ -58,7 +58,7 @@ def prepare(scope: Scope, reserved: Sequence[str], options: Options, run: Run) -
             axes.append(axis)
         elif all(condition.column != column.name for condition in scope.within):
             skipped.setdefault(axis, []).append(column.name)
-    notes = [_skip_note(reason, names) for reason, names in skipped.items()]
+    notes = [skip_note(reason, names) for reason, names in skipped.items()]
     if not axes:
         raise InputError(" ".join(["There is no column to search.", *notes]))
 
@@ -81,7 +81,7 @@ def prepare(scope: Scope, reserved: Sequence[str], options: Options, run: Run) -
     )
 
 
-def _candidates(
+def candidate_columns(
     scope: Scope, reserved: Sequence[str], options: Options
 ) -> tuple[list[str], dict[str, list[str]]]:
     """The columns to look at, in the table's order, and those that hold nothing searchable."""
@@ -119,7 +119,7 @@ def _units(column: Column) -> Column:
     return Column(column.name, "category", codes, tuple(range(count)))
 
 
-def _skip_note(reason: str, names: list[str]) -> str:
+def skip_note(reason: str, names: list[str]) -> str:
     listed = ", ".join(map(repr, names[:_NAMES_IN_A_NOTE]))
     more = f" and {len(names) - _NAMES_IN_A_NOTE:,} more" if len(names) > _NAMES_IN_A_NOTE else ""
     return f"Skipped {listed}{more}: {reason if len(names) == 1 else reason.replace('it ', 'each ', 1)}."
