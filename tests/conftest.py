@@ -1,5 +1,7 @@
 import os
+import shutil
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -17,3 +19,38 @@ def shared():
     if not (folder / "reference").is_dir():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs the reference data in ../shared")
     return folder
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """The Chromium on PATH, driven by Playwright."""
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not program:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as chromium:
+        yield chromium
+
+
+@pytest.fixture
+def page(browser):
+    """A fresh tab. The test fails on a console error, a dialog, or a request that would leave the machine."""
+    problems = []
+
+    def is_foreign(url):
+        parts = urlsplit(url)
+        return parts.scheme not in ("file", "data", "blob") and parts.hostname not in (
+            "127.0.0.1",
+            "localhost",
+        )
+
+    with browser.new_context(viewport={"width": 1280, "height": 900}) as context:
+        context.route(is_foreign, lambda route: (problems.append(route.request.url), route.abort()))
+        tab = context.new_page()
+        tab.on("console", lambda message: message.type == "error" and problems.append(message.text))
+        tab.on("pageerror", lambda error: problems.append(str(error)))
+        tab.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
+        tab.problems = problems  # A test that provokes an error on purpose removes it from here.
+        yield tab
+    assert problems == []

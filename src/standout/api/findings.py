@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self, overload
 
 from standout.api import storage
+from standout.execution.files import replacing
 from standout.patterns.subgroup import Population, Subgroup, TargetInfo
 from standout.patterns.text import value_text
 from standout.present import notebook, terminal
@@ -119,6 +120,34 @@ class Findings(Sequence[Subgroup]):
         from standout.api.evaluate import evaluate
 
         return evaluate(self, other_data, by, target, period)
+
+    def plot(
+        self, kind: str = "overview", subgroup: int | Subgroup | None = None, *, width: int | None = None
+    ) -> Any:
+        """One of the `plot_kinds` as an Altair chart, about `width` pixels wide.
+
+        `subgroup`, a position or a `Subgroup`, draws that one alone. Kinds that show only one take the first.
+        """
+        from standout.present.charts.kinds import plot
+
+        return plot(self, kind, subgroup, width)
+
+    def plot_kinds(self, subgroup: int | Subgroup | None = None) -> list[str]:
+        """The charts that `plot` can draw of this result, or of one subgroup."""
+        from standout.present.charts.kinds import available
+
+        return available(self, subgroup)
+
+    def to_html(self) -> str:
+        """The text that `report` writes."""
+        from standout.present.report.subgroups import render
+
+        return render(self)
+
+    def report(self, path: str | os.PathLike[str]) -> None:
+        """Write one HTML file that opens offline, prints well and holds no rows."""
+        with replacing(path) as draft:
+            draft.write_text(self.to_html(), encoding="utf-8")
 
     def to_json(self) -> str:
         """The text that `save` writes."""

@@ -43,7 +43,7 @@ def listing(result: Result) -> Listing:
     )
 
 
-def _writer(result: Result, shown: Sequence[Subgroup]) -> Callable[[float], str]:
+def writer(result: Result, shown: Sequence[Subgroup]) -> Callable[[float], str]:
     if result.target.kind == "mean":
         return figures.amounts(result.population.mean or 0.0, [subgroup.mean for subgroup in shown])
     return partial(figures.percent, decimals=1)
@@ -57,7 +57,7 @@ def _headline(result: Result, shown: Sequence[Subgroup]) -> str:
     search = "Exact search." if result.exact else "Search not exhaustive."
     if target.kind == "classes" or population.mean is None:
         return f"Each class of {target.name} against the rest, in {rows}. {search}"
-    overall = _writer(result, shown)(population.mean)
+    overall = writer(result, shown)(population.mean)
     if target.kind == "mean":
         return f"Mean of {target.name}: {overall} in {rows}. {search}"
     value = "" if target.value is None else f" = {value_text(target.value)}"
@@ -65,7 +65,7 @@ def _headline(result: Result, shown: Sequence[Subgroup]) -> str:
 
 
 def _columns(result: Result, shown: Sequence[Subgroup]) -> dict[str, list[str]]:
-    write = _writer(result, shown)
+    write = writer(result, shown)
     quality = result.options.get("quality", "auto")
     quality = "z" if quality == "auto" else quality
     is_mean, by_class = result.target.kind == "mean", result.target.kind == "classes"

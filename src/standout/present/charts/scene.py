@@ -1,0 +1,86 @@
+"""What one chart is to show of a result, and the words and numbers to show it in."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from standout.patterns.subgroup import Subgroup
+from standout.patterns.text import EVERYTHING, condition_text, value_text
+from standout.present import figures
+from standout.present.charts import style
+from standout.present.listing import writer
+from standout.present.result import Result
+from standout.present.sentences import sentence
+
+
+class Entry(NamedTuple):
+    label: str  # The rank, or nothing for a subgroup that is not in the list.
+    subgroup: Subgroup
+
+
+@dataclass(frozen=True)
+class Scene:
+    """`left_out` counts the subgroups that follow the entries, and have no room."""
+
+    result: Result
+    entries: list[Entry]
+    left_out: int
+    width: int
+
+    @property
+    def subgroups(self) -> list[Subgroup]:
+        return [entry.subgroup for entry in self.entries]
+
+    @property
+    def is_share(self) -> bool:
+        return self.result.target.kind in ("share", "classes")
+
+    @cached_property
+    def write(self) -> Callable[[float], str]:
+        return writer(self.result, self.subgroups)
+
+    @property
+    def number_format(self) -> str:
+        return "~%" if self.is_share else ",~r"
+
+    @property
+    def everyone(self) -> str:
+        return "all searched rows" if self.result.options.get("within") else "all rows"
+
+    def measure(self, subgroup: Subgroup | None = None) -> str:
+        """The target's statistic by name, for one subgroup or for all."""
+        target = self.result.target
+        if not self.is_share:
+            return f"Mean of {target.name}"
+        value = target.value if subgroup is None or subgroup.value is None else subgroup.value
+        return f"Share of {target.name} = " + ("its class" if value is None else value_text(value))
+
+    def parts(self, subgroup: Subgroup) -> list[str]:
+        """The description, in the pieces that should each stay on one line."""
+        texts = [condition_text(each) for each in subgroup.conditions] or [EVERYTHING]
+        parts = [texts[0], *(f"and {text}" for text in texts[1:])]
+        if self.result.target.kind == "classes" and subgroup.value is not None:
+            parts.append(f"→ {value_text(subgroup.value)}")
+        return parts
+
+    def colour(self, subgroup: Subgroup) -> str:
+        if subgroup == self.result.closest_miss:
+            return style.GREY
+        return style.HIGH if subgroup.direction == "high" else style.LOW
+
+    def hint(self, subgroup: Subgroup) -> str:
+        return sentence(subgroup, self.result)
+
+    def finish(self, chart: style.Chart, title: str, *remarks: str) -> style.Chart:
+        """Add the heading, with what a reader must know of the entries."""
+        lines = [remark for remark in remarks if remark]
+        if self.result.closest_miss in self.subgroups:
+            lines.insert(0, "Nothing stands out. This is the closest miss, and may well be chance.")
+        if within := self.result.options.get("within"):
+            lines.append(f"Searched: the {figures.rows(self.result.population.size)} with {within}.")
+        if self.left_out:
+            lines.append(
+                f"The first {len(self.entries):,} of {len(self.entries) + self.left_out:,} subgroups."
+            )
+        return style.finish(chart, title, lines, self.width)
