@@ -56,7 +56,7 @@ _open_capsule = ctypes.PYFUNCTYPE(c_void_p, ctypes.py_object, c_char_p)(
 
 def few_levels_column(name: str, strings: Any) -> Column | None:
     """A category from a polars Series or a pyarrow ChunkedArray, or None to leave it to its library."""
-    if "numba" not in sys.modules and len(strings) < _ROWS_WORTH_LOADING_NUMBA:
+    if not sys.modules.get("numba") and len(strings) < _ROWS_WORTH_LOADING_NUMBA:
         return None
     capsule = strings.__arrow_c_stream__()
     address = _open_capsule(capsule, b"arrow_array_stream")

@@ -244,6 +244,9 @@ class CellReader:
     def _file_mark(self, cell: str) -> str | None:
         if self._options.decimal:
             return self._options.decimal
+        # A workbook's true numbers come with points, whatever mark its text has.
+        if not self._separator and "," in self._file_marks:
+            return ","
         if len(self._file_marks) == 1:
             return next(iter(self._file_marks))
         # Those who write decimal commas separate their cells with something else, most often semicolons.

@@ -74,6 +74,9 @@ def in_order(column: Column, order: Sequence[str]) -> Column:
 
 def without(column: Column, missing: Collection[str]) -> Column:
     """The column with the cells that are spelled like one of `missing` made missing."""
+    if column.kind == "number":
+        numbers = pl.Series(list(missing), dtype=pl.String).cast(pl.Float64, strict=False).to_numpy()
+        return replace(column, values=np.where(np.isin(column.values, numbers), np.nan, column.values))
     text = _as_text(column, by_value=False)
     gone = spelled_as(missing, [str(level) for level in text.levels])
     if not gone:

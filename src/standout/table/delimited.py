@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
@@ -18,6 +19,9 @@ from standout.table.numbers import NUMBER_LIKE
 _SEPARATORS = "\t;|,"
 _SAMPLE_CHARACTERS = 1 << 16
 _LONGEST_CELL = 2**31 - 1
+
+# The cells, and the rows that had too few of them.
+Split = tuple[pl.DataFrame, list[int]]
 
 
 def read_delimited(file: str, text: str, separator: str | None) -> Part:
@@ -47,14 +51,35 @@ def read_delimited(file: str, text: str, separator: str | None) -> Part:
     width = len(rows[place])
     if header and data and all(len(row) == width + 1 for row in data) and _has_row_names(data):
         header, width = ["", *header], width + 1
-    body = text[sum(map(len, lines[:skipped])) :]
-    cells = _split_regular(body, separator, width)
-    notes: list[str] = []
-    if cells is None:
-        cells, notes = _split_ragged(file, body, separator, width, first_line + skipped)
+    body = text[sum(map(len, lines[:skipped])) :].rstrip("\r\n")
+    skipped += first_line
+    # Some programs end every row with a separator.
+    padded = width + all(len(row) == width + 1 and not row[-1] for row in data[:1])
+    split = _split_regular(body, separator, width, padded) or _split_ragged(
+        file, body, separator, width, skipped
+    )
+    cells, short = split
+    short = _without_remarks(cells, short)
     part = table_part(file, rows[:place], header, cells, separator)
-    part.notes += notes
+    if (
+        short == [cells.height - 1]
+        and not text.endswith("\n")
+        and not any("of totals" in n for n in part.notes)
+    ):
+        raise InputError(f"{file} seems to be cut short: its last line lacks some cells.")
+    if short:
+        where = f"{counted(len(short), 'row')}, the first of which is row {short[0] + 1:,}"
+        part.notes.append(f"Read the cells that are lacking at the end of {where}, as missing.")
     return part
+
+
+def _without_remarks(cells: pl.DataFrame, short: list[int]) -> list[int]:
+    """A lone cell of text is more likely a remark than a row that was cut off."""
+    if not short:
+        return short
+    counts = cells[short].select(pl.sum_horizontal(pl.all().is_not_null())).to_series()
+    rows = zip(short, counts, cells.to_series(0).gather(short), strict=True)
+    return [row for row, count, first in rows if count > 1 or NUMBER_LIKE.fullmatch(first or "")]
 
 
 def _first_lines(text: str) -> list[str]:
@@ -102,73 +127,60 @@ def _has_row_names(rows: list[list[str]]) -> bool:
     return any(row[-1].strip() for row in rows) and len({row[0] for row in rows}) == len(rows) > 1
 
 
-def _split_regular(body: str, separator: str, width: int) -> pl.DataFrame | None:
-    """The quick way, for one row a line and the same number of cells in each. Otherwise None."""
+def _split_regular(body: str, separator: str, width: int, padded: int) -> Split | None:
+    """The quick way, for one row a line and quotes in their proper places. Otherwise None."""
     quoted = '"' in body
     if not body or separator == " " or not separator.isascii() or (quoted and f'{separator} "' in body):
         return None
-    body = body.rstrip("\r\n") + "\n"
-    schema = dict.fromkeys(map(str, range(width)), pl.String)
+    schema = dict.fromkeys(map(str, range(padded)), pl.String)
     try:
-        cells = pl.read_csv(body.encode(), has_header=False, separator=separator, schema=schema)
+        cells = pl.read_csv(body.encode(), has_header=False, separator=separator, schema=schema).rechunk()
     except pl.exceptions.PolarsError:
         return None
-    if cells.height != body.count("\n"):
+    if cells.height != body.count("\n") + 1 or (padded > width and cells.to_series(width).count()):
         return None
-    if cells.to_series(width - 1).has_nulls():
-        # polars fills out a short row without a word, so see that no separator is lacking.
-        separators = body.count(separator)
-        if quoted:
-            within = cells.select(pl.all().str.count_matches(separator, literal=True).sum())
-            separators -= sum(within.row(0))
-        if separators != cells.height * (width - 1):
-            return None
-    return cells.rechunk()
+    cells = cells.drop(cells.columns[width:])
+    # polars fills out a short row without a word, so the rows that end in a missing cell are counted again.
+    suspects = cells.to_series(width - 1).is_null().arg_true()
+    if not len(suspects):
+        return cells, []
+    lines = pl.Series(body.split("\n")).gather(suspects).str.strip_chars("\r")
+    separators = lines.str.replace_all('"[^"]*"', "").str.count_matches(separator, literal=True)
+    return cells, suspects.filter((separators < width - 1) & (lines.str.strip_chars() != "")).to_list()
 
 
-def _split_ragged(
-    file: str, body: str, separator: str, width: int, skipped: int
-) -> tuple[pl.DataFrame, list[str]]:
-    rows: list[list[str]] = []
+def _split_ragged(file: str, body: str, separator: str, width: int, skipped: int) -> Split:
+    cells: list[str] = []
     short = []
-    for line, row in _rows(file, body.rstrip("\r\n"), separator, skipped):
+    for line, row in _rows(file, body, separator, skipped):
         if len(row) > width and any(cell.strip() for cell in row[width:]):
             raise InputError(
                 f"Line {line:,} of {file} has {len(row):,} cells, but the header has {width:,}. A cell that "
                 f"holds {separator!r} needs double quotes around it. Is separator={separator!r} right?"
             )
         if len(row) != width:
-            if len(row) < width and (len(row) > 1 or (row and NUMBER_LIKE.fullmatch(row[0]))):
-                short.append((len(rows), line))
+            if len(row) < width and any(cell.strip() for cell in row):
+                short.append(len(cells) // width)
             row = (row + [""] * width)[:width]
-        rows.append(row)
-    cut_off = len(short) == 1 and short[0][0] == len(rows) - 1 and not body.endswith("\n")
-    if cut_off and not re.search(r"(?i)total|sum|source|note", rows[-1][0]):
-        raise InputError(f"{file} seems to be cut short: its last line, {short[0][1]:,}, lacks some cells.")
-    columns = zip(*rows, strict=True) if rows else [()] * width
-    cells = pl.DataFrame([pl.Series(str(place), cells, pl.String) for place, cells in enumerate(columns)])
-    notes = []
-    if short:
-        lines = f"{counted(len(short), 'line')}, from line {short[0][1]:,}"
-        notes.append(f"Read the cells that are lacking at the end of {lines}, as missing.")
-    return cells.select(pl.all().replace("", None)), notes
+        cells += row
+    columns = [pl.Series(str(place), cells[place::width], pl.String) for place in range(width)]
+    return pl.DataFrame(columns).select(pl.all().replace("", None)), short
 
 
-def _rows(file: str, body: str, separator: str, skipped: int) -> list[tuple[int, list[str]]]:
+def _rows(file: str, body: str, separator: str, skipped: int) -> Iterator[tuple[int, list[str]]]:
     """Each row with its line number. A stray quote is let pass, unless it swallows the lines after it."""
     lines = list(io.StringIO(body, newline=""))
     reader = _reader(lines, separator, strict=True)
-    rows = []
     while True:
         start = reader.line_num
         try:
-            rows.append((skipped + start + 1, next(reader)))
+            yield skipped + start + 1, next(reader)
         except StopIteration:
-            return rows
+            return
         except csv.Error as error:
             if reader.line_num > start + 1 or "end of data" in str(error):
                 raise InputError(
                     f"A quote that opens on line {skipped + start + 1:,} of {file} is never properly closed. "
                     "The file may be cut short."
                 ) from None
-            rows.append((skipped + start + 1, next(_reader(lines[start : start + 1], separator))))
+            yield skipped + start + 1, next(_reader(lines[start : start + 1], separator))

@@ -75,7 +75,7 @@ def find_header(rows: Sequence[Row]) -> int:
         if len(cells) == width and len(filled[place - 1]) == width:
             break
     # A header may leave most of its columns unnamed, but then the first wide row is plainly data.
-    if first and len(filled[first - 1]) > 1 and is_data(rows[first], rows[first + 1 :]):
+    if first and filled[first - 1] and len(rows[first - 1]) > 1 and is_data(rows[first], rows[first + 1 :]):
         return first - 1
     return first
 

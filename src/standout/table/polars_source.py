@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from standout.table import arrays
 from standout.table.arrow_text import few_levels_column
 from standout.table.column import Column
+from standout.table.forks import polars_is_stuck
 
 _FLOATS = {pl.Float64, pl.Float32}
 _NUMPY_INTEGERS = {pl.Int8, pl.Int16, pl.Int32, pl.Int64, pl.UInt8, pl.UInt16, pl.UInt32, pl.UInt64}
@@ -35,8 +36,10 @@ class PolarsSource:
     def column(self, name: str) -> Column:
         series = self._frame.get_column(name)
         if name in self._declared:
-            levels = tuple(self._declared[name])
-            return Column(name, "category", _codes(series.cast(pl.String).cast(pl.Enum(levels))), levels)
+            levels, text = tuple(self._declared[name]), series_column(name, series)
+            position = {level: place for place, level in enumerate(levels)}
+            codes = np.array([position[str(level)] for level in text.levels], np.int32)
+            return arrays.spread(Column(name, "category", codes, levels), text.values)
         return series_column(name, series)
 
     def to_polars(self) -> pl.DataFrame:
@@ -101,7 +104,7 @@ def series_column(name: str, series: pl.Series) -> Column:
     if isinstance(dtype, pl.Date | pl.Duration):
         return arrays.array_column(name, series.to_numpy())
     if isinstance(dtype, pl.Time):
-        return Column(name, "time", (series.to_physical() // 1000).cast(pl.Float64).to_numpy())
+        return Column(name, "time", np.floor(series.to_physical().to_numpy() / 1000))
     if dtype.is_numeric():
         # Through text, a decimal becomes the float nearest to it, as it would in a file.
         numbers = (series.cast(pl.String) if dtype.is_decimal() else series).cast(pl.Float64).to_numpy()
@@ -113,6 +116,8 @@ def series_column(name: str, series: pl.Series) -> Column:
 def _text_column(name: str, series: pl.Series) -> Column:
     if column := few_levels_column(name, series):
         return column
+    if polars_is_stuck():
+        return arrays.object_column(name, series.to_list())
     levels = series.unique().drop_nulls().sort()
     if 4 * len(levels) > len(series):
         codes = (series.rank("dense").cast(pl.Int32).fill_null(0) - 1).to_numpy()
@@ -123,6 +128,8 @@ def _text_column(name: str, series: pl.Series) -> Column:
 
 def _categorical_column(name: str, series: pl.Series) -> Column:
     """Its codes number the strings of all such columns in the process, so only used ones are looked up."""
+    if polars_is_stuck():
+        return arrays.object_column(name, series.to_list())
     codes = _codes(series).astype(np.intp)
     used = np.flatnonzero(np.bincount(codes + 1)[1:])
     labels = pl.Series(used, dtype=series.to_physical().dtype).cat.to(series.dtype).to_list()
@@ -133,7 +140,6 @@ def _categorical_column(name: str, series: pl.Series) -> Column:
 
 
 def _codes(enum: pl.Series) -> NDArray[np.int32]:
-    codes = enum.to_physical()
-    if codes.has_nulls():
-        codes = codes.cast(pl.Int32).fill_null(-1)
-    return codes.to_numpy().astype(np.int32, copy=False)
+    # With a missing cell they come as floats, and fmax turns its NaN into -1.
+    codes = enum.to_physical().to_numpy()
+    return (np.fmax(codes, -1) if enum.has_nulls() else codes).astype(np.int32)

@@ -170,8 +170,17 @@ def _mapping_source(data: Mapping[Any, Any]) -> tuple[Source, list[str]]:
     from standout.table.column_source import ColumnSource
 
     names, notes = distinct_names([str(label) for label in data])
-    columns = [column_from(name, cells) for name, cells in zip(names, data.values(), strict=True)]
-    return ColumnSource(columns), notes
+    cells = dict(zip(names, data.values(), strict=True))
+    nested = {n: c for n, c in cells.items() if isinstance(c, list) and arrays.holds_containers(c)}
+    plain = ColumnSource(column_from(n, [None] * len(c) if n in nested else c) for n, c in cells.items())
+    if not nested:
+        return plain, notes
+    import polars as pl
+
+    from standout.table.polars_source import PolarsSource
+
+    frame = plain.to_polars().with_columns(pl.Series(name, c, pl.Object) for name, c in nested.items())
+    return PolarsSource(frame), notes
 
 
 def _file_table(part: Part, options: Options) -> Table:

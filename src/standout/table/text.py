@@ -1,12 +1,14 @@
 """Turn a file into bytes or text."""
 
 import gzip
+import math
 import os
 import zlib
 from pathlib import Path
 
 from standout.errors import InputError
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _GZIP_MARK = b"\x1f\x8b"
 
 
@@ -34,7 +36,10 @@ def decode(content: bytes, name: str, encoding: str | None = None) -> str:
             raise InputError(f"{name} is not {encoding} text: {error}.") from None
     from charset_normalizer import from_bytes
 
-    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    # Tables of signs and digits look like noise to the library, which would then reject them, or take
+    # valid UTF-8 for Windows-1252. So no candidate is dropped for its looks, and UTF-8 comes first.
+    matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
     if match is None:
         raise InputError(
             f"{name} is not UTF-8, UTF-16 or Windows-1252 text. Name its encoding with encoding=."
