@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Self, overload
 
 from standout.api import storage
 from standout.execution.files import replacing
+from standout.patterns.aggregates import Aggregates
 from standout.patterns.subgroup import Population, Subgroup, TargetInfo
 from standout.patterns.text import value_text
 from standout.present import notebook, terminal
@@ -24,7 +25,7 @@ class Findings(Sequence[Subgroup]):
 
     `notes` says what was skipped or guessed. `exact` is true if every search behind it was exhaustive.
     `options` has the call's options by name, and `kinds` how each column was read.
-    `closest_miss` is the best candidate when none was significant.
+    `closest_miss` is the best candidate when none was significant. `aggregates` are for the charts.
     """
 
     target: TargetInfo
@@ -35,6 +36,7 @@ class Findings(Sequence[Subgroup]):
     notes: Sequence[str] = ()
     options: dict[str, Any] = field(default_factory=dict)
     kinds: dict[str, Kind] = field(default_factory=dict)
+    aggregates: Aggregates = field(default_factory=Aggregates)
 
     def __post_init__(self) -> None:
         settled = {
@@ -62,7 +64,10 @@ class Findings(Sequence[Subgroup]):
     def __getitem__(self, index: slice) -> Self: ...
     def __getitem__(self, index: int | slice) -> Subgroup | Self:
         if isinstance(index, slice):
-            return replace(self, subgroups=self.subgroups[index])
+            kept = self.subgroups[index]
+            return replace(
+                self, subgroups=kept, aggregates=self.aggregates.only(each.conditions for each in kept)
+            )
         return self.subgroups[index]
 
     def __repr__(self) -> str:

@@ -13,6 +13,7 @@ from standout.execution.run import Run
 from standout.patterns.subgroup import Population, Subgroup, TargetInfo
 from standout.patterns.text import describe
 from standout.search.mean import Mean
+from standout.selection.aggregating import aggregate
 from standout.selection.alternatives import Rephraser
 from standout.selection.discovery import Discovery, Found, merged
 from standout.selection.goals import Goals
@@ -150,12 +151,14 @@ def _search(
             replace(each, alternatives=rephraser.alternatives(each.conditions)) for each in subgroups
         ]
     closest = max(misses, key=lambda miss: miss.rank).subgroup if misses and not subgroups else None
+    drawn = [closest] if closest else subgroups
+    whole = tuple(_in_scope(each, scope) for each in drawn)
     return Findings(
         target=info,
         population=Population(rows.size, None if info.kind == "classes" else mean.overall.mean),
         exact=searcher.exact,
-        subgroups=tuple(_in_scope(each, scope) for each in subgroups),
-        closest_miss=closest and _in_scope(closest, scope),
+        subgroups=() if closest else whole,
+        closest_miss=closest and whole[0],
         notes=[
             *scope.table.notes,
             *scope.notes,
@@ -165,6 +168,7 @@ def _search(
         ],
         options=options.by_name() | {"within": describe(scope.within) if scope.within else None},
         kinds=prepared.kinds,
+        aggregates=aggregate(rows, drawn, whole, info.kind == "mean"),
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
+from standout.patterns.aggregates import Aggregates
 from standout.patterns.subgroup import Population, Subgroup, TargetInfo
 
 
@@ -21,3 +22,5 @@ class Result(Protocol):
     def options(self) -> Mapping[str, Any]: ...
     @property
     def closest_miss(self) -> Subgroup | None: ...
+    @property
+    def aggregates(self) -> Aggregates: ...
