@@ -49,6 +49,8 @@ def read(saved):
         (["YES", "NO", "NA"], ["YES", "NO", None], "as missing"),
         (["a ", "a", " "], ["a", "a", None], "spaces"),
         (["TRUE", "false", "", "T", "0"], [True, False, None, True, False], ""),
+        (["yes", "no", "1", "0"], [True, False, True, False], ""),
+        (["1,5", "2.5"], [1.5, 2.5], "decimal mark"),
         (["Yes", "No"], SAME, ""),
         (["yes", "YES", "yes", "Y", "no"], ["yes"] * 4 + ["no"], "yes and no"),
         (["1", "2", "3 or more"], SAME, ""),
@@ -59,14 +61,30 @@ def read(saved):
         (["05/01/2020", "25/01/2020"], [JAN_5, JAN_25], "day first"),
         (["1/5/20", "1/25/20"], [JAN_5, JAN_25], "month first"),
         (["05.01.2020"], [JAN_5], "day first"),
-        (["1/25/2020 12:05 AM", "1/25/2020 1:05:07 pm"], [datetime(2020, 1, 25, 0, 5), datetime(2020, 1, 25, 13, 5, 7)], "month"),
-        (["2020-01-05T10:00:00.25", "2020-01-25"], [datetime(2020, 1, 5, 10, 0, 0, 250000), datetime(2020, 1, 25)], ""),
-        (["2020-01-05T10:00:00Z", "2020-01-05T15:30:00+05:30"], [datetime(2020, 1, 5, 10, tzinfo=UTC)] * 2, ""),
+        (
+            ["1/25/2020 12:05 AM", "1/25/2020 1:05:07 pm"],
+            [datetime(2020, 1, 25, 0, 5), datetime(2020, 1, 25, 13, 5, 7)],
+            "month",
+        ),
+        (
+            ["2020-01-05T10:00:00.25", "2020-01-25"],
+            [datetime(2020, 1, 5, 10, 0, 0, 250000), datetime(2020, 1, 25)],
+            "",
+        ),
+        (
+            ["2020-01-05T10:00:00Z", "2020-01-05T15:30:00+05:30"],
+            [datetime(2020, 1, 5, 10, tzinfo=UTC)] * 2,
+            "",
+        ),
         (["2020-01-05 10:00 UTC", "2020-01-05 08:30-0130"], [datetime(2020, 1, 5, 10, tzinfo=UTC)] * 2, ""),
         (["9:30", "23:59:01"], [time(9, 30), time(23, 59, 1)], ""),
-        (["25:30:00", "0:00:01", "-1 days +23:00:00"], [timedelta(hours=25.5), timedelta(seconds=1), timedelta(hours=-1)], ""),
+        (
+            ["25:30:00", "0:00:01", "-1 days +23:00:00"],
+            [timedelta(hours=25.5), timedelta(seconds=1), timedelta(hours=-1)],
+            "",
+        ),
     ],
-)  # fmt: skip
+)
 def test_spellings(read, texts, wanted, note):
     values, notes = read(texts)
     assert values == (texts if wanted is SAME else wanted)

@@ -127,6 +127,7 @@ def test_declared_orders_are_kept():
         (np.array([2**53, 2**53 + 1]), "category", [str(2**53), str(2**53 + 1)]),
         (pl.Series([2**60, None, 2**60 + 1]), "category", [str(2**60), None, str(2**60 + 1)]),
         (pl.Series([2**70, 2**70 + 1], dtype=pl.Int128), "category", [str(2**70), str(2**70 + 1)]),
+        ([10**400, 1], "category", [str(10**400), "1"]),
         (np.array([2**60, 2**61]), "number", [2**60, 2**61]),
         (np.ma.array([1, 2], mask=[False, True]), "number", [1, None]),
         (np.array([[1.5], [2]]), "number", [1.5, 2]),
@@ -221,7 +222,8 @@ def test_a_forked_process_never_hangs(saved):
     script = """if True:
         import os, signal, sys, polars as pl, standout
         table = standout.read_table(sys.argv[1])
-        coded = table.to_polars().select(a=pl.col("a").cast(pl.Enum(["y", "x"])), b=pl.col("a").cast(pl.Categorical))
+        text = table.to_polars()["a"]
+        coded = pl.DataFrame({"a": text.cast(pl.Enum(["y", "x"])), "b": text.cast(pl.Categorical)})
         if os.fork():
             sys.exit(os.wait()[1] != 0)
         signal.alarm(20)

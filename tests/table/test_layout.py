@@ -42,7 +42,7 @@ def numbered(heading):
         (CLEAN + "\n\n\x1a", ""),
         (CLEAN.encode("utf-8-sig"), ""),
         (CLEAN.encode("utf-16"), ""),
-        (CLEAN.encode("cp1252"), ""),
+        (CLEAN.encode("cp1252"), "Windows-1252"),
         (gzip.compress(CLEAN.encode()), ""),
         ("sep=;\n" + CLEAN.replace(",", ";"), ""),
         (CLEAN.replace(",", ";").replace(".", ","), "decimal mark"),
@@ -57,6 +57,10 @@ def numbered(heading):
         (CLEAN + "(4 rows)\n", "below the table"),
         (CLEAN.replace("price\n", "price\n,m²,CHF\n"), "units"),
         (CLEAN.replace("Bern", HEADER + "\nBern"), "repeat of the header"),
+        ("# a, b\n" * 300 + CLEAN.replace(",", ";"), "300 lines above"),
+        ("\n" * 300 + CLEAN, ""),
+        (CLEAN.replace("Bern", "Subtotal,60,6.75\nBern") + "Total,100,10.75\n", "subtotals"),
+        (CLEAN + "Source: our own", "below the table"),
         (numbered(","), "numbers the rows"),
         (numbered("Unnamed: 0,"), "numbers the rows"),
         (numbered(""), "numbers the rows"),
@@ -80,6 +84,7 @@ def test_each_way_of_saving_gives_the_clean_table(saved, content, note):
         (",a\nfiat,1\nford,2\n", {"column_1": ["fiat", "ford"], "a": [1, 2]}),
         ("a,,\n1,7,3\n2,2,2\n", {"a": [1, 2], "column_2": [7, 2], "column_3": [3, 2]}),
         ("land,2019,2020\nx,1,2\n", {"land": ["x"], "2019": [1], "2020": [2]}),
+        ("^a$,*\nNA,NA\nx,y\n", {"^a$_": [None, "x"], "*": [None, "y"]}),
         ("0,1,2\n5,7,6\n", {"0": [5], "1": [7], "2": [6]}),
         ("5.1,a\n4.9,a\n", {"column_1": [5.1, 4.9], "column_2": ["a", "a"]}),
         ("a,b,c\n1,2\n3,4,5\n", {"a": [1, 3], "b": [2, 4], "c": [None, 5]}),
@@ -98,6 +103,7 @@ def test_files_that_only_look_untidy(saved, content, wanted):
         (" \n,,\n", "is empty"),
         ("a,b\n", "no rows"),
         ("a,b\n1,2\n1,2\n3,4,5\n1,2\n", "Line 4 of .*data.csv has 3 cells"),
+        ("a,b\nx,1\nz", "data.csv seems to be cut short"),
         ("a,b,c\n1,2,3\n4,5", "data.csv seems to be cut short"),
         ('a,b\n1,"x\n2,y\n', "line 2 of .*data.csv"),
         ('a,b\n1,"x\n2,"y"\n3,z\n', "line 2 of .*data.csv"),
@@ -148,6 +154,10 @@ def test_clean_public_files_read_as_in_pandas(shared, name):
     table = read_table(shared / "data" / name)
     pd.testing.assert_frame_equal(table.to_pandas(), pd.read_csv(shared / "data" / name))
     assert not table.notes
+
+
+def test_a_first_row_with_words_for_numbers_is_still_data(saved):
+    assert len(read_table(saved("a,b,c\nbo,unknown,refused\nal,3,1\njo,4,2\nmo,5,2\n"))) == 4
 
 
 @given(st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\ufeff"), min_size=1))

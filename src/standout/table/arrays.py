@@ -135,8 +135,8 @@ def _present_column(name: str, cells: list[Any]) -> Column:
 
 
 def _merge_as_floats(numbers: list[Any]) -> bool:
-    large = {number for number in numbers if abs(number) >= EXACT_INTEGERS}
-    return len(set(map(float, large))) < len(large)
+    large = {number for number in numbers if EXACT_INTEGERS <= abs(number) < np.inf}
+    return len({float(Decimal(str(number))) for number in large} - {np.inf, -np.inf}) < len(large)
 
 
 def _since(start: datetime, moments: list[datetime]) -> NDArray[np.float64]:

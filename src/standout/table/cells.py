@@ -158,8 +158,7 @@ class CellReader:
             return
         probe = texts[:: len(texts) // _PROBED_CELLS + 1]
         words = {text.lower() for text in probe}
-        truth = words <= spellings.TRUE_WORDS | spellings.FALSE_WORDS and words & spellings.BOOLEAN_WORDS
-        if kind == "boolean" or (truth and not kind):
+        if kind == "boolean" or (not kind and spellings.are_truth_values(words)):
             meanings = dict.fromkeys(spellings.TRUE_WORDS, True) | dict.fromkeys(spellings.FALSE_WORDS, False)
             lower = cells.str.to_lowercase()
             yield Reading(lower.replace_strict(meanings, default=None, return_dtype=pl.Boolean))

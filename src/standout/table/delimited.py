@@ -5,13 +5,12 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
 import polars as pl
 
 from standout.errors import InputError
-from standout.table.grid import SAMPLE_ROWS, Part, find_header, is_data, table_part
+from standout.table.grid import SAMPLE_ROWS, Part, find_header, table_part
 from standout.table.names import counted
 from standout.table.numbers import NUMBER_LIKE
 
@@ -41,10 +40,7 @@ def read_delimited(file: str, text: str, separator: str | None) -> Part:
     reader = _reader(lines, separator)
     sample = [(row, reader.line_num) for row in reader]
     rows = [row for row, _ in sample]
-    if not any(cell.strip() for row in rows[:40] for cell in row):
-        raise InputError(f"{file} has no header in its first lines.")
-    place = find_header(rows)
-    header = None if is_data(rows[place], rows[place + 1 :]) else rows[place]
+    place, header = find_header(file, rows)
     start = place + (header is not None)
     skipped = sample[start - 1][1] if start else 0
     data = [row for row in rows[start:] if row]
@@ -59,13 +55,12 @@ def read_delimited(file: str, text: str, separator: str | None) -> Part:
         file, body, separator, width, skipped
     )
     cells, short = split
-    short = _without_remarks(cells, short)
     part = table_part(file, rows[:place], header, cells, separator)
-    if (
-        short == [cells.height - 1]
-        and not text.endswith("\n")
-        and not any("of totals" in n for n in part.notes)
-    ):
+    if short and part.footer_rows:
+        filled = cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series().arg_true()
+        footer = filled[-part.footer_rows]
+        short = [row for row in short if row < footer]
+    if short == [cells.height - 1] and not text.endswith("\n"):
         raise InputError(f"{file} seems to be cut short: its last line lacks some cells.")
     if short:
         where = f"{counted(len(short), 'row')}, the first of which is row {short[0] + 1:,}"
@@ -73,18 +68,11 @@ def read_delimited(file: str, text: str, separator: str | None) -> Part:
     return part
 
 
-def _without_remarks(cells: pl.DataFrame, short: list[int]) -> list[int]:
-    """A lone cell of text is more likely a remark than a row that was cut off."""
-    if not short:
-        return short
-    counts = cells[short].select(pl.sum_horizontal(pl.all().is_not_null())).to_series()
-    rows = zip(short, counts, cells.to_series(0).gather(short), strict=True)
-    return [row for row, count, first in rows if count > 1 or NUMBER_LIKE.fullmatch(first or "")]
-
-
 def _first_lines(text: str) -> list[str]:
     """Enough whole lines to see past any titles, however wide the table is."""
     end = 0
+    while text.startswith(("# ", "\n", "\r\n"), end):
+        end = text.find("\n", end) + 1 or len(text)
     for count in range(SAMPLE_ROWS):
         end = text.find("\n", end) + 1 or len(text)
         if count > 30 and end > _SAMPLE_CHARACTERS:
@@ -98,9 +86,10 @@ def _reader(lines: list[str], separator: str, strict: bool = False) -> Any:
 
 def _find_separator(lines: list[str]) -> str:
     """The separator that gives most lines the same number of cells, the header among them."""
+    sampled = [line for line in lines if line.strip() and not line.startswith("# ")][:100] or lines
 
     def score(separator: str) -> tuple[float, int]:
-        rows = [row for row in islice(_reader(lines, separator), 60) if row]
+        rows = [row for row in _reader(sampled, separator) if row]
         widths = Counter(len(row) for row in rows if len(row) > 1)
         if not widths:
             return 0, 0
@@ -110,7 +99,7 @@ def _find_separator(lines: list[str]) -> str:
             return 0, 0
         if len(rows[0]) == 1 and 2 * count <= len(rows) and len(rows[-1]) == 1:
             return 0, 0
-        decimal_commas = separator == "," and any(other in lines[0] for other in "\t;")
+        decimal_commas = separator == "," and any(other in sampled[0] for other in "\t;")
         return count / len(rows), 0 if decimal_commas else width
 
     sample = "".join(lines)

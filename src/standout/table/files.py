@@ -95,7 +95,10 @@ def _read_file(path: Path, sheet: str | int | None, separator: str | None, encod
         raise InputError(f"{file} is not a CSV, TSV, Parquet, xlsx or ARFF file.")
     from standout.table.delimited import read_delimited
 
-    return read_delimited(file, text, separator)
+    part = read_delimited(file, text, separator)
+    if encoding is None and len(text) == len(content) and not text.isascii():
+        part.notes.insert(0, "Read the text as Windows-1252. If letters look wrong, give encoding=.")
+    return part
 
 
 def _read_parquet(file: str, content: bytes) -> Part:

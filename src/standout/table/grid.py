@@ -13,7 +13,8 @@ from standout.table.numbers import NUMBER_LIKE, NumberReader
 from standout.table.spellings import MISSING_AMONG_VALUES
 
 SAMPLE_ROWS = 200
-_MOST_TITLE_ROWS = 20
+_HEADER_CANDIDATES = 40
+_ROWS_TO_TRUST_A_LABEL = 10
 _MOST_FOOTER_ROWS = 10
 _TOTAL = re.compile(
     r"((grand|sub|overall)[ -]?)?(totals?|sum|summe|gesamt|gesamtergebnis|totale|totaal|total général)"
@@ -42,6 +43,8 @@ class Part:
     headings: dict[str, str] = field(default_factory=dict)
     # Text columns that came from the names of folders, and still need a type.
     folder_columns: list[str] = field(default_factory=list)
+    # How many lines of totals and remarks were left out at the end.
+    footer_rows: int = 0
 
 
 def _filled(row: Row) -> list[str]:
@@ -52,9 +55,17 @@ def _has_numbers(row: Row) -> bool:
     return any(NUMBER_LIKE.fullmatch(cell) for cell in _filled(row))
 
 
-def find_header(rows: Sequence[Row]) -> int:
-    """The position of the header among a file's first rows, not all of which may be blank."""
-    filled = [_filled(row) for row in rows[: _MOST_TITLE_ROWS * 2]]
+def find_header(file: str, rows: Sequence[Row]) -> tuple[int, Row | None]:
+    """How many of a file's first rows are titles, and the header below them unless data comes at once."""
+    if not any(map(_filled, rows)):
+        raise InputError(f"{file} has no header in its first rows.")
+    first_wide = next((place for place, row in enumerate(rows) if len(_filled(row)) > 1), len(rows))
+    place = _header_place(rows[: first_wide + _HEADER_CANDIDATES])
+    return place, None if _is_data(rows[place], rows[place + 1 :]) else rows[place]
+
+
+def _header_place(rows: Sequence[Row]) -> int:
+    filled = [_filled(row) for row in rows]
     width = max(map(len, filled))
 
     def wide(place: int) -> bool:
@@ -75,12 +86,12 @@ def find_header(rows: Sequence[Row]) -> int:
         if len(cells) == width and len(filled[place - 1]) == width:
             break
     # A header may leave most of its columns unnamed, but then the first wide row is plainly data.
-    if first and filled[first - 1] and len(rows[first - 1]) > 1 and is_data(rows[first], rows[first + 1 :]):
+    if first and filled[first - 1] and len(rows[first - 1]) > 1 and _is_data(rows[first], rows[first + 1 :]):
         return first - 1
     return first
 
 
-def is_data(header: Row, rows: Sequence[Row]) -> bool:
+def _is_data(header: Row, rows: Sequence[Row]) -> bool:
     """Whether a first row is a row like the others. Years or wavelengths, which rise or fall, are names."""
     cells = [(place, cell.strip()) for place, cell in enumerate(header) if cell and cell.strip()]
     numbers = [cell for _, cell in cells if NUMBER_LIKE.fullmatch(cell)]
@@ -113,6 +124,7 @@ def table_part(
     _drop_blank_rows_and_footer(part)
     _name_columns(part, header)
     _drop_units(part)
+    _drop_subtotals(part)
     _drop_totals(part)
     return part
 
@@ -130,6 +142,7 @@ def _drop_blank_rows_and_footer(part: Part) -> None:
     rows = np.flatnonzero(keep)
     end = _footer_start(body, rows) if body.width > 1 else len(rows)
     if end < len(rows):
+        part.footer_rows += len(rows) - end
         lines = [" ".join(_filled(body.row(row))) for row in rows[end:].tolist()]
         part.notes.append(f"Left out {counted(len(lines), 'line')} below the table: {listed(lines)}.")
     if len(blank):
@@ -158,6 +171,10 @@ def _name_columns(part: Part, header: Row | None) -> None:
     labels, kept, unnamed = [], [], []
     for place, (heading, column) in enumerate(zip(headings, body.iter_columns(), strict=True)):
         label = re.sub(r"\s*[\r\n]\s*", " ", (heading or "").strip()).replace("\xa0", " ")
+        if label.startswith("^") and label.endswith("$"):
+            # polars would take it for a pattern.
+            label += "_"
+            part.notes.append(f"Column {listed([label[:-1]])} is now {listed([label])}.")
         if not label:
             if not column.str.strip_chars().str.len_bytes().sum():
                 continue
@@ -203,13 +220,21 @@ def _drop_units(part: Part) -> None:
     ]
     words = [unit for unit in heads if unit and unit not in MISSING_AMONG_VALUES]
     bracketed = any(word[0] in "([" for word in words)
+    terse = len(set(words)) > 1 and all(len(word) <= 3 or "/" in word for word in words)
     others = set(_filled(units)) - set(words) - MISSING_AMONG_VALUES
     recurs = any(
         cell in others and (cells == cell).sum() > 1 for cell, cells in zip(units, part.frame, strict=True)
     )
-    if words and (bracketed or len(set(words)) > 1 or not others) and not recurs:
+    if words and (bracketed or terse or not others) and not recurs:
         part.frame = part.frame.slice(1)
         part.notes.append(f"Left out the row of units below the header: {listed(words)}.")
+
+
+def _drop_subtotals(part: Part) -> None:
+    subtotals = part.frame.to_series(0).str.contains(r"(?i)^\s*sub[- ]?total:?\s*$").fill_null(False)
+    if subtotals.any():
+        part.frame = part.frame.filter(~subtotals)
+        part.notes.append(f"Left out {counted(int(subtotals.sum()), 'row')} of subtotals.")
 
 
 def _drop_totals(part: Part) -> None:
@@ -221,6 +246,7 @@ def _drop_totals(part: Part) -> None:
         elif not _SUMMARY.fullmatch(_filled(frame.row(place))[0]):
             break
     if labels:
+        part.footer_rows += len(labels)
         part.notes.append(f"Left out {counted(len(labels), 'row')} of totals at the end: {listed(labels)}.")
 
 
@@ -236,7 +262,8 @@ def _is_total(above: pl.DataFrame, row: Row) -> bool:
         named = _TOTAL.fullmatch(label)
         if not (named or _SUMMARY.fullmatch(label)) or (above.to_series(place) == row[place]).any():
             return False
-        if named and len(words) == 1 and len(cells) < above.width:
+        sure = len(cells) < above.width or (place == 0 and above.height >= _ROWS_TO_TRUST_A_LABEL)
+        if named and len(words) == 1 and sure:
             return True
         if named and len(words) == 1 and _has_numbers(above.row(0)[place : place + 1]):
             return True

@@ -77,12 +77,12 @@ class NumberReader:
                 "separator. Say which mark the decimals have, with decimal='.' or decimal=','."
             )
         first, second = (point, comma) if mark == "." else (comma, point)
-        return self._finish(cells, first.fill_null(second), mark)
+        return self._finish(cells, first.fill_null(second), mark, commas=mark == "," or only_comma > 0)
 
-    def _finish(self, cells: pl.Series, numbers: pl.Series, mark: str) -> Reading:
+    def _finish(self, cells: pl.Series, numbers: pl.Series, mark: str, commas: bool = False) -> Reading:
         read = cells.filter(numbers.is_not_null())
         guesses = []
-        if mark == "," and not self.decimal and read.str.contains(",", literal=True).any():
+        if commas and not self.decimal and read.str.contains(",", literal=True).any():
             guesses.append("Read the comma as the decimal mark in {}.")
         if read.str.contains(rf"[0-9](?:[{_OTHER_MARK[mark]}]|{_GAP})[0-9]{{3}}").any():
             guesses.append("Read numbers with thousands separators in {}.")

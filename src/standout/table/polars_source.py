@@ -84,7 +84,8 @@ def arrow_source(table: Any, names: list[str]) -> PolarsSource:
 
 
 def series_column(name: str, series: pl.Series) -> Column:
-    dtype = series.dtype
+    # polars takes a name such as "^a$" for a pattern.
+    series, dtype = series.alias("") if name.startswith("^") else series, series.dtype
     if type(dtype) in _FLOATS:
         return arrays.array_column(name, series.to_numpy())
     if type(dtype) in _NUMPY_INTEGERS or isinstance(dtype, pl.Boolean):

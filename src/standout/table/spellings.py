@@ -32,7 +32,7 @@ MISSING_AMONG_VALUES = MISSING | {"None", "na", "Null", "nil", "missing", "-", "
 
 TRUE_WORDS = frozenset(["true", "t", "yes", "y", "1", "wahr", "vrai"])
 FALSE_WORDS = frozenset(["false", "f", "no", "n", "0", "falsch", "faux"])
-BOOLEAN_WORDS = frozenset(["true", "false", "wahr", "falsch", "vrai", "faux"])
+_BOOLEAN_WORDS = frozenset(["true", "false", "wahr", "falsch", "vrai", "faux"])
 _REGIONS = frozenset(["EMEA", "APAC", "LATAM"])
 _TWO_LETTERS = re.compile("[A-Z]{2}")
 
@@ -47,6 +47,13 @@ class Reading:
 
 class Ambiguous(InputError):
     """A column that can be read in two ways, with nothing to tell which is meant."""
+
+
+def are_truth_values(words: set[str]) -> bool:
+    """True and false, or a mix such as yes, no, 1 and 0. One other pair alone stays as it is written."""
+    if not words <= TRUE_WORDS | FALSE_WORDS or words <= {"yes", "y", "no", "n"}:
+        return False
+    return bool(words & _BOOLEAN_WORDS) or min(len(words & TRUE_WORDS), len(words & FALSE_WORDS)) > 1
 
 
 def na_is_a_code(others: Collection[str]) -> bool:

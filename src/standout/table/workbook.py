@@ -4,7 +4,7 @@ import fastexcel
 import polars as pl
 
 from standout.errors import InputError, unknown
-from standout.table.grid import SAMPLE_ROWS, Part, find_header, is_data, table_part
+from standout.table.grid import SAMPLE_ROWS, Part, find_header, table_part
 from standout.table.names import listed
 
 # A spreadsheet keeps times and durations as moments after this day.
@@ -31,10 +31,7 @@ def read_workbook(file: str, content: bytes, sheet: str | int | None) -> Part:
         cause = str(error).splitlines()[0]
         raise InputError(f"{file} is cut short, locked with a password or not a workbook: {cause}.") from None
     rows = grid.head(SAMPLE_ROWS).rows()
-    if not any(cell and cell.strip() for row in rows[:40] for cell in row):
-        raise InputError(f"{file} has no header in its first rows.")
-    place = find_header(rows)
-    header = None if is_data(rows[place], rows[place + 1 :]) else rows[place]
+    place, header = find_header(file, rows)
     body = pl.DataFrame([_without_day_zero(cells) for cells in grid.slice(place + (header is not None))])
     part = table_part(file, rows[:place], header, body, "")
     if others := [loaded.name for loaded in sheets if loaded is not chosen]:
