@@ -54,6 +54,12 @@ class NullDistribution(Sequence[float]):
         quality = self.observed if quality is None else quality
         return (1 + sum(each >= quality - 1e-9 * abs(quality) for each in self)) / (1 + len(self))
 
+    def plot(self, *, width: int | None = None) -> Any:
+        """An Altair chart of the shuffled qualities, the threshold and the observed best."""
+        from standout.present.charts.null import null_distribution
+
+        return null_distribution(self, width)
+
     def __len__(self) -> int:
         return len(self.qualities)
 

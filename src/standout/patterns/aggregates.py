@@ -8,6 +8,8 @@ from standout.errors import InputError
 from standout.patterns.conditions import Condition
 
 Description = tuple[Condition, ...]
+MOST_SUBGROUPS = 20
+FEWEST_ROWS = 10
 PERCENTILES = (10, 25, 50, 75, 90)
 
 
@@ -40,12 +42,12 @@ class Aggregates:
 
     def __post_init__(self) -> None:
         count = len(self.descriptions)
-        spreads = [each for each in (self.population, *self.spreads) if each]
+        bins, box = len(self.edges) - 1, len(PERCENTILES)
+        shapes = {(len(s.counts), len(s.box), len(s.outside)) for s in (self.population, *self.spreads) if s}
         if (
-            [len(row) for row in self.shared] != [count] * count
+            list(map(len, self.shared)) != [count] * count
             or len(self.spreads) != (count if self.population else 0)
-            or any(len(each.counts) + 1 != len(self.edges) for each in spreads)
-            or any({len(each.box), len(each.outside or each.box)} != {len(PERCENTILES)} for each in spreads)
+            or not shapes <= {(bins, box, box), (bins, box, 0)}
         ):
             raise InputError("The figures for the charts do not fit together.")
 

@@ -43,6 +43,10 @@ def p_value(p: float) -> str:
     return "<1e-99" if p < 1e-99 else f"{p:.0e}" if p < 0.00095 else f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
 
 
+def p_equals(p: float) -> str:
+    return f"p = {p_value(p)}".replace("= <", "< ")
+
+
 def rows(count: int) -> str:
     return f"{count:,} row{'' if count == 1 else 's'}"
 

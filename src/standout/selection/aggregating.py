@@ -12,15 +12,21 @@ from numpy.typing import NDArray
 
 from standout.execution.kernel import lean_kernel
 from standout.execution.machine import lowest_bit, popcount
-from standout.patterns.aggregates import PERCENTILES, Aggregates, Description, Spread
+from standout.patterns.aggregates import (
+    FEWEST_ROWS,
+    MOST_SUBGROUPS,
+    PERCENTILES,
+    Aggregates,
+    Description,
+    Spread,
+)
 from standout.patterns.subgroup import Subgroup
 from standout.search.cuts import Distribution, find_bins
 from standout.search.rows import Floats, Ints, Partition, Rows, Words
 
-MOST_SUBGROUPS = 20
-FEWEST_ROWS = 10
 _BARS = 30
 _TAIL = 0.005
+_LARGEST = 1e307  # The next round number must still be finite.
 _TAILS = 0.5 ** np.arange(5.5, 14, 0.5)
 _GRID = np.concatenate([[_TAIL, 1 - _TAIL], np.linspace(0, 1, 49), _TAILS, 1 - _TAILS])
 _SHARES = np.array(PERCENTILES) / 100
@@ -42,7 +48,7 @@ def aggregate(
     values, below = Distribution.of(*rows.sample(_outcome))
     places = below.searchsorted(_GRID * (rows.size - 1), "right") - 1
     reach = [*values[places[:2]].tolist(), *(each.mean for each in subgroups)]
-    edges = _round_edges(min(reach), max(reach), values[places])
+    edges = _round_edges(max(min(reach), -_LARGEST), min(max(reach), _LARGEST), values[places])
     bars = values.searchsorted(edges)
     bars[0], bars[-1] = 0, len(values)
     # A value on the grid has a bin to itself, so that a much repeated one is never blurred.
@@ -55,7 +61,9 @@ def aggregate(
     ranks[0] = below[cuts]
     table[:, count:].cumsum(axis=1, out=ranks[1 : count + 1, 1:])
     ranks[count + 1 :] = ranks[0] - ranks[1 : count + 1]
-    boxes = list(map(tuple, values[below.searchsorted(_percentile_ranks(ranks), "right") - 1].tolist()))
+    found = np.zeros((len(ranks), len(_SHARES)), np.int64)
+    _rank_percentiles(ranks, _SHARES, found)
+    boxes = list(map(tuple, values[below[1:].searchsorted(found, "right")].tolist()))
     under = ranks[: count + 1, cuts.searchsorted(bars)]
     counts = list(map(tuple, (under[:, 1:] - under[:, :-1]).tolist()))
     spreads = tuple(
@@ -72,29 +80,28 @@ def aggregate(
 
 def _round_edges(low: float, high: float, typical: Floats) -> tuple[float, ...]:
     """Equal bins with round edges, and no narrower than 1 if the values are whole."""
-    least = max(high / _BARS - low / _BARS, max(-low, high) * 1e-12, 1e-300)
+    least = max((high - low) / _BARS, max(-low, high) * 1e-12, 1e-300)
     if (typical == typical.round()).all():
         least = max(least, 1.0)
     power = math.floor(math.log10(least))
-    digit = next(digit for digit in (1, 2, 5, 10, 20) if float(f"{digit}e{power}") >= least)
-    step = float(f"{digit}e{power}")
-    # Read from text, 0.3 is the number that a file's 0.3 is, which 3 * 0.1 is not.
-    first, last = math.floor(low / step + 1e-9), math.floor(high / step + 1e-9) + 1
-    return tuple(float(f"{digit * at}e{power}") for at in range(first, last + 1))
+    up, down = 10 ** max(power, 0), 10 ** max(-power, 0)
+    up *= next(digit for digit in (1, 2, 5, 10, 20) if digit * up / down >= least)
+    first, last = (math.floor(each / (up / down) + 1e-9) for each in (low, high))
+    # Whole numbers divide to the very number that a file's 0.3 is, which 3 * 0.1 is not.
+    return tuple([at * up / down for at in range(first, last + 2)])
 
 
-def _percentile_ranks(ranks: Ints) -> Floats:
-    """[set, percentile]: its rank among all rows, given each set's rows below each cut, all rows first."""
-    wanted = np.rint((ranks[:, -1:] - 1) * _SHARES).astype(np.int64)
-    # Offsets make the sets one rising sequence, which one search serves.
-    offsets = np.arange(len(ranks))[:, None] * (ranks[0, -1] + 1)
-    rising, wanted = (ranks + offsets).ravel(), wanted + offsets
-    after = rising.searchsorted(wanted, "right")
-    start, cut = rising[after - 1], after % ranks.shape[1]
-    part = (wanted - start + 0.5) / np.maximum(rising[after] - start, 1)
-    return np.minimum(ranks[0, cut - 1] + part * (ranks[0, cut] - ranks[0, cut - 1]), ranks[0, -1] - 1).clip(
-        0
-    )
+@lean_kernel
+def _rank_percentiles(ranks: Ints, shares: Floats, found: Ints) -> None:
+    """Write each percentile's rank among all rows, given each set's rows below each cut, all rows first."""
+    for i in range(len(ranks)):
+        own, cut = ranks[i], 0
+        for j in range(len(shares) if own[-1] else 0):
+            wanted = int(shares[j] * (own[-1] - 1) + 0.5)
+            while own[cut + 1] <= wanted:
+                cut += 1
+            part = (wanted - own[cut] + 0.5) / (own[cut + 1] - own[cut])
+            found[i, j] = ranks[0, cut] + int(part * (ranks[0, cut + 1] - ranks[0, cut]))
 
 
 def _outcome(partition: Partition) -> Floats:

@@ -32,6 +32,7 @@ def contributions(scene: Scene) -> Chart:
                 "colour": colour,
                 "hint": f"{label}: {cell}",
                 "is_step": 0 < at <= len(steps),
+                "next": ladder.places[at + 1]["y"] if at <= len(steps) else None,
             }
             for at, (start, end, colour, label, cell) in enumerate(
                 zip(starts, ends, colours, labels, cells, strict=True)
@@ -41,9 +42,9 @@ def contributions(scene: Scene) -> Chart:
     x = ladder.x("end", scene.measure(subgroup), span(levels, scene.is_share), scene.number_format)
     row = rows.encode(x=x, color=style.colour(), **style.pixels(y="y"), **style.hint())
     chart = ladder.chart(
-        rows.mark_rule(color=style.GREY, strokeDash=[2, 2], aria=False).encode(
-            x=x, y2="bottom:Q", **style.pixels(y="y")
-        ),
+        rows.transform_filter("datum.next")
+        .mark_rule(color=style.GREY, strokeDash=[2, 2], aria=False)
+        .encode(x=x, y2="next:Q", **style.pixels(y="y")),
         row.transform_filter("datum.is_step").mark_rule(strokeWidth=12).encode(x2="start:Q"),
         row.transform_filter("!datum.is_step").mark_circle(size=110, opacity=1),
     )

@@ -1,15 +1,21 @@
 """The charts of subgroups, by name. A new kind is a function of a `Scene`, and a line in `KINDS`."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from numbers import Integral
 from typing import NamedTuple
 
-from standout.errors import InputError, unknown, whole_number
+from standout.errors import InputError, unknown
+from standout.patterns.aggregates import FEWEST_ROWS, MOST_SUBGROUPS
 from standout.patterns.subgroup import Subgroup
 from standout.present import figures
 from standout.present.charts import style
 from standout.present.charts.contributions import contributions
+from standout.present.charts.distribution import distribution
+from standout.present.charts.grid import grid
+from standout.present.charts.overlap import measured, overlap
 from standout.present.charts.overview import overview
+from standout.present.charts.scatter import roc, size_and_effect
 from standout.present.charts.scene import Entry, Scene
 from standout.present.charts.style import Chart
 from standout.present.result import Result
@@ -27,17 +33,38 @@ def _lacks_contributions(scene: Scene) -> str:
     return "" if scene.subgroups[0].contributions else "a subgroup whose contributions were measured"
 
 
+def _lacks_share(scene: Scene) -> str:
+    return "" if scene.is_share else "a target that is a share"
+
+
+def _lacks_spread(scene: Scene) -> str:
+    if scene.is_share or any(map(scene.spread, scene.subgroups)):
+        return ""
+    return f"one of a search's first {MOST_SUBGROUPS} subgroups, with at least {FEWEST_ROWS} rows"
+
+
+def _lacks_pair(scene: Scene) -> str:
+    return "" if len(measured(scene)) > 1 else f"two of a search's first {MOST_SUBGROUPS} subgroups"
+
+
 KINDS = {
     "overview": Kind(overview, 30),
+    "grid": Kind(grid, 11, _lacks_spread),
+    "roc": Kind(roc, 500, _lacks_share),
+    "size": Kind(size_and_effect, 500),
+    "overlap": Kind(overlap, MOST_SUBGROUPS, _lacks_pair),
+    "distribution": Kind(distribution, 1, _lacks_spread),
     "contributions": Kind(contributions, 1, _lacks_contributions),
 }
 
 
-def plot(result: Result, kind: str, subgroup: int | Subgroup | None, width: int | None) -> Chart:
+def plot(
+    result: Result, kind: str, subgroup: int | Subgroup | None, width: int | None, is_framed: bool = False
+) -> Chart:
     if not isinstance(kind, str) or kind not in KINDS:
         raise unknown("chart", kind, KINDS)
-    width = style.WIDTH if width is None else whole_number("width", width, 280, 4000)
-    scene = _scene(result, KINDS[kind], subgroup, width)
+    width = style.checked_width(width)
+    scene = replace(_scene(result, KINDS[kind], subgroup, width), is_framed=is_framed)
     if not scene.entries:
         remark = f"No subgroup was found in {figures.rows(result.population.size)}."
         return scene.finish(style.fitted(style.marks([]).mark_text(), width, 1), "Nothing stands out", remark)

@@ -31,7 +31,7 @@ class Ladder:
             max(map(style.text_width, [name, *cells])) + _GAP for name, cells in columns.items()
         ]
         self._indent = max(map(style.text_width, ranks)) + 8 if any(ranks) else 0
-        inner = width - 2 * style.PADDING
+        inner = width - 2 * style.PADDING - 3
         room = (inner if self.stacked else inner * 0.42) - self._indent
         texts = [style.wrap(parts, room, 6) for parts in labels]
         self._left = self._indent + (0 if self.stacked else max(map(style.text_width, texts)) + _GAP)
@@ -64,7 +64,7 @@ class Ladder:
         cells, edge = [], self.width
         for (name, texts), room in zip(self._columns.items(), self._column_widths, strict=True):
             edge += room
-            cells.append({"x": edge, "y": -9, "cell": name, "colour": style.MUTED})
+            cells += [{"x": edge, "y": -9, "cell": name, "colour": style.MUTED}] if name else []
             cells += [
                 {"x": edge, "y": place["y"], "cell": text, "colour": style.INK}
                 for place, text in zip(self.places, texts, strict=True)

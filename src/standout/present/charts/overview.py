@@ -22,6 +22,7 @@ def overview(scene: Scene) -> Chart:
         columns,
         [each.label for each in scene.entries],
     )
+    is_adjusted = any(each.expected is not None for each in subgroups)
     largest = max(each.size for each in subgroups)
     numbers = [
         {"mean": each.mean, "baseline": each.baseline, "expected": each.expected}
@@ -52,14 +53,16 @@ def overview(scene: Scene) -> Chart:
         rows.mark_rule(color=style.INK, strokeDash=[4, 3], aria=False).encode(
             x=x("baseline"), y2="bottom:Q", **style.pixels(y="top")
         ),
-        row.mark_rule(opacity=0.35, aria=False).encode(x=x("baseline"), x2="mean:Q"),
+        row.mark_rule(opacity=0.35, aria=False).encode(
+            x=x("expected" if is_adjusted else "baseline"), x2="mean:Q"
+        ),
     ]
     remarks = ["Larger dots hold more rows."] if len(subgroups) > 1 else []
     if any(each.interval for each in subgroups):
         bar = row.mark_rule(strokeWidth=5, strokeCap="round", opacity=0.45, aria=False)
         layers.append(bar.encode(x=x("low"), x2="high:Q"))
         remarks.append("Bars are 95% intervals.")
-    if any(each.expected is not None for each in subgroups):
+    if is_adjusted:
         diamond = rows.mark_point(
             shape="diamond", size=70, color=style.INK, fill="white", opacity=1, aria=False
         )
@@ -73,4 +76,4 @@ def overview(scene: Scene) -> Chart:
     else:
         line = f"The dashed line is {scene.everyone}, for the subgroup's class."
     title = f"{scene.measure()}, by subgroup"
-    return scene.finish(ladder.chart(*layers), title, " ".join([line, *remarks]))
+    return scene.finish(ladder.chart(*layers), title, line, *remarks)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from standout.patterns.aggregates import Spread
 from standout.patterns.subgroup import Subgroup
 from standout.patterns.text import EVERYTHING, condition_text, value_text
 from standout.present import figures
@@ -21,12 +22,16 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class Scene:
-    """`left_out` counts the subgroups that follow the entries, and have no room."""
+    """`left_out` counts the subgroups that follow the entries, and have no room.
+
+    `is_framed` says that a page around the chart tells what was searched, and which subgroup this is.
+    """
 
     result: Result
     entries: list[Entry]
     left_out: int
     width: int
+    is_framed: bool = False
 
     @property
     def subgroups(self) -> list[Subgroup]:
@@ -42,7 +47,8 @@ class Scene:
 
     @property
     def number_format(self) -> str:
-        return "~%" if self.is_share else ",~r"
+        largest = max(abs(number) for each in self.subgroups for number in (each.mean, each.baseline))
+        return "~%" if self.is_share else ",~f" if 1e-5 < largest < 1e12 else "~e"
 
     @property
     def everyone(self) -> str:
@@ -64,6 +70,18 @@ class Scene:
             parts.append(f"→ {value_text(subgroup.value)}")
         return parts
 
+    @property
+    def subject(self) -> str:
+        """Names the one subgroup of a chart, unless the page around it does."""
+        return "" if self.is_framed else " ".join(self.parts(self.subgroups[0])) + "."
+
+    def outcome(self, subgroup: Subgroup) -> str:
+        """What a share counts, such as `fault = yes`."""
+        return self.measure(subgroup).removeprefix("Share of ")
+
+    def spread(self, subgroup: Subgroup) -> Spread | None:
+        return self.result.aggregates.spread(subgroup.conditions)
+
     def colour(self, subgroup: Subgroup) -> str:
         if subgroup == self.result.closest_miss:
             return style.GREY
@@ -74,10 +92,10 @@ class Scene:
 
     def finish(self, chart: style.Chart, title: str, *remarks: str) -> style.Chart:
         """Add the heading, with what a reader must know of the entries."""
-        lines = [remark for remark in remarks if remark]
-        if self.result.closest_miss in self.subgroups:
+        lines = [" ".join(remark for remark in remarks if remark)] if any(remarks) else []
+        if self.result.closest_miss in self.subgroups and not self.is_framed:
             lines.insert(0, "Nothing stands out. This is the closest miss, and may well be chance.")
-        if within := self.result.options.get("within"):
+        if (within := self.result.options.get("within")) and not self.is_framed:
             lines.append(f"Searched: the {figures.rows(self.result.population.size)} with {within}.")
         if self.left_out:
             lines.append(

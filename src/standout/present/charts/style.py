@@ -12,6 +12,7 @@ from typing import Any
 
 import altair as alt
 
+from standout.errors import whole_number
 from standout.patterns.text import printable
 
 # Altair's chained calls and its several chart classes gain nothing from static types.
@@ -29,9 +30,17 @@ _FONT = "Arial, 'Liberation Sans', Helvetica, sans-serif"
 _ENDS_SCRIPT = re.compile(r"<(?=[/!])")
 
 
+def checked_width(width: int | None) -> int:
+    return WIDTH if width is None else whole_number("width", width, 280, 4000)
+
+
+def data(records: Iterable[Record]) -> Any:
+    return {"values": [{key: _safe(cell) for key, cell in each.items()} for each in records]}
+
+
 def marks(records: Iterable[Record]) -> Chart:
     """The start of a layer that draws these records."""
-    return alt.Chart({"values": [{key: _safe(cell) for key, cell in each.items()} for each in records]})
+    return alt.Chart(data(records))
 
 
 def _safe(cell: Any) -> Any:
@@ -65,6 +74,24 @@ def axis(title: str | None, room: float, **look: Any) -> Any:
     """An axis whose title, which may be a user's text, fits in `room` pixels."""
     look.setdefault("tickCount", max(round(room / 80), 3))
     return alt.Axis(title=title and _safe(wrap(title, room, 2)).split("\n"), **look)
+
+
+def log_ticks(low: float, high: float) -> list[float]:
+    """Round numbers for a logarithmic axis, where Vega would draw a line at every digit."""
+    decades = math.log10(high / low)
+    digits = (
+        (1,)
+        if decades > 3
+        else (1, 3)
+        if decades > 1.7
+        else (1, 2, 5)
+        if decades > 0.8
+        else (1, 1.2, 1.5, 2, 3, 4, 5, 6, 8)
+    )
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1, 1 + int(decades // 7))
+    return [
+        tick for power in powers for digit in digits if low <= (tick := float(f"{digit}e{power}")) <= high
+    ]
 
 
 def finish(chart: Chart, title: str, remarks: Sequence[str], width: int) -> Chart:
@@ -124,8 +151,9 @@ def wrap(text: str | Sequence[str], room: float, most_lines: int) -> str:
     lines: list[str] = []
     for part in [text] if isinstance(text, str) else text:
         part = printable(part[:1000])
-        for word in [part] if text_width(part) <= room else part.split(" "):
-            if lines and text_width(f"{lines[-1]} {word}") <= room:
+        fits = text_width(part) <= room
+        for at, word in enumerate([part] if fits else part.split(" ")):
+            if lines and (fits or at) and text_width(f"{lines[-1]} {word}") <= room:
                 lines[-1] += " " + word
                 continue
             lines.append("")
