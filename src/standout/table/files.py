@@ -2,6 +2,7 @@
 
 import glob
 import io
+import json
 import os
 import re
 from pathlib import Path
@@ -110,7 +111,20 @@ def _read_parquet(file: str, content: bytes) -> Part:
     if index is not None and index.dtype.is_integer():
         part.frame = part.frame.drop(index.name)
         part.notes.append("Left out the row numbers that pandas saved.")
+    if ordered := _ordered_by_pandas(content):
+        part.notes.append(
+            f"The order of the levels of {listed(ordered)} cannot be read. Give it with types=."
+        )
     return part
+
+
+def _ordered_by_pandas(content: bytes) -> list[str]:
+    """pandas keeps the order in the file's dictionaries, which polars does not hand out."""
+    try:
+        columns = json.loads(pl.read_parquet_metadata(io.BytesIO(content))["pandas"])["columns"]
+        return [str(column["name"]) for column in columns if (column["metadata"] or {}).get("ordered")]
+    except (KeyError, TypeError, ValueError):
+        return []
 
 
 def _joined(source: str, parts: list[Part]) -> Part:
