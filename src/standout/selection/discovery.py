@@ -121,7 +121,7 @@ class Discovery:
                 p_value=pick.p_value,
                 interval=None
                 if math.isnan(pick.z)
-                else interval(pick, size, level, is_high, mean, self.units),
+                else interval(pick, size, level, expected, mean, self.units),
                 contributions=parts,
                 expected=mean.in_units(expected) if self.drivers else None,
             )

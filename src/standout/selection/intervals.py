@@ -18,7 +18,7 @@ _PLAIN_Z = 1.959963984540054
 
 
 def interval(
-    pick: Pick, size: float, level: float, is_high: bool, mean: Mean, units: Units | None
+    pick: Pick, size: float, level: float, expected: float, mean: Mean, units: Units | None
 ) -> tuple[float, float]:
     """Wilson's interval, or Student's corrected for skew, stretched on the side that faces the population."""
     squares, cubes = mean.rows.total(_moments, pick.conditions, level)
@@ -26,14 +26,16 @@ def interval(
         units.effective_size(pick.conditions, level, size, squares) if units else (size, size - 1)
     )
     near = _reach(pick.z, pick.needed_z)
-    reaches = (-near, _PLAIN_Z) if is_high else (-_PLAIN_Z, near)
+    reaches = (-near, _PLAIN_Z) if level > expected else (-_PLAIN_Z, near)
+    # The test has already ruled out the expected mean and all beyond it.
+    least, most = (expected, math.inf) if level > expected else (-math.inf, expected)
     if mean.overall.binary:
         low, high = (_wilson(level, effective, reach) for reach in reaches)
-        return max(min(low, level), 0.0), min(max(high, level), 1.0)
+        return max(min(low, level), least, 0.0), min(max(high, level), most, 1.0)
     error = math.sqrt(squares / size / max(effective - 1, 1))
     skew = cubes / size / (squares / size) ** 1.5 / math.sqrt(effective) if squares > 0 else 0.0
     low, high = (level + error * _skewed(_student(reach, max(freedom, 1)), skew) for reach in reaches)
-    return mean.in_units(low), mean.in_units(high)
+    return mean.in_units(max(low, least)), mean.in_units(min(high, most))
 
 
 def _reach(z: float, needed: float) -> float:

@@ -16,8 +16,10 @@ from standout.selection.units import Units
 from standout.targets.ranking import Ranking, Z
 from standout.targets.surprise import rate_table
 
-# The tests of unequal spread pass at this share of the main test's deviate; docs/guarantees.md says why.
-GUARD_SHARE = 0.88
+# A second test passes at this share of the deviate that the first needs, as a finding must pass both.
+_WELCH_SHARE = 0.97
+_LIKELIHOOD_SHARE = 0.92
+_UNITS_SHARE = 0.92
 
 
 class Verdict(NamedTuple):
@@ -34,8 +36,11 @@ class Judge(Protocol):
 
     def test(self, conditions: Sequence[Condition]) -> Verdict: ...
 
-    def absorb(self, conditions: Sequence[Condition]) -> None:
-        """Count a subgroup as explained from now on."""
+    def absorb(self, conditions: Sequence[Condition], spread_only: bool = False) -> None:
+        """Count a subgroup as explained from now on. `spread_only` says that it only `differs`."""
+
+    def extremity(self, conditions: Sequence[Condition]) -> float:
+        """How far a subgroup's statistic lies from the whole table's, in the direction searched."""
 
 
 class MeanJudge:
@@ -45,7 +50,7 @@ class MeanJudge:
         """`is_share` says that the values are 0 or 1, so rows with equal means are alike in every way."""
         self.rows, self.goals, self.units, self.is_share = mean.rows, goals, units, is_share
         self.strata = Strata(mean.rows, first_cells)
-        self._absorbed = False
+        self._absorbed = self._uneven = False
 
     def objective(self) -> Ranking | None:
         goals, cells = self.goals, self.strata.cells
@@ -81,9 +86,15 @@ class MeanJudge:
         )
         return Verdict(differs, adds, stands_out)
 
-    def absorb(self, conditions: Sequence[Condition]) -> None:
+    def absorb(self, conditions: Sequence[Condition], spread_only: bool = False) -> None:
         self.strata.absorb(conditions)
         self._absorbed = True
+        self._uneven |= spread_only
+
+    def extremity(self, conditions: Sequence[Condition]) -> float:
+        size, total = self.strata.inside(conditions).sum(axis=1)
+        gain = float(total / size - self.strata.sums[1].sum() / self.rows.size)
+        return abs(gain) if self.goals.direction == "both" else gain
 
     def _deviates(
         self, cells: Cells, conditions: Sequence[Condition], inside: np.ndarray, sign: int
@@ -94,14 +105,16 @@ class MeanJudge:
             return z, z
         if self.units:
             z /= math.sqrt(self.units.design_effect(cells, scores, conditions, inside[0]))
-            return z, min(z, sign * self.units.robust_z(cells, conditions, inside[0]) / GUARD_SHARE)
+            return z, min(z, sign * self.units.robust_z(cells, conditions, inside[0]) / _UNITS_SHARE)
         if self.is_share:
             return z, z
         samples = significance.contrast(cells, self.strata.sums, inside, sign)
-        guard = significance.welch_z(*samples)
-        if 0 < guard < GUARD_SHARE * z:
+        second = significance.welch_z(*samples)
+        # Once spreads are known to differ, the first test protects nothing and the second must stand alone.
+        freedom = min(sample.counts.sum() for sample in samples) - 1
+        second = significance.from_student(second, freedom) if self._uneven else second / _WELCH_SHARE
+        if 0 < second < z:
             lowest = (sign * cells.centred(cells.values) / cells.spreads()).min()
-            guard = max(
-                guard, significance.likelihood_z(*samples, lowest * (1 - inside[0].sum() / self.rows.size))
-            )
-        return z, min(z, guard / GUARD_SHARE)
+            likelihood = significance.likelihood_z(*samples, lowest * (1 - inside[0].sum() / self.rows.size))
+            second = max(second, likelihood / (1.0 if self._uneven else _LIKELIHOOD_SHARE))
+        return z, min(z, second)

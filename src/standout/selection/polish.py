@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from standout.patterns.conditions import Condition, Range
+from standout.patterns.conditions import Condition, Differs, Range
 from standout.patterns.text import value_text
 from standout.patterns.values import roundest, to_number, to_value
 from standout.search.choices import Path, refund, unpack
@@ -22,7 +22,6 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 End = Literal["low", "high"]
 
-_WORTH = 1.03
 # One move of a cut may at most halve or double the subgroup, so that it stays the one that was tested.
 _MOST_GROWTH = 2.0
 
@@ -77,14 +76,15 @@ class Polisher:
         return int(min(tally, self.sums(Draft(()))[:1] - tally)[0] if merges_complements else tally[0])
 
     def pruned(self, draft: Draft) -> Draft:
-        """Drop each condition, or end of a range, that does not repay its cost or adds under 3%."""
+        """Drop each condition, or end of a range, that does not repay its cost or adds too little."""
         rank = self.rank(draft)
         while True:
-            looser = [(self.rank(each), each) for each in self._looser(draft)]
+            looser = [(self.rank(each), each) for each in self.looser(draft)]
             enough = [
                 (own, each)
                 for own, each in looser
-                if own >= rank or _WORTH * self._strength(own, each) > self._strength(rank, draft)
+                if own >= rank
+                or _worth(draft, each) * self._strength(own, each) > self._strength(rank, draft)
             ]
             if not enough:
                 return draft
@@ -113,7 +113,8 @@ class Polisher:
         """A rank in nats as a normal deviate. A named quality is its own measure."""
         return math.sqrt(2 * max(rank + draft.cost, 0)) if self.objective.slack else max(rank, 0)
 
-    def _looser(self, draft: Draft) -> Iterator[Draft]:
+    def looser(self, draft: Draft) -> Iterator[Draft]:
+        """The draft without one of its conditions, or without one end of a range."""
         for position, (column, condition, _) in enumerate(draft.terms):
             if len(draft.terms) > 1:
                 yield draft.swapping(position)
@@ -163,6 +164,12 @@ class Polisher:
         exact = roundest(axis.column, below[same[0]], above[same[-1]])
         rounder = [roundest_within(slack * loss) for loss in (0.25, 0.5, 1, 2, 4)] if slack else []
         return placed(max(dict.fromkeys([exact, *rounder]), key=worth))
+
+
+def _worth(draft: Draft, looser: Draft) -> float:
+    """How many times stronger the draft must be. Some level can always be left out for a little gain."""
+    (dropped,) = set(draft.conditions) - set(looser.conditions)
+    return 1.06 if isinstance(dropped, Differs) else 1.03
 
 
 def _digits(value: Value) -> float:

@@ -44,11 +44,13 @@ def distinct(searcher: Searcher, judge: Judge, goals: Goals, wanted: Wanted) -> 
                 break
             # It differs in spread or shape. Its own cell takes that into account, so that it hides nothing.
             spread_only += 1
-            judge.absorb(draft.conditions)
+            judge.absorb(draft.conditions, spread_only=True)
             continue
 
         tested = draft
         draft, verdict = finished(draft, verdict, polisher, judge, goals, prunes=True)
+        if selection.picks or unlisted or spread_only:
+            draft, verdict = _plain_to_read(draft, verdict, needed, polisher, judge)
         overlaps = jaccard(searcher.rows, draft.conditions, [pick.conditions for pick in selection.picks])
         if (
             verdict.stands_out > needed
@@ -109,6 +111,24 @@ def finished(
     if own.adds <= needed or own.stands_out <= needed < verdict.stands_out:
         return draft, verdict
     return better, Verdict(*map(min, own, verdict))
+
+
+def _plain_to_read(
+    draft: Draft, verdict: Verdict, needed: float, polisher: Polisher, judge: Judge
+) -> tuple[Draft, Verdict]:
+    """Drop conditions that help only beside earlier findings, and make the subgroup itself less extreme.
+
+    If it cannot do without one, it does not count as standing out.
+    """
+    while looser := list(polisher.looser(draft)):
+        wider = max(looser, key=lambda each: judge.extremity(each.conditions))
+        if judge.extremity(wider.conditions) < judge.extremity(draft.conditions):
+            break
+        own = judge.test(wider.conditions)
+        if own.adds <= needed or polisher.rank(wider) == -math.inf:
+            return draft, verdict._replace(stands_out=0.0)
+        draft, verdict = wider, own._replace(adds=min(own.adds, verdict.adds))
+    return draft, verdict
 
 
 def as_pick(draft: Draft, tested: Draft, verdict: Verdict, polisher: Polisher, goals: Goals) -> Pick:

@@ -35,6 +35,13 @@ def log_tail(z: float) -> float:
     return -z * z / 2 - math.log(z * math.sqrt(2 * math.pi))
 
 
+def from_student(t: float, freedom: float) -> float:
+    """A normal deviate whose tail is at least as heavy as that of Student's t."""
+    if freedom <= 0.5:
+        return 0.0
+    return math.copysign(math.sqrt((freedom - 0.5) * math.log1p(t * t / freedom)), t)
+
+
 def shuffle_z(cells: Cells, scores: Floats, inside: Floats) -> float:
     """How rare so high a sum of scores is if the rows of each cell were dealt out at random.
 

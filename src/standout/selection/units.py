@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from standout.patterns.conditions import Condition
 from standout.search.rows import Partition, Rows
+from standout.selection.significance import from_student
 from standout.selection.strata import Cells
 
 Floats = NDArray[np.float64]
@@ -59,10 +60,7 @@ class Units:
             return 0.0
         squares = np.square(parts - parts.sum() * leverages / leverages.sum()).sum()
         freedom = leverages.sum() ** 2 / np.square(leverages).sum() - 1
-        if freedom < 0.5:
-            return 0.0
-        t_squared = parts.sum() ** 2 / max(squares, 1e-300)
-        return math.copysign(math.sqrt(freedom * math.log1p(t_squared / freedom)), parts.sum())
+        return from_student(float(parts.sum()) / math.sqrt(max(squares, 1e-300)), freedom)
 
     def effective_size(
         self, conditions: Sequence[Condition], level: float, size: float, squares: float

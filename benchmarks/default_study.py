@@ -1,0 +1,230 @@
+"""How far the default call can be trusted. Name sections to run only those, and a number to set the runs.
+
+python benchmarks/default_study.py [false planted power real beam peers] [RUNS]
+"""
+
+import sys
+from collections.abc import Callable, Iterable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from unittest import mock
+
+import numpy as np
+import scenarios
+import tables
+from scenarios import Case, jaccard
+
+import standout
+from standout.selection import judge, significance, strata
+
+
+def search(case: Case, **options: object) -> tuple[standout.Findings, list[np.ndarray]]:
+    found = standout.find_subgroups(case.frame, case.target, threads=1, **case.options, **options)
+    return found, [each.mask(case.frame) for each in found]
+
+
+def over_seeds(function: Callable[[int], object], runs: int) -> np.ndarray:
+    with ProcessPoolExecutor() as pool:
+        return np.array(list(pool.map(function, range(runs), chunksize=5)), float)
+
+
+def print_table(header: Iterable[object], rows: Iterable[Iterable[object]]) -> None:
+    header = list(header)
+    print(f"\n| {' | '.join(map(str, header))} |\n|---|{'--:|' * (len(header) - 1)}")
+    for row in rows:
+        print(f"| {' | '.join(map(str, row))} |", flush=True)
+
+
+def any_false(kind: str, rows: int, seed: int) -> bool:
+    """The predictors are rows of Adult or of the lending table, and the direction is high, low or both, in turn."""
+    name = "lending" if seed % 2 and rows < 9000 else "adult"
+    frame = tables.load(name).drop(columns=tables.target(name, "binary")[0])
+    case = scenarios.null(seed, kind, frame.sample(rows, random_state=seed).reset_index(drop=True))
+    direction = "high" if kind.startswith("one true") else ["high", "low", "both"][seed % 3]
+    return scenarios.false_findings(case, search(case, direction=direction)[1]) > 0
+
+
+def false(runs: int) -> None:
+    sizes = (200, 2000, 20_000)
+    rates = (
+        [kind, *(f"{over_seeds(partial(any_false, kind, rows), runs).mean():.1%}" for rows in sizes)]
+        for kind in scenarios.NULLS
+    )
+    print_table(["target", *(f"{rows:,} rows" for rows in sizes)], rates)
+
+
+def recovery(case: Case, masks: list[np.ndarray], lengths: list[int]) -> list[int]:
+    """The groups planted, recovered and recovered with no needless condition, and the other results."""
+    overlaps = np.array([[jaccard(group, mask) for mask in masks] + [0] for group in case.groups])
+    best = [
+        (row.argmax(), length) for row, length in zip(overlaps, case.lengths, strict=True) if row.max() >= 0.8
+    ]
+    return [
+        len(case.groups),
+        len(best),
+        sum(lengths[i] <= length for i, length in best),
+        len(masks) - len(best),
+    ]
+
+
+def planted_run(seed: int) -> list[int]:
+    case = scenarios.planted(seed)
+    found, masks = search(case)
+    covered = sum(
+        each.interval[0] <= case.expected[mask].mean() <= each.interval[1]
+        for each, mask in zip(found, masks, strict=True)
+    )
+    return [*recovery(case, masks, [len(each.conditions) for each in found]), covered, len(found)]
+
+
+def small_group_run(seed: int) -> bool:
+    case = scenarios.one_group(seed, "normal", 20_000, 3.0, (0.0018, 0.0022), 1 + seed % 3)
+    return any(jaccard(case.groups[0], mask) >= 0.5 for mask in search(case)[1])
+
+
+def planted(runs: int) -> None:
+    groups, recovered, clean, others, covered, listed = over_seeds(planted_run, runs).sum(axis=0)
+    rows = {
+        "groups recovered at Jaccard 0.8": f"{recovered / groups:.1%}",
+        "of those, with no needless condition": f"{clean / recovered:.1%}",
+        "other results per run": f"{others / runs:.2f}",
+        "95% intervals that cover the true mean": f"{covered / listed:.1%}",
+        "40 rows among 20,000, shifted by 2.7 σ, found": f"{over_seeds(small_group_run, runs // 2).mean():.0%}",
+    }
+    print_table(["planted truth", "measured"], rows.items())
+
+
+def plain_bonferroni(
+    self: judge.MeanJudge, cells: strata.Cells, _: object, inside: np.ndarray, __: int
+) -> tuple[float, float]:
+    """The baseline test: the smaller of G and z, and for a number also Welch's t on values or on ranks."""
+    scores, size, rows = cells.scores(), inside[0].sum(), cells.counts.sum()
+    normal = inside[0] @ scores / np.sqrt(cells.counts @ scores**2 / rows * size * (1 - size / rows))
+    z = min(normal, significance.shuffle_z(cells, scores, inside[0]))
+
+    def welch(values: np.ndarray) -> float:
+        (own, own_squares, _), (rest, rest_squares, _) = (
+            significance.Sample(values, counts).moments() for counts in (inside[0], cells.counts - inside[0])
+        )
+        return (own / size - rest / (rows - size)) / np.sqrt(
+            own_squares / size**2 + rest_squares / (rows - size) ** 2
+        )
+
+    z = (
+        z
+        if self.is_share
+        else min(z, max(welch(cells.values), welch(cells.counts.cumsum() - cells.counts / 2)))
+    )
+    return z, z
+
+
+def power_run(kind: str, strength: float, seed: int) -> tuple[bool, bool, bool, bool]:
+    case = scenarios.one_group(seed, kind, strength=strength)
+    found, masks = search(case, k=1)
+    with (
+        mock.patch.object(judge.MeanJudge, "_deviates", plain_bonferroni),
+        mock.patch.object(strata, "_CLIPPED", 0),
+    ):
+        hits = [
+            any(jaccard(case.groups[0], mask) >= 0.5 for mask in own) for own in (masks, search(case, k=1)[1])
+        ]
+    return (
+        *hits,
+        bool(found),
+        bool(found) and found[0].interval[0] <= case.expected[masks[0]].mean() <= found[0].interval[1],
+    )
+
+
+def power(runs: int) -> None:
+    strengths = (0.6, 0.8, 1.0, 1.2, 1.4)
+
+    def row(kind: str) -> list[str]:
+        results = np.array(
+            [over_seeds(partial(power_run, kind, strength), runs).sum(axis=0) for strength in strengths]
+        )
+        shares = [f"{ours / runs:.0%} ({baseline / runs:.0%})" for ours, baseline, _, _ in results]
+        return [kind, *shares, f"{results[:, 3].sum() / results[:, 2].sum():.0%}"]
+
+    print_table(
+        ["target", *(f"effect × {strength}" for strength in strengths), "intervals cover"],
+        map(row, scenarios.EFFECTS),
+    )
+
+
+def real_run(name: str, kind: str, seed: int) -> tuple[int, int]:
+    frame = tables.load(name).sample(frac=1, random_state=seed)
+    found = standout.find_subgroups(frame[len(frame) // 3 :], *tables.target(name, kind), threads=1)
+    return len(found), int((found.evaluate(frame[: len(frame) // 3])["p_value"] < 0.05).sum())
+
+
+def real(_: int) -> None:
+    counts = {
+        name: [over_seeds(partial(real_run, name, kind), 3).sum(axis=0) for kind in ("binary", "numeric")]
+        for name in tables.TABLES
+    }
+    counts["all"] = np.sum(list(counts.values()), axis=0)
+    rows = ([name, *(f"{held:.0f} of {found:.0f}" for found, held in own)] for name, own in counts.items())
+    print_table(["findings that hold on unseen rows, 3 splits", "binary", "numeric"], rows)
+
+
+def beam_run(name: str, kind: str, seed: int) -> bool:
+    frame = tables.load(name)
+    frame = frame.sample(min(int(0.8 * len(frame)), 10_000), random_state=seed)
+    by_beam, exact = (
+        standout.find_subgroups(frame, *tables.target(name, kind), k=1, method=method, threads=1)
+        for method in ("beam", "sdmap")
+    )
+    return [each.description for each in by_beam] == [each.description for each in exact]
+
+
+def beam(_: int) -> None:
+    rows = (
+        [
+            name,
+            *(
+                f"{over_seeds(partial(beam_run, name, kind), 4).sum():.0f} of 4"
+                for kind in ("binary", "numeric")
+            ),
+        ]
+        for name in tables.TABLES
+    )
+    print_table(["the beam's first finding is the exact one", "binary", "numeric"], rows)
+
+
+def peers(runs: int) -> None:
+    from subgroup_peers import Peer
+
+    def row(name: str, settings: dict) -> list[str]:
+        peer, counts, alarms = Peer(name), np.zeros(4), 0
+        for seed in range(runs // 10):
+            case = scenarios.planted(seed)
+            # Neither handles missing cells, so those get values of their own, which leaves the groups describable.
+            frame = case.frame.apply(
+                lambda cells: (
+                    cells.fillna(-99) if cells.dtype.kind == "f" else cells.astype(object).fillna("?")
+                )
+            )
+            task = {"target": "y", "value": None, "quality": "bin", "depth": 3, "k": 10} | settings
+            covers = (peer.run(frame.assign(y=case.target), 60, **task) or {"covers": []})["covers"]
+            counts += recovery(
+                case, [np.isin(np.arange(len(frame)), cover) for cover in covers], [0] * len(covers)
+            )
+            shuffled = np.random.default_rng(seed).permutation(case.target)
+            alarms += bool((peer.run(frame.assign(y=shuffled), 60, **task) or {}).get("covers"))
+        return [
+            name,
+            f"{counts[1] / counts[0]:.0%}",
+            f"{counts[3] / (runs // 10):.1f}",
+            f"{alarms / (runs // 10):.0%}",
+        ]
+
+    cortana = {"settings": {"minimumCoverage": 10, "nrBins": 12}}
+    header = ["top 10 of", "groups recovered", "other results per run", "shuffled runs with results"]
+    print_table(header, [row("pysubgroup", {"beam": True, "bins": 12}), row("cortana", cortana)])
+
+
+if __name__ == "__main__":
+    sections = {section.__name__: section for section in (false, planted, power, real, beam, peers)}
+    count = next((int(word) for word in sys.argv[1:] if word.isdigit()), 200)
+    for word in [word for word in sys.argv[1:] if not word.isdigit()] or sections:
+        sections[word](count)
