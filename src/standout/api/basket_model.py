@@ -4,7 +4,7 @@ import os
 import sys
 from dataclasses import dataclass, replace
 from numbers import Real
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import Any, Literal, get_args
 
 import polars as pl
 
@@ -14,9 +14,6 @@ from standout.baskets.read import read_baskets
 from standout.baskets.transactions import Baskets
 from standout.errors import InputError, unknown, whole_number
 from standout.present import basket_text
-
-if TYPE_CHECKING:
-    import altair as alt
 
 MAX_BINS = 1000
 
@@ -30,11 +27,11 @@ class NBModel(Fit):
     def __repr__(self) -> str:
         return "\n".join(basket_text.model_lines(self))
 
-    def plot(self) -> "alt.Chart":
+    def plot(self, *, width: int | None = None) -> Any:
         """The number of items with a frequency above r, in the data and by the model."""
-        from standout.present.basket_chart import fit_chart
+        from standout.present.charts.baskets import fit_chart
 
-        return fit_chart(self)
+        return fit_chart(self, width)
 
     def to_polars(self) -> pl.DataFrame:
         """The observed and expected number of items at each frequency."""

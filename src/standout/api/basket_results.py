@@ -20,7 +20,7 @@ _FIGURES = {"count": pl.Int64, **dict.fromkeys(("support", "confidence", "lift",
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Associations:
-    """What a search of baskets found: the highest precision first, then the highest count.
+    """What a search of baskets found: the highest precision first or, with min_support, the highest count.
 
     `options` has the call's options by name. `model` is None where the search needed none.
     """
@@ -66,6 +66,36 @@ class Associations:
         # Column by column, since polars would need pyarrow.
         cells = {c.name: c.to_numpy() if c.dtype.is_numeric() else c.to_list() for c in self._table}
         return pd.DataFrame(cells)
+
+    def plot(self, kind: str = "overview", *, width: int | None = None) -> Any:
+        """An Altair chart: "overview" for support against lift, or "fit" for the model's."""
+        from standout.present.charts.baskets import plot
+
+        return plot(self, kind, width)
+
+    def plot_kinds(self) -> list[str]:
+        """The charts that `plot` can draw of this result."""
+        from standout.present.charts.baskets import available
+
+        return available(self)
+
+    def to_python(self, data: str = "baskets") -> str:
+        """Code that repeats the search on the baskets that the expression `data` gives."""
+        from standout.api import baskets
+        from standout.api.repeating import python_call
+
+        return python_call(getattr(baskets, f"find_{self.noun}s"), [data], self.options)
+
+    def to_html(self, code: str | None = None) -> str:
+        """The text that `report` writes. `code` replaces the call that it shows for repeating the run."""
+        from standout.present.report import baskets, page
+
+        return page.render(baskets.page(self, code or self.to_python()))
+
+    def report(self, path: str | os.PathLike[str]) -> None:
+        """Write one HTML file that opens offline, prints well and holds no baskets."""
+        with replacing(path) as draft:
+            draft.write_text(self.to_html(), encoding="utf-8")
 
     def to_json(self) -> str:
         """The text that `save` writes."""

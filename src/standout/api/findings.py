@@ -143,11 +143,18 @@ class Findings(Sequence[Subgroup]):
 
         return available(self, subgroup)
 
-    def to_html(self) -> str:
-        """The text that `report` writes."""
-        from standout.present.report.subgroups import render
+    def to_python(self, data: str = "data") -> str:
+        """Code that repeats the search on the table that the expression `data` gives."""
+        from standout.api.repeating import python_call, target_arguments
+        from standout.api.subgroups import find_subgroups
 
-        return render(self)
+        return python_call(find_subgroups, [data, *target_arguments(self.target)], self.options)
+
+    def to_html(self, code: str | None = None) -> str:
+        """The text that `report` writes. `code` replaces the call that it shows for repeating the run."""
+        from standout.present.report import page, subgroups
+
+        return page.render(subgroups.page(self, code or self.to_python()))
 
     def report(self, path: str | os.PathLike[str]) -> None:
         """Write one HTML file that opens offline, prints well and holds no rows."""

@@ -63,8 +63,13 @@ def _version() -> str:
 
 
 def _dispatch(arguments: list[str]) -> None:
+    import shlex
+
     from cyclopts import App, CycloptsError, Parameter
 
+    from standout.cli.arguments import command_line
+
+    command_line.set(shlex.join(["standout", *arguments]))
     app = App(
         name="standout",
         help="Find the groups in data that stand out, and say them in words.",

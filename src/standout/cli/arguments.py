@@ -2,9 +2,13 @@
 
 import csv
 from collections.abc import Collection, Iterable
+from contextvars import ContextVar
 from typing import Any
 
 from standout.errors import InputError, unknown
+
+# What the user typed, for a report to show.
+command_line: ContextVar[str] = ContextVar("command_line")
 
 
 def given(**options: Any) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from cyclopts import Group, Parameter
 
 from standout.cli.arguments import given, number, number_or_word
-from standout.cli.output import Output, check_destination, compiling_notice
+from standout.cli.output import Reporting, compiling_notice
 from standout.errors import whole_number
 
 if TYPE_CHECKING:
@@ -111,14 +111,14 @@ class Mining:
         finder: str,
         file: str,
         reading: BasketReading | None,
-        output: Output | None,
+        output: Reporting | None,
         more: dict[str, Any],
     ) -> None:
         """Call `find_itemsets` or `find_rules`, and show the result."""
-        reading, output = reading or BasketReading(), output or Output()
+        reading, output = reading or BasketReading(), output or Reporting()
         output.check(file)
-        if output.save and self.model:
-            check_destination(output.save, self.model)
+        if self.model:
+            output.check(self.model)
         options = given(**asdict(self) | more)
         top = whole_number("--top", options.pop("top"), 1)
         if self.min_support is not None:

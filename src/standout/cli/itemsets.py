@@ -1,7 +1,7 @@
 """`standout itemsets`"""
 
 from standout.cli.basket_options import BasketReading, Fitting, Mining
-from standout.cli.output import Output
+from standout.cli.output import Reporting
 
 
 def run(
@@ -10,7 +10,7 @@ def run(
     *,
     fitting: Fitting | None = None,
     mining: Mining | None = None,
-    output: Output | None = None,
+    output: Reporting | None = None,
     reading: BasketReading | None = None,
 ) -> None:
     """Find the sets of items that occur together more often than chance explains.

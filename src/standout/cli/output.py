@@ -7,10 +7,11 @@ import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, Protocol
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Protocol
 
 from cyclopts import Group, Parameter
 
+from standout.cli.arguments import command_line
 from standout.errors import InputError
 
 if TYPE_CHECKING:
@@ -57,6 +58,27 @@ class Output:
     def show_findings(self, found: "Findings") -> None:
         """As `show`, but the notes that end a printed table go to standard error only."""
         self.show(found, found.notes, table=replace(found, notes=()))
+
+
+@Parameter(name="*", group=OUTPUT)
+@dataclass(frozen=True, kw_only=True)
+class Reporting(Output):
+    report: Annotated[Path | None, Parameter(help="Also write a report in this HTML file.")] = None
+
+    def check(self, source: str | Path) -> None:
+        super().check(source)
+        if self.report:
+            check_destination(self.report, source)
+            if self.save and self.save.expanduser().resolve() == self.report.expanduser().resolve():
+                raise InputError("--save and --report name the same file. Give each its own.")
+
+    def show(self, result: Any, notes: Iterable[str] = (), table: object = None) -> None:
+        if self.report:
+            from standout.execution.files import replacing
+
+            with replacing(self.report) as draft:
+                draft.write_text(result.to_html(command_line.get()), encoding="utf-8")
+        super().show(result, notes, table)
 
 
 def check_destination(path: Path, *sources: str | Path) -> None:

@@ -2,7 +2,7 @@
 
 from standout.cli.arguments import number
 from standout.cli.basket_options import BasketReading, Fitting, Mining
-from standout.cli.output import Output
+from standout.cli.output import Reporting
 
 
 def run(
@@ -12,7 +12,7 @@ def run(
     min_confidence: str | None = None,
     fitting: Fitting | None = None,
     mining: Mining | None = None,
-    output: Output | None = None,
+    output: Reporting | None = None,
     reading: BasketReading | None = None,
 ) -> None:
     """Find rules of the form "baskets with these items also hold that one".

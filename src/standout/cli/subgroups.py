@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from cyclopts import Group, Parameter
 
 from standout.cli.arguments import column_and_rest, given, items, lists_by_column, number, number_or_word
-from standout.cli.output import Output, compiling_notice
+from standout.cli.output import Reporting, compiling_notice
 from standout.cli.reading import Reading
 from standout.errors import InputError
 
@@ -136,7 +136,7 @@ def run(
     target: str,
     value: str | None = None,
     search: Search | None = None,
-    output: Output | None = None,
+    output: Reporting | None = None,
     reading: Reading | None = None,
 ) -> None:
     """Find the subgroups of a table in which a target is unusually high or low.
@@ -150,7 +150,7 @@ def run(
     value
         The target's value, if --target names only the column.
     """
-    output = output or Output()
+    output = output or Reporting()
     output.check(file)
     table = (reading or Reading()).read(file)
     name, attached = column_and_rest(target, table.columns)

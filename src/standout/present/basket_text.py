@@ -33,15 +33,16 @@ class BasketResult(Protocol):
     def options(self) -> Mapping[str, Any]: ...
     @property
     def notes(self) -> Sequence[str]: ...
+    @property
+    def model(self) -> "Fit | None": ...
+    def __len__(self) -> int: ...
     def to_polars(self) -> "pl.DataFrame": ...
 
 
 def listing(result: BasketResult, top: int) -> Listing:
     table = result.to_polars()
     shown = table.head(top).to_dict(as_series=False)
-    descriptions = [_parts(items) for items in shown.get("items") or shown.get("lhs", [])]
-    for parts, rhs in zip(descriptions, shown.get("rhs", []), strict=False):
-        parts.append(f"=> {printable(str(rhs))}")
+    descriptions = [parts(row) for row in table.head(top).to_dicts()]
     columns = {
         name: ["" if cell is None else write(cell) for cell in shown[name]]
         for name, write in _CELLS.items()
@@ -52,11 +53,33 @@ def listing(result: BasketResult, top: int) -> Listing:
     return Listing(heading, labels, descriptions, columns, notes, result.noun)
 
 
-def _parts(items: list[object]) -> list[str]:
-    return [("+ " if place else "") + printable(str(item)) for place, item in enumerate(items)]
+def parts(row: Mapping[str, Any]) -> list[str]:
+    """An itemset or rule, in the pieces that should each stay on one line."""
+    first, *others = _names(row)
+    right = [f"=> {printable(str(row['rhs']))}"] if "rhs" in row else []
+    return [first, *(f"+ {name}" for name in others), *right]
 
 
-def _headline(result: BasketResult, n_found: int, n_shown: int) -> str:
+def _names(row: Mapping[str, Any]) -> list[str]:
+    return [printable(str(item)) for item in row["lhs" if "lhs" in row else "items"]] or ["anything"]
+
+
+def sentence(row: Mapping[str, Any]) -> str:
+    """Such as: Of the baskets with tea, 80% also hold milk (40 baskets), 4.00 times its usual share."""
+    *others, last = _names(row)
+    items = f"{', '.join(others)} and {last}" if others else last
+    baskets = f"{row['count']:,} basket{'' if row['count'] == 1 else 's'}"
+    times = "" if row["lift"] is None else f", {figures.short(row['lift'])} times"
+    if "rhs" in row:
+        holding = f"{figures.percent(row['confidence'])} also hold {printable(str(row['rhs']))} ({baskets})"
+        return f"Of the baskets with {items}, {holding}{times and times + ' its usual share'}."
+    beyond = times and times + " as many as if they were unrelated" if others else ""
+    return (
+        f"{baskets} ({figures.percent(row['support'], 1)}) hold{'s' * (row['count'] == 1)} {items}{beyond}."
+    )
+
+
+def threshold(result: BasketResult) -> str:
     options = result.options
     if isinstance(support := options.get("min_support"), int):
         test = f"a count of at least {support:,}"
@@ -66,9 +89,13 @@ def _headline(result: BasketResult, n_found: int, n_shown: int) -> str:
         test = f"a predicted precision of at least {options.get('pi')} ({options.get('variant')} variant)"
     if confidence := options.get("min_confidence"):
         test += f" and a confidence of at least {confidence}"
+    return test
+
+
+def _headline(result: BasketResult, n_found: int, n_shown: int) -> str:
     found = f"{n_found:,} {result.noun}{'' if n_found == 1 else 's'}" if n_found else f"No {result.noun}s"
     first = f" The first {n_shown:,}:" if 0 < n_shown < n_found else ""
-    return printable(f"{found} in {result.transactions:,} transactions, with {test}.{first}")
+    return printable(f"{found} in {result.transactions:,} transactions, with {threshold(result)}.{first}")
 
 
 def model_lines(model: "Fit") -> Iterator[str]:

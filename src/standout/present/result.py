@@ -8,6 +8,7 @@ from standout.patterns.subgroup import Population, Subgroup, TargetInfo
 
 
 class Result(Protocol):
+    def __getitem__(self, index: slice, /) -> "Result": ...
     @property
     def subgroups(self) -> Sequence[Subgroup]: ...
     @property

@@ -28,6 +28,13 @@ def sentence(subgroup: Subgroup, result: Result) -> str:
         comparison = f"{subgroup.lift:,.{1 if subgroup.lift < 10 else 0}f} times the {overall} {scope}"
     else:
         comparison = f"against {overall} {scope}"
+    if subgroup.expected is not None:
+        expected = (
+            write(subgroup.expected)
+            if target.kind == "mean"
+            else figures.percent(subgroup.expected, decimals)
+        )
+        comparison = f"against {expected} predicted by the known drivers and {overall} {scope}"
     phrases = [phrase(condition) for condition in subgroup.conditions]
     where = f"Where {' and '.join(phrases)}" if phrases else "In all rows"
     size = f"{figures.rows(subgroup.size)}, {figures.percent(subgroup.size / max(result.population.size, 1))}"

@@ -32,7 +32,7 @@ def contributions(scene: Scene) -> Chart:
                 "colour": colour,
                 "hint": f"{label}: {cell}",
                 "is_step": 0 < at <= len(steps),
-                "next": ladder.places[at + 1]["y"] if at <= len(steps) else None,
+                "next": ladder.places[at + 1]["y"] if at <= len(steps) and not ladder.stacked else None,
             }
             for at, (start, end, colour, label, cell) in enumerate(
                 zip(starts, ends, colours, labels, cells, strict=True)

@@ -36,7 +36,9 @@ def _shares(scene: Scene) -> Chart:
         rows.mark_rule(strokeWidth=16, color=style.FAINT, aria=False).encode(x=whole),
         rows.mark_rule(strokeWidth=16).encode(x=part, color=style.colour(), **style.hint("label")),
     )
-    return scene.finish(chart, "Inside and outside", scene.subject)
+    return scene.finish(
+        chart, "Inside and outside", scene.subject or "The subgroup against all the other rows."
+    )
 
 
 def _histograms(scene: Scene, everyone: Spread, inside: Spread) -> Chart:

@@ -62,7 +62,7 @@ def grid(scene: Scene) -> Chart:
     ]
     chart = alt.layer(*layers, data=style.data([*records, *shapes])).properties(width=width, height=_HEIGHT)
     chart = chart.facet(
-        alt.Facet("panel:O", header=alt.Header(labels=False, title=None)),
+        alt.Facet("panel:O", header=alt.Header(title=None, labelExpr="''", labelFontSize=0, labelPadding=0)),
         columns=columns,
         align="each",
         spacing={"column": _SPACING, "row": 26},

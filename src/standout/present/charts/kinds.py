@@ -67,7 +67,7 @@ def plot(
     scene = replace(_scene(result, KINDS[kind], subgroup, width), is_framed=is_framed)
     if not scene.entries:
         remark = f"No subgroup was found in {figures.rows(result.population.size)}."
-        return scene.finish(style.fitted(style.marks([]).mark_text(), width, 1), "Nothing stands out", remark)
+        return style.blank("Nothing stands out", remark, width)
     if lacking := KINDS[kind].lacks(scene):
         raise InputError(
             f"The chart {kind!r} needs {lacking}. Choose from {', '.join(available(result, subgroup))}."

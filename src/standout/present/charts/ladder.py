@@ -25,14 +25,16 @@ class Ladder:
         columns: Mapping[str, Sequence[str]],
         ranks: Sequence[str] = (),
     ) -> None:
-        self.stacked = width < style.NARROW
         self._columns = columns
         self._column_widths = [
             max(map(style.text_width, [name, *cells])) + _GAP for name, cells in columns.items()
         ]
         self._indent = max(map(style.text_width, ranks)) + 8 if any(ranks) else 0
         inner = width - 2 * style.PADDING - 3
-        room = (inner if self.stacked else inner * 0.42) - self._indent
+        beside = inner * 0.42 - self._indent
+        longest = max(style.text_width(part) for parts in labels for part in parts)
+        self.stacked = width < 380 or (width < style.NARROW and longest > beside + 20)
+        room = inner - self._indent if self.stacked else max(beside, min(longest, beside + 20))
         texts = [style.wrap(parts, room, 6) for parts in labels]
         self._left = self._indent + (0 if self.stacked else max(map(style.text_width, texts)) + _GAP)
         self.width = max(inner - self._left - sum(self._column_widths), 60)
@@ -46,7 +48,7 @@ class Ladder:
             self.places.append({"top": top, "y": (top + self.height) / 2, "bottom": self.height})
             self._rows.append({"label": text, "rank": rank, "start": start, "at": start + 9})
 
-    def x(self, field: str, title: str, domain: Sequence[float], number_format: str) -> Any:
+    def x(self, field: str, title: str, domain: Sequence[float], number_format: str) -> alt.X:
         # The margin keeps a mark at either end clear of the text beside it.
         return alt.X(
             f"{field}:Q",

@@ -29,24 +29,24 @@ def overlap(scene: Scene) -> Chart:
             cells.append(
                 place
                 | {"left": at * step, "x": (at + 0.5) * step, "right": (at + 1) * step, "share": share}
-                | {"is_own": is_own, "colour": "white" if share > 0.8 else style.INK}
-                | {"cell": "" if is_own or step < 34 else "<1%" if 0 < share < 0.01 else f"{share:.0%}"}
                 | {
-                    "hint": f"{both:,} of the {size:,} rows of {entry.label} are also in {across.label} (Jaccard {jaccard})"
+                    "is_own": is_own,
                 }
+                | {"cell": "" if is_own or step < 34 else "<1%" if 0 < share < 0.01 else f"{share:.0%}"}
+                | {"hint": f"{entry.label} and {across.label} share {figures.rows(both)} (Jaccard {jaccard})"}
             )
     table = style.marks(cells)
     squares = table.encode(x2="right:Q", y2="bottom:Q", **style.pixels(x="left", y="top"))
     legend = alt.Legend(title=None, format="%", gradientLength=140, gradientThickness=9, tickCount=2)
     shade = alt.Fill("share:Q", legend=legend if step < 34 else None)
-    shade = shade.scale(domain=[0, 1], range=["#f4f8fb", style.LOW], interpolate="rgb")
+    shade = shade.scale(domain=[0, 1], range=["#f4f8fb", "#4ba3d6"], interpolate="rgb")
     heads = style.marks({"x": (at + 0.5) * step, "rank": rank} for at, rank in enumerate(ranks))
     chart = ladder.chart(
         squares.transform_filter("datum.is_own").mark_rect(fill=style.PALE, stroke="white", aria=False),
         squares.transform_filter("!datum.is_own")
         .mark_rect(stroke="white")
         .encode(fill=shade, **style.hint()),
-        style.words(table, "cell").encode(color=style.colour(), **style.pixels(x="x", y="y")),
+        style.words(table, "cell").encode(**style.pixels(x="x", y="y")),
         style.words(heads, "rank", y=-9, fontWeight="bold", fontSize=12 if step > 16 else 9).encode(
             **style.pixels(x="x")
         ),

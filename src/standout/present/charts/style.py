@@ -47,13 +47,13 @@ def _safe(cell: Any) -> Any:
     if isinstance(cell, float) and not math.isfinite(cell):
         return None
     # Altair puts a chart into a notebook's or a saved page's script element as it is.
-    return _ENDS_SCRIPT.sub("<\u200b", cell) if isinstance(cell, str) else cell
+    return _ENDS_SCRIPT.sub("<\u200b", clipped(cell, 400)) if isinstance(cell, str) else cell
 
 
 def pixels(**fields: str) -> dict[str, Any]:
-    """Encodings that take their fields' numbers or colours as they are, through no scale."""
+    """Encodings that take their fields' numbers as they are, through no scale."""
     return {
-        channel: {"field": name, "type": "quantitative", "scale": None} for channel, name in fields.items()
+        channel: getattr(alt, channel.title())(f"{name}:Q", scale=None) for channel, name in fields.items()
     }
 
 
@@ -128,9 +128,18 @@ def finish(chart: Chart, title: str, remarks: Sequence[str], width: int) -> Char
     )
 
 
+def blank(title: str, remark: str, width: int) -> Chart:
+    """A chart that says why there is nothing to draw."""
+    return finish(fitted(marks([]).mark_text(), width, 1), title, [remark], width)
+
+
 def fitted(chart: Chart, width: int, height: float) -> Chart:
     """A plot of this height that takes the width which its axes leave."""
     return chart.properties(width=width, height=height, autosize={"type": "fit-x", "contains": "padding"})
+
+
+def clipped(text: str, letters: int) -> str:
+    return text if len(text) <= letters else text[: letters - 1] + "…"
 
 
 def text_width(text: str) -> float:

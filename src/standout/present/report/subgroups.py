@@ -1,11 +1,135 @@
 """The report on subgroups."""
 
-from standout.present import embedding, notebook
-from standout.present.charts.kinds import plot
-from standout.present.listing import listing
+from collections.abc import Iterator
+from functools import partial
+
+from standout.patterns.subgroup import Subgroup
+from standout.patterns.text import printable, value_text
+from standout.present import figures
+from standout.present.charts import kinds
+from standout.present.listing import listing, writer
+from standout.present.report.page import CARD_WIDTH, SENTENCES, TABLE_ROWS, Card, Finding, Page
 from standout.present.result import Result
+from standout.present.sentences import sentence
+
+_CARD_CHARTS = ("distribution", "contributions")
+_GLOSSARY = {
+    "class": "The class that this subgroup is about.",
+    "rows": "How many rows meet the description.",
+    "share": "The share of those rows that have the target's value.",
+    "mean": "The average of the target in those rows.",
+    "overall": "The same figure in all rows searched.",
+    "lift": "The subgroup's figure as a multiple of the overall one.",
+    "interval": "The range in which the true figure probably lies (95%).",
+    "z": "The difference from the other rows, in standard errors.",
+    "chi2": "The chi-square statistic of the difference from the other rows.",
+    "wracc": "The difference from the overall figure, times the share of rows.",
+    "quality": "The measure by which the subgroups were ranked.",
+    "p": "How often chance alone would give a finding this strong, with the search accounted for.",
+}
 
 
-def render(result: Result) -> str:
-    chart = embedding.svg(plot(result, "overview", None, None))
-    return f'<!doctype html><meta charset="utf-8">{chart}{notebook.render(listing(result), ())}'
+def page(result: Result, code: str) -> Page:
+    subgroups = result.subgroups
+    draw = partial(kinds.plot, result, is_framed=True)
+    return Page(
+        kicker="Subgroup report",
+        title=printable(_title(result)),
+        lead=[printable(line) for line in (overall(result), *_verdict(result))],
+        count=len(subgroups),
+        findings=[Finding(sentence(each, result), each.direction) for each in subgroups[:SENTENCES]],
+        figures=[partial(draw, "overview", None)] if subgroups else [],
+        table=listing(result[:TABLE_ROWS]),
+        glossary=_GLOSSARY,
+        cards=_cards(result),
+        appendix={"Do they share rows?": partial(draw, "overlap", None)}
+        if "overlap" in kinds.available(result)
+        else {},
+        method=[
+            "The search tried every combination of its candidate conditions."
+            if result.exact
+            else "The search was not exhaustive, so a better subgroup may exist.",
+            "Run this on the same data:",
+        ],
+        code=code,
+    )
+
+
+def outcome(result: Result) -> str:
+    target = result.target
+    return target.name if target.value is None else f"{target.name} = {value_text(target.value)}"
+
+
+def _title(result: Result) -> str:
+    return (
+        f"Where {outcome(result)} stands out"
+        if result.subgroups
+        else f"Nothing stands out for {outcome(result)}"
+    )
+
+
+def overall(result: Result) -> str:
+    population, within = result.population, result.options.get("within")
+    rows = figures.rows(population.size) + (f" with {within}" if within else "")
+    if population.mean is None:
+        return f"Each class of {result.target.name} is compared with the rest, in {rows}."
+    figure = writer(result, result.subgroups)(population.mean)
+    if result.target.kind == "mean":
+        return f"Over {rows}, the average {result.target.name} is {figure}."
+    return f"Of {rows}, {figure} have {outcome(result)}."
+
+
+def _verdict(result: Result) -> Iterator[str]:
+    count, alpha = len(result.subgroups), result.options.get("alpha")
+    groups = "one group" if count == 1 else f"{count:,} groups"
+    drivers = result.options.get("adjust_for")
+    beyond = f", beyond what is predicted by {', '.join(drivers)}" if drivers else ""
+    if not count:
+        test = "differs by more than chance explains" if alpha else "meets its limits"
+        yield f"The search found no group that {test}{beyond}."
+        if result.closest_miss:
+            yield "The closest miss is shown below. It is not a finding."
+        return
+    yield f"The search found {groups} that stand{'s' * (count == 1)} out{beyond}."
+    if alpha and all(each.p_value is not None for each in result.subgroups):
+        which = "it" if count == 1 else "any of them"
+        yield f"The risk that {which} is mere chance is at most {alpha * 100:g}%."
+    else:
+        yield "Nothing was tested, so what is listed may be mere chance."
+    yield "A difference does not show its cause."
+
+
+def _cards(result: Result) -> Iterator[Card]:
+    listed = [(str(rank), each) for rank, each in enumerate(result.subgroups, 1)]
+    for label, subgroup in listed or [("", miss) for miss in [result.closest_miss] if miss]:
+        available = kinds.available(result, subgroup)
+        yield Card(
+            label=label,
+            title=subgroup.description,
+            direction=subgroup.direction,
+            facts=_facts(result, subgroup),
+            charts=[
+                kinds.plot(result, kind, subgroup, CARD_WIDTH, is_framed=True)
+                for kind in [kind for kind in _CARD_CHARTS if kind in available] or ["overview"]
+            ],
+            remarks=[
+                f"Nearly the same rows ({figures.percent(each.overlap)} in common): {each.description}"
+                for each in subgroup.alternatives[:3]
+            ],
+            sql=subgroup.to_sql(),
+        )
+
+
+def _facts(result: Result, subgroup: Subgroup) -> dict[str, str]:
+    write, is_mean = writer(result, result.subgroups[:TABLE_ROWS] or [subgroup]), result.target.kind == "mean"
+    is_class = result.target.kind == "classes" and subgroup.value is not None
+    facts = {
+        "Class": is_class and printable(value_text(subgroup.value)),  # type: ignore[arg-type]
+        "Rows": f"{subgroup.size:,} ({figures.percent(subgroup.size / max(result.population.size, 1))})",
+        "Mean" if is_mean else "Share": write(subgroup.mean),
+        "95% interval": subgroup.interval and " to ".join(map(write, subgroup.interval)),
+        "Predicted by known drivers": subgroup.expected is not None and write(subgroup.expected),
+        "Overall": write(subgroup.baseline),
+        "p-value": subgroup.p_value is not None and figures.p_value(subgroup.p_value),
+    }
+    return {name: figure for name, figure in facts.items() if isinstance(figure, str)}

@@ -1,0 +1,32 @@
+"""The Python code that repeats a run."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from standout.api.storage import plain
+from standout.patterns.subgroup import TargetInfo
+
+_LINE = 88
+
+
+def python_call(function: Callable[..., Any], leading: Sequence[str], options: Mapping[str, Any]) -> str:
+    """A call with these first arguments, and the options that differ from their defaults."""
+    parameters = inspect.signature(function).parameters
+    arguments = [*leading] + [
+        f"{name}={value!r}"
+        for name, value in options.items()
+        # min_size=1 is a row, and 1.0 is all of them.
+        if name in parameters and repr(value) != repr(parameters[name].default)
+    ]
+    start = f"found = standout.{function.__name__}("
+    call = start + ", ".join(arguments) + ")"
+    if len(call) > _LINE:
+        call = start + "".join(f"\n    {argument}," for argument in arguments) + "\n)"
+    return f"import standout\n\n{call}"
+
+
+def target_arguments(target: TargetInfo) -> list[str]:
+    """A target that was an array is named `target`, since a result does not hold its values."""
+    name = f"target={target.name!r}" if target.is_column else "target=target"
+    return [name] if target.value is None else [name, f"value={plain(target.value)!r}"]

@@ -1,0 +1,96 @@
+"""The layout of charts that show numbered points, with a key to the numbers where there is room."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import altair as alt
+
+from standout.present.charts import style
+from standout.present.charts.style import Chart
+
+_AXIS = 72
+_HEIGHT = 320
+_DOT = 19
+
+
+class Dot(NamedTuple):
+    x: float
+    y: float
+    label: str
+    parts: Sequence[str]  # Its entry in the key.
+    colour: str
+    hint: str
+
+
+class Extent(NamedTuple):
+    title: str
+    low: float
+    high: float
+    number_format: str
+    is_log: bool = False
+
+    def place(self, number: float) -> float:
+        """Where a number falls, from 0 to 1."""
+        low, high, number = (
+            math.log(each) if self.is_log else each for each in (self.low, self.high, number)
+        )
+        return (number - low) / (high - low)
+
+    def look(self, room: float) -> dict[str, Any]:
+        ticks = {"values": style.log_ticks(self.low, self.high)} if self.is_log else {"tickCount": 5}
+        kind: Any = "log" if self.is_log else "linear"
+        title = self.title + " (log scale)" * self.is_log
+        return {
+            "scale": alt.Scale(
+                type=kind, domain=[self.low, self.high], nice=False, zero=False, padding=_DOT / 2
+            ),
+            "axis": style.axis(title, room, format=self.number_format, labelOverlap=True, **ticks),
+        }
+
+
+class Plane:
+    def __init__(self, width: int, across: Extent, up: Extent, square: bool = False) -> None:
+        inner, is_narrow = width - 2 * style.PADDING - _AXIS, width < style.NARROW
+        self._width = inner if is_narrow else round(inner * 0.56)
+        self._height = min(self._width, 400) if square else _HEIGHT
+        self._width = self._height if square else self._width
+        self._key_room = 0 if is_narrow else inner - self._width - 36
+        self._across, self._up = across, up
+        self.x, self.y = alt.X("x:Q", **across.look(self._width)), alt.Y("y:Q", **up.look(self._height))
+
+    def chart(self, dots: Sequence[Dot], *layers: Chart) -> Chart:
+        """Dots in front of the layers. One that would hide an earlier number is small, and has none."""
+        taken: list[tuple[float, float]] = []
+        records: list[dict[str, Any]] = []
+        for dot in dots:
+            spot = (self._across.place(dot.x) * self._width, self._up.place(dot.y) * self._height)
+            if fits := 0 < len(dot.label) < 3 and all(math.dist(spot, each) > _DOT - 4 for each in taken):
+                taken.append(spot)
+            records.append(
+                {"x": dot.x, "y": dot.y, "label": dot.label * fits, "area": _DOT**2 if fits else 60}
+                | {"colour": dot.colour, "hint": f"{dot.label}. " * bool(dot.label) + dot.hint}
+            )
+        points = style.marks(sorted(records, key=lambda each: each["area"])).encode(x=self.x, y=self.y)
+        circles = points.mark_circle(opacity=1, stroke="white", strokeWidth=1)
+        return alt.layer(
+            *layers,
+            circles.encode(color=style.colour(), **style.pixels(size="area"), **style.hint()),
+            style.words(points, "label", color="white", fontSize=11, fontWeight="bold", dy=0.5),
+            *self._key(dots),
+        ).properties(width=self._width, height=self._height)
+
+    def _key(self, dots: Sequence[Dot]) -> list[Chart]:
+        records, top = [], 0
+        for dot in dots if self._key_room else ():
+            text = style.wrap(dot.parts, self._key_room, 4)
+            if top + style.height_of(text) > self._height + 30:
+                records.append({"rank": "", "label": "…", "top": top - 6})
+                break
+            records.append({"rank": dot.label, "label": text, "top": top})
+            top += style.height_of(text) + 7
+        key = style.marks(records).encode(**style.pixels(y="top"))
+        return [
+            style.words(key, "rank", x=self._width + 38, align="right", baseline="top", fontWeight="bold"),
+            style.words(key, "label", x=self._width + 46, align="left", baseline="top"),
+        ]

@@ -1,0 +1,102 @@
+"""A report as plain data, and its HTML.
+
+Charts go in as SVG, so the file needs no script to be read, mailed or printed. Every list and text has a
+limit, which keeps the file under 2 MB whatever the data.
+"""
+
+import base64
+import hashlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib import metadata, resources
+from itertools import islice
+from typing import Any, NamedTuple
+
+import jinja2
+from markupsafe import Markup
+
+from standout.present import embedding
+from standout.present.charts.style import Chart, clipped
+from standout.present.listing import Listing
+
+SENTENCES = 10
+TABLE_ROWS = 200
+CARDS = 20
+CARD_WIDTH = 400
+_NOTES = 60
+_LONGEST_CODE = 8_000
+_BYTES_FOR_CARDS = 600_000
+_WIDE, _NARROW = 836, 360
+
+
+class Finding(NamedTuple):
+    text: str
+    direction: str = "high"
+
+
+@dataclass(frozen=True)
+class Card:
+    """`facts` are figures by name."""
+
+    label: str
+    title: str
+    direction: str
+    facts: Mapping[str, str]
+    charts: Sequence[Chart]
+    remarks: Sequence[str]
+    sql: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Page:
+    """`count` things were found. Figures draw themselves at a given width, and cards are made on demand."""
+
+    kicker: str
+    title: str
+    lead: Sequence[str]
+    count: int
+    findings: Sequence[Finding]
+    figures: Sequence[Callable[[int], Chart]]
+    table: Listing
+    glossary: Mapping[str, str]
+    cards: Iterable[Card] = ()
+    appendix: Mapping[str, Callable[[int], Chart]] = field(default_factory=dict)
+    method: Sequence[str]
+    code: str
+
+
+def render(page: Page) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"clipped": clipped, "svg": _svg, "thousands": "{:,}".format}
+    environment.globals |= {"longest_code": _LONGEST_CODE, "wide": _WIDE, "narrow": _NARROW}
+    draw_card: Any = environment.get_template("card.html").render
+    cards, used = [], 0
+    for card in islice(page.cards, CARDS):
+        cards.append(Markup(draw_card(card=card)))
+        if (used := used + len(cards[-1].encode())) > _BYTES_FOR_CARDS:
+            break
+    script = _asset("report.js")
+    return environment.get_template("report.html").render(
+        page=page,
+        rows=list(zip(page.table.labels, page.table.descriptions, *page.table.columns.values(), strict=True)),
+        cards=cards,
+        notes=page.table.notes[:_NOTES],
+        style=Markup(_asset("report.css")),
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        version=metadata.version("standout"),
+    )
+
+
+def _asset(name: str) -> str:
+    return resources.files(__package__).joinpath(name).read_text(encoding="utf-8")
+
+
+def _svg(chart: Chart) -> Markup:
+    return Markup(embedding.svg(chart))
