@@ -17,8 +17,9 @@ from functools import cache, partial
 from pathlib import Path
 from statistics import geometric_mean
 
-import standout
 from peers import python_for
+
+import standout
 
 DATA = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parents[2] / "shared/data/baskets"
 THREADS = 2
@@ -57,6 +58,8 @@ baskets = [line.rstrip("\\n").split("\\t") for line in gzip.open(path, "rt")]
 options = dict(target="r", conf=50, zmin=2, mode="o") if rules else {}
 runs = []
 for miner in [fim.eclat, fim.fpgrowth] * 3:
+    if runs[1:] and miner is fim.eclat and runs[0][0] > 2 * runs[1][0]:
+        continue
     start = time.perf_counter()
     found = miner(baskets, supp=-count, zmax=length, **options)
     runs.append((time.perf_counter() - start, len(found)))

@@ -68,7 +68,8 @@ def fit_nb(
     is_auto = isinstance(trim, str) and trim == "auto"
     if not is_auto and not (isinstance(trim, Real) and 0 <= trim < 1):
         raise InputError(
-            f'trim is the share of items to leave out: at least 0 and below 1, or "auto", not {trim!r}. Try 0.01.'
+            f"trim is the share of items to leave out, at least 0 and below 1, not {trim!r}. "
+            'Try 0.01 or "auto".'
         )
     bins = whole_number("bins", bins, 2 if variant == "arulesNBMiner" else 4, MAX_BINS)
     baskets = read_baskets(baskets)

@@ -15,7 +15,9 @@ from standout.execution.files import replacing
 from standout.present import basket_text, notebook, terminal
 
 _SHOWN = 20
-_FIGURES = {"count": pl.Int64, **dict.fromkeys(("support", "confidence", "lift", "precision"), pl.Float64)}
+_FIGURES: dict[str, Any] = dict.fromkeys(("support", "confidence", "lift", "precision"), pl.Float64)
+_FIGURES["count"] = pl.Int64
+_TEXT_LABELS = {"items": pl.List(pl.String), "lhs": pl.List(pl.String), "rhs": pl.String}
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -131,16 +133,11 @@ def restore(path: str | os.PathLike[str], content: dict[str, Any]) -> NBModel | 
     try:
         saved = content[f"{found.noun}s"]
         # Labels are text or numbers, as the saved ones show.
-        types = (
-            _FIGURES if saved else _FIGURES | {"items": pl.List(str), "lhs": pl.List(str), "rhs": pl.String}
-        )
-        rows = pl.DataFrame(
-            [pl.Series(name, [row[name] for row in saved], types.get(name)) for name in found.columns]
-        )
-        if rows.dtypes[0] == pl.List and not any(
-            cells.has_nulls() for cells in rows.drop("lift", "precision")
-        ):
-            return replace(found, rows=rows)
+        types = _FIGURES if saved else _FIGURES | _TEXT_LABELS
+        cells = [pl.Series(name, [row[name] for row in saved], types.get(name)) for name in found.columns]
+        complete = not any(each.has_nulls() for each in cells if each.name not in ("lift", "precision"))
+        if complete and cells[0].dtype == pl.List:
+            return replace(found, rows=pl.DataFrame(cells))
     except (KeyError, TypeError, ValueError, OverflowError, pl.exceptions.PolarsError):
         pass
     raise InputError(f"{path} is not a usable saved result: its {found.noun}s are damaged.")

@@ -164,16 +164,16 @@ def _fit(baskets: Baskets, fitting: dict[str, Any], notes: list[str]) -> NBModel
 
 
 def _criterion(baskets: Baskets, model: NBModel | None, options: _Options) -> selection.Criterion:
-    frequency, support, pi = baskets.frequency, options.min_support, float(options.pi)
+    support, pi = options.min_support, float(options.pi)
     if support is not None:
         # 0.07 × 100 is a little over 7 in floating point.
         least = int(support) if _is_count(support) else math.ceil(support * len(baskets) * (1 - 1e-12))
-        return selection.by_support(frequency, min(least, len(baskets) + 1))
+        return selection.by_support(baskets, min(least, len(baskets) + 1))
     if model is None:
         # With a flat prior the adjusted rule is the exact binomial test.
-        return selection.by_own_frequency(frequency, 1.0, math.inf, pi)
+        return selection.by_own_frequency(baskets, 1.0, math.inf, pi)
     if model.variant == "adjusted":
-        return selection.by_own_frequency(frequency, model.k, model.a, pi)
+        return selection.by_own_frequency(baskets, model.k, model.a, pi)
     # The package reports even the columns that never occur.
     min_count = 0 if model.variant == "arulesNBMiner" else 1
-    return selection.by_global_model(frequency, model.k, model.a, model.n, pi)._replace(min_count=min_count)
+    return selection.by_global_model(baskets, model.k, model.a, model.n, pi)._replace(min_count=min_count)

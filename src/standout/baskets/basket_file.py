@@ -40,8 +40,16 @@ def from_text(basket: NDArray[Any], labels: pl.Series, n_baskets: int, notes: li
     return from_labels(basket, labels, n_baskets, notes)
 
 
+def tidy_text(texts: pl.Series) -> pl.Series:
+    """Make labels that look the same be the same: one way to write an accent, and one kind of space."""
+    if texts.str.len_bytes().sum() == texts.str.len_chars().sum():
+        return texts
+    return texts.str.normalize("NFC").str.replace_all("\xa0", " ", literal=True)
+
+
 def split_lines(lines: pl.Series, name: str, separator: str | None, notes: list[str]) -> pl.DataFrame:
     """A row for each label, with its line's number from 0. Blank lines and cells leave none."""
+    lines = tidy_text(lines)
     if separator is None:
         separator = _find_separator(lines.gather_every(max(1, len(lines) // _SAMPLE)), name)
         separator = separator or _find_separator(lines, name) or "\t"
@@ -92,5 +100,5 @@ def _find_separator(lines: pl.Series, name: str) -> str | None:
         return "\t"
     raise InputError(
         f"The items in {name} could be separated by {SEPARATORS[best]} or by {SEPARATORS[second]}. "
-        f"Say which, as in separator={best!r}."
+        "Say which with separator=."
     )

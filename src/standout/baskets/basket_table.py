@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from standout.baskets.basket_file import from_text, split_lines
+from standout.baskets.basket_file import from_text, split_lines, tidy_text
 from standout.baskets.layout import FLAGS, are_numbered
 from standout.baskets.transactions import Baskets, from_codes, from_labels
 from standout.errors import InputError
@@ -16,7 +16,7 @@ def from_long(transaction: pl.Series, item: pl.Series, notes: list[str]) -> Bask
     if n_lost := transaction.null_count():
         notes.append(f"{n_lost:,} of {len(item):,} rows have no {transaction.name!r}, and were left out.")
         transaction, item = transaction.drop_nulls(), item.filter(transaction.is_not_null())
-    if transaction.dtype.is_nested() or transaction.dtype == pl.Object:
+    if transaction.dtype.is_nested():
         raise InputError(
             f"Column {transaction.name!r} holds lists or records, so it cannot name transactions."
         )
@@ -43,10 +43,10 @@ def from_listed(lists: pl.Series, notes: list[str], basket: NDArray[np.int64] | 
 
 def from_wide(frame: pl.DataFrame, notes: list[str]) -> Baskets:
     """A basket on each row."""
-    lists = [cells for cells in frame if cells.dtype == pl.List]
+    columns = [_tidy(cells) for cells in frame]
+    lists = [cells for cells in columns if cells.dtype == pl.List]
     if len(lists) == 1 and frame.width <= 2:
         return from_listed(lists[0], notes)
-    columns = [_tidy(cells) for cells in frame]
     held = [_held(cells) for cells in columns]
     if frame.width > 2 and held[0] is None and columns[0].n_unique() == frame.height:
         notes.append(f"Column {columns[0].name!r} was taken to name the transactions.")
@@ -66,14 +66,23 @@ def from_wide(frame: pl.DataFrame, notes: list[str]) -> Baskets:
         raise InputError("There are no transactions: the table is empty.")
     raise InputError(
         f"The table is not one-hot: column {odd!r} holds more than yes and no. If there is an item on each "
-        f"row, name the columns with transaction= and item=. They are {', '.join(map(repr, frame.columns[:12]))}."
+        "row, name the columns with transaction= and item=. "
+        f"They are {', '.join(map(repr, frame.columns[:12]))}."
     )
 
 
 def _tidy(cells: pl.Series) -> pl.Series:
     """Labels as one would write them: text without stray spaces, and whole numbers as integers."""
+    if cells.dtype == pl.Object:
+        listed = [
+            list(cell) if isinstance(cell, list | tuple | set | frozenset | np.ndarray) else None
+            for cell in cells
+        ]
+        if not any(cell is not None for cell in listed):
+            raise InputError(f"Column {cells.name!r} holds neither labels nor lists of them.")
+        return pl.Series(cells.name, listed, strict=False)
     if cells.dtype in (pl.String, pl.Categorical, pl.Enum):
-        return cells.cast(pl.String).str.strip_chars().replace("", None)
+        return tidy_text(cells.cast(pl.String)).str.strip_chars().replace("", None)
     if cells.dtype.is_float():
         cells = cells.fill_nan(None)
         whole = cells.cast(pl.Int64, strict=False)

@@ -26,12 +26,12 @@ class Mined:
         return sum(len(part.support) for part in self.extensions or self.levels)
 
     def table(self) -> pl.DataFrame:
-        """Highest precision first, then highest count. Ties stay as mined: short sets, then rare items."""
+        """Least risk first, then highest count. Ties stay as mined: short sets, then rare items."""
         parts = self.extensions or self.levels
         count = _joined([part.support for part in parts], np.int64)
-        precision = 1 - _joined([part.risk for part in parts], np.float64)
+        risk = _joined([part.risk for part in parts], np.float64)
         # The bits of positive floats sort as the floats do.
-        order = _descending(count, precision.view(np.int64))
+        order = _ascending(count.max(initial=0) - count, risk.view(np.int64))
         count, share = count[order], self.frequency / self.transactions
         figures: dict[str, Any] = {"count": count, "support": count / self.transactions}
         if self.extensions is None:
@@ -46,7 +46,7 @@ class Mined:
             sides = {"lhs": self._lists(parent), "rhs": self.labels.gather(item)}
             figures["confidence"] = count / _joined([lhs.support for lhs in self.levels], np.int64)[parent]
             lift = figures["confidence"] / share[item]
-        figures |= {"lift": lift, "precision": precision[order] if self.has_precision else precision * np.nan}
+        figures |= {"lift": lift, "precision": 1 - risk[order] if self.has_precision else risk * np.nan}
         return pl.DataFrame(sides | figures, nan_to_null=True)
 
     def _lists(self, rows: NDArray[np.int64]) -> pl.Series:
@@ -67,8 +67,8 @@ def _joined(arrays: Sequence[NDArray[Any]], dtype: type) -> NDArray[Any]:
     return np.concatenate([np.empty(0, dtype), *arrays])
 
 
-def _descending(*keys: NDArray[np.int64]) -> NDArray[np.int64]:
-    """A stable order, with the last key deciding first.
+def _ascending(*keys: NDArray[np.int64]) -> NDArray[np.int64]:
+    """A stable order, by keys of 0 or more, of which the last decides first.
 
     NumPy sorts values several times as fast as it sorts indices, so each pass packs as many bits of
     a key as fit above the row's position.
@@ -76,9 +76,8 @@ def _descending(*keys: NDArray[np.int64]) -> NDArray[np.int64]:
     order = positions = np.arange(len(keys[0]))
     low = len(order).bit_length()
     for key in keys:
-        gaps = key.max(initial=0) - key
-        for shift in range(0, int(gaps.max(initial=0)).bit_length(), 63 - low):
-            packed = (gaps[order] >> shift << low) & (2**63 - 1) | positions
+        for shift in range(0, int(key.max(initial=0)).bit_length(), 63 - low):
+            packed = (key[order] >> shift << low) & (2**63 - 1) | positions
             packed.sort()
             order = order[packed & (2**low - 1)]
     return order

@@ -8,14 +8,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from standout.baskets.transactions import CODE, Baskets, Codes
-from standout.execution.kernel import kernel, step
-from standout.execution.machine import popcount
+from standout.baskets.transactions import CODE, Baskets, Codes, signed
+from standout.execution.kernel import lean_kernel, step
+from standout.execution.machine import LANES, copy_lanes, lanes_at_least, lowest_bit, popcount
 
 # The most frequent items get a bitmap each, until the bitmaps take this many words per incidence.
 _WORDS_PER_INCIDENCE = 2
 # About this many words of bitmap are counted in the time that it takes to walk through one basket.
-_WORDS_PER_BASKET = 64
+_WORDS_PER_BASKET = 48
+# Baskets are copied end to end, and counted when there are this many items.
+_PILE = 2048
 _ONE = np.uint64(1)
 
 
@@ -32,11 +34,12 @@ class Index(NamedTuple):
 
 
 class Counts(NamedTuple):
-    """One thread's working memory. `count` leaves its answer in `items` and `together`."""
+    """One thread's working memory. `count` leaves its answer in `items` and `together`, zeros among it."""
 
     items: Codes
     together: Codes
     by_item: Codes
+    pile: Codes
     bitmap: NDArray[np.uint64]
     # Itemsets come in order, so neighbours share a prefix. Row d of `holders` has the
     # `n_holders[d]` baskets that hold `prefix[: d + 1]`.
@@ -52,15 +55,16 @@ def build_index(baskets: Baskets) -> Index:
     holder_starts[1:] = baskets.frequency.cumsum()
     bitmaps = np.zeros((n_mapped, n_words), np.uint64)
     holders = np.empty_like(baskets.items)
-    index = Index(baskets.starts, baskets.items, holder_starts, holders, bitmaps, n_items - n_mapped)
+    items = np.concatenate([baskets.items, np.zeros(LANES, CODE)])
+    index = Index(baskets.starts, items, holder_starts, holders, bitmaps, n_items - n_mapped)
     _fill_index(index, holder_starts.copy())
     return index
 
 
-@kernel
+@lean_kernel
 def _fill_index(index: Index, next_free: Codes) -> None:
     basket = 0
-    for position in range(len(index.items)):
+    for position in range(len(index.holders)):
         while index.starts[basket + 1] <= position:
             basket += 1
         item = index.items[position]
@@ -76,8 +80,9 @@ def new_counts(index: Index, itemsets: Codes) -> Counts:
     most = index.holder_starts[first + 1] - index.holder_starts[first]
     return Counts(
         items=np.empty(n_items + 1, CODE),
-        together=np.empty(n_items, CODE),
+        together=np.empty(n_items + LANES, CODE),
         by_item=np.zeros(n_items, CODE),
+        pile=np.empty(_PILE + LANES, CODE),
         bitmap=np.zeros(index.bitmaps.shape[1], np.uint64),
         prefix=np.full(length, -1),
         holders=np.empty((length, most), CODE),
@@ -86,71 +91,101 @@ def new_counts(index: Index, itemsets: Codes) -> Counts:
 
 
 @step
-def count(index: Index, itemset: Codes, support: int, first: int, counts: Counts) -> int:
-    """Count the items from `first` on, the itemset's own apart. Return how many of them occur."""
-    # An item joins `counts.items` when its counter leaves zero, which these never do.
+def count(index: Index, itemset: Codes, support: int, wanted: Codes, counts: Counts) -> int:
+    """Count the wanted items, which ascend, and perhaps others. Return the length of the answer."""
+    first = signed(wanted[0])
+    n_words = (len(wanted) + len(itemset)) * len(counts.bitmap)
+    if min(first, signed(itemset[0])) >= index.first_mapped and n_words < support * _WORDS_PER_BASKET:
+        return _count_bitmaps(index, itemset, wanted, counts)
+    _find_holders(index, itemset, counts)
+    by_item, n_items = counts.by_item, len(counts.by_item) - first
+    # Listing items as they turn up costs more than reading all counters, unless few will turn up.
+    listing = n_items > 8 * support * (1 + len(index.items) // len(index.starts))
+    # An item is listed when its counter leaves zero, which the itemset's own never do.
+    for item in itemset:
+        by_item[item] = 1
+    n_found = _count_baskets(index, len(itemset) - 1, first, listing, counts)
+    for item in itemset:
+        by_item[item] = 0
+    if listing:
+        for found in range(n_found):
+            counts.together[found] = by_item[counts.items[found]]
+            by_item[counts.items[found]] = 0
+        return n_found
+    counters = by_item[first:]
+    for found in range(n_items):
+        counts.items[found] = first + found
+        counts.together[found] = counters[found]
+        counters[found] = 0
+    return n_items
+
+
+@step
+def _count_bitmaps(index: Index, itemset: Codes, wanted: Codes, counts: Counts) -> int:
+    # The bitmap is kept clear between uses, so it collects the baskets that lack an item.
+    lacking = counts.bitmap
     for item in itemset:
         counts.by_item[item] = 1
-    n_words = (len(counts.by_item) - first + len(itemset)) * len(counts.bitmap)
-    if min(first, np.int64(itemset[0])) >= index.first_mapped and n_words < support * _WORDS_PER_BASKET:
-        n_found = _count_bitmaps(index, itemset, first, counts)
-    else:
-        _find_holders(index, itemset, counts)
-        n_found = _count_baskets(index, len(itemset) - 1, first, counts)
+        bitmap = index.bitmaps[item - index.first_mapped]
+        for word in range(len(lacking)):
+            lacking[word] |= ~bitmap[word]
+    for found in range(len(wanted)):
+        bitmap = index.bitmaps[wanted[found] - index.first_mapped]
+        together = 0
+        for word in range(len(lacking)):
+            together += popcount(bitmap[word] & ~lacking[word])
+        counts.items[found] = wanted[found]
+        counts.together[found] = 0 if counts.by_item[wanted[found]] else together
     for item in itemset:
         counts.by_item[item] = 0
-    return n_found
+    for word in range(len(lacking)):
+        lacking[word] = 0
+    return len(wanted)
 
 
 @step
-def _count_bitmaps(index: Index, itemset: Codes, first: int, counts: Counts) -> int:
-    shared = counts.bitmap
-    # The bitmap is kept clear between uses, so it collects the baskets that lack an item.
-    for item in itemset:
-        bitmap = index.bitmaps[item - index.first_mapped]
-        for word in range(len(shared)):
-            shared[word] |= ~bitmap[word]
-    n_found = 0
-    for other in range(first, len(counts.by_item)):
-        bitmap = index.bitmaps[other - index.first_mapped]
-        together = 0
-        for word in range(len(shared)):
-            together += popcount(bitmap[word] & ~shared[word])
-        if together and not counts.by_item[other]:
-            counts.items[n_found] = other
-            counts.together[n_found] = together
-            n_found += 1
-    for word in range(len(shared)):
-        shared[word] = 0
-    return n_found
+def _count_baskets(index: Index, depth: int, first: int, listing: bool, counts: Counts) -> int:
+    """Add the holders' items from `first` on to their counters.
 
-
-@step
-def _count_baskets(index: Index, depth: int, first: int, counts: Counts) -> int:
-    holders, by_item = counts.holders[depth], counts.by_item
-    n_found = np.uint64(0)
+    A loop over each basket would end in a mispredicted branch, which costs more than its items.
+    So baskets are piled up with copies of a fixed width, each overwriting the last one's excess.
+    """
+    holders, n_piled, n_found = counts.holders[depth], 0, 0
     for holder in range(counts.n_holders[depth]):
         basket = np.uint64(holders[holder])
-        start, position = np.uint64(index.starts[basket]), np.uint64(index.starts[basket + _ONE])
-        while position > start:
-            position -= _ONE
-            item = index.items[position]
-            if item < first:
+        position, end = signed(index.starts[basket]), signed(index.starts[basket + _ONE])
+        while True:
+            copy_lanes(counts.pile, n_piled, index.items, position)
+            taken = min(end - position, lowest_bit(~lanes_at_least(index.items, position, first)))
+            n_piled += taken
+            position += LANES
+            if n_piled >= _PILE:
+                n_found, n_piled = _count_pile(counts, n_piled, listing, n_found), 0
+            if taken < LANES:
                 break
-            counts.items[n_found] = item
-            n_found += np.uint64(by_item[item] == 0)
+    return _count_pile(counts, n_piled, listing, n_found)
+
+
+@step
+def _count_pile(counts: Counts, n_piled: int, listing: bool, n_found: int) -> int:
+    pile, by_item, n_listed = counts.pile, counts.by_item, np.uint64(n_found)
+    if listing:
+        for place in range(n_piled):
+            item = pile[place]
+            counts.items[n_listed] = item
+            n_listed += np.uint64(by_item[item] == 0)
             by_item[item] += 1
-    for found in range(n_found):
-        counts.together[found] = by_item[counts.items[found]]
-        by_item[counts.items[found]] = 0
-    return int(np.int64(n_found))
+    else:
+        for place in range(n_piled):
+            by_item[pile[place]] += 1
+    return signed(n_listed)
 
 
 @step
 def _find_holders(index: Index, itemset: Codes, counts: Counts) -> None:
     changed = False
     for depth in range(len(itemset)):
-        item = np.int64(itemset[depth])
+        item = signed(itemset[depth])
         changed |= counts.prefix[depth] != item
         if not changed:
             continue

@@ -9,7 +9,7 @@ import math
 from standout.execution.kernel import step
 
 _SHORT_PRODUCT = 24
-_TOLERANCE = 1e-14
+_TOLERANCE = 1e-13
 
 
 @step

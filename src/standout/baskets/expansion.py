@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from standout.baskets.counting import Counts, Index, count, new_counts
 from standout.baskets.selection import BY_SUPPORT, Criterion, Scores, new_scores, select
-from standout.baskets.transactions import CODE, Codes
+from standout.baskets.transactions import CODE, Codes, signed
 from standout.errors import InputError
-from standout.execution.kernel import kernel
+from standout.execution.kernel import lean_kernel, step
 from standout.execution.machine import peek
 from standout.execution.run import Run
 
@@ -19,15 +19,16 @@ MAX_ASSOCIATIONS = 20_000_000
 # Work is measured in items visited, each about a nanosecond.
 _WORK_PER_ITEMSET = 200
 _WORK_PER_SHARE = 200_000
-_SHARES_PER_THREAD = 4
+_SHARES_PER_THREAD = 8
 _BATCH = 1 << 16
 
 
 class Level(NamedTuple):
-    """Itemsets of one length: a row each, items ascending, rows in lexicographic order. Support is a count."""
+    """Itemsets of one length: a row each, items ascending, rows in lexicographic order."""
 
     itemsets: Codes
     support: Codes
+    """A number of transactions."""
     risk: NDArray[np.float64]
     """1 − precision."""
 
@@ -57,10 +58,16 @@ def check_size(n_associations: int, criterion: Criterion, length: int) -> None:
 def expand(index: Index, level: Level, criterion: Criterion, n_before: int, run: Run) -> Extensions:
     """Select the extensions of every itemset. How the level is shared out does not change them."""
     work = np.cumsum(level.support * (len(index.items) / len(index.starts) + 8) + _WORK_PER_ITEMSET)
-    n_shares = int(np.clip(work[-1] // _WORK_PER_SHARE, 1, _SHARES_PER_THREAD * run.threads))
+    # More shares even out the threads' loads, but each costs some Python.
+    per_thread = min(_SHARES_PER_THREAD, 1 + int(work[-1]) // (10 * _WORK_PER_SHARE * run.threads))
+    n_shares = max(1, min(int(work[-1]) // _WORK_PER_SHARE, per_thread * run.threads))
     ends = np.searchsorted(work, work[-1] / n_shares * np.arange(1, n_shares)).tolist()
     shares = [range(*pair) for pair in pairwise([0, *ends, len(work)]) if pair[0] < pair[1]]
     length = level.itemsets.shape[1]
+    is_classic = criterion.kind == BY_SUPPORT
+    candidates = (
+        level.itemsets[:, -1].copy() if is_classic else np.arange(len(criterion.frequency), dtype=CODE)
+    )
     n_selected: list[int] = []
     n_done: list[int] = []
 
@@ -71,7 +78,9 @@ def expand(index: Index, level: Level, criterion: Criterion, n_before: int, run:
         batch = Extensions(np.empty(size, CODE), np.empty(size, CODE), np.empty(size, CODE), np.empty(size))
         row = share.start
         while row < share.stop and not run.stop[0]:
-            rows, n = _expand(index, level, row, share.stop, criterion, (counts, scores), batch, run.stop)
+            rows, n = _expand(
+                index, level, (row, share.stop), candidates, criterion, (counts, scores), batch, run.stop
+            )
             batches.append(Extensions(*(column[:n].copy() for column in batch)))  # type: ignore[arg-type]
             row += rows
             n_done.append(rows)
@@ -87,26 +96,28 @@ def expand(index: Index, level: Level, criterion: Criterion, n_before: int, run:
     return Extensions(*map(np.concatenate, columns))
 
 
-@kernel
+@lean_kernel
 def _expand(
     index: Index,
     level: Level,
-    start: int,
-    end: int,
+    rows: tuple[int, int],
+    candidates: Codes,
     criterion: Criterion,
     memory: tuple[Counts, Scores],
     batch: Extensions,
     stop: NDArray[np.int64],
 ) -> tuple[int, int]:
-    """Fill a batch from row `start` on. Return the numbers of rows done and of extensions."""
-    counts, scores = memory
-    row, n = start, 0
+    """Fill a batch from the first of these rows on. Return the numbers of rows done and of extensions."""
+    (start, end), (counts, scores) = rows, memory
+    row, n, siblings_end = start, 0, 0
     while row < end and n < _BATCH and not peek(stop, 0):
-        itemset = level.itemsets[row]
-        # A frequent set is reached from its prefix alone, which saves counting the rarer items.
-        first = np.int64(itemset[-1]) + 1 if criterion.kind == BY_SUPPORT else 0
-        n_found = count(index, itemset, np.int64(level.support[row]), first, counts)
-        for chosen in range(select(criterion, itemset, counts, n_found, scores)):
+        itemset, support, wanted = level.itemsets[row], signed(level.support[row]), candidates
+        if criterion.kind == BY_SUPPORT:
+            # A frequent set is the union of two frequent sets that differ only in their last items.
+            siblings_end = _siblings_end(level.itemsets, row) if siblings_end <= row else siblings_end
+            wanted = candidates[row + 1 : siblings_end]
+        n_found = count(index, itemset, support, wanted, counts) if len(wanted) else 0
+        for chosen in range(select(criterion, itemset, support, counts, n_found, scores)):
             batch.parent[n] = row
             batch.item[n] = counts.items[scores.chosen[chosen]]
             batch.support[n] = counts.together[scores.chosen[chosen]]
@@ -114,3 +125,12 @@ def _expand(
             n += 1
         row += 1
     return row - start, n
+
+
+@step
+def _siblings_end(itemsets: Codes, row: int) -> int:
+    for other in range(row + 1, len(itemsets)):
+        for column in range(itemsets.shape[1] - 1):
+            if itemsets[other, column] != itemsets[row, column]:
+                return other
+    return len(itemsets)

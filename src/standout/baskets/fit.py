@@ -149,8 +149,9 @@ def _zero_class_rounds(kept: NDArray[np.int64], trim: float, as_package: bool) -
         variance = (squares + len(kept) * (centre - mean) ** 2 + zeros * mean**2) / (len(kept) + zeros - 1)
         if variance <= mean:
             raise NoFitError(
-                f"The variance of the item frequencies ({variance:.4g}) is not above their mean ({mean:.4g}), "
-                f"as a negative binomial needs. Try {'a lower trim' if trim else 'more data'}, {_ELSE}"
+                f"The variance of the item frequencies ({variance:.4g}) is not above their mean "
+                f"({mean:.4g}), as a negative binomial needs. "
+                f"Try {'a lower trim' if trim else 'more data'}, {_ELSE}"
             )
         return Round(zeros, mean**2 / (variance - mean), mean)
 
@@ -175,12 +176,11 @@ def _binned_test(kept: NDArray[np.int64], fit: Round, bins: int) -> tuple[float,
     bins = min(bins, n)
     # By Markov's inequality no edge lies beyond bins × mean.
     reach = range(math.ceil(bins * fit.mean) + 1)
-    edges = np.unique(
-        [
-            bisect_left(reach, edge / bins, key=lambda r: 1 - _share_above(r, k, scale))
-            for edge in range(1, bins)
-        ]
-    )
+
+    def quantile(share: float) -> int:
+        return bisect_left(reach, share, key=lambda r: 1 - float(_share_above(r, k, scale)))
+
+    edges = np.unique([quantile(edge / bins) for edge in range(1, bins)])
     expected = n * -np.diff([1, *_share_above(edges, k, scale), 0])
     observed = np.diff([0, *(fit.zero_class + np.searchsorted(kept, edges, "right")), n])
     return float(((observed - expected) ** 2 / expected).sum()), max(0, len(observed) - 3)

@@ -26,7 +26,7 @@ _ENOUGH_LINES = 10
 _COLUMN_NAME = re.compile(
     r"(?i)(transaction|basket|order|invoice|item|product)(s|\(s\))?[ _]?(id|no|name|number)?|t?id"
 )
-_AS_IT_IS = "If every line is a basket just as it stands, say header=False."
+_AS_IT_IS = "If every line is a basket just as it stands, say header=False (--no-header)."
 
 Rows = Sequence[list[str]]
 
@@ -52,7 +52,8 @@ def find_layout(cells: pl.DataFrame, name: str, header: bool | None, notes: list
     if doubtful and len(body) >= _ENOUGH_LINES and not any(_is_new(row, times) for row in body):
         raise InputError(
             f"Line {lines[skipped] + 1} of {name} ({', '.join(rows[skipped])[:60]}) may be a title or column "
-            f"names, since nothing in it occurs again. To skip one line, say header=True. {_AS_IT_IS}"
+            f"names, since nothing in it occurs again. To skip one line, say header=True (--header). "
+            + _AS_IT_IS
         )
     if skipped and not header:
         notes.append(f"The baskets start on line {lines[skipped] + 1}. What is above is a title or header.")
@@ -117,9 +118,9 @@ def _check_not_long(heading: Rows, body: Rows, name: str) -> None:
         if are_numbered(names) or are_numbered(names[1:]):
             return
         raise InputError(
-            f"{name} looks like a table with the columns {', '.join(map(repr, names[:8]))}. If it has an item "
-            "on each row, name the columns with transaction= and item=. If it has a basket on each row, "
-            "say header=True."
+            f"{name} looks like a table with the columns {', '.join(map(repr, names[:8]))}. "
+            "If it has an item on each row, name the columns with transaction= and item=. "
+            "If it has a basket on each row, say header=True (--header)."
         )
     firsts = [row[0] for row in body]
     n_ids, n_runs = len(set(firsts)), len(list(groupby(firsts)))
@@ -143,7 +144,8 @@ def _lead(rows: Rows, times: Mapping[str, int], name: str, has_header: bool) -> 
         return "a number or id of its own"
     if are_numbered(firsts):
         raise InputError(
-            f"The lines of {name} start with {firsts[0]}, {firsts[1]}, {firsts[2]} and so on, which may be row "
-            f"numbers or items. If they are row numbers, add a header and say header=True. {_AS_IT_IS}"
+            f"The lines of {name} start with {firsts[0]}, {firsts[1]}, {firsts[2]} and so on, which may be "
+            "row numbers or items. If they are row numbers, add a header and say header=True (--header). "
+            + _AS_IT_IS
         )
     return None

@@ -1,8 +1,9 @@
 """Take baskets from wherever the user has them."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from itertools import chain
+from itertools import chain, count
 from numbers import Integral
 from typing import Any
 
@@ -80,10 +81,9 @@ def _from_table(source: Any, transaction: str | None, item: str | None, reading:
         raise InputError(f"transaction and item must be different columns, but both are {item!r}.")
     if isinstance(source, str | os.PathLike):
         # Ids and labels in a text file stay as they are written, however much they look like numbers.
-        is_text = named and not _is_table_file(source)
-        table = read_table(
-            source, **reading, **({"types": dict.fromkeys(named, "category")} if is_text else {})
-        )
+        if named and not _is_table_file(source):
+            reading = reading | {"types": dict.fromkeys(named, "category")}
+        table = read_table(source, **reading)
     elif not named and hasattr(source, "sparse"):
         return _from_matrix(source.sparse.to_coo(), pl.Series(map(str, source.columns)))
     else:
@@ -129,30 +129,27 @@ def _from_lists(source: Any) -> Baskets:
         raise InputError(
             f"Baskets are a path, lists of items, a table or a sparse matrix, not {type(source).__name__}."
         )
-    baskets = [_listed(basket) for basket in (source.values() if isinstance(source, Mapping) else source)]
-    items = list(chain.from_iterable(baskets))
-    if not set(map(type, items)) <= {str} and not set(map(type, items)) <= {int}:
-        items = [_label(item) for item in items]
-        if any(isinstance(item, str) for item in items):
-            items = [None if item is None else str(item) for item in items]
-    try:
-        labels = pl.Series(items)
-    except (OverflowError, TypeError):
-        labels = pl.Series([None if item is None else str(item) for item in items])
+    baskets = list(source.values() if isinstance(source, Mapping) else source)
+    if not set(map(type, baskets)) <= {list, tuple, set, frozenset}:
+        baskets = list(map(_listed, baskets))
     sizes = np.fromiter(map(len, baskets), np.int64, len(baskets))
-    if (
-        len(items)
-        and sizes.min() == sizes.max() > 2
-        and labels.dtype.is_integer()
-        and labels.is_in([0, 1]).all()
-    ):
+    code_of: dict[Any, int] = defaultdict(count().__next__)
+    try:
+        item = np.fromiter(map(code_of.__getitem__, chain.from_iterable(baskets)), np.int64, sizes.sum())
+    except TypeError as error:
+        raise InputError(f"Items must be labels, such as text or whole numbers ({error}).") from None
+    written = list(map(_label, code_of))
+    if set(written) == {0, 1} and sizes.min() == sizes.max() > 2:
         raise InputError("These lists hold only 0 and 1. If they are one-hot rows, pass numpy.array(lists).")
-    return from_labels(np.repeat(np.arange(len(baskets)), sizes), labels, len(baskets), ())
+    if any(isinstance(label, str) for label in written):
+        written = [None if label is None else str(label) for label in written]
+    transaction, labels = np.repeat(np.arange(len(baskets)), sizes), pl.Series(written)
+    if labels.has_nulls() or labels.n_unique() < len(labels):
+        return from_labels(transaction, labels.gather(item), len(baskets), ())
+    return from_codes(transaction, item, labels, len(baskets), ())
 
 
 def _listed(basket: Any) -> list[Any]:
-    if isinstance(basket, list):
-        return basket
     if isinstance(basket, str | bytes) or not isinstance(basket, Iterable):
         raise InputError(
             f"Each basket must be a list of items, such as ['bread', 'milk'], not {basket!r:.60}."
@@ -161,7 +158,10 @@ def _listed(basket: Any) -> list[Any]:
 
 
 def _label(item: Any) -> int | str | None:
-    if isinstance(item, Integral | np.bool_) or (isinstance(item, float) and item.is_integer()):
-        return int(item)
+    """A whole number stays one, a missing value is no item, and anything else is text."""
+    if isinstance(item, str):
+        return str(item)
+    if isinstance(item, Integral) or (isinstance(item, float) and item.is_integer()):
+        return int(item) if abs(int(item)) < 2**63 else str(int(item))
     is_missing = item is None or type(item).__name__ == "NAType" or (isinstance(item, float) and item != item)
     return None if is_missing else str(item)

@@ -1,5 +1,6 @@
 """Choose the items that extend an itemset, from their counts alone. docs/baskets.md has the formulas."""
 
+import math
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -8,8 +9,9 @@ from numpy.typing import NDArray
 
 from standout.baskets.counting import Counts
 from standout.baskets.distribution import mass_at, tail_from
-from standout.baskets.transactions import Codes
+from standout.baskets.transactions import Baskets, Codes, signed
 from standout.execution.kernel import step
+from standout.execution.machine import LANES, lanes_at_least, lowest_bit
 
 BY_SUPPORT, BY_GLOBAL_MODEL, BY_OWN_FREQUENCY = range(3)
 
@@ -18,6 +20,8 @@ BY_SUPPORT, BY_GLOBAL_MODEL, BY_OWN_FREQUENCY = range(3)
 _CREDITED = 20
 # This many of an itemset's most unusual companions are left out when the spread of the rest is measured.
 _UNUSUAL = 10
+# To be one of them, an item must be this many standard deviations from its expected count.
+_UNUSUAL_Z = 3
 # Below this shape nearly all mass is at zero, so that more spread would make a count look rarer.
 _LEAST_SHAPE = 0.1
 
@@ -28,6 +32,7 @@ class Criterion(NamedTuple):
     kind: int
     frequency: NDArray[np.float64]
     incidences: float
+    transactions: int
     min_count: int = 0
     k: float = 0.0
     a: float = 0.0
@@ -50,20 +55,22 @@ class Scores(NamedTuple):
     """Rows of (surprise, place in the counts), the most surprising first."""
 
 
-def by_support(frequency: NDArray[np.int64], min_count: int) -> Criterion:
-    return Criterion(BY_SUPPORT, frequency.astype(float), float(frequency.sum()), min_count)
+def by_support(baskets: Baskets, min_count: int) -> Criterion:
+    return Criterion(
+        BY_SUPPORT, baskets.frequency.astype(float), float(len(baskets.items)), len(baskets), min_count
+    )
 
 
-def by_global_model(frequency: NDArray[np.int64], k: float, a: float, n: int, pi: float) -> Criterion:
-    return by_support(frequency, 1)._replace(kind=BY_GLOBAL_MODEL, k=k, a=a, n_items=n, false_share=1 - pi)
+def by_global_model(baskets: Baskets, k: float, a: float, n: int, pi: float) -> Criterion:
+    return by_support(baskets, 1)._replace(kind=BY_GLOBAL_MODEL, k=k, a=a, n_items=n, false_share=1 - pi)
 
 
-def by_own_frequency(frequency: NDArray[np.int64], k: float, a: float, pi: float) -> Criterion:
-    n_items = int(np.count_nonzero(frequency))
+def by_own_frequency(baskets: Baskets, k: float, a: float, pi: float) -> Criterion:
+    n_items = int(np.count_nonzero(baskets.frequency))
     max_p = (1 - pi) * min(1, _CREDITED / n_items)
     # Out there the normal tail is the thinner one, so a count that fails its test needs no exact one.
-    min_z = -NormalDist().inv_cdf(max_p) if max_p < 0.1 else 0.0
-    criterion = by_global_model(frequency, k, a, n_items, pi)
+    min_z = -NormalDist().inv_cdf(max_p) if max_p < 0.02 else 0.0
+    criterion = by_global_model(baskets, k, a, n_items, pi)
     return criterion._replace(kind=BY_OWN_FREQUENCY, max_p=max_p, min_z=min_z)
 
 
@@ -71,49 +78,91 @@ def new_scores(n_items: int, most: int) -> Scores:
     """Working memory for counts up to `most`."""
     return Scores(
         chosen=np.empty(n_items, np.uint32),
-        risk=np.empty(n_items),
+        risk=np.zeros(n_items),
         items_at=np.zeros(most + 1, np.uint32),
-        risk_at=np.empty(most + 1),
+        risk_at=np.zeros(most + 1),
         unusual=np.empty((_UNUSUAL, 2)),
     )
 
 
 @step
-def select(criterion: Criterion, itemset: Codes, counts: Counts, n_found: int, scores: Scores) -> int:
+def select(
+    criterion: Criterion, itemset: Codes, support: int, counts: Counts, n_found: int, scores: Scores
+) -> int:
     """Choose among the first `n_found` counts, and return how many were chosen."""
-    total = most = 0
+    if criterion.kind == BY_SUPPORT:
+        return _choose(counts, n_found, criterion.min_count, scores)
+    total, most = 0, np.uint32(0)
     for found in range(n_found):
         total += counts.together[found]
-        most = max(most, np.int64(counts.together[found]))
-    least = criterion.min_count
-    if criterion.kind != BY_SUPPORT and most < 2:
+        most = max(most, counts.together[found])
+    if most < 2:
         return 0
-    if criterion.kind == BY_OWN_FREQUENCY:
-        return _select_surprising(criterion, itemset, counts, n_found, total, scores)
     if criterion.kind == BY_GLOBAL_MODEL:
-        for found in range(n_found):
+        return _select_highest(criterion, len(itemset), counts, n_found, (total, signed(most)), scores)
+    others = criterion.incidences
+    for item in itemset:
+        others -= criterion.frequency[item]
+    n_repeated, spread = _choose(counts, n_found, 2, scores), 0.0
+    if len(itemset) > 1:
+        spread = _spread(criterion, counts, n_repeated, total, total / others, scores)
+    # Long baskets give an item more chances to join. Short ones are not taken to give it fewer,
+    # since they may be short only of the items that the itemset rules out.
+    inside = max(total / others, support / criterion.transactions)
+    return _select_surprising(criterion, counts, n_repeated, inside, spread, scores) if inside < 1 else 0
+
+
+@step
+def _select_highest(
+    criterion: Criterion, length: int, counts: Counts, n_found: int, sizes: tuple[int, int], scores: Scores
+) -> int:
+    """Hahsler's rule: take the counts above a threshold that is the same for every item."""
+    total, most = sizes
+    odds, n_items = criterion.a * total, max(1, criterion.n_items - length)
+    # The threshold is seldom near the mean, so at first the many counts down there are passed over.
+    lowest = max(1, int(min(criterion.k * odds + 5 / math.log1p(1 / odds), most)))
+    while True:
+        n_high = _choose(counts, n_found, lowest, scores)
+        for found in scores.chosen[:n_high]:
             scores.items_at[counts.together[found]] += 1
-        least = _threshold(criterion, max(1, criterion.n_items - len(itemset)), total, most, scores)
-    n_chosen = 0
-    for found in range(n_found):
-        if counts.together[found] >= least:
+        least = _threshold(criterion, n_items, odds, range(most, lowest - 1, -1), scores)
+        n_chosen = 0
+        for found in scores.chosen[:n_high]:
+            scores.items_at[counts.together[found]] = 0
             scores.chosen[n_chosen] = found
             scores.risk[n_chosen] = scores.risk_at[counts.together[found]]
+            n_chosen += counts.together[found] >= least
+        if least > lowest or lowest == 1:
+            return n_chosen
+        lowest = 1
+
+
+@step
+def _choose(counts: Counts, n_found: int, least: int, scores: Scores) -> int:
+    """Choose the counts of at least `least`, which is above 0."""
+    for past in range(LANES):
+        counts.together[n_found + past] = 0
+    n_chosen = 0
+    for start in range(0, n_found, LANES):
+        lanes = lanes_at_least(counts.together, start, least)
+        while lanes:
+            scores.chosen[n_chosen] = start + lowest_bit(lanes)
             n_chosen += 1
+            lanes &= lanes - np.uint64(1)
     return n_chosen
 
 
 @step
-def _threshold(criterion: Criterion, n_items: int, total: int, most: int, scores: Scores) -> int:
-    """Hahsler's rule: lower the threshold from the highest count until the precision falls short."""
-    shape, odds, items_at = criterion.k, criterion.a * total, scores.items_at
+def _threshold(criterion: Criterion, n_items: int, odds: float, thresholds: range, scores: Scores) -> int:
+    """The last of the falling thresholds before the precision first falls short."""
+    shape, items_at = criterion.k, scores.items_at
     mass = tail = 0.0
-    observed, least = 0, most + 1
-    for count in range(most, 0, -1):
+    observed, least = 0, thresholds.start + 1
+    for count in thresholds:
         # Between two counts that occur the precision only falls, so the ends of a gap decide.
-        if items_at[count] == 0 and items_at[count - 1] == 0:
+        if items_at[count] == 0 and items_at[count - 1] == 0 and count - 1 > thresholds.stop:
             continue
-        if mass < 1e-200 or least - count > 30:
+        if mass < 1e-200 or least - count > 60:
             mass = mass_at(count, shape, odds)
             tail = tail_from(count, shape, odds, mass)
         else:
@@ -125,33 +174,24 @@ def _threshold(criterion: Criterion, n_items: int, total: int, most: int, scores
             break
         scores.risk_at[count] = n_items * tail / observed
         least = count
-    for count in range(most + 1):
-        items_at[count] = 0
     return least
 
 
 @step
 def _select_surprising(
-    criterion: Criterion, itemset: Codes, counts: Counts, n_found: int, total: int, scores: Scores
+    criterion: Criterion, counts: Counts, n_repeated: int, inside: float, spread: float, scores: Scores
 ) -> int:
-    """The adjusted rule: test each count against what the item's frequency elsewhere predicts."""
-    others = criterion.incidences
-    for item in itemset:
-        others -= criterion.frequency[item]
-    if total >= others:
-        return 0
-    inside, outside = total / others, 1 - total / others
-    spread = _spread(criterion, counts, n_found, total, inside, scores) if len(itemset) > 1 else 0.0
-    own_odds = inside / outside
-    posterior_odds = inside / (outside + 1 / (criterion.a * criterion.incidences))
+    """The adjusted rule: test each chosen count against what the item's frequency elsewhere predicts."""
+    own_odds = inside / (1 - inside)
+    posterior_odds = inside / (1 - inside + 1 / (criterion.a * criterion.incidences))
     n_chosen = 0
-    for found in range(n_found):
-        together = np.int64(counts.together[found])
+    for found in scores.chosen[:n_repeated]:
+        together = signed(counts.together[found])
         apart = criterion.frequency[counts.items[found]] - together
         # Were the prior to lower a mean, an item too popular for the fit would go with everything.
         mean = max((criterion.k + apart) * posterior_odds, apart * own_odds)
         excess = together - mean
-        if (together > 1) & (excess > 0) & (excess * excess > criterion.min_z**2 * mean):
+        if excess * abs(excess) > criterion.min_z**2 * mean * (1 + mean * min(spread, 1 / _LEAST_SHAPE)):
             shape = max(1 / (1 / (criterion.k + apart) + spread), _LEAST_SHAPE)
             p = mass_at(together, shape, mean / shape)
             if p <= criterion.max_p:
@@ -165,28 +205,28 @@ def _select_surprising(
 
 @step
 def _spread(
-    criterion: Criterion, counts: Counts, n_found: int, total: int, inside: float, scores: Scores
+    criterion: Criterion, counts: Counts, n_repeated: int, total: int, inside: float, scores: Scores
 ) -> float:
     """The variance of the lifts of an itemset's ordinary companions, beyond that of chance."""
     unusual = scores.unusual
-    n_unusual, pairs = 0, 0.0
-    for found in range(n_found):
+    n_unusual, pairs, to_beat = 0, 0.0, float(_UNUSUAL_Z**2)
+    for found in scores.chosen[:n_repeated]:
         together = float(counts.together[found])
-        if together < 2:
-            continue
         expected = inside * criterion.frequency[counts.items[found]]
-        pairs += together * (together - 1) / expected
-        surprise = (together - expected) ** 2 / expected
-        if n_unusual < _UNUSUAL or surprise > unusual[_UNUSUAL - 1, 0]:
+        inverse = 1 / expected
+        pairs += together * (together - 1) * inverse
+        surprise = (together - expected) ** 2 * inverse
+        if surprise > to_beat:
             n_unusual = min(n_unusual + 1, _UNUSUAL)
             place = n_unusual - 1
             while place and unusual[place - 1, 0] < surprise:
                 unusual[place, 0], unusual[place, 1] = unusual[place - 1, 0], unusual[place - 1, 1]
                 place -= 1
             unusual[place, 0], unusual[place, 1] = surprise, found
+            to_beat = unusual[_UNUSUAL - 1, 0] if n_unusual == _UNUSUAL else to_beat
     rest_observed = rest_expected = float(total)
     for place in range(n_unusual):
-        found = int(unusual[place, 1])
+        found = np.uint32(unusual[place, 1])
         together = float(counts.together[found])
         expected = inside * criterion.frequency[counts.items[found]]
         pairs -= together * (together - 1) / expected

@@ -1,8 +1,8 @@
 """Transactions as integer codes: the form that every input takes before it is fitted or mined."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import polars as pl
@@ -14,6 +14,8 @@ from standout.errors import InputError
 # unsigned so that kernels need not check for negative indices.
 CODE = np.uint32
 Codes = NDArray[np.uint32]
+signed = cast(Callable[[Any], int], np.int64)
+"""For kernels, where `int` leaves a number unsigned, and mixing the two kinds gives floats."""
 MAX_INCIDENCES = 2_000_000_000
 
 
@@ -23,7 +25,7 @@ class Baskets:
 
     Items are numbered from the rarest to the most frequent, ties in the order of their labels, so
     the numbers do not depend on the form of the input. Basket t is `items[starts[t]:starts[t + 1]]`,
-    in ascending order.
+    the most frequent item first.
     """
 
     starts: Codes
@@ -53,17 +55,19 @@ def from_codes(
         )
     if max(len(item), n_transactions) > MAX_INCIDENCES:
         raise InputError(f"Baskets can hold {MAX_INCIDENCES:,} items in all. Mine a sample of them.")
-    pairs = np.sort(transaction.astype(np.int64) << 32 | item.astype(np.int64))
-    pairs = pairs[np.append(True, pairs[1:] != pairs[:-1])]
-    transaction, item = pairs >> 32, pairs.astype(CODE)
     frequency = np.bincount(item, minlength=len(labels))
     by_label = labels.arg_sort().to_numpy()
     rarest_first = by_label[np.argsort(frequency[by_label], kind="stable")]
-    items = np.sort(transaction << 32 | np.argsort(rarest_first)[item]).astype(CODE)
+    # The transaction is in the high half of a pair. The low half is inverted, so that items descend.
+    pairs = transaction.astype(np.int64) << 32
+    pairs |= (~np.argsort(rarest_first).astype(CODE)).take(item)
+    pairs.sort()
+    labels, repeated = labels.gather(rarest_first).rename("item"), pairs[1:] == pairs[:-1]
+    if repeated.any():
+        pairs = pairs[np.append(True, ~repeated)]
+        return from_codes(pairs >> 32, ~pairs.astype(CODE), labels, n_transactions, notes)
     starts = np.append(0, np.bincount(transaction, minlength=n_transactions).cumsum()).astype(CODE)
-    return Baskets(
-        starts, items, frequency[rarest_first], labels.gather(rarest_first).rename("item"), tuple(notes)
-    )
+    return Baskets(starts, ~pairs.astype(CODE), frequency[rarest_first], labels, tuple(notes))
 
 
 def from_labels(

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from standout.baskets.expansion import Extensions, Level
 from standout.baskets.transactions import CODE, Codes
-from standout.execution.kernel import kernel, step
+from standout.execution.kernel import lean_kernel, step
 from standout.execution.machine import peek
 from standout.execution.run import Run
 
@@ -26,7 +26,7 @@ def elect(level: Level, votes: Extensions, needed: int, n_items: int, run: Run) 
     return Level(elected.itemsets[:n_elected], elected.support[:n_elected], elected.risk[:n_elected])
 
 
-@kernel
+@lean_kernel
 def _elect(
     parents: Codes,
     votes: Extensions,

@@ -27,6 +27,9 @@ def for_csv(frame: pl.DataFrame) -> pl.DataFrame:
 def _flat(cells: pl.Series) -> pl.Series:
     if cells.dtype == pl.Duration:
         return cells.dt.to_string()
+    if cells.dtype == pl.List(pl.String):
+        as_json = cells.to_frame("_").to_struct(cells.name).struct.json_encode()
+        return as_json.str.strip_prefix('{"_":').str.strip_suffix("}").set(cells.is_null(), None)
     if cells.dtype.is_nested() or cells.dtype in (pl.Binary, pl.Object):
         return pl.Series(
             cells.name, [None if cell is None else str(cell) for cell in cells.to_list()], pl.String

@@ -1,0 +1,220 @@
+import gzip
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from baskets.samples import contents, planted
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.sparse import csr_array
+
+from standout import InputError, read_baskets
+
+NAMES = ["crème fraîche", "None", "007", "rolls/buns", *(f"whole {letter}" for letter in "abcdefgh")]
+ROWS = [[NAMES[item] for item in dict.fromkeys(row)] for row in planted(0, 80, len(NAMES)) if row]
+SETS = list(map(set, ROWS))
+WIDTH = max(map(len, ROWS))
+LONG = [(f"T{number:03}", item) for number, row in enumerate(ROWS) for item in row]
+ONE_HOT = {name: [name in row for row in ROWS] for name in NAMES}
+
+
+def text(rows=ROWS, separator=",", end="\n"):
+    return "".join(separator.join(map(str, row)) + end for row in rows)
+
+
+def padded(filler=""):
+    return [row + [filler] * (WIDTH - len(row)) for row in ROWS]
+
+
+def one_hot(yes, no):
+    return [NAMES, *([yes if name in row else no for name in NAMES] for row in ROWS)]
+
+
+def led(leads, rows):
+    return [[lead, *row] for lead, row in zip(leads, rows, strict=False)]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, *columns, **options):
+        path = tmp_path / "baskets.csv"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_baskets(path, *columns, **options)
+
+    return read
+
+
+SAVED = {
+    "commas": text(),
+    "tabs": text(separator="\t"),
+    "semicolons": text(separator=";"),
+    "stray spaces": text(separator=" , ", end=" \n"),
+    "quoted, with spaces between": text([[f'"{item}"' for item in row] for row in ROWS], " "),
+    "quoted, after spaces": text([[f'"{item}"' for item in row] for row in ROWS], ", "),
+    "crlf": text(end="\r\n"),
+    "cr": text(end="\r"),
+    "no last newline": text().rstrip(),
+    "blank rows": text(end="\n\n") + ",,,\n",
+    "byte-order mark": text().encode("utf-8-sig"),
+    "utf-16": text(separator="\t").encode("utf-16"),
+    "windows-1252": text().encode("cp1252"),
+    "other accents and spaces": text(ROWS[:9]).replace("è", "e\u0300").replace(" ", "\xa0") + text(ROWS[9:]),
+    "gzip": gzip.compress(text().encode()),
+    "an item twice": text([row + row[:1] for row in ROWS]),
+    "padded": text(padded()),
+    "padded with NA": text(padded("NA")),
+    "declared separator": "sep=;\n" + text(separator=";"),
+    "titles": "Sales, by till\nMarch 2024\n\n" + text(separator=";"),
+    "comment": "# from the till\n" + text(),
+    "named header": "Items\n" + text(),
+    "numbered header": text([[f"Item {n + 1}" for n in range(WIDTH)], *padded()]),
+    "pandas index": pd.DataFrame(padded(None)).to_csv(),
+    "ids": text(led((f"R{7 * n}" for n in range(999)), ROWS)),
+    "item counts": text([["Item(s)", *(f"Item {n + 1}" for n in range(WIDTH))], *led(map(len, ROWS), ROWS)]),
+    "one-hot": text(one_hot(1, 0)),
+    "one-hot words": text(one_hot("yes", "no"), ";"),
+    "one-hot crosses": text(one_hot("x", "")),
+    "one-hot quantities": text(one_hot(3, 0)),
+    "one-hot with ids": text(led(["receipt", *range(100, 999)], one_hot("TRUE", "FALSE"))),
+    "one-hot with a title": "Sales\n\n" + text(one_hot(1, 0)),
+}
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_files_as_people_save_them(read, form):
+    assert contents(read(SAVED[form])) == SETS
+
+
+@pytest.mark.parametrize("form", ["titles", "comment", "ids", "padded with NA", "pandas index"])
+def test_what_is_dropped_is_noted(read, form):
+    assert read(SAVED[form]).notes
+    assert not read(text()).notes
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("1 2  3 \n2 3\n", [{"1", "2", "3"}, {"2", "3"}]),
+        ("a,b\nc,d\n", [{"a", "b"}, {"c", "d"}]),
+        ('"milk, whole",tea\n"say ""hi""",12" pizza\n', [{"milk, whole", "tea"}, {'say "hi"', '12" pizza'}]),
+        ("milk, whole\ttea\ntea\tjam\n", [{"milk, whole", "tea"}, {"tea", "jam"}]),
+    ],
+)
+def test_small_files(read, content, expected):
+    assert contents(read(content)) == expected
+
+
+def test_commas_inside_labels_do_not_hide_semicolons(read):
+    rows = [[item.replace(" ", ", ") for item in row] for row in ROWS]
+    assert contents(read(text(rows, ";"))) == list(map(set, rows))
+
+
+@pytest.mark.parametrize(
+    ("content", "message", "remedy", "n_baskets"),
+    [
+        ("a,b;c\nd;e,f\n", "semicolons or by commas", {"separator": ";"}, 2),
+        ("Corner shop\n" + text(), "Line 1 .* may be a title", {"header": True}, len(ROWS)),
+        (
+            text([("bill", "good"), *LONG]),
+            "columns 'bill', 'good'",
+            {"transaction": "bill", "item": "good"},
+            len(ROWS),
+        ),
+        (text(LONG), "a transaction and one item on each line", {"header": False}, len(LONG)),
+        (text(led(range(99), [[5, 7], [3]] * 20)), "row numbers or items", {"header": False}, 40),
+        (text(one_hot(1, 0)[1:]), "one-hot table with no header", {"header": False}, len(ROWS)),
+    ],
+)
+def test_an_ambiguous_file_gets_a_message_and_an_option(read, content, message, remedy, n_baskets):
+    with pytest.raises(InputError, match=message):
+        read(content)
+    assert len(read(content, **remedy)) == n_baskets
+
+
+def test_long_files_keep_their_labels_as_written(read):
+    assert contents(read(text([("bill", "good"), *LONG], ";"), "bill", "good")) == SETS
+    assert contents(read("bill,good\n1,007\n1,7\n2,07\n", "bill", "good")) == [{"007", "7"}, {"07"}]
+    listed = text([("bill", "goods"), *((f"{n:03}", f'"{", ".join(row)}"') for n, row in enumerate(ROWS))])
+    assert contents(read(listed, "bill", "goods")) == contents(read(listed, item="goods")) == SETS
+
+
+IN_MEMORY = {
+    "sets": (SETS,),
+    "generator": ((iter(row) for row in ROWS),),
+    "dict": (dict(enumerate(ROWS)),),
+    "padded with missing": (padded(np.nan),),
+    "pandas series": (pd.Series(ROWS),),
+    "polars series": (pl.Series(ROWS),),
+    "column of lists": (pl.DataFrame({"id": range(len(ROWS)), "goods": ROWS}),),
+    "pandas column of lists": (pd.DataFrame({"goods": ROWS}), None, "goods"),
+    "pandas wide": (pd.DataFrame(padded(None)),),
+    "pandas one-hot": (pd.DataFrame(ONE_HOT),),
+    "pandas sparse": (pd.DataFrame(ONE_HOT).astype(pd.SparseDtype(bool, False)),),
+    "polars one-hot": (pl.DataFrame(ONE_HOT).cast(pl.Int8),),
+    "one-hot with ids": (pl.DataFrame({"till": [4] * len(ROWS)} | ONE_HOT), "till"),
+    "pandas long": (pd.DataFrame(LONG[::-1], columns=["bill", "good"]).astype("category"), "bill", "good"),
+    "polars long": (pl.DataFrame(LONG * 2, ["bill", "good"], orient="row"), "bill", "good"),
+}
+
+
+@pytest.mark.parametrize("form", IN_MEMORY)
+def test_data_in_memory(form):
+    assert contents(read_baskets(*IN_MEMORY[form])) == SETS
+
+
+def test_table_files(tmp_path):
+    pl.DataFrame(ONE_HOT).write_parquet(tmp_path / "wide.parquet")
+    pl.DataFrame(LONG, ["bill", "good"], orient="row").write_excel(tmp_path / "long.xlsx")
+    (tmp_path / "b.arff").write_text("@relation r\n@attribute a {t}\n@attribute b {t}\n@data\nt,?\nt,t\n")
+    assert contents(read_baskets(tmp_path / "wide.parquet")) == SETS
+    assert contents(read_baskets(tmp_path / "long.xlsx", "bill", "good")) == SETS
+    assert contents(read_baskets(tmp_path / "b.arff")) == [{"a"}, {"a", "b"}]
+
+
+def test_matrices_and_numbers_keep_whole_numbers_as_labels():
+    matrix = np.array([[1, 0, 1], [0, 0, 0], [0, 0, 1]])
+    long = pd.DataFrame({"t": [1, 1, 2, 3, None], "i": [0, 2, None, 2, 1]})
+    for source in ([matrix], [csr_array(matrix * 3)], [[[0, 2.0], [None], [np.int8(2)]]], [long, "t", "i"]):
+        assert contents(read_baskets(*source)) == [{0, 2}, set(), {2}]
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ([7], "not int"),
+        (["nowhere.csv"], "no file"),
+        ([["bread,milk"]], "must be a list of items"),
+        ([[[["a"]]]], "must be labels"),
+        ([[[0, 1, 1], [1, 0, 0]]], "one-hot rows"),
+        ([np.array([[3, 4]])], "quantities or the items"),
+        ([csr_array([[-1, 1]])], "negative"),
+        ([pl.DataFrame({"bill": [0, 0, *range(1, 40)], "good": range(41)})], "transaction= and item="),
+        ([pl.DataFrame(LONG, ["bill", "good"], orient="row"), "bill", "goods"], "Did you mean 'good'"),
+    ],
+)
+def test_what_is_not_baskets_is_explained(source, message):
+    with pytest.raises(InputError, match=message):
+        read_baskets(*source)
+
+
+def test_an_open_quote_and_an_empty_file_are_explained(read):
+    with pytest.raises(InputError, match=r"Line 2 .* opens a quote"):
+        read('a,b\n"a,b\na,c\n')
+    with pytest.raises(InputError, match="no transactions"):
+        read("\n \n")
+
+
+@settings(max_examples=150)
+@given(
+    st.lists(
+        st.sampled_from(["a", "b", "0", "1", "id", "NA", ",", ";", "\t", " ", '"', "\n", "\n"]), max_size=40
+    )
+)
+def test_any_text_is_read_or_refused(tmp_path_factory, pieces):
+    path = tmp_path_factory.getbasetemp() / "fuzzed.txt"
+    path.write_text("".join(pieces))
+    try:
+        assert len(read_baskets(path)) <= pieces.count("\n") + 1
+    except InputError as error:
+        assert str(error).endswith((".", "?"))
