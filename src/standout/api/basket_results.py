@@ -17,7 +17,7 @@ from standout.present import basket_text, notebook, terminal
 _SHOWN = 20
 _FIGURES: dict[str, Any] = dict.fromkeys(("support", "confidence", "lift", "precision"), pl.Float64)
 _FIGURES["count"] = pl.Int64
-_TEXT_LABELS = {"items": pl.List(pl.String), "lhs": pl.List(pl.String), "rhs": pl.String}
+_TEXT_LABELS: dict[str, Any] = {"items": pl.List(pl.String), "lhs": pl.List(pl.String), "rhs": pl.String}
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)

@@ -86,7 +86,7 @@ def threshold(result: BasketResult) -> str:
     elif support:
         test = f"a support of at least {support}"
     else:
-        test = f"pi = {options.get('pi')} in the {options.get('variant')} variant"
+        test = f"a predicted precision of at least {options.get('pi')} ({options.get('variant')} variant)"
     if confidence := options.get("min_confidence"):
         test += f" and a confidence of at least {confidence}"
     return test
@@ -95,7 +95,7 @@ def threshold(result: BasketResult) -> str:
 def _headline(result: BasketResult, n_found: int, n_shown: int) -> str:
     found = f"{n_found:,} {result.noun}{'' if n_found == 1 else 's'}" if n_found else f"No {result.noun}s"
     found += f" ({n_shown:,} shown)" if n_shown < n_found else ""
-    return printable(f"{found} in {result.transactions:,} transactions, with {test}.")
+    return printable(f"{found} in {result.transactions:,} transactions, with {threshold(result)}.")
 
 
 def model_lines(model: "Fit") -> Iterator[str]:

@@ -31,7 +31,7 @@ def _table(listing: Listing, width: int) -> list[str]:
     figures = [_GAP.join(row) for row in zip(*columns, strict=True)]
     indent = " " * len(labels[0]) + _GAP
     room = width - len(indent) - len(_GAP) - _width(figures[0])
-    wrapped = [_wrap(parts, room, width - len(indent)) for parts in [["subgroup"], *listing.descriptions]]
+    wrapped = [_wrap(parts, room, width - len(indent)) for parts in [[listing.noun], *listing.descriptions]]
     used = max((_width(line) for lines in wrapped for line in lines if _width(line) <= room), default=0)
     table = []
     for label, lines, figure in zip(labels, wrapped, figures, strict=True):
