@@ -18,6 +18,7 @@ COMMANDS = {
     "itemsets": "itemsets",
     "rules": "rules",
     "apply": "apply",
+    "explore": "explore",
 }
 
 

@@ -1,0 +1,55 @@
+"""`standout explore`"""
+
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from standout.cli.output import say
+from standout.cli.reading import Reading
+from standout.errors import InputError
+
+if TYPE_CHECKING:
+    from standout.explorer.dataset import Dataset
+
+
+def run(
+    file: str | None = None, /, *, port: int = 0, browser: bool = True, reading: Reading | None = None
+) -> None:
+    """Search, edit and compare subgroups in your browser. No data leaves this machine.
+
+    Parameters
+    ----------
+    file
+        A table, or a file of baskets. Without it, the page asks for one.
+    port
+        The port to listen on, at 127.0.0.1. With 0, any that is free.
+    browser
+        Open the page in your browser.
+    """
+    if not all(map(find_spec, ("starlette", "uvicorn"))):
+        raise InputError("The explorer is not installed. Run: pip install 'standout[explore]'")
+    from standout.explorer.guard import knows_users
+    from standout.explorer.server import Explorer
+    from standout.explorer.workspace import Workspace
+
+    options = (reading or Reading()).options()
+    if options and file is None:
+        raise InputError("The options for reading a file need a FILE.")
+    explorer = Explorer(Workspace(None if file is None else _open(file, options)), port)
+    print(explorer.address if knows_users() else explorer.link, flush=True)
+    if knows_users():
+        say(f"From another account, or from Windows into WSL, open {explorer.link}")
+    say("The explorer is running. Press Ctrl-C to stop it.")
+    explorer.run(browser)
+
+
+def _open(file: str, options: dict[str, object]) -> "Dataset":
+    from standout.baskets.read import read_baskets
+    from standout.explorer.dataset import Dataset
+
+    dataset = Dataset.read(file, file, options)
+    if dataset.problem:
+        try:
+            read_baskets(file)
+        except InputError:
+            raise InputError(dataset.problem) from None
+    return dataset

@@ -1,0 +1,79 @@
+"""Each column's type and distribution."""
+
+from typing import Any
+
+import numpy as np
+
+from standout.explorer.paging import matching, page_of
+from standout.patterns.text import value_text
+from standout.patterns.values import to_value
+from standout.present import figures
+from standout.table.column import Column
+from standout.table.screening import skip_reason
+from standout.table.table import Table
+
+_PAGE = 24
+_LEVELS_SHOWN = 5
+_LEVELS_TO_ORDER = 50
+_BARS = 24
+
+
+def profiles(table: Table, text: str, start: int) -> dict[str, Any]:
+    names = matching([name for name in table.columns if table.searchable(name)], text)
+    shown, page = page_of(len(names), start, _PAGE)
+    return {"columns": [_profile(table.column(name)) for name in names[shown]], "page": page}
+
+
+def commonest(column: Column, most: int) -> list[tuple[int, int]]:
+    """The positions and counts of a coded column's commonest levels, in the levels' own order."""
+    counts = np.bincount(column.values + 1, minlength=len(column.levels) + 1)[1:]
+    return [(at, int(counts[at])) for at in sorted(np.argsort(-counts, kind="stable")[:most].tolist())]
+
+
+def _profile(column: Column) -> dict[str, Any]:
+    missing = int(column.missing().sum())
+    return {
+        "name": column.name,
+        "kind": column.kind,
+        "missing": missing and figures.percent(missing / len(column.values)),
+        "skipped": skip_reason(column),
+        **(_levels(column) if column.coded else _histogram(column)),
+    }
+
+
+def _levels(column: Column) -> dict[str, Any]:
+    rows, levels = len(column.values), column.levels
+    common = commonest(column, _LEVELS_SHOWN)
+    if column.kind == "category":
+        common.sort(key=lambda level: -level[1])
+    can_order = column.kind == "ordered" and len(levels) <= _LEVELS_TO_ORDER
+    return {
+        "distinct": len(levels),
+        "order": list(map(value_text, levels)) if can_order else None,
+        "levels": [
+            {"label": value_text(levels[at]), "count": count, "share": figures.percent(count / rows)}
+            for at, count in common
+        ],
+    }
+
+
+def _histogram(column: Column) -> dict[str, Any]:
+    cells = column.values[np.isfinite(column.values)]
+    if not len(cells):
+        return {}
+    low, high = cells.min(), cells.max()
+    # Halves, so that the widest of spans does not overflow.
+    span = high / 2 - low / 2
+    bars = _BARS
+    if column.kind == "number" and span < 2 * _BARS and (cells == np.rint(cells)).all():
+        bars = int(2 * span) + 1  # A bar for each whole number, or some bars would get two.
+    places = ((cells / 2 - low / 2) / (span or 1) * bars).astype(np.intp)
+    return {
+        "bars": np.bincount(np.minimum(places, bars - 1), minlength=bars).tolist(),
+        "ends": [_end(column, low), _end(column, high)],
+    }
+
+
+def _end(column: Column, number: float) -> str:
+    text = value_text(to_value(column, number))
+    return figures.short(number) if column.kind == "number" and len(text) > 8 else text

@@ -1,0 +1,161 @@
+"""The zoom table: inside a subgroup, each other column's values with their size and target."""
+
+import threading
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from standout.api.options import Options
+from standout.api.preparing import prepare
+from standout.api.scope import find_scope
+from standout.execution.run import Run
+from standout.explorer.paging import matching, page_of
+from standout.explorer.targets import PLAIN, Target
+from standout.patterns.conditions import Condition, Equals, Missing, Range, named_values
+from standout.patterns.mask import mask
+from standout.patterns.text import condition_text, value_text
+from standout.present import figures
+from standout.search.axis import Axis
+from standout.search.choices import unpack
+from standout.search.counting import count_tables, histogram_plan
+from standout.search.mean import Mean, load_statistics
+from standout.search.rows import Floats, Ints, Partition
+from standout.table.column import Value
+from standout.table.table import Table
+from standout.targets.qualities import Overall, find_quality
+
+_BINS = 6
+_PAGE = 12
+_VALUES, _VALUES_EXPANDED = 7, 200
+
+
+class Cell(NamedTuple):
+    choice: int
+    size: int
+    mean: float | None
+
+
+class Counts(NamedTuple):
+    """By bin, every column's end to end. A model target has sizes only."""
+
+    sizes: Ints
+    means: Floats | None
+    size: int
+    mean: float | None
+
+
+class Lens:
+    """The rows of a search, coded once into a few bins a column. One pass then counts every column."""
+
+    def __init__(
+        self, table: Table, target: Target, within: str | None, weights: str | None, ignore: Sequence[str]
+    ) -> None:
+        self._table, self._has_mean = table, target.kind == PLAIN
+        self.scope = find_scope(table, [table.column(name) for name in target.columns], weights, within)
+        options = Options(numeric="bins", bins=_BINS, nominal="values", weights=weights, ignore=ignore)
+        # The run lasts as long as the lens, and its threads end when that is collected.
+        searcher = prepare(self.scope, target.columns, options, Run()).searcher
+        self._space, self._rows = searcher.space, searcher.rows
+        self._plan = histogram_plan(self._space, [()])
+        self._counting = threading.Lock()  # The partitions hold the statistics of one class at a time.
+        self._loaded: tuple[Value | None, Mean, float] | None = None
+
+    def zoom(
+        self,
+        conditions: Sequence[Condition],
+        value: Value | None,
+        write: Callable[[float], str],
+        text: str,
+        start: int,
+        by_contrast: bool,
+        expanded: Collection[str],
+    ) -> dict[str, Any]:
+        counts, used = self._count(conditions, value), {condition.column for condition in conditions}
+        places = {axis.name: at for at, axis in enumerate(self._space.axes) if axis.name not in used}
+        names = matching(list(places), text)
+        if by_contrast:
+            names.sort(key=lambda name: -_contrast(self._cells(places[name], counts, _VALUES)[0], counts))
+        shown, page = page_of(len(names), start, _PAGE)
+        columns = []
+        for name in names[shown]:
+            most = _VALUES_EXPANDED if name in expanded else _VALUES
+            cells, hidden = self._cells(places[name], counts, most)
+            values = [_line(self._space.axes[places[name]], cell, counts.size, write) for cell in cells]
+            columns.append({"name": name, "values": values, "hidden": hidden})
+        level = None if counts.mean is None else write(counts.mean)
+        return {"columns": columns, "page": page, "size": counts.size, "mean": counts.mean, "level": level}
+
+    def _count(self, conditions: Sequence[Condition], value: Value | None) -> Counts:
+        inside = mask(conditions, self._table)
+        inside = inside if self.scope.kept is None else inside[self.scope.kept]
+        with self._counting:
+            mean, factor = self._load(value)
+            sums = self._rows.total(self._count_block, inside)
+        # Every column's bins hold all the rows, so the first column's add up to the subgroup.
+        sums = np.vstack([sums, sums[: self._space.offsets[1]].sum(axis=0)])
+        sizes = self._rows.sizes(sums)
+        if not self._has_mean:
+            return Counts(sizes, None, int(sizes[-1]), None)
+        levels = mean.level + sums[:, 1] / factor / np.maximum(sizes, 1)
+        if mean.overall.binary:
+            levels = np.rint(levels * sizes) / np.maximum(sizes, 1)  # So that none reads as 0%, exactly.
+        means = np.ldexp(levels + mean.centre, mean.power)
+        return Counts(sizes, means, int(sizes[-1]), float(means[-1]))
+
+    def _count_block(self, block: Partition, inside: np.ndarray) -> Ints:
+        members = inside[block.start : block.start + len(block)].nonzero()[0]
+        part = Partition({}, (), None, 0)
+        part.codes, part.stats = block.codes.take(members, axis=0), block.stats.take(members, axis=0)
+        return count_tables(part, self._plan)
+
+    def _load(self, value: Value | None) -> tuple[Mean, float]:
+        if self._loaded is None or self._loaded[0] != value:
+            mean = Mean(self._rows, value)
+            self._loaded = value, mean, load_statistics(self._rows, lambda block: block.target, False).factor
+        return self._loaded[1:]
+
+    def _cells(self, column: int, counts: Counts, most: int) -> tuple[list[Cell], int]:
+        """A column's `most` largest values in their own order, and how many others have rows."""
+        choices = self._space.axes[column].listed
+        codes = unpack(choices)[2]
+        bins = self._space.offsets[column] + codes
+        sizes = counts.sizes[bins]
+        occupied = int(np.count_nonzero(sizes))
+        largest = (-sizes).argsort(kind="stable")[: min(most, occupied)].tolist()
+        cells = [
+            Cell(int(choices[at]), int(sizes[at]), None if counts.means is None else counts.means.item(bins[at]))
+            for at in sorted(largest, key=codes.item)
+        ]
+        return cells, occupied - len(cells)
+
+
+def _contrast(cells: Sequence[Cell], counts: Counts) -> float:
+    """The largest z of a column's values against the subgroup, but for a factor that all columns share."""
+    if counts.mean is None:
+        return 0.0
+    z, overall = find_quality("z"), Overall(counts.size, counts.mean, 1.0, False)
+    return max((z.of(size, (mean or 0.0) - counts.mean, overall, "both") for _, size, mean in cells), default=0)
+
+
+def _line(axis: Axis, cell: Cell, total: int, write: Callable[[float], str]) -> dict[str, Any]:
+    condition = axis.condition(cell.choice)
+    return {
+        "condition": condition_text(condition),
+        "label": _label(condition),
+        "size": cell.size,
+        "part": figures.percent(cell.size / total),
+        "mean": cell.mean,
+        "level": "" if cell.mean is None else write(cell.mean),
+    }
+
+
+def _label(condition: Condition) -> str:
+    """The condition without its column's name, which heads the list."""
+    match condition:
+        case Equals():
+            return value_text(condition.value)
+        case Range(low=low, high=high) if low is not None or high is not None:
+            ends = [value_text(end) for end in named_values(condition)]
+            return f"< {ends[0]}" if low is None else f"≥ {ends[0]}" if high is None else " – ".join(ends)
+    return "(missing)" if isinstance(condition, Missing) else "(not missing)"
