@@ -24,7 +24,7 @@ from standout.patterns.subgroup import Subgroup
 from standout.search.cuts import Distribution, find_bins
 from standout.search.rows import Floats, Ints, Partition, Rows, Words
 
-_BARS = 30
+_BARS = 25
 _TAIL = 0.005
 _LARGEST = 1e307  # The next round number must still be finite.
 _TAILS = 0.5 ** np.arange(5.5, 14, 0.5)

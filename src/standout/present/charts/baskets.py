@@ -16,6 +16,7 @@ from standout.present.charts.style import Chart
 
 _POINTS = 400
 _NUMBERED = 10
+_ALL_DRAWN = 500
 _SPOTS = 45  # Along each axis. One dot a spot bounds the chart's size, and still shows the whole cloud.
 
 
@@ -90,7 +91,7 @@ def support_and_lift(result: BasketResult, width: int) -> Chart:
         for name, extent in (("support", across), ("lift", up))
     ]
     drawn = table.filter((pl.col("rank") <= _NUMBERED) | pl.struct(spots).is_first_distinct())
-    rows: list[dict[str, Any]] = drawn.to_dicts()
+    rows: list[dict[str, Any]] = (table if table.height <= _ALL_DRAWN else drawn).to_dicts()
     dots = [
         Dot(
             row["support"],

@@ -39,7 +39,7 @@ def contributions(scene: Scene) -> Chart:
             )
         ]
     )
-    x = ladder.x("end", scene.measure(subgroup), span(levels, scene.is_share), scene.number_format)
+    x = ladder.x("end", scene.measure, span(levels, scene.is_share), scene.number_format)
     row = rows.encode(x=x, color=style.colour(), **style.pixels(y="y"), **style.hint())
     chart = ladder.chart(
         rows.transform_filter("datum.next")

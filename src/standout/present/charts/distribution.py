@@ -21,8 +21,8 @@ def _shares(scene: Scene) -> Chart:
     (subgroup,), size = scene.subgroups, scene.result.population.size
     hits = round(subgroup.mean * subgroup.size)
     sides = [
-        ("Inside the subgroup", hits, subgroup.size, scene.colour(subgroup)),
-        ("All other rows", round(subgroup.baseline * size) - hits, size - subgroup.size, style.GREY),
+        ("Inside", hits, subgroup.size, scene.colour(subgroup)),
+        ("Outside", round(subgroup.baseline * size) - hits, size - subgroup.size, style.GREY),
     ]
     records = [
         {"label": f"{name}: {count:,} of {rows:,}", "share": count / max(rows, 1), "colour": colour, "all": 1}
@@ -31,7 +31,7 @@ def _shares(scene: Scene) -> Chart:
     shares = [scene.write(count / rows) if rows else "" for _, count, rows, _ in sides]
     ladder = Ladder(scene.width, [[str(each["label"])] for each in records], {"": shares})
     rows = ladder.marks(records).encode(x2=alt.datum(0), **style.pixels(y="y"))
-    whole, part = (ladder.x(field, scene.measure(subgroup), (0, 1), "%") for field in ("all", "share"))
+    whole, part = (ladder.x(field, scene.measure, (0, 1), "%") for field in ("all", "share"))
     chart = ladder.chart(
         rows.mark_rule(strokeWidth=16, color=style.FAINT, aria=False).encode(x=whole),
         rows.mark_rule(strokeWidth=16).encode(x=part, color=style.colour(), **style.hint("label")),

@@ -67,7 +67,7 @@ def grid(scene: Scene) -> Chart:
         align="each",
         spacing={"column": _SPACING, "row": 26},
     )
-    return scene.finish(chart, f"{scene.measure()}, in {scene.everyone} and in each subgroup", remark)
+    return scene.finish(chart, f"{scene.measure}, in {scene.everyone} and in each subgroup", remark)
 
 
 def _caption(scene: Scene, panel: _Panel) -> list[str]:
@@ -145,7 +145,7 @@ def _boxes(scene: Scene, panels: Sequence[_Panel], width: int) -> tuple[list[Any
         ),
     ]
     remark = (
-        f"Grey is {scene.everyone}. A box holds the middle half, and whiskers reach from 10% to 90%. "
+        f"Each left box is {scene.everyone}. A box holds the middle half, and whiskers reach from 10% to 90%. "
         "The line is the median, and the dot the mean."
     )
     return boxes, layers, remark

@@ -43,7 +43,7 @@ class Ladder:
         self._rows = []
         for text, rank in zip(texts, ranks or [""] * len(texts), strict=True):
             tall, start = style.height_of(text), self.height
-            top = start + tall + 8 if self.stacked else start
+            top = start + tall + 11 if self.stacked else start
             self.height = top + (_BAND if self.stacked else tall + 16)
             self.places.append({"top": top, "y": (top + self.height) / 2, "bottom": self.height})
             self._rows.append({"label": text, "rank": rank, "start": start, "at": start + 9})

@@ -46,7 +46,7 @@ def overview(scene: Scene) -> Chart:
     domain = span(known, scene.is_share)
 
     def x(field: str) -> alt.X:
-        return ladder.x(field, scene.measure(), domain, scene.number_format)
+        return ladder.x(field, scene.measure, domain, scene.number_format)
 
     row = rows.encode(color=style.colour(), **style.pixels(y="y"))
     layers = [
@@ -75,5 +75,5 @@ def overview(scene: Scene) -> Chart:
         line = f"The dashed line is {scene.everyone}: {write(baselines.pop())}."
     else:
         line = f"The dashed line is {scene.everyone}, for the subgroup's class."
-    title = f"{scene.measure()}, by subgroup"
+    title = f"{scene.measure}, by subgroup"
     return scene.finish(ladder.chart(*layers), title, line, *remarks)

@@ -45,7 +45,7 @@ class Extent(NamedTuple):
             "scale": alt.Scale(
                 type=kind, domain=[self.low, self.high], nice=False, zero=False, padding=_DOT / 2
             ),
-            "axis": style.axis(title, room, format=self.number_format, labelOverlap=True, **ticks),
+            "axis": style.axis(title, room, format=self.number_format, labelOverlap="greedy", **ticks),
         }
 
 
@@ -61,12 +61,15 @@ class Plane:
 
     def chart(self, dots: Sequence[Dot], *layers: Chart) -> Chart:
         """Dots in front of the layers. One that would hide an earlier number is small, and has none."""
-        taken: list[tuple[float, float]] = []
+        numbered: dict[str, tuple[float, float]] = {}
         records: list[dict[str, Any]] = []
+        keyed = []
         for dot in dots:
             spot = (self._across.place(dot.x) * self._width, self._up.place(dot.y) * self._height)
-            if fits := 0 < len(dot.label) < 3 and all(math.dist(spot, each) > _DOT - 4 for each in taken):
-                taken.append(spot)
+            near = [label for label, other in numbered.items() if math.dist(spot, other) < _DOT - 4]
+            if fits := 0 < len(dot.label) < 3 and not near:
+                numbered[dot.label] = spot
+            keyed.append(dot._replace(parts=[*dot.parts, f"(near {near[0]})"]) if near and dot.parts else dot)
             records.append(
                 {"x": dot.x, "y": dot.y, "label": dot.label * fits, "area": _DOT**2 if fits else 60}
                 | {"colour": dot.colour, "hint": f"{dot.label}. " * bool(dot.label) + dot.hint}
@@ -77,7 +80,7 @@ class Plane:
             *layers,
             circles.encode(color=style.colour(), **style.pixels(size="area"), **style.hint()),
             style.words(points, "label", color="white", fontSize=11, fontWeight="bold", dy=0.5),
-            *self._key(dots),
+            *self._key(keyed),
         ).properties(width=self._width, height=self._height)
 
     def _key(self, dots: Sequence[Dot]) -> list[Chart]:

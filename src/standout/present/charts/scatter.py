@@ -18,15 +18,16 @@ def roc(scene: Scene) -> Chart:
         positives, hits = round(each.baseline * size), round(each.mean * each.size)
         points.append(((each.size - hits) / max(size - positives, 1), hits / max(positives, 1)))
     is_one = len({each.value for each in scene.subgroups}) == 1
-    outcome = scene.outcome(scene.subgroups[0]) if is_one else "each subgroup's class"
-    across = Extent("Share covered of the other rows", 0, 1, "%")
-    plane = Plane(
-        scene.width, across, Extent(f"Share covered of the rows with {outcome}", 0, 1, "%"), square=True
-    )
+    # Small subgroups would all lie in one corner of the whole square.
+    right, top = (min(1.25 * max(*each, 0.01), 1.0) for each in zip(*points, strict=True))
+    right, top = (1.0, 1.0) if max(right, top) > 0.6 else (max(right, top / 2), max(top, right / 2))
+    across = Extent("Share covered of the other rows", 0, right, "~%")
+    up = Extent(f"Share covered of the rows with {scene.outcome}", 0, top, "~%")
+    plane = Plane(scene.width, across, up, square=True)
 
     def line(corners: Sequence[Point], **look: Any) -> Chart:
         records = style.marks({"x": x, "y": y, "step": at} for at, (x, y) in enumerate(corners))
-        return records.mark_line(aria=False, strokeWidth=1.5, **look).encode(
+        return records.mark_line(aria=False, clip=True, strokeWidth=1.5, **look).encode(
             x=plane.x, y=plane.y, order="step:Q"
         )
 
@@ -36,9 +37,10 @@ def roc(scene: Scene) -> Chart:
         layers += [line(corners, color=style.INK) for corners in (hull(points), below) if len(corners) > 2]
     return scene.finish(
         plane.chart(_dots(scene, points), *layers),
-        f"ROC space for {outcome}",
-        "The dashed diagonal is chance.",
+        f"ROC space for {scene.outcome}",
+        "The dashed line is chance.",
         "The solid line is the convex hull: the best trade-offs among these subgroups." if is_one else "",
+        "Only the lower left corner is shown." if top < 1 else "",
     )
 
 
@@ -81,7 +83,7 @@ def size_and_effect(scene: Scene) -> Chart:
     intervals = intervals.encode(x=plane.x, y=plane.y, y2="end:Q", color=style.colour())
     return scene.finish(
         plane.chart(_dots(scene, points), zero, intervals),
-        f"{scene.measure()}: size against effect",
+        f"{scene.measure}: size against effect",
         "Subgroups further right hold more rows, and those further from the dashed line differ more.",
         "Bars are 95% intervals." if bars else "",
     )

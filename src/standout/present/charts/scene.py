@@ -54,37 +54,30 @@ class Scene:
     def everyone(self) -> str:
         return "all searched rows" if self.result.options.get("within") else "all rows"
 
-    def measure(self, subgroup: Subgroup | None = None) -> str:
-        """The target's statistic by name, for one subgroup or for all."""
-        target = self.result.target
-        if not self.is_share:
-            return f"Mean of {target.name}"
-        value = target.value if subgroup is None or subgroup.value is None else subgroup.value
-        return f"Share of {target.name} = " + ("its class" if value is None else value_text(value))
+    @property
+    def outcome(self) -> str:
+        """What a share counts, such as `fault = yes`."""
+        name, (value, *others) = self.result.target.name, {each.value for each in self.subgroups}
+        value = self.result.target.value if value is None else value
+        return (
+            f"the subgroup's class of {name}" if others or value is None else f"{name} = {value_text(value)}"
+        )
 
-    def parts(self, subgroup: Subgroup) -> list[str]:
-        """The description, in the pieces that should each stay on one line."""
-        texts = [condition_text(each) for each in subgroup.conditions] or [EVERYTHING]
-        parts = [texts[0], *(f"and {text}" for text in texts[1:])]
-        if self.result.target.kind == "classes" and subgroup.value is not None:
-            parts.append(f"→ {value_text(subgroup.value)}")
-        return parts
+    @property
+    def measure(self) -> str:
+        return f"Share of {self.outcome}" if self.is_share else f"Mean of {self.result.target.name}"
 
     @property
     def subject(self) -> str:
         """Names the one subgroup of a chart, unless the page around it does."""
         return "" if self.is_framed else " ".join(self.parts(self.subgroups[0])) + "."
 
-    def outcome(self, subgroup: Subgroup) -> str:
-        """What a share counts, such as `fault = yes`."""
-        return self.measure(subgroup).removeprefix("Share of ")
-
     def spread(self, subgroup: Subgroup) -> Spread | None:
         return self.result.aggregates.spread(subgroup.conditions)
 
     def colour(self, subgroup: Subgroup) -> str:
         if subgroup == self.result.closest_miss:
-            return style.GREY
+            return style.MUTED
         return style.HIGH if subgroup.direction == "high" else style.LOW
 
     def hint(self, subgroup: Subgroup) -> str:

@@ -7,7 +7,10 @@ Field names are fixed words, and users' text is only ever a value or a title: Ve
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from bisect import bisect
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import accumulate, islice
 from typing import Any
 
 import altair as alt
@@ -47,7 +50,7 @@ def _safe(cell: Any) -> Any:
     if isinstance(cell, float) and not math.isfinite(cell):
         return None
     # Altair puts a chart into a notebook's or a saved page's script element as it is.
-    return _ENDS_SCRIPT.sub("<\u200b", clipped(cell, 400)) if isinstance(cell, str) else cell
+    return _ENDS_SCRIPT.sub("<\u200b", clipped(cell, 600)) if isinstance(cell, str) else cell
 
 
 def pixels(**fields: str) -> dict[str, Any]:
@@ -110,6 +113,7 @@ def finish(chart: Chart, title: str, remarks: Sequence[str], width: int) -> Char
             **text,
             "titleFontWeight": "normal",
             "gridColor": FAINT,
+            "labelSeparation": 8,
             "domainColor": PALE,
             "tickColor": PALE,
         },
@@ -147,6 +151,7 @@ def text_width(text: str) -> float:
     return max(sum(map(_letter_width, line)) for line in text.split("\n"))
 
 
+@cache
 def _letter_width(letter: str) -> float:
     if letter in " .,:;!|'ijlftrI()[]-/":
         return 3.6
@@ -157,22 +162,30 @@ def _letter_width(letter: str) -> float:
 
 def wrap(text: str | Sequence[str], room: float, most_lines: int) -> str:
     """Lines that fit in `room` pixels. Given parts, it breaks between them where it can."""
-    lines: list[str] = []
-    for part in [text] if isinstance(text, str) else text:
-        part = printable(part[:1000])
-        fits = text_width(part) <= room
-        for at, word in enumerate([part] if fits else part.split(" ")):
-            if lines and (fits or at) and text_width(f"{lines[-1]} {word}") <= room:
-                lines[-1] += " " + word
-                continue
-            lines.append("")
-            for letter in word:
-                if lines[-1] and text_width(lines[-1] + letter) > room:
-                    lines.append("")
-                lines[-1] += letter
-    if len(lines) > most_lines:
-        lines[most_lines - 1 :] = [lines[most_lines - 1][:-2] + "…"]
-    return "\n".join(lines)
+    parts = [printable(part) for part in ([text] if isinstance(text, str) else text)]
+    # Cutting the middle out of long parts keeps the later ones, and the values at their ends, in sight.
+    for half in (500, 150, 100, 70, 50, 35, 25, 18, 12):
+        shortened = [f"{part[:half]}…{part[-half:]}" if len(part) > 2 * half + 1 else part for part in parts]
+        lines = list(islice(_lines(shortened, room), most_lines + 1))
+        if len(lines) <= most_lines:
+            return "\n".join(lines)
+    return "\n".join(lines[:most_lines])[:-2] + "…"
+
+
+def _lines(parts: Sequence[str], room: float) -> Iterator[str]:
+    line = ""
+    for part in parts:
+        if line and text_width(f"{line} {part}") <= room:
+            line += " " + part
+            continue
+        yield from filter(None, [line])
+        line = part
+        while (fitting := bisect(list(accumulate(map(_letter_width, line))), room)) < len(line):
+            space = line.rfind(" ", len("and "), fitting + 1)
+            end = space if space > 0 else max(fitting, 1)
+            yield line[:end]
+            line = line[end:].lstrip(" ")
+    yield line
 
 
 def height_of(text: str) -> int:

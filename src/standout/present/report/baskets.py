@@ -24,7 +24,7 @@ def page(result: BasketResult, code: str) -> Page:
     ]
     if count and "pi" in options:
         lead.append(
-            "Precision is the share of findings that should be real, and not chance. The surest come first."
+            "Precision is the model's estimate that a finding is real, and not chance. The surest come first."
         )
     elif count:
         lead.append("Nothing was tested: common items can meet often by chance, and then have a lift near 1.")
