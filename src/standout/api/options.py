@@ -17,12 +17,12 @@ from standout.selection.filters import filter_names
 from standout.selection.goals import Goals
 from standout.targets.qualities import find_quality
 
-MAX_LISTED = 100_000
 MAX_BEAM_WIDTH = 10_000
 _CHOICES = {
     "direction": ("high", "low", "both"),
     "numeric": ("ranges", "thresholds", "bins"),
-    "nominal": ("negations", "values"),
+    "nominal": ("negations", "values", "sets"),
+    "cuts": ("frequency", "width", "entropy"),
     "method": METHODS,
 }
 
@@ -45,6 +45,7 @@ class Options:
     within: str | Subgroup | None = None
     numeric: str = "ranges"
     bins: Any = "auto"
+    cuts: str = "frequency"
     nominal: str = "negations"
     method: str = "auto"
     beam_width: int | None = None
@@ -129,7 +130,9 @@ class Options:
         ]
 
     def rules(self, size: int) -> Rules:
-        return Rules(self.numeric, self.nominal, self.bins, self.ignore_values or {}, self._sizes(size)[0])
+        return Rules(
+            self.numeric, self.nominal, self.bins, self.ignore_values or {}, self._sizes(size)[0], self.cuts
+        )
 
     def depth_for(self, columns: int) -> int:
         if min(self.depth, columns) > MAX_DEPTH:

@@ -4,19 +4,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from standout.api.options import MAX_LISTED, Options
+from standout.api.options import Options
 from standout.api.scope import Scope
 from standout.errors import InputError
 from standout.execution.run import Run
 from standout.search.axis import Axis
 from standout.search.encoding import make_axis
-from standout.search.methods import Searcher
+from standout.search.methods import MAX_LISTED, Searcher
 from standout.search.rows import Partition, Rows
 from standout.search.space import Space
 from standout.selection.units import Units
 from standout.table.column import Column, Kind
 from standout.table.screening import skip_reason
+from standout.targets.outcome import MAX_CLASSES
 
 _CELLS_FOR_THREADS = 400_000
 _NAMES_IN_A_NOTE = 8
@@ -38,6 +40,8 @@ def prepare(scope: Scope, reserved: Sequence[str], options: Options, run: Run) -
     rules, chosen = options.rules(size), options.columns is not None
     names, skipped = candidate_columns(scope, reserved, options)
 
+    classes = _classes(scope.outcomes) if options.cuts == "entropy" else None
+
     def examine(column: Column) -> tuple[Column, Axis | str]:
         column = scope.cut(column)
         reason = skip_reason(column)
@@ -46,7 +50,7 @@ def prepare(scope: Scope, reserved: Sequence[str], options: Options, run: Run) -
             "looks like" in reason and (chosen or (column.coded and size >= 2 * len(column.values)))
         ):
             return column, reason
-        axis = make_axis(column, weights, rules)
+        axis = make_axis(column, weights, rules, classes)
         return column, axis if axis.choice_count else "it offers no condition under these options"
 
     run.report("Reading columns")
@@ -105,6 +109,15 @@ def candidate_columns(
     return [name for name in names if name not in odd], {
         "it holds lists, records or bytes": odd
     } if odd else {}
+
+
+def _classes(outcomes: Sequence[Column]) -> NDArray[np.intp]:
+    values, classes = np.unique(outcomes[0].values, return_inverse=True)
+    if len(outcomes) > 1 or len(values) > MAX_CLASSES:
+        raise InputError(
+            "cuts='entropy' separates classes, so it needs a target of classes and not a measurement."
+        )
+    return classes
 
 
 def _units(column: Column) -> Column:

@@ -44,7 +44,8 @@ def find_subgroups(
     within: str | Subgroup | None = None,
     numeric: Literal["ranges", "thresholds", "bins"] = "ranges",
     bins: Literal["auto", "all"] | int | Mapping[str, object] = "auto",
-    nominal: Literal["negations", "values"] = "negations",
+    cuts: Literal["frequency", "width", "entropy"] = "frequency",
+    nominal: Literal["negations", "values", "sets"] = "negations",
     method: Literal["auto", "bsd", "sdmap", "beam"] = "auto",
     beam_width: int | None = None,
     diverse: bool = True,
@@ -89,7 +90,7 @@ def find_subgroups(
         Values that no condition may name, by column; or "first" for each category's first level.
     within
         A description or a subgroup to search inside of, against its own mean.
-    numeric, bins, nominal
+    numeric, bins, cuts, nominal
         Which conditions exist: see docs/subgroups.md.
     method, beam_width
         "bsd" and "sdmap" are exact. "auto" is exact where the work allows, and otherwise a beam.

@@ -46,6 +46,8 @@ class Search:
         ranges (the default), thresholds or bins.
     bins
         auto (the default), all, a number of bins, or cuts such as age=30,50. Repeat it for more columns.
+    cuts
+        Where bins end: at equal frequency (the default), equal width, or by entropy.
     nominal
         negations (the default: = and !=), values (= only) or sets.
     method
@@ -90,6 +92,7 @@ class Search:
     within: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None
     numeric: str | None = None
     bins: list[str] | None = None
+    cuts: str | None = None
     nominal: str | None = None
     method: str | None = None
     beam_width: int | None = None

@@ -1,6 +1,7 @@
 """One column as the search sees it: small integer codes, and the conditions on offer."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.errors import InputError
-from standout.patterns.conditions import Condition, Differs, Equals, Missing, Range
+from standout.patterns.conditions import Condition, Differs, Equals, Missing, OneOf, Range
 from standout.patterns.values import roundest, to_value
 from standout.search.choices import EQUAL, RANGE, THRESHOLD, pack, unpack
 from standout.search.cuts import find_bins
@@ -21,6 +22,7 @@ Ints = NDArray[np.int64]
 MAX_RANGES = 5_000_000
 _BEAM_RANGE_CUTS = 128
 _NO_NUMBERS = np.zeros(0)
+_NO_CODES = np.zeros(0, np.int64)
 
 
 @dataclass(eq=False)
@@ -41,6 +43,8 @@ class Axis:
     ends: Floats | None = None  # Its highest. None if the cuts were given, and print as they are.
     fine: tuple[Floats, Floats] | None = None  # The values below and above each cut that tuning may try.
     names_values: bool = False  # Whether a range of one value prints as "=".
+    set_codes: Ints = field(default_factory=lambda: _NO_CODES)  # The codes that a set of values may hold.
+    chosen_among: int = 0  # If the target decided the cuts, the number of values that they were chosen among.
 
     @property
     def name(self) -> str:
@@ -62,6 +66,10 @@ class Axis:
     def kind_counts(self) -> tuple[int, int]:
         """How many choices are simple (=, thresholds), and how many are ranges or !=."""
         compound = int(np.count_nonzero(unpack(self.listed)[1] >= RANGE))
+        if self.chosen_among:
+            return 2 * self.chosen_among, math.comb(
+                self.chosen_among, 2
+            ) if compound + self.range_count else 0
         return len(self.listed) - compound, compound + self.range_count
 
     def choices(self, thinned: bool = False) -> Ints:
@@ -89,6 +97,9 @@ class Axis:
         if form in (THRESHOLD, RANGE):
             return self.between(self._cut(low), self._cut(high))
         return (Equals if form == EQUAL else Differs)(self.name, to_value(self.column, self.starts[low]))
+
+    def one_of(self, codes: Sequence[int]) -> OneOf:
+        return OneOf(self.name, tuple(to_value(self.column, self.starts[code]) for code in codes))
 
     def between(self, low: Value | None, high: Value | None) -> Range:
         return Range(self.name, low, high, order=self.column.levels)

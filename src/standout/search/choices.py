@@ -22,7 +22,8 @@ MAX_CODES = (1 << 23) - 1
 MAX_COLUMNS = (1 << 15) - 1
 MAX_DEPTH = 32
 
-_REFUNDS = np.array([math.lgamma(length + 1) for length in range(MAX_DEPTH + 2)])
+# The same conditions in another order are the same description, which refunds log(length!) of its cost.
+REFUNDS = np.array([math.lgamma(length + 1) for length in range(MAX_DEPTH + 2)])
 
 
 def pack(column: Any, form: Any, low: Any, high: Any) -> Any:
@@ -37,15 +38,16 @@ def unpack(choice: Any) -> tuple[Any, Any, Any, Any]:
 packed, unpacked = step(pack), step(unpack)
 
 
-def refund(length: int) -> float:
-    """The same conditions in another order are the same description: log(length!)."""
-    return float(_REFUNDS[length])
+def is_set(choice: Any) -> Any:
+    """A NOT with no `high` stands for a set of values. Its `low` is the set's number in the `Space`."""
+    _, form, _, high = unpack(choice)
+    return (form == NOT) & (high == 0)
 
 
 @step
 def path_cost(costs: NDArray[np.float64], path: NDArray[np.int64], length: int) -> float:
     """The cost in nats of a description, from costs[column, whether the choice is a range or a NOT]."""
-    cost = -_REFUNDS[length]
+    cost = -REFUNDS[length]
     for i in range(length):
         column, form, _, _ = unpacked(path[i])
         cost += costs[column, form >> 1]

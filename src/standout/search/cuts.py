@@ -70,6 +70,19 @@ def equal_frequency(distribution: Distribution, bins: int) -> Ints:
     return np.array(cuts[1:], np.int64)
 
 
+def equal_width(distribution: Distribution, bins: int) -> Ints:
+    """Equal steps from the lowest finite value to the highest. Empty bins vanish."""
+    values = distribution.values
+    finite = values[np.isfinite(values)]
+    if not len(finite):
+        return np.arange(1, len(values))
+    steps = np.arange(1, min(bins, 1_000_000))
+    edges = finite[0] + steps * (finite[-1] / bins - finite[0] / bins)
+    # A value that lies on an edge belongs above it, whatever the last bits of the edge say.
+    cuts = union(values.searchsorted(edges - 1e-12 * np.abs(finite[[0, -1]]).max()))
+    return cuts[(cuts > 0) & (cuts < len(values))]
+
+
 def quantile_grid(distribution: Distribution) -> Ints:
     """Twelve bins of equal frequency, and cuts far out in both tails."""
     count, rows = len(distribution.values), distribution.below[-1]

@@ -13,8 +13,9 @@ from standout.patterns.conditions import Equals, Range, named_values
 from standout.patterns.values import coerce, to_number
 from standout.search import cuts
 from standout.search.axis import Axis
-from standout.search.choices import EQUAL, MAX_CODES, NOT, RANGE, THRESHOLD, pack
+from standout.search.choices import EQUAL, MAX_CODES, NOT, RANGE, THRESHOLD, pack, unpack
 from standout.search.cuts import Distribution
+from standout.search.entropy import entropy_cuts
 from standout.table.column import Column
 
 Ints = NDArray[np.int64]
@@ -35,11 +36,26 @@ class Rules:
     bins: Bins | Mapping[str, Bins] = "auto"
     ignore_values: Literal["first"] | Mapping[str, Sequence[object]] = field(default_factory=dict)
     min_size: int = 1
+    cuts: str = "frequency"
 
 
-def make_axis(column: Column, weights: Ints | None, rules: Rules) -> Axis:
-    """The axis of a column whose cells each stand for `weights` rows."""
-    axis = (_coded_axis if column.coded else _numeric_axis)(column, weights, rules)
+def make_axis(column: Column, weights: Ints | None, rules: Rules, classes: Ints | None = None) -> Axis:
+    """The axis of a column whose cells each stand for `weights` rows. Only entropy cuts need the `classes`."""
+    axis = (
+        _coded_axis(column, weights, rules)
+        if column.coded
+        else _numeric_axis(column, weights, rules, classes)
+    )
+    axis = _without_ignored(axis, rules) if rules.ignore_values else axis
+    if rules.nominal == "sets" and column.kind == "category":
+        _, form, codes, _ = unpack(axis.listed)
+        codes = codes[(form == EQUAL) & (codes < axis.present)]
+        axis.set_codes = codes if len(codes) > 2 else codes[:0]
+    return axis
+
+
+def _without_ignored(axis: Axis, rules: Rules) -> Axis:
+    column = axis.column
     if isinstance(rules.ignore_values, str):
         ignored = set(column.levels[:1])
     else:
@@ -101,7 +117,7 @@ def _coded_axis(column: Column, weights: Ints | None, rules: Rules) -> Axis:
     return Axis(_bare(column), present, has_missing, listed, lookup=lookup, starts=levels.astype(float))
 
 
-def _numeric_axis(column: Column, weights: Ints | None, rules: Rules) -> Axis:
+def _numeric_axis(column: Column, weights: Ints | None, rules: Rules, classes: Ints | None) -> Axis:
     bins = rules.bins.get(column.name, "auto") if isinstance(rules.bins, Mapping) else rules.bins
     distribution = Distribution.of(column.values, weights)
     values = distribution.values
@@ -115,6 +131,12 @@ def _numeric_axis(column: Column, weights: Ints | None, rules: Rules) -> Axis:
 
     if bins == "all" or not len(values):
         at = np.arange(1, len(values))
+    elif classes is not None:
+        at = entropy_cuts(
+            values, column.values, classes, weights, bins if isinstance(bins, int) else len(values)
+        )
+    elif rules.cuts == "width":
+        at = cuts.equal_width(distribution, bins if isinstance(bins, int) else cuts.GRID_BINS)
     elif isinstance(bins, int) or style == "bins":
         at = cuts.equal_frequency(distribution, bins if isinstance(bins, int) else _AUTO_DISJOINT_BINS)
     else:
@@ -131,7 +153,8 @@ def _numeric_axis(column: Column, weights: Ints | None, rules: Rules) -> Axis:
         _bare(column), present, has_missing, _listed(present, has_missing, style), ranges, None, starts, ends
     )
     axis.names_values = nameable and ranges and present <= cuts.FEW_VALUES
-    if bins == "auto" and style == "thresholds" and present < len(values):
+    axis.chosen_among = 0 if classes is None else len(values)
+    if bins == "auto" and rules.cuts == "frequency" and style == "thresholds" and present < len(values):
         fine = cuts.union(at, cuts.fine_grid(distribution, _TUNING_BINS))
         axis.fine = values[fine - 1], values[fine]
     return axis

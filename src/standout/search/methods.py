@@ -1,25 +1,31 @@
 """Choose a search method from an estimate of the work, never from the clock, so that results repeat."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+
+import numpy as np
 
 from standout.search.beam import beam
 from standout.search.bsd import bsd, fits_bsd, step_work
-from standout.search.problem import Objective, Problem
+from standout.search.choices import Path
+from standout.search.problem import Objective, Problem, Rescoring
 from standout.search.rows import Rows
 from standout.search.sdmap import sdmap, sdmap_work
 from standout.search.space import Space
-from standout.search.top import Hit, Top
+from standout.search.top import Hit, Top, rounded
 from standout.targets.ranking import Ranking
 
 METHODS = ("auto", "bsd", "sdmap", "beam")
+MAX_LISTED = 100_000
 
 # Work is in rough nanoseconds of one thread, if no bound prunes anything.
 _EXACT_ONCE = 6e10
 _EXACT_EACH_ROUND = 6e7
 _HOPEFUL_ATTEMPT = 3e9
 _BEAM_WORK = 2.5e7
+_NUMPY_WORK = 40
 _WIDTHS = 8, 50
+_FEW_RESCORED, _MOST_RESCORED = 150, 20_000
 
 
 @dataclass
@@ -46,14 +52,39 @@ class Searcher:
         once: bool = False,
     ) -> list[Hit]:
         """The best k. A search that runs only `once` may spend far more on being exact than a round may."""
-        k = int(min(k, self.space.descriptions(self.depth)))
         problem = Problem(self.space, self.rows, objective, self.depth, k, floor, merges_complements, priced)
-        top = self._exhaustive(problem, objective, once) if isinstance(objective, Ranking) else None
-        if top is None:
-            self.exact = False
-            top = beam(problem, self.beam_width or self._width(k, once))
-        if self.rows.run.stop[0]:
-            self.exact = False
+        if not isinstance(objective, Rescoring):
+            return self._hits(problem, once)
+        # Rescore ever longer lists, until what was left out cannot beat the k-th.
+        count, known = 8 * k, dict[Path, Hit]()
+        while True:
+            hits = self._hits(replace(problem, k=count), once)
+            new = [hit for hit in hits if hit.path not in known]
+            descriptions = [list(map(self.space.condition, hit.path)) for hit in new]
+            ranks = objective.rescore(descriptions, np.array([hit.rank for hit in new])).tolist()
+            known |= {hit.path: hit._replace(rank=rank) for hit, rank in zip(new, ranks, strict=True)}
+            best = sorted(
+                (known[hit.path] for hit in hits), key=lambda hit: (-rounded(hit.rank), len(hit.path))
+            )[:k]
+            if len(hits) < count or best[-1].rank >= hits[-1].rank:
+                break
+            if count >= (_MOST_RESCORED if once and self.exact else _FEW_RESCORED) or self.out_of_time():
+                self.exact = False
+                break
+            count *= 8
+        return [hit for hit in best if hit.rank >= floor]
+
+    def _hits(self, problem: Problem, once: bool) -> list[Hit]:
+        k = problem.k
+        if not self.space.set_columns:
+            k = int(min(k, self.space.descriptions(self.depth)))
+        problem = replace(problem, k=min(k, MAX_LISTED))
+        top = self._exhaustive(problem, once)
+        # Only a beam tries sets of values. It is exhaustive for a single condition.
+        if top is None or self.space.set_columns:
+            self.exact &= top is not None and self.depth == 1
+            top = beam(problem, self.beam_width or self._width(k, once), top)
+        self.exact &= not self.rows.run.stop[0]
         return top.hits()
 
     def out_of_time(self) -> bool:
@@ -61,15 +92,17 @@ class Searcher:
         self.exact &= not self.rows.run.out_of_time()
         return bool(self.rows.run.stop[0])
 
-    def _exhaustive(self, problem: Problem, ranking: Ranking, once: bool) -> Top | None:
+    def _exhaustive(self, problem: Problem, once: bool) -> Top | None:
         if self.method == "beam":
             return None
-        if self.method == "sdmap":
-            return sdmap(problem, ranking)
-        height = self.rows.height
+        height, ranking = self.rows.height, problem.objective
         by_tables = sdmap_work(self.space, height, self.depth)
+        if not isinstance(ranking, Ranking):
+            by_tables = 3 * by_tables + _NUMPY_WORK * self.space.descriptions(self.depth)
         if self.method == "auto" and (self.repeated or not once):
-            return sdmap(problem, ranking) if by_tables <= _EXACT_EACH_ROUND else None
+            return sdmap(problem) if by_tables <= _EXACT_EACH_ROUND else None
+        if self.method == "sdmap" or self.space.set_columns or not isinstance(ranking, Ranking):
+            return sdmap(problem) if self.method != "auto" or by_tables <= _EXACT_ONCE / 6 else None
 
         fits, each = fits_bsd(self.space, height), step_work(height)
         if self.method == "bsd":
@@ -79,7 +112,7 @@ class Searcher:
                 self.notes[
                     "Bitsets suit this table badly, so method='sdmap' did the search. The result is the same."
                 ] = None
-            return top or sdmap(problem, ranking)
+            return top or sdmap(problem)
 
         by_bits = self.space.descriptions(self.depth) * each
         if fits and by_bits <= min(by_tables, _EXACT_ONCE):
@@ -88,11 +121,11 @@ class Searcher:
         budget = by_tables / 2 if by_tables <= _EXACT_ONCE else _HOPEFUL_ATTEMPT
         hopeful = fits and self.space.descriptions(min(self.depth, 2)) * each < budget
         if by_tables <= _EXACT_ONCE:
-            return (bsd(problem, ranking, budget) if hopeful else None) or sdmap(problem, ranking)
+            return (bsd(problem, ranking, budget) if hopeful else None) or sdmap(problem)
         # Whether this attempt succeeds decides the result, so it must not depend on how threads interleave.
         return bsd(problem, ranking, budget, threads=1) if hopeful else None
 
     def _width(self, k: int, once: bool) -> int:
         each_parent = self.rows.size * len(self.space.axes) / 5 + 30 * len(self.space.families[0])
-        least, most = (max(k, 20), max(k, 100)) if once else _WIDTHS
+        least, most = (min(max(k, 20), 1000), min(max(k, 100), 1000)) if once else _WIDTHS
         return int(min(max(_BEAM_WORK / each_parent / self.depth, least), most))

@@ -1,12 +1,14 @@
 """What every search method is given."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
 
+from standout.patterns.conditions import Condition
 from standout.search.rows import Partition, Rows
 from standout.search.space import Space
 from standout.search.top import Top
@@ -18,7 +20,7 @@ Ints = NDArray[np.int64]
 class Objective(Protocol):
     """Ranks subgroups from the sums of their rows' statistics, whatever those are.
 
-    The beam takes any objective. The exact methods need bounds, so they take a `Ranking`.
+    A `Ranking` runs in kernels. Any other runs in NumPy, and may also follow the protocols below.
     """
 
     @property
@@ -30,6 +32,26 @@ class Objective(Protocol):
 
     def rank(self, sums: Ints, costs: Floats) -> Floats:
         """The rank of each row of sums, or -inf, given what its description costs."""
+
+
+@runtime_checkable
+class Bounded(Protocol):
+    def highest(self, sums: Ints) -> Floats:
+        """For each subgroup, a rank that no part of it exceeds."""
+
+
+@runtime_checkable
+class Ordering(Protocol):
+    def order(self, sums: Ints) -> Floats:
+        """What to sort a column's levels by for a set of values, if not by the mean of the second statistic."""
+
+
+@runtime_checkable
+class Rescoring(Protocol):
+    """An objective that is no function of sums. Its `rank` is only an upper bound."""
+
+    def rescore(self, descriptions: Sequence[Sequence[Condition]], ranks: Floats) -> Floats:
+        """The true ranks, from the rows."""
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,10 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from standout.search.children import scan_table
 from standout.search.choices import Path, unpack
 from standout.search.counting import NONE, Plan, choice_sums, count_tables, make_plan
-from standout.search.problem import Problem
+from standout.search.problem import Bounded, Problem
 from standout.search.rows import Partition
 from standout.search.scanning import Desk, Menu, scan_tables
 from standout.search.space import TIERS, Space, products
@@ -53,8 +54,8 @@ def sdmap_work(space: Space, height: int, depth: int) -> float:
     return float(work + height * math.fsum(passes[1:]) * repeats + 3e5 * nodes)
 
 
-def sdmap(problem: Problem, ranking: Ranking) -> Top:
-    search = _Search(problem, ranking)
+def sdmap(problem: Problem) -> Top:
+    search = _Search(problem)
     search.visit((), _column_order(problem.space), 1.0)
     return search.finish()
 
@@ -70,14 +71,15 @@ def _column_order(space: Space) -> Ints:
 
 
 class _Search:
-    def __init__(self, problem: Problem, ranking: Ranking) -> None:
-        self.problem, self.ranking, self.space, self.run = problem, ranking, problem.space, problem.rows.run
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.space, self.run = problem, problem.space, problem.rows.run
+        ranking = self.ranking = problem.objective if isinstance(problem.objective, Ranking) else None
         work = sdmap_work(self.space, problem.rows.height, problem.depth)
         self.tops = [problem.new_top()]
         if work > _WORK_FOR_THREADS:
             self.tops += [self.tops[0].fork() for _ in range(self.run.threads - 1)]
         self.tiers = None
-        if problem.depth > 3 or (problem.depth > 1 and work > _WORK_FOR_BOUNDS):
+        if ranking and (problem.depth > 3 or (problem.depth > 1 and work > _WORK_FOR_BOUNDS)):
             edges = _TIER_EDGES * ranking.deviation
             extremes = np.array(problem.rows.each(_assign_tiers, edges))
             edges = np.concatenate([[extremes.max()], edges, [extremes.min()]]).clip(
@@ -94,7 +96,11 @@ class _Search:
         )
         ends = np.array([axis.present if axis.ranges else 0 for axis in axes])
         no_splits = self.splits[:0], np.zeros(len(axes) + 1, np.int64)
-        self.menu = Menu(*no_splits, *self.space.joined([axis.listed for axis in axes]), ends)
+        self.menu = Menu(
+            *no_splits,
+            *self.space.joined([axis.listed if ranking else axis.choices() for axis in axes]),
+            ends,
+        )
         self.done = 0.0
 
     def finish(self) -> Top:
@@ -122,6 +128,8 @@ class _Search:
         self.done = until
 
     def _needed(self, length: int) -> float:
+        if self.ranking is None:
+            return self.tops[0].lowest()
         return max(needed_for(self.ranking, top, length) for top in self.tops)
 
     def _first_level(self, parent: Path, columns: Ints, goes_on: bool) -> tuple[Ints, Floats]:
@@ -131,17 +139,27 @@ class _Search:
         by_tier = (
             make_plan(space, [parent], np.array([[0, NONE, len(space.axes), 0]]), columns) if tiers else plan
         )
-        tables = self.problem.rows.total(count_tables, by_tier).reshape(TIERS if tiers else 1, -1, 2)
+        tables = self.problem.rows.total(count_tables, by_tier).reshape(
+            TIERS if tiers else 1, plan.starts[-1], -1
+        )
         self._scan(plan, tables.sum(axis=0), self.menu)
         choices = self.splits[np.isin(unpack(self.splits)[0], columns) & goes_on]
         offsets = np.zeros(len(space.axes), np.int64)
         offsets[columns] = plan.offsets[:-1]
         sums = choice_sums(tables, offsets, choices)
-        bounds = self.ranking.bound(sums, *tiers) if tiers else np.full(len(choices), np.inf)
+        bounds = np.full(len(choices), np.inf)
+        if self.ranking and tiers:
+            bounds = self.ranking.bound(sums, *tiers)
+        elif isinstance(self.problem.objective, Bounded):
+            bounds = self.problem.objective.highest(sums[0])
         sizes = self.problem.rows.sizes(sums).sum(axis=0)
         whole = self.problem.rows.sizes(tables[:, : plan.offsets[1]]).sum()
         # A child with all its parent's rows only gives longer descriptions of the same subgroups.
-        live = (bounds >= self._needed(len(parent) + 2)) & (sizes > self.ranking.min_size) & (sizes < whole)
+        live = (
+            (bounds >= self._needed(len(parent) + 2))
+            & (sizes > (self.ranking.min_size if self.ranking else 1))
+            & (sizes < whole)
+        )
         return choices[live], bounds[live]
 
     def _last_levels(self, parent: Path, columns: Ints, choices: Ints, levels: int, share: float) -> Ints:
@@ -191,7 +209,14 @@ class _Search:
         next_job, line = np.zeros(1, np.int64), 2 * int(plan.offsets[-1])
         slab = int((np.diff(plan.starts) // plan.sizes[plan.jobs[:, 1]]).max()) * 2
 
+        jobs = iter(range(len(plan.jobs)))
+
         def scan(top: Top) -> None:
+            if self.ranking is None:
+                for job in jobs:
+                    table = tables[plan.starts[job] : plan.starts[job + 1]]
+                    scan_table(self.problem, top, plan, job, table, menu.splits, menu.leaves)
+                return
             path, slabs, lines, running = (
                 np.zeros(size, np.int64) for size in (self.problem.depth + 1, slab, line, line + 2)
             )

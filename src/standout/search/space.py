@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from standout.errors import InputError
 from standout.patterns.conditions import Condition
 from standout.search.axis import Axis
-from standout.search.choices import EQUAL, MAX_COLUMNS, NOT, pack, unpack
+from standout.search.choices import EQUAL, MAX_COLUMNS, NOT, REFUNDS, is_set, pack, unpack
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -18,6 +18,7 @@ Ints = NDArray[np.int64]
 TIERS = 9
 # Of a column's share of the error rate, this much goes to "=" and thresholds, the rest to ranges and "!=".
 _SIMPLE_SHARE = 0.75
+_SETS_SHARE = 0.3
 
 
 class Space:
@@ -30,7 +31,10 @@ class Space:
         self.sizes = np.array([axis.size for axis in axes] + [TIERS])
         self.offsets = np.append(0, self.sizes[:-1].cumsum())
         self.choice_counts = [axis.choice_count for axis in axes]
+        self.set_columns = [column for column, axis in enumerate(axes) if len(axis.set_codes)]
         self._conditions: dict[int, Condition] = {}
+        self._sets: dict[tuple[int, ...], int] = {}
+        self._set_costs: list[float] = []
 
     @cached_property
     def costs(self) -> Floats:
@@ -40,11 +44,36 @@ class Space:
         """
         counts = np.array([axis.kind_counts for axis in self.axes], float)
         shares = np.where(counts.all(axis=1, keepdims=True), [_SIMPLE_SHARE, 1 - _SIMPLE_SHARE], 1.0)
+        shares[self.set_columns] *= 1 - _SETS_SHARE
         return np.asarray(np.log(len(self.axes) * np.maximum(counts, 1) / shares))
 
+    def set_cost(self, column: int, length: int) -> float:
+        """The cost of a set of this many values. Each length has the same share."""
+        count = len(self.axes[column].set_codes)
+        ways = math.lgamma(count + 1) - math.lgamma(length + 1) - math.lgamma(count - length + 1)
+        return math.log(len(self.axes) * (count - 1) / _SETS_SHARE) + ways
+
+    def set_choice(self, column: int, codes: Ints) -> int:
+        key = (column, *sorted(codes.tolist()))
+        if key not in self._sets:
+            choice = self._sets[key] = pack(column, NOT, len(self._sets), 0)
+            self._conditions[choice] = self.axes[column].one_of(key[1:])
+            self._set_costs.append(self.set_cost(column, len(codes)))
+        return self._sets[key]
+
     def choice_costs(self, choices: Ints) -> Floats:
-        column, form, _, _ = unpack(choices)
-        return np.asarray(self.costs[column, form >> 1])
+        column, form, low, _ = unpack(choices)
+        costs = np.asarray(self.costs[column, form >> 1])
+        if self._sets:
+            costs[is_set(choices)] = np.take(self._set_costs, low[is_set(choices)])
+        return costs
+
+    def path_costs(self, paths: Ints, more: int) -> Floats:
+        """The costs of padded paths, with the refund that they get once they have `more` conditions."""
+        lengths = (paths >= 0).sum(axis=1)
+        return np.asarray(
+            np.where(paths >= 0, self.choice_costs(paths), 0).sum(axis=1) - REFUNDS[lengths + more]
+        )
 
     def joined(self, choices: Sequence[Ints]) -> tuple[Ints, Ints]:
         """One array from each axis's choices, and where each axis starts in it."""

@@ -45,6 +45,10 @@ class Top(NamedTuple):
         entries = np.zeros((k + 1, _PATH + depth), np.int64)
         return cls(np.zeros(k + 1), entries, np.zeros(1, np.int64), np.array([floor]), costs, max_size, 0, 0)
 
+    def lowest(self) -> float:
+        """A finite rank below which nothing can get in, before rounding."""
+        return max(float(self.floor[0] - 1e-8 * abs(self.floor[0])), -1e300)
+
     def fork(self) -> "Top":
         """An empty list for another thread."""
         return self._replace(
@@ -69,6 +73,15 @@ class Top(NamedTuple):
         ]
 
 
+def rounded(rank: float) -> float:
+    """To 30 bits, by Veltkamp's split."""
+    spread = rank * (2.0**23 + 1)
+    return spread - (spread - rank)
+
+
+_rounded = step(rounded)
+
+
 @step
 def _precedes(top: Top, one: int, other: int) -> bool:
     if top.ranks[one] != top.ranks[other]:
@@ -81,8 +94,7 @@ def _precedes(top: Top, one: int, other: int) -> bool:
 
 @step
 def _insert(top: Top, score: float, size: int, total: int, fingerprint: int, path: Ints, length: int) -> None:
-    spread = score * (2.0**23 + 1)
-    score = spread - (spread - score)
+    score = _rounded(score)
     if not score >= top.floor[0] or size > top.max_size:
         return
     entries, new, count = top.entries, len(top.ranks) - 1, top.filled[0]

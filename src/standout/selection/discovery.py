@@ -15,6 +15,7 @@ from standout.search.mean import Mean
 from standout.search.methods import Searcher
 from standout.search.overlap import jaccard
 from standout.search.rows import Partition
+from standout.search.top import rounded
 from standout.selection import contributions, filters, rounds, textbook
 from standout.selection.adjusting import predict
 from standout.selection.goals import Goals, Pick, Selection
@@ -139,7 +140,7 @@ def merged(lists: Sequence[list[Found]], searcher: Searcher, goals: Goals) -> li
     if len(lists) == 1:
         return [each.subgroup for each in lists[0]]
     chosen: list[Subgroup] = []
-    for each in heapq.merge(*lists, key=lambda each: -float(f"{each.rank:.9e}")):
+    for each in heapq.merge(*lists, key=lambda each: -rounded(each.rank)):
         overlaps = jaccard(
             searcher.rows, each.subgroup.conditions, [other.conditions for other in chosen if goals.diverse]
         )

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from standout.patterns.conditions import Condition, Differs, Range
 from standout.patterns.text import value_text
 from standout.patterns.values import roundest, to_number, to_value
-from standout.search.choices import Path, refund, unpack
+from standout.search.choices import REFUNDS, Path, unpack
 from standout.search.cuts import find_bins
 from standout.search.problem import Objective
 from standout.search.rows import Partition, Rows
@@ -49,7 +49,7 @@ class Draft:
 
     @property
     def cost(self) -> float:
-        return sum(term.cost for term in self.terms) - refund(len(self.terms))
+        return sum(term.cost for term in self.terms) - float(REFUNDS[len(self.terms)])
 
     def shown(self, space: Space) -> tuple[Condition, ...]:
         return tuple(space.axes[term.column].shown(term.condition) for term in self.terms)

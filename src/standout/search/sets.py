@@ -1,0 +1,46 @@
+"""The best set of a column's values inside each parent.
+
+For a convex quality it is among the levels with the highest means, so sorting the levels leaves only
+one set of each size to try.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from standout.search.children import Children, Parents
+from standout.search.choices import NOT, pack
+from standout.search.problem import Ordering, Problem
+
+Ints = NDArray[np.int64]
+
+
+def best_sets(problem: Problem, parents: Parents, column: int) -> Children:
+    """Each parent's best set of the column's highest levels, and its best set of the lowest."""
+    space, objective = problem.space, problem.objective
+    axis = space.axes[column]
+    levels = parents.histograms[:, space.offsets[column] + axis.set_codes]
+    sizes, count = problem.rows.sizes(levels), len(axis.set_codes)
+    if isinstance(objective, Ordering):
+        means = objective.order(levels.reshape(sizes.size, -1)).reshape(sizes.shape)
+    else:
+        means = levels[..., 1] / np.maximum(sizes, 1)
+    lengths = np.arange(2, count + 1)
+    costs = np.array([space.set_cost(column, length) for length in lengths.tolist()])
+    anything = np.full(len(lengths), pack(column, NOT, 0, 0))
+    every, sides = np.arange(len(levels)), []
+    for sign in (1, -1):
+        order = np.where(sizes > 0, -sign * means, math.inf).argsort(axis=1, kind="stable")
+        sums = np.ascontiguousarray(levels[every[:, None], order].cumsum(axis=1)[:, 1:])
+        children = Children.of(problem, parents, anything, sums, costs)
+        # A set names no level that the parent lacks.
+        children.ranks[lengths > (sizes > 0).sum(axis=1, keepdims=True)] = -np.inf
+        best = children.ranks.argmax(axis=1)
+        choices = [
+            space.set_choice(column, axis.set_codes[own[: length + 2]])
+            for own, length in zip(order, best.tolist(), strict=True)
+        ]
+        sides.append((choices, sums[every, best], children.sizes[every, best], children.ranks[every, best]))
+    choices, sums, sizes, ranks = (np.stack(pair, axis=1) for pair in zip(*sides, strict=True))
+    return Children(parents.paths, np.asarray(choices), sums, sizes, ranks)
