@@ -93,7 +93,8 @@ def test_the_bundle_draws_every_chart_offline(page, show):
         for found in map(case, ("hostile mean", "hostile share"))
         for kind in found.plot_kinds()
     ]
-    draw = "chart => vegaEmbed(document.body.appendChild(document.createElement('div')), chart, {renderer: 'svg', actions: false})"
+    place = "document.body.appendChild(document.createElement('div'))"
+    draw = f"chart => vegaEmbed({place}, chart, {{renderer: 'svg', actions: false}})"
     show(
         f"<meta charset=utf-8><body><script type=module>{embedding.vega_bundle()}</script>"
         f"<script type=module>window.done = Promise.all({embedding.script_json(charts)}.map({draw}))</script>"

@@ -145,7 +145,7 @@ def _boxes(scene: Scene, panels: Sequence[_Panel], width: int) -> tuple[list[Any
         ),
     ]
     remark = (
-        f"Each left box is {scene.everyone}. A box holds the middle half, and whiskers reach from 10% to 90%. "
+        f"Each left box is {scene.everyone}. A box holds the middle half, whiskers 10% to 90%. "
         "The line is the median, and the dot the mean."
     )
     return boxes, layers, remark

@@ -1,7 +1,6 @@
 """The layout of charts that have a labelled row for each thing: label, marks, then columns of figures."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import altair as alt
 

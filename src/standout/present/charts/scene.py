@@ -67,6 +67,14 @@ class Scene:
     def measure(self) -> str:
         return f"Share of {self.outcome}" if self.is_share else f"Mean of {self.result.target.name}"
 
+    def parts(self, subgroup: Subgroup) -> list[str]:
+        """The description, in the pieces that should each stay on one line."""
+        texts = [condition_text(each) for each in subgroup.conditions] or [EVERYTHING]
+        parts = [texts[0], *(f"and {text}" for text in texts[1:])]
+        if self.result.target.kind == "classes" and subgroup.value is not None:
+            parts.append(f"→ {value_text(subgroup.value)}")
+        return parts
+
     @property
     def subject(self) -> str:
         """Names the one subgroup of a chart, unless the page around it does."""
