@@ -80,10 +80,10 @@ def baskets(name: str) -> standout.Baskets:
 
 
 def best(call: Callable[[], object]) -> float:
-    """The best of at least three runs, and of as many as fit in half a second, after one to warm up."""
+    """The best of at least three runs, and of as many as fit in 0.3 seconds, after one to warm up."""
     call()
     seconds: list[float] = []
-    while len(seconds) < 3 or sum(seconds) < 0.5:
+    while len(seconds) < 3 or sum(seconds) < 0.3:
         start = time.perf_counter()
         call()
         seconds.append(time.perf_counter() - start)

@@ -2,6 +2,7 @@ import math
 import threading
 from dataclasses import replace
 
+import numba
 import numpy as np
 import pytest
 from baskets import naive
@@ -150,15 +151,17 @@ def test_threads_shares_and_the_order_of_rows_change_nothing(options, monkeypatc
     )
 
 
+@numba.njit
+def tail(count, shape, odds):
+    return tail_from(count, shape, odds, mass_at(count, shape, odds))
+
+
 @pytest.mark.parametrize("shape", [0.01, 0.5, 1, 7.3, 900, 1e5])
 @pytest.mark.parametrize("mean", [0.001, 0.7, 30, 5000])
 def test_tails_are_exact_far_out_and_near_zero(shape, mean):
     for count in (1, 2, 24, 25, 60, 4900, 5400):
-        mass = mass_at.py_func(count, shape, mean / shape)
         exact = nbinom.sf(count - 1, shape, shape / (shape + mean))
-        assert tail_from.py_func(count, shape, mean / shape, mass) == pytest.approx(
-            exact, rel=1e-6, abs=1e-250
-        )
+        assert tail(count, float(shape), mean / shape) == pytest.approx(exact, rel=1e-6, abs=1e-250)
 
 
 def test_a_result_past_the_limit_stops_with_advice(monkeypatch):

@@ -51,8 +51,10 @@ class Scores(NamedTuple):
     """1 − precision or, until `settle` has seen the whole level, the adjusted rule's p-value."""
     items_at: Codes
     risk_at: NDArray[np.float64]
-    unusual: NDArray[np.float64]
-    """Rows of (surprise, place in the counts), the most surprising first."""
+    frequency: NDArray[np.float64]
+    marks: Codes
+    """With `frequency`, in step with the counts, so that loops over all of them become vector code."""
+    surprise: NDArray[np.float64]
 
 
 def by_support(baskets: Baskets, min_count: int) -> Criterion:
@@ -81,7 +83,9 @@ def new_scores(n_items: int, most: int) -> Scores:
         risk=np.zeros(n_items),
         items_at=np.zeros(most + 1, np.uint32),
         risk_at=np.zeros(most + 1),
-        unusual=np.empty((_UNUSUAL, 2)),
+        frequency=np.empty(n_items),
+        marks=np.empty(n_items + LANES, np.uint32),
+        surprise=np.empty(n_items),
     )
 
 
@@ -91,7 +95,7 @@ def select(
 ) -> int:
     """Choose among the first `n_found` counts, and return how many were chosen."""
     if criterion.kind == BY_SUPPORT:
-        return _choose(counts, n_found, criterion.min_count, scores)
+        return _choose(counts.together, n_found, criterion.min_count, scores)
     total, most = 0, np.uint32(0)
     for found in range(n_found):
         total += counts.together[found]
@@ -103,13 +107,13 @@ def select(
     others = criterion.incidences
     for item in itemset:
         others -= criterion.frequency[item]
-    n_repeated, spread = _choose(counts, n_found, 2, scores), 0.0
-    if len(itemset) > 1:
-        spread = _spread(criterion, counts, n_repeated, total, total / others, scores)
+    for found in range(n_found):
+        scores.frequency[found] = criterion.frequency[counts.items[found]]
+    spread = _spread(counts, n_found, total, total / others, scores) if len(itemset) > 1 else 0.0
     # Long baskets give an item more chances to join. Short ones are not taken to give it fewer,
     # since they may be short only of the items that the itemset rules out.
     inside = max(total / others, support / criterion.transactions)
-    return _select_surprising(criterion, counts, n_repeated, inside, spread, scores) if inside < 1 else 0
+    return _select_surprising(criterion, counts, n_found, inside, spread, scores) if inside < 1 else 0
 
 
 @step
@@ -122,7 +126,7 @@ def _select_highest(
     # The threshold is seldom near the mean, so at first the many counts down there are passed over.
     lowest = max(1, int(min(criterion.k * odds + 5 / math.log1p(1 / odds), most)))
     while True:
-        n_high = _choose(counts, n_found, lowest, scores)
+        n_high = _choose(counts.together, n_found, lowest, scores)
         for found in scores.chosen[:n_high]:
             scores.items_at[counts.together[found]] += 1
         least = _threshold(criterion, n_items, odds, range(most, lowest - 1, -1), scores)
@@ -138,13 +142,13 @@ def _select_highest(
 
 
 @step
-def _choose(counts: Counts, n_found: int, least: int, scores: Scores) -> int:
-    """Choose the counts of at least `least`, which is above 0."""
+def _choose(values: Codes, n_found: int, least: int, scores: Scores) -> int:
+    """Choose the values of at least `least`, which is above 0."""
     for past in range(LANES):
-        counts.together[n_found + past] = 0
+        values[n_found + past] = 0
     n_chosen = 0
     for start in range(0, n_found, LANES):
-        lanes = lanes_at_least(counts.together, start, least)
+        lanes = lanes_at_least(values, start, least)
         while lanes:
             scores.chosen[n_chosen] = start + lowest_bit(lanes)
             n_chosen += 1
@@ -179,60 +183,73 @@ def _threshold(criterion: Criterion, n_items: int, odds: float, thresholds: rang
 
 @step
 def _select_surprising(
-    criterion: Criterion, counts: Counts, n_repeated: int, inside: float, spread: float, scores: Scores
+    criterion: Criterion, counts: Counts, n_found: int, inside: float, spread: float, scores: Scores
 ) -> int:
-    """The adjusted rule: test each chosen count against what the item's frequency elsewhere predicts."""
-    own_odds = inside / (1 - inside)
-    posterior_odds = inside / (1 - inside + 1 / (criterion.a * criterion.incidences))
+    """The adjusted rule: test each count against what the item's frequency elsewhere predicts."""
+    odds = inside / (1 - inside), inside / (1 - inside + 1 / (criterion.a * criterion.incidences))
+    widening = min(spread, 1 / _LEAST_SHAPE)
+    for found in range(n_found):
+        together = float(counts.together[found])
+        mean = _mean(criterion.k, scores.frequency[found] - together, odds)
+        far = (together - mean) * abs(together - mean) > criterion.min_z**2 * mean * (1 + mean * widening)
+        scores.marks[found] = far & (together > 1)
     n_chosen = 0
-    for found in scores.chosen[:n_repeated]:
-        together = signed(counts.together[found])
-        apart = criterion.frequency[counts.items[found]] - together
-        # Were the prior to lower a mean, an item too popular for the fit would go with everything.
-        mean = max((criterion.k + apart) * posterior_odds, apart * own_odds)
-        excess = together - mean
-        if excess * abs(excess) > criterion.min_z**2 * mean * (1 + mean * min(spread, 1 / _LEAST_SHAPE)):
-            shape = max(1 / (1 / (criterion.k + apart) + spread), _LEAST_SHAPE)
-            p = mass_at(together, shape, mean / shape)
-            if p <= criterion.max_p:
-                p = tail_from(together, shape, mean / shape, p)
-            if p <= criterion.max_p:
-                scores.chosen[n_chosen] = found
-                scores.risk[n_chosen] = p
-                n_chosen += 1
+    for found in scores.chosen[: _choose(scores.marks, n_found, 1, scores)]:
+        count = signed(counts.together[found])
+        apart = scores.frequency[found] - count
+        shape = max(1 / (1 / (criterion.k + apart) + spread), _LEAST_SHAPE)
+        scale = _mean(criterion.k, apart, odds) / shape
+        p = mass_at(count, shape, scale)
+        if p <= criterion.max_p:
+            p = tail_from(count, shape, scale, p)
+        scores.chosen[n_chosen] = found
+        scores.risk[n_chosen] = p
+        n_chosen += p <= criterion.max_p
     return n_chosen
 
 
 @step
-def _spread(
-    criterion: Criterion, counts: Counts, n_repeated: int, total: int, inside: float, scores: Scores
-) -> float:
+def _mean(k: float, apart: float, odds: tuple[float, float]) -> float:
+    """Were the prior allowed to lower it, an item too popular for the fit would go with everything."""
+    without_prior, with_prior = odds
+    return max(apart * without_prior, (k + apart) * with_prior)
+
+
+@step
+def _spread(counts: Counts, n_found: int, total: int, inside: float, scores: Scores) -> float:
     """The variance of the lifts of an itemset's ordinary companions, beyond that of chance."""
-    unusual = scores.unusual
-    n_unusual, pairs, to_beat = 0, 0.0, float(_UNUSUAL_Z**2)
-    for found in scores.chosen[:n_repeated]:
-        together = float(counts.together[found])
-        expected = inside * criterion.frequency[counts.items[found]]
-        inverse = 1 / expected
-        pairs += together * (together - 1) * inverse
-        surprise = (together - expected) ** 2 * inverse
-        if surprise > to_beat:
-            n_unusual = min(n_unusual + 1, _UNUSUAL)
-            place = n_unusual - 1
-            while place and unusual[place - 1, 0] < surprise:
-                unusual[place, 0], unusual[place, 1] = unusual[place - 1, 0], unusual[place - 1, 1]
-                place -= 1
-            unusual[place, 0], unusual[place, 1] = surprise, found
-            to_beat = unusual[_UNUSUAL - 1, 0] if n_unusual == _UNUSUAL else to_beat
+    # Summed as whole numbers of a tiny unit, so that the order does not matter. No term is above its count.
+    unit, pairs = 2.0**62 / total, 0
+    for found in range(n_found):
+        together, frequency = float(counts.together[found]), scores.frequency[found]
+        pairs += _pairs(together, frequency, unit)
+        far = (together - inside * frequency) ** 2 > _UNUSUAL_Z**2 * inside * frequency
+        scores.marks[found] = far & (together > 1)
+    n_marked = _choose(scores.marks, n_found, 1, scores)
+    for place in range(n_marked):
+        expected = inside * scores.frequency[scores.chosen[place]]
+        scores.surprise[place] = (counts.together[scores.chosen[place]] - expected) ** 2 / expected
     rest_observed = rest_expected = float(total)
-    for place in range(n_unusual):
-        found = np.uint32(unusual[place, 1])
-        together = float(counts.together[found])
-        expected = inside * criterion.frequency[counts.items[found]]
-        pairs -= together * (together - 1) / expected
+    for _ in range(min(n_marked, _UNUSUAL)):
+        place, highest = 0, 0.0
+        for other in range(n_marked):
+            place, highest = (
+                (other, scores.surprise[other]) if scores.surprise[other] > highest else (place, highest)
+            )
+        scores.surprise[place] = 0
+        together, frequency = (
+            float(counts.together[scores.chosen[place]]),
+            scores.frequency[scores.chosen[place]],
+        )
+        pairs -= _pairs(together, frequency, unit)
         rest_observed -= together
-        rest_expected -= expected
-    return max(0.0, pairs * rest_expected / max(rest_observed, 1.0) ** 2 - 1)
+        rest_expected -= inside * frequency
+    return max(0.0, pairs / unit / inside * rest_expected / max(rest_observed, 1.0) ** 2 - 1)
+
+
+@step
+def _pairs(together: float, frequency: float, unit: float) -> int:
+    return int(together * (together - 1) * unit / max(frequency, 1.0))
 
 
 def settle(criterion: Criterion, p: NDArray[np.float64], n_itemsets: int, length: int) -> NDArray[np.float64]:
