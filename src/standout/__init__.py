@@ -13,11 +13,14 @@ if TYPE_CHECKING:
     from standout.api.baskets import find_itemsets as find_itemsets
     from standout.api.baskets import find_rules as find_rules
     from standout.api.findings import Findings as Findings
+    from standout.api.hotspot_result import Hotspots as Hotspots
+    from standout.api.hotspots import find_hotspots as find_hotspots
     from standout.api.loading import load as load
     from standout.api.randomising import NullDistribution as NullDistribution
     from standout.api.randomising import swap_randomise as swap_randomise
     from standout.api.scoring import score_subgroup as score_subgroup
     from standout.api.subgroups import find_subgroups as find_subgroups
+    from standout.api.transformer import SubgroupFeatures as SubgroupFeatures
     from standout.baskets.read import read_baskets as read_baskets
     from standout.baskets.transactions import Baskets as Baskets
     from standout.patterns.subgroup import Subgroup as Subgroup
@@ -32,7 +35,10 @@ _HOMES = {
     "find_subgroups": "api.subgroups",
     "score_subgroup": "api.scoring",
     "swap_randomise": "api.randomising",
+    "SubgroupFeatures": "api.transformer",
     "NullDistribution": "api.randomising",
+    "find_hotspots": "api.hotspots",
+    "Hotspots": "api.hotspot_result",
     "read_table": "table.read",
     "Table": "table.table",
     "read_baskets": "baskets.read",

@@ -6,7 +6,7 @@ import math
 import numpy as np
 import pytest
 
-from standout.targets.ranking import Z, Ranking
+from standout.targets.ranking import Ranking, Z
 from standout.targets.surprise import rate_table
 
 UNIT = 2**30

@@ -94,7 +94,7 @@ def test_the_exact_cases_of_rsubgroup(shared, method):
             case["target"].get("value"),
         )
         if value:
-            # rsubgroup counts a missing class as a negative. We leave such rows out, so they are filled in here.
+            # rsubgroup counts a missing class as a negative. We would leave such rows out.
             frame[target] = frame[target] == value
         frame = frame.dropna(subset=target)
         found = standout.find_subgroups(frame, target, **options, method=method)

@@ -1,7 +1,7 @@
 """Check the options of a subgroup search."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields
 from numbers import Integral, Real
 from typing import Any
@@ -15,7 +15,7 @@ from standout.search.encoding import Rules
 from standout.search.methods import METHODS
 from standout.selection.filters import filter_names
 from standout.selection.goals import Goals
-from standout.targets.qualities import find_quality
+from standout.targets.names import find_quality
 
 MAX_BEAM_WIDTH = 10_000
 _CHOICES = {
@@ -34,7 +34,7 @@ class Options:
     columns: Any = None
     ignore: Any = None
     direction: str = "high"
-    quality: str | float = "auto"
+    quality: str | float | Callable[..., float] = "auto"
     depth: int = 3
     k: int = 10
     min_size: float = 10
@@ -121,7 +121,8 @@ class Options:
         return self.within.description if isinstance(self.within, Subgroup) else self.within
 
     def by_name(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        named = {field.name: getattr(self, field.name) for field in fields(self)}
+        return named | {"quality": find_quality(self.quality).name} if callable(self.quality) else named
 
     def named_columns(self) -> list[str]:
         """The columns that `bins` and `ignore_values` name."""

@@ -14,9 +14,11 @@ from standout.patterns.subgroup import Subgroup
 from standout.search.mean import Mean
 from standout.search.rows import Rows
 from standout.selection import contributions
+from standout.selection.scorer import Scorer
 from standout.table.read import as_table
+from standout.targets.formulas import Formula
+from standout.targets.names import find_quality
 from standout.targets.outcome import numbers, read_outcome
-from standout.targets.qualities import find_quality
 
 
 def score_subgroup(
@@ -53,8 +55,13 @@ def score_subgroup(
         ((size, level, parts),) = contributions.measure(mean, [conditions])
     if not size:
         raise InputError(f"No row with a target meets {getattr(where, 'description', where)!r}.")
-    if find_quality(quality).name == "lift":
+    measure = find_quality(quality)
+    if measure.name == "lift":
         mean.require_lift()
+    if isinstance(measure, Formula):
+        score = float(Scorer(mean, measure, direction).qualities([conditions])[0])
+    else:
+        score = mean.quality(measure, size, level, direction)
 
     side: Literal["high", "low"] = "high" if level >= mean.level else "low"
     cells, outcome = (
@@ -73,7 +80,7 @@ def score_subgroup(
         size=size,
         mean=mean.in_units(level),
         baseline=mean.overall.mean,
-        quality=mean.quality(find_quality(quality), size, level, direction),
+        quality=score,
         direction=side,
         value=values[0],
         p_value=None if np.isnan(p_value) else min(p_value * (2 if direction == "both" else 1), 1.0),

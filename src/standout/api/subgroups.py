@@ -1,6 +1,6 @@
 """`find_subgroups`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Literal
 
@@ -33,7 +33,7 @@ def find_subgroups(
     columns: Names = None,
     ignore: Names = None,
     direction: Literal["high", "low", "both"] = "high",
-    quality: str | float = "auto",
+    quality: str | float | Callable[[int, float, int, float], float] = "auto",
     depth: int = 3,
     k: int = 10,
     min_size: float = 10,
@@ -79,7 +79,8 @@ def find_subgroups(
     direction
         Whether to look for a high target, a low one, or both.
     quality
-        What to rank by: z, ps, wracc, bin, gain, lift, relgain, chi2, or an exponent a for (n/N)^a · d.
+        What to rank by: a name from docs/qualities.md, an exponent a for (n/N)^a · d, or a function of
+        (size, positives or sum, the population's size, the population's positives or sum).
     depth, k
         The most conditions in a description, and the most subgroups.
     min_size, max_size

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from cyclopts import Group, Parameter
 
-from standout.cli.arguments import column_and_rest, given, items, lists_by_column, number, number_or_word
+from standout.cli.arguments import given, items, lists_by_column, number, number_or_word, target_and_value
 from standout.cli.output import Reporting, compiling_notice
 from standout.cli.reading import Reading
 from standout.errors import InputError
@@ -25,7 +25,7 @@ class Search:
     direction
         high (the default), low or both.
     quality
-        auto (the default), z, ps, wracc, bin, gain, lift, relgain, chi2, or an exponent such as 0.5.
+        auto (the default), z, ps, wracc, bin, gain, lift, relgain, chi2, t, median and more, or an exponent.
     depth
         The most columns in one description (default 3).
     k
@@ -156,12 +156,10 @@ def run(
     output = output or Reporting()
     output.check(file)
     table = (reading or Reading()).read(file)
-    name, attached = column_and_rest(target, table.columns)
-    if attached is not None and value is not None:
-        raise InputError(f"The target has two values: {attached!r} in --target, and {value!r} in --value.")
+    name, value = target_and_value(target, value, table.columns)
     options = (search or Search()).options(table.columns)
     with compiling_notice():
         from standout.api.subgroups import find_subgroups
 
-        found = find_subgroups(table, name, value if attached is None else attached, **options)
+        found = find_subgroups(table, name, value, **options)
     output.show_findings(found)

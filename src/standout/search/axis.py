@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from standout.errors import InputError
 from standout.patterns.conditions import Condition, Differs, Equals, Missing, OneOf, Range
 from standout.patterns.values import roundest, to_value
+from standout.search.cells import find_bins, look_up
 from standout.search.choices import EQUAL, RANGE, THRESHOLD, pack, unpack
-from standout.search.cuts import find_bins
 from standout.table.column import Column, Value
 
 Floats = NDArray[np.float64]
@@ -88,7 +88,7 @@ class Axis:
         if self.lookup is None:
             find_bins(cells, self.starts[1:], codes)
         else:
-            self.lookup.astype(codes.dtype).take(cells, out=codes, mode="wrap")
+            look_up(cells, self.lookup, codes)
 
     def condition(self, choice: int) -> Condition:
         _, form, low, high = unpack(choice)

@@ -61,7 +61,7 @@ class Children:
 def scan_table(
     problem: Problem, top: Top, plan: Plan, job: int, table: Ints, splits: Ints, leaves: Ints
 ) -> None:
-    """Offer every description in one table of a plan: the twin of `scanning` for objectives that are no kernel."""
+    """Offer every description in one table of a plan, as `scanning` does for a `Ranking`."""
     parent, outer, inner, first = plan.jobs[job]
     columns = plan.columns[first:]
     offsets = np.zeros(len(plan.sizes), np.int64)

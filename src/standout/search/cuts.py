@@ -9,8 +9,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from standout.execution.kernel import lean_kernel
-
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
@@ -104,31 +102,3 @@ def fine_grid(distribution: Distribution, bins: int) -> Ints:
         return np.arange(1, count)
     tails = (rows / 16) ** np.linspace(0, 1, bins // 8)
     return distribution.cuts_at(np.concatenate([np.linspace(0, rows, bins), tails, rows - tails]))
-
-
-def find_bins(cells: Floats, edges: Floats, bins: NDArray[np.integer]) -> None:
-    """Write how many edges are at or below each cell, or len(edges) + 1 for a missing one."""
-    # Read-only and writable arrays would each have their own compiled copy.
-    cells = np.ascontiguousarray(cells).view()
-    cells.flags.writeable = False
-    padded = np.full(1 << len(edges).bit_length(), np.nan)
-    padded[: len(edges)] = edges
-    wide = np.empty(len(cells), np.int32)
-    _find_bins(cells, padded, len(edges) + 1, wide)
-    bins[:] = wide
-
-
-@lean_kernel
-def _find_bins(cells: Floats, edges: Floats, missing: int, bins: NDArray[np.int32]) -> None:
-    # A binary search, one level at a time for a block of cells, has no branch to mispredict.
-    for start in range(0, len(cells), 1024):
-        block, found = cells[start : start + 1024], bins[start : start + 1024]
-        for i in range(len(block)):
-            found[i] = 0
-        reach = len(edges) >> 1
-        while reach:
-            for i in range(len(block)):
-                found[i] += reach * (block[i] >= edges[np.uint32(found[i] + reach - 1)])
-            reach >>= 1
-        for i in range(len(block)):
-            found[i] = found[i] if block[i] == block[i] else missing

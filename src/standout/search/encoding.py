@@ -13,6 +13,7 @@ from standout.patterns.conditions import Equals, Range, named_values
 from standout.patterns.values import coerce, to_number
 from standout.search import cuts
 from standout.search.axis import Axis
+from standout.search.cells import level_counts
 from standout.search.choices import EQUAL, MAX_CODES, NOT, RANGE, THRESHOLD, pack, unpack
 from standout.search.cuts import Distribution
 from standout.search.entropy import entropy_cuts
@@ -40,7 +41,7 @@ class Rules:
 
 
 def make_axis(column: Column, weights: Ints | None, rules: Rules, classes: Ints | None = None) -> Axis:
-    """The axis of a column whose cells each stand for `weights` rows. Only entropy cuts need the `classes`."""
+    """The axis of a column whose cells each stand for `weights` rows. Entropy cuts need the `classes`."""
     axis = (
         _coded_axis(column, weights, rules)
         if column.coded
@@ -74,7 +75,7 @@ def _without_ignored(axis: Axis, rules: Rules) -> Axis:
 
 
 def _coded_axis(column: Column, weights: Ints | None, rules: Rules) -> Axis:
-    counts = np.bincount(column.values + 1, weights, len(column.levels) + 1)
+    counts = level_counts(column, weights)
     has_missing, counts = bool(counts[0]), counts[1:]
     levels = counts.nonzero()[0]
     lookup = np.zeros(len(counts) + 1, np.int32)

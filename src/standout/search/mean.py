@@ -75,19 +75,22 @@ class Scale(NamedTuple):
 
     factor: float
     deviation: float
+    level: float
 
 
-def load_statistics(rows: Rows, source: Callable[[Partition], Floats], counts_positives: bool) -> Scale:
-    """Give each row its tally and its value as a centred whole number.
+def load_statistics(
+    rows: Rows, source: Callable[[Partition], Floats], counts_positives: bool, place: int = 1
+) -> Scale:
+    """Give each row its tally and, as the statistic at `place`, its value as a centred whole number.
 
     Sums of whole numbers are exact, so no result depends on the order of rows, threads or files.
     They take all the bits that a sum over every row leaves: 42 of them for a million rows.
     """
     low, high = _extremes(rows, source, keep=True)
     factor = math.ldexp(1.0, min(62 - rows.count_bits, 52) - max(math.frexp(high - low)[1], -900))
-    total = rows.total(_quantise, low, factor, rows.count_bits, counts_positives)[0]
-    squares = rows.total(_centre, int(total) // rows.size)[0]
-    return Scale(factor, math.sqrt(squares / rows.size) if high > low else 0.0)
+    centre = int(rows.total(_quantise, low, factor, rows.count_bits, counts_positives)[0]) // rows.size
+    squares = rows.total(_centre, centre, place)[0]
+    return Scale(factor, math.sqrt(squares / rows.size) if high > low else 0.0, low + centre / factor)
 
 
 def _outcome(partition: Partition) -> Floats:
@@ -122,8 +125,10 @@ def _squares(partition: Partition, level: float) -> Floats:
 def _quantise(
     partition: Partition, low: float, factor: float, count_bits: int, counts_positives: bool
 ) -> Ints:
-    if counts_positives or not hasattr(partition, "stats"):
-        partition.stats = np.empty((len(partition), 2), np.int64)
+    is_new = not hasattr(partition, "stats")
+    if is_new:
+        partition.stats = np.zeros((len(partition), 2), np.int64)
+    if is_new or counts_positives:
         partition.stats[:, 0] = partition.tallies(
             count_bits, partition.target == 1 if counts_positives else None
         )
@@ -131,10 +136,12 @@ def _quantise(
     return np.array([partition.weighted(partition.pending).sum()])
 
 
-def _centre(partition: Partition, centre: int) -> Floats:
+def _centre(partition: Partition, centre: int, place: int) -> Floats:
     centred = partition.pending - centre
     del partition.pending
-    partition.stats[:, 1] = partition.weighted(centred)
+    if place == partition.stats.shape[1]:
+        partition.stats = np.pad(partition.stats, ((0, 0), (0, 2)))
+    partition.stats[:, place] = partition.weighted(centred)
     return np.array([partition.weighted(np.square(centred, dtype=np.float64)).sum()])
 
 

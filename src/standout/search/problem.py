@@ -43,7 +43,7 @@ class Bounded(Protocol):
 @runtime_checkable
 class Ordering(Protocol):
     def order(self, sums: Ints) -> Floats:
-        """What to sort a column's levels by for a set of values, if not by the mean of the second statistic."""
+        """What to sort a column's levels by for a set of values, if not by the second statistic's mean."""
 
 
 @runtime_checkable

@@ -19,6 +19,7 @@ TIERS = 9
 # Of a column's share of the error rate, this much goes to "=" and thresholds, the rest to ranges and "!=".
 _SIMPLE_SHARE = 0.75
 _SETS_SHARE = 0.3
+_FIRST_SET = 1 << 22  # So high that a set loses a tie with "!=".
 
 
 class Space:
@@ -56,7 +57,7 @@ class Space:
     def set_choice(self, column: int, codes: Ints) -> int:
         key = (column, *sorted(codes.tolist()))
         if key not in self._sets:
-            choice = self._sets[key] = pack(column, NOT, len(self._sets), 0)
+            choice = self._sets[key] = pack(column, NOT, _FIRST_SET + len(self._sets), 0)
             self._conditions[choice] = self.axes[column].one_of(key[1:])
             self._set_costs.append(self.set_cost(column, len(codes)))
         return self._sets[key]
@@ -65,7 +66,7 @@ class Space:
         column, form, low, _ = unpack(choices)
         costs = np.asarray(self.costs[column, form >> 1])
         if self._sets:
-            costs[is_set(choices)] = np.take(self._set_costs, low[is_set(choices)])
+            costs[is_set(choices)] = np.take(self._set_costs, low[is_set(choices)] - _FIRST_SET)
         return costs
 
     def path_costs(self, paths: Ints, more: int) -> Floats:

@@ -21,7 +21,8 @@ from standout.patterns.aggregates import (
     Spread,
 )
 from standout.patterns.subgroup import Subgroup
-from standout.search.cuts import Distribution, find_bins
+from standout.search.cells import find_bins
+from standout.search.cuts import Distribution
 from standout.search.rows import Floats, Ints, Partition, Rows, Words
 
 _BARS = 25

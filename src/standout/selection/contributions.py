@@ -17,9 +17,23 @@ MOST_CONDITIONS = 10
 def measure(
     mean: Mean, descriptions: Sequence[Sequence[Condition]]
 ) -> list[tuple[int, float, tuple[float, ...]]]:
-    """Each description's size, its mean of the loaded target, and its contributions in the user's units.
+    """Each description's size, its mean of the loaded target, and its contributions in the user's units."""
+    return [
+        (
+            size,
+            float(levels[-1]),
+            tuple(np.ldexp(shapley(len(levels)) @ (levels - mean.level), mean.power).tolist()),
+        )
+        for size, levels in subset_levels(mean, descriptions)
+    ]
 
-    A description of more than `MOST_CONDITIONS` has too many subsets, and gets none.
+
+def subset_levels(
+    mean: Mean, descriptions: Sequence[Sequence[Condition]]
+) -> list[tuple[int, NDArray[np.float64]]]:
+    """Each description's size, and the loaded target's mean for each subset of it, numbered by bits.
+
+    A description of more than `MOST_CONDITIONS` has too many subsets, and gets only its own mean.
     """
     if not descriptions:
         return []
@@ -39,15 +53,11 @@ def measure(
         )
     sizes, sums = mean.sums(list(positions), list(places)[1:])
     levels = np.append(mean.level, sums / np.maximum(sizes, 1))
-    gains = np.ldexp(levels - mean.level, mean.power)
-    return [
-        (int(sizes[own[-1] - 1]), float(levels[own[-1]]), tuple((_shapley(len(own)) @ gains[own]).tolist()))
-        for own in wanted
-    ]
+    return [(int(sizes[own[-1] - 1]), levels[own]) for own in wanted]
 
 
 @cache
-def _shapley(subsets: int) -> NDArray[np.float64]:
+def shapley(subsets: int) -> NDArray[np.float64]:
     """[condition, subset]: turns the subsets' gains, numbered by their bits, into Shapley values."""
     count = subsets.bit_length() - 1
     weights = np.zeros((count, subsets))

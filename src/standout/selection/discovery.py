@@ -4,11 +4,13 @@ import heapq
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from operator import attrgetter
 
 import numpy as np
 from numpy.typing import NDArray
 
+from standout.errors import InputError
 from standout.patterns.conditions import Condition
 from standout.patterns.subgroup import Subgroup
 from standout.search.mean import Mean
@@ -21,8 +23,10 @@ from standout.selection.adjusting import predict
 from standout.selection.goals import Goals, Pick, Selection
 from standout.selection.intervals import interval
 from standout.selection.judge import MeanJudge
+from standout.selection.scorer import Scorer
 from standout.selection.units import Units
 from standout.table.column import Column
+from standout.targets.formulas import Formula
 
 Floats = NDArray[np.float64]
 
@@ -44,6 +48,18 @@ class Discovery:
     goals: Goals
     drivers: Sequence[Column] = ()
     units: Units | None = None
+
+    @cached_property
+    def scorer(self) -> Scorer | None:
+        quality = self.goals.quality
+        if (
+            isinstance(quality, Formula)
+            and self.drivers
+            and not self.goals.diverse
+            and self.goals.alpha is None
+        ):
+            raise InputError(f"adjust_for has no effect on the textbook top k by {quality.name!r}.")
+        return Scorer(self.mean, quality, self.goals.direction) if isinstance(quality, Formula) else None
 
     def run(self) -> tuple[list[Found], Found | None]:
         """The subgroups, and the closest miss."""
@@ -67,14 +83,16 @@ class Discovery:
         searcher, mean, goals = self.searcher, self.mean, self.goals
         k, judge = filters.candidates_needed(goals), None
         if goals.diverse or goals.alpha is not None:
-            judge = MeanJudge(mean, goals, first_cells, self.units, mean.overall.binary and not self.drivers)
+            judge = MeanJudge(
+                mean, goals, first_cells, self.units, mean.overall.binary and not self.drivers, self.scorer
+            )
             if goals.diverse:
                 return rounds.distinct(searcher, judge, goals, self._wanted)
 
         def best(count: int) -> Selection:
             if judge:
                 return rounds.significant(searcher, judge, goals, count, self._wanted)
-            return textbook.top_k(searcher, mean, goals, count, bool(self.drivers))
+            return textbook.top_k(searcher, mean, goals, count, bool(self.drivers), self.scorer)
 
         if filters.RELEVANT_SEARCH not in goals.filters:
             return best(k)
@@ -94,13 +112,15 @@ class Discovery:
         if self.goals.min_quality is None:
             return True
         (size,), (total,) = self.mean.measure([conditions])
-        return self._good_enough(self._quality(int(size), total / size))
+        return self._good_enough(self._quality(conditions, int(size), total / size))
 
     def _good_enough(self, quality: float) -> bool:
         least = self.goals.min_quality
         return least is None or quality >= least - 1e-9 * abs(least)
 
-    def _quality(self, size: int, level: float) -> float:
+    def _quality(self, conditions: Sequence[Condition], size: int, level: float) -> float:
+        if self.scorer:
+            return float(self.scorer.qualities([conditions])[0])
         return self.mean.quality(self.goals.quality, size, level, self.goals.direction)
 
     def _measured(self, picks: list[Pick], sign: int) -> list[Found]:
@@ -116,7 +136,7 @@ class Discovery:
                 size=size,
                 mean=mean.in_units(level),
                 baseline=mean.overall.mean,
-                quality=self._quality(size, level),
+                quality=self._quality(pick.conditions, size, level),
                 direction="high" if is_high else "low",
                 value=mean.value,
                 p_value=pick.p_value,

@@ -1,4 +1,4 @@
-"""rsubgroup's filters. A generalisation of a subgroup has a proper subset of its conditions."""
+"""Filters of a list of subgroups. A generalisation of a subgroup has a proper subset of its conditions."""
 
 import math
 from collections.abc import Sequence
@@ -12,16 +12,19 @@ from standout.patterns.conditions import Condition
 from standout.search.mean import Mean
 from standout.search.rows import Partition
 from standout.selection.goals import Goals, Pick
+from standout.selection.teams import pattern_team
 from standout.targets.qualities import MIN_MARGIN, Overall
+from standout.targets.roc import hull
 
-RELEVANT_SEARCH, COVERING = "relfilter", "weighted-covering"
-_NEED_POSITIVES = ("relevancy", RELEVANT_SEARCH, "sig-improve-global", "sig-improve-set")
-FILTERS = (*_NEED_POSITIVES, "min-improve-global", "min-improve-set", COVERING)
+RELEVANT_SEARCH, COVERING, TEAM, HULL = "relfilter", "weighted-covering", "pattern-team", "roc-hull"
+_NEED_POSITIVES = ("relevancy", RELEVANT_SEARCH, "sig-improve-global", "sig-improve-set", HULL)
+FILTERS = (*_NEED_POSITIVES, "min-improve-global", "min-improve-set", COVERING, TEAM)
 _MOST_CONDITIONS = 16
+_LONG_LIST = 1000
 
 
 def filter_names(given: Sequence[str], binary: bool) -> tuple[str, ...]:
-    """Checked names, in the order to run them: as given, but weighted covering last."""
+    """Checked names, in the order to run them: as given, but those that choose k last."""
     names = [str(name).lower().replace("_", "-") for name in given]
     for name in names:
         if name not in FILTERS:
@@ -30,10 +33,12 @@ def filter_names(given: Sequence[str], binary: bool) -> tuple[str, ...]:
             raise InputError(
                 f"The filter {name!r} counts positives, so it needs a share as the target, not a mean."
             )
-    return tuple(sorted(names, key=lambda name: name == COVERING))
+    return tuple(sorted(names, key=lambda name: name in (COVERING, TEAM)))
 
 
 def candidates_needed(goals: Goals) -> int:
+    if TEAM in goals.filters or HULL in goals.filters:
+        return max(_LONG_LIST, goals.k)
     return max(goals.k, int(goals.k * math.log(goals.k))) if COVERING in goals.filters else goals.k
 
 
@@ -43,11 +48,15 @@ def filtered(picks: list[Pick], mean: Mean, goals: Goals) -> list[Pick]:
             break
         if name == COVERING:
             picks = _covering(picks, mean, goals)
+        elif name == TEAM:
+            picks = pattern_team(picks, mean.rows, goals.k)
+        elif name == HULL:
+            picks = _on_hull(picks, mean, goals)
         elif name in ("relevancy", RELEVANT_SEARCH):
             picks = undominated(picks, mean, goals)
         else:
             picks = _improving(picks, mean, goals, name)
-    return picks
+    return picks[: goals.k]
 
 
 def undominated(picks: list[Pick], mean: Mean, goals: Goals, most: int | None = None) -> list[Pick]:
@@ -72,6 +81,22 @@ def undominated(picks: list[Pick], mean: Mean, goals: Goals, most: int | None = 
         kept = np.append(kept, i)
         if len(kept) == most:
             break
+    return [picks[i] for i in sorted(kept)]
+
+
+def _on_hull(picks: list[Pick], mean: Mean, goals: Goals) -> list[Pick]:
+    """Those that are the best of the list for some trade of positives against negatives."""
+    sizes, hits = mean.measure([pick.conditions for pick in picks])
+    shares = np.array([(sizes - hits) / (1 - mean.level), hits / mean.level]).T / mean.rows.size
+    signs, kept = _signs(sizes, hits, mean, goals), []
+    for sign in (1, -1):
+        # Of several at one point, the first stays.
+        places = {
+            (x, y): i
+            for i, (x, y) in reversed(list(enumerate(shares[:, ::sign].tolist())))
+            if signs[i] == sign
+        }
+        kept += [places[corner] for corner in hull(list(places)) if corner in places]
     return [picks[i] for i in sorted(kept)]
 
 

@@ -25,7 +25,7 @@ def interval(
     effective, freedom = (
         units.effective_size(pick.conditions, level, size, squares) if units else (size, size - 1)
     )
-    near = _reach(pick.z, pick.needed_z)
+    near = selected_reach(pick.z, pick.needed_z)
     reaches = (-near, _PLAIN_Z) if level > expected else (-_PLAIN_Z, near)
     # The test has already ruled out the expected mean and all beyond it.
     least, most = (expected, math.inf) if level > expected else (-math.inf, expected)
@@ -38,7 +38,7 @@ def interval(
     return mean.in_units(max(low, least)), mean.in_units(min(high, most))
 
 
-def _reach(z: float, needed: float) -> float:
+def selected_reach(z: float, needed: float) -> float:
     """How many standard errors below z the true deviate may lie, given that only z > needed is reported.
 
     It never takes more than `needed`, which covers every description at once.

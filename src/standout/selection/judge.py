@@ -11,6 +11,7 @@ from standout.search.mean import Mean, load_statistics
 from standout.search.problem import Objective
 from standout.selection import significance
 from standout.selection.goals import Goals
+from standout.selection.scorer import Scorer
 from standout.selection.strata import Cells, Strata
 from standout.selection.units import Units
 from standout.targets.ranking import Ranking, Z
@@ -20,6 +21,7 @@ from standout.targets.surprise import rate_table
 _WELCH_SHARE = 0.97
 _LIKELIHOOD_SHARE = 0.92
 _UNITS_SHARE = 0.92
+_UNTESTED_ALPHA = 0.05
 
 
 class Verdict(NamedTuple):
@@ -45,14 +47,21 @@ class Judge(Protocol):
 
 class MeanJudge:
     def __init__(
-        self, mean: Mean, goals: Goals, first_cells: int, units: Units | None, is_share: bool
+        self,
+        mean: Mean,
+        goals: Goals,
+        first_cells: int,
+        units: Units | None,
+        is_share: bool,
+        scorer: Scorer | None,
     ) -> None:
         """`is_share` says that the values are 0 or 1, so rows with equal means are alike in every way."""
         self.rows, self.goals, self.units, self.is_share = mean.rows, goals, units, is_share
+        self.scorer = scorer
         self.strata = Strata(mean.rows, first_cells)
         self._absorbed = self._uneven = False
 
-    def objective(self) -> Ranking | None:
+    def objective(self) -> Objective | None:
         goals, cells = self.goals, self.strata.cells
         if goals.quality_is_named:
             scores, source = cells.centred(cells.values), self.strata.exact_residuals()
@@ -62,8 +71,9 @@ class MeanJudge:
         if not scores.min() < 0 < scores.max():
             return None
         scale = load_statistics(self.rows, source, goals.min_positives > 0)
-        gated = goals.quality_is_named and goals.alpha is not None
-        return Ranking(
+        # A formula ranks by the target itself, so only the test keeps it from finding the same rows again.
+        alpha = goals.alpha or (_UNTESTED_ALPHA if self.scorer else None)
+        ranking = Ranking(
             self.rows.size,
             self.rows.count_bits,
             scale.deviation,
@@ -73,9 +83,10 @@ class MeanJudge:
             goals.max_size,
             goals.min_positives,
             by_evidence=not goals.quality_is_named,
-            gate=math.log(goals.families / goals.alpha) if gated and goals.alpha else -math.inf,
+            gate=math.log(goals.families / alpha) if goals.quality_is_named and alpha else -math.inf,
             rates=rate_table(scores * scale.factor, cells.counts),
         )
+        return self.scorer.objective(ranking) if self.scorer else ranking
 
     def test(self, conditions: Sequence[Condition]) -> Verdict:
         inside, cells = self.strata.inside(conditions), self.strata.cells

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from standout.patterns.conditions import Condition, Differs, Range
 from standout.patterns.text import value_text
 from standout.patterns.values import roundest, to_number, to_value
+from standout.search.cells import find_bins
 from standout.search.choices import REFUNDS, Path, unpack
-from standout.search.cuts import find_bins
-from standout.search.problem import Objective
+from standout.search.problem import Objective, Rescoring
 from standout.search.rows import Partition, Rows
 from standout.search.space import Space
 from standout.table.column import Value
@@ -65,10 +65,13 @@ class Polisher:
     objective: Objective
 
     def sums(self, draft: Draft) -> Ints:
-        return self.rows.total(_sums, draft.conditions)
+        return self.rows.total(description_sums, draft.conditions)
 
     def rank(self, draft: Draft) -> float:
-        return float(self._ranks(self.sums(draft)[None], draft.cost)[0])
+        ranks = self._ranks(self.sums(draft)[None], draft.cost)
+        if isinstance(self.objective, Rescoring):
+            ranks = self.objective.rescore([draft.conditions], ranks)
+        return float(ranks[0])
 
     def identity(self, draft: Draft, merges_complements: bool = False) -> int:
         """A number that two drafts share if they have the same rows."""
@@ -99,11 +102,15 @@ class Polisher:
             for end in ("low", "high")
             if getattr(term.condition, end) is not None
         ]
+        tuned = draft
         for position, end in ends[1:]:
-            draft = self._moved(draft, position, end, 0.0)
+            tuned = self._moved(tuned, position, end, 0.0)
         for position, end in ends:
-            draft = self._moved(draft, position, end, self.objective.slack)
-        return draft
+            tuned = self._moved(tuned, position, end, self.objective.slack)
+        # Such an objective was tuned by its bound, which may have misled.
+        return (
+            draft if isinstance(self.objective, Rescoring) and self.rank(tuned) < self.rank(draft) else tuned
+        )
 
     def _ranks(self, sums: Ints, cost: float) -> Floats:
         ranks = self.objective.rank(sums, np.full(len(sums), cost))
@@ -179,7 +186,7 @@ def _digits(value: Value) -> float:
     return len(digits) - 0.5 * digits.endswith("5")
 
 
-def _sums(partition: Partition, conditions: Sequence[Condition]) -> Ints:
+def description_sums(partition: Partition, conditions: Sequence[Condition]) -> Ints:
     return np.asarray(np.einsum("ij->j", partition.stats.take(partition.members(conditions), axis=0)))
 
 

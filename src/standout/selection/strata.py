@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.patterns.conditions import Condition
-from standout.search.cuts import Distribution, find_bins, fine_grid
+from standout.search.cells import find_bins
+from standout.search.cuts import Distribution, fine_grid
 from standout.search.rows import Partition, Rows
 
 Floats = NDArray[np.float64]

@@ -7,10 +7,13 @@ from standout.search.mean import Mean, load_statistics
 from standout.search.methods import Searcher
 from standout.selection.goals import Goals, Pick, Selection
 from standout.selection.polish import Draft, Polisher
+from standout.selection.scorer import Scorer
 from standout.targets.ranking import Ranking, Z
 
 
-def top_k(searcher: Searcher, mean: Mean, goals: Goals, k: int, adjusted: bool) -> Selection:
+def top_k(
+    searcher: Searcher, mean: Mean, goals: Goals, k: int, adjusted: bool, scorer: Scorer | None
+) -> Selection:
     """Rank the partitions' `values`, which must already have the sign that `search_sign` gives."""
     rows, space, quality, overall = searcher.rows, searcher.space, goals.quality, mean.overall
     scale = load_statistics(rows, attrgetter("values"), goals.min_positives > 0)
@@ -33,18 +36,22 @@ def top_k(searcher: Searcher, mean: Mean, goals: Goals, k: int, adjusted: bool) 
     )
     floor = -math.inf
     if goals.min_quality is not None and not adjusted:
-        floor = quality.as_plain(goals.min_quality, overall, goals.direction)
+        floor = goals.min_quality
+    if math.isfinite(floor) and not scorer:
+        floor = quality.as_plain(floor, overall, goals.direction)
         if quality.exponent != Z:
             floor = floor / overall.deviation * scale.deviation
-        floor -= 1e-7 * abs(floor)
-    hits = searcher.top(ranking, k, floor=floor, merges_complements=both, once=True, priced=False)
+    objective = scorer.objective(ranking) if scorer else ranking
+    hits = searcher.top(
+        objective, k, floor=floor - 1e-7 * abs(floor), merges_complements=both, once=True, priced=False
+    )
 
     if not any(axis.fine for axis in space.axes):
         shown = {
             choice: space.axis(choice).shown(space.condition(choice)) for hit in hits for choice in hit.path
         }
         return Selection([Pick(tuple(map(shown.__getitem__, hit.path)), hit.rank) for hit in hits])
-    polisher, drafts = Polisher(space, rows, ranking), [Draft.of(hit.path, space) for hit in hits]
+    polisher, drafts = Polisher(space, rows, objective), [Draft.of(hit.path, space) for hit in hits]
     seen = {polisher.identity(draft, both) for draft in drafts}
     for place, draft in enumerate(drafts):
         if searcher.out_of_time():

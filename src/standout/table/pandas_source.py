@@ -11,7 +11,7 @@ from standout.table import arrays
 from standout.table.arrow_text import few_levels_column
 from standout.table.column import Column
 
-_PROBED_CELLS = 512
+_FEW_OBJECTS, _MOST_OBJECTS = 128, 8191
 
 
 class PandasSource:
@@ -120,14 +120,15 @@ def _arrow_column(name: str, chunks: Any) -> Column:
 def _distinct_objects(cells: NDArray[Any]) -> tuple[NDArray[Any], list[Any]] | None:
     """Each cell's position in a shorter list of objects, or None if some are lists, records or bytes."""
     # Readers reuse one object for equal strings, and addresses are far quicker to number than text.
-    probe = cells[:_PROBED_CELLS]
-    if 2 * len(pd.unique(np.frombuffer(probe.tobytes(), np.intp))) <= len(probe):
-        codes, addresses = pd.factorize(np.frombuffer(cells.tobytes(), np.intp), size_hint=_PROBED_CELLS)
-        if len(addresses) <= max(_PROBED_CELLS, len(cells) // 8):
-            rows = np.empty(len(addresses), np.intp)
-            rows[codes] = np.arange(len(cells))
-            distinct = cells[rows].tolist()
-            return None if arrays.holds_containers(distinct) else (codes, distinct)
+    from standout.table.text_kernels import number_words
+
+    room = min(max(_FEW_OBJECTS, len(cells) // 8), _MOST_OBJECTS)
+    codes, firsts = np.empty(len(cells), np.int32), np.empty(room, np.int64)
+    slots = np.zeros(4 << room.bit_length(), np.int32)
+    count = number_words(cells.__array_interface__["data"][0], cells.strides[0], codes, slots, firsts)
+    if count >= 0:
+        distinct = cells[firsts[:count]].tolist()
+        return None if arrays.holds_containers(distinct) else (codes, distinct)
     # Only text is numbered by value, because pandas takes True and 1 for the same value.
     if pd.api.types.infer_dtype(cells, skipna=True) == "string":
         codes, labels = pd.factorize(cells)

@@ -1,4 +1,4 @@
-"""Number the distinct strings of an Arrow array, reading its buffers in place."""
+"""Number the distinct strings of an Arrow array, or objects of a NumPy one, reading memory in place."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -113,6 +113,29 @@ def number_strings(
             slots[slot] = n_levels
         codes[row] = slots[slot] - 1
     return n_levels
+
+
+@kernel
+def number_words(
+    address: int, stride: int, codes: NDArray[np.int32], slots: NDArray[np.int32], firsts: NDArray[np.int64]
+) -> int:
+    """Number the distinct words of an array, and note each one's first row. Return -1 if too many."""
+    count, last_slot = 0, len(slots) - 1
+    for row in range(len(codes)):
+        word = _word_at(address + stride * row)
+        slot = word * _MIXER >> 40 & last_slot
+        code = slots[np.uint64(slot)]
+        while code and _word_at(address + stride * firsts[np.uint64(code - 1)]) != word:
+            slot = slot + 1 & last_slot
+            code = slots[np.uint64(slot)]
+        if not code:
+            if count == len(firsts):
+                return -1
+            firsts[count] = row
+            count += 1
+            code = slots[slot] = count
+        codes[row] = code - 1
+    return count
 
 
 @kernel

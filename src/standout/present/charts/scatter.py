@@ -8,6 +8,7 @@ from standout.present.charts.ladder import span
 from standout.present.charts.plane import Dot, Extent, Plane
 from standout.present.charts.scene import Scene
 from standout.present.charts.style import Chart
+from standout.targets.roc import hull
 
 Point = tuple[float, float]
 
@@ -44,19 +45,6 @@ def roc(scene: Scene) -> Chart:
     )
 
 
-def hull(points: Sequence[Point]) -> list[Point]:
-    """The upper convex hull from (0, 0) to (1, 1)."""
-    corners: list[Point] = []
-    for x, y in sorted({(0.0, 0.0), *points, (1.0, 1.0)}):
-        while len(corners) > 1:
-            (x0, y0), (x1, y1) = corners[-2:]
-            if (x1 - x0) * (y - y0) < (y1 - y0) * (x - x0):
-                break
-            corners.pop()
-        corners.append((x, y))
-    return corners
-
-
 def size_and_effect(scene: Scene) -> Chart:
     subgroups = scene.subgroups
     points = [(each.size, each.mean - each.baseline) for each in subgroups]
@@ -78,11 +66,8 @@ def size_and_effect(scene: Scene) -> Chart:
         ),
         Extent(f"Difference from {scene.everyone}", *span(effects, False), scene.number_format),
     )
-    zero = style.marks([{"y": 0}]).mark_rule(color=style.INK, strokeDash=[4, 3], aria=False).encode(y=plane.y)
-    intervals = style.marks(bars).mark_rule(strokeWidth=3, opacity=0.45, aria=False)
-    intervals = intervals.encode(x=plane.x, y=plane.y, y2="end:Q", color=style.colour())
     return scene.finish(
-        plane.chart(_dots(scene, points), zero, intervals),
+        plane.chart(_dots(scene, points), *plane.guides(0, style.marks(bars))),
         f"{scene.measure}: size against effect",
         "Subgroups further right hold more rows, and those further from the dashed line differ more.",
         "Bars are 95% intervals." if bars else "",

@@ -1,0 +1,73 @@
+"""One pass over a column's cells: count its levels, or turn the cells into codes."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from standout.execution.kernel import lean_kernel
+from standout.table.column import Column
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+
+_LANES = np.ones(4, np.int64)
+
+
+def level_counts(column: Column, weights: Ints | None) -> NDArray[Any]:
+    """The rows with a missing cell, and then with each level."""
+    if weights is not None:
+        return np.bincount(column.values + 1, weights, len(column.levels) + 1)
+    counts = np.zeros((len(column.levels) + 1, 4), np.int64)
+    _count_levels(_read_only(column.values), counts)
+    return counts @ _LANES
+
+
+def look_up(cells: NDArray[np.int32], table: NDArray[np.int32], codes: NDArray[np.integer]) -> None:
+    """Write each cell's entry of the table, whose last entry is for -1."""
+    _look_up(_read_only(cells), table, codes)
+
+
+def _read_only(cells: NDArray[Any]) -> NDArray[Any]:
+    # Read-only and writable arrays would each have their own compiled copy of a kernel.
+    cells = np.ascontiguousarray(cells).view()
+    cells.flags.writeable = False
+    return cells
+
+
+@lean_kernel
+def _count_levels(cells: NDArray[np.int32], counts: Ints) -> None:
+    # Four counters take turns, so that a run of one level does not wait on its own last store.
+    for row in range(len(cells)):
+        counts[np.uint32(cells[row] + 1), row & 3] += 1
+
+
+@lean_kernel
+def _look_up(cells: NDArray[np.int32], table: NDArray[np.int32], codes: NDArray[np.integer]) -> None:
+    for row in range(len(cells)):
+        codes[row] = table[cells[row]]
+
+
+def find_bins(cells: Floats, edges: Floats, bins: NDArray[np.integer]) -> None:
+    """Write how many edges are at or below each cell, or len(edges) + 1 for a missing one."""
+    padded = np.full(1 << len(edges).bit_length(), np.nan)
+    padded[: len(edges)] = edges
+    wide = np.empty(len(cells), np.int32)
+    _find_bins(_read_only(cells), padded, len(edges) + 1, wide)
+    bins[:] = wide
+
+
+@lean_kernel
+def _find_bins(cells: Floats, edges: Floats, missing: int, bins: NDArray[np.int32]) -> None:
+    # A binary search, one level at a time for a block of cells, has no branch to mispredict.
+    for start in range(0, len(cells), 1024):
+        block, found = cells[start : start + 1024], bins[start : start + 1024]
+        for i in range(len(block)):
+            found[i] = 0
+        reach = len(edges) >> 1
+        while reach:
+            for i in range(len(block)):
+                found[i] += reach * (block[i] >= edges[np.uint32(found[i] + reach - 1)])
+            reach >>= 1
+        for i in range(len(block)):
+            found[i] = found[i] if block[i] == block[i] else missing
