@@ -8,7 +8,6 @@ from dataclasses import replace
 from typing import Any, TypeVar, get_args
 
 import numpy as np
-from numpy.typing import NDArray
 
 from standout.errors import InputError
 from standout.explorer import charts, exports, targets
@@ -20,7 +19,6 @@ from standout.explorer.results import results
 from standout.explorer.rows import page_of_rows
 from standout.explorer.targets import Target
 from standout.explorer.workspace import Pin, Workspace
-from standout.patterns.mask import mask
 from standout.patterns.sql import DIALECTS
 from standout.patterns.text import describe
 from standout.present.listing import writer
@@ -169,13 +167,13 @@ def rows(
     focus = _focus(space, run, where, value)
     assert focus.search.target
     leading = [*focus.search.target.columns, *(each.column for each in focus.conditions)]
-    return page_of_rows(focus.search.dataset.table, _members(space, focus), leading, start, first_column)
+    return page_of_rows(focus.search.dataset.table, focus.members(), leading, start, first_column)
 
 
 @action
 def export_rows(space: Workspace, run: int, where: str, value: str | None = None) -> Json:
     focus = _focus(space, run, where, value)
-    return exports.export_rows(focus.search, _members(space, focus))
+    return exports.export_rows(focus.search, focus.members())
 
 
 @action
@@ -201,9 +199,3 @@ def compare(space: Workspace) -> Json:
 
 def _focus(space: Workspace, run: int, where: str, value: str | None) -> Focus:
     return Focus.of(space.search(run), where, value)
-
-
-def _members(space: Workspace, focus: Focus) -> NDArray[np.intp]:
-    """The subgroup's rows among those searched, which leaves out any without a target."""
-    inside, kept = mask(focus.own, focus.search.dataset.table), space.lens(focus.search).scope.kept
-    return inside.nonzero()[0] if kept is None else kept[inside[kept]]

@@ -1,21 +1,36 @@
 """The results' own charts, as specifications for the page to draw."""
 
+from dataclasses import replace
 from typing import Any
 
+from standout.execution.run import Run
 from standout.explorer.focus import Focus
 from standout.explorer.search import Search
+from standout.search.rows import Rows
+from standout.selection.aggregating import aggregate
+
+_OF_ONE = ("distribution", "contributions")
 
 
 def result_chart(search: Search, kind: str | None, width: int) -> dict[str, Any]:
     """One chart of the whole result, and the kinds to choose from."""
-    kinds = search.result.plot_kinds()
+    kinds = [name for name in search.result.plot_kinds() if name not in _OF_ONE]
     kind = kind if kind in kinds else kinds[0]
     return {"kinds": kinds, "kind": kind, "charts": [_spec(search.result.plot(kind, width=width))]}
 
 
 def subgroup_charts(focus: Focus, width: int) -> dict[str, Any]:
-    found, subgroup = focus.search.findings, focus.measured()[0]
-    return {"charts": [_spec(found.plot(kind, subgroup, width=width)) for kind in found.plot_kinds(subgroup)]}
+    if not focus.own:
+        return {"charts": []}
+    found, scope, subgroup = focus.search.findings, focus.search.scope, focus.measured()[0]
+    if found.target.kind == "mean" and not found.aggregates.spread(subgroup.conditions):
+        # A result keeps the target's spread for its own first subgroups only.
+        columns = [scope.cut(scope.table.column(each.column)) for each in subgroup.conditions]
+        with Run() as run:
+            rows = Rows(columns, scope.outcomes, scope.weights, run)
+            found = replace(found, aggregates=aggregate(rows, [subgroup], [subgroup], True))
+    kinds = [kind for kind in found.plot_kinds(subgroup) if kind in _OF_ONE]
+    return {"charts": [_spec(found.plot(kind, subgroup, width=width)) for kind in kinds]}
 
 
 def _spec(chart: Any) -> Any:

@@ -1,5 +1,6 @@
 """Each column's type and distribution."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -64,12 +65,13 @@ def _histogram(column: Column) -> dict[str, Any]:
     low, high = cells.min(), cells.max()
     # Halves, so that the widest of spans does not overflow.
     span = high / 2 - low / 2
-    bars = _BARS
-    if column.kind == "number" and span < 2 * _BARS and (cells == np.rint(cells)).all():
-        bars = int(2 * span) + 1  # A bar for each whole number, or some bars would get two.
-    places = ((cells / 2 - low / 2) / (span or 1) * bars).astype(np.intp)
+    if column.kind == "number" and span < 1000 and (cells == np.rint(cells)).all():
+        # Every bar gets as many whole numbers as the next, or some would stand out for no reason.
+        places = (cells - low) // math.ceil((high - low + 1) / _BARS)
+    else:
+        places = np.minimum((cells / 2 - low / 2) / (span or 1) * _BARS, _BARS - 1)
     return {
-        "bars": np.bincount(np.minimum(places, bars - 1), minlength=bars).tolist(),
+        "bars": np.bincount(places.astype(np.intp)).tolist(),
         "ends": [_end(column, low), _end(column, high)],
     }
 

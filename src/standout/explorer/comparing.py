@@ -6,30 +6,37 @@ from typing import Any
 import numpy as np
 
 from standout.explorer.focus import Focus
-from standout.patterns.mask import mask
 from standout.patterns.text import condition_text
 from standout.present import figures
+from standout.search.rows import as_bits
 
 
 def comparison(pinned: Sequence[Focus]) -> dict[str, Any]:
-    """`shared[i][j]` is the part of pin i's rows that lie in pin j, or None if their rows cannot be matched."""
-    masks = [mask(each.conditions, each.search.dataset.table) for each in pinned]
+    """`shared[i][j]` is the part of pin i's rows that lie in pin j, or None if they are of different tables."""
+    datasets = [each.search.dataset for each in pinned]
+    sources = [(each.path, each.reading.get("sheet"), len(each.table)) for each in datasets]
+    covers = []
+    for each, dataset in zip(pinned, datasets, strict=True):
+        inside = np.zeros(len(dataset.table), np.bool_)
+        inside[each.members()] = True
+        covers.append(as_bits(inside))
+
+    def count(one: int, other: int) -> int:
+        return int(np.bitwise_count(covers[one] & covers[other]).sum())
 
     def shared(one: int, other: int) -> dict[str, Any] | None:
-        if pinned[one].search.dataset.path != pinned[other].search.dataset.path or len(masks[one]) != len(masks[other]):
+        if sources[one] != sources[other]:
             return None
-        both = int(np.count_nonzero(masks[one] & masks[other]))
-        share = both / int(np.count_nonzero(masks[one]))
-        return {"rows": both, "share": share, "text": figures.percent(share)}
+        share = count(one, other) / count(one, one)
+        return {"rows": count(one, other), "share": share, "text": figures.percent(share)}
 
+    places = range(len(pinned))
     return {
-        "pins": [
-            {
-                **each.figures(),
-                "search": each.search.summary(),
-                "conditions": [{"column": part.column, "text": condition_text(part)} for part in each.conditions],
-            }
-            for each in pinned
-        ],
-        "shared": [[shared(one, other) for other in range(len(pinned))] for one in range(len(pinned))],
+        "pins": list(map(_pin, pinned)),
+        "shared": [[shared(one, other) for other in places] for one in places],
     }
+
+
+def _pin(focus: Focus) -> dict[str, Any]:
+    conditions = [{"column": each.column, "text": condition_text(each)} for each in focus.conditions]
+    return {**focus.figures(), "search": focus.search.summary(), "conditions": conditions}

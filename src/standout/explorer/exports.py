@@ -16,7 +16,7 @@ from standout.present.spreadsheet import for_csv
 
 def export(search: Search, form: str, dialect: str | None) -> dict[str, str]:
     writers: dict[str, Callable[[], str]] = {
-        "html": lambda: search.result.to_html(),
+        "html": lambda: search.result.to_html(search.python()),
         "csv": lambda: for_csv(search.result.to_polars()).write_csv(),
         "json": lambda: search.result.to_json(),
         "sql": lambda: "\n".join(query(each, dialect) for each in search.findings),

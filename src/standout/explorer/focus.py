@@ -4,12 +4,15 @@ import math
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
-from standout.api.findings import Findings
+import numpy as np
+from numpy.typing import NDArray
+
 from standout.api.scoring import score_subgroup
 from standout.errors import InputError
 from standout.explorer.moves import moves
 from standout.explorer.search import Search
 from standout.patterns.conditions import Condition, Range
+from standout.patterns.mask import mask
 from standout.patterns.parse import parse
 from standout.patterns.subgroup import Subgroup
 from standout.patterns.text import EVERYTHING, condition_text, describe, value_text
@@ -56,6 +59,11 @@ class Focus:
         by_class = self.search.findings.target.kind == "classes"
         return value_text(self.value) if by_class and self.value is not None else None
 
+    def members(self) -> NDArray[np.intp]:
+        """Its rows among those searched, which leaves out any without a target."""
+        inside, kept = mask(self.own, self.search.dataset.table), self.search.scope.kept
+        return inside.nonzero()[0] if kept is None else kept[inside[kept]]
+
     def measured(self) -> tuple[Subgroup, Status]:
         """The search's own subgroup if it has these conditions, and otherwise a new one with no p-value."""
         found = self.search.findings
@@ -78,15 +86,13 @@ class Focus:
         scored = replace(scored, p_value=None)
         return scored if self.own else replace(scored, conditions=self.fixed, contributions=(), interval=None)
 
-    def alone(self, subgroup: Subgroup) -> Findings:
-        """A result of one subgroup, which the listing and the charts can show."""
-        return replace(self.search.findings, subgroups=(subgroup,), closest_miss=None)
-
     def figures(self) -> dict[str, Any]:
         """Whatever the result's listing shows of a subgroup, so a new kind of target needs nothing here."""
         subgroup, status = self.measured()
         found = self.search.findings
-        cells = {name: column[0] for name, column in listing(self.alone(subgroup)).columns.items()}
+        write = writer(found, [subgroup])
+        listed = listing(replace(found, subgroups=(subgroup,), closest_miss=None))
+        cells = {name: column[0] for name, column in listed.columns.items()}
         return {
             "run": self.search.number,
             "where": describe(self.own) if self.own else "",
@@ -95,10 +101,11 @@ class Focus:
             "parts": list(map(condition_text, subgroup.conditions)),
             "status": status,
             "rank": found.index(subgroup) + 1 if status in ("significant", "found") else None,
-            "sentence": sentence(subgroup, found),
+            "sentence": sentence(subgroup, found) if self.own else "",
             "cells": cells,
             "part": figures.percent(subgroup.size / found.population.size),
-            "baseline": writer(found, [subgroup])(subgroup.baseline),
+            "level": write(subgroup.mean),
+            "baseline": write(subgroup.baseline),
             "mark": mark(subgroup),
             "alternatives": [
                 {"where": each.description, "overlap": figures.percent(each.overlap)}
@@ -121,6 +128,6 @@ class Focus:
 
 def mark(subgroup: Subgroup) -> dict[str, float | None]:
     """The numbers behind the small bar beside a subgroup. JSON has no NaN."""
-    low, high = subgroup.interval or (subgroup.mean, subgroup.mean)
+    low, high = subgroup.interval or (math.nan, math.nan)
     numbers = {"mean": subgroup.mean, "baseline": subgroup.baseline, "low": low, "high": high}
     return {name: number if math.isfinite(number) else None for name, number in numbers.items()}

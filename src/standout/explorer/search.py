@@ -5,9 +5,11 @@ import time
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
 from standout.api.findings import Findings
+from standout.api.scope import Scope
 from standout.errors import InputError
 from standout.execution.kernel import on_first_compile
 from standout.explorer.dataset import Dataset
@@ -58,6 +60,12 @@ class Search:
             raise InputError(f"Run {self.number} found items, and not subgroups of rows.")
         return self.result
 
+    @cached_property
+    def scope(self) -> Scope:
+        """The rows that were searched."""
+        assert self.target
+        return self.target.scope(self.dataset.table, self.options.get("within"), self.options.get("weights"))
+
     def summary(self) -> dict[str, Any]:
         return {
             "number": self.number,
@@ -76,14 +84,9 @@ class Search:
 
     def python(self) -> str:
         """A program that repeats the search."""
-        reader, reading, options = self._plan()
-        data, lines = repr(self.dataset.name), ["import standout", ""]
-        if reading:
-            lines.append(_call(f"data = standout.{reader}", [data, *_keywords(reading)]))
-            data = "data"
-        arguments = [data, *(self.target.python() if self.target else []), *_keywords(options)]
-        lines += [_call(f"found = standout.{self.miner.function_name}", arguments), "print(found)", ""]
-        return "\n".join(lines)
+        reader, reading, _ = self._plan()
+        data = ", ".join([repr(self.dataset.name), *(f"{name}={value!r}" for name, value in reading.items())])
+        return f"{self.result.to_python(f'standout.{reader}({data})' if reading else data)}\nprint(found)\n"
 
     def _plan(self) -> tuple[str, dict[str, Any], dict[str, Any]]:
         """The function that reads the file, its options, and the miner's."""
@@ -134,12 +137,3 @@ class Search:
     def _end(self, state: Literal["done", "failed", "cancelled"], error: str | None = None) -> None:
         if self.state == "running":
             self.error, self.seconds, self.state = error, time.monotonic() - self._started, state
-
-
-def _keywords(options: dict[str, Any]) -> list[str]:
-    return [f"{name}={value!r}" for name, value in options.items()]
-
-
-def _call(start: str, arguments: list[str]) -> str:
-    line = f"{start}({', '.join(arguments)})"
-    return line if len(line) <= 88 else "".join([f"{start}(\n", *(f"    {each},\n" for each in arguments), ")"])

@@ -1,8 +1,9 @@
 """The kinds of target that the picker offers.
 
 A model target needs one line in `KINDS`, such as `"Correlation": Kind("A correlation", ("x", "y"))`: its
-public class, and a column for each argument. The picker, the search, the Python call and the live figures
-follow from that, since they all pass `Target.arguments` to the public functions.
+public class, and a column for each argument. The picker, the search and the live figures follow from that,
+since they pass `Target.arguments` to the public functions. The zoom table then shows sizes alone, until
+`Lens` learns the model's sums.
 """
 
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from standout.api.scope import Scope, find_scope
 from standout.errors import InputError, unknown
 from standout.explorer.columns import commonest
 from standout.patterns.text import value_text
@@ -52,18 +54,14 @@ class Target:
             return self.columns[0], self.value
         return getattr(import_module("standout"), self.kind)(*self.columns), None
 
+    def scope(self, table: Table, within: str | None, weights: str | None) -> Scope:
+        return find_scope(table, [table.column(name) for name in self.columns], weights, within)
+
     @property
     def title(self) -> str:
         if self.kind == PLAIN:
             return self.columns[0] + ("" if self.value is None else f" = {value_text(self.value)}")
         return f"{self.kind}({', '.join(self.columns)})"
-
-    def python(self) -> list[str]:
-        if self.kind != PLAIN:
-            return [f"target=standout.{self.kind}({', '.join(map(repr, self.columns))})"]
-        # The functions read a date from its text, which needs no import.
-        value = self.value if isinstance(self.value, int | None) else value_text(self.value)
-        return [f"target={self.columns[0]!r}", *([] if value is None else [f"value={value!r}"])]
 
 
 def measures(column: Column) -> dict[str, Any]:

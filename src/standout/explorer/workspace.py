@@ -1,5 +1,6 @@
 """All that the server remembers: the open file, the searches and the pins."""
 
+import contextlib
 import itertools
 import threading
 from functools import lru_cache
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple
 
 from standout.errors import InputError
 from standout.explorer.dataset import Dataset
+from standout.explorer.focus import Focus
 from standout.explorer.miners import Miner
 from standout.explorer.search import Search
 from standout.explorer.targets import Target
@@ -40,7 +42,7 @@ class Workspace:
     def start(self, dataset: Dataset, miner: Miner, target: Target | None, options: dict[str, Any]) -> Search:
         search = Search(next(self._numbers), dataset, miner, target, miner.changed(options))
         self.searches[search.number] = search
-        search.start(self.lens)
+        search.start(self._ready)
         return search
 
     def search(self, number: int) -> Search:
@@ -61,6 +63,12 @@ class Workspace:
             return self._lenses(
                 search.dataset.table, search.target, options.get("within"), options.get("weights"), ignored
             )
+
+    def _ready(self, search: Search) -> None:
+        """Do now what would slow the first edit and the first zoom. They will explain any refusal."""
+        with contextlib.suppress(InputError):
+            Focus.of(search, "", None).measured()
+            self.lens(search)
 
     def files(self) -> set[str | Path]:
         """The files that may still be read."""

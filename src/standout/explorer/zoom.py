@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from standout.api.options import Options
 from standout.api.preparing import prepare
-from standout.api.scope import find_scope
 from standout.execution.run import Run
 from standout.explorer.paging import matching, page_of
 from standout.explorer.targets import PLAIN, Target
@@ -23,7 +23,8 @@ from standout.search.mean import Mean, load_statistics
 from standout.search.rows import Floats, Ints, Partition
 from standout.table.column import Value
 from standout.table.table import Table
-from standout.targets.qualities import Overall, find_quality
+from standout.targets.qualities import Overall, Quality
+from standout.targets.ranking import Z
 
 _BINS = 6
 _PAGE = 12
@@ -51,11 +52,11 @@ class Lens:
     def __init__(
         self, table: Table, target: Target, within: str | None, weights: str | None, ignore: Sequence[str]
     ) -> None:
-        self._table, self._has_mean = table, target.kind == PLAIN
-        self.scope = find_scope(table, [table.column(name) for name in target.columns], weights, within)
+        self._has_mean = target.kind == PLAIN
+        self._scope = target.scope(table, within, weights)
         options = Options(numeric="bins", bins=_BINS, nominal="values", weights=weights, ignore=ignore)
         # The run lasts as long as the lens, and its threads end when that is collected.
-        searcher = prepare(self.scope, target.columns, options, Run()).searcher
+        searcher = prepare(self._scope, target.columns, options, Run()).searcher
         self._space, self._rows = searcher.space, searcher.rows
         self._plan = histogram_plan(self._space, [()])
         self._counting = threading.Lock()  # The partitions hold the statistics of one class at a time.
@@ -84,11 +85,13 @@ class Lens:
             values = [_line(self._space.axes[places[name]], cell, counts.size, write) for cell in cells]
             columns.append({"name": name, "values": values, "hidden": hidden})
         level = None if counts.mean is None else write(counts.mean)
-        return {"columns": columns, "page": page, "size": counts.size, "mean": counts.mean, "level": level}
+        measure = "" if counts.mean is None else "Mean" if value is None else "Share"
+        whole = {"size": counts.size, "mean": counts.mean, "level": level, "measure": measure}
+        return {"columns": columns, "page": page, **whole}
 
     def _count(self, conditions: Sequence[Condition], value: Value | None) -> Counts:
-        inside = mask(conditions, self._table)
-        inside = inside if self.scope.kept is None else inside[self.scope.kept]
+        inside = mask(conditions, self._scope.table)
+        inside = inside if self._scope.kept is None else inside[self._scope.kept]
         with self._counting:
             mean, factor = self._load(value)
             sums = self._rows.total(self._count_block, inside)
@@ -99,11 +102,12 @@ class Lens:
             return Counts(sizes, None, int(sizes[-1]), None)
         levels = mean.level + sums[:, 1] / factor / np.maximum(sizes, 1)
         if mean.overall.binary:
-            levels = np.rint(levels * sizes) / np.maximum(sizes, 1)  # So that none reads as 0%, exactly.
+            levels = np.rint(levels * sizes) / np.maximum(sizes, 1)  # So that none is exactly 0.
         means = np.ldexp(levels + mean.centre, mean.power)
         return Counts(sizes, means, int(sizes[-1]), float(means[-1]))
 
-    def _count_block(self, block: Partition, inside: np.ndarray) -> Ints:
+    def _count_block(self, block: Partition, inside: NDArray[np.bool_]) -> Ints:
+        # The conditions may name columns that the block lacks, so it cannot pick the members itself.
         members = inside[block.start : block.start + len(block)].nonzero()[0]
         part = Partition({}, (), None, 0)
         part.codes, part.stats = block.codes.take(members, axis=0), block.stats.take(members, axis=0)
@@ -134,7 +138,7 @@ def _contrast(cells: Sequence[Cell], counts: Counts) -> float:
     """The largest z of a column's values against the subgroup, but for a factor that all columns share."""
     if counts.mean is None:
         return 0.0
-    z, overall = find_quality("z"), Overall(counts.size, counts.mean, 1.0, False)
+    z, overall = Quality("z", Z), Overall(counts.size, counts.mean, 1.0, False)
     return max((z.of(size, (mean or 0.0) - counts.mean, overall, "both") for _, size, mean in cells), default=0)
 
 
@@ -157,5 +161,5 @@ def _label(condition: Condition) -> str:
             return value_text(condition.value)
         case Range(low=low, high=high) if low is not None or high is not None:
             ends = [value_text(end) for end in named_values(condition)]
-            return f"< {ends[0]}" if low is None else f"≥ {ends[0]}" if high is None else " – ".join(ends)
+            return f"< {ends[0]}" if low is None else f"≥ {ends[0]}" if high is None else " to < ".join(ends)
     return "(missing)" if isinstance(condition, Missing) else "(not missing)"

@@ -1,0 +1,117 @@
+// Drop, add, move or type a subgroup's conditions. The server writes every condition, and reads every text.
+
+import { asChoices, button, field, iconButton, problem, select } from "./controls.js";
+import { fill, h, percentOf } from "./dom.js";
+
+const TYPING_MS = 350;
+
+/** `onedit(where, value)` asks for the subgroup of another description, or of another class. */
+export function editor(onedit) {
+  const [list, classes, others, message] = [h("ul.conditions"), h("div"), h("div"), h("div")];
+  let shown = null;
+  let [dragging, typing, timer] = [false, false, null];
+  const texts = () => shown.conditions.map((condition) => condition.text);
+  const join = (parts) => parts.filter(Boolean).join(" and ");
+  const edit = (where, value) => ((typing = false), clearTimeout(timer), onedit(where, value));
+  const replace = (at, text) => edit(join(texts().with(at, text)));
+  const add = (text) => edit(join([...texts(), text]));
+
+  const adder = h("input", {
+    type: "text",
+    spellcheck: "false",
+    placeholder: "Add a condition, such as age >= 50",
+    "aria-label": "Add a condition",
+    onkeydown: ({ key }) => key === "Enter" && adder.value.trim() && add(adder.value),
+  });
+  const whole = h("textarea", {
+    rows: 2,
+    spellcheck: "false",
+    placeholder: "all rows",
+    oninput() {
+      typing = true;
+      clearTimeout(timer);
+      timer = setTimeout(() => onedit(whole.value), TYPING_MS);
+    },
+    onkeydown: (event) => event.key === "Enter" && (event.preventDefault(), edit(whole.value)),
+  });
+
+  function slider({ column, slider: { last, low, high } }, at, label) {
+    const span = h("i");
+    const paint = () => {
+      span.style.left = percentOf(inputs[0].value, last);
+      span.style.right = percentOf(last - inputs[1].value, last);
+    };
+    const inputs = [[low, "Lower"], [high, "Upper"]].map(([end, side]) => {
+      const input = h("input", {
+        type: "range",
+        max: last,
+        value: end.at,
+        "aria-label": `${side} end of ${column}`,
+        "aria-valuetext": texts()[at],
+        "data-key": `${side} ${at}`,
+        onpointerdown: () => (dragging = true),
+        oninput() {
+          const place = Math.max(0, Math.min(input.value - end.first, end.conditions.length - 1));
+          input.value = end.first + place;
+          label.textContent = end.conditions[place];
+          paint();
+          edit(join(before.with(at, end.conditions[place])));
+        },
+        // The other end's stops depend on this one, so the list is drawn again when it is let go.
+        onlostpointercapture: release,
+        onpointerup: release,
+      });
+      function release() {
+        if (!dragging) return;
+        dragging = false;
+        edit(join(before.with(at, label.textContent)));
+      }
+      return input;
+    });
+    const before = texts();
+    paint();
+    return h("div.slider", {}, h("span.track", {}, span), inputs);
+  }
+
+  function line(condition, at) {
+    const { text, column, choices } = condition;
+    const label = choices
+      ? select(asChoices(choices), text, (chosen) => replace(at, chosen), { "aria-label": `Condition on ${column}`, "data-key": `choice ${at}`, title: text })
+      : h("span.text", {}, text);
+    const drop = iconButton("×", `Drop ${text}`, () => replace(at, ""), { "data-key": `drop ${at}` });
+    return h("li", {}, label, drop, condition.slider && slider(condition, at, label));
+  }
+
+  function show(answer, isLast) {
+    shown = answer;
+    if (!isLast) return;
+    fill(message);
+    adder.value = "";
+    if (!typing || document.activeElement !== whole) whole.value = answer.where;
+    if (dragging) return;
+    const hadFocus = list.contains(document.activeElement);
+    fill(list, answer.fixed.map((text) => h("li.fixed", {}, h("span.text", {}, text), h("span.hint", {}, "searched inside"))), answer.conditions.map(line));
+    if (hadFocus && !answer.conditions.length) adder.focus();
+    const chooseClass = (value) => edit(answer.where, value);
+    fill(classes, answer.classes.length > 0 && field("Class", select(asChoices(answer.classes), answer.value, chooseClass, { "data-key": "class" })));
+    fill(others, answer.alternatives.length > 0 && h("div.field", {}, h("h3", {}, "Nearly the same rows"),
+      answer.alternatives.map(({ where, overlap }) => h("p.other", {}, button(where, () => edit(where), { class: "link" }), h("span.hint", {}, ` ${overlap} overlap`))),
+    ));
+  }
+
+  return {
+    element: h("div.editor", {}, classes, h("div.field", {}, h("h3", {}, "Conditions"), list, adder), message, field("As text", whole), others),
+    show,
+    add,
+    isMoving: () => dragging,
+    refuse(text) {
+      // A position counts from the start of the whole description, so it helps only in the box that holds that.
+      const isWhole = document.activeElement === whole;
+      const reason = isWhole ? text : text.replace(/^At character \d+ of the description: /, "");
+      fill(message, problem(`${reason} The figures are those of the last description that worked.`));
+      if (isWhole) whole.parentElement.after(message);
+      else adder.parentElement.after(message);
+      if (!dragging) message.scrollIntoView({ block: "nearest" });
+    },
+  };
+}

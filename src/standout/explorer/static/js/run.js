@@ -1,0 +1,41 @@
+// One run: its progress while it lasts, and then its result.
+
+import { button, problem } from "./controls.js";
+import { fill, h } from "./dom.js";
+import { resultsCard } from "./results.js";
+import { act } from "./state.js";
+import { subgroupCard } from "./subgroup.js";
+
+export function runView(number) {
+  const element = h("div.stack");
+  const [stage, clock, bar] = [h("span", { role: "status" }), h("span.hint"), h("progress", { max: 1, "aria-label": "Progress" })];
+  let [shown, subgroup, visited] = [null, null, null];
+
+  function draw(run) {
+    const heading = h("h2", {}, `${run.miner}: ${run.title}`);
+    switch (run.state) {
+      case "running":
+        return h("section.card.waiting", {}, heading, bar, h("p.stage", {}, stage, clock), button("Cancel", () => act("cancel", { run: number })));
+      case "cancelled":
+        return h("section.card.waiting", {}, heading, h("p", { role: "status" }, "The search was cancelled."));
+      case "failed":
+        return h("section.card.waiting", {}, heading, problem(run.error));
+    }
+    if (run.baskets) return resultsCard(run, null).element;
+    const results = resultsCard(run, (where, value) => subgroup.select(where, value), visited);
+    subgroup = subgroupCard(run, (rank) => results.highlight(rank));
+    return [results.element, subgroup.element];
+  }
+
+  function refresh(run) {
+    if (run.state !== shown) fill(element, draw(run));
+    shown = run.state;
+    if (stage.textContent !== run.stage) stage.textContent = run.stage;
+    clock.textContent = `${run.seconds.toFixed(0)} s`;
+    if (run.share_done === null) bar.removeAttribute("value");
+    else bar.value = run.share_done;
+    subgroup?.refresh();
+  }
+
+  return { element, refresh, visit: (pin) => ((visited = pin), subgroup?.select(pin.where, pin.value)) };
+}

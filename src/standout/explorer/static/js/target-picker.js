@@ -1,0 +1,65 @@
+// Choose a target: its kind, a column for each of that kind's roles and, for one column, what to measure.
+
+import { Refusal, ask } from "./api.js";
+import { asChoices, field, problem, select } from "./controls.js";
+import { fill, h } from "./dom.js";
+import { announce, draft, state } from "./state.js";
+
+const PLAIN = "column";
+
+export function targetPicker() {
+  const element = h("div.fields");
+  const measure = h("div.field");
+  let measuring = null;
+
+  function draw() {
+    const names = state.dataset.columns.map((column) => column.name);
+    const target = (draft.target ??= { kind: PLAIN, columns: [] });
+    const kinds = Object.entries(state.targets).map(([name, kind]) => [name, kind.label]);
+    const { roles } = state.targets[target.kind];
+    target.columns = roles.map((_, at) => (names.includes(target.columns[at]) ? target.columns[at] : null));
+    const role = (label, at) =>
+      field(label, select([[null, "Choose a column…"], ...asChoices(names)], target.columns[at], (name) => {
+        target.columns[at] = name;
+        delete target.value;
+        measuring = drawMeasure();
+      }, { required: true }));
+    const chooseKind = (kind) => ((draft.target = { kind, columns: [] }), draw());
+    fill(element,
+      kinds.length > 1 && field("Kind of target", select(kinds, target.kind, chooseKind, { "data-key": "kind" })),
+      roles.map(role),
+      measure,
+    );
+    measuring = drawMeasure();
+  }
+
+  async function drawMeasure() {
+    const { target } = draft;
+    const [column] = target.columns;
+    const isCurrent = () => draft.target === target && target.columns[0] === column;
+    announce("draft");
+    if (target.kind !== PLAIN || column === null) return fill(measure);
+    try {
+      const { choices, usual } = await ask("measures", { column });
+      if (!isCurrent()) return;
+      if (!choices.some(([value]) => value === target.value)) target.value = usual;
+      fill(measure, field("Measure", select(choices, target.value, (value) => (target.value = value))));
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      if (isCurrent()) fill(measure, problem(error.message));
+    }
+  }
+
+  return {
+    element,
+    draw,
+    choose(column) {
+      draft.target = { kind: PLAIN, columns: [column] };
+      draw();
+    },
+    async settled() {
+      await measuring;
+      return draft.target;
+    },
+  };
+}
