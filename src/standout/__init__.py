@@ -26,6 +26,13 @@ if TYPE_CHECKING:
     from standout.patterns.subgroup import Subgroup as Subgroup
     from standout.table.read import read_table as read_table
     from standout.table.table import Table as Table
+    from standout.targets.models.auc import AUC as AUC
+    from standout.targets.models.correlation import Correlation as Correlation
+    from standout.targets.models.distribution import Distribution as Distribution
+    from standout.targets.models.effect import Effect as Effect
+    from standout.targets.models.means import Means as Means
+    from standout.targets.models.rate import Rate as Rate
+    from standout.targets.models.regression import Regression as Regression
 
 # Names load on first use, so that a command pays only for the libraries it needs.
 _HOMES = {
@@ -39,6 +46,13 @@ _HOMES = {
     "NullDistribution": "api.randomising",
     "find_hotspots": "api.hotspots",
     "Hotspots": "api.hotspot_result",
+    "AUC": "targets.models.auc",
+    "Correlation": "targets.models.correlation",
+    "Distribution": "targets.models.distribution",
+    "Effect": "targets.models.effect",
+    "Means": "targets.models.means",
+    "Rate": "targets.models.rate",
+    "Regression": "targets.models.regression",
     "read_table": "table.read",
     "Table": "table.table",
     "read_baskets": "baskets.read",

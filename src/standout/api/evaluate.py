@@ -6,6 +6,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from standout.api.model_parts import ModelParts, evaluated_target
+from standout.api.models import variables
 from standout.api.scope import read_weights, target_column
 from standout.api.two_sample import compare_means, compare_shares
 from standout.errors import InputError, unknown
@@ -34,15 +36,19 @@ def evaluate(
     """A row for each subgroup and value of `by`, in that order."""
     if period is not None and period not in PERIODS:
         raise unknown("period", period, PERIODS)
-    own_target = [found.target.name] if target is None and found.target.is_column else []
+    about = found.target.model
+    sources = about.columns if about else [found.target.name]
+    own_target = sources if target is None and found.target.is_column else []
     kinds = {name: found.kinds[name] for name in own_target if name in found.kinds}
     table = as_table(data, kinds=kinds | found.column_kinds())
-    outcome = _target_column(found, table, target)
+    question = evaluated_target(found.target, target) if about else None
+    outcomes = variables(table, question) if question else [_target_column(found, table, target)]
+    outcome = outcomes[0]
     weight_name = found.options.get("weights")
     weights = (
         np.ones(len(table)) if weight_name is None else read_weights(table, weight_name).astype(np.float64)
     )
-    counted = ~outcome.missing() & (weights > 0)
+    counted = ~np.any([each.missing() for each in outcomes], axis=0) & (weights > 0)
     if within := found.options.get("within"):
         counted &= mask(_within(found, table), table)
     if not counted.any():
@@ -55,12 +61,17 @@ def evaluate(
         (pl.Series([0]), np.zeros(len(weights), np.intp)) if grouping is None else _parts(grouping, period)
     )
 
+    by_part = question and ModelParts(
+        question, found.target, [each.take(counted) for each in outcomes], weights, parts, len(labels)
+    )
     frames = []
     for rank, subgroup in enumerate(found, 1):
         value = found.target.value if subgroup.value is None else subgroup.value
         inside = mask(subgroup.conditions, table)[counted]
         cells = 2 * parts + inside
-        if found.target.kind == "mean":
+        if by_part:
+            figures = by_part.figures(inside, subgroup.direction)
+        elif found.target.kind == "mean":
             figures = compare_means(cells, len(labels), _numbers(outcome), weights, subgroup.direction)
         else:
             figures = compare_shares(cells, len(labels), _hits(outcome, value), weights, subgroup.direction)
@@ -72,17 +83,16 @@ def evaluate(
         frames.append(
             pl.DataFrame({"by": labels, **figures}).with_columns(**{k: pl.lit(v) for k, v in names.items()})
         )
-    return _assemble(
-        frames, labels, None if grouping is None else grouping.name, found.target.kind == "classes"
-    )
+    return _assemble(frames, labels, None if grouping is None else grouping.name, found.target.kind)
 
 
-def _assemble(frames: list[pl.DataFrame], labels: pl.Series, by: str | None, classes: bool) -> pl.DataFrame:
+def _assemble(frames: list[pl.DataFrame], labels: pl.Series, by: str | None, kind: str) -> pl.DataFrame:
     schema: dict[str, Any] = {"subgroup": pl.Int64, "description": pl.String}
-    schema |= {"value": pl.String} if classes else {}
+    schema |= {"value": pl.String} if kind == "classes" else {}
     schema |= {"by": labels.dtype} if by is not None else {}
     schema |= {"size": pl.Int64, "mean": pl.Float64, "population_size": pl.Int64}
     schema |= dict.fromkeys(("baseline", "lift", "interval_low", "interval_high", "p_value"), pl.Float64)
+    schema |= {"outside": pl.Float64} if kind == "model" else {}
     rows = (
         pl.concat(frames).select(list(schema)).cast(pl.Schema(schema))
         if frames

@@ -106,6 +106,7 @@ class Findings(Sequence[Subgroup]):
             ("size", "int64", [each.size for each in self]),
             ("mean", "float64", [each.mean for each in self]),
             ("baseline", "float64", [each.baseline for each in self]),
+            *([("outside", "float64", [each.outside for each in self])] if self.target.model else []),
             ("lift", "float64", [each.lift if each.baseline else None for each in self]),
             ("interval_low", "float64", [low for low, _ in intervals]),
             ("interval_high", "float64", [high for _, high in intervals]),
@@ -172,4 +173,9 @@ class Findings(Sequence[Subgroup]):
 
 def load(path: str | os.PathLike[str]) -> Findings:
     """Read a result that `Findings.save` or `--save` wrote."""
-    return storage.load(path, [Findings])
+    content = storage.read(path)
+    if content.get("type") == "hotspots":
+        from standout.api.hotspot_result import Hotspots
+
+        return storage.load(path, [Hotspots], content)
+    return storage.load(path, [Findings], content)

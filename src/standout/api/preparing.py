@@ -1,6 +1,6 @@
 """From a table and options to encoded rows that are ready to search."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +15,7 @@ from standout.search.encoding import make_axis
 from standout.search.methods import MAX_LISTED, Searcher
 from standout.search.rows import Partition, Rows
 from standout.search.space import Space
+from standout.selection.goals import Goals
 from standout.selection.units import Units
 from standout.table.column import Column, Kind
 from standout.table.screening import skip_reason
@@ -130,6 +131,13 @@ def _units(column: Column) -> Column:
     if count < 2:
         raise InputError(f"groups={column.name!r} puts every row in one unit, so nothing can be tested.")
     return Column(column.name, "category", codes, tuple(range(count)))
+
+
+def limit_remarks(rows: Rows, goals: Goals) -> Iterator[str]:
+    if goals.min_size >= rows.size:
+        yield f"There are only {rows.size:,} rows, so no subgroup can reach min_size and leave any out."
+    if rows.run.stop[0]:
+        yield "The time limit ended the search, so these are the best subgroups found until then."
 
 
 def skip_note(reason: str, names: list[str]) -> str:

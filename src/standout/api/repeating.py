@@ -29,4 +29,9 @@ def python_call(function: Callable[..., Any], leading: Sequence[str], options: M
 def target_arguments(target: TargetInfo) -> list[str]:
     """A target that was an array is named `target`, since a result does not hold its values."""
     name = f"target={target.name!r}" if target.is_column else "target=target"
+    if target.model and target.is_column:
+        settings = (f"{key}={plain(each)!r}" for key, each in target.model.settings.items())
+        name = (
+            f"target=standout.{target.model.kind}({', '.join([*map(repr, target.model.columns), *settings])})"
+        )
     return [name] if target.value is None else [name, f"value={plain(target.value)!r}"]

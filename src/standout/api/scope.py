@@ -9,9 +9,11 @@ from standout.errors import InputError
 from standout.patterns.conditions import Condition, Equals, Range
 from standout.patterns.mask import mask
 from standout.patterns.parse import parse
+from standout.patterns.subgroup import Subgroup
 from standout.table.column import Column
 from standout.table.read import column_from
 from standout.table.table import Table
+from standout.targets.models.base import Target
 
 MAX_WEIGHT = 10**10
 
@@ -40,12 +42,34 @@ class Scope:
         )
 
 
+def in_scope(subgroup: Subgroup, scope: Scope) -> Subgroup:
+    """With the `within` conditions, so that it selects the same rows of the whole table."""
+    if not scope.within:
+        return subgroup
+    conditions = scope.whole_description(subgroup.conditions)
+    parts = dict(zip((each.column for each in subgroup.conditions), subgroup.contributions, strict=False))
+    contributions = [parts.pop(each.column, 0.0) for each in reversed(conditions)] if parts else []
+    return replace(
+        subgroup,
+        conditions=conditions,
+        contributions=tuple(reversed(contributions)),
+        alternatives=tuple(
+            replace(each, conditions=scope.whole_description(each.conditions))
+            for each in subgroup.alternatives
+        ),
+    )
+
+
 def is_name(target: object) -> bool:
     return not hasattr(target, "__len__") or isinstance(target, str)
 
 
 def target_column(table: Table, target: object) -> Column:
     """A column of the table, or an array with a value for each of its rows."""
+    if isinstance(target, Target):
+        raise InputError(
+            f"This needs a column or an array, not a model target such as {type(target).__name__}."
+        )
     if is_name(target):
         return table.column(str(target))
     name = getattr(target, "name", None)

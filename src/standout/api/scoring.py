@@ -5,8 +5,9 @@ from typing import Literal
 
 import numpy as np
 
+from standout.api.models import Question, model_options, score_for_model
 from standout.api.options import Options
-from standout.api.scope import find_scope, is_name, target_column
+from standout.api.scope import Scope, find_scope, is_name, target_column
 from standout.errors import InputError
 from standout.execution.run import Run
 from standout.patterns.parse import parse
@@ -17,6 +18,7 @@ from standout.selection import contributions
 from standout.selection.scorer import Scorer
 from standout.table.read import as_table
 from standout.targets.formulas import Formula
+from standout.targets.models.base import Target
 from standout.targets.names import find_quality
 from standout.targets.outcome import numbers, read_outcome
 
@@ -39,15 +41,19 @@ def score_subgroup(
     """
     from standout.api.two_sample import compare_means, compare_shares
 
-    options = Options(quality=quality, direction=direction, within=within, weights=weights)
+    make_options = model_options if isinstance(target, Target) else Options
+    options = make_options(quality=quality, direction=direction, within=within, weights=weights)
     table = as_table(data)
+    conditions = where.conditions if isinstance(where, Subgroup) else parse(where, table)
+    if not conditions:
+        raise InputError("where must hold at least one condition.")
+    if isinstance(target, Target):
+        question = Question.of(table, target, value, options)
+        return _placed(score_for_model(question, conditions, options), question.scope)
     scope = find_scope(table, [target_column(table, target)], options.weights, options.within_text)
     info, values = read_outcome(scope.outcomes[0], value, is_name(target))
     if info.kind == "classes":
         raise InputError(f"Say which value of {info.name!r} to count, such as value={values[0]!r}.")
-    conditions = where.conditions if isinstance(where, Subgroup) else parse(where, table)
-    if not conditions:
-        raise InputError("where must hold at least one condition.")
     with Run(threads=1) as run:
         columns = [scope.cut(table.column(each.column)) for each in conditions]
         rows = Rows(columns, scope.outcomes, scope.weights, run)
@@ -87,6 +93,12 @@ def score_subgroup(
         interval=None if np.isnan(low) else (low, high),
         contributions=parts,
     )
+    return _placed(subgroup, scope)
+
+
+def _placed(subgroup: Subgroup, scope: Scope) -> Subgroup:
+    """With the `within` conditions in front, and the kinds of its columns."""
+    table, conditions, parts = scope.table, subgroup.conditions, subgroup.contributions
     if scope.within:
         subgroup = replace(
             subgroup,

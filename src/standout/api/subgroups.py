@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import Literal
 
 from standout.api.findings import Findings
+from standout.api.models import find_for_model, model_options
 from standout.api.options import Options
-from standout.api.preparing import Prepared, prepare
-from standout.api.scope import Scope, find_scope, is_name, target_column
+from standout.api.preparing import Prepared, limit_remarks, prepare
+from standout.api.scope import Scope, find_scope, in_scope, is_name, target_column
 from standout.execution.progress import Progress
 from standout.execution.run import Run
 from standout.patterns.subgroup import Population, Subgroup, TargetInfo
@@ -20,6 +21,7 @@ from standout.selection.goals import Goals
 from standout.selection.leaks import leaks
 from standout.table.column import Value
 from standout.table.read import as_table
+from standout.targets.models.base import Target
 from standout.targets.outcome import read_outcome
 
 Names = str | Iterable[str] | None
@@ -70,7 +72,7 @@ def find_subgroups(
     data
         A path, the result of `read_table`, or a pandas, polars or Arrow table. It is never modified.
     target
-        A column's name, or an array with a value for each row.
+        A column's name, an array with a value for each row, or a model target such as `Correlation(x, y)`.
     value
         The value whose share is the target. Without it, a yes/no column means yes, a number means its
         mean, and other text means each class in turn.
@@ -110,9 +112,12 @@ def find_subgroups(
         stage and the share done.
     """
     given = locals()
-    options = Options(**{name: given[name] for name in Options.__annotations__})
+    make_options = model_options if isinstance(target, Target) else Options
+    options = make_options(**{name: given[name] for name in Options.__annotations__})
     with Run(threads, time_limit, progress) as run:
         table = as_table(data)
+        if isinstance(target, Target):
+            return find_for_model(table, target, value, options, run)
         scope = find_scope(table, [target_column(table, target)], options.weights, options.within_text)
         info, values = read_outcome(scope.outcomes[0], value, is_name(target))
         prepared = prepare(scope, [info.name] if info.is_column else [], options, run)
@@ -154,7 +159,7 @@ def _search(
         ]
     closest = max(misses, key=lambda miss: miss.rank).subgroup if misses and not subgroups else None
     drawn = [closest] if closest else subgroups
-    whole = tuple(_in_scope(each, scope) for each in drawn)
+    whole = tuple(in_scope(each, scope) for each in drawn)
     return Findings(
         target=info,
         population=Population(rows.size, None if info.kind == "classes" else mean.overall.mean),
@@ -174,24 +179,6 @@ def _search(
     )
 
 
-def _in_scope(subgroup: Subgroup, scope: Scope) -> Subgroup:
-    """With the `within` conditions, so that it selects the same rows of the whole table."""
-    if not scope.within:
-        return subgroup
-    conditions = scope.whole_description(subgroup.conditions)
-    parts = dict(zip((each.column for each in subgroup.conditions), subgroup.contributions, strict=False))
-    contributions = [parts.pop(each.column, 0.0) for each in reversed(conditions)] if parts else []
-    return replace(
-        subgroup,
-        conditions=conditions,
-        contributions=tuple(reversed(contributions)),
-        alternatives=tuple(
-            replace(each, conditions=scope.whole_description(each.conditions))
-            for each in subgroup.alternatives
-        ),
-    )
-
-
 def _remarks(
     prepared: Prepared, goals: Goals, options: Options, giveaways: dict[str, float]
 ) -> Iterable[str]:
@@ -201,11 +188,8 @@ def _remarks(
             f"Column {name!r} all but gives the target away (it explains {share:.0%} of its variance). "
             "If it is a leak, such as something recorded after the outcome, ignore it."
         )
-    if goals.min_size >= rows.size:
-        yield f"There are only {rows.size:,} rows, so no subgroup can reach min_size and leave any out."
     if options.is_textbook and goals.quality.name == "chi2" and goals.direction == "high":
         yield "chi2 has no sign, so it ranks low subgroups too. For high ones only, use quality='z'."
     if options.is_textbook and goals.quality.name == "lift" and goals.direction == "both":
         yield "A low lift has a small size too. To rank both sides of the mean, use quality='gain'."
-    if rows.run.stop[0]:
-        yield "The time limit ended the search, so these are the best subgroups found until then."
+    yield from limit_remarks(rows, goals)

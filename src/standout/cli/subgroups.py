@@ -5,7 +5,8 @@ from typing import Annotated, Any
 
 from cyclopts import Group, Parameter
 
-from standout.cli.arguments import given, items, lists_by_column, number, number_or_word, target_and_value
+from standout.cli.arguments import given, items, lists_by_column, number, number_or_word
+from standout.cli.model_targets import any_target
 from standout.cli.output import Reporting, compiling_notice
 from standout.cli.reading import Reading
 from standout.errors import InputError
@@ -150,13 +151,15 @@ def run(
         A CSV, TSV, Parquet, xlsx or ARFF file, or a folder or pattern of such files.
     target
         COLUMN=VALUE for the share of a value, or COLUMN alone for a mean, a yes/no column or each class.
+        Or a model, in quotes: Correlation(X, Y), Regression(X, Y), Effect(OUTCOME, TREATMENT),
+        Rate(EVENTS, EXPOSURE), AUC(LABEL, SCORE), Distribution(COLUMN) or Means(A, B, ...).
     value
         The target's value, if --target names only the column.
     """
     output = output or Reporting()
     output.check(file)
     table = (reading or Reading()).read(file)
-    name, value = target_and_value(target, value, table.columns)
+    name, value = any_target(target, value, table.columns)
     options = (search or Search()).options(table.columns)
     with compiling_notice():
         from standout.api.subgroups import find_subgroups

@@ -15,13 +15,32 @@ from standout.table.column import Kind, Value
 
 
 @dataclass(frozen=True)
+class ModelInfo:
+    """A model target: its class's name and arguments, and what each of a `Fit`'s figures is of."""
+
+    kind: str
+    columns: tuple[str, ...]
+    settings: dict[str, Value] = field(default_factory=dict)
+    labels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Fit:
+    """What a model's chart draws of a subgroup's rows, and of the others."""
+
+    inside: tuple[float, ...]
+    outside: tuple[float, ...]
+
+
+@dataclass(frozen=True)
 class TargetInfo:
-    """What was measured: the share of `value`, a mean, or the share of each class in turn."""
+    """What was measured: the share of `value`, a mean, each class's share in turn, or a model's statistic."""
 
     name: str
-    kind: Literal["share", "mean", "classes"]
+    kind: Literal["share", "mean", "classes", "model"]
     value: Value | None = None
     is_column: bool = True
+    model: ModelInfo | None = None
 
 
 @dataclass(frozen=True)
@@ -68,6 +87,8 @@ class Subgroup:
     expected: float | None = (
         None  # With `adjust_for`: the mean that the known drivers predict for these rows.
     )
+    outside: float | None = None  # For a model target: its statistic in all the other rows.
+    fit: Fit | None = None
     kinds: dict[str, Kind] = field(default_factory=dict, compare=False, metadata={"saved": False})
 
     @property

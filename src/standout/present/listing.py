@@ -6,7 +6,7 @@ from functools import partial
 
 from standout.patterns.subgroup import Subgroup
 from standout.patterns.text import EVERYTHING, condition_text, printable, value_text
-from standout.present import figures
+from standout.present import figures, model_text
 from standout.present.result import Result
 
 
@@ -39,11 +39,13 @@ def listing(result: Result) -> Listing:
     ]
     notes = [printable(note) for note in result.notes]
     return Listing(
-        [printable(line) for line in heading], labels, descriptions, _columns(result, shown), notes
+        [printable(line) for line in heading], labels, descriptions, figure_columns(result, shown), notes
     )
 
 
 def writer(result: Result, shown: Sequence[Subgroup]) -> Callable[[float], str]:
+    if result.target.model:
+        return model_text.writer(result, shown)
     if result.target.kind == "mean":
         return figures.amounts(result.population.mean or 0.0, [subgroup.mean for subgroup in shown])
     return partial(figures.percent, decimals=1)
@@ -55,6 +57,8 @@ def _headline(result: Result, shown: Sequence[Subgroup]) -> str:
     if within := result.options.get("within"):
         rows += f" with {within}"
     search = "Exact search." if result.exact else "Search not exhaustive."
+    if target.model:
+        return f"{model_text.overall(result, rows)} {search}"
     if target.kind == "classes" or population.mean is None:
         return f"Each class of {target.name} against the rest, in {rows}. {search}"
     overall = writer(result, shown)(population.mean)
@@ -64,11 +68,13 @@ def _headline(result: Result, shown: Sequence[Subgroup]) -> str:
     return f"Share of {target.name}{value}: {overall} of {rows}. {search}"
 
 
-def _columns(result: Result, shown: Sequence[Subgroup]) -> dict[str, list[str]]:
+def figure_columns(result: Result, shown: Sequence[Subgroup]) -> dict[str, list[str]]:
     write = writer(result, shown)
     quality = result.options.get("quality", "auto")
     quality = "z" if quality == "auto" else quality
-    is_mean, by_class = result.target.kind == "mean", result.target.kind == "classes"
+    is_mean, by_class = result.target.kind in ("mean", "model"), result.target.kind == "classes"
+    is_model = result.target.kind == "model"
+    statistic = model_text.heading(result.target) if is_model else "mean" if is_mean else "share"
 
     def interval(low: float, high: float) -> str:
         return f"{write(low)} to {write(high)}" if is_mean else f"{write(low)[:-1]}-{write(high)}"
@@ -76,9 +82,10 @@ def _columns(result: Result, shown: Sequence[Subgroup]) -> dict[str, list[str]]:
     cells: dict[str, Callable[[Subgroup], str]] = {
         "class": lambda s: printable(value_text(s.value)) if by_class and s.value is not None else "",
         "rows": lambda s: f"{s.size:,}",
-        "mean" if is_mean else "share": lambda s: write(s.mean),
+        statistic: lambda s: write(s.mean),
+        "outside": lambda s: "" if s.outside is None else write(s.outside),
         "overall": lambda s: write(s.baseline) if by_class or s.baseline != result.population.mean else "",
-        "lift": lambda s: _lift(s.lift) if figures.has_lift(s.mean, s.baseline) else "",
+        "lift": lambda s: _lift(s.lift) if figures.has_lift(s.mean, s.baseline) and not is_model else "",
         "interval": lambda s: interval(*s.interval) if s.interval else "",
         quality if quality in ("z", "chi2", "wracc") else "quality": lambda s: figures.short(s.quality),
         "p": lambda s: "" if s.p_value is None else figures.p_value(s.p_value),

@@ -5,7 +5,7 @@ from datetime import date, time
 from standout.patterns.conditions import Condition, Differs, Equals, Missing, OneOf, Range
 from standout.patterns.subgroup import Subgroup
 from standout.patterns.text import printable, value_text
-from standout.present import figures
+from standout.present import figures, model_text
 from standout.present.result import Result
 from standout.table.column import Value
 
@@ -13,6 +13,11 @@ from standout.table.column import Value
 def sentence(subgroup: Subgroup, result: Result) -> str:
     """Such as: Where age is under 30 (312 rows, 6%), 31% have fault = yes, 3.1 times the 10% overall."""
     target, mean, baseline = result.target, subgroup.mean, subgroup.baseline
+    phrases = [phrase(condition) for condition in subgroup.conditions]
+    where = f"Where {' and '.join(phrases)}" if phrases else "In all rows"
+    size = f"{figures.rows(subgroup.size)}, {figures.percent(subgroup.size / max(result.population.size, 1))}"
+    if target.model:
+        return printable(f"{where} ({size}), {model_text.finding(subgroup, result)}.")
     if target.kind == "mean":
         write = figures.amounts(baseline, [mean])
         inside, overall = write(mean), write(baseline)
@@ -35,9 +40,6 @@ def sentence(subgroup: Subgroup, result: Result) -> str:
             else figures.percent(subgroup.expected, decimals)
         )
         comparison = f"against {expected} predicted by the known drivers and {overall} {scope}"
-    phrases = [phrase(condition) for condition in subgroup.conditions]
-    where = f"Where {' and '.join(phrases)}" if phrases else "In all rows"
-    size = f"{figures.rows(subgroup.size)}, {figures.percent(subgroup.size / max(result.population.size, 1))}"
     return printable(f"{where} ({size}), {finding}, {comparison}.")
 
 

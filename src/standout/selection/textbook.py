@@ -5,6 +5,8 @@ from operator import attrgetter
 
 from standout.search.mean import Mean, load_statistics
 from standout.search.methods import Searcher
+from standout.search.problem import Objective
+from standout.search.top import Hit
 from standout.selection.goals import Goals, Pick, Selection
 from standout.selection.polish import Draft, Polisher
 from standout.selection.scorer import Scorer
@@ -15,7 +17,7 @@ def top_k(
     searcher: Searcher, mean: Mean, goals: Goals, k: int, adjusted: bool, scorer: Scorer | None
 ) -> Selection:
     """Rank the partitions' `values`, which must already have the sign that `search_sign` gives."""
-    rows, space, quality, overall = searcher.rows, searcher.space, goals.quality, mean.overall
+    rows, quality, overall = searcher.rows, goals.quality, mean.overall
     scale = load_statistics(rows, attrgetter("values"), goals.min_positives > 0)
     if scale.deviation == 0:
         return Selection()
@@ -45,7 +47,12 @@ def top_k(
     hits = searcher.top(
         objective, k, floor=floor - 1e-7 * abs(floor), merges_complements=both, once=True, priced=False
     )
+    return tuned_picks(searcher, objective, hits, both)
 
+
+def tuned_picks(searcher: Searcher, objective: Objective, hits: list[Hit], both: bool) -> Selection:
+    """The hits with their cuts tuned. `both` says that a group and its complement count as one."""
+    rows, space = searcher.rows, searcher.space
     if not any(axis.fine for axis in space.axes):
         shown = {
             choice: space.axis(choice).shown(space.condition(choice)) for hit in hits for choice in hit.path

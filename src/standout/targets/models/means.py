@@ -1,0 +1,102 @@
+"""Where the averages of several numbers differ, taken together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from standout.errors import InputError
+from standout.table.column import Column
+from standout.targets.models.base import CLIP, Floats, Groups, Model, Profile, Target, Weights
+from standout.targets.models.variables import number
+
+MAX_COLUMNS = 60
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Means(Target):
+    """The Mahalanobis distance of several columns' means from those in all rows."""
+
+    columns: tuple[object, ...]
+
+    def __init__(self, *columns: object) -> None:
+        if len(columns) == 1 and isinstance(columns[0], list | tuple):
+            columns = tuple(columns[0])
+        if not 2 <= len(columns) <= MAX_COLUMNS:
+            raise InputError(f"Means takes from 2 to {MAX_COLUMNS} columns, not {len(columns)}.")
+        object.__setattr__(self, "columns", columns)
+
+    @property
+    def variables(self) -> tuple[object, ...]:
+        return self.columns
+
+    @property
+    def roles(self) -> list[str]:
+        return [f"column{place}" for place in range(1, len(self.columns) + 1)]
+
+    def model(self, columns: Sequence[Column], weights: Weights, value: object) -> Model:
+        return Centroid(columns, weights)
+
+
+class Centroid(Profile):
+    """The data are whitened: in all rows, they are uncorrelated and have a variance of 1."""
+
+    def __init__(self, columns: Sequence[Column], weights: Weights) -> None:
+        self.variables = [number(column, "column") for column in columns]
+        self.labels = tuple(each.name for each in self.variables)
+        self.title = f"means of {', '.join(self.labels[:-1])} and {self.labels[-1]}"
+        data = self._scaled(columns)
+        covariance = np.cov(data, fweights=weights, ddof=0)
+        self.centre, self.spreads = np.average(data, 1, weights), np.sqrt(covariance.diagonal())
+        variances, axes = np.linalg.eigh(covariance / np.outer(self.spreads, self.spreads))
+        kept = variances > 1e-10
+        self.whiten = (axes[:, kept] / np.sqrt(variances[kept])).T / self.spreads
+        self.restore = axes[:, kept] * np.sqrt(variances[kept]) * self.spreads[:, None]
+        self.freedom = int(kept.sum())
+
+    def read(self, columns: Sequence[Column]) -> Floats:
+        return np.asarray(self.whiten @ (self._scaled(columns) - self.centre[:, None]))
+
+    def terms(self, data: Floats) -> Sequence[Floats]:
+        return [*data, np.einsum("ij,ij->j", data, data)]
+
+    def tamed(self, data: Floats, cell: Groups, sums: Floats) -> Floats:
+        means = sums[1:-1] / sums[0]
+        variances, axes = np.linalg.eigh(np.eye(self.freedom) - means @ sums[1:-1].T / sums[0].sum())
+        data = (axes / np.sqrt(np.maximum(variances, 1e-9))).T @ (data - means[:, cell])
+        most = CLIP + np.sqrt(self.freedom) - 1
+        return np.asarray(data * (most / np.maximum(np.linalg.norm(data, axis=0), most)))
+
+    def levelled(self, data: Floats, cell: Groups, sums: Floats) -> Sequence[Floats]:
+        return self.terms(data - (sums[1:-1] / sums[0])[:, cell])
+
+    def distance(self, inside: Floats, whole: Floats) -> Floats:
+        gaps = inside[1:-1] / inside[0] - whole[1:-1] / whole[0]
+        return np.asarray(np.sqrt(np.einsum("ij,ij->j", gaps, gaps)))
+
+    def chi2(self, inside: Floats, outside: Floats, whole: Floats) -> Floats:
+        return np.asarray(self.distance(inside, whole) ** 2 * inside[0] * whole[0] / outside[0])
+
+    def deviate(self, inside: Floats, outside: Floats, whole: Floats, noise: float) -> Floats:
+        common, own = (self._variance(sums) for sums in (whole, inside))
+        variance = np.maximum(common + np.maximum(own - common, 0) * outside[0] / whole[0], 1e-6)
+        return self.as_normal(self.chi2(inside, outside, whole) / variance)
+
+    def contrast(self, inside: Floats, outside: Floats) -> tuple[None, Floats]:
+        cells = inside + outside
+        means = cells[1:-1] / cells[0]
+        within = (1 + 1e-9) * np.eye(self.freedom) - means @ cells[1:-1].T / cells[0].sum()
+        return None, np.asarray(np.linalg.solve(within, inside[1:-1].sum(axis=1) - means @ inside[0]), float)
+
+    def figures(self, sums: Floats) -> Sequence[float]:
+        """Each column's mean, and then how many standard deviations each lies from that in all rows."""
+        gaps = self.restore @ (sums[1:-1] / sums[0])
+        means = (each.in_units(level) for each, level in zip(self.variables, self.centre + gaps, strict=True))
+        return [*means, *(gaps / self.spreads)]
+
+    def _variance(self, sums: Floats) -> Floats:
+        squares = sums[-1] - np.einsum("ij,ij->j", sums[1:-1], sums[1:-1]) / sums[0]
+        return np.asarray(squares / (sums[0] * self.freedom))
+
+    def _scaled(self, columns: Sequence[Column]) -> Floats:
+        return np.array([each.read(column) for each, column in zip(self.variables, columns, strict=True)])

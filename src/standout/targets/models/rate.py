@@ -1,0 +1,64 @@
+"""Where events are more or less frequent for the exposure."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from standout.table.column import Column
+from standout.targets.models.base import Estimate, Floats, Groups, Model, Target, Weights
+from standout.targets.models.pairs import Pair
+from standout.targets.models.variables import number
+
+
+@dataclass(frozen=True, eq=False)
+class Rate(Target):
+    """The sum of `events` over the sum of `exposure`. An exposure that is a duration is read in days."""
+
+    events: object
+    exposure: object
+    counts_value = True
+
+    def model(self, columns: Sequence[Column], weights: Weights, value: object) -> Model:
+        events = number(columns[0], "events", value, centred=False)
+        exposure = number(columns[1], "exposure", centred=False)
+        model = Ratio(events, exposure, f"rate of {events.name} per unit of {exposure.name}")
+        model.value = events.value
+        return model
+
+
+class Ratio(Pair):
+    needs = "some exposure"
+    is_collapsible = True
+
+    def estimate(self, sums: Floats, noise: float = 0.0) -> Estimate:
+        """The variance is that of the rows, which may be well above Poisson's."""
+        size, events, exposure, squares, products, exposure_squares = sums
+        rate = np.where(exposure > 0, events / exposure, np.nan)
+        residuals = squares - rate * (2 * products - rate * exposure_squares)
+        return Estimate(rate, np.maximum(residuals, size * noise + 1e-12 * squares) / exposure**2, exposure)
+
+    def shown(self, value: Floats) -> Floats:
+        return value * (self.x.unit / self.y.unit)
+
+    def shape(self, value: Floats) -> Floats:
+        return np.where(value > 0, value, np.nan)
+
+    def limit(self, value: float, variance: float, weight: float, reach: float) -> float:
+        """The score interval of a count, in units of the events that come together."""
+        step = variance / value if value > 0 else 1 / (weight * self.x.unit)
+        return value + reach * (reach * step / 2 + math.sqrt(value * step + (reach * step / 2) ** 2))
+
+    def influence(self, data: Floats, group: Groups, sums: Floats) -> tuple[Floats, Floats]:
+        (events, exposure), total = data, sums[2, group]
+        residuals = events - (sums[1] / sums[2])[group] * exposure
+        return residuals / np.maximum(total - exposure, 1e-6 * total), exposure / total
+
+    def levelled(self, data: Floats, cell: Groups, sums: Floats) -> Sequence[Floats]:
+        """The events, with the number that the cell's rate predicts as the exposure."""
+        return self.terms((data[0], data[1] * np.nan_to_num(sums[1] / sums[2], posinf=0)[cell]))
+
+    def figures(self, sums: Floats) -> Sequence[float]:
+        """The events and the exposure."""
+        return self.x.in_units(sums[1]), self.y.in_units(sums[2])
