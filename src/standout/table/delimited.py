@@ -23,7 +23,8 @@ _LONGEST_CELL = 2**31 - 1
 Split = tuple[pl.DataFrame, list[int]]
 
 
-def read_delimited(file: str, text: str, separator: str | None) -> Part:
+def read_delimited(file: str, text: str, separator: str | None, goes_on: bool = False) -> Part:
+    """If the file `goes_on` after this text, the last rows are neither totals nor remarks."""
     if "\r" in text and text.count("\r") != text.count("\r\n"):
         text = re.sub("\r+\n|\r", "\n", text) if "\r\r\n" in text or "\n" not in text[:-2] else text
     # Old programs end a file with Ctrl-Z.
@@ -55,7 +56,7 @@ def read_delimited(file: str, text: str, separator: str | None) -> Part:
         file, body, separator, width, skipped
     )
     cells, short = split
-    part = table_part(file, rows[:place], header, cells, separator)
+    part = table_part(file, rows[:place], header, cells, separator, goes_on)
     if short and part.footer_rows:
         filled = cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series().arg_true()
         footer = filled[-part.footer_rows]

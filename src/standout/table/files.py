@@ -5,6 +5,8 @@ import io
 import json
 import os
 import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -21,7 +23,7 @@ _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ARFF_START = re.compile(r"(?:\s*%.*\n)*\s*@relation\s", re.IGNORECASE)
 
 
-def _suffix(path: Path) -> str:
+def suffix(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
@@ -38,8 +40,8 @@ def find_files(source: str | os.PathLike[str]) -> list[Path]:
             if not re.search(r"(^|/)[._~]", file.relative_to(path).as_posix())
         ]
         inside = [file for file in inside if file.is_file()]
-        files = [file for file in inside if _suffix(file) in _SUFFIXES]
-        files = files or [file for file in inside if _suffix(file) == ".txt"]
+        files = [file for file in inside if suffix(file) in _SUFFIXES]
+        files = files or [file for file in inside if suffix(file) == ".txt"]
         if not files:
             raise InputError(f"The folder {path} holds no CSV, TSV, Parquet, xlsx or ARFF file.")
     elif re.search(r"[*?[]", str(path)) and not os.path.lexists(path):
@@ -60,23 +62,35 @@ def read_files(
             "forking, or start processes with multiprocessing.get_context('spawn')."
         )
     files = find_files(source)
-    parts = [_read_file(file, sheet, separator, encoding) for file in files]
+    parts = [read_content(file, read_bytes(file), sheet, separator, encoding) for file in files]
     if files == [Path(source).expanduser()]:
         return parts[0]
     for file, part in zip(files, parts, strict=True):
-        # Folders named like year=2024 hold a column that the files in them leave out.
-        folders = [name.partition("=") for name in file.parent.parts if name not in Path(source).parts]
-        keys = {key: unquote(cell) for key, sign, cell in folders if sign and key and key not in part.frame}
-        for key, cell in keys.items():
-            text = None if cell == "__HIVE_DEFAULT_PARTITION__" else cell
-            part.frame = part.frame.with_columns(pl.lit(text, pl.String).alias(key))
-        part.folder_columns = list(keys)
-    return _joined(os.fspath(source), parts)
+        add_folder_columns(part, folder_cells(file, source))
+    return joined(os.fspath(source), parts)
 
 
-def _read_file(path: Path, sheet: str | int | None, separator: str | None, encoding: str | None) -> Part:
+def folder_cells(file: Path, source: str | os.PathLike[str]) -> dict[str, str | None]:
+    """Folders named like year=2024 hold a column that the files in them leave out."""
+    folders = [name.partition("=") for name in file.parent.parts if name not in Path(source).parts]
+    return {
+        key: None if cell == "__HIVE_DEFAULT_PARTITION__" else unquote(cell)
+        for key, sign, cell in folders
+        if sign and key
+    }
+
+
+def add_folder_columns(part: Part, cells: Mapping[str, str | None]) -> None:
+    part.folder_columns = [key for key in cells if key not in part.frame]
+    for key in part.folder_columns:
+        part.frame = part.frame.with_columns(pl.lit(cells[key], pl.String).alias(key))
+
+
+def read_content(
+    path: Path, content: bytes, sheet: str | int | None, separator: str | None, encoding: str | None
+) -> Part:
     """The content tells the format, since an "xls" export is often text."""
-    file, content = str(path), read_bytes(path)
+    file = str(path)
     if not content:
         raise InputError(f"{file} is empty.")
     if content.startswith(_WORKBOOK_MARKS):
@@ -85,10 +99,11 @@ def _read_file(path: Path, sheet: str | int | None, separator: str | None, encod
         return read_workbook(file, content, sheet)
     if sheet is not None:
         raise InputError(f"{file} is not a workbook, so it has no sheet {sheet!r}.")
-    if _suffix(path) in (".parquet", ".pq") or content[:4] == content[-4:] == b"PAR1":
-        return _read_parquet(file, content)
+    if suffix(path) in (".parquet", ".pq") or content[:4] == content[-4:] == b"PAR1":
+        with parquet_errors(file):
+            return parquet_part(file, pl.read_parquet(io.BytesIO(content)), io.BytesIO(content))
     text = decode(content, file, encoding)
-    if _suffix(path) == ".arff" or _ARFF_START.match(text[:4096]):
+    if suffix(path) == ".arff" or _ARFF_START.match(text[:4096]):
         from standout.table.arff_file import read_arff
 
         return read_arff(file, text)
@@ -102,11 +117,16 @@ def _read_file(path: Path, sheet: str | int | None, separator: str | None, encod
     return part
 
 
-def _read_parquet(file: str, content: bytes) -> Part:
+@contextmanager
+def parquet_errors(file: str) -> Iterator[None]:
     try:
-        part = Part(file, pl.read_parquet(io.BytesIO(content)))
+        yield
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise InputError(f"{file} is cut short or not a Parquet file: {str(error).splitlines()[0]}") from None
+
+
+def parquet_part(file: str, frame: pl.DataFrame, content: io.BytesIO | Path) -> Part:
+    part = Part(file, frame)
     index = part.frame.get_column("__index_level_0__", default=None)
     if index is not None and index.dtype.is_integer():
         part.frame = part.frame.drop(index.name)
@@ -118,16 +138,16 @@ def _read_parquet(file: str, content: bytes) -> Part:
     return part
 
 
-def _ordered_by_pandas(content: bytes) -> list[str]:
+def _ordered_by_pandas(content: io.BytesIO | Path) -> list[str]:
     """pandas keeps the order in the file's dictionaries, which polars does not hand out."""
     try:
-        columns = json.loads(pl.read_parquet_metadata(io.BytesIO(content))["pandas"])["columns"]
+        columns = json.loads(pl.read_parquet_metadata(content)["pandas"])["columns"]
         return [str(column["name"]) for column in columns if (column["metadata"] or {}).get("ordered")]
     except (KeyError, TypeError, ValueError):
         return []
 
 
-def _joined(source: str, parts: list[Part]) -> Part:
+def joined(source: str, parts: list[Part]) -> Part:
     first = parts[0]
     whole = Part(source, first.frame, [], first.separator, {}, first.headings, first.folder_columns)
     examples: dict[str, Part] = {}

@@ -113,7 +113,12 @@ def _is_data(header: Row, rows: Sequence[Row]) -> bool:
 
 
 def table_part(
-    file: str, titles: Sequence[Row], header: Row | None, body: pl.DataFrame, separator: str
+    file: str,
+    titles: Sequence[Row],
+    header: Row | None,
+    body: pl.DataFrame,
+    separator: str,
+    goes_on: bool = False,
 ) -> Part:
     """Name the columns of the rows below a header, and leave out the rows and columns that are not data."""
     part = Part(file, body, separator=separator)
@@ -121,15 +126,16 @@ def table_part(
         part.notes.append(f"Left out {counted(len(lines), 'line')} above the header: {listed(lines)}.")
     if header is None:
         part.notes.append("The first row looks like data, so the columns are named 'column_1' and so on.")
-    _drop_blank_rows_and_footer(part)
+    _drop_blank_rows_and_footer(part, goes_on)
     _name_columns(part, header)
     _drop_units(part)
     _drop_subtotals(part)
-    _drop_totals(part)
+    if not goes_on:
+        _drop_totals(part)
     return part
 
 
-def _drop_blank_rows_and_footer(part: Part) -> None:
+def _drop_blank_rows_and_footer(part: Part, goes_on: bool) -> None:
     body = part.frame
     blank = np.arange(body.height)
     for column in body.iter_columns():
@@ -140,7 +146,7 @@ def _drop_blank_rows_and_footer(part: Part) -> None:
     keep = np.ones(body.height, np.bool_)
     keep[blank] = False
     rows = np.flatnonzero(keep)
-    end = _footer_start(body, rows) if body.width > 1 else len(rows)
+    end = _footer_start(body, rows) if body.width > 1 and not goes_on else len(rows)
     if end < len(rows):
         part.footer_rows += len(rows) - end
         lines = [" ".join(_filled(body.row(row))) for row in rows[end:].tolist()]

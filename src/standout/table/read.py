@@ -65,10 +65,10 @@ def read_table(
         raise InputError(f"decimal must be '.' or ',', not {decimal!r}.")
     if not isinstance(types, Mapping | None):
         raise InputError(f"types must map columns to types, as in {{'zip': 'category'}}, not {types!r}.")
-    if _is_path(source):
+    if _is_path(source) or _is(source, "standout.table.grid", "Part"):
         from standout.table.files import read_files
 
-        part = read_files(source, sheet, _separator(separator), encoding)
+        part = read_files(source, sheet, named_separator(separator), encoding) if _is_path(source) else source
         options = _options(part.frame.columns, types or {}, missing, decimal, date_format)
         table = _file_table(part, options)
         blank = options.missing if part.separator is None else {}
@@ -263,7 +263,7 @@ def _spellings(given: Any) -> list[str]:
     return list(dict.fromkeys(map(arrays.label_of, given if _is_order(given) else [given])))
 
 
-def _separator(given: str | None) -> str | None:
+def named_separator(given: str | None) -> str | None:
     separator = _SEPARATOR_NAMES.get(given, given) if isinstance(given, str) else given
     if separator is not None and not (
         isinstance(separator, str) and len(separator) == 1 and separator not in '"\r\n'

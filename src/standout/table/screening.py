@@ -19,9 +19,9 @@ _VARIABLE_NAMES = ("t", "x", "y", "z")
 _FIRST_YEAR, _LAST_YEAR = 1500, 2100
 
 
-def skip_reason(column: Column) -> str | None:
-    """Why a column should not be searched, or None if it should."""
-    values = column.values
+def skip_reason(column: Column, rows: int | None = None) -> str | None:
+    """Why a column should not be searched, or None if it should. It may be a sample of so many `rows`."""
+    values, rows = column.values, rows or len(column.values)
     probe = values[:_PROBED_CELLS].tolist()
     present = {cell for cell in probe if cell == cell}
     if len(present) < 2:
@@ -30,16 +30,16 @@ def skip_reason(column: Column) -> str | None:
         if not missing[0] and (values == values[0]).all():
             return "it is constant"
     if column.kind == "category":
-        return _text_reason(column)
+        return _text_reason(column) if len(column.levels) >= 0.7 * rows else None
     if column.kind == "number" and len(present) == len(probe) and all(cell % 1 == 0 for cell in present):
-        return _IDENTIFIER if _numbers_rows(column) else None
+        return _IDENTIFIER if _numbers_rows(column, rows) else None
     return None
 
 
 def _text_reason(column: Column) -> str | None:
     """Most rows have a level of their own, and no level is common enough to make a subgroup."""
     rows = len(column.values)
-    if rows < _ROWS_TO_JUDGE_TEXT or len(column.levels) < 0.7 * rows:
+    if rows < _ROWS_TO_JUDGE_TEXT:
         return None
     counts = np.bincount(column.values + 1)[1:]
     used = np.flatnonzero(counts)
@@ -49,9 +49,9 @@ def _text_reason(column: Column) -> str | None:
     return "it looks like free text" if sum(words) >= _WORDS_OF_FREE_TEXT * len(words) else _IDENTIFIER
 
 
-def _numbers_rows(column: Column) -> bool:
+def _numbers_rows(column: Column, rows: int) -> bool:
     """Distinct whole numbers that either leave almost no gaps or are named as an identifier."""
-    values, rows = column.values, len(column.values)
+    values = column.values
     words = [word.lower() for word in _NAME_WORDS.findall(column.name)]
     named = bool(words) and (words[-1] in _IDENTIFIER_WORDS or words[0] == "id")
     if not named:
@@ -63,6 +63,6 @@ def _numbers_rows(column: Column) -> bool:
             return False
     if not (np.isfinite(values).all() and (values == np.rint(values)).all()):
         return False
-    if named:
-        return len(np.unique(values)) == rows
+    if named or rows > len(values):
+        return len(np.unique(values)) == len(values)
     return bool(np.bincount((values - values.min()).astype(np.intp)).max() == 1)
