@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from baskets.samples import by_key, contents, lines, public
+from basket_samples import by_key, contents, lines, public
 from scipy.sparse import coo_array
 
 from standout import InputError, find_itemsets, find_rules, fit_nb, read_baskets

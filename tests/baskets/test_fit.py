@@ -2,7 +2,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from baskets.samples import planted
+from basket_samples import planted
 from scipy.stats import chisquare, nbinom
 
 import standout

@@ -1,12 +1,13 @@
 import math
 import threading
+from collections import Counter
 from dataclasses import replace
 
+import basket_oracle as naive
 import numba
 import numpy as np
 import pytest
-from baskets import naive
-from baskets.samples import by_key, planted
+from basket_samples import by_key, planted
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import nbinom
@@ -70,6 +71,13 @@ def test_independent_attributes_go_with_nothing_though_their_values_exclude_each
     random = np.random.default_rng(0)
     values = random.choice(3, (50_000, 6), p=[0.7, 0.2, 0.1])
     assert len(find_itemsets((values + 3 * np.arange(6)).tolist())) == 0
+
+
+@pytest.mark.parametrize(("size", "copies", "longest"), [(12, 30, 5), (60, 2, 2), (60, 30, 2), (200, 5, 2)])
+def test_a_long_order_that_is_repeated_does_not_flood_the_default(size, copies, longest):
+    found = by_key(find_itemsets(planted(0, 5000) + [list(range(100, 100 + size))] * copies), "count")
+    lengths = Counter(len(items) for items in found if min(items) >= 100)
+    assert lengths == {length: math.comb(size, length) for length in range(2, longest + 1)}
 
 
 @settings(max_examples=25)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from baskets.samples import contents, planted
+from basket_samples import contents, planted
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.sparse import csr_array

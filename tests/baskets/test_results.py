@@ -4,7 +4,7 @@ import json
 import pickle
 
 import pytest
-from baskets.samples import planted
+from basket_samples import planted
 
 import standout
 from standout import InputError, find_itemsets, find_rules

@@ -22,7 +22,8 @@ _CREDITED = 20
 _UNUSUAL = 10
 # To be one of them, an item must be this many standard deviations from its expected count.
 _UNUSUAL_Z = 3
-# Below this shape nearly all mass is at zero, so that more spread would make a count look rarer.
+# Below this shape nearly all mass is at zero, and any count would look rare. So more spread than
+# it stands for raises the scale alone.
 _LEAST_SHAPE = 0.1
 
 
@@ -187,18 +188,19 @@ def _select_surprising(
 ) -> int:
     """The adjusted rule: test each count against what the item's frequency elsewhere predicts."""
     odds = inside / (1 - inside), inside / (1 - inside + 1 / (criterion.a * criterion.incidences))
-    widening = min(spread, 1 / _LEAST_SHAPE)
     for found in range(n_found):
         together = float(counts.together[found])
         mean = _mean(criterion.k, scores.frequency[found] - together, odds)
-        far = (together - mean) * abs(together - mean) > criterion.min_z**2 * mean * (1 + mean * widening)
+        variance = mean * (1 + spread * inside * scores.frequency[found])
+        far = (together - mean) * abs(together - mean) > criterion.min_z**2 * variance
         scores.marks[found] = far & (together > 1)
     n_chosen = 0
     for found in scores.chosen[: _choose(scores.marks, n_found, 1, scores)]:
         count = signed(counts.together[found])
         apart = scores.frequency[found] - count
-        shape = max(1 / (1 / (criterion.k + apart) + spread), _LEAST_SHAPE)
-        scale = _mean(criterion.k, apart, odds) / shape
+        mean = _mean(criterion.k, apart, odds)
+        scale = mean / (criterion.k + apart) + spread * inside * scores.frequency[found]
+        shape = max(mean / scale, _LEAST_SHAPE)
         p = mass_at(count, shape, scale)
         if p <= criterion.max_p:
             p = tail_from(count, shape, scale, p)

@@ -53,7 +53,9 @@ def select_by_own_frequency(baskets, level, model, pi):
             apart = frequency[item] - count
             mean = q * max((k + apart) / (1 - q + 1 / scale), apart / (1 - q))
             if count > max(1, mean):
-                tests.append((tail(count, max(0.1, 1 / (1 / (k + apart) + extra)), mean), itemset, item))
+                local_scale = mean / (k + apart) + extra * q * frequency[item]
+                shape = max(0.1, mean / local_scale)
+                tests.append((tail(count, shape, shape * local_scale), itemset, item))
     tests = sorted(
         (test for test in tests if test[0] <= (1 - pi) * min(1, 20 / len(frequency))), key=lambda t: t[0]
     )
