@@ -6,10 +6,11 @@ python benchmarks/default_study.py [false planted power real beam peers] [RUNS]
 import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
+from functools import cache, partial
 from unittest import mock
 
 import numpy as np
+import pandas as pd
 import scenarios
 import tables
 from scenarios import Case, jaccard
@@ -35,10 +36,16 @@ def print_table(header: Iterable[object], rows: Iterable[Iterable[object]]) -> N
         print(f"| {' | '.join(map(str, row))} |", flush=True)
 
 
+@cache
+def real_predictors(name: str) -> pd.DataFrame:
+    frame = tables.load(name).drop(columns=tables.target(name, "binary")[0])
+    return frame.astype(dict.fromkeys(frame.select_dtypes(exclude="number"), "category"))
+
+
 def any_false(kind: str, rows: int, seed: int) -> bool:
     """The predictors are rows of Adult or of the lending table, and the direction is high, low or both, in turn."""
     name = "lending" if seed % 2 and rows < 9000 else "adult"
-    frame = tables.load(name).drop(columns=tables.target(name, "binary")[0])
+    frame = real_predictors(name)
     case = scenarios.null(seed, kind, frame.sample(rows, random_state=seed).reset_index(drop=True))
     direction = "high" if kind.startswith("one true") else ["high", "low", "both"][seed % 3]
     return scenarios.false_findings(case, search(case, direction=direction)[1]) > 0

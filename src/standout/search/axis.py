@@ -44,7 +44,8 @@ class Axis:
     fine: tuple[Floats, Floats] | None = None  # The values below and above each cut that tuning may try.
     names_values: bool = False  # Whether a range of one value prints as "=".
     set_codes: Ints = field(default_factory=lambda: _NO_CODES)  # The codes that a set of values may hold.
-    chosen_among: int = 0  # If the target decided the cuts, the number of values that they were chosen among.
+    distinct: int = 0  # A numeric column's number of values.
+    supervised: bool = False  # Whether the target decided the cuts.
 
     @property
     def name(self) -> str:
@@ -66,10 +67,8 @@ class Axis:
     def kind_counts(self) -> tuple[int, int]:
         """How many choices are simple (=, thresholds), and how many are ranges or !=."""
         compound = int(np.count_nonzero(unpack(self.listed)[1] >= RANGE))
-        if self.chosen_among:
-            return 2 * self.chosen_among, math.comb(
-                self.chosen_among, 2
-            ) if compound + self.range_count else 0
+        if self.supervised:
+            return 2 * self.distinct, math.comb(self.distinct, 2) if compound + self.range_count else 0
         return len(self.listed) - compound, compound + self.range_count
 
     def choices(self, thinned: bool = False) -> Ints:

@@ -154,7 +154,7 @@ def _numeric_axis(column: Column, weights: Ints | None, rules: Rules, classes: I
         _bare(column), present, has_missing, _listed(present, has_missing, style), ranges, None, starts, ends
     )
     axis.names_values = nameable and ranges and present <= cuts.FEW_VALUES
-    axis.chosen_among = 0 if classes is None else len(values)
+    axis.distinct, axis.supervised = len(values), classes is not None
     if bins == "auto" and rules.cuts == "frequency" and style == "thresholds" and present < len(values):
         fine = cuts.union(at, cuts.fine_grid(distribution, _TUNING_BINS))
         axis.fine = values[fine - 1], values[fine]

@@ -20,7 +20,7 @@ MAX_LISTED = 100_000
 
 # Work is in rough nanoseconds of one thread, if no bound prunes anything.
 _EXACT_ONCE = 6e10
-_EXACT_EACH_ROUND = 6e7
+_EXACT_EACH_ROUND = 2.5e7
 _HOPEFUL_ATTEMPT = 3e9
 _BEAM_WORK = 2.5e7
 _NUMPY_WORK = 40
@@ -104,7 +104,7 @@ class Searcher:
         if self.method == "sdmap" or self.space.set_columns or not isinstance(ranking, Ranking):
             return sdmap(problem) if self.method != "auto" or by_tables <= _EXACT_ONCE / 6 else None
 
-        fits, each = fits_bsd(self.space, height), step_work(height)
+        fits, each = self.rows.can_gather and fits_bsd(self.space, height), step_work(height)
         if self.method == "bsd":
             budget = max(by_tables, _HOPEFUL_ATTEMPT) if by_tables <= _EXACT_ONCE else math.inf
             top = bsd(problem, ranking, budget) if fits else None

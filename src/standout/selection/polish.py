@@ -13,6 +13,7 @@ from standout.patterns.text import value_text
 from standout.patterns.values import roundest, to_number, to_value
 from standout.search.cells import find_bins
 from standout.search.choices import REFUNDS, Path, unpack
+from standout.search.counting import choice_sums, count_tables, histogram_plan
 from standout.search.problem import Objective, Rescoring
 from standout.search.rows import Partition, Rows
 from standout.search.space import Space
@@ -24,6 +25,8 @@ End = Literal["low", "high"]
 
 # One move of a cut may at most halve or double the subgroup, so that it stays the one that was tested.
 _MOST_GROWTH = 2.0
+_RIVALS_MATTER = 30.0
+_CLOSE_RIVAL = 0.7
 
 
 class Term(NamedTuple):
@@ -95,14 +98,7 @@ class Polisher:
 
     def tuned(self, draft: Draft) -> Draft:
         """Move each cut in turn to its best value, where each digit costs the objective's slack."""
-        ends: list[tuple[int, End]] = [
-            (position, end)
-            for position, term in enumerate(draft.terms)
-            if self.space.axes[term.column].fine and isinstance(term.condition, Range)
-            for end in ("low", "high")
-            if getattr(term.condition, end) is not None
-        ]
-        tuned = draft
+        ends, tuned = self._tunable(draft), draft
         for position, end in ends[1:]:
             tuned = self._moved(tuned, position, end, 0.0)
         for position, end in ends:
@@ -112,7 +108,43 @@ class Polisher:
             draft if isinstance(self.objective, Rescoring) and self.rank(tuned) < self.rank(draft) else tuned
         )
 
-    def _ranks(self, sums: Ints, cost: float) -> Floats:
+    def tuning_cost(self, draft: Draft) -> float:
+        """What a draft costs on top if its cuts are chosen among all values, and not only on the grid."""
+        axes = [self.space.axes[draft.terms[position].column] for position, _ in self._tunable(draft)]
+        return sum(math.log(axis.distinct / max(axis.present - 2, 1)) for axis in axes)
+
+    def rivalled(self, draft: Draft) -> Draft:
+        """Swap in a condition on another column, if only the coarse grid made it look worse."""
+        space, rank = self.space, self.rank(draft)
+        choices = space.families[0]
+        tunable = np.array([axis.fine is not None for axis in space.axes])
+        for position in range(len(draft.terms) if rank > _RIVALS_MATTER and self.objective.slack else 0):
+            tunable[[term.column for term in draft.terms]] = False
+            if not len(others := choices[tunable[unpack(choices)[0]]]):
+                break
+            rest = draft.swapping(position)
+            histogram = self.rows.total(count_tables, histogram_plan(space, [()]), rest.conditions)
+            costs = space.choice_costs(others) + draft.cost - draft.terms[position].cost
+            ranks = self._ranks(choice_sums(histogram[None], space.offsets, others)[0], costs)
+            without = self.rank(rest) if rest.terms else 0.0
+            if ranks.max() - max(without, 0) > _CLOSE_RIVAL * (rank - max(without, 0)):
+                rival = self.tuned(
+                    draft.swapping(position, *Draft.of((int(others[ranks.argmax()]),), space).terms)
+                )
+                if (own := self.rank(rival)) > rank:
+                    draft, rank = Draft(tuple(sorted(rival.terms, key=lambda term: term.column))), own
+        return draft
+
+    def _tunable(self, draft: Draft) -> list[tuple[int, End]]:
+        return [
+            (position, end)
+            for position, term in enumerate(draft.terms)
+            if self.space.axes[term.column].fine and isinstance(term.condition, Range)
+            for end in ("low", "high")
+            if getattr(term.condition, end) is not None
+        ]
+
+    def _ranks(self, sums: Ints, cost: float | Floats) -> Floats:
         ranks = self.objective.rank(sums, np.full(len(sums), cost))
         return np.where(self.rows.sizes(sums) <= self.objective.max_size, ranks, -np.inf)
 
@@ -183,7 +215,7 @@ def _digits(value: Value) -> float:
     """How far a number or date is from round: its significant digits, with a last 5 counting half."""
     text = value_text(value).partition("e")[0].replace("-01", "")
     digits = "".join(filter(str.isdigit, text)).strip("0")
-    return len(digits) - 0.5 * digits.endswith("5")
+    return len(digits) - 0.5 * digits[1:].endswith("5")
 
 
 def description_sums(partition: Partition, conditions: Sequence[Condition]) -> Ints:

@@ -66,7 +66,7 @@ class Ranking(NamedTuple):
     @property
     def slack(self) -> float:
         """How much rank one digit less in a cut is worth."""
-        return 1.0 if self.by_evidence else 0.0
+        return 1.7 if self.by_evidence else 0.0
 
 
 @step
