@@ -96,6 +96,7 @@ def test_what_is_dropped_is_noted(read, form):
     ("content", "expected"),
     [
         ("1 2  3 \n2 3\n", [{"1", "2", "3"}, {"2", "3"}]),
+        ("a,b\n1,0\n0,1\n", [{"a"}, {"b"}]),
         ("a,b\nc,d\n", [{"a", "b"}, {"c", "d"}]),
         ('"milk, whole",tea\n"say ""hi""",12" pizza\n', [{"milk, whole", "tea"}, {'say "hi"', '12" pizza'}]),
         ("milk, whole\ttea\ntea\tjam\n", [{"milk, whole", "tea"}, {"tea", "jam"}]),
@@ -135,6 +136,7 @@ def test_an_ambiguous_file_gets_a_message_and_an_option(read, content, message, 
 def test_long_files_keep_their_labels_as_written(read):
     assert contents(read(text([("bill", "good"), *LONG], ";"), "bill", "good")) == SETS
     assert contents(read("bill,good\n1,007\n1,7\n2,07\n", "bill", "good")) == [{"007", "7"}, {"07"}]
+    assert contents(read("bill,good\n1,rye bread\n2,tea\n", "bill", "good")) == [{"rye bread"}, {"tea"}]
     listed = text([("bill", "goods"), *((f"{n:03}", f'"{", ".join(row)}"') for n, row in enumerate(ROWS))])
     assert contents(read(listed, "bill", "goods")) == contents(read(listed, item="goods")) == SETS
 

@@ -6,13 +6,14 @@ from typing import Any
 import polars as pl
 from numpy.typing import NDArray
 
-from standout.baskets.layout import MOST_TITLES, PADDING, find_layout
+from standout.baskets.layout import MOST_TITLES, PADDING, check_not_one_hot, find_layout
 from standout.baskets.transactions import Baskets, from_labels
 from standout.errors import InputError
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", " ": "spaces"}
 _QUOTED = r'"(?:[^"]|"")*"'
 _SAMPLE = 2000
+_HEAD = 200
 
 
 def parse_baskets(text: str, name: str, separator: str | None, header: bool | None) -> Baskets:
@@ -21,7 +22,10 @@ def parse_baskets(text: str, name: str, separator: str | None, header: bool | No
     notes: list[str] = []
     if declared := re.fullmatch("sep=(.)", lines[0]):
         separator, lines = separator or declared[1], lines.scatter(0, "")
-    cells = split_lines(lines, name, separator, notes)
+    separator = separator or choose_separator(lines, name, notes)
+    if header is not False:
+        check_not_one_hot(split_lines(lines.head(_HEAD), name, separator), name)
+    cells = split_lines(lines, name, separator)
     if header is not False and cells.height:
         start, has_lead = find_layout(cells, name, header, notes)
         cells = cells.filter(pl.col("line") >= start)
@@ -47,15 +51,17 @@ def tidy_text(texts: pl.Series) -> pl.Series:
     return texts.str.normalize("NFC").str.replace_all("\xa0", " ", literal=True)
 
 
-def split_lines(lines: pl.Series, name: str, separator: str | None, notes: list[str]) -> pl.DataFrame:
+def choose_separator(lines: pl.Series, name: str, notes: list[str]) -> str:
+    sample = lines.gather_every(max(1, len(lines) // _SAMPLE))
+    separator = _find_separator(sample, name) or _find_separator(lines, name) or "\t"
+    if separator == " ":
+        notes.append("Items were taken to be separated by spaces.")
+    return separator
+
+
+def split_lines(lines: pl.Series, name: str, separator: str) -> pl.DataFrame:
     """A row for each label, with its line's number from 0. Blank lines and cells leave none."""
-    lines = tidy_text(lines)
-    if separator is None:
-        separator = _find_separator(lines.gather_every(max(1, len(lines) // _SAMPLE)), name)
-        separator = separator or _find_separator(lines, name) or "\t"
-        if separator == " ":
-            notes.append("Items were taken to be separated by spaces.")
-    cells = _split(lines, separator)
+    cells = _split(tidy_text(lines), separator)
     if cells["open"].any():
         line = cells.filter("open")["line"][0] + 1
         raise InputError(f"Line {line:,} of {name} opens a quote and does not close it.")

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from standout.baskets.basket_file import from_text, split_lines, tidy_text
+from standout.baskets.basket_file import choose_separator, from_text, split_lines, tidy_text
 from standout.baskets.layout import FLAGS, are_numbered
 from standout.baskets.transactions import Baskets, from_codes, from_labels
 from standout.errors import InputError
@@ -22,7 +22,9 @@ def from_long(transaction: pl.Series, item: pl.Series, notes: list[str]) -> Bask
         )
     basket = transaction.rank("dense").to_numpy().astype(np.int64) - 1
     n_baskets = int(basket.max(initial=-1)) + 1
-    if n_baskets == len(basket) or item.dtype.is_nested():
+    # Where no transaction has a second row, its one cell must be what lists its items.
+    one_row_each = n_baskets == len(basket) and item.dtype == pl.String
+    if item.dtype.is_nested() or (one_row_each and (n_baskets > 10 or item.str.contains("[,;]").any())):
         return from_listed(item, notes, basket)
     if item.null_count():
         notes.append(f"{item.null_count():,} of {len(item):,} rows have no {item.name!r}.")
@@ -34,7 +36,8 @@ def from_listed(lists: pl.Series, notes: list[str], basket: NDArray[np.int64] | 
     basket = np.arange(len(lists)) if basket is None else basket
     n_baskets, lists = int(basket.max(initial=-1)) + 1, _tidy(lists)
     if lists.dtype == pl.String:
-        cells = split_lines(lists, f"column {lists.name!r}", None, notes)
+        name = f"column {lists.name!r}"
+        cells = split_lines(lists, name, choose_separator(lists, name, notes))
         return from_text(basket[cells["line"].to_numpy()], cells["label"], n_baskets, notes)
     cells = lists.to_frame("label").with_row_index("line")
     cells = cells.explode("label") if lists.dtype in (pl.List, pl.Array) else cells

@@ -26,7 +26,7 @@ _ENOUGH_LINES = 10
 _COLUMN_NAME = re.compile(
     r"(?i)(transaction|basket|order|invoice|item|product)(s|\(s\))?[ _]?(id|no|name|number)?|t?id"
 )
-_AS_IT_IS = "If every line is a basket just as it stands, say header=False (--no-header)."
+AS_IT_IS = "If every line is a basket just as it stands, say header=False (--no-header)."
 
 Rows = Sequence[list[str]]
 
@@ -42,7 +42,6 @@ def find_layout(cells: pl.DataFrame, name: str, header: bool | None, notes: list
     lines, rows = sample.group_by("line", maintain_order=True).agg("label").to_dict(as_series=False).values()
     known = cells["label"].filter(cells["label"].is_in(sample["label"].implode()))
     times = dict(known.value_counts().iter_rows())
-    _check_not_one_hot(rows, name)
     skipped, doubtful = (1, 0) if header else _heading(lines, rows, times)
     if skipped >= len(rows):
         raise InputError(f"There are no transactions below the header of {name}.")
@@ -53,7 +52,7 @@ def find_layout(cells: pl.DataFrame, name: str, header: bool | None, notes: list
         raise InputError(
             f"Line {lines[skipped] + 1} of {name} ({', '.join(rows[skipped])[:60]}) may be a title or column "
             f"names, since nothing in it occurs again. To skip one line, say header=True (--header). "
-            + _AS_IT_IS
+            + AS_IT_IS
         )
     if skipped and not header:
         notes.append(f"The baskets start on line {lines[skipped] + 1}. What is above is a title or header.")
@@ -96,15 +95,19 @@ def _heading(lines: Sequence[int], rows: Rows, times: Mapping[str, int]) -> tupl
     return sure, new - sure
 
 
-def _check_not_one_hot(rows: Rows, name: str) -> None:
+def check_not_one_hot(cells: pl.DataFrame, name: str) -> None:
+    rows = cells.group_by("line", maintain_order=True).agg("label")["label"].to_list()
     body = rows[max(1, min(MOST_TITLES, len(rows) // 2)) :]
     # The first cell of a row may be its name. Quantities show themselves by their many zeros.
     values = [label.lower() for row in body for label in row[1:] if label not in PADDING]
     flags = Counter(map(FLAGS.get, values))
     repeats = any(len(set(row)) < len(row) for row in body)
-    if repeats and (flags[None] < 0.1 * len(values) or flags[False] > 0.3 * len(values)):
+    only_bits = bool(values) and {label for row in body for label in row} == {"0", "1"} != set(rows[0])
+    if only_bits or (repeats and (flags[None] < 0.1 * len(values) or flags[False] > 0.3 * len(values))):
         if len(set(rows[0])) < len(rows[0]) and all(label.lower() in FLAGS for label in rows[0]):
-            raise InputError(f"{name} looks like a one-hot table with no header. Add a row of item names.")
+            raise InputError(
+                f"{name} looks like a one-hot table with no header. Add the items' names. {AS_IT_IS}"
+            )
         raise OneHotError
 
 
@@ -129,7 +132,7 @@ def _check_not_long(heading: Rows, body: Rows, name: str) -> None:
     if varied and (n_runs == n_ids or (width == 2 and apart)):
         raise InputError(
             f"{name} may have a transaction and one item on each line. If so, give it a header and name the "
-            f"columns with transaction= and item=. {_AS_IT_IS}"
+            f"columns with transaction= and item=. {AS_IT_IS}"
         )
 
 
@@ -146,6 +149,6 @@ def _lead(rows: Rows, times: Mapping[str, int], name: str, has_header: bool) -> 
         raise InputError(
             f"The lines of {name} start with {firsts[0]}, {firsts[1]}, {firsts[2]} and so on, which may be "
             "row numbers or items. If they are row numbers, add a header and say header=True (--header). "
-            + _AS_IT_IS
+            + AS_IT_IS
         )
     return None

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from standout.baskets.basket_file import parse_baskets
-from standout.baskets.layout import OneHotError
+from standout.baskets.layout import AS_IT_IS, OneHotError
 from standout.baskets.transactions import Baskets, from_codes, from_labels
 from standout.errors import InputError, unknown
 from standout.table.text import read_text
@@ -54,7 +54,7 @@ def read_baskets(
         try:
             return parse_baskets(read_text(source, encoding), os.fspath(source), separator, header)
         except OneHotError:
-            header = None
+            return _from_one_hot_text(source, reading)
     if header is False:
         raise InputError("header=False is for files with a basket on each line. A table needs its header.")
     if is_path or named or hasattr(source, "columns"):
@@ -70,6 +70,13 @@ def read_baskets(
 
 def _is_table_file(path: str | os.PathLike[str]) -> bool:
     return os.fspath(path).lower().removesuffix(".gz").endswith(_TABLE_FILES)
+
+
+def _from_one_hot_text(path: Any, reading: dict[str, Any]) -> Baskets:
+    try:
+        return _from_table(path, None, None, reading)
+    except InputError as error:
+        raise InputError(f"{error} {AS_IT_IS}") from None
 
 
 def _from_table(source: Any, transaction: str | None, item: str | None, reading: dict[str, Any]) -> Baskets:
