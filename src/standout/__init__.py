@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from standout.api.hotspot_result import Hotspots as Hotspots
     from standout.api.hotspots import find_hotspots as find_hotspots
     from standout.api.loading import load as load
+    from standout.api.opening import scan_table as scan_table
     from standout.api.randomising import NullDistribution as NullDistribution
     from standout.api.randomising import swap_randomise as swap_randomise
     from standout.api.scoring import score_subgroup as score_subgroup
@@ -54,6 +55,7 @@ _HOMES = {
     "Rate": "targets.models.rate",
     "Regression": "targets.models.regression",
     "read_table": "table.read",
+    "scan_table": "api.opening",
     "Table": "table.table",
     "read_baskets": "baskets.read",
     "Baskets": "baskets.transactions",

@@ -11,14 +11,12 @@ from standout.api.scope import Scope
 from standout.errors import InputError
 from standout.execution.run import Run
 from standout.search.axis import Axis
-from standout.search.encoding import make_axis
 from standout.search.methods import MAX_LISTED, Searcher
 from standout.search.rows import Partition, Rows
 from standout.search.space import Space
 from standout.selection.goals import Goals
 from standout.selection.units import Units
 from standout.table.column import Column, Kind
-from standout.table.screening import skip_reason
 from standout.targets.outcome import MAX_CLASSES
 
 _CELLS_FOR_THREADS = 400_000
@@ -36,8 +34,7 @@ class Prepared:
 
 def prepare(scope: Scope, reserved: Sequence[str], options: Options, run: Run) -> Prepared:
     """`reserved` names the columns that the target is made from."""
-    table, weights = scope.table, scope.weights
-    size = len(scope.outcomes[0].values) if weights is None else int(weights.sum())
+    table, size = scope.table, scope.size
     rules, chosen = options.rules(size), options.columns is not None
     names, skipped = candidate_columns(scope, reserved, options)
 
@@ -45,13 +42,13 @@ def prepare(scope: Scope, reserved: Sequence[str], options: Options, run: Run) -
 
     def examine(column: Column) -> tuple[Column, Axis | str]:
         column = scope.cut(column)
-        reason = skip_reason(column)
+        reason = scope.skip_reason(column)
         # A column that the user named is searched whatever it looks like, as are the labels of counted rows.
         if reason and not (
-            "looks like" in reason and (chosen or (column.coded and size >= 2 * len(column.values)))
+            "looks like" in reason and (chosen or (column.coded and size >= 2 * scope.height))
         ):
             return column, reason
-        axis = make_axis(column, weights, rules, classes)
+        axis = scope.axis(column, rules, classes)
         return column, axis if axis.choice_count else "it offers no condition under these options"
 
     run.report("Reading columns")
@@ -70,8 +67,7 @@ def prepare(scope: Scope, reserved: Sequence[str], options: Options, run: Run) -
     space, depth = Space(axes), options.depth_for(len(axes))
     if options.k > MAX_LISTED and space.descriptions(depth) > MAX_LISTED:
         raise InputError(f"k is {options.k:,}, and the limit is {MAX_LISTED:,}.")
-    unit_column = None if options.groups is None else _units(scope.cut(table.column(options.groups)))
-    rows = Rows([*columns, unit_column] if unit_column else columns, scope.outcomes, weights, run)
+    rows, units = scope.rows(columns, options.groups, run)
     rows.each(Partition.encode, axes)
     named = [
         *(table.column(name) for name in reserved),
@@ -80,7 +76,7 @@ def prepare(scope: Scope, reserved: Sequence[str], options: Options, run: Run) -
     return Prepared(
         Searcher(space, rows, depth, options.method, options.beam_width),
         [scope.cut(table.column(name)) for name in options.adjust_for or ()],
-        Units(rows, unit_column.name, len(unit_column.levels)) if unit_column else None,
+        units,
         {column.name: column.kind for column in [*named, *columns]},
         notes,
     )
@@ -119,18 +115,6 @@ def _classes(outcomes: Sequence[Column]) -> NDArray[np.intp]:
             "cuts='entropy' separates classes, so it needs a target of classes and not a measurement."
         )
     return classes
-
-
-def _units(column: Column) -> Column:
-    """The units as codes. A row with no unit is a unit of its own."""
-    missing = column.missing()
-    codes = np.empty(len(missing), np.int32)
-    known, codes[~missing] = np.unique(column.values[~missing], return_inverse=True)
-    count = len(known) + int(missing.sum())
-    codes[missing] = np.arange(len(known), count)
-    if count < 2:
-        raise InputError(f"groups={column.name!r} puts every row in one unit, so nothing can be tested.")
-    return Column(column.name, "category", codes, tuple(range(count)))
 
 
 def limit_remarks(rows: Rows, goals: Goals) -> Iterator[str]:

@@ -6,6 +6,7 @@ from typing import Literal
 
 from standout.api.findings import Findings
 from standout.api.models import find_for_model, model_options
+from standout.api.opening import opened
 from standout.api.options import Options
 from standout.api.preparing import Prepared, limit_remarks, prepare
 from standout.api.scope import Scope, find_scope, in_scope, is_name, target_column
@@ -20,7 +21,6 @@ from standout.selection.discovery import Discovery, Found, merged
 from standout.selection.goals import Goals
 from standout.selection.leaks import leaks
 from standout.table.column import Value
-from standout.table.read import as_table
 from standout.targets.models.base import Target
 from standout.targets.outcome import read_outcome
 
@@ -61,6 +61,7 @@ def find_subgroups(
     threads: int | None = None,
     time_limit: float | None = None,
     progress: bool | Progress | None = None,
+    client: object = None,
 ) -> Findings:
     """Find the groups of rows in which the target stands out.
 
@@ -110,12 +111,13 @@ def find_subgroups(
     threads, time_limit, progress
         After `time_limit` seconds the best so far is returned. `progress` may be a function of the
         stage and the share done.
+    client
+        A Dask client, whose workers then read and search the data: see docs/large-data.md.
     """
     given = locals()
     make_options = model_options if isinstance(target, Target) else Options
     options = make_options(**{name: given[name] for name in Options.__annotations__})
-    with Run(threads, time_limit, progress) as run:
-        table = as_table(data)
+    with Run(threads, time_limit, progress) as run, opened(data, target, options, run, client) as table:
         if isinstance(target, Target):
             return find_for_model(table, target, value, options, run)
         scope = find_scope(table, [target_column(table, target)], options.weights, options.within_text)

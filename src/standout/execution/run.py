@@ -3,10 +3,10 @@
 import math
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from numbers import Real
-from typing import Self, TypeVar
+from typing import Protocol, Self, TypeVar
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from standout.errors import InputError, whole_number
 from standout.execution.progress import Progress, ProgressBar, wants_bar
 
 Item = TypeVar("Item")
+Shared = TypeVar("Shared")
 Result = TypeVar("Result")
 
 MAX_THREADS = 1024
@@ -22,6 +23,17 @@ _TICK_SECONDS = 0.05
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Workers(Protocol):
+    """Threads on other machines."""
+
+    slots: int
+
+    def spread(
+        self, function: Callable[[Shared, Item], Result], shared: Shared, items: Iterable[Item]
+    ) -> Generator[tuple[int, Result], None, None]:
+        """Each item's position and result, as they finish. An item is drawn only when a thread needs one."""
 
 
 class Run:
@@ -42,6 +54,7 @@ class Run:
             raise InputError(f"time_limit must be a number of seconds above 0, not {time_limit!r}.")
         self.threads = _cores() if threads is None else whole_number("threads", threads, 1, MAX_THREADS)
         self.stop = np.zeros(1, np.int64)
+        self.workers: Workers | None = None
         self._deadline = math.inf if time_limit is None else time.monotonic() + time_limit
         self._bar = ProgressBar() if not callable(progress) and wants_bar(progress) else None
         self._progress = progress if callable(progress) else self._bar

@@ -4,6 +4,7 @@ After that sort, the rows of one 64-bit word have nearly the same value, so popc
 subgroup's sum. A binary target's negatives start on a new word, which makes that bound exact.
 """
 
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -41,13 +42,8 @@ class Bitsets(NamedTuple):
 
 
 def make_bitsets(problem: Problem) -> Bitsets:
-    space, run, parts = problem.space, problem.rows.run, problem.rows.partitions
-    codes, stats = parts[0].codes, parts[0].stats
-    if len(parts) > 1:
-        codes, stats = (
-            np.concatenate([part.codes for part in parts]),
-            np.concatenate([part.stats for part in parts]),
-        )
+    space, run, parts = problem.space, problem.rows.run, problem.rows.each(attrgetter("codes", "stats"))
+    codes, stats = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
     weighted = problem.rows.size > problem.rows.height
     values = stats[:, 1] // problem.rows.sizes(stats) if weighted else stats[:, 1].copy()
     is_high, is_low = values == values.max(), values == values.min()

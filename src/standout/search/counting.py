@@ -10,7 +10,7 @@ from standout.execution.kernel import lean_kernel, step
 from standout.execution.machine import add_pair
 from standout.patterns.conditions import Condition
 from standout.search.choices import NOT, Path, unpacked
-from standout.search.rows import Partition
+from standout.search.rows import Partition, only_reads
 from standout.search.space import Space
 
 Ints = NDArray[np.int64]
@@ -56,6 +56,7 @@ def histogram_plan(space: Space, parents: Sequence[Path]) -> Plan:
     return make_plan(space, parents, jobs, np.arange(len(space.axes)))
 
 
+@only_reads
 def count_tables(partition: Partition, plan: Plan, inside: Sequence[Condition] = ()) -> Ints:
     """The plan's tables as [cell, statistic], over the rows that meet `inside` if it is given."""
     codes, stats = partition.codes, partition.stats

@@ -13,7 +13,7 @@ from standout.execution.machine import lowest_bit, popcount
 from standout.patterns.conditions import Condition
 from standout.search.choices import Path
 from standout.search.counting import NONE, padded
-from standout.search.rows import Partition, Rows, as_bits
+from standout.search.rows import Partition, Rows, as_bits, only_reads
 from standout.table.column import Value
 from standout.targets.outcome import numbers
 from standout.targets.qualities import Overall, Quality
@@ -118,6 +118,7 @@ def _load(partition: Partition, value: Value | None, power: int, centre: float) 
     return np.array([partition.weighted(partition.target).sum()])
 
 
+@only_reads
 def _squares(partition: Partition, level: float) -> Floats:
     return np.array([partition.weighted(np.square(partition.target - level)).sum()])
 
@@ -145,6 +146,7 @@ def _centre(partition: Partition, centre: int, place: int) -> Floats:
     return np.array([partition.weighted(np.square(centred, dtype=np.float64)).sum()])
 
 
+@only_reads
 def _subset_sums(
     partition: Partition, conditions: Sequence[Condition], subsets: Ints, binary: bool
 ) -> Floats:

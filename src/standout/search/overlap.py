@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.patterns.conditions import Condition
-from standout.search.rows import Partition, Rows
+from standout.search.rows import Partition, Rows, only_reads
 
 Description = Sequence[Condition]
 
@@ -20,6 +20,7 @@ def jaccard(rows: Rows, one: Description, others: Sequence[Description]) -> list
     return list(both / (sizes[0] + sizes[1 : 1 + len(others)] - both))
 
 
+@only_reads
 def _sizes(partition: Partition, descriptions: Sequence[Description]) -> NDArray[np.int64]:
     if partition.weights is None:
         return np.array([np.bitwise_count(partition.cover(each)).sum() for each in descriptions], np.int64)

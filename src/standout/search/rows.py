@@ -24,12 +24,18 @@ Ints = NDArray[np.int64]
 Words = NDArray[np.uint64]
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 # With fewer cells than this in a block, waking a thread costs more than it saves.
 _BLOCK_CELLS = 150_000
 _BLOCK_ROWS = 1024
 _ENCODING_CELLS = 4_000_000
-_BITSETS_KEPT = 64
+
+
+def only_reads(function: Function) -> Function:
+    """Mark a function that leaves its partition as it was. A cluster need not repeat it after a failure."""
+    vars(function)["only_reads"] = True
+    return function
 
 
 def as_bits(rows: NDArray[np.bool_]) -> Words:
@@ -41,11 +47,15 @@ def as_bits(rows: NDArray[np.bool_]) -> Words:
 class Partition:
     """A block of rows. `outcomes` are the columns that the target is made from."""
 
+    bitsets_kept = 64
+
     codes: NDArray[np.unsignedinteger]  # [row, axis]
     target: Floats  # A share's 0 and 1, or a number in the units of `Mean`.
     values: Floats  # The target as it is searched: adjusted, and negated for the low direction.
     stats: Ints  # [row, statistic]: what the search adds up. The first is the tally.
     atoms: NDArray[np.int32]  # See selection/strata.py.
+    cells: NDArray[np.intp]  # A model target's rows, by which earlier findings they are in.
+    strata: NDArray[np.intp]  # See selection/background.py.
     pending: NDArray[Any]  # What one step of `load_statistics` leaves for the next.
 
     def __init__(
@@ -75,7 +85,7 @@ class Partition:
         if bits is None:
             bits = as_bits(condition_mask(condition, self.columns[condition.column]))
         self._bits[condition] = bits
-        if len(self._bits) > _BITSETS_KEPT:
+        if len(self._bits) > self.bitsets_kept:
             del self._bits[next(iter(self._bits))]
         return bits
 
@@ -108,6 +118,8 @@ class Partition:
 
 class Rows:
     """Partitions in this process. `size` counts weights, and `height` does not."""
+
+    can_gather = True  # Whether the encoded rows may be brought together in one place.
 
     def __init__(
         self, columns: Sequence[Column], outcomes: Sequence[Column], weights: Ints | None, run: Run

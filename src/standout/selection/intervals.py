@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from standout.patterns.conditions import Condition
 from standout.search.mean import Mean
-from standout.search.rows import Partition
+from standout.search.rows import Partition, only_reads
 from standout.selection.goals import Pick
 from standout.selection.significance import log_tail
 from standout.selection.units import Units
@@ -65,6 +65,7 @@ def _skewed(t: float, skew: float) -> float:
     return t + skew * (2 * t * t + 1) / 6 if skew * t > 0 else t
 
 
+@only_reads
 def _moments(partition: Partition, conditions: Sequence[Condition], level: float) -> NDArray[np.float64]:
     members = partition.members(conditions)
     deviations = partition.target[members] - level

@@ -15,7 +15,7 @@ from standout.search.cells import find_bins
 from standout.search.choices import REFUNDS, Path, unpack
 from standout.search.counting import choice_sums, count_tables, histogram_plan
 from standout.search.problem import Objective, Rescoring
-from standout.search.rows import Partition, Rows
+from standout.search.rows import Partition, Rows, only_reads
 from standout.search.space import Space
 from standout.table.column import Value
 
@@ -218,10 +218,12 @@ def _digits(value: Value) -> float:
     return len(digits) - 0.5 * digits[1:].endswith("5")
 
 
+@only_reads
 def description_sums(partition: Partition, conditions: Sequence[Condition]) -> Ints:
     return np.asarray(np.einsum("ij->j", partition.stats.take(partition.members(conditions), axis=0)))
 
 
+@only_reads
 def binned_sums(partition: Partition, conditions: Sequence[Condition], name: str, edges: Floats) -> Ints:
     """The statistics of the rows that meet the conditions, by bin of a column, missing cells last."""
     members = partition.members(conditions)

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from standout.patterns.conditions import Condition
 from standout.search.cells import find_bins
 from standout.search.cuts import Distribution, fine_grid
-from standout.search.rows import Partition, Rows
+from standout.search.rows import Partition, Rows, only_reads
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -112,6 +112,7 @@ def _bin_values(partition: Partition, edges: Floats) -> None:
     partition.atoms = partition.atoms * np.int32(len(edges) + 1) + bins
 
 
+@only_reads
 def _atom_sums(partition: Partition, conditions: Sequence[Condition], count: int) -> Floats:
     members = partition.members(conditions) if conditions else slice(None)
     atoms, values = partition.atoms[members].astype(np.intp), partition.values[members]

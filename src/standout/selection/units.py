@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.patterns.conditions import Condition
-from standout.search.rows import Partition, Rows
+from standout.search.rows import Partition, Rows, only_reads
 from standout.selection.significance import from_student
 from standout.selection.strata import Cells
 
@@ -81,6 +81,7 @@ def _shares(cells: Cells, inside: Floats) -> Floats:
     return np.asarray(np.bincount(cells.cell, inside) / np.bincount(cells.cell, cells.counts))[cells.cell]
 
 
+@only_reads
 def _unit_sums(partition: Partition, source: Source, column: str, count: int) -> Floats:
     return np.bincount(partition.columns[column].values, partition.weighted(source(partition)), count).astype(
         np.float64

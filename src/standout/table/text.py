@@ -4,19 +4,27 @@ import gzip
 import math
 import os
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from standout.errors import InputError
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_GZIP_MARK = b"\x1f\x8b"
+GZIP_MARK = b"\x1f\x8b"
 
 
 def read_bytes(path: str | os.PathLike[str]) -> bytes:
     """A file's content, unpacked if it is gzipped."""
-    try:
+    with file_errors(path):
         content = Path(path).expanduser().read_bytes()
-        return gzip.decompress(content) if content.startswith(_GZIP_MARK) else content
+        return gzip.decompress(content) if content.startswith(GZIP_MARK) else content
+
+
+@contextmanager
+def file_errors(path: str | os.PathLike[str]) -> Iterator[None]:
+    try:
+        yield
     except FileNotFoundError:
         raise InputError(f"There is no file {os.fspath(path)!r}.") from None
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:

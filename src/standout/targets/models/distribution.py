@@ -51,8 +51,8 @@ class Shares(Profile):
             below = counts.cumsum() * bins
             firsts = below.searchsorted(np.arange(1, bins) * counts.sum()) + 1
             firsts = np.unique(firsts.clip(1, len(values) - 1))
-            self.starts = values[firsts]
-            cuts = [value_text(to_value(column, roundest(column, *values[at - 1 : at + 1]))) for at in firsts]
+            self.starts = np.array([roundest(column, *values[at - 1 : at + 1]) for at in firsts])
+            cuts = [value_text(to_value(column, start)) for start in self.starts.tolist()]
             between = (f"{low} to under {high}" for low, high in pairwise(cuts))
             self.labels = (f"under {cuts[0]}", *between, f"{cuts[-1]} or more")
         self.freedom = len(self.starts)
@@ -93,7 +93,7 @@ class Shares(Profile):
         return float((_g(seen[0], due[0]) + _g(seen[1], due[1]))[0]), np.log(odds[:, 0])
 
     def along(self, data: Floats, direction: Floats) -> Floats:
-        return direction[data[0].astype(np.intp)]
+        return np.asarray(direction[data[0].astype(np.intp)])
 
     def figures(self, sums: Floats) -> Sequence[float]:
         return list(sums[1:] / sums[0])

@@ -1,0 +1,200 @@
+"""Batches on Dask workers, and small jobs spread over them.
+
+Each worker thread has one shard of the batches, so a call costs a task for each thread however many files
+there are. A call that changes a shard is a task whose result is the shard. Its history is therefore a
+chain of tasks from the files onward, which Dask runs again by itself if a worker dies.
+"""
+
+import uuid
+import warnings
+from collections.abc import Callable, Generator, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import reduce
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+import numpy as np
+
+from standout.distributed.batch import Batch
+from standout.distributed.store import Read, Store
+from standout.errors import InputError
+from standout.execution.run import Run
+
+Result = TypeVar("Result")
+Shared = TypeVar("Shared")
+Item = TypeVar("Item")
+
+_PATIENCE_SECONDS = 15
+
+
+class Cluster:
+    """The threads of a client's workers, and the futures that one call keeps on them."""
+
+    def __init__(self, client: Any) -> None:
+        if not all(hasattr(client, name) for name in ("submit", "nthreads", "wait_for_workers")):
+            raise InputError(f"client must be a dask.distributed.Client, not {type(client).__name__}.")
+        if client.status != "running" or client.asynchronous:
+            raise InputError("client must be open, and not asynchronous.")
+        if not client.nthreads():
+            try:
+                client.wait_for_workers(1, _PATIENCE_SECONDS)
+            except TimeoutError:
+                raise InputError("The Dask cluster has no workers.") from None
+        self.client = client
+        self.homes = [worker for worker, threads in client.nthreads().items() for _ in range(threads)]
+        self.slots = len(self.homes)
+
+    def submit(self, function: Callable[..., Any], *arguments: Any, home: str | None = None) -> Any:
+        """Arguments travel in the task. Dask could not restore scattered data that a dead worker held."""
+        key = f"standout-{function.__name__.strip('_')}-{uuid.uuid4().hex}"
+        wish = {"workers": [home], "allow_other_workers": True} if home else {}
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            return self.client.submit(function, *arguments, key=key, **wish)
+
+    def spread(
+        self, function: Callable[[Shared, Item], Result], shared: Shared, items: Iterable[Item]
+    ) -> Generator[tuple[int, Result], None, None]:
+        from distributed import as_completed
+
+        held, numbered = self.submit(_opened, _Sealed(shared)), enumerate(items)
+        running: dict[Any, int] = {}
+        finished = as_completed(loop=self.client.loop)
+        try:
+            while True:
+                for number, item in islice(numbered, 2 * self.slots - len(running)):
+                    future = self.submit(_spread, _Sealed((function, item)), held)
+                    running[future] = number
+                    finished.add(future)
+                if not running:
+                    return
+                future = next(finished)
+                yield running.pop(future), future.result()
+        finally:
+            self.client.cancel([held, *running])
+
+
+@dataclass
+class _Sealed:
+    """Dask would look through lists and tuples for tasks."""
+
+    content: Any
+
+
+@dataclass
+class _Shard:
+    items: list[Any]
+    answer: list[Any] = field(default_factory=list)
+
+    def __sizeof__(self) -> int:
+        """What Dask weighs before it moves a task, or spills."""
+        held = chain.from_iterable(vars(item).values() for item in self.items)
+        return sum({id(each): each.nbytes for each in held if isinstance(each, np.ndarray)}.values())
+
+
+class ClusterStore(Store):
+    def __init__(self, run: Run, cluster: Cluster) -> None:
+        self.run, self.slots, self._cluster = run, cluster.slots, cluster
+        self._shards: list[Any] = []
+
+    def fill(self, pieces: Sequence[Any], read: Read, delayed: bool) -> None:
+        from distributed import as_completed
+
+        cluster, client, homes = self._cluster, self._cluster.client, self._cluster.homes
+        if delayed:
+            import dask
+
+            lists = client.compute([dask.delayed(read)(*numbered) for numbered in enumerate(pieces)])
+        else:
+            lists = [
+                cluster.submit(
+                    _read, _Sealed((read, number, piece)), home=homes[number * len(homes) // len(pieces)]
+                )
+                for number, piece in enumerate(pieces)
+            ]
+        heights = [cluster.submit(_heights, each) for each in lists]
+        self._shards = [*lists, *heights]
+        for done, future in enumerate(as_completed(heights, loop=client.loop)):
+            self.run.report("Reading", done / len(lists))
+            future.result()
+
+        # Each thread gets a run of batches with an equal share of the rows. Most are on its worker already.
+        own = client.gather(heights)
+        rows = np.concatenate(own)
+        slots = iter(((rows.cumsum() - rows / 2) * len(homes) // (rows.sum() + 1)).astype(int).tolist())
+        parts: dict[int, list[Any]] = {}
+        for batches, its_heights in zip(lists, own, strict=True):
+            wanted = np.array(list(islice(slots, len(its_heights))))
+            for slot in dict.fromkeys(wanted.tolist()):
+                part = batches if (wanted == slot).all() else cluster.submit(_pick, batches, wanted == slot)
+                parts.setdefault(slot, []).append(part)
+        self._shards = [cluster.submit(_shard, *own, home=homes[slot]) for slot, own in parts.items()]
+
+    def fold(
+        self,
+        function: Callable[[Any], Result],
+        merge: Callable[[Result, Result], Result],
+        changes: bool = True,
+    ) -> Result:
+        submit, call = self._cluster.submit, _Sealed((function, merge))
+        if changes:
+            self._shards = [submit(_change, shard, call) for shard in self._shards]
+            answers = [submit(_answer, shard) for shard in self._shards]
+        else:
+            answers = [submit(_ask, shard, call) for shard in self._shards]
+        try:
+            return reduce(merge, chain.from_iterable(self._cluster.client.gather(answers)))  # type: ignore[no-any-return]
+        except BaseException:
+            self._shards += answers
+            raise
+
+    def become(self, function: Callable[[Any], Any]) -> None:
+        self._shards = [self._cluster.submit(_become, shard, _Sealed(function)) for shard in self._shards]
+
+    def close(self) -> None:
+        # A traceback may keep the futures alive for long, so they are not left to be collected.
+        shards, self._shards = self._shards, []
+        self._cluster.client.cancel(shards)
+
+
+def _opened(sealed: _Sealed) -> Any:
+    return sealed.content
+
+
+def _spread(call: _Sealed, shared: Any) -> Any:
+    function, item = call.content
+    return function(shared, item)
+
+
+def _read(call: _Sealed) -> Any:
+    read, number, piece = call.content
+    return read(number, piece)
+
+
+def _heights(batches: list[Batch]) -> list[int]:
+    return [batch.outline.height for batch in batches]
+
+
+def _pick(batches: list[Batch], wanted: Sequence[bool]) -> list[Batch]:
+    return [batch for batch, own in zip(batches, wanted, strict=True) if own]
+
+
+def _shard(*lists: list[Batch]) -> _Shard:
+    return _Shard(list(chain.from_iterable(lists)))
+
+
+def _ask(shard: _Shard, call: _Sealed) -> list[Any]:
+    function, merge = call.content
+    return [reduce(merge, map(function, shard.items))] if shard.items else []
+
+
+def _change(shard: _Shard, call: _Sealed) -> _Shard:
+    return _Shard(shard.items, _ask(shard, call))
+
+
+def _answer(shard: _Shard) -> list[Any]:
+    return shard.answer
+
+
+def _become(shard: _Shard, function: _Sealed) -> _Shard:
+    return _Shard([item for item in map(function.content, shard.items) if item is not None])

@@ -1,0 +1,121 @@
+"""Read one piece of a table: some small files, a slice of a large one, or part of a frame."""
+
+import gzip
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from standout.table.delimited import read_delimited
+from standout.table.files import add_folder_columns, parquet_errors, parquet_part, read_content, suffix
+from standout.table.grid import SAMPLE_ROWS, Part
+from standout.table.read import as_table
+from standout.table.table import Table
+from standout.table.text import GZIP_MARK, decode, file_errors, read_bytes
+
+TEXT_BYTES = 1 << 25
+
+# Each item is a frame's rows, or those of some files, and fits in memory.
+Piece = Callable[[], Iterator[Table | list[Part]]]
+
+
+class Layout(NamedTuple):
+    sheet: str | int | None
+    separator: str | None
+    encoding: str | None
+
+
+@dataclass(frozen=True)
+class Span:
+    """A file, or some rows of a Parquet file. The number of cells is a guess for other formats."""
+
+    file: Path
+    folders: Mapping[str, str | None]
+    cells: int
+    start: int | None = None
+    rows: int = 0
+
+
+def frame_parts(frame: Any) -> Iterator[Table]:
+    yield as_table(frame)
+
+
+def lazy_parts(query: pl.LazyFrame, rows: int) -> Iterator[Table]:
+    yield as_table(pl.DataFrame(schema=query.collect_schema()))
+    yield from map(as_table, query.collect_batches(chunk_size=rows))
+
+
+def file_parts(layout: Layout, spans: Sequence[Span]) -> Iterator[list[Part]]:
+    parts: list[Part] = []
+    for span in spans:
+        for part in _parts(span, layout):
+            add_folder_columns(part, span.folders)
+            if parts and parts[-1].file == part.file:
+                yield parts
+                parts = []
+            parts.append(part)
+    yield parts
+
+
+def _parts(span: Span, layout: Layout) -> Iterator[Part]:
+    file = span.file
+    if span.start is not None and layout.sheet is None:
+        with parquet_errors(str(file)):
+            query = pl.scan_parquet(file, glob=False, hive_partitioning=False)
+            part = parquet_part(str(file), query.slice(span.start, span.rows).collect(), file)
+        yield part
+    elif span.cells and suffix(file) in (".csv", ".tsv", ".tab", ".txt") and layout.sheet is None:
+        yield from _text_parts(file, layout)
+    else:
+        yield read_content(file, read_bytes(file), *layout)
+
+
+def _text_parts(file: Path, layout: Layout) -> Iterator[Part]:
+    """Each chunk is read below the file's first lines, so that it finds the same header and separator."""
+    chunks = _chunks(file)
+    first, goes_on = next(chunks)
+    if not goes_on or b"\0" in first[:4096]:  # UTF-16 cannot be cut at a byte.
+        yield read_content(file, read_bytes(file) if goes_on else first, *layout)
+        return
+
+    def read(content: bytes, name: str, goes_on: bool) -> Part:
+        part = read_delimited(name, decode(content, name, layout.encoding), layout.separator, goes_on)
+        part.file = str(file)
+        return part
+
+    lines = first.split(b"\n", 2 * SAMPLE_ROWS)
+    head = first[: _last_break(first[: len(first) - len(lines[-1])])]
+    known = read(head, str(file), True)
+    yield read(first, str(file), True)
+    for number, (chunk, goes_on) in enumerate(chunks, 2):
+        part = read(head + chunk, f"{file} (its first lines and part {number})", goes_on)
+        part.frame = part.frame.slice(known.frame.height)
+        part.notes = [note for note in part.notes if note not in known.notes]
+        yield part
+
+
+def _chunks(file: Path) -> Iterator[tuple[bytes, bool]]:
+    """Whole rows, and whether more follow. Some lines are held back, so that a footer stays together."""
+    with file_errors(file):
+        with file.open("rb") as raw:
+            stream = gzip.GzipFile(fileobj=raw) if raw.peek().startswith(GZIP_MARK) else raw
+            chunk = stream.read(TEXT_BYTES)
+            while more := stream.read(TEXT_BYTES):
+                if end := _last_break(chunk[: len(chunk) - TEXT_BYTES // 64]):
+                    yield chunk[:end], True
+                chunk = chunk[end:] + more
+    yield chunk, False
+
+
+def _last_break(content: bytes) -> int:
+    """Where the last line ends that leaves no quote open, or 0."""
+    end = len(content)
+    quotes = content.count(b'"')
+    while (before := content.rfind(b"\n", 0, end)) >= 0:
+        quotes -= content.count(b'"', before, end)
+        if quotes % 2 == 0:
+            return before + 1
+        end = before
+    return 0

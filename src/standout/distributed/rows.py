@@ -1,0 +1,167 @@
+"""`Rows` whose partitions are batches in a store."""
+
+import operator
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, Concatenate, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from standout.distributed import sampling
+from standout.distributed.batch import Batch
+from standout.distributed.sampling import Sample
+from standout.distributed.store import Store
+from standout.search.cells import find_bins
+from standout.search.rows import Arguments, Floats, Ints, Partition, Result, Rows
+from standout.table.column import Column
+
+Source = Callable[[Partition], NDArray[Any]]
+Tally = tuple[NDArray[Any], Floats] | None
+
+# With more different values than this share of the sample, counting each is slow and changes little.
+_FEW = 1 / 16
+
+
+class StoredPartition(Partition):
+    """Its columns stay on disk, and so do those of the target."""
+
+    bitsets_kept = 32
+
+    def __init__(self, batch: Batch, outcomes: Sequence[str], weights: Ints | None, start: int) -> None:
+        self.columns, self.weights, self.start, self._bits = batch, weights, start, {}
+        self._outcomes = outcomes
+        self._height = batch.outline.height if batch.kept is None else int(batch.kept.sum())
+
+    def __len__(self) -> int:
+        return self._height
+
+    @property
+    def outcomes(self) -> Sequence[Column]:  # type: ignore[override]
+        return [self.columns[name] for name in self._outcomes]
+
+
+class Summary(NamedTuple):
+    """Values, NaN among them, and the rows that each stands for."""
+
+    values: NDArray[Any]
+    counts: Ints | None
+    is_exact: bool  # Otherwise the values are a sample and the extremes, and the counts are estimates.
+    sample: NDArray[Any]  # Cells in which every value occurs, in about the proportions of the whole.
+
+
+class StoredRows(Rows):
+    def __init__(self, store: Store, sample: Sample, size: int) -> None:
+        self.store, self.run, self.height, self.size = store, store.run, sample.height, size
+        self.chosen, self.can_gather = sample, sample.height <= sampling.MOST_ROWS
+
+    def each(
+        self,
+        function: Callable[Concatenate[Partition, Arguments], Result],
+        *arguments: Arguments.args,
+        **keywords: Arguments.kwargs,
+    ) -> list[Result]:
+        return self.store.each(partial(_call, function, arguments, keywords), _changes(function))
+
+    def total(
+        self,
+        function: Callable[Concatenate[Partition, Arguments], Result],
+        *arguments: Arguments.args,
+        **keywords: Arguments.kwargs,
+    ) -> Result:
+        return self.store.fold(partial(_call, function, arguments, keywords), _added, _changes(function))
+
+    def sample(self, function: Source) -> tuple[Floats, Ints | None]:
+        """Where a sample gives the values, each stands for exactly the rows from it up to the next."""
+        values, counts, is_exact, _ = self.summary(function)
+        if is_exact:
+            return values, counts
+        values = np.unique(values)
+        counts = self.store.fold(partial(_binned, function, values[1:]), _added, changes=False)
+        return values, counts.astype(np.int64)
+
+    def sampled(self, name: str, bare: Column) -> Column:
+        """The sample's cells of a column."""
+        parts = self.store.each(partial(_sampled, partial(cells_of, name), self.chosen), changes=False)
+        return replace(bare, values=np.concatenate([part[0] for part in parts]))
+
+    def sampled_weights(self) -> Ints:
+        parts = self.store.each(partial(_sampled, operator.attrgetter("weights"), self.chosen), changes=False)
+        return np.concatenate([part[0] for part in parts])
+
+    def summary(self, source: Source, few: float = _FEW) -> Summary:
+        parts = self.store.each(partial(_sampled, source, self.chosen), changes=False)
+        cells = np.concatenate([part[0] for part in parts])
+        weights = None if self.size == self.height else np.concatenate([part[1] for part in parts])
+        if self.chosen.is_whole:
+            return Summary(cells, weights, True, cells)
+        seen = np.unique(cells)
+        if cells.dtype.kind == "i" or len(seen) <= few * len(cells):
+            tally = self.store.fold(partial(_tally, source), _both_tallies, changes=False)
+            if tally is not None:
+                unseen = np.setdiff1d(tally[0], seen)
+                return Summary(tally[0], tally[1].astype(np.int64), True, np.append(cells, unseen))
+        ends = np.concatenate([part[2] for part in parts])
+        ends = np.setdiff1d([np.fmin.reduce(ends), np.fmax.reduce(ends), ends.max()], seen)
+        counts = np.ones(len(cells)) if weights is None else weights
+        counts = np.append(np.ceil(counts * (self.size / counts.sum())), np.ones(len(ends)))
+        cells = np.append(cells, ends)
+        return Summary(cells, counts.astype(np.int64), False, cells)
+
+
+def cells_of(name: str, partition: Partition) -> NDArray[Any]:
+    return partition.columns[name].values
+
+
+def _changes(function: object) -> bool:
+    return not getattr(function, "only_reads", False)
+
+
+def _call(function: Callable[..., Result], arguments: Any, keywords: Any, partition: Partition) -> Result:
+    return function(partition, *arguments, **keywords)
+
+
+def _added(one: Any, other: Any) -> Any:
+    # What comes from a worker may be read-only, or in a threaded cluster the very array that it keeps.
+    return operator.add(one, other)
+
+
+def _sampled(source: Source, sample: Sample, partition: Partition) -> tuple[NDArray[Any], Any, Floats]:
+    """The sample's cells and their weights, and the extremes of all the cells, with NaN if one is missing."""
+    cells, rows = source(partition), sample.among(partition.start, len(partition))
+    ends = [cells.min(), cells.max()]
+    ends += [np.fmin.reduce(cells), np.fmax.reduce(cells)] if np.isnan(ends[0]) else []
+    return cells[rows], None if partition.weights is None else partition.weights[rows], np.array(ends)
+
+
+def _tally(source: Source, partition: Partition) -> Tally:
+    cells = source(partition)
+    if cells.dtype.kind == "i":
+        counts = np.bincount(cells + 1, partition.weights)
+        return (counts.nonzero()[0] - 1).astype(cells.dtype), counts[counts > 0].astype(np.float64)
+    if partition.weights is not None:
+        return _counted(cells, partition.weights)
+    values, counts = np.unique(cells, return_counts=True)
+    return values, counts.astype(np.float64)
+
+
+def _counted(cells: NDArray[Any], weights: NDArray[Any]) -> Tally:
+    values, places = np.unique(cells, return_inverse=True)
+    return (
+        (values, np.bincount(places, weights).astype(np.float64))
+        if len(values) <= sampling.MOST_ROWS + 1
+        else None
+    )
+
+
+def _both_tallies(one: Tally, other: Tally) -> Tally:
+    return one and other and _counted(np.append(one[0], other[0]), np.append(one[1], other[1]))
+
+
+def _binned(source: Source, edges: Floats, partition: Partition) -> NDArray[Any]:
+    if partition.weights is None:
+        return np.diff(np.sort(source(partition)).searchsorted(edges), prepend=0, append=len(partition))
+    bins = np.empty(len(partition), np.intp)
+    find_bins(source(partition), edges, bins)
+    return np.bincount(bins, partition.weights, len(edges) + 1)
