@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from standout.baskets.transactions import CODE, Baskets, Codes, signed
 from standout.execution.kernel import lean_kernel, step
-from standout.execution.machine import LANES, copy_lanes, lanes_at_least, lowest_bit, popcount
+from standout.execution.machine import LANES, copy_lanes, lanes_at_least, lowest_bit, popcount, prefetch
 
 # The most frequent items get a bitmap each, until the bitmaps take this many words per incidence.
 _WORDS_PER_INCIDENCE = 2
@@ -18,6 +18,8 @@ _WORDS_PER_INCIDENCE = 2
 _WORDS_PER_BASKET = 48
 # Baskets are copied end to end, and counted when there are this many items.
 _PILE = 2048
+# Baskets are fetched from memory this far ahead of their turn.
+_AHEAD = 16
 _ONE = np.uint64(1)
 
 
@@ -151,7 +153,13 @@ def _count_baskets(index: Index, depth: int, first: int, listing: bool, counts: 
     So baskets are piled up with copies of a fixed width, each overwriting the last one's excess.
     """
     holders, n_piled, n_found = counts.holders[depth], 0, 0
-    for holder in range(counts.n_holders[depth]):
+    n_holders = counts.n_holders[depth]
+    for holder in range(n_holders):
+        if holder + 2 * _AHEAD < n_holders:
+            prefetch(index.starts, holders[holder + 2 * _AHEAD])
+            soon = index.starts[holders[holder + _AHEAD]]
+            prefetch(index.items, soon)
+            prefetch(index.items, soon + LANES - 1)
         basket = np.uint64(holders[holder])
         position, end = signed(index.starts[basket]), signed(index.starts[basket + _ONE])
         while True:

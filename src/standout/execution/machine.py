@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     def peek(shared: NDArray[np.int64], index: int) -> int: ...
     def claim(shared: NDArray[np.int64], index: int) -> int: ...
     def add_pair(sums: NDArray[np.int64], index: Any, first: int, second: int) -> None: ...
+    def prefetch(values: NDArray[Any], index: Any) -> None: ...
     def lanes_at_least(values: NDArray[np.uint32], index: Any, least: int) -> np.uint64: ...
     def copy_lanes(target: NDArray[np.uint32], at: Any, values: NDArray[np.uint32], index: Any) -> None: ...
 
@@ -103,3 +104,17 @@ else:
             return context.get_dummy_value()
 
         return types.void(target, types.int64, values, types.int64), emit
+
+    @intrinsic
+    def prefetch(_, values, index):
+        """Start to bring values[index] into the cache, without waiting for it."""
+
+        def emit(context, builder, signature, arguments):
+            byte, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
+            kind = ir.FunctionType(ir.VoidType(), [byte, flag, flag, flag])
+            function = builder.module.declare_intrinsic("llvm.prefetch", [byte], kind)
+            address = builder.bitcast(_address(context, builder, signature, arguments), byte)
+            builder.call(function, [address, flag(0), flag(3), flag(1)])
+            return context.get_dummy_value()
+
+        return types.void(values, types.int64), emit
