@@ -56,6 +56,14 @@ def column_and_rest(text: str, columns: Collection[str]) -> tuple[str, str | Non
     raise unknown("column", text.partition("=")[0].strip(), columns)
 
 
+def target_and_value(target: str, value: str | None, columns: Collection[str]) -> tuple[str, str | None]:
+    """The column and value that --target and --value give between them."""
+    name, attached = column_and_rest(target, columns)
+    if attached is not None and value is not None:
+        raise InputError(f"The target has two values: {attached!r} in --target, and {value!r} in --value.")
+    return name, value if attached is None else attached
+
+
 def lists_by_column(option: str, texts: Iterable[str], columns: Collection[str]) -> dict[str, list[str]]:
     """Gather repeated COLUMN=A,B options."""
     lists: dict[str, list[str]] = {}

@@ -1,0 +1,1 @@
+"""Cluster a table without its target, score the clusters, and describe them with rules."""

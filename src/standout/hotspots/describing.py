@@ -1,0 +1,148 @@
+"""Find rules that match the clusters, on a sample of rows. Nothing here sees the target."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from hashlib import blake2b
+
+import numpy as np
+from numpy.typing import NDArray
+
+from standout.execution.run import Run
+from standout.hotspots.cores import LEAST_PRECISION, Cores
+from standout.hotspots.tree import Grower, Node, prune
+from standout.patterns.conditions import Condition, Range
+from standout.search.encoding import Rules, make_axis
+from standout.search.methods import Searcher
+from standout.search.rows import Rows, as_bits
+from standout.search.space import Space
+from standout.selection.polish import Draft, Polisher
+from standout.table.column import Column
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Conditions = tuple[Condition, ...]
+
+LEAF_ROWS = 7
+_BEAM_WIDTH = 10
+_ROUNDING_SLACK = 0.005
+# Among rules that match equally well, the one that costs least to say wins.
+_PRICE_OF_A_NAT = 1e-4
+# A condition that keeps out fewer of a rule's rows than this is not worth reading.
+_IDLE_SHARE = 0.03
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A rule for the cluster of some code. The `main` one is the search's best match for all of it."""
+
+    conditions: Conditions
+    code: int
+    main: bool = False
+
+
+@dataclass(frozen=True)
+class FMeasure:
+    """How well a rule matches a cluster of `members` rows, from its sums of (tally, is a member)."""
+
+    members: int
+    max_size: int
+    count_bits: int
+    slack: float = 0.0
+
+    def rank(self, sums: Ints, costs: Floats) -> Floats:
+        sizes, hits = sums[:, 0] & ((1 << self.count_bits) - 1), sums[:, 1]
+        match = 2 * hits / (sizes + self.members)
+        return np.where(hits > 0, match * np.exp(-_PRICE_OF_A_NAT * costs), -np.inf)
+
+
+class Describer:
+    """`codes` has the cluster of each row of the columns. The run must have one thread."""
+
+    def __init__(self, columns: Sequence[Column], codes: NDArray[np.int32], depth: int, run: Run) -> None:
+        axes = [make_axis(column, None, Rules(min_size=LEAF_ROWS)) for column in columns]
+        self.all_columns = columns
+        self.columns = [column for column, axis in zip(columns, axes, strict=True) if axis.choice_count]
+        self.space = Space([axis for axis in axes if axis.choice_count])
+        self.codes, self.depth = codes, min(depth, len(self.columns))
+        self.min_size = max(min(LEAF_ROWS, len(codes) // 20), 1)
+        self.rows = Rows(self.columns, [Column("cluster", "category", codes)], None, run)
+        (self.sample,) = self.rows.partitions
+        if self.columns:
+            self.sample.encode(self.space.axes)
+
+    def search(self, code: int) -> list[Candidate]:
+        """The rule with the best F1 for a cluster, if any rule leaves out a row."""
+        rows, is_member = self.rows, self.codes == code
+        if not self.columns:
+            return []
+        self.sample.stats = np.column_stack([self.sample.tallies(rows.count_bits), is_member])
+        objective = FMeasure(int(is_member.sum()), rows.size - 1, rows.count_bits)
+        pruner = Polisher(self.space, rows, objective)
+        tuner = Polisher(self.space, rows, replace(objective, slack=_ROUNDING_SLACK))
+        hits = Searcher(self.space, rows, self.depth, "beam", _BEAM_WIDTH).top(objective, 1)
+        drafts = [tuner.tuned(pruner.pruned(Draft.of(hit.path, self.space))) for hit in hits]
+        return [Candidate(pruner.pruned(draft).shown(self.space), code, main=True) for draft in drafts]
+
+    def tree(self, leaves: int, complexity: float = 0.0) -> Node:
+        """As in rpart, a split must save more than `complexity` times the rows that the root misplaces."""
+        if not self.columns:
+            return Node((), np.bincount(self.codes))
+        root = Grower(self.space, self.columns, self.sample.codes, self.codes, self.min_size).grow(leaves)
+        if complexity:
+            prune(root, complexity * root.errors)
+        return root
+
+    def paths(self, root: Node) -> Iterator[Candidate]:
+        """The path to every node as a short rule, for the cluster that has most of its rows."""
+        axes = {axis.name: axis for axis in self.space.axes}
+        for node in root.walk():
+            if node.conditions:
+                rule = self._simplified(node.conditions, int(node.counts.argmax()))
+                code = int(np.bincount(self.codes[self.sample.members(rule)]).argmax())
+                yield Candidate(tuple(axes[each.column].shown(each) for each in rule), code)
+
+    def cores(self) -> Iterator[Candidate]:
+        cores = Cores(self.sample, self.space.axes, self.min_size)
+        for code in np.unique(self.codes).tolist():
+            yield from (Candidate(rule, code) for rule in cores.of(self.codes == code, self.depth))
+
+    def is_faithful(self, candidate: Candidate) -> bool:
+        codes = self.codes[self.sample.members(candidate.conditions)]
+        return bool(np.mean(codes == candidate.code) >= LEAST_PRECISION)
+
+    def distinct(self, candidates: Iterable[Candidate]) -> list[Candidate]:
+        """One rule for each set of rows: a cluster's main one, or else the shortest."""
+        kept: dict[object, Candidate] = {}
+        for each in sorted(candidates, key=lambda each: (not each.main, len(each.conditions))):
+            rows = blake2b(self.sample.cover(each.conditions).data).digest()
+            kept.setdefault((rows, each.code) if each.main and rows in kept else rows, each)
+        return list(kept.values())
+
+    def _simplified(self, rule: Conditions, code: int) -> Conditions:
+        """Drop what keeps out hardly any rows, and then what helps the match least until it is short."""
+        is_member = as_bits(self.codes == code)
+
+        def counts(conditions: Conditions) -> tuple[int, int]:
+            cover = self.sample.cover(conditions)
+            return int(np.bitwise_count(cover).sum()), int(np.bitwise_count(cover & is_member).sum())
+
+        size, _ = counts(rule)
+        while looser := [(each, *counts(each)) for each in _looser(rule)]:
+            tightest, own_size, _ = min(looser, key=lambda each: each[1])
+            if own_size <= size * (1 + _IDLE_SHARE):
+                rule = tightest
+            elif len(rule) > self.depth:
+                shorter = [each for each in looser if len(each[0]) < len(rule)]
+                rule, size, _ = max(shorter, key=lambda each: each[2] / each[1])
+            else:
+                break
+        return rule
+
+
+def _looser(rule: Conditions) -> Iterable[Conditions]:
+    for at, condition in enumerate(rule):
+        if len(rule) > 1:
+            yield rule[:at] + rule[at + 1 :]
+        if isinstance(condition, Range) and None not in (condition.low, condition.high):
+            for wider in (replace(condition, low=None), replace(condition, high=None)):
+                yield (*rule[:at], wider, *rule[at + 1 :])

@@ -1,0 +1,83 @@
+"""How hot a group is, from sums of the target that add up over blocks of rows."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from standout.execution.run import Run
+from standout.patterns.conditions import Condition
+from standout.search.mean import Mean
+from standout.search.rows import Partition, Rows
+from standout.table.column import Column
+
+Floats = NDArray[np.float64]
+Conditions = tuple[Condition, ...]
+
+PLAIN_Z = 1.959963984540054
+
+
+@dataclass(frozen=True)
+class Heat:
+    """`sign` is -1 if a low target is what counts as hot."""
+
+    mean: Mean
+    sign: int
+
+    @property
+    def baseline(self) -> float:
+        return self.sign * self.mean.level
+
+    def sums(
+        self, rules: Sequence[Conditions], within: Conditions = (), taken: Sequence[Conditions] = ()
+    ) -> Floats:
+        """Each rule's [size, sum, sum of squares] on the rows that meet `within` and none of `taken`."""
+        if not rules:
+            return np.zeros((3, 0))
+        return self.mean.rows.total(_sums, rules, within, taken, self.mean.overall.binary)
+
+    def levels(self, sums: Floats) -> Floats:
+        """The means of the loaded target, times the sign."""
+        return np.asarray(self.sign * sums[1] / np.maximum(sums[0], 1))
+
+    def bounds(self, sums: Floats, z: float = PLAIN_Z) -> Floats:
+        """The `levels` that the groups have at least: the near ends of their intervals.
+
+        A group's spread counts as at least the population's, or a few equal values would look certain.
+        """
+        sizes, overall = np.maximum(sums[0], 1), self.mean.overall
+        means = sums[1] / sizes
+        if overall.binary:
+            reach = z * np.sqrt(np.maximum(sums[1] * (1 - means), 0) + z * z / 4)
+            bounds = (self.sign * (sums[1] + z * z / 2) - reach) / (sizes + z * z)
+        else:
+            variances = (sums[2] - sums[1] * means) / np.maximum(sizes - 1, 1)
+            least = math.ldexp(overall.deviation, -self.mean.power) ** 2
+            bounds = self.sign * means - z * np.sqrt(np.maximum(variances, least) / sizes)
+        return np.where(sums[0] > 0, bounds, -np.inf)
+
+
+def _sums(
+    part: Partition,
+    rules: Sequence[Conditions],
+    within: Conditions,
+    taken: Sequence[Conditions],
+    binary: bool,
+) -> Floats:
+    inside = part.inside(within)
+    for rule in taken:
+        inside = inside & ~part.inside(rule)
+    kept = inside.nonzero()[0] if within or taken else slice(None)
+    target = part.target[kept]
+    if not len(target):
+        return np.zeros((3, len(rules)))
+    columns = [part.columns[name].take(kept) for name in {each.column for rule in rules for each in rule}]
+    totals = []
+    with Run(threads=1) as run:
+        for values in (target,) if binary else (target, target * target):
+            mean = Mean(Rows(columns, [Column("", "number", values)], None, run), 1 if binary else None)
+            sizes, sums = mean.measure(rules)
+            totals.append(np.ldexp(sums + mean.centre * sizes, mean.power))
+    return np.array([sizes, totals[0], totals[-1]])

@@ -1,0 +1,118 @@
+"""Score the clusters and the rules on all rows."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from standout.hotspots.describing import Candidate
+from standout.hotspots.heat import PLAIN_Z, Conditions, Heat
+from standout.patterns.conditions import Equals
+from standout.patterns.subgroup import Subgroup
+from standout.search.rows import Partition
+from standout.selection import contributions
+from standout.selection.goals import Goals, Pick
+from standout.selection.intervals import interval
+from standout.selection.judge import MeanJudge
+from standout.selection.significance import log_tail
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """`score` is the share or mean of the target, with its 95% interval."""
+
+    label: int | str
+    size: int
+    score: float
+    interval: tuple[float, float]
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class ClusterRule(Subgroup):
+    """A rule for a cluster, or for a part of it.
+
+    `precision` is the share of its rows that are in the cluster, and `recall` the share of the cluster
+    that it holds. `quality` is the heat that it is ranked by.
+    """
+
+    cluster: int | str
+    precision: float
+    recall: float
+
+
+class Scorer:
+    """`column` names the column of the rows that has each one's cluster, as a position in `labels`."""
+
+    def __init__(self, heat: Heat, goals: Goals, column: str, labels: Sequence[int | str]) -> None:
+        self.heat, self.goals, self.labels = heat, goals, labels
+        members = [Equals(column, code) for code in range(len(labels))]
+        self.sums = heat.sums([(each,) for each in members])
+        order = (-heat.bounds(self.sums)).argsort(kind="stable").tolist()
+        # Hottest first. A cluster none of whose rows has a target is left out.
+        self.members = {code: members[code] for code in order if self.sums[0, code]}
+        self.hot = [code for code in self.members if heat.levels(self.sums)[code] > heat.baseline]
+
+    def clusters(self) -> list[Cluster]:
+        found = []
+        for code, members in self.members.items():
+            size, level = int(self.sums[0, code]), float(self.sums[1, code] / self.sums[0, code])
+            score, ends = self.heat.mean.in_units(level), self._interval((members,), size, level)
+            found.append(Cluster(self.labels[code], size, score, ends))
+        return found
+
+    def rules(self, candidates: Sequence[Candidate], tried: int) -> list[ClusterRule]:
+        """The rules that have rows, hottest first, with p-values that allow for `tried` rules."""
+        heat, mean = self.heat, self.heat.mean
+        candidates = [each for each in candidates if each.code in self.members]
+        rules = [each.conditions for each in candidates]
+        sums = heat.sums(rules)
+        shared = heat.sums([(*each.conditions, self.members[each.code]) for each in candidates])[0]
+        figures, bounds, found = contributions.measure(mean, rules), heat.bounds(sums), []
+        for at in (-bounds).argsort(kind="stable").tolist():
+            (size, level, parts), code = figures[at], candidates[at].code
+            if 0 < size < mean.rows.size:
+                rule = ClusterRule(
+                    conditions=rules[at],
+                    size=size,
+                    mean=mean.in_units(level),
+                    baseline=mean.overall.mean,
+                    quality=heat.sign * mean.in_units(heat.sign * bounds[at]),
+                    direction="high" if (level - mean.level or heat.sign) > 0 else "low",
+                    value=mean.value,
+                    p_value=min(self._chance(rules[at], size, level) * tried, 1.0),
+                    interval=self._interval(rules[at], size, level),
+                    contributions=parts,
+                    cluster=self.labels[code],
+                    precision=float(shared[at] / size),
+                    recall=float(shared[at] / self.sums[0, code]),
+                )
+                found.append(rule)
+        return found
+
+    def _interval(self, rule: Conditions, size: int, level: float) -> tuple[float, float]:
+        """The ordinary interval: no test was passed, so no mean is ruled out."""
+        pick = Pick(rule, 0.0, z=PLAIN_Z, needed_z=PLAIN_Z)
+        return interval(pick, size, level, -math.inf, self.heat.mean, None)
+
+    def _chance(self, rule: Conditions, size: int, level: float) -> float:
+        """One rule's one-sided p-value: Fisher's for a share, and subgroup discovery's for a mean."""
+        mean = self.heat.mean
+        if not mean.overall.binary:
+            return math.exp(log_tail(self._judge.test(rule).adds))
+        from scipy.stats import hypergeom
+
+        rows, positives, hits = mean.rows.size, round(mean.level * mean.rows.size), round(level * size)
+        if self.heat.sign < 0:
+            positives, hits = rows - positives, size - hits
+        return float(hypergeom.sf(hits - 1, rows, positives, size))
+
+    @cached_property
+    def _judge(self) -> MeanJudge:
+        self.heat.mean.rows.each(_load_values, self.heat.sign)
+        return MeanJudge(self.heat.mean, self.goals, 1, None, False, None)
+
+
+def _load_values(partition: Partition, sign: int) -> None:
+    partition.values, partition.atoms = sign * partition.target, np.zeros(len(partition), np.int32)

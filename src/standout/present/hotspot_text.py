@@ -1,0 +1,114 @@
+"""Hot spots as two listings: the rules, and what sets each cluster apart."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Protocol
+
+import numpy as np
+
+from standout.hotspots.profile import Trait
+from standout.hotspots.scoring import Cluster, ClusterRule
+from standout.patterns.subgroup import Subgroup
+from standout.patterns.text import printable, quoted, value_text
+from standout.patterns.values import DAY, MINUTE, SECOND, to_value
+from standout.present import figures
+from standout.present.listing import Listing, figure_columns, listing
+from standout.present.result import Result
+from standout.table.column import Column, Kind
+
+_TRAITS_SHOWN = 3
+_MARKED = 0.3  # In standard deviations.
+_ALPHA = 0.05
+
+
+class HotResult(Result, Protocol):
+    @property
+    def subgroups(self) -> Sequence[ClusterRule]: ...
+    @property
+    def scores(self) -> Sequence[Cluster]: ...
+    @property
+    def traits(self) -> Sequence[Trait]: ...
+    @property
+    def kinds(self) -> Mapping[str, Kind]: ...
+    @property
+    def rules_tried(self) -> int: ...
+
+
+def listings(result: HotResult) -> tuple[Listing, Listing]:
+    rules, plain = result.subgroups, listing(result)
+    population = plain.heading[0].removesuffix(" Search not exhaustive.")
+    heading = [
+        f"{population} {len(result.scores)} clusters; p allows for the {result.rules_tried:,} rules tried."
+    ]
+    if not rules:
+        heading.append("Nothing stands out.")
+    elif all((rule.p_value or 0) > _ALPHA for rule in rules):
+        heading.append("None of these rules is significant, so they may well be chance.")
+    columns = {name: cells for name, cells in plain.columns.items() if name != "quality"} | {
+        "cluster": [printable(str(rule.cluster)) for rule in rules],
+        "precision": [figures.percent(rule.precision) for rule in rules],
+        "recall": [figures.percent(rule.recall) for rule in rules],
+    }
+    return replace(plain, heading=heading, columns=columns, notes=[], noun="rule"), _clusters(
+        result, plain.notes
+    )
+
+
+def _clusters(result: HotResult, notes: list[str]) -> Listing:
+    baseline = result.population.mean or 0.0
+    groups = [
+        Subgroup((), each.size, each.score, baseline, 0, "high", interval=each.interval)
+        for each in result.scores
+    ]
+    columns = figure_columns(result, groups)
+    del columns["quality"]
+    return Listing(
+        ["The clusters, hottest first:"],
+        [printable(str(each.label)) for each in result.scores],
+        [_marks(result, place) for place in range(len(groups))],
+        columns,
+        notes,
+        "what sets it apart (and overall)",
+    )
+
+
+def _marks(result: HotResult, place: int) -> list[str]:
+    """A cluster's most marked traits, one a column."""
+
+    def strength(trait: Trait) -> float:
+        difference = trait.difference(place)
+        if trait.measure == "mean":
+            return abs(difference)
+        # In deviations, a rare level would stand out however few had it. Having beats lacking in a tie.
+        gap = 2 * difference * trait.spread
+        return gap if gap > 0 else -0.9 * gap
+
+    marked: dict[str, str] = {}
+    for trait in sorted(result.traits, key=strength, reverse=True):
+        inside = trait.inside[place]
+        if inside is not None and strength(trait) >= _MARKED and len(marked) < _TRAITS_SHOWN:
+            marked.setdefault(trait.column, _trait_text(trait, inside, result.kinds[trait.column]))
+    *firsts, last = marked.values() or ["nothing much"]
+    return [*(text + "," for text in firsts), last]
+
+
+def _trait_text(trait: Trait, inside: float, kind: Kind) -> str:
+    name = quoted(trait.column)
+    write: Callable[[float], str] = figures.percent
+    if trait.measure == "mean":
+        write = partial(_moment, trait, kind)
+        if kind == "number":
+            # Three digits do, unless the two figures then look alike, as years would.
+            is_close = abs(inside - trait.overall) < 0.1 * abs(trait.overall)
+            write = figures.amounts(trait.overall, [inside]) if is_close else figures.short
+    else:
+        name += " missing" if trait.level is None else f" = {quoted(value_text(trait.level))}"
+    return f"{name}: {write(inside)} ({write(trait.overall)})"
+
+
+def _moment(trait: Trait, kind: Kind, microseconds: float) -> str:
+    """A mean date or time, no finer than its spread calls for."""
+    unit = next((unit for unit in (DAY, MINUTE, SECOND) if trait.spread > 10 * unit), 1)
+    value = to_value(Column("", kind, np.zeros(0), zone=trait.zone), microseconds // unit * unit)
+    return value_text(value)[: 10 if kind == "datetime" and unit == DAY else None]
