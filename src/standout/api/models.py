@@ -89,7 +89,7 @@ def variables(table: Table, target: Target) -> list[Column]:
 def model_options(**given: Any) -> Options:
     """`Options` checks a quality against those of shares and means, so a model's is put in afterwards."""
     model_quality(given["quality"])
-    options = Options(**given | {"quality": "auto"})
+    options = Options(**{name: each for name, each in given.items() if name != "quality"})
     options.quality = given["quality"]
     return options
 
@@ -135,7 +135,8 @@ def score_for_model(question: Question, conditions: tuple[Condition, ...], optio
             size = int(measurer.fitted.compare([conditions])[0][0])
             raise InputError(
                 f"The {question.model.title} cannot be compared for {describe(conditions)} ({size:,} of "
-                f"{measurer.fitted.rows.size:,} rows): the rows inside and outside each need {question.model.needs}."
+                f"{measurer.fitted.rows.size:,} rows): the rows inside and outside each need "
+                f"{question.model.needs}."
             )
         is_two_sided = measurer.direction == "both"
         p_value = plain_p_value(
@@ -156,4 +157,4 @@ def _remarks(question: Question, options: Options) -> Iterator[str]:
         yield "This looks for where the score ranks better. For where it ranks badly, use direction='low'."
     if about and about.kind == "Effect":
         control, treated = about.labels
-        yield f"The effect is the mean for {treated} less that for {control}. It assumes that arms were randomised."
+        yield f"The effect is the mean for {treated} less that for {control}, and assumes random arms."

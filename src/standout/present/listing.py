@@ -51,6 +51,11 @@ def writer(result: Result, shown: Sequence[Subgroup]) -> Callable[[float], str]:
     return partial(figures.percent, decimals=1)
 
 
+def statistic_name(result: Result) -> str:
+    target = result.target
+    return model_text.heading(target) if target.model else "mean" if target.kind == "mean" else "share"
+
+
 def _headline(result: Result, shown: Sequence[Subgroup]) -> str:
     target, population = result.target, result.population
     rows = figures.rows(population.size)
@@ -74,7 +79,6 @@ def figure_columns(result: Result, shown: Sequence[Subgroup]) -> dict[str, list[
     quality = "z" if quality == "auto" else quality
     is_mean, by_class = result.target.kind in ("mean", "model"), result.target.kind == "classes"
     is_model = result.target.kind == "model"
-    statistic = model_text.heading(result.target) if is_model else "mean" if is_mean else "share"
 
     def interval(low: float, high: float) -> str:
         return f"{write(low)} to {write(high)}" if is_mean else f"{write(low)[:-1]}-{write(high)}"
@@ -82,7 +86,7 @@ def figure_columns(result: Result, shown: Sequence[Subgroup]) -> dict[str, list[
     cells: dict[str, Callable[[Subgroup], str]] = {
         "class": lambda s: printable(value_text(s.value)) if by_class and s.value is not None else "",
         "rows": lambda s: f"{s.size:,}",
-        statistic: lambda s: write(s.mean),
+        statistic_name(result): lambda s: write(s.mean),
         "outside": lambda s: "" if s.outside is None else write(s.outside),
         "overall": lambda s: write(s.baseline) if by_class or s.baseline != result.population.mean else "",
         "lift": lambda s: _lift(s.lift) if figures.has_lift(s.mean, s.baseline) and not is_model else "",

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from standout.patterns.subgroup import Subgroup, TargetInfo
+from standout.patterns.text import value_text
 from standout.present import figures
 from standout.present.result import Result
 
@@ -22,7 +23,6 @@ STATISTICS = {
     ),
     "Means": ("distance", "The distance from the means in all rows, in standard deviations (Mahalanobis)."),
 }
-GLOSSARY = dict(STATISTICS.values()) | {"outside": "The same figure in all the other rows."}
 
 
 def kind(target: TargetInfo) -> str:
@@ -31,6 +31,23 @@ def kind(target: TargetInfo) -> str:
 
 def heading(target: TargetInfo) -> str:
     return STATISTICS.get(kind(target), ("statistic",))[0]
+
+
+def glossary(target: TargetInfo) -> dict[str, str]:
+    terms = dict(STATISTICS.values()) | {"outside": "The same figure in all the other rows."}
+    return terms | ({"z": "The root of the chi-square statistic."} if is_distance(target) else {})
+
+
+def counted(target: TargetInfo) -> str:
+    """The model's first column, and the value of it that counts."""
+    name = target.model.columns[0] if target.model else target.name
+    return name if target.value in (None, True) else f"{name} = {value_text(target.value)}"
+
+
+def side_by_side(one: float, other: float) -> tuple[str, str]:
+    """Two numbers with the digits that the larger needs, and enough to tell them apart."""
+    write = figures.amounts(max(one, other, key=abs), [one, other])
+    return write(one), write(other)
 
 
 def is_distance(target: TargetInfo) -> bool:
@@ -52,13 +69,17 @@ def writer(result: Result, shown: Sequence[Subgroup]) -> Callable[[float], str]:
     if kind(result.target) in ("Correlation", "AUC", "Distribution"):
         return lambda number: f"{number:z.3f}"
     numbers = [number for each in shown for number in (each.mean, each.outside) if number is not None]
-    return figures.amounts(result.population.mean or 0.0, numbers)
+    # An effect or a slope may be next to 0 overall, which is no reason for more digits.
+    numbers.append(result.population.mean or 0.0)
+    largest = max(numbers, key=abs)
+    return figures.amounts(largest, [min(numbers), max(numbers)])
 
 
 def overall(result: Result, rows: str) -> str:
     if is_distance(result.target):
         return f"{capitalised(result.target.name)} in {rows}."
-    return f"{measure(result.target)}: {writer(result, result.subgroups)(result.population.mean or 0.0)} in {rows}."
+    figure = writer(result, result.subgroups)(result.population.mean or 0.0)
+    return f"{measure(result.target)}: {figure} in {rows}."
 
 
 def finding(subgroup: Subgroup, result: Result) -> str:
@@ -74,8 +95,8 @@ def finding(subgroup: Subgroup, result: Result) -> str:
     gaps = [one - other for one, other in zip(fit.inside, fit.outside, strict=True)][-len(labels) :]
     if kind(target) == "Means":
         at = max(range(len(labels)), key=lambda at: abs(gaps[at]))
-        write = figures.amounts(fit.outside[at], [fit.inside[at]])
-        most = f"the average {labels[at]} is {write(fit.inside[at])}, against {write(fit.outside[at])}"
+        inside, outside = side_by_side(fit.inside[at], fit.outside[at])
+        most = f"the average {labels[at]} is {inside}, against {outside}"
         return f"the {target.name} differ; above all, {most} {others}"
     at = gaps.index(max(gaps))
     most = f"{figures.percent(fit.inside[at])} are {labels[at]}, against {figures.percent(fit.outside[at])}"

@@ -18,7 +18,7 @@ Terms = Callable[[Partition], Sequence[NDArray[Any]]]
 
 _CHUNK_CELLS = 50_000  # NumPy's temporaries stay in cache.
 # A group and its complement are equally good evidence. The smaller is the one that stands out.
-_SMALLER_FIRST = 1 + 1e-8
+_BREAKS_TIES, _CLEARLY_SMALLER_FIRST = 1 + 1e-8, 1.02
 
 
 class Fitted:
@@ -141,7 +141,7 @@ class ModelObjective:
         if self.quality and self.gate == -math.inf:
             return self._qualities(sums, self.quality)
         z = self.deviate(sums)
-        z = self._favoured(np.abs(z) if self.direction == "both" else z, sums)
+        z = self._favoured(np.abs(z) if self.direction == "both" else z, sums, _CLEARLY_SMALLER_FIRST)
         nats = (-0.5 if self.direction == "low" else 0.5) * z * np.abs(z)
         if not self.quality:
             return nats - costs
@@ -151,13 +151,15 @@ class ModelObjective:
     def _qualities(self, sums: Ints, quality: ModelQuality) -> Floats:
         inside, outside, whole, noise = self.sums.split(sums)
         comparison = self.model.compare(inside, outside, whole, noise)
-        return self._favoured(quality.of(comparison, inside[0] / whole[0], self.direction), sums)
+        return self._favoured(
+            quality.of(comparison, inside[0] / whole[0], self.direction), sums, _BREAKS_TIES
+        )
 
-    def _favoured(self, scores: Floats, sums: Ints) -> Floats:
+    def _favoured(self, scores: Floats, sums: Ints, factor: float) -> Floats:
         if self.direction != "both" and not isinstance(self.model, Profile):
             return scores
         is_smaller = 2 * self.sums.sizes(sums) < self.sums.sizes(self.sums.whole[None])
-        return np.where(is_smaller, scores * _SMALLER_FIRST, scores)
+        return np.where(is_smaller, scores, scores / factor)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -175,8 +177,8 @@ class RescoredObjective(ModelObjective):
 
 def _load(partition: Partition, model: Model) -> Floats:
     partition.values = model.read(partition.outcomes)
-    partition.atoms = np.zeros(len(partition), np.int32)
-    return model.sums(partition.values, partition.weights, np.zeros(len(partition), np.intp), 1)
+    partition.cells = np.zeros(len(partition), np.intp)
+    return model.sums(partition.values, partition.weights, partition.cells, 1)
 
 
 def _sides(partition: Partition, model: Model, descriptions: Sequence[Description], width: int) -> Floats:

@@ -56,6 +56,7 @@ class Partition:
     atoms: NDArray[np.int32]  # See selection/strata.py.
     cells: NDArray[np.intp]  # A model target's rows, by which earlier findings they are in.
     strata: NDArray[np.intp]  # See selection/background.py.
+    tamed: Floats  # A model's data as a round searches them.
     pending: NDArray[Any]  # What one step of `load_statistics` leaves for the next.
 
     def __init__(

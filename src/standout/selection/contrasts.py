@@ -6,75 +6,65 @@ is assumed to be equal between groups but the statistic itself. docs/model-targe
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from standout.patterns.conditions import Condition
-from standout.search.rows import Floats, Partition, Rows
+from standout.search.rows import Floats, Partition, Rows, only_reads
 from standout.selection.significance import from_student
 from standout.selection.units import Units
 from standout.table.column import Column
 from standout.targets.models.base import Estimate, Groups, Model, Profile, Statistic
 
+Source = Callable[[Partition], Floats]
+
 _FEWEST_ROWS = 4
-_STRATUM_ROWS = 40
+_STRATUM_ROWS = 12
+# One far outlier gives a skew near 1, and the correction for that would hide any difference at all.
+_LEAST_AFTER_SKEW = 0.65
 
 
 @dataclass(frozen=True)
 class Split:
-    """Groups the rows by cell, and by whether they meet the conditions.
+    """Groups the rows by cell and by whether they meet the conditions; and by stratum, if `merged` is given.
 
-    With a `column` of the code matrix, they are also grouped by which of the conditions they meet, and by
-    the column's code: `strata` says which group each such combination belongs to.
+    merged[cell and side, stratum] is the number of such rows' group.
     """
 
     conditions: Sequence[Condition]
-    by_cell: bool = True
-    column: int | None = None
-    strata: NDArray[np.intp] | None = None
+    by_cell: bool
+    merged: Groups | None = None
 
     def __call__(self, partition: Partition) -> Groups:
-        group = partition.atoms.astype(np.intp) if self.by_cell else np.zeros(len(partition), np.intp)
-        if self.column is None:
-            return 2 * group + partition.inside(self.conditions)
-        met = sum(partition.inside([each]) * (1 << place) for place, each in enumerate(self.conditions))
-        group = (group << len(self.conditions)) + met
-        return group if self.strata is None else self.strata[group, partition.codes[:, self.column]]
+        inside = partition.inside(self.conditions)
+        side = 2 * partition.cells + inside if self.by_cell else inside.astype(np.intp)
+        return side if self.merged is None else self.merged[side, partition.strata]
 
 
 class Layout(NamedTuple):
-    """The cell of each of a split's groups, and whether it lies inside the subgroup."""
+    """For each of a split's groups: twice its cell, plus 1 if it lies inside the subgroup."""
 
     split: Split
-    cell: Groups
-    is_inside: NDArray[np.bool_]
+    side: Groups
 
     @classmethod
     def of(cls, conditions: Sequence[Condition], cells: int) -> "Layout":
-        groups = np.arange(2 * cells)
-        return cls(Split(conditions, cells > 1), groups // 2, groups % 2 == 1)
+        return cls(Split(conditions, cells > 1), np.arange(2 * cells))
 
-    @classmethod
-    def along(
-        cls, rows: Rows, conditions: Sequence[Condition], cells: int, column: int, codes: int
-    ) -> "Layout":
-        """Strata of neighbouring codes of a column, each with enough rows for a fit of its own."""
-        length = len(conditions)
-        counts = rows.total(_code_counts, Split(conditions, True, column), (cells << length, codes))
-        strata = np.zeros(counts.shape, np.intp)
-        for own, stratum in zip(counts, strata, strict=True):
-            filled, left = 0.0, own.sum()
-            for code in own.nonzero()[0].tolist():
-                if filled >= _STRATUM_ROWS and left >= _STRATUM_ROWS / 2:
-                    stratum[code], filled = 1, 0.0
-                filled, left = filled + own[code], left - own[code]
-        strata[:, 0] = counts.any(axis=1)
-        parents = strata.nonzero()[0]
-        split = Split(conditions, True, column, strata.cumsum().reshape(counts.shape) - 1)
-        return cls(split, parents >> length, (parents + 1) % (1 << length) == 0)
+    def stratified(self, rows: Rows, strata: int) -> "Layout":
+        """The strata that have too few rows on one side of a cell share a fit there."""
+        if strata == 1:
+            return self
+        counts = rows.total(_stratum_counts, self.split, (len(self.side), strata))
+        keys = np.where(counts >= _STRATUM_ROWS, np.arange(1, strata + 1), 0) + self.side[:, None] * (
+            strata + 1
+        )
+        used = np.unique(keys[counts > 0])
+        return Layout(replace(self.split, merged=used.searchsorted(keys)), used // (strata + 1))
 
 
 class Error(NamedTuple):
@@ -83,24 +73,21 @@ class Error(NamedTuple):
     freedom: float
 
 
-def group_sums(
-    partition: Partition, model: Model, split: Callable[[Partition], Groups], count: int
-) -> Floats:
-    return model.sums(partition.values, partition.weights, split(partition), count)
-
-
 @dataclass(frozen=True)
 class Tester:
+    """`data` gives a partition's data."""
+
     rows: Rows
     units: Units | None = None
+    data: Source = attrgetter("values")
 
     def sums(self, model: Model, layout: Layout) -> Floats:
-        return self.rows.total(group_sums, model, layout.split, len(layout.cell))
+        return self.rows.total(_group_sums, model, self.data, layout)
 
     @np.errstate(all="ignore")
-    def z(self, model: Model, layout: Layout, sign: int, sums: Floats | None = None) -> float:
+    def z(self, model: Model, layout: Layout, sign: int) -> float:
         """The normal deviate of a difference with this sign, which a profile ignores."""
-        sums = self.sums(model, layout) if sums is None else sums
+        sums = self.sums(model, layout)
         if isinstance(model, Statistic):
             return self._statistic_z(model, layout, sign, sums)
         assert isinstance(model, Profile)
@@ -112,13 +99,11 @@ class Tester:
         return float(model.as_normal(chi2))
 
     @np.errstate(all="ignore")
-    def error(
-        self, model: Statistic, split: Callable[[Partition], Groups], sums: Floats, factors: Floats
-    ) -> Error:
+    def error(self, model: Statistic, split: Split, sums: Floats, factors: Floats) -> Error:
         """The error of the sum of the groups' values, each times its factor."""
         shares = np.where(factors != 0, factors**2 / model.estimate(sums).weight, 0)
-        unit = self.units and (self.units.column, self.units.count)
-        totals = self.rows.total(_influences, model, split, sums, factors, shares, unit)
+        unit = (self.units.column, self.units.count) if self.units else None
+        totals = self.rows.total(_influences, model, self.data, split, sums, factors, shares, unit)
         variance, cubes, first, second = _powers(totals[0], totals[1], None) if unit else totals
         if not (variance > 0 and second > 0):
             return Error(0.0, 0.0, first**2 / second - 1 if second > 0 else 0.0)
@@ -129,14 +114,14 @@ class Tester:
         value, _, weight = model.estimate(sums)
         usable = np.isfinite(value) & (sums[0] >= _FEWEST_ROWS) & (weight >= model.least_weight * (1 - 1e-9))
         value, weight = np.where(usable, value, 0), np.where(usable, weight, 0)
-        side = 2 * layout.cell + layout.is_inside
-        sides = np.bincount(side, weight, 2 * layout.cell.max() + 2).reshape(-1, 2)
+        side, cell = layout.side, layout.side // 2
+        sides = np.bincount(side, weight, 2 * cell.max() + 2).reshape(-1, 2)
         # Each cell's difference counts as in Mantel and Haenszel's test.
         factors = np.nan_to_num(sides[:, ::-1] / sides.sum(axis=1, keepdims=True) * [-sign, sign])
         factors = factors.ravel()[side] * weight
         if not factors.any():
             return 0.0
-        common = (np.bincount(layout.cell, weight * value) / sides.sum(axis=1))[layout.cell]
+        common = (np.bincount(cell, weight * value) / sides.sum(axis=1))[cell]
         # A count that is high by chance also has a high variance, which would hide it.
         calmer = np.sqrt(np.fmin(model.shape((2 * common + value) / 3) / model.shape(value), 1.0))
         variance, skew, freedom = self.error(model, layout.split, sums, factors * calmer)
@@ -144,12 +129,8 @@ class Tester:
         if abs(difference) <= 1e-11 * (np.abs(factors) @ np.abs(value)):
             return 0.0
         t, skew = difference / math.sqrt(max(variance, 1e-24 * difference**2)), min(skew, 0.0)
-        if t > 0:
-            t += (
-                skew * t**2 / 3 + skew**2 * t**3 / 27 + skew / 6
-                if skew * t > -3
-                else -t - 1 / skew + skew / 6
-            )
+        if t > 0:  # Hall's transformation, where skew would flatter t.
+            t = max(t + skew * t**2 / 3 + skew**2 * t**3 / 27 + skew / 6, _LEAST_AFTER_SKEW * t)
         return from_student(t, freedom)
 
 
@@ -165,9 +146,6 @@ class Projection(Statistic):
     def figures(self, sums: Floats) -> Sequence[float]:
         return [sums[1] / sums[0]]
 
-    def levelled(self, data: Floats, cell: Groups, sums: Floats) -> Sequence[Floats]:
-        return [self.terms(data)[0] - (sums[1] / sums[0])[cell]]
-
     def terms(self, data: Floats) -> Sequence[Floats]:
         return [self.profile.along(data, self.direction)]
 
@@ -179,16 +157,23 @@ class Projection(Statistic):
         return (self.terms(data)[0] - sums[1, group] / size) / (size - 1), 1 / size
 
 
-def _code_counts(partition: Partition, split: Split, shape: tuple[int, int]) -> Floats:
-    cells = split(partition) * shape[1] + partition.codes[:, split.column]
+@only_reads
+def _group_sums(partition: Partition, model: Model, data: Source, layout: Layout) -> Floats:
+    return model.sums(data(partition), partition.weights, layout.split(partition), len(layout.side))
+
+
+def _stratum_counts(partition: Partition, split: Split, shape: tuple[int, int]) -> Floats:
+    cells = split(partition) * shape[1] + partition.strata
     return np.bincount(cells, partition.weights, math.prod(shape)).reshape(shape).astype(np.float64)
 
 
 @np.errstate(all="ignore")
+@only_reads
 def _influences(
     partition: Partition,
     model: Statistic,
-    split: Callable[[Partition], Groups],
+    data: Source,
+    split: Split,
     sums: Floats,
     factors: Floats,
     shares: Floats,
@@ -196,7 +181,7 @@ def _influences(
 ) -> Floats:
     """`_powers` of the rows' influences and shares; or with units, the sums of those by unit."""
     group = split(partition)
-    moves, parts = model.influence(partition.values, group, sums)
+    moves, parts = model.influence(data(partition), group, sums)
     own = factors[group]
     moves, parts = np.where(own != 0, moves * own, 0), np.where(own != 0, parts * shares[group], 0)
     if unit is None:

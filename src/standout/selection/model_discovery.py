@@ -123,7 +123,7 @@ def discover(searcher: Searcher, measurer: Measurer, goals: Goals) -> tuple[list
         named = measurer.quality if goals.quality_is_named else None
         # A round sees only what is left unexplained, where the statistic itself has no meaning.
         named = ModelQuality("difference") if named and named.figure == "statistic" else named
-        judge = ModelJudge(measurer.fitted, searcher.space, measurer.tester, goals, named)
+        judge = ModelJudge(measurer.fitted, searcher, measurer.tester, goals, named)
         if goals.diverse:
             selection = rounds.distinct(searcher, judge, goals, wanted)
         else:

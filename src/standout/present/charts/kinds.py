@@ -13,6 +13,7 @@ from standout.present.charts import style
 from standout.present.charts.contributions import contributions
 from standout.present.charts.distribution import distribution
 from standout.present.charts.grid import grid
+from standout.present.charts.model import model
 from standout.present.charts.overlap import measured, overlap
 from standout.present.charts.overview import overview
 from standout.present.charts.scatter import roc, size_and_effect
@@ -38,9 +39,17 @@ def _lacks_share(scene: Scene) -> str:
 
 
 def _lacks_spread(scene: Scene) -> str:
+    if scene.result.target.model:
+        return "a target that is a share or a mean"
     if scene.is_share or any(map(scene.spread, scene.subgroups)):
         return ""
     return f"one of a search's first {MOST_SUBGROUPS} subgroups, with at least {FEWEST_ROWS} rows"
+
+
+def _lacks_fit(scene: Scene) -> str:
+    if scene.subgroups[0].fit and scene.result.target.model:
+        return ""
+    return f"a model target, and one of a search's first {MOST_SUBGROUPS} subgroups"
 
 
 def _lacks_pair(scene: Scene) -> str:
@@ -54,6 +63,7 @@ KINDS = {
     "size": Kind(size_and_effect, 500),
     "overlap": Kind(overlap, MOST_SUBGROUPS, _lacks_pair),
     "distribution": Kind(distribution, 1, _lacks_spread),
+    "model": Kind(model, 1, _lacks_fit),
     "contributions": Kind(contributions, 1, _lacks_contributions),
 }
 

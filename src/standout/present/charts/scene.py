@@ -8,7 +8,7 @@ from typing import NamedTuple
 from standout.patterns.aggregates import Spread
 from standout.patterns.subgroup import Subgroup
 from standout.patterns.text import EVERYTHING, condition_text, value_text
-from standout.present import figures
+from standout.present import figures, model_text
 from standout.present.charts import style
 from standout.present.listing import writer
 from standout.present.result import Result
@@ -47,7 +47,7 @@ class Scene:
 
     @property
     def number_format(self) -> str:
-        largest = max(abs(number) for each in self.subgroups for number in (each.mean, each.baseline))
+        largest = max(map(abs, [self.result.population.mean or 0.0, *(each.mean for each in self.subgroups)]))
         return "~%" if self.is_share else ",~f" if 1e-5 < largest < 1e12 else "~e"
 
     @property
@@ -57,7 +57,7 @@ class Scene:
     @property
     def outcome(self) -> str:
         """What a share counts, such as `fault = yes`."""
-        name, (value, *others) = self.result.target.name, {each.value for each in self.subgroups}
+        name, (value, *others) = self.result.target.name, {each.value for each in self.subgroups} or {None}
         value = self.result.target.value if value is None else value
         return (
             f"the subgroup's class of {name}" if others or value is None else f"{name} = {value_text(value)}"
@@ -65,6 +65,8 @@ class Scene:
 
     @property
     def measure(self) -> str:
+        if self.result.target.model:
+            return model_text.measure(self.result.target)
         return f"Share of {self.outcome}" if self.is_share else f"Mean of {self.result.target.name}"
 
     def parts(self, subgroup: Subgroup) -> list[str]:

@@ -5,14 +5,14 @@ from functools import partial
 
 from standout.patterns.subgroup import Subgroup
 from standout.patterns.text import printable, value_text
-from standout.present import figures
+from standout.present import figures, model_text
 from standout.present.charts import kinds
-from standout.present.listing import listing, writer
+from standout.present.listing import listing, statistic_name, writer
 from standout.present.report.page import CARD_WIDTH, SENTENCES, TABLE_ROWS, Card, Finding, Page
 from standout.present.result import Result
 from standout.present.sentences import sentence
 
-_CARD_CHARTS = ("distribution", "contributions")
+_CARD_CHARTS = ("distribution", "model", "contributions")
 _GLOSSARY = {
     "class": "The class that this subgroup is about.",
     "rows": "How many rows meet the description.",
@@ -40,7 +40,7 @@ def page(result: Result, code: str) -> Page:
         findings=[Finding(sentence(each, result), each.direction) for each in subgroups[:SENTENCES]],
         figures=[partial(draw, "overview", None)] if subgroups else [],
         table=listing(result[:TABLE_ROWS]),
-        glossary=_GLOSSARY,
+        glossary=_GLOSSARY | model_text.glossary(result.target),
         cards=_cards(result),
         appendix={"Do they share rows?": partial(draw, "overlap", None)}
         if "overlap" in kinds.available(result)
@@ -57,6 +57,8 @@ def page(result: Result, code: str) -> Page:
 
 def outcome(result: Result) -> str:
     target = result.target
+    if target.model:
+        return f"the {target.name}"
     return target.name if target.value is None else f"{target.name} = {value_text(target.value)}"
 
 
@@ -71,6 +73,8 @@ def _title(result: Result) -> str:
 def overall(result: Result) -> str:
     population, within = result.population, result.options.get("within")
     rows = figures.rows(population.size) + (f" with {within}" if within else "")
+    if result.target.model:
+        return model_text.overall(result, rows)
     if population.mean is None:
         return f"Each class of {result.target.name} is compared with the rest, in {rows}."
     figure = writer(result, result.subgroups)(population.mean)
@@ -121,15 +125,16 @@ def _cards(result: Result) -> Iterator[Card]:
 
 
 def _facts(result: Result, subgroup: Subgroup) -> dict[str, str]:
-    write, is_mean = writer(result, result.subgroups[:TABLE_ROWS] or [subgroup]), result.target.kind == "mean"
+    write = writer(result, result.subgroups[:TABLE_ROWS] or [subgroup])
     is_class = result.target.kind == "classes" and subgroup.value is not None
     facts = {
         "Class": is_class and printable(value_text(subgroup.value)),  # type: ignore[arg-type]
         "Rows": f"{subgroup.size:,} ({figures.percent(subgroup.size / max(result.population.size, 1))})",
-        "Mean" if is_mean else "Share": write(subgroup.mean),
+        model_text.capitalised(statistic_name(result)): write(subgroup.mean),
         "95% interval": subgroup.interval and " to ".join(map(write, subgroup.interval)),
         "Predicted by known drivers": subgroup.expected is not None and write(subgroup.expected),
-        "Overall": write(subgroup.baseline),
+        "Outside": subgroup.outside is not None and write(subgroup.outside),
+        "Overall": not model_text.is_distance(result.target) and write(subgroup.baseline),
         "p-value": subgroup.p_value is not None and figures.p_value(subgroup.p_value),
     }
     return {name: figure for name, figure in facts.items() if isinstance(figure, str)}

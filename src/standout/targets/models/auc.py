@@ -61,6 +61,9 @@ class Area(Statistic):
     def proxy(self) -> Model:
         return Separation(Variable("", None), Variable("", None), "")
 
+    def for_proxy(self, data: Floats) -> Floats:
+        return np.array([data[0], self.normal[data[1].astype(np.intp)]])
+
     def read(self, columns: Sequence[Column]) -> Floats:
         runs = np.maximum(self.starts.searchsorted(columns[1].values, "right") - 1, 0)
         return np.array([numbers(columns[0], self.value), runs])
@@ -107,20 +110,6 @@ class Area(Statistic):
         codes = self._codes(data, counts.shape[1])
         return moves.ravel()[codes * len(area) + group], shares[data[0].astype(np.intp), group]
 
-    def levelled(self, data: Floats, cell: Groups, sums: Floats) -> Sequence[Floats]:
-        """Normal scores with a spread of 1 in each cell, and the classes equally far apart in all."""
-        counts, runs = _halves(sums), len(self.starts)
-        bins = np.arange(runs) * counts.shape[1] // runs
-        normal = np.bincount(bins, self.normal) / np.bincount(bins)
-        sizes = counts.sum(axis=1)
-        means = normal @ counts / np.maximum(sizes, 1)
-        spreads = np.sqrt(((normal**2 @ counts - sizes * means**2).sum(axis=0) + 0.1) / sums[0])
-        gap = np.average((means[1] - means[0]) / spreads, weights=sizes.prod(axis=0) / sums[0] + 1e-12)
-        label, score = data[0], normal[bins][data[1].astype(np.intp)]
-        return self.proxy.terms(
-            np.array([label, (score - means[label.astype(np.intp), cell]) / spreads[cell] + gap * label])
-        )
-
     def figures(self, sums: Floats) -> Sequence[float]:
         """The ROC curve: false positive rates, and then the true positive rates at those."""
         false, true = (np.append(0, each[::-1].cumsum()) / each.sum() for each in _halves(sums))
@@ -143,6 +132,20 @@ class Separation(Slope):
         gap[moments.xx < 1] = np.nan
         return Estimate(gap, 1 / moments.xx + gap**2 / (2 * moments.size), moments.xx)
 
+    def recentred(self, data: Floats, stratum: Groups, sums: Floats) -> Floats:
+        moments = Moments.of(sums)
+        label, score = moments.centred(data, stratum)
+        return np.array([label, score / moments.line()[1][stratum]])
+
+    def tamed(self, data: Floats, cell: Groups, sums: Floats) -> Floats:
+        return data
+
+    def levelled(self, data: Floats, cell: Groups, sums: Floats) -> Sequence[Floats]:
+        moments = Moments.of(sums)
+        (label, score), (gap, spread) = moments.centred(data, cell), moments.line()
+        common = np.average(gap / spread, weights=np.nan_to_num(moments.xx) + 1e-12)
+        return self.terms((label, (score - gap[cell] * label) / spread[cell] + common * label))
+
 
 def _halves(sums: Floats) -> Floats:
-    return sums[1:].reshape(2, -1, *sums.shape[1:])
+    return sums[1:].reshape(2, len(sums) // 2, *sums.shape[1:])

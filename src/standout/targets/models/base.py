@@ -70,18 +70,30 @@ class Model(ABC):
         """For each mask, the sums of the rows outside and inside it."""
         return (self.sums(data, weights, mask.astype(np.intp), 2) for mask in masks)
 
+    # The default search ranks by the `proxy`, whose data pass through the next three steps in turn.
+
+    @property
+    def proxy(self) -> "Model":
+        return self
+
+    def for_proxy(self, data: Floats) -> Floats:
+        return data
+
+    def recentred(self, data: Floats, stratum: Groups, sums: Floats) -> Floats:
+        """The data without the differences between strata that are no part of the statistic."""
+        return data
+
     def tamed(self, data: Floats, cell: Groups, sums: Floats) -> Floats:
         """The data with outliers pulled in."""
         return data
 
-    @abstractmethod
     def levelled(self, data: Floats, cell: Groups, sums: Floats) -> Sequence[NDArray[Any]]:
-        """The terms of `proxy`, as they would be if every cell had the same model."""
+        """The terms, as they would be if every cell had the same model."""
+        raise NotImplementedError
 
-    @property
-    def proxy(self) -> "Model":
-        """The model that the default search ranks by."""
-        return self
+    def standardised(self, data: Floats, group: Groups, sums: Floats) -> Floats:
+        """Uncorrelated forms of the variables, of mean 0 and variance 1 in each group. Only for strata."""
+        raise NotImplementedError
 
     @abstractmethod
     def compare(self, inside: Floats, outside: Floats, whole: Floats, noise: float) -> "Comparison":
@@ -114,6 +126,7 @@ class Statistic(Model):
     """A model with one number, which can be higher or lower inside a subgroup than outside."""
 
     pools_variance = True  # Whether the textbook z takes its variance from the whole table.
+    is_tested_tamed = False  # Whether pulling outliers in keeps equal statistics equal.
     least_weight = 0.0  # With less, a group's own variance cannot be estimated.
 
     @abstractmethod

@@ -22,7 +22,9 @@ class Correlation(Target):
 
     def model(self, columns: Sequence[Column], weights: Weights, value: object) -> Model:
         x, y = number(columns[0], "x"), number(columns[1], "y")
-        return Pearson(x, y, f"correlation of {x.name} and {y.name}")
+        model = Pearson(x, y, f"correlation of {x.name} and {y.name}")
+        model.is_tested_tamed = x.value is None and y.value is None
+        return model
 
 
 class Pearson(Pair):
@@ -46,6 +48,10 @@ class Pearson(Pair):
         major, minor = (x + y) ** 2 / (2 + 2 * r), (x - y) ** 2 / (2 - 2 * r)
         left = np.maximum(size - 1 - major, 1e-3) / np.maximum(size - 1 - minor, 1e-3)
         return -0.5 * np.log(left), (0.5 + (major + minor) / 4) / size
+
+    def recentred(self, data: Floats, stratum: Groups, sums: Floats) -> Floats:
+        x, rest, r = _whitened(data, stratum, sums)
+        return np.array([x, r * x + np.sqrt(1 - r * r) * rest])
 
     def tamed(self, data: Floats, cell: Groups, sums: Floats) -> Floats:
         x, rest, r = _whitened(data, cell, sums)

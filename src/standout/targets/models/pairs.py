@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.table.column import Column
-from standout.targets.models.base import Floats, Groups, Statistic, Weights
+from standout.targets.models.base import CLIP, Floats, Groups, Statistic, Weights
 from standout.targets.models.variables import Variable
 
 # A centred sum of squares this far below the plain one is only what rounding left.
 _ROUNDING = 1e-12
+_PRIOR_ROWS = 10
 
 
 class Moments(NamedTuple):
@@ -39,6 +40,18 @@ class Moments(NamedTuple):
     def centred(self, data: Floats, group: Groups) -> tuple[Floats, Floats]:
         return data[0] - self.x[group], data[1] - self.y[group]
 
+    def line(self) -> tuple[Floats, Floats]:
+        """Each group's slope, and its residuals' standard deviation drawn towards the common one."""
+        slope = np.nan_to_num(self.xy / self.xx)
+        squares = np.maximum(self.yy - slope * self.xy, self.floor)
+        common = squares.sum() / self.size.sum()
+        return slope, np.sqrt((squares + _PRIOR_ROWS * common) / (self.size + _PRIOR_ROWS))
+
+    def whitened(self, data: Floats, group: Groups) -> tuple[Floats, Floats]:
+        """x and the residual of y, each in units of its group's spread."""
+        (x, y), (slope, spread) = self.centred(data, group), self.line()
+        return x * np.nan_to_num(np.sqrt(self.size / self.xx))[group], (y - slope[group] * x) / spread[group]
+
 
 class Pair(Statistic):
     def __init__(self, x: Variable, y: Variable, title: str) -> None:
@@ -54,6 +67,9 @@ class Pair(Statistic):
     def sides(self, data: Floats, weights: Weights, masks: Iterable[NDArray[np.bool_]]) -> Iterator[Floats]:
         terms = np.array([np.ones(data.shape[1]), *self.terms(data)]) * (1 if weights is None else weights)
         return (terms @ np.array([~mask, mask], np.float64).T for mask in masks)
+
+    def standardised(self, data: Floats, group: Groups, sums: Floats) -> Floats:
+        return np.array(Moments.of(sums).whitened(data, group)).clip(-CLIP, CLIP)
 
     def figures(self, sums: Floats) -> Sequence[float]:
         """The two means, the two standard deviations, and the correlation."""

@@ -6,11 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from standout.table.column import Column
-from standout.targets.models.base import CLIP, Estimate, Floats, Groups, Model, Target, Weights
+from standout.targets.models.base import Estimate, Floats, Groups, Model, Target, Weights
 from standout.targets.models.pairs import Moments, Pair
 from standout.targets.models.variables import number
-
-_PRIOR_ROWS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +20,9 @@ class Regression(Target):
 
     def model(self, columns: Sequence[Column], weights: Weights, value: object) -> Model:
         x, y = number(columns[0], "x"), number(columns[1], "y")
-        return Slope(x, y, f"slope of {y.name} on {x.name}")
+        model = Slope(x, y, f"slope of {y.name} on {x.name}")
+        model.is_tested_tamed = x.value is None and y.value is None
+        return model
 
 
 class Slope(Pair):
@@ -39,6 +39,11 @@ class Slope(Pair):
     def shown(self, value: Floats) -> Floats:
         return value * (self.y.unit / self.x.unit)
 
+    def deviate(self, inside: Floats, outside: Floats, whole: Floats, noise: float) -> Floats:
+        """As a likelihood ratio. Student's t grows faster, and would chase a group's luckiest part."""
+        t, size = super().deviate(inside, outside, whole, noise), np.minimum(inside[0], outside[0])
+        return np.asarray(np.copysign(np.sqrt(size * np.log1p(t * t / size)), t))
+
     def influence(self, data: Floats, group: Groups, sums: Floats) -> tuple[Floats, Floats]:
         """The exact change on leaving the row out, as in the HC3 standard error."""
         moments = Moments.of(sums)
@@ -47,19 +52,11 @@ class Slope(Pair):
         free = np.maximum((1 - 1 / moments.size)[group] - pull * x, 1e-6)
         return pull * (y - (moments.xy / moments.xx)[group] * x) / free, pull * x
 
+    def recentred(self, data: Floats, stratum: Groups, sums: Floats) -> Floats:
+        return np.array(Moments.of(sums).centred(data, stratum))
+
     def tamed(self, data: Floats, cell: Groups, sums: Floats) -> Floats:
-        return np.array(self._residuals(data, cell, sums)).clip(-CLIP, CLIP)
+        return self.standardised(data, cell, sums)
 
     def levelled(self, data: Floats, cell: Groups, sums: Floats) -> Sequence[Floats]:
-        return self.terms(self._residuals(data, cell, sums))
-
-    def _residuals(self, data: Floats, cell: Groups, sums: Floats) -> tuple[Floats, Floats]:
-        """x and the residual of y, each in units of its cell's spread."""
-        moments = Moments.of(sums)
-        x, y = moments.centred(data, cell)
-        slope = np.nan_to_num(moments.xy / moments.xx)
-        squares = np.maximum(moments.yy - slope * moments.xy, moments.floor)
-        common = squares.sum() / moments.size.sum()
-        variance = np.maximum((squares + _PRIOR_ROWS * common) / (moments.size + _PRIOR_ROWS), common / 16)
-        scale = np.nan_to_num(np.sqrt(moments.size / moments.xx))
-        return x * scale[cell], (y - slope[cell] * x) * (variance**-0.5)[cell]
+        return self.terms(Moments.of(sums).whitened(data, cell))

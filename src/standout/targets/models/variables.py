@@ -30,7 +30,7 @@ class Variable(NamedTuple):
 
 def number(column: Column, role: str, value: object = None, *, centred: bool = True) -> Variable:
     """A column of numbers or of yes and no, or one whose `value` counts as 1. Dates are read in days."""
-    if value is not None or column.kind in ("category", "ordered", "boolean"):
+    if value is not None or column.coded or _is_flag(column):
         value = counted(column, role, value, "numbers, or yes and no")
     cells = _numbers(column, value)
     low, high = float(cells.min()), float(cells.max())
@@ -48,8 +48,7 @@ def number(column: Column, role: str, value: object = None, *, centred: bool = T
 def counted(column: Column, role: str, value: object, wanted: str = "yes and no, or 0 and 1") -> Value:
     """The value that counts as 1."""
     require_varying(column, role)
-    is_flag = column.kind == "number" and np.isin(column.values, (0, 1)).all()
-    if column.coded or value is not None or is_flag:
+    if column.coded or value is not None or _is_flag(column):
         values = read_outcome(column, value, True)[1]
         if len(values) == 1 and values[0] is not None:
             return values[0]
@@ -71,7 +70,12 @@ def named(column: Column, value: Value | None) -> str:
     return column.name if value in (None, True) else f"{column.name} = {value_text(value)}"
 
 
+def _is_flag(column: Column) -> bool:
+    ones = np.count_nonzero(column.values == 1)
+    return column.kind == "number" and 0 < ones == np.count_nonzero(column.values) < len(column.values)
+
+
 def _numbers(column: Column, value: Value | None) -> Floats:
     if value is None and column.kind != "number":
-        return column.values / DAY
+        return np.divide(column.values, DAY, dtype=np.float64)
     return numbers(column, value)

@@ -1,0 +1,112 @@
+"""Split the rows where a model's baseline or scale differs.
+
+Mixing rows that differ only in those changes a slope, a correlation or an AUC, so every unmixed subgroup would
+stand out. Fitting each stratum separately removes that. A needless split costs only a little power.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from standout.patterns.conditions import Condition
+from standout.search.methods import Searcher
+from standout.search.model import Sums, load_terms
+from standout.search.rows import Floats, Ints, Partition, Rows
+from standout.selection.polish import Draft, Polisher
+from standout.targets.models.base import Groups, Model
+
+_MOST_SPLITS = 8
+_FEWEST_ROWS = 15
+_NEEDED_NATS = 6.0
+
+
+@dataclass(frozen=True)
+class _Unevenness:
+    """The χ² of independent terms that have mean 0 and variance 1, in nats."""
+
+    sums: Sums
+    max_size: int
+    slack: float = 0.0
+
+    def rank(self, sums: Ints, costs: Floats) -> Floats:
+        size, *terms = self.sums.floats(sums)
+        rest = self.max_size + 1 - size
+        nats = sum(term * term for term in terms) * (size + rest) / np.maximum(2 * size * rest, 1)
+        return np.where(np.minimum(size, rest) >= _FEWEST_ROWS, nats - costs, -np.inf)
+
+
+@np.errstate(all="ignore")
+def stratify(searcher: Searcher, model: Model) -> int:
+    """Give the partitions their `strata`, and return how many there are."""
+    rows, count = searcher.rows, 1
+    rows.each(_start)
+    searcher = replace(searcher, depth=1, method="sdmap", beam_width=None)
+    for _ in range(0 if model.is_collapsible else _MOST_SPLITS):
+        if rows.run.out_of_time():
+            break
+        sizes, *terms = rows.total(_background, model, rows.total(stratum_sums, model, count))
+        totals, squares = np.split(np.array(terms), 2)
+        variances = (squares - totals**2 / sizes).sum(axis=1) / rows.size
+        scales = np.where(variances > 1e-3, variances**-0.5, 0)
+        objective = _Unevenness(load_terms(rows, _Standardised(totals / sizes, scales)), rows.size - 1)
+        hits = searcher.top(objective, 1)
+        if not hits or hits[0].rank < _NEEDED_NATS:
+            break
+        draft = Polisher(searcher.space, rows, objective).tuned(Draft.of(hits[0].path, searcher.space))
+        count, before = split(rows, "strata", draft.conditions, count, _FEWEST_ROWS), count
+        if count == before:
+            break
+    return count
+
+
+def split(rows: Rows, name: str, conditions: Sequence[Condition], count: int, least: int = 1) -> int:
+    """Split the groups that partitions hold under this name, and return how many that leaves.
+
+    A group stays whole unless each part has `least` rows.
+    """
+    sizes = rows.total(_split, name, conditions, 2 * count).reshape(-1, 2)
+    starts = np.column_stack([np.ones(count, np.intp), sizes.min(axis=1) >= least])
+    rows.each(_renumber, name, starts.cumsum() - 1)
+    return int(starts.sum())
+
+
+def stratum_sums(partition: Partition, model: Model, count: int) -> Floats:
+    return model.proxy.sums(model.for_proxy(partition.values), partition.weights, partition.strata, count)
+
+
+@dataclass(frozen=True)
+class _Standardised:
+    means: Floats
+    scales: Floats
+
+    def __call__(self, partition: Partition) -> list[Floats]:
+        return [
+            (term - means[partition.strata]) * scale
+            for term, means, scale in zip(partition.pending, self.means, self.scales, strict=True)
+        ]
+
+
+def _start(partition: Partition) -> None:
+    partition.strata = np.zeros(len(partition), np.intp)
+
+
+@np.errstate(all="ignore")
+def _background(partition: Partition, model: Model, sums: Floats) -> Floats:
+    """By stratum: the rows, the sum of each term, and the sum of its square."""
+    levels = model.proxy.standardised(model.for_proxy(partition.values), partition.strata, sums)
+    partition.pending = terms = np.array([*levels, *np.abs(levels)])
+    amounts = partition.weights, *partition.weighted(terms), *partition.weighted(terms**2)
+    return np.array([np.bincount(partition.strata, each, sums.shape[1]) for each in amounts], np.float64)
+
+
+def _split(partition: Partition, name: str, conditions: Sequence[Condition], count: int) -> NDArray[Any]:
+    groups = 2 * getattr(partition, name) + partition.inside(conditions)
+    setattr(partition, name, groups)
+    return np.bincount(groups, partition.weights, count)
+
+
+def _renumber(partition: Partition, name: str, numbers: Groups) -> None:
+    setattr(partition, name, numbers.take(getattr(partition, name)))
