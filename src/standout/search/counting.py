@@ -18,7 +18,9 @@ Codes = NDArray[np.unsignedinteger]
 
 NONE = -1
 # A block's codes and statistics stay in cache while every table of a plan is filled from them.
+# Large tables do not stay, so there each one gets many more rows at a time.
 _BLOCK_ROWS = 8192
+_CELLS_IN_CACHE = 40_000
 
 
 class Plan(NamedTuple):
@@ -64,7 +66,8 @@ def count_tables(partition: Partition, plan: Plan, inside: Sequence[Condition] =
         members = partition.members(inside)
         codes, stats = codes.take(members, axis=0), stats.take(members, axis=0)
     tables = np.zeros((plan.starts[-1], stats.shape[1]), np.int64)
-    _count(codes, stats, plan, np.empty(_BLOCK_ROWS, np.int64), tables.reshape(-1))
+    block = _BLOCK_ROWS if len(tables) < _CELLS_IN_CACHE else _BLOCK_ROWS * 16
+    _count(codes, stats, plan, np.empty(min(block, max(len(codes), 1)), np.int64), tables.reshape(-1))
     return tables
 
 
@@ -112,14 +115,20 @@ def _count(codes: Codes, stats: Ints, plan: Plan, selected: Ints, tables: Ints) 
             inner_stride = 0 if inner == NONE else bins
             outer_stride = 0 if outer == NONE else bins * plan.sizes[inner]
             origin = plan.starts[job] - offsets[0]
-            for row in selected[:count]:
-                cells = codes[row]
-                line = origin + outer_stride * int(cells[outer]) + inner_stride * int(cells[inner])
-                for stat in range(0, width, 2):
-                    one, other = stats[row, stat], stats[row, stat + 1]
+            # Unsigned indices spare numba's check for negative ones.
+            outer_at, inner_at = np.uint64(max(outer, 0)), np.uint64(max(inner, 0))
+            for stat in range(0, width, 2):
+                for i in range(count):
+                    row = np.uint64(selected[i])
+                    line = (
+                        origin
+                        + outer_stride * int(codes[row, outer_at])
+                        + inner_stride * int(codes[row, inner_at])
+                    )
+                    one, other = stats[row, np.uint64(stat)], stats[row, np.uint64(stat + 1)]
                     for j in range(len(columns)):
-                        cell = line + offsets[j] + int(cells[np.uint64(columns[j])])
-                        add_pair(tables, cell * width + stat, one, other)
+                        cell = line + offsets[j] + int(codes[row, np.uint64(columns[j])])
+                        add_pair(tables, 2 * cell if width == 2 else cell * width + stat, one, other)
 
 
 @lean_kernel

@@ -118,8 +118,8 @@ class Searcher:
         if fits and by_bits <= min(by_tables, _EXACT_ONCE):
             return bsd(problem, ranking)
         # Bounds often prune nearly everything, but they seldom prune pairs of conditions.
-        budget = by_tables / 2 if by_tables <= _EXACT_ONCE else _HOPEFUL_ATTEMPT
-        hopeful = fits and self.space.descriptions(min(self.depth, 2)) * each < budget
+        budget = by_tables / 3 if by_tables <= _EXACT_ONCE else _HOPEFUL_ATTEMPT
+        hopeful = fits and self.space.descriptions(min(self.depth, 2)) * each < budget / 3
         if by_tables <= _EXACT_ONCE:
             return (bsd(problem, ranking, budget) if hopeful else None) or sdmap(problem)
         # Whether this attempt succeeds decides the result, so it must not depend on how threads interleave.
