@@ -232,6 +232,7 @@ def peers(runs: int) -> None:
 
 if __name__ == "__main__":
     sections = {section.__name__: section for section in (false, planted, power, real, beam, peers)}
+    search(scenarios.planted(0))  # Loaded once here, the kernels are there in every forked worker.
     count = next((int(word) for word in sys.argv[1:] if word.isdigit()), 200)
     for word in [word for word in sys.argv[1:] if not word.isdigit()] or sections:
         sections[word](count)

@@ -1,0 +1,36 @@
+"""The default call, tests included, against one untested beam search of Cortana at the same depth."""
+
+import tables
+from subgroup_peers import Peer, best_time
+
+import standout
+
+LIMIT = 20.0
+
+
+def compare(cortana: Peer, name: str, kind: str) -> str:
+    target, value = tables.target(name, kind)
+    # Cortana cannot take missing cells, and wants a share's target as text.
+    frame = tables.load(name).dropna().reset_index(drop=True)
+    frame, value = (frame, None) if value is None else (frame.astype({target: str}), str(value))
+    found = standout.find_subgroups(frame, target, value)
+    ours = best_time(lambda: standout.find_subgroups(frame, target, value), 3)
+    answer = cortana.best_of(frame, LIMIT, target=target, value=value, depth=3, k=0)
+    over, theirs = ("", answer["seconds"]) if answer else (">", LIMIT)
+    return f"{over}{theirs * 1000:,.0f} / {ours * 1000:,.0f} | {over}{theirs / ours:.1f}× | {len(found)}{'' if found.exact else ', beam'}"
+
+
+def main() -> None:
+    cortana = Peer("cortana")
+    print(
+        "| table | rows × columns | binary: Cortana / ours | ratio | findings | numeric: Cortana / ours | ratio | findings |"
+    )
+    print("|---|--:|--:|--:|--:|--:|--:|--:|")
+    for name in [name for name in tables.TABLES if name != "fertility"]:
+        rows, columns = tables.load(name).dropna().shape
+        results = " | ".join(compare(cortana, name, kind) for kind in ("binary", "numeric"))
+        print(f"| {name} | {rows:,} × {columns - 1} | {results} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
