@@ -79,7 +79,10 @@ def measure(page: Page) -> None:
             time.sleep(0.1)
         page.ask("zoom", run=run, where="")  # As the page does on showing a result.
         for label, action in (("edit", "subgroup"), ("zoom", "zoom"), ("page of rows", "rows")):
-            line(f"{label}, {kind}", [page.milliseconds(action, run=run, where=each) for each in descriptions()])
+            line(
+                f"{label}, {kind}",
+                [page.milliseconds(action, run=run, where=each) for each in descriptions()],
+            )
 
     long = page.start("cost", ignore=["failed"], depth=5, method="bsd")
     while page.state()["stage"] != "Searching":

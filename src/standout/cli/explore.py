@@ -1,14 +1,10 @@
 """`standout explore`"""
 
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
 
 from standout.cli.output import say
 from standout.cli.reading import Reading
 from standout.errors import InputError
-
-if TYPE_CHECKING:
-    from standout.explorer.dataset import Dataset
 
 
 def run(
@@ -27,6 +23,7 @@ def run(
     """
     if not all(map(find_spec, ("starlette", "uvicorn"))):
         raise InputError("The explorer is not installed. Run: pip install 'standout[explore]'")
+    from standout.explorer.dataset import Dataset
     from standout.explorer.guard import knows_users
     from standout.explorer.server import Explorer
     from standout.explorer.workspace import Workspace
@@ -34,22 +31,12 @@ def run(
     options = (reading or Reading()).options()
     if options and file is None:
         raise InputError("The options for reading a file need a FILE.")
-    explorer = Explorer(Workspace(None if file is None else _open(file, options)), port)
+    dataset = None if file is None else Dataset.read(file, file, options)
+    if dataset and dataset.content is None:
+        raise InputError(dataset.problem)
+    explorer = Explorer(Workspace(dataset), port)
     print(explorer.address if knows_users() else explorer.link, flush=True)
     if knows_users():
         say(f"From another account, or from Windows into WSL, open {explorer.link}")
     say("The explorer is running. Press Ctrl-C to stop it.")
     explorer.run(browser)
-
-
-def _open(file: str, options: dict[str, object]) -> "Dataset":
-    from standout.baskets.read import read_baskets
-    from standout.explorer.dataset import Dataset
-
-    dataset = Dataset.read(file, file, options)
-    if dataset.problem:
-        try:
-            read_baskets(file)
-        except InputError:
-            raise InputError(dataset.problem) from None
-    return dataset

@@ -10,12 +10,11 @@ from typing import Any, TypeVar, get_args
 import numpy as np
 
 from standout.errors import InputError
-from standout.explorer import charts, exports, targets
+from standout.explorer import charts, exports, results, targets
 from standout.explorer.columns import profiles
 from standout.explorer.comparing import comparison
 from standout.explorer.focus import Focus
 from standout.explorer.miners import MINERS, find_miner
-from standout.explorer.results import results
 from standout.explorer.rows import page_of_rows
 from standout.explorer.targets import Target
 from standout.explorer.workspace import Pin, Workspace
@@ -93,7 +92,7 @@ def search_inside(space: Workspace, run: int, where: str, value: str | None = No
     focus, miner = _focus(space, run, where, value), MINERS["subgroups"]
     search = focus.search
     assert search.target
-    target = search.target if focus.class_text is None else replace(search.target, value=focus.value)
+    target = replace(search.target, value=focus.value)
     options = {name: given for name, given in search.options.items() if name in miner.fields}
     within = describe(focus.conditions) if focus.conditions else None
     return {"run": space.start(search.dataset, miner, target, options | {"within": within}).number}
@@ -113,9 +112,14 @@ def discard(space: Workspace, run: int) -> Json:
 
 @action
 def result(
-    space: Workspace, run: int, text: str = "", sort: str | None = None, descending: bool = False, start: int = 0
+    space: Workspace, run: int, text: str = "", sort: str = "#", descending: bool = False, start: int = 0
 ) -> Json:
-    return results(space.search(run), text, sort, descending, start)
+    return results.results(space.search(run), text, sort, descending, start)
+
+
+@action
+def clusters(space: Workspace, run: int) -> Json:
+    return results.clusters(space.search(run))
 
 
 @action
@@ -156,7 +160,9 @@ def subgroup_charts(space: Workspace, run: int, where: str, width: int, value: s
 
 
 @action
-def subgroup_sql(space: Workspace, run: int, where: str, value: str | None = None, dialect: str | None = None) -> Json:
+def subgroup_sql(
+    space: Workspace, run: int, where: str, value: str | None = None, dialect: str | None = None
+) -> Json:
     return {"text": exports.query(_focus(space, run, where, value).measured()[0], dialect)}
 
 

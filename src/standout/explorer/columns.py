@@ -7,7 +7,7 @@ import numpy as np
 
 from standout.explorer.paging import matching, page_of
 from standout.patterns.text import value_text
-from standout.patterns.values import to_value
+from standout.patterns.values import DAY, to_value
 from standout.present import figures
 from standout.table.column import Column
 from standout.table.screening import skip_reason
@@ -72,10 +72,12 @@ def _histogram(column: Column) -> dict[str, Any]:
         places = np.minimum((cells / 2 - low / 2) / (span or 1) * _BARS, _BARS - 1)
     return {
         "bars": np.bincount(places.astype(np.intp)).tolist(),
-        "ends": [_end(column, low), _end(column, high)],
+        "ends": [_end(column, low, span), _end(column, high, span)],
     }
 
 
-def _end(column: Column, number: float) -> str:
+def _end(column: Column, number: float, span: float) -> str:
     text = value_text(to_value(column, number))
+    if column.kind == "datetime" and span > DAY:
+        return text.partition("T")[0]
     return figures.short(number) if column.kind == "number" and len(text) > 8 else text

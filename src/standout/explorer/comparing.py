@@ -12,7 +12,7 @@ from standout.search.rows import as_bits
 
 
 def comparison(pinned: Sequence[Focus]) -> dict[str, Any]:
-    """`shared[i][j]` is the part of pin i's rows that lie in pin j, or None if they are of different tables."""
+    """`shared[i][j]` is the part of pin i's rows that lie in pin j, or None if their tables differ."""
     datasets = [each.search.dataset for each in pinned]
     sources = [(each.path, each.reading.get("sheet"), len(each.table)) for each in datasets]
     covers = []

@@ -1,6 +1,7 @@
 """The subgroup in hand: one that a search found, or the user's edit of it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from standout.api.scoring import score_subgroup
 from standout.errors import InputError
+from standout.explorer.listings import listings
 from standout.explorer.moves import moves
 from standout.explorer.search import Search
 from standout.patterns.conditions import Condition, Range
@@ -22,10 +24,11 @@ from standout.present.listing import listing, writer
 from standout.present.sentences import sentence
 from standout.table.column import Value
 
-Status = Literal["significant", "found", "miss", "edited", "everything"]
+Status = Literal["significant", "chance", "found", "edited", "everything"]
 
 _SCORING = ("quality", "direction", "within", "weights")
 _MOST_CONDITIONS = 30
+_USUAL_ALPHA = 0.05  # For hot spots, which have p-values but list every rule.
 
 
 @dataclass(frozen=True)
@@ -42,11 +45,13 @@ class Focus:
         """`value` is the class to count, for a search that took each in turn."""
         table, target = search.dataset.table, search.findings.target
         fixed = parse(search.options.get("within", EVERYTHING), table)
-        own = tuple(each for each in dict.fromkeys(parse(where.strip() or EVERYTHING, table)) if each not in fixed)
+        own = tuple(
+            each for each in dict.fromkeys(parse(where.strip() or EVERYTHING, table)) if each not in fixed
+        )
         if len(own) > _MOST_CONDITIONS:
             raise InputError(f"A description can have up to {_MOST_CONDITIONS} conditions.")
         if target.kind != "classes":
-            return cls(search, fixed, own, target.value)
+            return cls(search, fixed, own, target.value if target.kind == "share" else None)
         column = table.column(target.name)
         return cls(search, fixed, own, column.levels[0] if value is None else coerce(column, value))
 
@@ -67,32 +72,47 @@ class Focus:
     def measured(self) -> tuple[Subgroup, Status]:
         """The search's own subgroup if it has these conditions, and otherwise a new one with no p-value."""
         found = self.search.findings
+        if not self.own:
+            return self._everything(), "everything"
         for each in [*found, *filter(None, [found.closest_miss])]:
             same_class = self.class_text is None or each.value == self.value
-            if same_class and self.own and set(each.conditions) - set(self.fixed) == set(self.own):
-                tested = each.p_value is not None and found.options.get("alpha") is not None
-                return each, "miss" if each is found.closest_miss else "significant" if tested else "found"
-        return self._scored(), "edited" if self.own else "everything"
+            if same_class and set(each.conditions) - set(self.fixed) == set(self.own):
+                alpha = found.options.get("alpha", _USUAL_ALPHA)
+                if alpha is None or each.p_value is None:
+                    return each, "found"
+                return (
+                    each,
+                    "significant" if each.p_value <= alpha and each is not found.closest_miss else "chance",
+                )
+        # The ordinary p-value would ignore the search, and the looking, that led to this description.
+        return replace(self._scored(self.own), p_value=None), "edited"
 
-    def _scored(self) -> Subgroup:
+    def _everything(self) -> Subgroup:
+        found = self.search.findings
+        mean = found.population.mean
+        if mean is None:
+            # Each class has its own share. Every row searched meets this condition.
+            mean = self._scored([Range(found.target.name)]).baseline
+        return Subgroup(self.fixed, found.population.size, mean, mean, 0.0, "high", self.value)
+
+    def _scored(self, conditions: Sequence[Condition]) -> Subgroup:
         search = self.search
         assert search.target
-        table, target = search.dataset.table, search.target.arguments[0]
         options = {name: search.options[name] for name in _SCORING if name in search.options}
-        # Every row searched has a target, so this condition stands for them all.
-        everyone = describe([Range(search.target.columns[0])])
-        scored = score_subgroup(table, target, self.value, where=describe(self.own) if self.own else everyone, **options)
-        # The ordinary p-value would ignore the search, and the looking, that led to this description.
-        scored = replace(scored, p_value=None)
-        return scored if self.own else replace(scored, conditions=self.fixed, contributions=(), interval=None)
+        target, where = search.target.arguments[0], describe(conditions)
+        return score_subgroup(search.dataset.table, target, self.value, where=where, **options)
 
     def figures(self) -> dict[str, Any]:
         """Whatever the result's listing shows of a subgroup, so a new kind of target needs nothing here."""
         subgroup, status = self.measured()
         found = self.search.findings
-        write = writer(found, [subgroup])
-        listed = listing(replace(found, subgroups=(subgroup,), closest_miss=None))
-        cells = {name: column[0] for name, column in listed.columns.items()}
+        alone, write = replace(found, subgroups=(subgroup,), closest_miss=None), writer(found, [subgroup])
+        is_own = status not in ("edited", "everything")
+        if is_own:
+            listed = listings(alone)[0]
+        else:
+            quality = self.search.options.get("quality", "auto")
+            listed = listing(replace(alone, options=found.options | {"quality": quality}))
         return {
             "run": self.search.number,
             "where": describe(self.own) if self.own else "",
@@ -100,9 +120,9 @@ class Focus:
             "description": subgroup.description,
             "parts": list(map(condition_text, subgroup.conditions)),
             "status": status,
-            "rank": found.index(subgroup) + 1 if status in ("significant", "found") else None,
+            "rank": found.index(subgroup) + 1 if is_own and len(found) else None,
             "sentence": sentence(subgroup, found) if self.own else "",
-            "cells": cells,
+            "cells": {name: column[0] for name, column in listed.columns.items()},
             "part": figures.percent(subgroup.size / found.population.size),
             "level": write(subgroup.mean),
             "baseline": write(subgroup.baseline),
@@ -119,7 +139,11 @@ class Focus:
         return {
             "fixed": list(map(condition_text, self.fixed)),
             "conditions": [
-                {"text": condition_text(each), "column": each.column, **moves(each, table.column(each.column))}
+                {
+                    "text": condition_text(each),
+                    "column": each.column,
+                    **moves(each, table.column(each.column)),
+                }
                 for each in self.own
             ],
             "classes": list(map(value_text, classes)),

@@ -59,7 +59,9 @@ _COLUMNS = {
 }
 _SEED = {"seed": Field("Seed", "number")}
 _SUBGROUPS = {
-    "direction": _choice("Look for", {"high": "High values", "low": "Low values", "both": "High or low"}, False),
+    "direction": _choice(
+        "Look for", {"high": "High values", "low": "Low values", "both": "High or low"}, False
+    ),
     "depth": Field("Most conditions", "number", advanced=False),
     "k": Field("Most subgroups", "number", advanced=False),
     "within": Field("Search inside", "text", empty="all rows"),
@@ -82,9 +84,13 @@ _SUBGROUPS = {
     "alpha": _choice("Chance of a false finding", {0.01: "1%", 0.05: "5%", 0.1: "10%", None: "Test nothing"}),
     "diverse": Field("Each subgroup adds something new", "switch"),
     "numeric": _choice(
-        "Conditions on numbers", {"ranges": "Ranges and thresholds", "thresholds": "Thresholds", "bins": "Bins"}
+        "Conditions on numbers",
+        {"ranges": "Ranges and thresholds", "thresholds": "Thresholds", "bins": "Bins"},
     ),
-    "nominal": _choice("Conditions on categories", {"negations": "= and !=", "values": "= only"}),
+    "nominal": _choice(
+        "Conditions on categories",
+        {"negations": "= and !=", "values": "= only", "sets": "Sets of values too"},
+    ),
     "method": _choice(
         "Method", {"auto": "Automatic", "bsd": "BSD (exact)", "sdmap": "SD-Map (exact)", "beam": "Beam"}
     ),
@@ -95,10 +101,23 @@ _SUBGROUPS = {
     **_SEED,
 }
 _HOTSPOTS = {
+    "direction": _choice("Look for", {"high": "High values", "low": "Low values"}, False),
     "clusters": Field("Clusters", "number", advanced=False),
+    "depth": Field("Most conditions", "number", advanced=False),
     **_COLUMNS,
-    "scale": _choice("Scale the columns", {"auto": "Automatically", "none": "Not at all"}),
-    "describe": _choice("Describe by", {"auto": "The better fit", "tree": "A tree", "search": "A search"}),
+    "scale": _choice(
+        "Scale the columns",
+        {"auto": "Logs where skewed, then standardise", "standard": "Standardise", "none": "Not at all"},
+    ),
+    "describe": _choice(
+        "Describe by",
+        {
+            "auto": "Hot clusters and their hottest parts",
+            "tree": "A decision tree",
+            "search": "One rule a cluster",
+        },
+    ),
+    "prune": Field("Prune the tree", "switch"),
     **_SEED,
 }
 _BASKETS = {
@@ -116,7 +135,9 @@ MINERS = {
     "hotspots": Miner("find_hotspots", "Hot spots", _HOTSPOTS),
     "itemsets": Miner("find_itemsets", "Itemsets", _BASKETS),
     "rules": Miner(
-        "find_rules", "Rules", _BASKETS | {"min_confidence": Field("Least confidence", "number", empty="none")}
+        "find_rules",
+        "Rules",
+        _BASKETS | {"min_confidence": Field("Least confidence", "number", empty="none")},
     ),
 }
 

@@ -17,22 +17,22 @@ _cuts_by_column: WeakKeyDictionary[Column, list[Value]] = WeakKeyDictionary()
 
 
 def moves(condition: Condition, column: Column) -> dict[str, Any]:
-    """A `slider` for a range, or `choices` for a condition on a level."""
-    if isinstance(condition, Range) and named_values(condition):
-        return {"slider": _slider(condition, column)}
+    """A `slider` for a range, and `choices` for a condition on one value. A range with no end has both."""
+    offered: dict[str, Any] = {}
+    if isinstance(condition, Range) and column.kind not in ("category", "boolean"):
+        offered["slider"] = _slider(replace(condition, order=column.levels), column)
+        if named_values(condition):
+            return offered
+    others: list[Condition] = [Range(column.name)]
     if column.coded:
         levels = [column.levels[at] for at, count in commonest(column, _LEVELS) if count]
-        others: list[Condition] = [Equals(column.name, level) for level in levels]
+        others = [Equals(column.name, level) for level in levels]
         others += [Differs(column.name, level) for level in levels if len(levels) > 2]
     elif isinstance(condition, Equals | Differs):
-        return {"choices": _texts(condition, [replace(condition, value=each) for each in _values(column)])}
-    else:
-        others = [Range(column.name)]
-    return {"choices": _texts(condition, others + [Missing(column.name)] * bool(column.missing().any()))}
-
-
-def _texts(condition: Condition, others: list[Condition]) -> list[str]:
-    return [condition_text(each) for each in (others if condition in others else [condition, *others])]
+        others = [replace(condition, value=each) for each in _values(column)]
+    others += [Missing(column.name)] * bool(column.missing().any())
+    choices = others if condition in others else [condition, *others]
+    return offered | {"choices": list(map(condition_text, choices))}
 
 
 def _values(column: Column) -> list[Value]:

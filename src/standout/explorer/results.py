@@ -1,24 +1,26 @@
 """A search's result as a table that the page can sort, filter and page through."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 import polars as pl
 
+from standout.errors import InputError
 from standout.explorer.focus import mark
+from standout.explorer.listings import listings
 from standout.explorer.paging import page_of
 from standout.explorer.search import Search
 from standout.patterns.text import condition_text, value_text
 from standout.present import basket_text
-from standout.present.listing import Listing, listing
+from standout.present.listing import Listing
 
 _PAGE = 50
 _RANK = "#"
 # The listing's headings whose figures have another name in the result's frame.
 _FRAME_NAMES = {
+    _RANK: _RANK,
     "class": "value",
     "rows": "size",
-    "share": "mean",
     "overall": "baseline",
     "interval": "interval_low",
     "p": "p_value",
@@ -26,28 +28,39 @@ _FRAME_NAMES = {
 }
 
 
-def results(search: Search, text: str, sort: str | None, descending: bool, start: int) -> dict[str, Any]:
+def results(search: Search, text: str, sort: str, descending: bool, start: int) -> dict[str, Any]:
     frame = search.result.to_polars()
-    ranks = _ranks(frame, text, _FRAME_NAMES.get(sort or "", sort), descending)
+    # Any other heading names the target's own statistic, such as "share".
+    key = _FRAME_NAMES.get(sort, sort if sort in frame.columns else "mean")
+    ranks = _ranks(frame, text, key, descending)
     shown, page = page_of(len(ranks), start, _PAGE)
     places = ranks[shown].to_list()
-    whole, rows = _baskets(search, frame, places) if search.miner.takes_baskets else _subgroups(search, places)
+    whole, rows = (
+        _baskets(search, frame, places) if search.miner.takes_baskets else _subgroups(search, places)
+    )
     return {
         "heading": whole.heading,
-        "notes": list(map(search.dataset.named, whole.notes)),
+        "notes": list(map(search.dataset.named, search.result.notes)),
         "noun": whole.noun,
-        "columns": [
-            {"name": name, "sorts": _FRAME_NAMES.get(name, name) in frame.columns} for name in whole.columns
-        ],
+        "columns": list(whole.columns),
         "rows": rows,
         "page": page,
     }
 
 
-def _ranks(frame: pl.DataFrame, text: str, sort: str | None, descending: bool) -> pl.Series:
+def clusters(search: Search) -> dict[str, Any]:
+    listed = listings(search.findings)[1]
+    if listed is None:
+        raise InputError(f"Run {search.number} has no clusters.")
+    return asdict(listed)
+
+
+def _ranks(frame: pl.DataFrame, text: str, key: str, descending: bool) -> pl.Series:
     """The positions of the rows that hold every word of the text, in the order asked for."""
     words = [
-        pl.col(name).cast(pl.List(pl.String)).list.join(" ") if dtype == pl.List else pl.col(name).cast(pl.String)
+        pl.col(name).cast(pl.List(pl.String)).list.join(" ")
+        if dtype == pl.List
+        else pl.col(name).cast(pl.String)
         for name, dtype in frame.schema.items()
         if name in ("description", "value", "items", "lhs", "rhs")
     ]
@@ -55,13 +68,16 @@ def _ranks(frame: pl.DataFrame, text: str, sort: str | None, descending: bool) -
     kept = frame.lazy().with_row_index(_RANK)
     for word in text.lower().split():
         kept = kept.filter(said.str.contains(word, literal=True))
-    key = sort if sort in frame.columns else _RANK
-    return kept.sort(key, descending=descending, nulls_last=True, maintain_order=True).select(_RANK).collect()[_RANK]
+    return (
+        kept.sort(key, descending=descending, nulls_last=True, maintain_order=True)
+        .select(_RANK)
+        .collect()[_RANK]
+    )
 
 
 def _subgroups(search: Search, places: list[int]) -> tuple[Listing, list[dict[str, Any]]]:
     found = search.findings
-    whole, subgroups = listing(found), list(found)
+    whole, subgroups = listings(found)[0], list(found)
     if not subgroups and found.closest_miss:
         subgroups, places = [found.closest_miss], [0]
     return whole, [
@@ -79,8 +95,8 @@ def _subgroups(search: Search, places: list[int]) -> tuple[Listing, list[dict[st
 
 def _baskets(search: Search, frame: pl.DataFrame, places: list[int]) -> tuple[Listing, list[dict[str, Any]]]:
     """There may be millions, so only the page is written out."""
-    page = frame[places]
-    written = basket_text.listing(replace(search.result, rows=page), len(places))
+    found, page = search.result, frame[places]
+    written = basket_text.listing(replace(found, rows=page), len(places))
     rows = [
         {
             "rank": f"{at + 1:,}",
@@ -90,4 +106,5 @@ def _baskets(search: Search, frame: pl.DataFrame, places: list[int]) -> tuple[Li
         }
         for line, (at, row) in enumerate(zip(places, page.iter_rows(named=True), strict=True))
     ]
-    return replace(written, heading=basket_text.listing(search.result, 0).heading), rows
+    heading = f"In {found.transactions:,} baskets, with {basket_text.threshold(found)}."
+    return replace(written, heading=[heading]), rows

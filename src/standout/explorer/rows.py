@@ -27,7 +27,12 @@ def page_of_rows(
     return {
         "numbers": (members[down] + 1).tolist(),
         "columns": [
-            {"name": each.name, "numeric": each.kind == "number", "leading": each.name in leading, "cells": _texts(each)}
+            {
+                "name": each.name,
+                "numeric": each.kind == "number",
+                "leading": each.name in leading,
+                "cells": _texts(each),
+            }
             for each in columns
         ],
         "page": page,

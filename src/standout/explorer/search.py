@@ -10,14 +10,14 @@ from typing import Any, Literal
 
 from standout.api.findings import Findings
 from standout.api.scope import Scope
+from standout.baskets.read import read_baskets
 from standout.errors import InputError
 from standout.execution.kernel import on_first_compile
-from standout.explorer.dataset import Dataset
+from standout.explorer.dataset import BASKET_READING, Dataset
 from standout.explorer.miners import Miner
 from standout.explorer.targets import Target
 
 _BASKET_COLUMNS = ("transaction", "item")
-_BASKET_READING = ("separator", "encoding", "sheet")
 
 
 class _Cancelled(Exception):
@@ -94,7 +94,7 @@ class Search:
             return "read_table", self.dataset.reading, self.options
         options = dict(self.options)
         reading = {name: options.pop(name) for name in _BASKET_COLUMNS if name in options}
-        reading |= {name: value for name, value in self.dataset.reading.items() if name in _BASKET_READING}
+        reading |= {name: value for name, value in self.dataset.reading.items() if name in BASKET_READING}
         return "read_baskets", reading, options
 
     def _work(self, afterwards: Callable[["Search"], object]) -> None:
@@ -120,8 +120,6 @@ class Search:
         if self.target:
             arguments = [self.dataset.table, *self.target.arguments]
         else:
-            from standout.baskets.read import read_baskets
-
             self._report("Reading baskets", None)
             arguments = [read_baskets(self.dataset.path, **reading)]
         return self.miner.function(*arguments, **options, progress=self._report)

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import secrets
+import signal
 import socket
 import threading
 import webbrowser
@@ -17,9 +18,6 @@ from standout.explorer.guard import LOOPBACK, knows_users
 from standout.explorer.uploads import UPLOAD_LIMIT
 from standout.explorer.workspace import Workspace
 from standout.present.embedding import vega_bundle
-
-# The first edit and the first chart would each wait a second for these.
-_SLOW_IMPORTS = ("scipy.stats", "standout.present.charts.kinds")
 
 
 class Explorer:
@@ -51,19 +49,27 @@ class Explorer:
         if browser:
             # Other users can read a browser's command line, so the token stays off it where it can.
             _in_background(lambda: webbrowser.open(self.address if knows_users() else self.link))
-        _in_background(_warm_up)
+        if threading.current_thread() is threading.main_thread():
+            self._stop_with_terminal()
+        # The first edit would wait for this. Two threads cannot safely import SciPy, so it loads here.
+        import_module("scipy.stats")
+        _in_background(_ready_charts)
         with contextlib.closing(self._socket):
             self._server.run([self._socket])
 
     def stop(self) -> None:
         self._server.should_exit = True
 
+    def _stop_with_terminal(self) -> None:
+        """Closing the terminal should remove the uploads, as Ctrl-C does."""
+        if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
+            signal.signal(signal.SIGHUP, lambda *_: self.stop())
+
 
 def _in_background(work: Callable[[], object]) -> None:
     threading.Thread(target=work, daemon=True).start()
 
 
-def _warm_up() -> None:
-    for name in _SLOW_IMPORTS:
-        import_module(name)
+def _ready_charts() -> None:
+    import_module("altair")
     vega_bundle()

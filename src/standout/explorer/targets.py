@@ -81,7 +81,7 @@ def measures(column: Column) -> dict[str, Any]:
         numbers = np.unique(present.values)
         values = [to_value(column, number) for number in numbers] if len(numbers) <= _FEW_NUMBERS else []
     whole = {"mean": "Its mean", "classes": "Each class in turn"}.get(info.kind) if info else None
-    choices = [(None, whole)] if whole else []
+    choices: list[tuple[str | None, str]] = [(None, whole)] if whole else []
     choices += [(text, f"Share of {text}") for text in map(value_text, values)]
     usual = choices[0][0] if info is None or info.value is None else value_text(info.value)
     return {"choices": choices, "usual": usual}

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 from standout.errors import InputError
 from standout.explorer.dataset import Dataset
-from standout.explorer.focus import Focus
 from standout.explorer.miners import Miner
 from standout.explorer.search import Search
 from standout.explorer.targets import Target
@@ -65,9 +64,8 @@ class Workspace:
             )
 
     def _ready(self, search: Search) -> None:
-        """Do now what would slow the first edit and the first zoom. They will explain any refusal."""
+        """Do now what would slow the first zoom, which will explain any refusal."""
         with contextlib.suppress(InputError):
-            Focus.of(search, "", None).measured()
             self.lens(search)
 
     def files(self) -> set[str | Path]:

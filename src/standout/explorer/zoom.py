@@ -128,7 +128,11 @@ class Lens:
         occupied = int(np.count_nonzero(sizes))
         largest = (-sizes).argsort(kind="stable")[: min(most, occupied)].tolist()
         cells = [
-            Cell(int(choices[at]), int(sizes[at]), None if counts.means is None else counts.means.item(bins[at]))
+            Cell(
+                int(choices[at]),
+                int(sizes[at]),
+                None if counts.means is None else counts.means.item(bins[at]),
+            )
             for at in sorted(largest, key=codes.item)
         ]
         return cells, occupied - len(cells)
@@ -139,7 +143,9 @@ def _contrast(cells: Sequence[Cell], counts: Counts) -> float:
     if counts.mean is None:
         return 0.0
     z, overall = Quality("z", Z), Overall(counts.size, counts.mean, 1.0, False)
-    return max((z.of(size, (mean or 0.0) - counts.mean, overall, "both") for _, size, mean in cells), default=0)
+    return max(
+        (z.of(size, (mean or 0.0) - counts.mean, overall, "both") for _, size, mean in cells), default=0
+    )
 
 
 def _line(axis: Axis, cell: Cell, total: int, write: Callable[[float], str]) -> dict[str, Any]:

@@ -59,7 +59,10 @@ export function asker(action, element, show, refuse) {
 
 export async function download(action, parameters) {
   const { name, text } = await ask(action, parameters);
-  const link = Object.assign(document.createElement("a"), { download: name, href: URL.createObjectURL(new Blob([text])) });
+  const link = Object.assign(document.createElement("a"), {
+    download: name,
+    href: URL.createObjectURL(new Blob([text])),
+  });
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }

@@ -2,27 +2,50 @@
 
 import { asker } from "./api.js";
 import { empty, iconButton, problem } from "./controls.js";
-import { capital, counted, fill, h } from "./dom.js";
-import { bar, description, scaleOf, statusBadge } from "./marks.js";
+import { counted, fill, h } from "./dom.js";
+import { bar, description, figureName, scaleOf, statusBadge } from "./marks.js";
 import { act, announce, state } from "./state.js";
 
 const letter = (at) => h("span.letter", {}, String.fromCharCode(65 + at));
 const card = (title, remark, table) =>
-  h("section.card", { "aria-label": title }, h("header", {}, h("div.heading", {}, h("h2", {}, title), h("p", {}, remark))), h("div.scroll", { tabindex: 0 }, table));
+  h(
+    "section.card",
+    { "aria-label": title },
+    h("header", {}, h("div.heading", {}, h("h2", {}, title), h("p", {}, remark))),
+    h("div.scroll", { tabindex: 0 }, table),
+  );
 
 export function compareView() {
   const element = h("div.stack");
-  const request = asker("compare", element, ({ pins, shared }) => {
-    if (!pins.length) return fill(element, h("section.card", {}, empty("Pin subgroups, from one run or several, to compare them here.")));
-    fill(element, figures(pins), pins.length > 1 && [overlaps(shared), conditions(pins)]);
-  }, (message) => fill(element, problem(message)));
+  const request = asker(
+    "compare",
+    element,
+    ({ pins, shared }) => {
+      if (!pins.length)
+        return fill(
+          element,
+          h("section.card", {}, empty("Pin subgroups, from one run or several, to compare them here.")),
+        );
+      fill(element, figures(pins), pins.length > 1 && [overlaps(shared), conditions(pins)]);
+    },
+    (message) => fill(element, problem(message)),
+  );
   let drawn;
-  return { element, refresh: () => drawn !== (drawn = JSON.stringify(state.pins)) && request({}) };
+  function refresh() {
+    const pins = JSON.stringify(state.pins);
+    if (pins !== drawn) request({});
+    drawn = pins;
+  }
+  return { element, refresh };
 }
 
 function figures(pins) {
   const kindOf = (pin) => ("share" in pin.cells ? "share" : pin.search.title);
-  const scale = (pin) => scaleOf(pins.filter((each) => kindOf(each) === kindOf(pin)).flatMap((each) => Object.values(each.mark)), kindOf(pin) === "share");
+  const scale = (pin) =>
+    scaleOf(
+      pins.filter((each) => kindOf(each) === kindOf(pin)).flatMap((each) => Object.values(each.mark)),
+      kindOf(pin) === "share",
+    );
   const severalFiles = new Set(pins.map((pin) => pin.search.file)).size > 1;
   const columns = {
     rows: (pin) => pin.cells.rows,
@@ -34,29 +57,96 @@ function figures(pins) {
   const line = (pin, at) => {
     const key = { run: pin.run, where: pin.where, value: pin.value };
     const source = `Run ${pin.run}: ${pin.search.title}${pin.value === null ? "" : ` = ${pin.value}`}${severalFiles ? ` in ${pin.search.file}` : ""}`;
-    return h("tr", {},
+    return h(
+      "tr",
+      {},
       h("td", {}, letter(at)),
-      h("td.words", {}, description(pin.parts), h("p.source", {}, h("a", { href: `#run-${pin.run}`, onclick: () => announce("visit", key) }, source), statusBadge(pin.status))),
+      h(
+        "td.words",
+        {},
+        description(pin.parts),
+        h(
+          "p.source",
+          {},
+          h("a", { href: `#run-${pin.run}`, onclick: () => announce("visit", key) }, source),
+          statusBadge(pin.status),
+        ),
+      ),
       h("td.picture", {}, bar(pin.mark, scale(pin))),
       Object.entries(columns).map(([name, cell]) => h("td.number", { "data-name": name }, cell(pin))),
-      h("td", {}, iconButton("×", `Unpin ${pin.description}`, () => act("unpin", key), { "data-key": `unpin ${at}` })),
+      h(
+        "td",
+        {},
+        iconButton("×", `Unpin ${pin.description}`, () => act("unpin", key), { "data-key": `unpin ${at}` }),
+      ),
     );
   };
-  return card("Pinned subgroups", "Each is measured on its own run's target, against that run's rows.", h("table.results", {},
-    h("thead", {}, h("tr", {}, h("td"), h("th", {}, "Subgroup"), h("th.picture", {}, "Against overall"),
-      Object.keys(columns).map((name) => h("th.number", {}, name.length > 1 ? capital(name) : name)), h("td"))),
-    h("tbody", {}, pins.map(line)),
-  ));
+  return card(
+    "Pinned subgroups",
+    "Each is measured on its own run's target, against that run's rows.",
+    h(
+      "table.results",
+      {},
+      h(
+        "thead",
+        {},
+        h(
+          "tr",
+          {},
+          h("td"),
+          h("th", {}, "Subgroup"),
+          h("th.picture", {}, "Against overall"),
+          Object.keys(columns).map((name) => h("th.number", {}, figureName(name))),
+          h("td"),
+        ),
+      ),
+      h("tbody", {}, pins.map(line)),
+    ),
+  );
 }
 
 function overlaps(shared) {
   const cell = (both, isSelf) =>
-    both === null ? h("td", {}, "other file") : isSelf ? h("td.self", {}, counted(both.rows, "row"))
-      : h("td", { style: { "--share": both.share } }, h("strong", {}, both.text), h("span", {}, counted(both.rows, "row")));
-  return card("Shared rows", "How much of each line's subgroup also lies in each column's.", h("table.overlaps", {},
-    h("thead", {}, h("tr", {}, h("td"), shared.map((_, at) => h("th", { scope: "col" }, "in ", letter(at))))),
-    h("tbody", {}, shared.map((row, at) => h("tr", {}, h("th", { scope: "row" }, letter(at)), row.map((both, other) => cell(both, other === at))))),
-  ));
+    both === null
+      ? h("td", {}, "other file")
+      : isSelf
+        ? h("td.self", {}, counted(both.rows, "row"))
+        : h(
+            "td",
+            { style: { "--share": both.share } },
+            h("strong", {}, both.text),
+            h("span", {}, counted(both.rows, "row")),
+          );
+  return card(
+    "Shared rows",
+    "How much of each line's subgroup also lies in each column's.",
+    h(
+      "table.overlaps",
+      {},
+      h(
+        "thead",
+        {},
+        h(
+          "tr",
+          {},
+          h("td"),
+          shared.map((_, at) => h("th", { scope: "col" }, "in ", letter(at))),
+        ),
+      ),
+      h(
+        "tbody",
+        {},
+        shared.map((row, at) =>
+          h(
+            "tr",
+            {},
+            h("th", { scope: "row" }, letter(at)),
+            row.map((both, other) => cell(both, other === at)),
+          ),
+        ),
+      ),
+    ),
+  );
 }
 
 function conditions(pins) {
@@ -65,8 +155,34 @@ function conditions(pins) {
     const parts = pin.conditions.filter((each) => each.column === column).map((each) => each.text);
     return h("td", {}, parts.length ? description(parts) : h("span.missing", {}, "any"));
   };
-  return card("Conditions by column", "Where the descriptions agree and differ.", h("table.tuning", {},
-    h("thead", {}, h("tr", {}, h("th", {}, "Column"), pins.map((_, at) => h("th", { scope: "col" }, letter(at))))),
-    h("tbody", {}, columns.map((column) => h("tr", {}, h("th", { scope: "row" }, column), pins.map((pin) => cell(pin, column))))),
-  ));
+  return card(
+    "Conditions by column",
+    "Where the descriptions agree and differ.",
+    h(
+      "table.tuning",
+      {},
+      h(
+        "thead",
+        {},
+        h(
+          "tr",
+          {},
+          h("th", {}, "Column"),
+          pins.map((_, at) => h("th", { scope: "col" }, letter(at))),
+        ),
+      ),
+      h(
+        "tbody",
+        {},
+        columns.map((column) =>
+          h(
+            "tr",
+            {},
+            h("th", { scope: "row" }, column),
+            pins.map((pin) => cell(pin, column)),
+          ),
+        ),
+      ),
+    ),
+  );
 }

@@ -28,16 +28,25 @@ export function field(label, control, attributes = {}) {
 }
 
 export function filterBox(label, ontype) {
-  return h("input.filter", { type: "search", placeholder: label, "aria-label": label, oninput: (event) => ontype(event.target.value) });
+  return h("input.filter", {
+    type: "search",
+    placeholder: label,
+    "aria-label": label,
+    oninput: (event) => ontype(event.target.value),
+  });
 }
 
 /** Buttons of which one is pressed. */
 export function switcher(label, choices, chosen, onchoose, look = "segments") {
   const buttons = choices.map(([value, text]) => {
-    const own = button(text, () => {
-      for (const each of buttons) each.setAttribute("aria-pressed", each === own);
-      onchoose(value);
-    }, { "aria-pressed": value === chosen, "data-key": `${label} ${value}` });
+    const own = button(
+      text,
+      () => {
+        for (const each of buttons) each.setAttribute("aria-pressed", each === own);
+        onchoose(value);
+      },
+      { "aria-pressed": value === chosen, "data-key": `${label} ${value}` },
+    );
     return own;
   });
   return h(`div.${look}`, { role: "group", "aria-label": label }, buttons);
@@ -56,10 +65,15 @@ export function pager({ start, stop, size, total }, noun, onturn) {
   );
 }
 
-export function notes(texts, open = false) {
+/** A note may warn of a leak or a guess, so a few of them show without being asked for. */
+export function notes(texts) {
   if (!texts.length) return null;
-  const list = h("ul", {}, texts.map((text) => h("li", {}, text)));
-  return h("details.notes", { open }, h("summary", {}, `Notes (${texts.length})`), list);
+  const list = h(
+    "ul",
+    {},
+    texts.map((text) => h("li", {}, text)),
+  );
+  return h("details.notes", { open: texts.length <= 5 }, h("summary", {}, `Notes (${texts.length})`), list);
 }
 
 export const problem = (message) => h("p.problem", { role: "alert" }, message);

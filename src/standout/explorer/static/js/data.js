@@ -1,7 +1,7 @@
 // The open file: its columns, its rows, and how it is read.
 
-import { columnsPanel } from "./columns.js";
-import { notes, problem, switcher } from "./controls.js";
+import { columnsPanel, levels } from "./columns.js";
+import { asChoices, notes, problem, switcher } from "./controls.js";
 import { fill, h } from "./dom.js";
 import { readingForm } from "./reading.js";
 import { rowsPanel } from "./rows.js";
@@ -29,14 +29,23 @@ export function dataView() {
     if (!dataset) return;
     const names = dataset.problem ? ["Reading the file"] : Object.keys(panels);
     const current = names.includes(chosen) ? chosen : names[0];
-    fill(remarks, notes(dataset.notes, dataset.notes.length <= 3), dataset.problem && [
-      problem(`This file was not read as a table. ${dataset.problem}`),
-      h("p.hint", {}, "If it has a basket on each line, find its itemsets or rules. Otherwise, say below how to read it."),
-    ]);
-    const tabs = switcher("Data", names.map((name) => [name, name]), current, show, "tabs");
+    fill(remarks, dataset.items ? baskets(dataset) : dataset.problem && problem(dataset.problem));
+    remarks.append(notes(dataset.notes) ?? "");
+    const tabs = switcher("Data", asChoices(names), current, show, "tabs");
     if (element.firstChild) element.firstChild.replaceWith(tabs);
     else element.append(tabs, remarks, body);
     show(current);
   });
   return { element };
+}
+
+function baskets(dataset) {
+  return h(
+    "div.baskets",
+    {},
+    h("h2", {}, "Read with a basket on each line"),
+    h("p.hint", {}, "Its commonest items, and the share of baskets that hold each:"),
+    h("div", {}, levels(dataset.items)),
+    h("p.hint", {}, `If it is meant to be a table: ${dataset.problem}`),
+  );
 }

@@ -8,7 +8,8 @@ export function h(tag, attributes = {}, ...children) {
   for (const [key, value] of Object.entries(attributes)) {
     if (value === null || value === undefined) continue;
     if (key.startsWith("on")) element.addEventListener(key.slice(2), value);
-    else if (key === "style") for (const [property, given] of Object.entries(value)) element.style.setProperty(property, given);
+    else if (key === "style")
+      for (const [property, given] of Object.entries(value)) element.style.setProperty(property, given);
     else if (key === "class") element.classList.add(...value.split(" ").filter(Boolean));
     else if (key === "value" || key === "checked") element[key] = value;
     else if (key.startsWith("aria-") || typeof value !== "boolean") element.setAttribute(key, value);
@@ -26,6 +27,13 @@ export function fill(element, ...children) {
     const controls = [...element.querySelectorAll("[data-key]:not(:disabled)")];
     (controls.find((each) => each.dataset.key === key) ?? controls[0])?.focus({ preventScroll: true });
   }
+  return element;
+}
+
+/** A form that hands its submission to a function, and stays on the page. */
+export function form(tag, onsubmit, ...children) {
+  const element = h(tag, { onsubmit }, ...children);
+  element.addEventListener("submit", (event) => event.preventDefault());
   return element;
 }
 

@@ -12,7 +12,11 @@ export function editor(onedit) {
   let [dragging, typing, timer] = [false, false, null];
   const texts = () => shown.conditions.map((condition) => condition.text);
   const join = (parts) => parts.filter(Boolean).join(" and ");
-  const edit = (where, value) => ((typing = false), clearTimeout(timer), onedit(where, value));
+  function edit(where, value) {
+    typing = false;
+    clearTimeout(timer);
+    onedit(where, value);
+  }
   const replace = (at, text) => edit(join(texts().with(at, text)));
   const add = (text) => edit(join([...texts(), text]));
 
@@ -32,7 +36,11 @@ export function editor(onedit) {
       clearTimeout(timer);
       timer = setTimeout(() => onedit(whole.value), TYPING_MS);
     },
-    onkeydown: (event) => event.key === "Enter" && (event.preventDefault(), edit(whole.value)),
+    onkeydown(event) {
+      if (event.key !== "Enter") return;
+      event.preventDefault();
+      edit(whole.value);
+    },
   });
 
   function slider({ column, slider: { last, low, high } }, at, label) {
@@ -41,7 +49,10 @@ export function editor(onedit) {
       span.style.left = percentOf(inputs[0].value, last);
       span.style.right = percentOf(last - inputs[1].value, last);
     };
-    const inputs = [[low, "Lower"], [high, "Upper"]].map(([end, side]) => {
+    const inputs = [
+      [low, "Lower"],
+      [high, "Upper"],
+    ].map(([end, side]) => {
       const input = h("input", {
         type: "range",
         max: last,
@@ -75,11 +86,21 @@ export function editor(onedit) {
 
   function line(condition, at) {
     const { text, column, choices } = condition;
-    const label = choices
-      ? select(asChoices(choices), text, (chosen) => replace(at, chosen), { "aria-label": `Condition on ${column}`, "data-key": `choice ${at}`, title: text })
-      : h("span.text", {}, text);
+    const label = h("span.text", {}, text);
+    const chooser =
+      choices &&
+      select(asChoices(choices), text, (chosen) => replace(at, chosen), {
+        "aria-label": `Condition on ${column}`,
+        "data-key": `choice ${at}`,
+      });
     const drop = iconButton("×", `Drop ${text}`, () => replace(at, ""), { "data-key": `drop ${at}` });
-    return h("li", {}, label, drop, condition.slider && slider(condition, at, label));
+    return h(
+      "li",
+      {},
+      chooser ? h("div.choice", {}, label, chooser) : label,
+      drop,
+      condition.slider && slider(condition, at, label),
+    );
   }
 
   function show(answer, isLast) {
@@ -90,17 +111,49 @@ export function editor(onedit) {
     if (!typing || document.activeElement !== whole) whole.value = answer.where;
     if (dragging) return;
     const hadFocus = list.contains(document.activeElement);
-    fill(list, answer.fixed.map((text) => h("li.fixed", {}, h("span.text", {}, text), h("span.hint", {}, "searched inside"))), answer.conditions.map(line));
+    fill(
+      list,
+      answer.fixed.map((text) =>
+        h("li.fixed", {}, h("span.text", {}, text), h("span.hint", {}, "searched inside")),
+      ),
+      answer.conditions.map(line),
+    );
     if (hadFocus && !answer.conditions.length) adder.focus();
     const chooseClass = (value) => edit(answer.where, value);
-    fill(classes, answer.classes.length > 0 && field("Class", select(asChoices(answer.classes), answer.value, chooseClass, { "data-key": "class" })));
-    fill(others, answer.alternatives.length > 0 && h("div.field", {}, h("h3", {}, "Nearly the same rows"),
-      answer.alternatives.map(({ where, overlap }) => h("p.other", {}, button(where, () => edit(where), { class: "link" }), h("span.hint", {}, ` ${overlap} overlap`))),
-    ));
+    fill(
+      classes,
+      answer.classes.length > 0 &&
+        field("Class", select(asChoices(answer.classes), answer.value, chooseClass, { "data-key": "class" })),
+    );
+    fill(
+      others,
+      answer.alternatives.length > 0 &&
+        h(
+          "div.field",
+          {},
+          h("h3", {}, "Nearly the same rows"),
+          answer.alternatives.map(({ where, overlap }) =>
+            h(
+              "p.other",
+              {},
+              button(where, () => edit(where), { class: "link" }),
+              h("span.hint", {}, ` ${overlap} overlap`),
+            ),
+          ),
+        ),
+    );
   }
 
   return {
-    element: h("div.editor", {}, classes, h("div.field", {}, h("h3", {}, "Conditions"), list, adder), message, field("As text", whole), others),
+    element: h(
+      "div.editor",
+      {},
+      classes,
+      h("div.field", {}, h("h3", {}, "Conditions"), list, adder),
+      message,
+      field("As text", whole),
+      others,
+    ),
     show,
     add,
     isMoving: () => dragging,

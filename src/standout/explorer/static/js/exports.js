@@ -8,7 +8,12 @@ import { state } from "./state.js";
 let dialect = "standard";
 
 export function exportMenu(run) {
-  const forms = { Report: "html", CSV: "csv", JSON: "json", ...(run.baskets || !run.found ? {} : { SQL: "sql" }) };
+  const forms = {
+    Report: "html",
+    CSV: "csv",
+    JSON: "json",
+    ...(run.baskets || !run.found ? {} : { SQL: "sql" }),
+  };
   async function save(form, target) {
     target.setAttribute("aria-busy", true);
     try {
@@ -17,15 +22,27 @@ export function exportMenu(run) {
       target.removeAttribute("aria-busy");
     }
   }
-  return h("div.buttons.exports", { role: "group", "aria-label": "Export" },
+  return h(
+    "div.buttons.exports",
+    { role: "group", "aria-label": "Export" },
     h("span.hint", {}, "Export"),
-    Object.entries(forms).map(([label, form]) => button(label, ({ target }) => save(form, target), { class: "small" })),
+    Object.entries(forms).map(([label, form]) =>
+      button(label, ({ target }) => save(form, target), { class: "small" }),
+    ),
   );
 }
 
 function codeBox(action) {
   const box = h("div");
-  return [box, asker(action, box, ({ text }) => fill(box, code(text)), (message) => fill(box, problem(message)))];
+  return [
+    box,
+    asker(
+      action,
+      box,
+      ({ text }) => fill(box, code(text)),
+      (message) => fill(box, problem(message)),
+    ),
+  ];
 }
 
 export function pythonPanel(run) {
@@ -37,10 +54,14 @@ export function pythonPanel(run) {
 export function sqlPanel() {
   const [box, request] = codeBox("subgroup_sql");
   let subject;
-  const chooser = select(asChoices(state.dialects), dialect, (chosen) => ((dialect = chosen), load(subject)));
-  function load(given) {
-    chooser.value = dialect;
-    request({ ...(subject = given), dialect });
+  const chooser = select(asChoices(state.dialects), dialect, (chosen) => load(subject, chosen));
+  function load(given, chosen = dialect) {
+    subject = given;
+    dialect = chooser.value = chosen;
+    request({ ...subject, dialect });
   }
-  return { element: h("div", {}, h("div.toolbar", {}, field("Dialect", chooser, { class: "inline" })), box), load };
+  return {
+    element: h("div", {}, h("div.toolbar", {}, field("Dialect", chooser, { class: "inline" })), box),
+    load,
+  };
 }

@@ -25,8 +25,14 @@ on("dataset", () => {
   part("bench").hidden = part("open").hidden = !dataset;
   if (!dataset) return;
   document.title = `${dataset.name} · standout`;
-  const shape = `${counted(dataset.rows, "row")} · ${counted(dataset.columns.length, "column")}`;
-  fill(part("file"), h("strong", { title: dataset.name }, dataset.name), !dataset.problem && h("span", {}, shape));
+  const shape = dataset.items
+    ? `${counted(dataset.rows, "basket")} · ${counted(dataset.items.distinct, "item")}`
+    : `${counted(dataset.rows, "row")} · ${counted(dataset.columns.length, "column")}`;
+  fill(
+    part("file"),
+    h("strong", { title: dataset.name }, dataset.name),
+    dataset.rows > 0 && h("span", {}, shape),
+  );
 });
 
 async function start() {

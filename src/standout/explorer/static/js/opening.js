@@ -24,7 +24,8 @@ export function offerOpening(limit) {
     location.hash = "data";
   }
 
-  for (const id of ["open", "choose"]) document.getElementById(id).addEventListener("click", () => chooser.click());
+  for (const id of ["open", "choose"])
+    document.getElementById(id).addEventListener("click", () => chooser.click());
   chooser.addEventListener("change", () => open(chooser.files[0]));
   for (const name of ["dragover", "dragleave", "drop"]) {
     addEventListener(name, (event) => {

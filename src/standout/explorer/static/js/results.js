@@ -2,10 +2,11 @@
 
 import { asker } from "./api.js";
 import { resultCharts } from "./charts.js";
-import { button, empty, filterBox, notes, pager, problem, switcher } from "./controls.js";
+import { clustersPanel } from "./clusters.js";
+import { asChoices, button, empty, filterBox, notes, pager, problem, switcher } from "./controls.js";
 import { capital, counted, fill, h } from "./dom.js";
 import { exportMenu, pythonPanel } from "./exports.js";
-import { bar, description, scaleOf } from "./marks.js";
+import { bar, description, figureName, scaleOf } from "./marks.js";
 import { state } from "./state.js";
 
 const MEANINGS = {
@@ -19,59 +20,101 @@ const MEANINGS = {
 export function resultsCard(run, onselect, first) {
   const [heading, remarks, paging] = [h("div.heading"), h("div"), h("div")];
   const list = h("div.scroll", { class: onselect ? "short" : "" });
-  const query = { run: run.number, text: "", sort: null, descending: false, start: 0 };
+  const query = { run: run.number, text: "", sort: "#", descending: false, start: 0 };
   const load = (change) => request({ ...Object.assign(query, change) });
   const filter = filterBox("Filter the results", (text) => load({ text, start: 0 }));
   let selected = null;
 
-  const request = asker("result", list, (answer) => {
-    if (!heading.firstChild) begin(answer);
-    fill(list, answer.rows.length ? table(answer) : run.found > 0 && empty(`No ${answer.noun} holds these words.`));
-    fill(paging, pager(answer.page, `${answer.noun}s`, (start) => ((list.scrollTop = 0), load({ start }))));
-    highlight(selected);
-  }, (message) => fill(list, problem(message)));
+  const request = asker(
+    "result",
+    list,
+    (answer) => {
+      if (!heading.firstChild) begin(answer);
+      fill(
+        list,
+        answer.rows.length ? table(answer) : run.found > 0 && empty(`No ${answer.noun} holds these words.`),
+      );
+      fill(
+        paging,
+        pager(answer.page, `${answer.noun}s`, (start) => load({ start })),
+      );
+      list.scrollTop = 0;
+      highlight(selected);
+    },
+    (message) => fill(list, problem(message)),
+  );
 
   function begin(answer) {
-    const noun = run.miner.toLowerCase().slice(0, -1);
+    const { noun } = answer;
     const title = run.found ? counted(run.found, noun) : run.baskets ? `No ${noun}s` : "Nothing stands out";
     const source = run.file === state.dataset.name ? "" : `From ${run.file}. `;
     const lines = answer.heading.map((line) => line.replace(/^Nothing stands out\.\s*/, ""));
     fill(heading, h("h2", {}, title), h("p", {}, source + lines.join(" ")));
-    // A note may warn of a leak, so a few of them show without being asked for.
-    fill(remarks, notes(answer.notes, answer.notes.length <= 3));
+    fill(remarks, notes(answer.notes));
     filter.hidden = run.found < 2;
     const { where, value } = first ?? (run.found ? answer.rows[0] : { where: "", value: null });
     onselect?.(where, value);
   }
 
   function header(name, label, sorts, look) {
-    const current = (query.sort ?? "#") === name;
-    const sort = () => load({ sort: name, descending: current ? !query.descending : !["#", "description", "p"].includes(name), start: 0 });
-    return h("th", { class: look, scope: "col", title: MEANINGS[name], "aria-sort": current ? (query.descending ? "descending" : "ascending") : null },
-      sorts ? button(label, sort, { "data-key": `sort ${name}` }) : label);
+    const current = query.sort === name;
+    const sort = () =>
+      load({
+        sort: name,
+        descending: current ? !query.descending : !["#", "description", "p"].includes(name),
+        start: 0,
+      });
+    return h(
+      "th",
+      {
+        class: look,
+        scope: "col",
+        title: MEANINGS[name],
+        "aria-sort": current ? (query.descending ? "descending" : "ascending") : null,
+      },
+      sorts ? button(label, sort, { "data-key": `sort ${name}` }) : label,
+    );
   }
 
   function table({ columns, rows, noun }) {
-    const isShare = columns.some((column) => column.name === "share");
-    const place = onselect && scaleOf(rows.flatMap((row) => Object.values(row.mark)), isShare);
+    const isShare = columns.includes("share");
+    const place =
+      onselect &&
+      scaleOf(
+        rows.flatMap((row) => Object.values(row.mark)),
+        isShare,
+      );
     const line = (row) => {
       const words = onselect
         ? button(description(row.parts), null, { class: "plain" })
-        : [description(row.parts, "+"), row.implies !== null && [h("span.joint", {}, " ⇒ "), h("span.chip.implied", {}, row.implies)]];
-      return h("tr", { "data-rank": row.rank, onclick: onselect && (() => onselect(row.where, row.value)) },
+        : [
+            description(row.parts, "+"),
+            row.implies !== null && [h("span.joint", {}, " ⇒ "), h("span.chip.implied", {}, row.implies)],
+          ];
+      return h(
+        "tr",
+        { "data-rank": row.rank, onclick: onselect && (() => onselect(row.where, row.value)) },
         h("td.number.rank", {}, row.rank),
         h("td.words", {}, words),
         onselect && h("td.picture", {}, bar(row.mark, place)),
-        row.cells.map((cell, at) => h("td.number", { "data-name": columns[at].name }, cell)),
+        row.cells.map((cell, at) => h("td.number", { "data-name": columns[at] }, cell)),
       );
     };
-    return h("table.results", { class: onselect ? "selectable" : "", "aria-label": "Results" },
-      h("thead", {}, h("tr", {},
-        header("#", "#", true, "number"),
-        header("description", capital(noun), Boolean(onselect), ""),
-        onselect && h("th.picture", { scope: "col" }, "Against overall"),
-        columns.map(({ name, sorts }) => header(name, name.length > 1 ? capital(name) : name, sorts, "number")),
-      )),
+    return h(
+      "table.results",
+      { class: onselect ? "selectable" : "", "aria-label": "Results" },
+      h(
+        "thead",
+        {},
+        h(
+          "tr",
+          {},
+          header("#", "#", true, "number"),
+          header("description", capital(noun), Boolean(onselect), ""),
+          onselect && h("th.picture", { scope: "col" }, "Against overall"),
+          columns.map((name) => header(name, figureName(name), true, "number")),
+        ),
+      ),
       h("tbody", { onkeydown: step }, rows.map(line)),
     );
   }
@@ -83,21 +126,31 @@ export function resultsCard(run, onselect, first) {
     for (const row of rows) {
       row.classList.toggle("selected", row === current);
       // The table is one stop for the Tab key, and the arrows move within it.
-      const opener = Object.assign(row.querySelector("button"), { tabIndex: row === (current ?? rows[0]) ? 0 : -1 });
+      const opener = Object.assign(row.querySelector("button"), {
+        tabIndex: row === (current ?? rows[0]) ? 0 : -1,
+      });
       opener.setAttribute("aria-pressed", row === current);
     }
   }
 
-  const panels = { Table: { element: list }, Charts: resultCharts(run.number), Python: pythonPanel(run.number) };
+  const clusters = run.miner === "Hot spots" && { Clusters: clustersPanel(run.number) };
+  const panels = {
+    Table: { element: list },
+    ...clusters,
+    Charts: resultCharts(run.number),
+    Python: pythonPanel(run.number),
+  };
   const [body, tools] = [h("div", {}, list), h("div.tools", {}, filter, paging)];
   function show(name) {
     tools.hidden = name !== "Table";
     fill(body, panels[name].element);
     panels[name].load?.();
   }
-  const element = h("section.card", { "aria-label": "Result" },
+  const element = h(
+    "section.card",
+    { "aria-label": "Result" },
     h("header", {}, heading, exportMenu(run)),
-    h("div.tabbar", {}, switcher("Result", Object.keys(panels).map((name) => [name, name]), "Table", show, "tabs"), tools),
+    h("div.tabbar", {}, switcher("Result", asChoices(Object.keys(panels)), "Table", show, "tabs"), tools),
     body,
     remarks,
   );

@@ -8,16 +8,32 @@ import { subgroupCard } from "./subgroup.js";
 
 export function runView(number) {
   const element = h("div.stack");
-  const [stage, clock, bar] = [h("span", { role: "status" }), h("span.hint"), h("progress", { max: 1, "aria-label": "Progress" })];
+  const [stage, clock, bar] = [
+    h("span", { role: "status" }),
+    h("span.hint"),
+    h("progress", { max: 1, "aria-label": "Progress" }),
+  ];
   let [shown, subgroup, visited] = [null, null, null];
 
   function draw(run) {
     const heading = h("h2", {}, `${run.miner}: ${run.title}`);
     switch (run.state) {
       case "running":
-        return h("section.card.waiting", {}, heading, bar, h("p.stage", {}, stage, clock), button("Cancel", () => act("cancel", { run: number })));
+        return h(
+          "section.card.waiting",
+          {},
+          heading,
+          bar,
+          h("p.stage", {}, stage, clock),
+          button("Cancel", () => act("cancel", { run: number })),
+        );
       case "cancelled":
-        return h("section.card.waiting", {}, heading, h("p", { role: "status" }, "The search was cancelled."));
+        return h(
+          "section.card.waiting",
+          {},
+          heading,
+          h("p", { role: "status" }, "The search was cancelled."),
+        );
       case "failed":
         return h("section.card.waiting", {}, heading, problem(run.error));
     }
@@ -37,5 +53,10 @@ export function runView(number) {
     subgroup?.refresh();
   }
 
-  return { element, refresh, visit: (pin) => ((visited = pin), subgroup?.select(pin.where, pin.value)) };
+  function visit(pin) {
+    visited = pin;
+    subgroup?.select(pin.where, pin.value);
+  }
+
+  return { element, refresh, visit };
 }

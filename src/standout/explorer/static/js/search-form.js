@@ -2,14 +2,18 @@
 
 import { Refusal, ask } from "./api.js";
 import { asChoices, field, iconButton, problem, select, switcher } from "./controls.js";
-import { fill, h } from "./dom.js";
+import { fill, form, h } from "./dom.js";
 import { announce, draft, on, startRun, state } from "./state.js";
 import { targetPicker } from "./target-picker.js";
 
 const MINERS = {
   subgroups: { label: "Subgroups", about: "Groups of rows in which a target is unusually high or low." },
   hotspots: { label: "Hot spots", about: "Clusters of similar rows, ranked by a target and put into words." },
-  itemsets: { label: "Itemsets", about: "Items that occur together more often than chance explains.", baskets: true },
+  itemsets: {
+    label: "Itemsets",
+    about: "Items that occur together more often than chance explains.",
+    baskets: true,
+  },
   rules: { label: "Rules", about: "Baskets with these items tend to hold that one too.", baskets: true },
 };
 
@@ -24,39 +28,70 @@ export function showSearchForm(panel) {
     if (miner !== draft.miner) return;
     const { label, about, baskets } = MINERS[miner];
     const controls = (advanced) =>
-      h("div.fields", {}, fields.filter((each) => each.advanced === advanced).map((each) => control(each, countChanged)));
+      h(
+        "div.fields",
+        {},
+        fields.filter((each) => each.advanced === advanced).map((each) => control(each, countChanged)),
+      );
     const changed = h("span");
     function countChanged() {
-      const number = fields.filter((each) => each.advanced && JSON.stringify(valueOf(each)) !== JSON.stringify(each.default)).length;
+      const number = fields.filter(
+        (each) => each.advanced && JSON.stringify(valueOf(each)) !== JSON.stringify(each.default),
+      ).length;
       fill(changed, number > 0 && h("span.count", { title: "Changed from the default" }, number));
     }
     countChanged();
-    const choose = (chosen) => ((draft.miner = chosen), fill(message), draw());
-    fill(panel, h("form", { onsubmit: (event) => (event.preventDefault(), submit(fields, baskets)) },
-      switcher("What to find", Object.entries(MINERS).map(([name, each]) => [name, each.label]), miner, choose, "segments.miners"),
-      h("p.hint", {}, about),
-      !baskets && picker.element,
-      controls(false),
-      fill(more, h("summary", {}, "More options", changed), controls(true)),
-      h("div.submit", {}, message, h("button.primary", { "data-key": "submit" }, `Find ${label.toLowerCase()}`)),
-    ));
+    fill(
+      panel,
+      form(
+        "form",
+        () => submit(fields, baskets),
+        switcher(
+          "What to find",
+          Object.entries(MINERS).map(([name, each]) => [name, each.label]),
+          miner,
+          choose,
+          "segments.miners",
+        ),
+        h("p.hint", {}, about),
+        !baskets && picker.element,
+        controls(false),
+        fill(more, h("summary", {}, "More options", changed), controls(true)),
+        h(
+          "div.submit",
+          {},
+          message,
+          h("button.primary", { "data-key": "submit" }, `Find ${label.toLowerCase()}`),
+        ),
+      ),
+    );
+  }
+
+  function choose(miner) {
+    draft.miner = miner;
+    fill(message);
+    draw();
   }
 
   async function submit(fields, baskets) {
     const options = Object.fromEntries(fields.map((each) => [each.name, valueOf(each)]));
     fill(message);
     try {
-      await startRun("start", { miner: draft.miner, options, target: baskets ? null : await picker.settled() });
+      await startRun("start", {
+        miner: draft.miner,
+        options,
+        target: baskets ? null : await picker.settled(),
+      });
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       fill(message, problem(error.message));
     }
   }
 
-  on("opened", () => Object.assign(draft, { target: null, options: {} }));
+  on("opened", () => Object.assign(draft, { miner: "subgroups", target: null, options: {} }));
   on("dataset", () => {
     if (!state.dataset) return;
-    if (state.dataset.problem && !MINERS[draft.miner].baskets) draft.miner = "itemsets";
+    if (state.dataset.items && !MINERS[draft.miner].baskets) draft.miner = "itemsets";
     fill(message);
     picker.draw();
     draw();
@@ -69,7 +104,15 @@ export function showSearchForm(panel) {
   on("ignore", draw);
 }
 
-const valueOf = (option) => (option.name in draft.options ? draft.options[option.name] : option.default);
+/** What the user chose, unless that was for another miner or another reading of the file, and is gone. */
+function valueOf(option) {
+  const value = draft.options[option.name];
+  const offered = {
+    choice: () => option.choices.some(([each]) => each === value),
+    column: () => state.dataset.columns.some(({ name }) => name === value),
+  }[option.control];
+  return value === undefined || offered?.() === false ? option.default : value;
+}
 
 function control(option, onchange) {
   const value = valueOf(option);
@@ -87,17 +130,30 @@ function control(option, onchange) {
   });
   switch (option.control) {
     case "number":
-      return field(option.label, h("input", { type: "number", step: "any", min: 0, ...typed(Number) }), { class: "half" });
+      return field(option.label, h("input", { type: "number", step: "any", min: 0, ...typed(Number) }), {
+        class: "half",
+      });
     case "text":
       return field(option.label, h("input", { type: "text", spellcheck: "false", ...typed(String) }));
     case "switch":
-      return h("label.check", {}, h("input", { type: "checkbox", checked: value, onchange: ({ target }) => set(target.checked) }), option.label);
+      return h(
+        "label.check",
+        {},
+        h("input", { type: "checkbox", checked: value, onchange: ({ target }) => set(target.checked) }),
+        option.label,
+      );
     case "choice":
       return field(option.label, select(option.choices, value, set));
     case "column":
-      return field(option.label, select([[null, option.empty], ...asChoices(columns)], value, set));
+      return (
+        columns.length > 0 &&
+        field(option.label, select([[null, option.empty], ...asChoices(columns)], value, set))
+      );
     case "columns":
-      return field(option.label, columnList(columns, value ?? [], (names) => set(names.length ? names : undefined)));
+      return field(
+        option.label,
+        columnList(columns, value ?? [], (names) => set(names.length ? names : undefined)),
+      );
   }
 }
 
@@ -113,7 +169,12 @@ function columnList(columns, initial, onchange) {
     draw();
     adder.focus();
   }
-  const remover = (name) => iconButton("×", `Remove ${name}`, () => change(chosen.filter((each) => each !== name)));
-  const draw = () => fill(chips, chosen.map((name) => h("span.chip", {}, name, remover(name))));
+  const remover = (name) =>
+    iconButton("×", `Remove ${name}`, () => change(chosen.filter((each) => each !== name)));
+  const draw = () =>
+    fill(
+      chips,
+      chosen.map((name) => h("span.chip", {}, name, remover(name))),
+    );
   return h("div.list", {}, adder, draw());
 }

@@ -2,11 +2,11 @@
 
 import { asker } from "./api.js";
 import { subgroupCharts } from "./charts.js";
-import { button, switcher } from "./controls.js";
+import { asChoices, button, switcher } from "./controls.js";
 import { capital, fill, h } from "./dom.js";
 import { editor } from "./editor.js";
 import { sqlPanel } from "./exports.js";
-import { statusBadge, statusRemark } from "./marks.js";
+import { figureName, statusBadge, statusRemark } from "./marks.js";
 import { rowsPanel } from "./rows.js";
 import { act, isPinned, startRun } from "./state.js";
 import { zoomPanel } from "./zoom.js";
@@ -15,6 +15,7 @@ import { zoomPanel } from "./zoom.js";
 export function subgroupCard(run, onshow) {
   const [title, actions, summary, body] = [h("div.heading"), h("div.buttons"), h("div.summary"), h("div")];
   const [sentence, remark] = [h("p.sentence", { role: "status" }), h("p.hint")];
+  const noun = run.miner === "Hot spots" ? "rule" : "subgroup";
   let shown = null; // The server's last answer.
   let origin = null; // What was selected, before any edit.
   let history = [];
@@ -22,16 +23,26 @@ export function subgroupCard(run, onshow) {
   const subject = () => ({ run: run.number, where: shown.where, value: shown.value });
 
   const form = editor((where, value = shown.value) => request({ run: run.number, where, value }));
-  const panels = { Zoom: zoomPanel(form.add), Charts: subgroupCharts(), Rows: rowsPanel("rows"), SQL: sqlPanel() };
-  const request = asker("subgroup", summary, (answer, isLast) => {
-    const changed = answer.where !== shown?.where || answer.value !== shown.value;
-    shown = answer;
-    if (isLast && !form.isMoving()) remember();
-    form.show(answer, isLast);
-    draw();
-    if (changed) showPanel(panel);
-    onshow(answer.status === "miss" ? "-" : answer.rank);
-  }, form.refuse);
+  const panels = {
+    Zoom: zoomPanel(form.add),
+    Charts: subgroupCharts(),
+    Rows: rowsPanel("rows"),
+    SQL: sqlPanel(),
+  };
+  const request = asker(
+    "subgroup",
+    summary,
+    (answer, isLast) => {
+      const changed = answer.where !== shown?.where || answer.value !== shown.value;
+      shown = answer;
+      if (isLast && !form.isMoving()) remember();
+      form.show(answer, isLast);
+      draw();
+      if (changed) showPanel(panel);
+      onshow(answer.rank ?? (answer.status === "chance" ? "-" : null));
+    },
+    form.refuse,
+  );
 
   function remember() {
     origin ??= shown;
@@ -53,8 +64,18 @@ export function subgroupCard(run, onshow) {
   function draw() {
     element.hidden = false;
     const isEdit = shown.status === "edited";
-    const name = shown.rank ? `Subgroup ${shown.rank}` : { miss: "The closest miss", everything: "All rows searched" }[shown.status];
-    fill(title, h("h2", {}, name ?? (origin?.rank ? `Your edit of subgroup ${origin.rank}` : "Your subgroup"), statusBadge(shown.status)));
+    const name = shown.rank
+      ? `${capital(noun)} ${shown.rank}`
+      : { chance: "The closest miss", everything: "All rows searched" }[shown.status];
+    fill(
+      title,
+      h(
+        "h2",
+        {},
+        name ?? (origin?.rank ? `Your edit of ${noun} ${origin.rank}` : "Your subgroup"),
+        statusBadge(shown.status),
+      ),
+    );
     sentence.textContent = shown.sentence;
     fill(summary, tiles(shown, isEdit ? origin : null));
     remark.textContent = statusRemark(shown.status);
@@ -65,9 +86,14 @@ export function subgroupCard(run, onshow) {
   function refresh() {
     if (!shown) return;
     const [pinned, canUndo, isAll] = [isPinned(subject()), history.length > 1, !shown.where];
-    if (drawnActions === (drawnActions = `${pinned} ${canUndo} ${isAll}`)) return;
-    const small = (label, onclick, key, disabled) => button(label, onclick, { class: "small", "data-key": key, disabled });
-    fill(actions,
+    // Drawing the buttons at every poll would swallow clicks on them.
+    const signature = `${pinned} ${canUndo} ${isAll}`;
+    if (signature === drawnActions) return;
+    drawnActions = signature;
+    const small = (label, onclick, key, disabled) =>
+      button(label, onclick, { class: "small", "data-key": key, disabled });
+    fill(
+      actions,
       small("Undo", undo, "undo", !canUndo),
       small("Start from all rows", () => request({ ...subject(), where: "" }), "clear", isAll),
       small("Search inside", () => startRun("search_inside", subject()), "inside", isAll),
@@ -75,8 +101,10 @@ export function subgroupCard(run, onshow) {
     );
   }
 
-  const tabs = switcher("Subgroup", Object.keys(panels).map((name) => [name, name]), panel, showPanel, "tabs");
-  const element = h("section.card.subgroup", { "aria-label": "Subgroup", hidden: true },
+  const tabs = switcher("Subgroup", asChoices(Object.keys(panels)), panel, showPanel, "tabs");
+  const element = h(
+    "section.card.subgroup",
+    { "aria-label": "Subgroup", hidden: true },
     h("header", {}, title, actions),
     sentence,
     h("div.halves", {}, h("div.side", {}, summary, form.element, remark), h("div.detail", {}, tabs, body)),
@@ -92,11 +120,15 @@ export function subgroupCard(run, onshow) {
 
 /** A tile for each figure that the server lists. */
 function tiles({ cells, part, baseline, where }, before) {
-  const asides = { rows: `${part} of all`, share: `${baseline} overall`, mean: `${baseline} overall` };
-  const was = (name) => before?.where && before.cells[name] !== cells[name] && h("span.was", {}, `was ${before.cells[name]}`);
+  const statistic = Object.keys(cells).find((name) => !["class", "rows"].includes(name));
+  const asides = { rows: `${part} of all`, [statistic]: `${baseline} overall` };
+  const was = (name) =>
+    before?.where && before.cells[name] !== cells[name] && h("span.was", {}, `was ${before.cells[name]}`);
   const tile = ([name, figure]) =>
-    h("div.tile", { class: name in asides ? "large" : "", "data-name": name },
-      h("dt", {}, name.length > 1 ? capital(name) : name, name in asides && was(name)),
+    h(
+      "div.tile",
+      { class: name in asides ? "large" : "", "data-name": name },
+      h("dt", {}, figureName(name), name in asides && was(name)),
       h("dd", {}, h("strong", {}, figure), name in asides && h("span", {}, asides[name])),
     );
   const wanted = ([name]) => (where ? !["class", "overall"].includes(name) : name in asides);

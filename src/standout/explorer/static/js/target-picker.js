@@ -19,18 +19,32 @@ export function targetPicker() {
     const { roles } = state.targets[target.kind];
     target.columns = roles.map((_, at) => (names.includes(target.columns[at]) ? target.columns[at] : null));
     const role = (label, at) =>
-      field(label, select([[null, "Choose a column…"], ...asChoices(names)], target.columns[at], (name) => {
-        target.columns[at] = name;
-        delete target.value;
-        measuring = drawMeasure();
-      }, { required: true }));
-    const chooseKind = (kind) => ((draft.target = { kind, columns: [] }), draw());
-    fill(element,
-      kinds.length > 1 && field("Kind of target", select(kinds, target.kind, chooseKind, { "data-key": "kind" })),
+      field(
+        label,
+        select(
+          [[null, "Choose a column…"], ...asChoices(names)],
+          target.columns[at],
+          (name) => {
+            target.columns[at] = name;
+            delete target.value;
+            measuring = drawMeasure();
+          },
+          { required: true, "data-key": label },
+        ),
+      );
+    fill(
+      element,
+      kinds.length > 1 &&
+        field("Kind of target", select(kinds, target.kind, chooseKind, { "data-key": "kind" })),
       roles.map(role),
       measure,
     );
     measuring = drawMeasure();
+  }
+
+  function chooseKind(kind) {
+    draft.target = { kind, columns: [] };
+    draw();
   }
 
   async function drawMeasure() {
@@ -43,7 +57,13 @@ export function targetPicker() {
       const { choices, usual } = await ask("measures", { column });
       if (!isCurrent()) return;
       if (!choices.some(([value]) => value === target.value)) target.value = usual;
-      fill(measure, field("Measure", select(choices, target.value, (value) => (target.value = value))));
+      fill(
+        measure,
+        field(
+          "Measure",
+          select(choices, target.value, (value) => (target.value = value)),
+        ),
+      );
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       if (isCurrent()) fill(measure, problem(error.message));

@@ -11,7 +11,10 @@ const SIGNS = { running: "…", failed: "!", cancelled: "–" };
 
 export function showViews(strip, stage) {
   // A view keeps its edits, filters and pages while another one shows.
-  const views = new Map([["data", dataView()], ["compare", compareView()]]);
+  const views = new Map([
+    ["data", dataView()],
+    ["compare", compareView()],
+  ]);
   let drawn;
 
   function draw() {
@@ -25,17 +28,33 @@ export function showViews(strip, stage) {
     view.refresh?.(runs.get(current));
 
     // Drawing the strip at every poll would swallow clicks on it.
-    const signature = JSON.stringify([current, state.pins.length, state.runs.map((run) => [run.number, run.state])]);
+    const signature = JSON.stringify([
+      current,
+      state.pins.length,
+      state.runs.map((run) => [run.number, run.state]),
+    ]);
     if (signature === drawn) return;
     drawn = signature;
     const tab = (name, label, close) =>
-      h("div.tab", { class: name === current ? "current" : "" },
-        h("a", { href: `#${name}`, "aria-current": name === current ? "page" : null, "data-key": name }, label), close);
+      h(
+        "div.tab",
+        { class: name === current ? "current" : "" },
+        h(
+          "a",
+          { href: `#${name}`, "aria-current": name === current ? "page" : null, "data-key": name },
+          label,
+        ),
+        close,
+      );
     fill(
       strip,
       tab("data", "Data"),
       [...runs].map(([name, run]) =>
-        tab(name, runLabel(run), iconButton("×", `Close run ${run.number}`, () => act("discard", { run: run.number }))),
+        tab(
+          name,
+          runLabel(run),
+          iconButton("×", `Close run ${run.number}`, () => act("discard", { run: run.number })),
+        ),
       ),
       tab("compare", ["Compare", state.pins.length > 0 && h("span.count", {}, state.pins.length)]),
     );
@@ -52,6 +71,7 @@ function runLabel(run) {
   return [
     h("span.count", {}, run.number),
     h("span.title", { title }, title),
-    run.state in SIGNS && h("span", { role: "img", "aria-label": run.state, title: run.state }, SIGNS[run.state]),
+    run.state in SIGNS &&
+      h("span", { role: "img", "aria-label": run.state, title: run.state }, SIGNS[run.state]),
   ];
 }

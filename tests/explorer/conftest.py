@@ -1,0 +1,70 @@
+import csv
+import random
+import threading
+
+import pytest
+
+import standout
+from explorer.serving import Served
+
+
+@pytest.fixture
+def serve():
+    """Start explorers, which stop when the test ends."""
+    started = []
+
+    def start(path=None, **options):
+        started.append(Served(path, **options))
+        return started[-1]
+
+    yield start
+    for each in started:
+        each.stop()
+
+
+@pytest.fixture
+def endless(monkeypatch):
+    """Make a search of seed 99 report progress until that raises. The event is set when it has stopped."""
+    stopped, search = threading.Event(), standout.find_subgroups
+
+    def slow(*arguments, progress, **options):
+        try:
+            while options.get("seed") == 99 and not stopped.wait(0.01):
+                progress("Searching", 0.4)
+        except Exception:
+            stopped.set()
+            raise
+        return search(*arguments, progress=progress, **options)
+
+    slow.__wrapped__ = search
+    monkeypatch.setattr(standout, "find_subgroups", slow)
+    yield stopped
+    stopped.set()
+
+
+@pytest.fixture
+def hostile(tmp_path):
+    """A table whose names and cells would break a page, a chart, a query or a spreadsheet."""
+    chance, path = random.Random(1), tmp_path / "hostile.csv"
+    with path.open("w", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["a.b[0]", "</script><img src=x onerror=alert(1)>", 'it\'s "so"', "=y"])
+        for _ in range(600):
+            cell = chance.choice(["=cmd|' /C calc'!A0", "</script><script>alert(2)</script>", "plain"])
+            other, number = chance.choice(["'; DROP TABLE data; --", "<b>x</b>"]), chance.randrange(100)
+            hit = chance.random() < (0.9 if cell[0] == "=" and other[0] == "'" else 0.1)
+            writer.writerow([cell, other, number, "<i>bad</i>" if hit else "fine"])
+    return path
+
+
+@pytest.fixture
+def groceries(tmp_path):
+    """A basket on each line, in which bread and jam go together."""
+    chance, path = random.Random(2), tmp_path / "groceries.txt"
+    items = [f"item{at}" for at in range(60)]
+    baskets = [
+        {*chance.choices(items, range(1, 61), k=chance.randint(1, 6)), *["bread", "jam"] * (at % 8 == 0)}
+        for at in range(800)
+    ]
+    path.write_text("".join(",".join(sorted(basket)) + "\n" for basket in baskets))
+    return path
