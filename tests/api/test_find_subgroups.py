@@ -228,3 +228,15 @@ def test_searches_run_side_by_side_and_after_a_fork(patients):
     child.start()
     child.join(60)
     assert child.exitcode == 0
+
+
+def test_new_data_may_spell_a_level_another_way():
+    table = {"smoker": ["yes", "no"] * 40, "code": ["007", "007", "A12", "A12"] * 20}
+    (found,) = standout.find_subgroups(table, [1, 0, 0, 0] * 20)
+    assert found.description.replace('"', "") == "smoker = yes and code = 007"
+    assert found.mask(pd.DataFrame({"smoker": ["YES ", "No", "YES "], "code": [7, 7, 70]})).tolist() == [
+        True,
+        False,
+        False,
+    ]
+    assert found.mask({"smoker": ["yes", "YES"], "code": ["007", "007"]}).tolist() == [True, False]

@@ -40,10 +40,8 @@ def condition_mask(condition: Condition, column: Column) -> NDArray[np.bool_]:
     if misfit is not None:
         return _wrong_kind(misfit, column)
     if column.coded:
-        # Compared as text, since a level such as 3 comes back from a file as "3".
-        wanted = set(map(str, values))
         # The extra entry is the one that a missing cell's -1 looks up.
-        rows = np.array([str(level) in wanted for level in column.levels] + [False])[column.values]
+        rows = np.array([*_named_levels(values, condition, column), False]).take(column.values)
     else:
         rows = np.isin(column.values, [to_number(column, value) for value in values])
     return np.asarray(~(rows | column.missing()) if isinstance(condition, Differs) else rows)
@@ -56,6 +54,23 @@ def implied_kinds(conditions: Iterable[Condition]) -> dict[str, Kind]:
         for condition in conditions
         for value in named_values(condition)
     }
+
+
+def _named_levels(values: Iterable[Value], condition: Condition, column: Column) -> list[bool]:
+    """Whether each level is one of the values. One that the column lacks may have another spelling."""
+    # Compared as text, since a level such as 3 comes back from a file as "3".
+    levels, wanted = list(map(str, column.levels)), set(map(str, values))
+    absent = set(map(_spelling, wanted.difference(levels)))
+    if not absent:
+        return [level in wanted for level in levels]
+    others = set(map(str, condition.order)) if isinstance(condition, Range) else set()
+    return [level in wanted or (level not in others and _spelling(level) in absent) for level in levels]
+
+
+def _spelling(text: str) -> str:
+    """Without letter case, stray spaces, or the leading zeros that spreadsheets drop from codes."""
+    text = text.strip().casefold()
+    return text.lstrip("0") or "0" if text.isdigit() else text
 
 
 def _fits(value: Value, column: Column) -> bool:

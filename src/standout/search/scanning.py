@@ -98,7 +98,7 @@ def _scan_column(
                 desk.path[length - 1] = choice
                 sums = (size, total, (tally >> ranking.count_bits) & field, tally)
                 offer(ranking, top, sums, desk.path, length)
-        if start and peek(desk.stop, 0) and length > 1:
+        if start and peek(desk.stop, 0):
             return
 
 
