@@ -7,7 +7,7 @@ from standout.present.basket_text import BasketResult
 from standout.present.charts.baskets import plot
 from standout.present.report.page import SENTENCES, TABLE_ROWS, Finding, Page
 
-_GLOSSARY = {
+GLOSSARY = {
     "count": "How many baskets hold all the items.",
     "support": "The same, as a share of all baskets.",
     "confidence": "Of the baskets with the items before the arrow, the share that hold the one after it.",
@@ -36,7 +36,7 @@ def page(result: BasketResult, code: str) -> Page:
         findings=[Finding(basket_text.sentence(row)) for row in table.head(SENTENCES).to_dicts()],
         figures=[partial(plot, result, "overview")] if count else [],
         table=basket_text.listing(result, TABLE_ROWS),
-        glossary=_GLOSSARY,
+        glossary=GLOSSARY,
         appendix={"The model of chance": partial(plot, result, "fit")} if result.model else {},
         method=[
             *(

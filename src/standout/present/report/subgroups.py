@@ -13,7 +13,7 @@ from standout.present.result import Result
 from standout.present.sentences import sentence
 
 _CARD_CHARTS = ("distribution", "model", "contributions")
-_GLOSSARY = {
+GLOSSARY = {
     "class": "The class that this subgroup is about.",
     "rows": "How many rows meet the description.",
     "share": "The share of those rows that have the target's value.",
@@ -40,7 +40,7 @@ def page(result: Result, code: str) -> Page:
         findings=[Finding(sentence(each, result), each.direction) for each in subgroups[:SENTENCES]],
         figures=[partial(draw, "overview", None)] if subgroups else [],
         table=listing(result[:TABLE_ROWS]),
-        glossary=_GLOSSARY | model_text.glossary(result.target),
+        glossary=GLOSSARY | model_text.glossary(result.target),
         cards=_cards(result),
         appendix={"Do they share rows?": partial(draw, "overlap", None)}
         if "overlap" in kinds.available(result)
