@@ -62,6 +62,8 @@ def _headline(result: Result, shown: Sequence[Subgroup]) -> str:
     if within := result.options.get("within"):
         rows += f" with {within}"
     search = "Exact search." if result.exact else "Search not exhaustive."
+    if drivers := result.options.get("adjust_for"):
+        search = f"Adjusted for {', '.join(drivers)}. {search}"
     if target.model:
         return f"{model_text.overall(result, rows)} {search}"
     if target.kind == "classes" or population.mean is None:
@@ -88,6 +90,7 @@ def figure_columns(result: Result, shown: Sequence[Subgroup]) -> dict[str, list[
         "rows": lambda s: f"{s.size:,}",
         statistic_name(result): lambda s: write(s.mean),
         "outside": lambda s: "" if s.outside is None else write(s.outside),
+        "expected": lambda s: "" if s.expected is None else write(s.expected),
         "overall": lambda s: write(s.baseline) if by_class or s.baseline != result.population.mean else "",
         "lift": lambda s: _lift(s.lift) if figures.has_lift(s.mean, s.baseline) and not is_model else "",
         "interval": lambda s: interval(*s.interval) if s.interval else "",
