@@ -69,6 +69,10 @@ CASES = {
     "nothing": lambda: _faults("fault", "yes", min_quality=1e6, **TEXTBOOK),
     "hostile mean": lambda: standout.find_subgroups(hostile_table(), SCRIPT, ignore=[f"{QUOTES}?"]),
     "hostile share": lambda: standout.find_subgroups(hostile_table(), f"{QUOTES}?", SCRIPT, ignore=[SCRIPT]),
+    "hot spots": lambda: standout.find_hotspots(
+        FAULTS, "repair_cost", columns=["humidity", "model"], clusters=4, parts=0
+    ),
+    "hostile clusters": lambda: standout.find_hotspots(hostile_table(), SCRIPT, clusters=PATH_LIKE, parts=0),
     "wordy": lambda: standout.find_subgroups(wordy_table(), "y"),
 }
 

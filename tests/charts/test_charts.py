@@ -12,7 +12,7 @@ from scipy.spatial import ConvexHull
 import standout
 from standout import InputError
 from standout.present import embedding
-from standout.present.charts.scatter import hull
+from standout.targets.roc import hull
 
 
 def drawn(chart):
@@ -136,6 +136,8 @@ def test_a_subgroup_of_ones_own():
         ("share", {"subgroup": 3}, "from 0 to 2"),
         ("share", {"subgroup": "plant = Leeds"}, "must be a Subgroup"),
         ("share", {"width": 10}, "width must be"),
+        ("hot spots", {"kind": "cluster"}, "Did you mean 'clusters'"),
+        ("hot spots", {"kind": "clusters", "subgroup": 0}, "takes no subgroup"),
         ("one mean", {"kind": "roc"}, "needs a target that is a share"),
         ("one mean", {"kind": "overlap"}, "needs two"),
         ("tiny groups", {"kind": "distribution"}, "at least 10 rows"),
@@ -168,6 +170,19 @@ def test_the_null_distribution(runs):
     text = drawn(null.plot())[1]
     assert f"The real data: {null.observed:#.3g}" in text
     assert ("Significant at 0.05" in text) == (runs == 40)  # Five runs cannot reach it.
+
+
+def test_clusters_and_their_profiles():
+    found, table = case("hot spots"), pl.read_csv(FAULTS, try_parse_dates=True)
+    groups = table.group_by(cluster=pl.Series(found.labels)).agg(pl.len(), pl.mean("repair_cost", "humidity"))
+    points = sorted((r["x"], r["y"]) for r in records(found.plot("clusters"), "area"))
+    assert np.allclose(points, sorted(groups.select("len", "repair_cost").rows()))
+    cells = {r["hint"].partition(":")[0]: r["gap"] for r in records(found.plot("profiles"), "gap")}
+    for cluster, humidity in groups.select("cluster", "humidity").rows():
+        gap = (humidity - table["humidity"].mean()) / table["humidity"].std(ddof=0)
+        assert cells[f"Cluster {cluster}, humidity"] == pytest.approx(gap)
+    assert found[:0].plot_kinds() == ["overview", "clusters", "profiles"]
+    assert found[:0].plot("clusters").to_dict() == found.plot("clusters").to_dict()
 
 
 def test_baskets():

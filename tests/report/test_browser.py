@@ -66,6 +66,11 @@ def test_users_text_stays_text(page, show, name):
     assert "How to repeat" in page.locator("main").inner_text()
 
 
+def test_names_of_clusters_stay_text(page, show):
+    assert SCRIPT in show(case("hostile clusters").to_html()).locator("#cards").inner_text()
+    assert (page.locator("img").count(), page.locator("script").count()) == (0, 1)
+
+
 def test_long_descriptions_fit_a_phone_and_paper(page, show):
     show(case("wordy").to_html())
     for media, width in (("screen", 360), ("screen", 700), ("print", 690)):

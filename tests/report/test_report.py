@@ -56,13 +56,24 @@ def test_it_claims_no_more_than_was_shown(name, said, unsaid):
     assert unsaid not in text
 
 
+def test_hot_spots_say_which_rules_may_be_chance(tmp_path):
+    case("hot spots").save(tmp_path / "hot.json")
+    found = standout.load(tmp_path / "hot.json")
+    real, unsure = replace(found[0], p_value=0.01), replace(found[0], p_value=0.2)
+    page = replace(found, subgroups=(real, unsure)).to_html()
+    assert "4 clusters. 2 rules describe them. 1 of them passes" in words(page)
+    assert words(page).count("This may be chance.") == 1
+    assert all(title in page for title in ("Clusters by size and score", "What sets each cluster apart"))
+    assert "No rule describes a hot one" in found[:0].to_html()
+
+
 def test_alternatives_are_named():
     table = pl.read_csv(FAULTS).with_columns(seal_code=pl.col("seal_supplier").str.head(2))
     found = standout.find_subgroups(table, "fault", "yes", k=1)
     assert f"in common): {found[0].alternatives[0].description}" in words(found.to_html())
 
 
-@pytest.mark.parametrize("name", ["within", "adjusted", "classes", "tiny groups"])
+@pytest.mark.parametrize("name", ["within", "adjusted", "classes", "tiny groups", "hot spots"])
 def test_the_code_repeats_the_search(name):
     scope = {"data": FAULTS}
     exec(case(name).to_python(), scope)
@@ -90,6 +101,14 @@ def test_it_stays_under_2_mb_with_many_long_findings():
     assert f"first 200 of {len(found):,}" in page
 
 
+def test_it_stays_under_2_mb_with_many_long_clusters():
+    table = wordy_table(words=150, word="&&&&&&&&")
+    labels = ["&" * 900 + str([cell == "no" for cell in row]) for row in table.drop("y").rows()]
+    found = standout.find_hotspots(table, "y", clusters=labels, depth=6)
+    assert len(found.scores) > 50
+    assert len(replace(found, notes=["&" * 5000] * 5000).to_html().encode()) < 2_000_000
+
+
 def test_it_stays_under_2_mb_with_many_long_rules():
     rules = standout.find_rules([[item + "&" * 400 for item in each] for each in baskets()], min_support=1)
     assert len(rules) > 10_000
@@ -101,11 +120,12 @@ def test_a_bad_path_is_named(tmp_path):
         case("nothing").report(tmp_path / "no folder" / "report.html")
 
 
-@pytest.mark.parametrize("command", ["subgroups", "itemsets", "rules"])
+@pytest.mark.parametrize("command", ["subgroups", "hotspots", "itemsets", "rules"])
 def test_the_commands_write_one_that_shows_the_command(command, tmp_path, capsys):
     source, report = tmp_path / "my baskets.txt", tmp_path / "report.html"
     source.write_text("\n".join("\t".join(each) for each in baskets()))
     given = [str(source)] if command in ("itemsets", "rules") else [str(FAULTS), "--target", "fault=yes"]
+    given += ["--clusters", "3", "--parts", "0"] if command == "hotspots" else []
     main([command, *given, "--format", "csv", "--report", str(report)])
     assert code(report.read_text(encoding="utf-8")).startswith(f"standout {command} ")
     assert capsys.readouterr().out.count("\n") > 1

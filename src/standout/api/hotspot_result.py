@@ -13,6 +13,7 @@ from standout.execution.run import Run
 from standout.hotspots.model import Model
 from standout.hotspots.profile import Trait
 from standout.hotspots.scoring import Cluster, ClusterRule
+from standout.patterns.subgroup import Subgroup
 from standout.patterns.text import value_text
 from standout.present import hotspot_text, notebook, terminal
 from standout.table.column import Column
@@ -67,6 +68,24 @@ class Hotspots(Findings):
         table = as_table(new_data, kinds={name: self.kinds[name] for name in self.model.columns})
         with Run() as run:
             return self.model.named(self.model.codes(table.load(self.model.columns, run), run))
+
+    def plot(
+        self, kind: str = "overview", subgroup: int | Subgroup | None = None, *, width: int | None = None
+    ) -> Any:
+        """As for subgroups, with the further kinds "clusters" and "profiles"."""
+        from standout.present.charts.hotspots import plot
+
+        return plot(self, kind, subgroup, width)
+
+    def plot_kinds(self, subgroup: int | Subgroup | None = None) -> list[str]:
+        from standout.present.charts.hotspots import available
+
+        return available(self, subgroup)
+
+    def to_html(self, code: str | None = None) -> str:
+        from standout.present.report import hotspots, page
+
+        return page.render(hotspots.page(self, code or self.to_python()))
 
     def to_python(self, data: str = "data") -> str:
         """Code that repeats the call. Your own labels or clusterer stand in it as `clusters`."""

@@ -73,38 +73,44 @@ def _clusters(result: HotResult, notes: list[str]) -> Listing:
     )
 
 
+def strength(trait: Trait, place: int) -> float:
+    """How much a trait sets a cluster apart, in about standard deviations."""
+    difference = trait.difference(place)
+    if trait.measure == "mean":
+        return abs(difference)
+    # In deviations, a rare level would stand out however few had it. Having beats lacking in a tie.
+    gap = 2 * difference * trait.spread
+    return gap if gap > 0 else -0.9 * gap
+
+
 def _marks(result: HotResult, place: int) -> list[str]:
     """A cluster's most marked traits, one a column."""
-
-    def strength(trait: Trait) -> float:
-        difference = trait.difference(place)
-        if trait.measure == "mean":
-            return abs(difference)
-        # In deviations, a rare level would stand out however few had it. Having beats lacking in a tie.
-        gap = 2 * difference * trait.spread
-        return gap if gap > 0 else -0.9 * gap
-
     marked: dict[str, str] = {}
-    for trait in sorted(result.traits, key=strength, reverse=True):
+    for trait in sorted(result.traits, key=lambda trait: -strength(trait, place)):
         inside = trait.inside[place]
-        if inside is not None and strength(trait) >= _MARKED and len(marked) < _TRAITS_SHOWN:
-            marked.setdefault(trait.column, _trait_text(trait, inside, result.kinds[trait.column]))
+        if inside is not None and strength(trait, place) >= _MARKED and len(marked) < _TRAITS_SHOWN:
+            write = trait_writer(trait, result.kinds[trait.column], [inside])
+            marked.setdefault(trait.column, f"{trait_name(trait)}: {write(inside)} ({write(trait.overall)})")
     *firsts, last = marked.values() or ["nothing much"]
     return [*(text + "," for text in firsts), last]
 
 
-def _trait_text(trait: Trait, inside: float, kind: Kind) -> str:
+def trait_name(trait: Trait) -> str:
     name = quoted(trait.column)
-    write: Callable[[float], str] = figures.percent
     if trait.measure == "mean":
-        write = partial(_moment, trait, kind)
-        if kind == "number":
-            # Three digits do, unless the two figures then look alike, as years would.
-            is_close = abs(inside - trait.overall) < 0.1 * abs(trait.overall)
-            write = figures.amounts(trait.overall, [inside]) if is_close else figures.short
-    else:
-        name += " missing" if trait.level is None else f" = {quoted(value_text(trait.level))}"
-    return f"{name}: {write(inside)} ({write(trait.overall)})"
+        return name
+    return name + (" missing" if trait.level is None else f" = {quoted(value_text(trait.level))}")
+
+
+def trait_writer(trait: Trait, kind: Kind, shown: Sequence[float]) -> Callable[[float], str]:
+    if trait.measure != "mean":
+        return figures.percent
+    if kind != "number":
+        return partial(_moment, trait, kind)
+    # Three digits do, unless the figures then look alike, as years would. Several share their decimals.
+    furthest = max(shown, key=lambda inside: abs(inside - trait.overall), default=trait.overall)
+    is_close = abs(furthest - trait.overall) < 0.1 * abs(trait.overall)
+    return figures.amounts(trait.overall, [furthest]) if is_close or len(shown) > 1 else figures.short
 
 
 def _moment(trait: Trait, kind: Kind, microseconds: float) -> str:

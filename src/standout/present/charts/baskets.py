@@ -111,7 +111,7 @@ def support_and_lift(result: BasketResult, width: int) -> Chart:
     )
     chart = plane.chart(
         dots,
-        style.marks([{"y": 1}]).mark_rule(color=style.INK, strokeDash=[4, 3], aria=False).encode(y=plane.y),
+        *plane.guides(1),
         others.mark_circle(size=30, color=style.LOW, opacity=0.45, aria=False).encode(
             x=plane.x, y=plane.y, tooltip="hint:N"
         ),

@@ -42,10 +42,10 @@ class Ladder:
         self._rows = []
         for text, rank in zip(texts, ranks or [""] * len(texts), strict=True):
             tall, start = style.height_of(text), self.height
-            top = start + tall + 11 if self.stacked else start
+            top = start + tall + 12 if self.stacked else start
             self.height = top + (_BAND if self.stacked else tall + 16)
             self.places.append({"top": top, "y": (top + self.height) / 2, "bottom": self.height})
-            self._rows.append({"label": text, "rank": rank, "start": start, "at": start + 9})
+            self._rows.append({"label": text, "rank": rank, "start": start, "at": start + 10})
 
     def x(self, field: str, title: str, domain: Sequence[float], number_format: str) -> alt.X:
         # The margin keeps a mark at either end clear of the text beside it.
@@ -58,6 +58,27 @@ class Ladder:
     def marks(self, records: Sequence[Record]) -> Chart:
         """The start of a layer with a record for each row."""
         return style.marks({**place, **each} for place, each in zip(self.places, records, strict=True))
+
+    def step(self, columns: int) -> float:
+        return self.width / columns
+
+    def matrix(self, heads: Sequence[str], lines: Sequence[Sequence[Record]]) -> tuple[Chart, list[Chart]]:
+        """The start of a layer of cells, and the layers that write the heads and each record's `cell`."""
+        step = self.step(len(heads))
+        cells = style.marks(
+            {**place, **record, "left": at * step, "x": (at + 0.5) * step, "right": (at + 1) * step}
+            for place, line in zip(self.places, lines, strict=True)
+            for at, record in enumerate(line)
+        )
+        tops = style.marks({"x": (at + 0.5) * step, "head": head} for at, head in enumerate(heads))
+        texts = [
+            style.words(cells, "cell", fontSize=11).encode(**style.pixels(x="x", y="y")),
+            style.words(tops, "head", y=-9, fontWeight="bold", fontSize=12 if step > 18 else 9).encode(
+                **style.pixels(x="x")
+            ),
+        ]
+        squares = cells.encode(x2="right:Q", y2="bottom:Q", **style.hint(), **style.pixels(x="left", y="top"))
+        return squares, texts
 
     def chart(self, *layers: Chart) -> Chart:
         rows, y = style.marks(self._rows), style.pixels(y="at")

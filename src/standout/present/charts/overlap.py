@@ -6,7 +6,7 @@ from standout.present import figures
 from standout.present.charts import style
 from standout.present.charts.ladder import Ladder
 from standout.present.charts.scene import Entry, Scene
-from standout.present.charts.style import Chart
+from standout.present.charts.style import Chart, Record
 
 
 def measured(scene: Scene) -> list[tuple[Entry, int]]:
@@ -20,36 +20,28 @@ def overlap(scene: Scene) -> Chart:
     subgroups, ranks = [entry.subgroup for entry, _ in known], [entry.label for entry, _ in known]
     sizes = {"rows": [f"{each.size:,}" for each in subgroups]}
     ladder = Ladder(scene.width, [scene.parts(each) for each in subgroups], sizes, ranks)
-    step, cells = ladder.width / len(known), []
-    for (entry, one), place in zip(known, ladder.places, strict=True):
-        for at, (across, other) in enumerate(known):
-            both, size = shared[one][other], entry.subgroup.size
-            share, is_own = both / size, entry is across
-            jaccard = figures.percent(both / (size + across.subgroup.size - both))
-            cells.append(
-                place
-                | {"left": at * step, "x": (at + 0.5) * step, "right": (at + 1) * step, "share": share}
-                | {
-                    "is_own": is_own,
-                }
-                | {"cell": "" if is_own or step < 34 else "<1%" if 0 < share < 0.01 else f"{share:.0%}"}
-                | {"hint": f"{entry.label} and {across.label} share {figures.rows(both)} (Jaccard {jaccard})"}
-            )
-    table = style.marks(cells)
-    squares = table.encode(x2="right:Q", y2="bottom:Q", **style.pixels(x="left", y="top"))
+    is_dense = ladder.step(len(known)) < 32
+
+    def cell(one: Entry, other: Entry, both: int) -> Record:
+        share = both / one.subgroup.size
+        jaccard = figures.percent(both / (one.subgroup.size + other.subgroup.size - both))
+        return {
+            "share": share,
+            "is_own": one is other,
+            "cell": "" if one is other or is_dense else "<1%" if 0 < share < 0.01 else f"{share:.0%}",
+            "hint": f"{one.label} and {other.label} share {figures.rows(both)} (Jaccard {jaccard})",
+        }
+
+    squares, texts = ladder.matrix(
+        ranks, [[cell(one, other, shared[i][j]) for other, j in known] for one, i in known]
+    )
     legend = alt.Legend(title=None, format="%", gradientLength=140, gradientThickness=9, tickCount=2)
-    shade = alt.Fill("share:Q", legend=legend if step < 34 else None)
+    shade = alt.Fill("share:Q", legend=legend if is_dense else None)
     shade = shade.scale(domain=[0, 1], range=["#f4f8fb", "#4ba3d6"], interpolate="rgb")
-    heads = style.marks({"x": (at + 0.5) * step, "rank": rank} for at, rank in enumerate(ranks))
     chart = ladder.chart(
         squares.transform_filter("datum.is_own").mark_rect(fill=style.PALE, stroke="white", aria=False),
-        squares.transform_filter("!datum.is_own")
-        .mark_rect(stroke="white")
-        .encode(fill=shade, **style.hint()),
-        style.words(table, "cell").encode(**style.pixels(x="x", y="y")),
-        style.words(heads, "rank", y=-9, fontWeight="bold", fontSize=12 if step > 16 else 9).encode(
-            **style.pixels(x="x")
-        ),
+        squares.transform_filter("!datum.is_own").mark_rect(stroke="white").encode(fill=shade),
+        *texts,
     )
     remark = "Read along a line: the share of that subgroup's rows that are also in each of the others."
     return scene.finish(chart, "Overlap between subgroups", remark)

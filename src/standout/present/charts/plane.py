@@ -59,6 +59,14 @@ class Plane:
         self._across, self._up = across, up
         self.x, self.y = alt.X("x:Q", **across.look(self._width)), alt.Y("y:Q", **up.look(self._height))
 
+    def guides(self, level: float, intervals: Chart | None = None) -> list[Chart]:
+        """A dashed line at a level, and bars from `y` to `end`."""
+        line = style.marks([{"y": level}]).mark_rule(color=style.INK, strokeDash=[4, 3], aria=False)
+        if intervals is None:
+            return [line.encode(y=self.y)]
+        bars = intervals.mark_rule(strokeWidth=3, opacity=0.45, aria=False)
+        return [line.encode(y=self.y), bars.encode(x=self.x, y=self.y, y2="end:Q", color=style.colour())]
+
     def chart(self, dots: Sequence[Dot], *layers: Chart) -> Chart:
         """Dots in front of the layers. One that would hide an earlier number is small, and has none."""
         numbered: dict[str, tuple[float, float]] = {}

@@ -47,7 +47,7 @@ class Scene:
 
     @property
     def number_format(self) -> str:
-        largest = max(map(abs, [self.result.population.mean or 0.0, *(each.mean for each in self.subgroups)]))
+        largest = max(abs(number) for each in self.subgroups for number in (each.mean, each.baseline))
         return "~%" if self.is_share else ",~f" if 1e-5 < largest < 1e12 else "~e"
 
     @property
@@ -57,7 +57,7 @@ class Scene:
     @property
     def outcome(self) -> str:
         """What a share counts, such as `fault = yes`."""
-        name, (value, *others) = self.result.target.name, {each.value for each in self.subgroups} or {None}
+        name, (value, *others) = self.result.target.name, {each.value for each in self.subgroups}
         value = self.result.target.value if value is None else value
         return (
             f"the subgroup's class of {name}" if others or value is None else f"{name} = {value_text(value)}"
@@ -86,9 +86,12 @@ class Scene:
         return self.result.aggregates.spread(subgroup.conditions)
 
     def colour(self, subgroup: Subgroup) -> str:
-        if subgroup == self.result.closest_miss:
+        if subgroup == self.result.closest_miss or self._is_unsure(subgroup):
             return style.MUTED
         return style.HIGH if subgroup.direction == "high" else style.LOW
+
+    def _is_unsure(self, subgroup: Subgroup) -> bool:
+        return (subgroup.p_value or 0) > float(self.result.options.get("alpha") or 0.05)
 
     def hint(self, subgroup: Subgroup) -> str:
         return sentence(subgroup, self.result)
@@ -98,6 +101,8 @@ class Scene:
         lines = [" ".join(remark for remark in remarks if remark)] if any(remarks) else []
         if self.result.closest_miss in self.subgroups and not self.is_framed:
             lines.insert(0, "Nothing stands out. This is the closest miss, and may well be chance.")
+        elif any(map(self._is_unsure, self.subgroups)) and len(self.entries) > 1:
+            lines.append("Subgroups in dark grey may well be chance.")
         if (within := self.result.options.get("within")) and not self.is_framed:
             lines.append(f"Searched: the {figures.rows(self.result.population.size)} with {within}.")
         if self.left_out:

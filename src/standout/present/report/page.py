@@ -6,11 +6,12 @@ limit, which keeps the file under 2 MB whatever the data.
 
 import base64
 import hashlib
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import metadata, resources
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import jinja2
 from markupsafe import Markup
@@ -25,7 +26,8 @@ CARDS = 20
 CARD_WIDTH = 400
 _NOTES = 60
 _LONGEST_CODE = 8_000
-_BYTES_FOR_CARDS = 600_000
+_BYTES_FOR_CHARTS = 1_250_000  # The limits on text keep the rest under 700,000.
+_BYTES_FOR_A_CHART = 130_000
 _WIDE, _NARROW = 836, 360
 
 
@@ -74,17 +76,22 @@ def render(page: Page) -> str:
         lstrip_blocks=True,
     )
     environment.filters |= {"clipped": clipped, "svg": _svg, "thousands": "{:,}".format}
-    environment.globals |= {"longest_code": _LONGEST_CODE, "wide": _WIDE, "narrow": _NARROW}
-    draw_card: Any = environment.get_template("card.html").render
-    cards, used = [], 0
+    environment.globals |= {"longest_code": _LONGEST_CODE}
+    figures = [_figure(draw) for draw in page.figures]
+    appendix = {heading: _figure(draw) for heading, draw in page.appendix.items()}
+    used = sum(len(each.encode()) for each in (*figures, *appendix.values()))
+    cards = []
     for card in islice(page.cards, CARDS):
-        cards.append(Markup(draw_card(card=card)))
-        if (used := used + len(cards[-1].encode())) > _BYTES_FOR_CARDS:
+        text = Markup(environment.get_template("card.html").render(card=card))
+        if (used := used + len(text.encode())) > _BYTES_FOR_CHARTS:
             break
+        cards.append(text)
     script = _asset("report.js")
     return environment.get_template("report.html").render(
         page=page,
         rows=list(zip(page.table.labels, page.table.descriptions, *page.table.columns.values(), strict=True)),
+        figures=figures,
+        appendix=appendix,
         cards=cards,
         notes=page.table.notes[:_NOTES],
         style=Markup(_asset("report.css")),
@@ -98,5 +105,17 @@ def _asset(name: str) -> str:
     return resources.files(__package__).joinpath(name).read_text(encoding="utf-8")
 
 
+def _figure(draw: Callable[[int], Chart]) -> Markup:
+    """A chart at two widths, of which the style sheet shows the one that fits."""
+    both = Markup('<figure class="wide">{}</figure>\n<figure class="narrow">{}</figure>')
+    return both.format(_svg(draw(_WIDE)), _svg(draw(_NARROW)))
+
+
 def _svg(chart: Chart) -> Markup:
-    return Markup(embedding.svg(chart))
+    text = embedding.svg(chart)
+    # Marks repeat long names for screen readers, which have the table too.
+    return Markup(
+        re.sub(r' aria-label="[^"<>]*"(?=[^<>]*>)', "", text)
+        if len(text.encode()) > _BYTES_FOR_A_CHART
+        else text
+    )
