@@ -28,15 +28,23 @@ def pysubgroup(frame, task):
     import pysubgroup as ps
 
     exponent = {"ps": 1.0, "bin": 0.5}[task["quality"]]
-    if task["value"] is None:
+    if task.get("model") == "AUC":
+        label, score = task["columns"]
+        target, quality = (
+            ps.SoftClassifierTarget(label, score),
+            ps.ROCAUCQF(label, subgroup_size_weight=exponent),
+        )
+    elif task["value"] is None:
         target, quality = ps.NumericTarget(task["target"]), ps.StandardQFNumeric(exponent)
     else:
         target, quality = ps.BinaryTarget(task["target"], task["value"]), ps.StandardQF(exponent)
+    ignore = task.get("columns") or [task["target"]]
     space = ps.create_selectors(
-        frame, nbins=task.get("bins", 5), ignore=[task["target"]], intervals_only=not task.get("beam")
+        frame, nbins=task.get("bins", 5), ignore=ignore, intervals_only=not task.get("beam")
     )
+    limits = [ps.MinSupportConstraint(task["min_size"])] if "min_size" in task else None
     search = ps.SubgroupDiscoveryTask(
-        frame, target, space, quality, result_set_size=task["k"], depth=task["depth"]
+        frame, target, space, quality, result_set_size=task["k"], depth=task["depth"], constraints=limits
     )
     found = (ps.BeamSearch() if task.get("beam") else ps.Apriori()).execute(search)
     return lambda: [each[1].covers(frame).nonzero()[0].tolist() for each in found.results]
@@ -45,7 +53,14 @@ def pysubgroup(frame, task):
 def cortana(frame, task):
     import pysubdisc
 
-    if task["value"] is None:
+    if "model" in task:
+        columns = task["columns"]
+        if task["model"] == "doubleBinaryTarget":
+            frame = frame.astype(dict.fromkeys(columns, bool))
+        search = getattr(pysubdisc, task["model"])(
+            frame, *([columns] if "multi" in task["model"] else columns)
+        )
+    elif task["value"] is None:
         search = pysubdisc.singleNumericTarget(frame, task["target"])
     else:
         search = pysubdisc.singleNominalTarget(frame, task["target"], task["value"])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -58,33 +59,53 @@ class Children:
             flat = flat[~now & (scores >= top.lowest())]
 
 
-def scan_table(
-    problem: Problem, top: Top, plan: Plan, job: int, table: Ints, splits: Ints, leaves: Ints
+def scan_alike(
+    problem: Problem, top: Top, plan: Plan, first: int, tables: Ints, splits: dict[int, Ints], leaves: Ints
 ) -> None:
-    """Offer every description in one table of a plan, as `scanning` does for a `Ranking`."""
-    parent, outer, inner, first = plan.jobs[job]
+    """Offer every description in those of a plan's tables whose bins start at column `first`.
+
+    `scanning` does the same for a `Ranking`. Here many tables are ranked at once, as NumPy calls are dear.
+    """
     columns = plan.columns[first:]
-    offsets = np.zeros(len(plan.sizes), np.int64)
+    offsets = np.full(len(plan.sizes), NONE)
     offsets[columns] = plan.offsets[first:-1] - plan.offsets[first]
-    leaves = leaves[np.isin(unpack(leaves)[0], columns)]
+    leaves = leaves[offsets[unpack(leaves)[0]] != NONE]
     costs, bins = problem.space.choice_costs(leaves), plan.offsets[-1] - plan.offsets[first]
-    axes = [
-        (plan.sizes[column], splits[unpack(splits)[0] == column])
-        for column in (outer, inner)
-        if column != NONE
-    ]
-    batch = max(1, BATCH_SUMS // (max(len(leaves), bins) * table.shape[1]))
-    for paths, lines in _split(plan.parents[[parent]], table.reshape(1, -1), axes):
+    batch = max(1, BATCH_SUMS // (max(len(leaves), bins) * tables.shape[1]))
+    jobs = np.flatnonzero(plan.jobs[:, 3] == first)
+    for paths, lines in _joined(_lines(plan, jobs, tables, splits), batch):
         histograms = lines.reshape(len(paths), bins, -1)
         whole = histograms[:, : plan.sizes[columns[0]]].sum(axis=1)
-        live = problem.rows.sizes(whole) > 1
+        is_live = problem.rows.sizes(whole) > getattr(problem.objective, "min_size", 1)
         if isinstance(problem.objective, Bounded):
-            live &= problem.objective.highest(whole) >= top.lowest()
-        for some in np.split(live.nonzero()[0], range(batch, live.sum(), batch)):
-            if len(some) and not (axes and problem.rows.run.stop[0]):
-                parents = Parents(paths[some], histograms[some], whole[some])
-                sums = choice_sums(parents.histograms, offsets, leaves)
-                Children.of(problem, parents, leaves, sums, costs).offer(top)
+            is_live &= problem.objective.highest(whole) >= top.lowest()
+        live = is_live.nonzero()[0]
+        for start in range(0, len(live), batch):
+            if problem.rows.run.stop[0] and (paths[0] != NONE).sum() > (plan.parents[0] != NONE).sum():
+                return
+            some = live[start : start + batch]
+            parents = Parents(paths[some], histograms[some], whole[some])
+            sums = choice_sums(parents.histograms, offsets, leaves)
+            Children.of(problem, parents, leaves, sums, costs).offer(top)
+
+
+def _lines(plan: Plan, jobs: Ints, tables: Ints, splits: dict[int, Ints]) -> Iterator[tuple[Ints, Ints]]:
+    """The paths that the jobs' tables are split into, all padded to one length, and their histograms."""
+    for job, (parent, *columns, _) in zip(jobs.tolist(), plan.jobs[jobs].tolist(), strict=True):
+        axes = [(plan.sizes.item(column), splits[column]) for column in columns if column != NONE]
+        path = np.array([plan.parents[parent].tolist() + [NONE] * (2 - len(axes))])
+        yield from _split(path, tables[plan.starts[job] : plan.starts[job + 1]].reshape(1, -1), axes)
+
+
+def _joined(pieces: Iterator[tuple[Ints, Ints]], least: int) -> Iterator[tuple[Ints, Ints]]:
+    held, count = [], 0
+    for piece in chain(pieces, [None]):
+        if piece:
+            held.append(piece)
+            count += len(piece[0])
+        if held and (count >= least or not piece):
+            yield np.concatenate([paths for paths, _ in held]), np.concatenate([lines for _, lines in held])
+            held, count = [], 0
 
 
 def _split(paths: Ints, tables: Ints, axes: list[tuple[int, Ints]]) -> Iterator[tuple[Ints, Ints]]:
@@ -94,8 +115,11 @@ def _split(paths: Ints, tables: Ints, axes: list[tuple[int, Ints]]) -> Iterator[
         return
     (codes, choices), *others = axes
     batch = max(1, BATCH_SUMS * codes // tables.size)
-    origins = np.zeros(unpack(choices[0])[0] + 1, np.int64)
-    for some in np.split(choices, range(batch, len(choices), batch)):
+    origins = np.zeros(unpack(choices.item(0))[0] + 1, np.int64) if len(choices) else choices
+    for start in range(0, len(choices), batch):
+        some = choices[start : start + batch]
         parts = choice_sums(tables.reshape(len(paths), codes, -1), origins, some)
-        longer = np.column_stack([np.tile(some, len(paths)), paths.repeat(len(some), axis=0)])
+        longer = np.empty((len(paths), len(some), paths.shape[1] + 1), np.int64)
+        longer[..., 0], longer[..., 1:] = some, paths[:, None]
+        longer = longer.reshape(len(paths) * len(some), -1)
         yield from _split(longer, parts.reshape(len(longer), -1), others)

@@ -1,7 +1,7 @@
 """Split the rows where a model's baseline or scale differs.
 
-Mixing rows that differ only in those changes a slope, a correlation or an AUC, so every unmixed subgroup would
-stand out. Fitting each stratum separately removes that. A needless split costs only a little power.
+Mixing rows that differ only in those changes a slope, a correlation or an AUC, so every unmixed subgroup
+would stand out. Fitting each stratum separately removes that. A needless split costs only a little power.
 """
 
 from collections.abc import Sequence

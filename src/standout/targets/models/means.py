@@ -78,8 +78,8 @@ class Centroid(Profile):
         return np.asarray(self.distance(inside, whole) ** 2 * inside[0] * whole[0] / outside[0])
 
     def deviate(self, inside: Floats, outside: Floats, whole: Floats, noise: float) -> Floats:
-        common, own = (self._variance(sums) for sums in (whole, inside))
-        variance = np.maximum(common + np.maximum(own - common, 0) * outside[0] / whole[0], 1e-6)
+        common, own, rest = map(self._variance, (whole, inside, outside))
+        variance = np.maximum((own * outside[0] + rest * inside[0]) / whole[0], np.maximum(common, 1e-6))
         return self.as_normal(self.chi2(inside, outside, whole) / variance)
 
     def contrast(self, inside: Floats, outside: Floats) -> tuple[None, Floats]:
