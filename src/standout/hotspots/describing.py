@@ -13,7 +13,7 @@ from standout.hotspots.tree import Grower, Node, prune
 from standout.patterns.conditions import Condition, Range
 from standout.search.encoding import Rules, make_axis
 from standout.search.methods import Searcher
-from standout.search.rows import Rows, as_bits
+from standout.search.rows import Partition, Rows, as_bits
 from standout.search.space import Space
 from standout.selection.polish import Draft, Polisher
 from standout.table.column import Column
@@ -24,6 +24,7 @@ Conditions = tuple[Condition, ...]
 
 LEAF_ROWS = 7
 _BEAM_WIDTH = 10
+_SMALL_SHARE, _FEW_ROWS = 0.01, 20
 _ROUNDING_SLACK = 0.005
 # Among rules that match equally well, the one that costs least to say wins.
 _PRICE_OF_A_NAT = 1e-4
@@ -59,29 +60,29 @@ class Describer:
     """`codes` has the cluster of each row of the columns. The run must have one thread."""
 
     def __init__(self, columns: Sequence[Column], codes: NDArray[np.int32], depth: int, run: Run) -> None:
-        axes = [make_axis(column, None, Rules(min_size=LEAF_ROWS)) for column in columns]
-        self.all_columns = columns
-        self.columns = [column for column, axis in zip(columns, axes, strict=True) if axis.choice_count]
-        self.space = Space([axis for axis in axes if axis.choice_count])
-        self.codes, self.depth = codes, min(depth, len(self.columns))
+        self.all_columns, self.codes, self.depth, self.run = columns, codes, depth, run
         self.min_size = max(min(LEAF_ROWS, len(codes) // 20), 1)
-        self.rows = Rows(self.columns, [Column("cluster", "category", codes)], None, run)
+        self.space, self.rows = self._encoded(None)
         (self.sample,) = self.rows.partitions
-        if self.columns:
-            self.sample.encode(self.space.axes)
+        self.columns = list(self.sample.columns.values())
 
     def search(self, code: int) -> list[Candidate]:
         """The rule with the best F1 for a cluster, if any rule leaves out a row."""
-        rows, is_member = self.rows, self.codes == code
         if not self.columns:
             return []
-        self.sample.stats = np.column_stack([self.sample.tallies(rows.count_bits), is_member])
-        objective = FMeasure(int(is_member.sum()), rows.size - 1, rows.count_bits)
-        pruner = Polisher(self.space, rows, objective)
-        tuner = Polisher(self.space, rows, replace(objective, slack=_ROUNDING_SLACK))
-        hits = Searcher(self.space, rows, self.depth, "beam", _BEAM_WIDTH).top(objective, 1)
-        drafts = [tuner.tuned(pruner.pruned(Draft.of(hit.path, self.space))) for hit in hits]
-        return [Candidate(pruner.pruned(draft).shown(self.space), code, main=True) for draft in drafts]
+        space, rows, is_member = self.space, self.rows, self.codes == code
+        members = int(is_member.sum())
+        if members < max(_SMALL_SHARE * rows.size, _FEW_ROWS):
+            # It could hide inside one bin, so the grid is laid again as if it were half of the rows.
+            space, rows = self._encoded(np.where(is_member, rows.size // members, 1))
+        (sample,) = rows.partitions
+        sample.stats = np.column_stack([sample.tallies(rows.count_bits), is_member])
+        objective = FMeasure(members, rows.size - 1, rows.count_bits)
+        pruner = Polisher(space, rows, objective)
+        tuner = Polisher(space, rows, replace(objective, slack=_ROUNDING_SLACK))
+        hits = Searcher(space, rows, min(self.depth, len(space.axes)), "beam", _BEAM_WIDTH).top(objective, 1)
+        drafts = [tuner.tuned(pruner.pruned(Draft.of(hit.path, space))) for hit in hits]
+        return [Candidate(pruner.pruned(draft).shown(space), code, main=True) for draft in drafts]
 
     def tree(self, leaves: int, complexity: float = 0.0) -> Node:
         """As in rpart, a split must save more than `complexity` times the rows that the root misplaces."""
@@ -117,6 +118,17 @@ class Describer:
             rows = blake2b(self.sample.cover(each.conditions).data).digest()
             kept.setdefault((rows, each.code) if each.main and rows in kept else rows, each)
         return list(kept.values())
+
+    def _encoded(self, weights: Ints | None) -> tuple[Space, Rows]:
+        """The columns that offer a condition, with cuts at the quantiles that the weights give."""
+        rules = Rules(min_size=self.min_size)
+        axes = {column: make_axis(column, weights, rules) for column in self.all_columns}
+        axes = {column: axis for column, axis in axes.items() if axis.choice_count}
+        rows = Rows(list(axes), [Column("cluster", "category", self.codes)], None, self.run)
+        space = Space(list(axes.values()))
+        if axes:
+            rows.each(Partition.encode, space.axes)
+        return space, rows
 
     def _simplified(self, rule: Conditions, code: int) -> Conditions:
         """Drop what keeps out hardly any rows, and then what helps the match least until it is short."""

@@ -17,7 +17,10 @@ Floats = NDArray[np.float64]
 SCALES = ("auto", "standard", "none")
 MOST_LEVELS = 32
 _SKEWED = 1.0
-_KNEE = 0.3  # Of the median positive value. Far below it the logarithm is a straight line.
+# The quantile of the positive values at which log(1 + x / unit) starts to bend: without and with many zeros.
+# A sharp bend would reduce a mostly zero column to "zero or not", and flatten the tail where hot spots lie.
+_KNEES = 0.05, 0.75
+_MANY_ZEROS = 0.25
 _LEAST_VARIANCE = 0.1
 # A cell further out than this many times the fitted range counts as lying there. If the fit itself meets
 # an infinite cell, the range is the limit, or that cell would dwarf every other distance.
@@ -163,7 +166,8 @@ def _standardised(feature: Scaled, cells: Floats, may_log: bool) -> Scaled:
     logged = may_log and cells.min() >= 0 and _skewness(cells / unit) > _SKEWED
     if logged:
         # Unlike log(1 + x), this gives the same clusters for dollars as for cents.
-        unit = max(_KNEE * float(np.quantile(cells[cells > 0], 0.5, method="lower")), unit * 1e-300, 1e-300)
+        knee = _KNEES[bool(np.mean(cells == 0) > _MANY_ZEROS)]
+        unit = max(float(np.quantile(cells[cells > 0], knee, method="lower")), unit * 1e-300, 1e-300)
     cells = np.log1p(cells / unit) if logged else cells / unit
     return replace(
         feature, unit=unit, logged=bool(logged), centre=float(cells.mean()), spread=float(cells.std()) or 1.0

@@ -56,7 +56,7 @@ def profile(rows: Rows, sample: Sequence[Column], clusters: str, codes: Sequence
             if counted.any():
                 mean = totals.sum() / counted.sum()
                 spread = math.sqrt(max(squares.sum() / counted.sum() - mean * mean, 0)) * unit
-                means = _ratios((totals + origin * counted), counted / unit)
+                means = _ratios(totals + origin * counted, counted, unit)
                 traits.append(
                     Trait(column.name, "mean", float(mean + origin) * unit, spread, means, zone=column.zone)
                 )
@@ -65,8 +65,10 @@ def profile(rows: Rows, sample: Sequence[Column], clusters: str, codes: Sequence
     return [trait for trait in traits if trait.measure == "mean" or trait.overall]
 
 
-def _ratios(tops: Floats, bottoms: Floats) -> tuple[float | None, ...]:
-    return tuple(float(top / bottom) if bottom else None for top, bottom in zip(tops, bottoms, strict=True))
+def _ratios(tops: Floats, bottoms: Floats, unit: float = 1.0) -> tuple[float | None, ...]:
+    return tuple(
+        float(top / bottom) * unit if bottom else None for top, bottom in zip(tops, bottoms, strict=True)
+    )
 
 
 def _share(name: str, counts: Floats, sizes: Floats, level: Value | None) -> Trait:

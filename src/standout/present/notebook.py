@@ -28,5 +28,5 @@ def _row(tag: str, label: str, description: str, cells: Iterable[object], hint: 
     figures = "".join(
         f'<{tag} style="text-align:right;white-space:nowrap">{escape(str(cell))}</{tag}>' for cell in cells
     )
-    start = f'<{tag}>{label}</{tag}><{tag} style="text-align:left">{escape(description)}</{tag}>'
+    start = f'<{tag}>{escape(label)}</{tag}><{tag} style="text-align:left">{escape(description)}</{tag}>'
     return f'<tr title="{escape(hint)}">{start}{figures}</tr>'
