@@ -32,7 +32,7 @@ def write_table(path: Path) -> None:
 
 
 def descriptions() -> list[str]:
-    """From half of the rows to a few thousand. No column comes twice, so nothing is answered from a cache."""
+    """From half of the rows to a few thousand. The first use of each column is among them."""
     return [
         *(f"x{at} >= 0" for at in range(4)),
         *(f"c{at} != v1 and x{at + 4} < 1.5" for at in range(4)),
@@ -77,20 +77,25 @@ def measure(page: Page) -> None:
         run = page.start(target, ignore=[each for each in TARGETS.values() if each != target], depth=2)
         while page.state()["state"] == "running":
             time.sleep(0.1)
-        page.ask("zoom", run=run, where="")  # As the page does on showing a result.
-        for label, action in (("edit", "subgroup"), ("zoom", "zoom"), ("page of rows", "rows")):
-            line(
-                f"{label}, {kind}",
-                [page.milliseconds(action, run=run, where=each) for each in descriptions()],
-            )
+        times = {
+            action: [page.milliseconds(action, run=run, where=each) for each in descriptions()]
+            for action in ("subgroup", "zoom", "rows")
+        }
+        line(f"edit, {kind}", times["subgroup"])
+        line(f"zoom, {kind}", times["zoom"])
+        line(
+            f"both, as a click asks, {kind}",
+            list(map(sum, zip(times["subgroup"], times["zoom"], strict=True))),
+        )
+        line(f"page of rows, {kind}", times["rows"])
 
     long = page.start("cost", ignore=["failed"], depth=5, method="bsd")
-    while page.state()["stage"] != "Searching":
+    while page.state()["stage"] != "Searching" and page.state()["state"] == "running":
         time.sleep(0.1)
     line("progress, during a search", [page.milliseconds("runs") for _ in range(50)])
     for label, action in (("edit", "subgroup"), ("zoom", "zoom")):
-        times = [page.milliseconds(action, run=run, where=each) for each in descriptions()]
-        line(f"{label}, mean, during a search", times)
+        during = [page.milliseconds(action, run=run, where=each) for each in descriptions()]
+        line(f"{label}, mean, during a search", during)
     if page.state()["state"] != "running":
         raise RuntimeError("The long search ended before it could be cancelled.")
     page.ask("cancel", run=long)

@@ -7,6 +7,7 @@ import json
 import duckdb
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 
 import standout
@@ -220,3 +221,40 @@ def test_one_line_adds_a_model_target(serve, monkeypatch):
     frame = frame.dropna(subset=["humidity", "torque"])
     assert edited["mark"]["mean"] == pytest.approx(frame.torque.corr(frame.repair_cost))
     assert served.ask("zoom", run=run, where=edited["where"])["size"] == len(frame)
+
+
+def test_every_kind_of_column_can_be_shown_zoomed_and_moved(serve, tmp_path):
+    random, rows = np.random.default_rng(3), 300
+    moments = pl.Series(random.integers(10**15, 2 * 10**15, rows)).cast(pl.Datetime("us"))
+    cells = {
+        "zoned": moments.dt.replace_time_zone("UTC").dt.convert_time_zone("Europe/Paris"),
+        "clock": moments.dt.time(),
+        "lasting": moments - moments.min(),
+        "flag": [[True, False, None][at] for at in random.integers(3, size=rows)],
+        "grade": pl.Series(random.choice(["low", "mid", "top"], rows)).cast(pl.Enum(["low", "mid", "top"])),
+        "vast": random.choice([-np.inf, -1e308, 0, 1e-300, 1e308, np.inf], rows),
+        "odd text": random.choice(["", " ", "a\nb", "and", "x and y", "\\", "1.0"], rows),
+        "lists": [[at] for at in range(rows)],
+        "void": pl.Series([None] * rows, dtype=pl.String),
+        "same": [7] * rows,
+        "y": random.normal(size=rows) * 1e150,
+    }
+    pl.DataFrame(cells).write_parquet(path := tmp_path / "kinds.parquet")
+    served = serve(path)
+    shown = [name for name in cells if name != "lists"]
+    assert [each["name"] for each in served.ask("columns")["columns"]] == shown
+    assert [each["name"] for each in served.ask("preview")["columns"]] == shown
+    run = served.search("y", depth=1)
+    columns = served.ask("zoom", run=run, where="")["columns"]
+    assert {each["name"] for each in columns} == set(shown) - {"void", "same", "y"}
+    for line in (line for each in columns for line in each["values"]):
+        edited = served.ask("subgroup", run=run, where=line["condition"])
+        assert (edited["cells"]["rows"], edited["mark"]["mean"]) == (
+            str(line["size"]),
+            pytest.approx(line["mean"]),
+        )
+    for each in columns:
+        subject = {"run": run, "where": each["values"][0]["condition"]}
+        exported = csv.reader(io.StringIO(served.ask("export_rows", **subject)["text"]))
+        assert len(list(exported)) == each["values"][0]["size"] + 1
+    assert len(served.ask("subgroup_charts", **subject, width=500)["charts"]) == 2

@@ -260,7 +260,7 @@ def test_hot_spots_and_baskets(page, serve, groceries):
     expect(page.locator("svg.marks").first).to_contain_text(f"Inside: {(PUMPS.plant == 'Brno').sum()} rows")
 
     page.get_by_label("File to open").set_input_files(groceries)
-    expect(page.locator("#file")).to_contain_text("groceries.txt")
+    expect(page.locator("#file strong")).to_have_text("groceries.txt")
     button(page, "Rules").click()
     button(page, "Find rules").click()
     page.get_by_label("Filter the results").fill("jam bread")

@@ -2,6 +2,7 @@
 
 import contextlib
 import inspect
+import json
 import mimetypes
 from collections.abc import AsyncIterator
 from pathlib import Path
@@ -37,7 +38,9 @@ def create_app(workspace: Workspace, token: str, upload_limit: int) -> Starlette
         except (KeyError, TypeError, ValueError):
             return JSONResponse({"error": "The explorer has no such action."}, 400)
         # Off the event loop, so that a slow answer holds up no other.
-        return JSONResponse(await run_in_threadpool(action, workspace, **arguments))
+        answer = await run_in_threadpool(action, workspace, **arguments)
+        # As ASCII, since a file's name need not be valid Unicode.
+        return Response(json.dumps(answer, allow_nan=False), media_type="application/json")
 
     async def upload(request: Request) -> Response:
         path = await uploads.receive(request)

@@ -9,7 +9,7 @@ from standout.explorer.search import Search
 from standout.search.rows import Rows
 from standout.selection.aggregating import aggregate
 
-_OF_ONE = ("distribution", "contributions")
+_OF_ONE = ("distribution", "model", "contributions")
 
 
 def result_chart(search: Search, kind: str | None, width: int) -> dict[str, Any]:

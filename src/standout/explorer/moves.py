@@ -8,10 +8,10 @@ from standout.explorer.columns import commonest
 from standout.patterns.conditions import Condition, Differs, Equals, Missing, Range, named_values
 from standout.patterns.text import condition_text
 from standout.patterns.values import to_number
-from standout.search.encoding import Rules, make_axis
+from standout.search.encoding import Bins, Rules, make_axis
 from standout.table.column import Column, Value
 
-_STOPS = 40
+_GRIDS: tuple[Bins, ...] = (36, "auto")
 _LEVELS = 50
 _cuts_by_column: WeakKeyDictionary[Column, list[Value]] = WeakKeyDictionary()
 
@@ -41,11 +41,13 @@ def _values(column: Column) -> list[Value]:
 
 
 def _cuts(column: Column) -> list[Value]:
-    """Round numbers near the column's quantiles, or its levels."""
+    """Round numbers near the column's quantiles, or its levels. The search's own grid adds the tails."""
     if column not in _cuts_by_column:
-        axis = make_axis(column, None, Rules(numeric="thresholds", bins=_STOPS))
-        ranges = (each for each in map(axis.condition, axis.listed.tolist()) if isinstance(each, Range))
-        _cuts_by_column[column] = [each.low for each in ranges if each.low is not None]
+        axes = [make_axis(column, None, Rules(numeric="thresholds", bins=bins)) for bins in _GRIDS]
+        conditions = (axis.condition(choice) for axis in axes for choice in axis.listed.tolist())
+        _cuts_by_column[column] = [
+            each.low for each in conditions if isinstance(each, Range) and each.low is not None
+        ]
     return _cuts_by_column[column]
 
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from standout.errors import InputError
 from standout.explorer.focus import mark
-from standout.explorer.listings import listings
+from standout.explorer.listings import glossary, listings
 from standout.explorer.paging import page_of
 from standout.explorer.search import Search
 from standout.patterns.text import condition_text, value_text
@@ -43,6 +43,7 @@ def results(search: Search, text: str, sort: str, descending: bool, start: int) 
         "notes": list(map(search.dataset.named, search.result.notes)),
         "noun": whole.noun,
         "columns": list(whole.columns),
+        "meanings": glossary(search.result),
         "rows": rows,
         "page": page,
     }

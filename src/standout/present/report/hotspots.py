@@ -12,7 +12,7 @@ from standout.present.report import subgroups
 from standout.present.report.page import TABLE_ROWS, Page
 
 _ALPHA = 0.05
-_GLOSSARY = {
+GLOSSARY = {
     "p": "How often chance alone would give a rule this strong, with all the rules tried accounted for.",
     "cluster": "The cluster of similar rows that the rule describes.",
     "precision": "The share of the rule's rows that are in that cluster.",
@@ -45,7 +45,7 @@ def page(result: HotResult, code: str) -> Page:
         lead=[plain.lead[0], f"The rows fall into {len(result.scores):,} clusters.", _verdict(is_real)],
         findings=findings,
         table=replace(table, notes=plain.table.notes),
-        glossary={**plain.glossary, **_GLOSSARY},
+        glossary={**plain.glossary, **GLOSSARY},
         cards=cards,
         figures=[
             *plain.figures,

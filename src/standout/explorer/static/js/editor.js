@@ -69,7 +69,8 @@ export function editor(onedit) {
           edit(join(before.with(at, end.conditions[place])));
         },
         // The other end's stops depend on this one, so the list is drawn again when it is let go.
-        onlostpointercapture: release,
+        onchange: release,
+        onpointercancel: release,
         onpointerup: release,
       });
       function release() {

@@ -3,9 +3,9 @@
 import { capital, h, percentOf } from "./dom.js";
 
 const STATUSES = {
-  significant: ["✓ Significant", "It passed a test that allows for the whole search."],
+  significant: ["✓ Significant", "This subgroup passed a test that allows for the whole search."],
   found: ["Found, untested", "This run tested nothing."],
-  chance: ["Not significant", "With the whole search allowed for, it may well be chance."],
+  chance: ["Not significant", "With the whole search allowed for, this may well be chance."],
   edited: [
     "✎ Edited, untested",
     "An edit is chosen by looking at these rows, so it gets no p-value, and its figures may flatter it. Check it on new data.",

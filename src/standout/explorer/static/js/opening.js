@@ -22,6 +22,7 @@ export function offerOpening(limit) {
     announce("opened");
     await act("overview");
     location.hash = "data";
+    scrollTo(0, 0);
   }
 
   for (const id of ["open", "choose"])

@@ -7,14 +7,6 @@ import { asChoices, button, empty, filterBox, notes, pager, problem, switcher } 
 import { capital, counted, fill, h } from "./dom.js";
 import { exportMenu, pythonPanel } from "./exports.js";
 import { bar, description, figureName, scaleOf } from "./marks.js";
-import { state } from "./state.js";
-
-const MEANINGS = {
-  lift: "As a multiple of the overall figure",
-  interval: "A confidence interval that allows for the search",
-  z: "Standard errors from the overall figure",
-  p: "The p-value, corrected for the whole search",
-};
 
 /** `onselect(where, value)` opens a subgroup: at the start `first`, or else the best. Itemsets and rules have none. */
 export function resultsCard(run, onselect, first) {
@@ -23,7 +15,7 @@ export function resultsCard(run, onselect, first) {
   const query = { run: run.number, text: "", sort: "#", descending: false, start: 0 };
   const load = (change) => request({ ...Object.assign(query, change) });
   const filter = filterBox("Filter the results", (text) => load({ text, start: 0 }));
-  let selected = null;
+  let [selected, meanings] = [null, {}];
 
   const request = asker(
     "result",
@@ -47,9 +39,9 @@ export function resultsCard(run, onselect, first) {
   function begin(answer) {
     const { noun } = answer;
     const title = run.found ? counted(run.found, noun) : run.baskets ? `No ${noun}s` : "Nothing stands out";
-    const source = run.file === state.dataset.name ? "" : `From ${run.file}. `;
+    meanings = answer.meanings;
     const lines = answer.heading.map((line) => line.replace(/^Nothing stands out\.\s*/, ""));
-    fill(heading, h("h2", {}, title), h("p", {}, source + lines.join(" ")));
+    fill(heading, h("h2", {}, title), h("p", {}, lines.join(" ")));
     fill(remarks, notes(answer.notes));
     filter.hidden = run.found < 2;
     const { where, value } = first ?? (run.found ? answer.rows[0] : { where: "", value: null });
@@ -69,7 +61,7 @@ export function resultsCard(run, onselect, first) {
       {
         class: look,
         scope: "col",
-        title: MEANINGS[name],
+        title: meanings[name],
         "aria-sort": current ? (query.descending ? "descending" : "ascending") : null,
       },
       sorts ? button(label, sort, { "data-key": `sort ${name}` }) : label,

@@ -3,11 +3,11 @@
 import { button, problem } from "./controls.js";
 import { fill, h } from "./dom.js";
 import { resultsCard } from "./results.js";
-import { act } from "./state.js";
+import { act, state } from "./state.js";
 import { subgroupCard } from "./subgroup.js";
 
 export function runView(number) {
-  const element = h("div.stack");
+  const [element, source] = [h("div.stack"), h("p.hint")];
   const [stage, clock, bar] = [
     h("span", { role: "status" }),
     h("span.hint"),
@@ -44,7 +44,9 @@ export function runView(number) {
   }
 
   function refresh(run) {
-    if (run.state !== shown) fill(element, draw(run));
+    if (run.state !== shown) fill(element, source, draw(run));
+    source.hidden = run.file === state.dataset.name;
+    source.textContent = `This run is on ${run.file}, which was open before.`;
     shown = run.state;
     if (stage.textContent !== run.stage) stage.textContent = run.stage;
     clock.textContent = `${run.seconds.toFixed(0)} s`;
