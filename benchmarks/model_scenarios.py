@@ -136,6 +136,21 @@ def planted(seed: int, kind: str, rows: int):
     return frame, make(random, group), direction, group
 
 
+def by_town(seed: int, kind: str, rows: int):
+    """Each of 25 towns has a baseline of its own, and that of x goes with it."""
+    random = np.random.default_rng([seed, 7])
+    town = random.integers(0, 25, rows)
+    frame, base = (
+        predictors(random, rows, 12).assign(town=[f"t{at}" for at in town]),
+        random.normal(0, 2, 25)[town],
+    )
+    if kind == "Regression":
+        return frame, _line(random, town, x=random.normal(base / 2), base=base)
+    return frame, _scores(random, town, base=base) if kind == "AUC" else _pair(
+        random, town, r=0.7, shifts=(0, base)
+    )
+
+
 def repeated(seed: int, rows: int):
     """Units of about eight rows, each with a slope of its own. Every other column belongs to the unit."""
     random = np.random.default_rng([seed, 6])

@@ -13,6 +13,7 @@ from scenarios import jaccard
 import standout
 
 SIZES = 300, 2000
+TOWNS = [f"{kind}: a baseline for each of 25 towns" for kind in ("Regression", "Correlation", "AUC")]
 find = partial(standout.find_subgroups, threads=1)
 
 
@@ -24,9 +25,11 @@ def false_alarms(runs: int, word: str) -> None:
         direction = ("high", "low", "both")[seed % 3] if has_sign else "high"
         if kind in scenarios.NULLS:
             return bool(find(*scenarios.null(seed, kind, rows), direction=direction))
+        if kind in TOWNS:
+            return bool(find(*scenarios.by_town(seed, kind.partition(":")[0], rows), direction=direction))
         return bool(find(*scenarios.repeated(seed, rows), direction=direction, groups="unit"))
 
-    for kind in (kind for kind in [*scenarios.NULLS, "Regression: repeated units"] if word in kind):
+    for kind in (kind for kind in [*scenarios.NULLS, *TOWNS, "Regression: repeated units"] if word in kind):
         shares = (np.mean([alarm(kind, seed, rows) for seed in range(runs)]) for rows in SIZES)
         print(f"| {kind} | " + " | ".join(f"{share:.0%}" for share in shares) + " |", flush=True)
 

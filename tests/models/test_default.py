@@ -32,6 +32,13 @@ def test_one_model_everywhere_gives_nothing(family):
     assert sum(alarms) <= 3
 
 
+@pytest.mark.parametrize("kind", ["Regression", "Correlation", "AUC"])
+def test_a_baseline_for_each_of_many_levels_gives_nothing(kind):
+    assert not any(
+        standout.find_subgroups(*scenarios.by_town(seed, kind, 8000), direction="both") for seed in (0, 1)
+    )
+
+
 def test_repeated_units_are_allowed_for():
     def alarms(**options):
         cases = (scenarios.repeated(seed, 1500) for seed in range(12))

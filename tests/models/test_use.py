@@ -52,7 +52,7 @@ def test_evaluate_measures_each_part_of_other_data(kind):
     rows = find(kind)[:1].evaluate(other, by="b").to_dicts()
     for row, (_, part) in zip(rows, other.groupby("b"), strict=True):
         assert row["size"] == (part.a == "p").sum()
-        assert row["mean"] == pytest.approx(oracle.statistic(kind, part[part.a == "p"], part))
+        assert row["mean"] == pytest.approx(oracle.statistic(kind, part[part.a == "p"], part, other))
         assert row["baseline"] == pytest.approx(oracle.statistic(kind, part, part))
         assert row["p_value"] < 0.3
 

@@ -70,8 +70,8 @@ def preview(space: Workspace, start: int = 0, first_column: int = 0) -> Json:
 
 
 @action
-def measures(space: Workspace, column: str) -> Json:
-    return targets.measures(space.open_dataset.table.column(column))
+def measures(space: Workspace, column: str, kind: str = targets.PLAIN) -> Json:
+    return targets.measures(space.open_dataset.table.column(column), kind)
 
 
 @action

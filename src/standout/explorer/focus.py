@@ -51,7 +51,7 @@ class Focus:
         if len(own) > _MOST_CONDITIONS:
             raise InputError(f"A description can have up to {_MOST_CONDITIONS} conditions.")
         if target.kind != "classes":
-            return cls(search, fixed, own, target.value if target.kind == "share" else None)
+            return cls(search, fixed, own, target.value)
         column = table.column(target.name)
         return cls(search, fixed, own, column.levels[0] if value is None else coerce(column, value))
 

@@ -1,9 +1,6 @@
 """The kinds of target that the picker offers.
 
-A model target needs one line in `KINDS`, such as `"Correlation": Kind("A correlation", ("x", "y"))`: its
-public class, and a column for each argument. The picker, the search and the live figures follow from that,
-since they pass `Target.arguments` to the public functions. The zoom table then shows sizes alone, until
-`Lens` learns the model's sums.
+A model target needs one line in `KINDS`: its public class, and a label for each of its columns.
 """
 
 from dataclasses import dataclass
@@ -28,9 +25,24 @@ _FEW_NUMBERS = 20
 class Kind(NamedTuple):
     label: str
     roles: tuple[str, ...]
+    counts_value: bool = False  # Whether a value of its first column can be chosen.
+    optional: int = 0  # How many of the last roles may stay empty.
 
 
-KINDS = {PLAIN: Kind("A share or a mean", ("Target",))}
+KINDS = {
+    PLAIN: Kind("A share or a mean", ("Target",), True),
+    "Correlation": Kind("A correlation", ("First number", "Second number")),
+    "Regression": Kind("The slope of a line", ("Predictor (x)", "Response (y)")),
+    "Effect": Kind("A treatment's effect", ("Outcome", "Treatment"), True),
+    "Rate": Kind("A rate of events", ("Events", "Exposure"), True),
+    "AUC": Kind("How well a score ranks (AUC)", ("Label", "Score"), True),
+    "Distribution": Kind("A whole distribution", ("Column",)),
+    "Means": Kind(
+        "Several means at once",
+        ("First number", "Second number", "Third number", "Fourth number"),
+        optional=2,
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -43,8 +55,10 @@ class Target:
     def chosen(cls, table: Table, kind: str, columns: list[str], value: str | None = None) -> "Target":
         if kind not in KINDS:
             raise unknown("kind of target", kind, KINDS)
-        if len(columns) != len(KINDS[kind].roles) or None in columns:
+        roles = KINDS[kind].roles
+        if len(columns) != len(roles) or None in columns[: len(roles) - KINDS[kind].optional]:
             raise InputError("Choose a target first.")
+        columns = [name for name in columns if name is not None]
         return cls(kind, tuple(columns), None if value is None else coerce(table.column(columns[0]), value))
 
     @property
@@ -52,7 +66,7 @@ class Target:
         """The `target` and `value` of the public functions."""
         if self.kind == PLAIN:
             return self.columns[0], self.value
-        return getattr(import_module("standout"), self.kind)(*self.columns), None
+        return getattr(import_module("standout"), self.kind)(*self.columns), self.value
 
     def scope(self, table: Table, within: str | None, weights: str | None) -> Scope:
         return find_scope(table, [table.column(name) for name in self.columns], weights, within)
@@ -64,7 +78,7 @@ class Target:
         return f"{self.kind}({', '.join(self.columns)})"
 
 
-def measures(column: Column) -> dict[str, Any]:
+def measures(column: Column, kind: str = PLAIN) -> dict[str, Any]:
     """What can be measured of a column, and what the search would choose. The value None is no one value."""
     present = column.take(~column.missing())
     if not len(present.values):
@@ -81,7 +95,14 @@ def measures(column: Column) -> dict[str, Any]:
         numbers = np.unique(present.values)
         values = [to_value(column, number) for number in numbers] if len(numbers) <= _FEW_NUMBERS else []
     whole = {"mean": "Its mean", "classes": "Each class in turn"}.get(info.kind) if info else None
+    if kind != PLAIN:
+        # A model counts one value, or takes the numbers as they are.
+        whole = "Its numbers" if info and info.kind == "mean" and kind != "AUC" else None
     choices: list[tuple[str | None, str]] = [(None, whole)] if whole else []
-    choices += [(text, f"Share of {text}") for text in map(value_text, values)]
+    choices += [
+        (text, f"Share of {text}" if kind == PLAIN else f"Count {text}") for text in map(value_text, values)
+    ]
+    if not choices:
+        raise InputError(f"The label {column.name!r} must hold classes, not a measurement.")
     usual = choices[0][0] if info is None or info.value is None else value_text(info.value)
     return {"choices": choices, "usual": usual}

@@ -1,5 +1,6 @@
 """The zoom table: inside a subgroup, each other column's values with their size and target."""
 
+import math
 import threading
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
@@ -16,10 +17,12 @@ from standout.patterns.conditions import Condition, Equals, Missing, Range, name
 from standout.patterns.mask import mask
 from standout.patterns.text import condition_text, value_text
 from standout.present import figures
+from standout.present.model_text import STATISTICS, capitalised
 from standout.search.axis import Axis
 from standout.search.choices import unpack
 from standout.search.counting import count_tables, histogram_plan
 from standout.search.mean import Mean, load_statistics
+from standout.search.model import Fitted
 from standout.search.rows import Floats, Ints, Partition
 from standout.table.column import Value
 from standout.table.table import Table
@@ -38,10 +41,10 @@ class Cell(NamedTuple):
 
 
 class Counts(NamedTuple):
-    """By bin, every column's end to end. A model target has sizes only."""
+    """By bin, every column's end to end. NaN where a model has no statistic."""
 
     sizes: Ints
-    means: Floats | None
+    means: Floats
     size: int
     mean: float | None
 
@@ -52,13 +55,18 @@ class Lens:
     def __init__(
         self, table: Table, target: Target, within: str | None, weights: str | None, ignore: Sequence[str]
     ) -> None:
-        self._has_mean = target.kind == PLAIN
         self._scope = target.scope(table, within, weights)
         options = Options(numeric="bins", bins=_BINS, nominal="values", weights=weights, ignore=ignore)
         # The run lasts as long as the lens, and its threads end when that is collected.
         searcher = prepare(self._scope, target.columns, options, Run()).searcher
         self._space, self._rows = searcher.space, searcher.rows
         self._plan = histogram_plan(self._space, [()])
+        asked, value = target.arguments
+        model = (
+            None if target.kind == PLAIN else asked.model(self._scope.outcomes, self._scope.weights, value)
+        )
+        self._fitted = model and Fitted(self._rows, model)
+        self._heading = model and capitalised(STATISTICS[target.kind][0])
         self._counting = threading.Lock()  # The partitions hold the statistics of one class at a time.
         self._loaded: tuple[Value | None, Mean, float] | None = None
 
@@ -85,26 +93,40 @@ class Lens:
             values = [_line(self._space.axes[places[name]], cell, counts.size, write) for cell in cells]
             columns.append({"name": name, "values": values, "hidden": hidden})
         level = None if counts.mean is None else write(counts.mean)
-        measure = "" if counts.mean is None else "Mean" if value is None else "Share"
+        measure = self._heading or ("Mean" if value is None else "Share")
         whole = {"size": counts.size, "mean": counts.mean, "level": level, "measure": measure}
         return {"columns": columns, "page": page, **whole}
 
     def _count(self, conditions: Sequence[Condition], value: Value | None) -> Counts:
         inside = mask(conditions, self._scope.table)
         inside = inside if self._scope.kept is None else inside[self._scope.kept]
+        if self._fitted:
+            return self._count_model(self._fitted, inside)
         with self._counting:
             mean, factor = self._load(value)
             sums = self._rows.total(self._count_block, inside)
         # Every column's bins hold all the rows, so the first column's add up to the subgroup.
         sums = np.vstack([sums, sums[: self._space.offsets[1]].sum(axis=0)])
         sizes = self._rows.sizes(sums)
-        if not self._has_mean:
-            return Counts(sizes, None, int(sizes[-1]), None)
         levels = mean.level + sums[:, 1] / factor / np.maximum(sizes, 1)
         if mean.overall.binary:
             levels = np.rint(levels * sizes) / np.maximum(sizes, 1)  # So that none is exactly 0.
         means = np.ldexp(levels + mean.centre, mean.power)
         return Counts(sizes, means, int(sizes[-1]), float(means[-1]))
+
+    @np.errstate(all="ignore")
+    def _count_model(self, fitted: Fitted, inside: NDArray[np.bool_]) -> Counts:
+        def sums_by(block: Partition, column: int | None) -> Floats:
+            members = inside[block.start : block.start + len(block)].nonzero()[0]
+            weights = None if block.weights is None else block.weights[members]
+            bins = block.cells[members] if column is None else block.codes[members, column].astype(np.intp)
+            count = 1 if column is None else int(self._space.sizes[column])
+            return fitted.model.sums(block.values[:, members], weights, bins, count)
+
+        tables = [self._rows.total(sums_by, column) for column in [*range(len(self._space.axes)), None]]
+        sizes = np.concatenate([table[0] for table in tables]).astype(np.int64)
+        means = np.concatenate([fitted.model.statistic(table, fitted.whole) for table in tables])
+        return Counts(sizes, means, int(sizes[-1]), _known(means.item(-1)))
 
     def _count_block(self, block: Partition, inside: NDArray[np.bool_]) -> Ints:
         # The conditions may name columns that the block lacks, so it cannot pick the members itself.
@@ -128,14 +150,14 @@ class Lens:
         occupied = int(np.count_nonzero(sizes))
         largest = (-sizes).argsort(kind="stable")[: min(most, occupied)].tolist()
         cells = [
-            Cell(
-                int(choices[at]),
-                int(sizes[at]),
-                None if counts.means is None else counts.means.item(bins[at]),
-            )
+            Cell(int(choices[at]), int(sizes[at]), _known(counts.means.item(bins[at])))
             for at in sorted(largest, key=codes.item)
         ]
         return cells, occupied - len(cells)
+
+
+def _known(mean: float) -> float | None:
+    return mean if math.isfinite(mean) else None
 
 
 def _contrast(cells: Sequence[Cell], counts: Counts) -> float:
@@ -144,7 +166,8 @@ def _contrast(cells: Sequence[Cell], counts: Counts) -> float:
         return 0.0
     z, overall = Quality("z", Z), Overall(counts.size, counts.mean, 1.0, False)
     return max(
-        (z.of(size, (mean or 0.0) - counts.mean, overall, "both") for _, size, mean in cells), default=0
+        (z.of(size, mean - counts.mean, overall, "both") for _, size, mean in cells if mean is not None),
+        default=0,
     )
 
 

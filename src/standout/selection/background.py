@@ -4,21 +4,26 @@ Mixing rows that differ only in those changes a slope, a correlation or an AUC, 
 would stand out. Fitting each stratum separately removes that. A needless split costs only a little power.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from standout.patterns.conditions import Condition
+from standout.search.choices import unpack
 from standout.search.methods import Searcher
 from standout.search.model import Sums, load_terms
 from standout.search.rows import Floats, Ints, Partition, Rows
 from standout.selection.polish import Draft, Polisher
 from standout.targets.models.base import Groups, Model
 
+Parts = Callable[[Partition], NDArray[Any]]
+
 _MOST_SPLITS = 8
+_MOST_STRATA = 2000
 _FEWEST_ROWS = 15
 _NEEDED_NATS = 6.0
 
@@ -41,7 +46,8 @@ class _Unevenness:
 @np.errstate(all="ignore")
 def stratify(searcher: Searcher, model: Model) -> int:
     """Give the partitions their `strata`, and return how many there are."""
-    rows, count = searcher.rows, 1
+    rows, count, used = searcher.rows, 1, set[int]()
+    least = max(_FEWEST_ROWS, rows.size // _MOST_STRATA)
     rows.each(_start)
     searcher = replace(searcher, depth=1, method="sdmap", beam_width=None)
     for _ in range(0 if model.is_collapsible else _MOST_SPLITS):
@@ -55,22 +61,33 @@ def stratify(searcher: Searcher, model: Model) -> int:
         hits = searcher.top(objective, 1)
         if not hits or hits[0].rank < _NEEDED_NATS:
             break
-        draft = Polisher(searcher.space, rows, objective).tuned(Draft.of(hits[0].path, searcher.space))
-        count, before = split(rows, "strata", draft.conditions, count, _FEWEST_ROWS), count
+        column = int(unpack(hits[0].path[0])[0])
+        axis, before = searcher.space.axes[column], count
+        # Each level may have a baseline of its own, and so may each bin of a number that one cut did not settle.
+        if axis.column.coded or column in used:
+            count = split(rows, "strata", partial(_codes, column), (count, axis.size), least)
+        if count == before:
+            draft = Polisher(searcher.space, rows, objective).tuned(Draft.of(hits[0].path, searcher.space))
+            count = split(rows, "strata", methodcaller("inside", draft.conditions), (count, 2), least)
         if count == before:
             break
+        used.add(column)
     return count
 
 
-def split(rows: Rows, name: str, conditions: Sequence[Condition], count: int, least: int = 1) -> int:
-    """Split the groups that partitions hold under this name, and return how many that leaves.
+def split(rows: Rows, name: str, part: Parts, shape: tuple[int, int], least: int = 1) -> int:
+    """Split the groups that partitions hold under this name into parts, and return how many that leaves.
 
-    A group stays whole unless each part has `least` rows.
+    A group's parts of under `least` rows stay together, or if they are still too few, with its largest.
     """
-    sizes = rows.total(_split, name, conditions, 2 * count).reshape(-1, 2)
-    starts = np.column_stack([np.ones(count, np.intp), sizes.min(axis=1) >= least])
-    rows.each(_renumber, name, starts.cumsum() - 1)
-    return int(starts.sum())
+    sizes = rows.total(_split, name, part, shape).reshape(shape)
+    is_small = sizes < least
+    is_enough = (sizes * is_small).sum(axis=1) >= least
+    shared = np.where(is_enough, is_small.argmax(axis=1), sizes.argmax(axis=1))[:, None]
+    keys = np.where(is_small, shared, np.arange(shape[1])) + shape[1] * np.arange(shape[0])[:, None]
+    distinct, numbers = np.unique(keys.ravel(), return_inverse=True)
+    rows.each(_renumber, name, numbers)
+    return len(distinct)
 
 
 def stratum_sums(partition: Partition, model: Model, count: int) -> Floats:
@@ -96,16 +113,20 @@ def _start(partition: Partition) -> None:
 @np.errstate(all="ignore")
 def _background(partition: Partition, model: Model, sums: Floats) -> Floats:
     """By stratum: the rows, the sum of each term, and the sum of its square."""
-    levels = model.proxy.standardised(model.for_proxy(partition.values), partition.strata, sums)
-    partition.pending = terms = np.array([*levels, *np.abs(levels)])
+    levels = model.proxy.background(model.for_proxy(partition.values), partition.strata, sums)
+    partition.pending = terms = np.array(levels)
     amounts = partition.weights, *partition.weighted(terms), *partition.weighted(terms**2)
     return np.array([np.bincount(partition.strata, each, sums.shape[1]) for each in amounts], np.float64)
 
 
-def _split(partition: Partition, name: str, conditions: Sequence[Condition], count: int) -> NDArray[Any]:
-    groups = 2 * getattr(partition, name) + partition.inside(conditions)
+def _codes(column: int, partition: Partition) -> Groups:
+    return partition.codes[:, column].astype(np.intp)
+
+
+def _split(partition: Partition, name: str, part: Parts, shape: tuple[int, int]) -> NDArray[Any]:
+    groups = shape[1] * getattr(partition, name) + part(partition)
     setattr(partition, name, groups)
-    return np.bincount(groups, partition.weights, count)
+    return np.bincount(groups, partition.weights, shape[0] * shape[1])
 
 
 def _renumber(partition: Partition, name: str, numbers: Groups) -> None:

@@ -36,12 +36,7 @@ class Measurer:
     @property
     @np.errstate(all="ignore")
     def baseline(self) -> float:
-        model = self.fitted.model
-        return (
-            float(model.shown(model.estimate(self.fitted.whole).value)[0])
-            if isinstance(model, Statistic)
-            else 0.0
-        )
+        return float(self.fitted.model.statistic(self.fitted.whole, self.fitted.whole)[0])
 
     @np.errstate(all="ignore")
     def subgroups(self, picks: Sequence[Pick]) -> list[Subgroup]:
@@ -74,7 +69,7 @@ class Measurer:
         subsets = [_subsets(each.conditions) for each in first]
         places = {subset: place for place, subset in enumerate({part for own in subsets for part in own})}
         inside, outside = self.fitted.sides(list(places))
-        gains = self.fitted.model.compare(inside, outside, self.fitted.whole, 0.0).statistic - self.baseline
+        gains = self.fitted.model.statistic(inside, self.fitted.whole) - self.baseline
         detailed = []
         for subgroup, own in zip(first, subsets, strict=True):
             at = [places[part] for part in own]

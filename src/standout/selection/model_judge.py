@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from operator import attrgetter
+from operator import attrgetter, methodcaller
 from typing import Any
 
 import numpy as np
@@ -70,7 +70,7 @@ class ModelJudge:
         return Verdict(differs, adds, overall / (_UNTAMED_SHARE if self.is_tamed else share))
 
     def absorb(self, conditions: Sequence[Condition], spread_only: bool = False) -> None:
-        self.cells = split(self.rows, "cells", conditions, self.cells)
+        self.cells = split(self.rows, "cells", methodcaller("inside", conditions), (self.cells, 2))
 
     def extremity(self, conditions: Sequence[Condition]) -> float:
         difference = float(np.nan_to_num(self.fitted.compare([conditions])[1].difference[0]))

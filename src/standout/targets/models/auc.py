@@ -132,6 +132,10 @@ class Separation(Slope):
         gap[moments.xx < 1] = np.nan
         return Estimate(gap, 1 / moments.xx + gap**2 / (2 * moments.size), moments.xx)
 
+    def background(self, data: Floats, stratum: Groups, sums: Floats) -> Sequence[Floats]:
+        (level,) = super().background(data, stratum, sums)
+        return level, np.abs(level)
+
     def recentred(self, data: Floats, stratum: Groups, sums: Floats) -> Floats:
         moments = Moments.of(sums)
         label, score = moments.centred(data, stratum)

@@ -91,9 +91,13 @@ class Model(ABC):
         """The terms, as they would be if every cell had the same model."""
         raise NotImplementedError
 
-    def standardised(self, data: Floats, group: Groups, sums: Floats) -> Floats:
-        """Uncorrelated forms of the variables, of mean 0 and variance 1 in each group. Only for strata."""
+    def background(self, data: Floats, stratum: Groups, sums: Floats) -> Sequence[Floats]:
+        """Uncorrelated terms whose means must be even in a stratum, or mixing would bend the statistic."""
         raise NotImplementedError
+
+    @abstractmethod
+    def statistic(self, sums: Floats, whole: Floats) -> Floats:
+        """Each group's figure in the user's units."""
 
     @abstractmethod
     def compare(self, inside: Floats, outside: Floats, whole: Floats, noise: float) -> "Comparison":
@@ -140,6 +144,9 @@ class Statistic(Model):
         """An estimate's value in the user's units."""
         return value
 
+    def statistic(self, sums: Floats, whole: Floats) -> Floats:
+        return self.shown(self.estimate(sums).value)
+
     def shape(self, value: Floats) -> Floats | float:
         """How the variance depends on the value, as a count's does on its mean."""
         return 1.0
@@ -177,9 +184,6 @@ class Profile(Model):
     is_collapsible = True
 
     @abstractmethod
-    def distance(self, inside: Floats, whole: Floats) -> Floats: ...
-
-    @abstractmethod
     def chi2(self, inside: Floats, outside: Floats, whole: Floats) -> Floats: ...
 
     @abstractmethod
@@ -191,7 +195,7 @@ class Profile(Model):
         return np.asarray(direction @ data)
 
     def compare(self, inside: Floats, outside: Floats, whole: Floats, noise: float) -> Comparison:
-        distance = self.distance(inside, whole)
+        distance = self.statistic(inside, whole)
         return Comparison(distance, distance, np.sqrt(self.chi2(inside, outside, whole)))
 
     def deviate(self, inside: Floats, outside: Floats, whole: Floats, noise: float) -> Floats:

@@ -49,6 +49,10 @@ class Pearson(Pair):
         left = np.maximum(size - 1 - major, 1e-3) / np.maximum(size - 1 - minor, 1e-3)
         return -0.5 * np.log(left), (0.5 + (major + minor) / 4) / size
 
+    def background(self, data: Floats, stratum: Groups, sums: Floats) -> Sequence[Floats]:
+        levels = np.clip(Moments.of(sums).whitened(data, stratum), -CLIP, CLIP)
+        return [*levels, *np.abs(levels)]
+
     def recentred(self, data: Floats, stratum: Groups, sums: Floats) -> Floats:
         x, rest, r = _whitened(data, stratum, sums)
         return np.array([x, r * x + np.sqrt(1 - r * r) * rest])

@@ -75,8 +75,8 @@ class Shares(Profile):
         shifts = sums[1:].sum(axis=1, keepdims=True) / sums[0].sum() - sums[1:] / sums[0]
         return [term + shift[cell] for term, shift in zip(self.terms(data), shifts, strict=True)]
 
-    def distance(self, inside: Floats, whole: Floats) -> Floats:
-        gaps = np.sqrt(np.maximum(inside[1:], 0) / inside[0]) - np.sqrt(whole[1:] / whole[0])
+    def statistic(self, sums: Floats, whole: Floats) -> Floats:
+        gaps = np.sqrt(np.maximum(sums[1:], 0) / sums[0]) - np.sqrt(whole[1:] / whole[0])
         return np.asarray(np.sqrt(np.einsum("ij,ij->j", gaps, gaps) / 2))
 
     def chi2(self, inside: Floats, outside: Floats, whole: Floats) -> Floats:

@@ -70,12 +70,12 @@ class Centroid(Profile):
     def levelled(self, data: Floats, cell: Groups, sums: Floats) -> Sequence[Floats]:
         return self.terms(data - (sums[1:-1] / sums[0])[:, cell])
 
-    def distance(self, inside: Floats, whole: Floats) -> Floats:
-        gaps = inside[1:-1] / inside[0] - whole[1:-1] / whole[0]
+    def statistic(self, sums: Floats, whole: Floats) -> Floats:
+        gaps = sums[1:-1] / sums[0] - whole[1:-1] / whole[0]
         return np.asarray(np.sqrt(np.einsum("ij,ij->j", gaps, gaps)))
 
     def chi2(self, inside: Floats, outside: Floats, whole: Floats) -> Floats:
-        return np.asarray(self.distance(inside, whole) ** 2 * inside[0] * whole[0] / outside[0])
+        return np.asarray(self.statistic(inside, whole) ** 2 * inside[0] * whole[0] / outside[0])
 
     def deviate(self, inside: Floats, outside: Floats, whole: Floats, noise: float) -> Floats:
         common, own, rest = map(self._variance, (whole, inside, outside))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.table.column import Column
-from standout.targets.models.base import CLIP, Floats, Groups, Statistic, Weights
+from standout.targets.models.base import Floats, Groups, Statistic, Weights
 from standout.targets.models.variables import Variable
 
 # A centred sum of squares this far below the plain one is only what rounding left.
@@ -67,9 +67,6 @@ class Pair(Statistic):
     def sides(self, data: Floats, weights: Weights, masks: Iterable[NDArray[np.bool_]]) -> Iterator[Floats]:
         terms = np.array([np.ones(data.shape[1]), *self.terms(data)]) * (1 if weights is None else weights)
         return (terms @ np.array([~mask, mask], np.float64).T for mask in masks)
-
-    def standardised(self, data: Floats, group: Groups, sums: Floats) -> Floats:
-        return np.array(Moments.of(sums).whitened(data, group)).clip(-CLIP, CLIP)
 
     def figures(self, sums: Floats) -> Sequence[float]:
         """The two means, the two standard deviations, and the correlation."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from standout.table.column import Column
-from standout.targets.models.base import Estimate, Floats, Groups, Model, Target, Weights
+from standout.targets.models.base import CLIP, Estimate, Floats, Groups, Model, Target, Weights
 from standout.targets.models.pairs import Moments, Pair
 from standout.targets.models.variables import number
 
@@ -52,11 +52,14 @@ class Slope(Pair):
         free = np.maximum((1 - 1 / moments.size)[group] - pull * x, 1e-6)
         return pull * (y - (moments.xy / moments.xx)[group] * x) / free, pull * x
 
+    def background(self, data: Floats, stratum: Groups, sums: Floats) -> Sequence[Floats]:
+        return [Moments.of(sums).whitened(data, stratum)[1].clip(-CLIP, CLIP)]
+
     def recentred(self, data: Floats, stratum: Groups, sums: Floats) -> Floats:
         return np.array(Moments.of(sums).centred(data, stratum))
 
     def tamed(self, data: Floats, cell: Groups, sums: Floats) -> Floats:
-        return self.standardised(data, cell, sums)
+        return np.array(Moments.of(sums).whitened(data, cell)).clip(-CLIP, CLIP)
 
     def levelled(self, data: Floats, cell: Groups, sums: Floats) -> Sequence[Floats]:
         return self.terms(Moments.of(sums).whitened(data, cell))

@@ -16,20 +16,20 @@ export function targetPicker() {
     const names = state.dataset.columns.map((column) => column.name);
     const target = (draft.target ??= { kind: PLAIN, columns: [] });
     const kinds = Object.entries(state.targets).map(([name, kind]) => [name, kind.label]);
-    const { roles } = state.targets[target.kind];
+    const { roles, optional } = state.targets[target.kind];
     target.columns = roles.map((_, at) => (names.includes(target.columns[at]) ? target.columns[at] : null));
     const role = (label, at) =>
       field(
         label,
         select(
-          [[null, "Choose a column…"], ...asChoices(names)],
+          [[null, at < roles.length - optional ? "Choose a column…" : "None"], ...asChoices(names)],
           target.columns[at],
           (name) => {
             target.columns[at] = name;
-            delete target.value;
+            if (at === 0) delete target.value;
             measuring = drawMeasure();
           },
-          { required: true, "data-key": label },
+          { required: at < roles.length - optional, "data-key": label },
         ),
       );
     fill(
@@ -52,9 +52,9 @@ export function targetPicker() {
     const [column] = target.columns;
     const isCurrent = () => draft.target === target && target.columns[0] === column;
     announce("draft");
-    if (target.kind !== PLAIN || column === null) return fill(measure);
+    if (!state.targets[target.kind].counts_value || column === null) return fill(measure);
     try {
-      const { choices, usual } = await ask("measures", { column });
+      const { choices, usual } = await ask("measures", { column, kind: target.kind });
       if (!isCurrent()) return;
       if (!choices.some(([value]) => value === target.value)) target.value = usual;
       fill(

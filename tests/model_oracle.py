@@ -42,7 +42,7 @@ def table(seed, rows=240):
     )
 
 
-def statistic(kind, part, whole):
+def statistic(kind, part, whole, scaled_by=None):
     if kind == "Correlation":
         return stats.pearsonr(part.x, part.y).statistic
     if kind == "Regression":
@@ -57,7 +57,8 @@ def statistic(kind, part, whole):
         roots = (np.sqrt([(rows.kind == level).mean() for level in "uvw"]) for rows in (part, whole))
         return euclidean(*roots) / math.sqrt(2)
     inside, overall = part[list(COLUMNS[kind])], whole[list(COLUMNS[kind])]
-    return mahalanobis(inside.mean(), overall.mean(), np.linalg.inv(overall.cov(ddof=0)))
+    scale = overall if scaled_by is None else scaled_by[list(COLUMNS[kind])]
+    return mahalanobis(inside.mean(), overall.mean(), np.linalg.inv(scale.cov(ddof=0)))
 
 
 def z(kind, frame, mask):
