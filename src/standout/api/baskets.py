@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeVar
 from standout.api import storage
 from standout.api.basket_model import NBModel, check_several_items, fit_nb
 from standout.api.basket_results import Associations, Itemsets, Rules
+from standout.api.joining import join_cluster
 from standout.baskets import selection
 from standout.baskets.columns import Mined
 from standout.baskets.fit import NoFitError, Variant
@@ -39,6 +40,7 @@ def find_itemsets(
     variant: Variant | None = None,
     threads: int | None = None,
     progress: bool | Progress | None = None,
+    client: object = None,
 ) -> Itemsets:
     """Find the sets of items that occur together more often than chance explains.
 
@@ -47,9 +49,11 @@ def find_itemsets(
     `pi` is the least predicted precision: the share of associations that should be real.
     `theta` is the share of a set's subsets, each one item short, that must select the missing item.
     `min_support`, a share or a whole number of transactions, asks for classic frequent sets instead.
+    With a Dask `client`, its workers share out the search.
     """
     options = _Options(pi, theta, min_length, max_length, min_support, None, trim, variant)
     with Run(threads, progress=progress) as run:
+        join_cluster(run, client)
         return _find(Itemsets, baskets, model, options, run)
 
 
@@ -67,6 +71,7 @@ def find_rules(
     variant: Variant | None = None,
     threads: int | None = None,
     progress: bool | Progress | None = None,
+    client: object = None,
 ) -> Rules:
     """Find rules of the form "baskets with these items also hold that one".
 
@@ -75,6 +80,7 @@ def find_rules(
     """
     options = _Options(pi, theta, min_length, max_length, min_support, min_confidence, trim, variant)
     with Run(threads, progress=progress) as run:
+        join_cluster(run, client)
         return _find(Rules, baskets, model, options, run)
 
 

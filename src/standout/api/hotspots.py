@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from numbers import Number, Real
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from standout.api.hotspot_result import Hotspots
+from standout.api.opening import opened
 from standout.api.options import Options
 from standout.api.preparing import candidate_columns, skip_note
 from standout.api.scope import Scope, find_scope, is_name, target_column
@@ -27,14 +28,17 @@ from standout.hotspots.wording import WAYS, Wording, leaves_for
 from standout.patterns.subgroup import Population, TargetInfo
 from standout.present.figures import percent
 from standout.search.mean import Mean
-from standout.search.rows import Rows
+from standout.search.rows import Partition
 from standout.selection.aggregating import aggregate
 from standout.table.column import Column
 from standout.table.names import distinct_names, listed
-from standout.table.read import as_table, column_from
+from standout.table.read import column_from
 from standout.table.screening import skip_reason
 from standout.table.table import Table
 from standout.targets.outcome import numbers, read_outcome
+
+if TYPE_CHECKING:
+    from standout.api.stored import TableSample
 
 _RPART_COMPLEXITY = 0.01
 _MOST_PARTS = 100
@@ -57,6 +61,7 @@ def find_hotspots(
     seed: int = 0,
     threads: int | None = None,
     progress: bool | Progress | None = None,
+    client: object = None,
 ) -> Hotspots:
     """Cluster the rows without looking at the target, score each cluster by it, and describe the hot ones.
 
@@ -85,6 +90,8 @@ def find_hotspots(
         Whether a high target is hot, or a low one.
     seed, threads, progress
         The same data and seed give the same result.
+    client
+        A Dask client, whose workers then read the data and score the clusters: see docs/large-data.md.
     """
     for name, given, known in (
         ("scale", scale, SCALES),
@@ -95,22 +102,32 @@ def find_hotspots(
             raise unknown(f"{name} option", given, known)
     options = Options(columns=columns, ignore=ignore, direction=direction, depth=depth, seed=seed)
     wording = Wording(describe, _complexity(prune, describe), whole_number("parts", parts, 0, _MOST_PARTS))
-    with Run(threads, None, progress) as run, Run(threads=1) as alone:
-        table = as_table(data)
+    is_own = not (isinstance(clusters, Number) or (isinstance(clusters, str) and clusters == "auto"))
+    with (
+        Run(threads, None, progress) as run,
+        Run(threads=1) as alone,
+        opened(data, target, options, run, client, ["A clustering of your own"] * is_own) as table,
+    ):
+        # A table that is read in batches is clustered by a sample of its rows.
+        sample = table.sample() if hasattr(table, "sample") else None
         scope = find_scope(table, [target_column(table, target)], None, None)
         info, notes = _outcome(scope.outcomes[0], value, is_name(target))
         named = [clusters] if isinstance(clusters, str) and clusters != "auto" else []
         reserved = [*([info.name] if info.is_column else []), *named]
         source = _cluster_source(clusters, table, info)
-        used = _usable_columns(scope, reserved, options, run, notes)
+        used = _usable_columns(scope, sample, reserved, options, run, notes)
         run.report("Clustering")
         model, codes, describer = _cluster(used, source, scale, options, (run, alone), notes)
 
         run.report("Describing the clusters")
         own = distinct_names([*(column.name for column in used), "cluster"])[0][-1]
-        rows = Rows(
-            [scope.cut(each) for each in [*used, Column(own, "number", codes)]], scope.outcomes, None, run
-        )
+        if sample:
+            rows, _ = scope.rows((), None, run)
+            rows.each(_assign, model, own)
+        else:
+            rows, _ = scope.rows(
+                [scope.cut(each) for each in [*used, Column(own, "number", codes)]], None, run
+            )
         mean = Mean(rows, info.value)
         goals = Options(direction=direction).goals(rows.size, 1, 1, mean.overall.binary)
         scorer = Scorer(Heat(mean, goals.sign), goals, own, model.labels)
@@ -139,8 +156,14 @@ def find_hotspots(
             scores=tuple(scorer.clusters()),
             traits=tuple(profile(rows, describer.all_columns, own, list(scorer.members))),
             model=model,
-            labels=model.named(codes),
+            labels=None if sample and sample.height > len(codes) else model.named(codes),
         )
+
+
+def _assign(partition: Partition, model: Model, name: str) -> None:
+    with Run(threads=1) as run:
+        codes = model.codes([partition.columns[each] for each in model.columns], run)
+    partition.add(Column(name, "number", codes))
 
 
 def _complexity(prune: object, describe: str) -> float:
@@ -190,12 +213,17 @@ def _cluster_source(clusters: object, table: Table, info: TargetInfo) -> Any:
 
 
 def _usable_columns(
-    scope: Scope, reserved: Sequence[str], options: Options, run: Run, notes: list[str]
+    scope: Scope,
+    sample: "TableSample | None",
+    reserved: Sequence[str],
+    options: Options,
+    run: Run,
+    notes: list[str],
 ) -> list[Column]:
     names, skipped = candidate_columns(scope, reserved, options)
     used = []
-    for column in scope.table.load(names, run):
-        reason = skip_reason(column)
+    for column in [sample.columns[name] for name in names] if sample else scope.table.load(names, run):
+        reason = sample.skip_reason(column) if sample else skip_reason(column)
         # A column that the user asked for by name takes part, whatever it looks like.
         if reason and not (options.columns is not None and "looks like" in reason):
             skipped.setdefault(reason, []).append(column.name)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any
 
+from standout.api.joining import join_cluster
 from standout.api.options import Options
 from standout.api.scope import is_name
 from standout.errors import InputError, unknown
@@ -29,14 +30,6 @@ def scan_table(source: Any, **options: Any) -> "Scan":
     for name in options.keys() - _READING_OPTIONS:
         raise unknown("option", name, _READING_OPTIONS, " for scan_table")
     return Scan(source, options)
-
-
-def join_cluster(run: Run, client: object) -> None:
-    """Let the run spread its work over a Dask client's workers, if there is one."""
-    if client is not None:
-        from standout.distributed.cluster import Cluster
-
-        run.workers = Cluster(client)
 
 
 @contextmanager

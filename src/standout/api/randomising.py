@@ -1,27 +1,32 @@
 """`swap_randomise`: how good the best subgroup looks when there is nothing to find."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from copy import deepcopy
+from dataclasses import dataclass, replace
 from typing import Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
+from standout.api.opening import opened
 from standout.api.options import Options
 from standout.api.preparing import prepare
 from standout.api.scope import find_scope, is_name, target_column
 from standout.errors import InputError, unknown, whole_number
 from standout.execution.progress import Progress
-from standout.execution.run import Run
+from standout.execution.run import Run, Workers
 from standout.search.mean import Mean
-from standout.search.rows import Partition
+from standout.search.methods import Searcher
+from standout.search.rows import Partition, Rows
 from standout.selection.discovery import Discovery
-from standout.table.column import Column
-from standout.table.read import as_table
+from standout.selection.goals import Goals
+from standout.table.column import Column, Value
 from standout.targets.outcome import read_outcome
 
 MAX_RUNS = 100_000
+_SHARES_A_THREAD = 4
 _NOT_SEARCH_OPTIONS = {
     "k",
     "diverse",
@@ -87,12 +92,13 @@ def swap_randomise(
     alpha: float = 0.05,
     threads: int | None = None,
     progress: bool | Progress | None = None,
+    client: object = None,
     **search: Any,
 ) -> NullDistribution:
     """Shuffle the target `runs` times, and keep the best quality of each textbook search.
 
     `search` takes the options of `find_subgroups` that decide which subgroups exist and how they rank,
-    and `seed`.
+    and `seed`. With a Dask `client`, its workers share out the runs.
     """
     known = Options.__annotations__.keys() - _NOT_SEARCH_OPTIONS
     for name in search.keys() - known:
@@ -101,26 +107,81 @@ def swap_randomise(
     if Options(alpha=alpha).alpha is None:
         raise InputError("swap_randomise needs an alpha for its threshold.")
     options = Options(**search, k=1, diverse=False, alpha=None)
-    with Run(threads) as run, Run(1, None, progress) as shown:
-        table = as_table(data)
+    with (
+        Run(threads) as run,
+        Run(1, None, progress) as shown,
+        opened(data, target, options, run, client, ["swap_randomise"]) as table,
+    ):
         scope = find_scope(table, [target_column(table, target)], None, options.within_text)
         info, values = read_outcome(scope.outcomes[0], value, is_name(target))
         searcher = prepare(scope, [info.name] if info.is_column else [], options, run).searcher
         searcher.repeated, rows = True, searcher.rows
         goals = options.goals(rows.size, len(searcher.space.axes), len(values), info.kind != "mean")
-
-        def best() -> float:
-            lists = (Discovery(searcher, Mean(rows, each), goals).run()[0] for each in values)
-            return max((found[0].subgroup.quality for found in lists if found), default=-math.inf)
-
-        observed, qualities, random = best(), [], np.random.default_rng(options.seed)
+        trial, random = (
+            _Trial(searcher, scope.outcomes[0], values, goals),
+            np.random.default_rng(options.seed),
+        )
+        observed = trial.best()
         if observed == -math.inf:
             raise InputError("No subgroup meets the limits on size, so there is no quality to compare.")
+        if run.workers:
+            columns = [scope.cut(table.column(axis.name)) for axis in searcher.space.axes]
+            qualities = trial.spread(columns, random, runs, run.workers, shown)
+        else:
+            qualities = trial.shuffled(random, runs, shown)
+    return NullDistribution(tuple(qualities), observed, goals.quality.name, alpha)
+
+
+@dataclass(frozen=True)
+class _Trial:
+    searcher: Searcher
+    outcome: Column
+    values: Sequence[Value | None]
+    goals: Goals
+
+    def best(self) -> float:
+        searcher = self.searcher
+        lists = (Discovery(searcher, Mean(searcher.rows, each), self.goals).run()[0] for each in self.values)
+        return max((found[0].subgroup.quality for found in lists if found), default=-math.inf)
+
+    def shuffled(self, random: np.random.Generator, runs: int, shown: Run) -> list[float]:
+        rows, qualities = self.searcher.rows, []
         for done in range(runs):
             shown.report("Shuffling", done / runs)
-            rows.each(_shuffle, scope.outcomes[0], random.permutation(rows.height))
-            qualities.append(best())
-    return NullDistribution(tuple(qualities), observed, goals.quality.name, alpha)
+            rows.each(_shuffle, self.outcome, random.permutation(rows.height))
+            qualities.append(self.best())
+        return qualities
+
+    def spread(
+        self, columns: list[Column], random: np.random.Generator, runs: int, workers: Workers, shown: Run
+    ) -> list[float]:
+        """The same as `shuffled`: each share starts with the generator as the shares before it leave it."""
+        step = math.ceil(runs / workers.slots / _SHARES_A_THREAD)
+
+        def shares() -> Iterator[tuple[np.random.Generator, int]]:
+            for start in range(0, runs, step):
+                yield deepcopy(random), min(step, runs - start)
+                for _ in range(step):
+                    random.permutation(len(self.outcome.values))
+
+        def tick() -> None:
+            shown.report("Shuffling", len(found) * step / runs)
+
+        bare = replace(self, searcher=replace(self.searcher, rows=None))  # type: ignore[arg-type]
+        found: dict[int, list[float]] = {}
+        with closing(workers.spread(_shuffled_on_worker, (bare, columns), shares(), tick)) as results:
+            found.update(results)
+        return [quality for place in sorted(found) for quality in found[place]]
+
+
+def _shuffled_on_worker(
+    job: tuple[_Trial, list[Column]], share: tuple[np.random.Generator, int], run: Run
+) -> list[float]:
+    trial, columns = job
+    rows = Rows(columns, [trial.outcome], None, run)
+    rows.each(Partition.encode, trial.searcher.space.axes)
+    searcher = replace(trial.searcher, rows=rows, space=deepcopy(trial.searcher.space))
+    return replace(trial, searcher=searcher).shuffled(*share, run)
 
 
 def _shuffle(partition: Partition, outcome: Column, order: NDArray[np.int64]) -> None:

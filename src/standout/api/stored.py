@@ -1,12 +1,13 @@
 """The scope of a call on a table that is read in batches."""
 
-from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import accumulate
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from standout.api.scope import Scope, kept_rows, require_units, scope_notes, unit_codes
 from standout.distributed.batch import Batch
@@ -24,7 +25,19 @@ from standout.search.rows import Floats, Ints, Partition, Rows
 from standout.selection.units import Units
 from standout.table.column import Column
 from standout.table.column_source import ColumnSource
+from standout.table.screening import skip_reason
 from standout.table.table import Table
+
+
+@dataclass(frozen=True)
+class TableSample:
+    """The same rows of each column, out of `height`."""
+
+    columns: dict[str, Column]
+    height: int
+
+    def skip_reason(self, column: Column) -> str | None:
+        return skip_reason(column, self.height) if len(column.values) else crowded_reason()
 
 
 class StoredTable(Table):
@@ -33,6 +46,17 @@ class StoredTable(Table):
     def __init__(self, dataset: Dataset) -> None:
         super().__init__(dataset.source, dataset.notes)
         self.dataset = dataset
+
+    def sample(self) -> TableSample:
+        """Take it before the scope, which drops rows."""
+        dataset, columns = self.dataset, {}
+        chosen = Sample.of(dataset.height, len(self.columns))
+        for name in filter(self.searchable, self.columns):
+            columns[name] = self.column(name)
+            if name in dataset.kept:
+                parts = dataset.store.each(partial(_sampled, name, chosen), changes=False)
+                columns[name] = replace(columns[name], values=np.concatenate(parts))
+        return TableSample(columns, dataset.height)
 
     def scope(self, outcomes: Sequence[Column], weights: str | None, within: str | None) -> "StoredScope":
         dataset, names = self.dataset, [each.name for each in outcomes]
@@ -126,6 +150,10 @@ def _rounded(column: Column, below: Floats, above: Floats) -> Floats:
     return np.array(list(map(partial(roundest, column), below.tolist(), above.tolist())))
 
 
+def _sampled(name: str, sample: Sample, batch: Batch) -> NDArray[Any]:
+    return batch[name].values[sample.among(batch.start, batch.outline.height)]
+
+
 def _keep(
     outcomes: Sequence[str], weights: str | None, conditions: tuple[Condition, ...], batch: Batch
 ) -> tuple[int, list[int]]:
@@ -150,4 +178,4 @@ def _missing_count(partition: Partition, name: str) -> tuple[int, int]:
 
 def _code_units(partition: Partition, known: Column, firsts: Mapping[int, int]) -> None:
     codes = unit_codes(partition.columns[known.name], known.values, firsts[partition.start])
-    partition.columns = ChainMap({known.name: Column(known.name, "category", codes)}, partition.columns)  # type: ignore[arg-type]
+    partition.add(Column(known.name, "category", codes))

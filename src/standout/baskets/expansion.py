@@ -1,5 +1,7 @@
 """Expand a level of itemsets: count and select for each, with the itemsets shared out among threads."""
 
+from collections.abc import Iterator
+from contextlib import closing
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,7 +14,7 @@ from standout.baskets.transactions import CODE, Codes, signed
 from standout.errors import InputError
 from standout.execution.kernel import lean_kernel, step
 from standout.execution.machine import peek
-from standout.execution.run import Run
+from standout.execution.run import Run, Workers
 
 MAX_ASSOCIATIONS = 20_000_000
 
@@ -55,12 +57,15 @@ def check_size(n_associations: int, criterion: Criterion, length: int) -> None:
         )
 
 
-def expand(index: Index, level: Level, criterion: Criterion, n_before: int, run: Run) -> Extensions:
-    """Select the extensions of every itemset. How the level is shared out does not change them."""
+def expand(
+    index: Index, level: Level, criterion: Criterion, n_before: int, run: Run, only: range | None = None
+) -> Extensions:
+    """Select the extensions of every itemset, or of `only` some. How they are shared out changes nothing."""
     work = np.cumsum(level.support * (len(index.items) / len(index.starts) + 8) + _WORK_PER_ITEMSET)
     # More shares even out the threads' loads, but each costs some Python.
-    per_thread = min(_SHARES_PER_THREAD, 1 + int(work[-1]) // (10 * _WORK_PER_SHARE * run.threads))
-    n_shares = max(1, min(int(work[-1]) // _WORK_PER_SHARE, per_thread * run.threads))
+    threads = run.workers.slots if run.workers else run.threads
+    per_thread = min(_SHARES_PER_THREAD, 1 + int(work[-1]) // (10 * _WORK_PER_SHARE * threads))
+    n_shares = max(1, min(int(work[-1]) // _WORK_PER_SHARE, per_thread * threads))
     ends = np.searchsorted(work, work[-1] / n_shares * np.arange(1, n_shares)).tolist()
     shares = [range(*pair) for pair in pairwise([0, *ends, len(work)]) if pair[0] < pair[1]]
     length = level.itemsets.shape[1]
@@ -91,9 +96,25 @@ def expand(index: Index, level: Level, criterion: Criterion, n_before: int, run:
     def tick() -> None:
         run.report(f"Extending {len(work):,} itemsets of length {length}", sum(n_done) / len(work))
 
-    parts = run.map(expand_share, shares, small=n_shares == 1, tick=tick)
+    def on_workers(workers: Workers) -> Iterator[tuple[int, list[Extensions]]]:
+        job = index, level, criterion, n_before
+        with closing(workers.spread(_expand_on_worker, job, shares, tick)) as results:
+            for place, found in results:
+                n_done.append(len(shares[place]))
+                n_selected.append(len(found.item))
+                check_size(n_before + sum(n_selected), criterion, length)
+                yield place, [found]
+
+    if run.workers and n_shares > 1:
+        parts = [part for _, part in sorted(on_workers(run.workers))]
+    else:
+        parts = run.map(expand_share, [only] if only else shares, small=n_shares == 1, tick=tick)
     columns = zip(*(batch for part in parts for batch in part), strict=True)
     return Extensions(*map(np.concatenate, columns))
+
+
+def _expand_on_worker(job: tuple[Index, Level, Criterion, int], share: range, run: Run) -> Extensions:
+    return expand(*job, run, share)
 
 
 @lean_kernel

@@ -8,6 +8,7 @@ from cyclopts import Group, Parameter
 
 from standout.cli.arguments import given, number, number_or_word
 from standout.cli.output import Reporting, compiling_notice
+from standout.cli.scheduler import connected
 from standout.errors import whole_number
 
 if TYPE_CHECKING:
@@ -94,6 +95,8 @@ class Mining:
         All cores by default.
     progress
         Show a progress bar (the default on a terminal).
+    scheduler
+        The address of a Dask scheduler, such as tcp://10.0.0.5:8786, whose workers then do the work.
     """
 
     model: Path | None = None
@@ -105,6 +108,7 @@ class Mining:
     top: int = 20
     threads: int | None = None
     progress: bool | None = None
+    scheduler: str | None = None
 
     def run(
         self,
@@ -123,9 +127,9 @@ class Mining:
         top = whole_number("--top", options.pop("top"), 1)
         if self.min_support is not None:
             options["min_support"] = number("--min-support", self.min_support)
-        with compiling_notice():
+        with compiling_notice(), connected(options.pop("scheduler", None)) as client:
             from standout.api import baskets
 
-            found = getattr(baskets, finder)(reading.read(file), **options)
+            found = getattr(baskets, finder)(reading.read(file), client=client, **options)
         table = replace(found, notes=()).to_text(top) if output.format == "table" else None
         output.show(found, found.notes, table)

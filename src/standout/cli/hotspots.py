@@ -8,6 +8,7 @@ from cyclopts import Group, Parameter
 from standout.cli.arguments import given, items, number, number_or_word, target_and_value
 from standout.cli.output import Reporting, compiling_notice
 from standout.cli.reading import Reading
+from standout.cli.scheduler import connected
 
 
 @Parameter(name="*", group=Group("Clusters and rules", sort_key=5), show_default=False)
@@ -72,6 +73,7 @@ def run(
     *,
     target: str,
     value: str | None = None,
+    scheduler: str | None = None,
     clustering: Clustering | None = None,
     output: Reporting | None = None,
     reading: Reading | None = None,
@@ -86,14 +88,16 @@ def run(
         COLUMN=VALUE for the share of a value, or COLUMN alone for a mean or a yes/no column.
     value
         The target's value, if --target names only the column.
+    scheduler
+        The address of a Dask scheduler, such as tcp://10.0.0.5:8786, whose workers then do the work.
     """
     output = output or Reporting()
     output.check(file)
-    table = (reading or Reading()).read(file)
+    table = (reading or Reading()).open(file, scheduler is not None)
     name, value = target_and_value(target, value, table.columns)
     options = (clustering or Clustering()).options(table.columns)
-    with compiling_notice():
+    with compiling_notice(), connected(scheduler) as client:
         from standout.api.hotspots import find_hotspots
 
-        found = find_hotspots(table, name, value, **options)
+        found = find_hotspots(table, name, value, client=client, **options)
     output.show_findings(found)

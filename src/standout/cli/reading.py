@@ -10,6 +10,7 @@ from standout.cli.arguments import given, items
 from standout.errors import InputError
 
 if TYPE_CHECKING:
+    from standout.distributed.scan import Scan
     from standout.table.column import Kind
     from standout.table.table import Table
 
@@ -56,6 +57,13 @@ class Reading:
             date_format=self.date_format,
             missing=self.missing and items(self.missing),
         )
+
+    def open(self, file: str, on_workers: bool) -> "Table | Scan":
+        """Read a file, unless the search should read it in batches."""
+        from standout.distributed.scan import Scan
+
+        scan = Scan(file, self.options())
+        return scan if on_workers or scan.is_large else self.read(file)
 
     def read(self, file: str, kinds: "Mapping[str, Kind] | None" = None) -> "Table":
         """Read a file; with `kinds`, as the data behind a result was read."""

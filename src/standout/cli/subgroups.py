@@ -9,6 +9,7 @@ from standout.cli.arguments import given, items, lists_by_column, number, number
 from standout.cli.model_targets import any_target
 from standout.cli.output import Reporting, compiling_notice
 from standout.cli.reading import Reading
+from standout.cli.scheduler import connected
 from standout.errors import InputError
 
 
@@ -139,6 +140,7 @@ def run(
     *,
     target: str,
     value: str | None = None,
+    scheduler: str | None = None,
     search: Search | None = None,
     output: Reporting | None = None,
     reading: Reading | None = None,
@@ -155,14 +157,16 @@ def run(
         Rate(EVENTS, EXPOSURE), AUC(LABEL, SCORE), Distribution(COLUMN) or Means(A, B, ...).
     value
         The target's value, if --target names only the column.
+    scheduler
+        The address of a Dask scheduler, such as tcp://10.0.0.5:8786, whose workers then do the work.
     """
     output = output or Reporting()
     output.check(file)
-    table = (reading or Reading()).read(file)
+    table = (reading or Reading()).open(file, scheduler is not None)
     name, value = any_target(target, value, table.columns)
     options = (search or Search()).options(table.columns)
-    with compiling_notice():
+    with compiling_notice(), connected(scheduler) as client:
         from standout.api.subgroups import find_subgroups
 
-        found = find_subgroups(table, name, value, **options)
+        found = find_subgroups(table, name, value, client=client, **options)
     output.show_findings(found)

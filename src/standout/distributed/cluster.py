@@ -7,10 +7,13 @@ chain of tasks from the files onward, which Dask runs again by itself if a worke
 
 import uuid
 import warnings
+import weakref
 from collections.abc import Callable, Generator, Iterable, Sequence
+from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
 from functools import reduce
 from itertools import chain, islice
+from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 import numpy as np
@@ -25,12 +28,13 @@ Shared = TypeVar("Shared")
 Item = TypeVar("Item")
 
 _PATIENCE_SECONDS = 15
+_TICK_SECONDS = 0.1
 
 
 class Cluster:
     """The threads of a client's workers, and the futures that one call keeps on them."""
 
-    def __init__(self, client: Any) -> None:
+    def __init__(self, client: Any, run: Run) -> None:
         if not all(hasattr(client, name) for name in ("submit", "nthreads", "wait_for_workers")):
             raise InputError(f"client must be a dask.distributed.Client, not {type(client).__name__}.")
         if client.status != "running" or client.asynchronous:
@@ -40,7 +44,7 @@ class Cluster:
                 client.wait_for_workers(1, _PATIENCE_SECONDS)
             except TimeoutError:
                 raise InputError("The Dask cluster has no workers.") from None
-        self.client = client
+        self.client, self._run = client, weakref.proxy(run)
         self.homes = [worker for worker, threads in client.nthreads().items() for _ in range(threads)]
         self.slots = len(self.homes)
 
@@ -53,22 +57,28 @@ class Cluster:
             return self.client.submit(function, *arguments, key=key, **wish)
 
     def spread(
-        self, function: Callable[[Shared, Item], Result], shared: Shared, items: Iterable[Item]
+        self,
+        function: Callable[[Shared, Item, Run], Result],
+        shared: Shared,
+        items: Iterable[Item],
+        tick: Callable[[], None],
     ) -> Generator[tuple[int, Result], None, None]:
-        from distributed import as_completed
-
         held, numbered = self.submit(_opened, _Sealed(shared)), enumerate(items)
         running: dict[Any, int] = {}
-        finished = as_completed(loop=self.client.loop)
+        finished: SimpleQueue[Any] = SimpleQueue()
         try:
             while True:
-                for number, item in islice(numbered, 2 * self.slots - len(running)):
-                    future = self.submit(_spread, _Sealed((function, item)), held)
+                for number, item in islice(numbered, self.slots + 1 - len(running)):
+                    future = self.submit(_spread, _Sealed((function, item, self._run.seconds_left)), held)
                     running[future] = number
-                    finished.add(future)
+                    future.add_done_callback(finished.put)
                 if not running:
                     return
-                future = next(finished)
+                tick()
+                try:
+                    future = finished.get(timeout=_TICK_SECONDS)
+                except Empty:
+                    continue
                 yield running.pop(future), future.result()
         finally:
             self.client.cancel([held, *running])
@@ -162,8 +172,19 @@ def _opened(sealed: _Sealed) -> Any:
 
 
 def _spread(call: _Sealed, shared: Any) -> Any:
-    function, item = call.content
-    return function(shared, item)
+    from distributed import get_worker
+
+    function, item, seconds = call.content
+    worker = get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+
+    def watch(*_: object) -> None:
+        # Dask cannot interrupt a task. It only drops the result.
+        if task.state == "cancelled":
+            raise CancelledError
+
+    with Run(1, max(seconds, 1e-9), watch) as run:
+        return function(shared, item, run)
 
 
 def _read(call: _Sealed) -> Any:

@@ -35,6 +35,7 @@ class Dataset:
     source: Source
     notes: list[str]
     height: int
+    kept: set[str]
     crowded: set[str]
 
     def require(self, name: str, role: str) -> None:
@@ -101,7 +102,7 @@ def read_dataset(store: Store, scan: Scan, wanted: Callable[[str], bool]) -> Dat
         store.each(partial(_agree, [columns[name] for name in typed if name not in crowded]))
     notes += dict.fromkeys(note for outline in outlines for note in outline.notes)
     bare = [columns.get(name) or Column(name, "number", np.zeros(0)) for name in names]
-    return Dataset(store, _Bare(bare, unsearchable), notes, height, crowded)
+    return Dataset(store, _Bare(bare, unsearchable), notes, height, columns.keys() - crowded, crowded)
 
 
 def _example(scan: Scan, outlines: Sequence[Outline]) -> Part:
@@ -173,8 +174,8 @@ def _bare(name: str, agreed: _Type) -> Column:
         return Column(name, kind, np.zeros(0), zone=agreed.zone)
     if agreed.alike or (kind == "category" and not agreed.were_sorted):
         return Column(name, kind, np.zeros(0, np.int32), levels)
-    column = Column(name, "category", np.zeros(0, np.int32), tuple(sorted(levels)))  # type: ignore[type-var]
-    return conform(column, kind, Options(), [])
+    column = Column(name, "category", np.arange(len(levels), dtype=np.int32), tuple(sorted(levels)))  # type: ignore[type-var]
+    return conform(column, kind, Options(), []).take(slice(0))
 
 
 def _agree(columns: Sequence[Column], batch: Batch) -> None:

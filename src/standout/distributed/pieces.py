@@ -8,12 +8,11 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from standout.table.delimited import read_delimited
 from standout.table.files import add_folder_columns, parquet_errors, parquet_part, read_content, suffix
 from standout.table.grid import SAMPLE_ROWS, Part
 from standout.table.read import as_table
 from standout.table.table import Table
-from standout.table.text import GZIP_MARK, decode, file_errors, read_bytes
+from standout.table.text import GZIP_MARK, file_errors, read_bytes
 
 TEXT_BYTES = 1 << 25
 
@@ -81,14 +80,14 @@ def _text_parts(file: Path, layout: Layout) -> Iterator[Part]:
         return
 
     def read(content: bytes, name: str, goes_on: bool) -> Part:
-        part = read_delimited(name, decode(content, name, layout.encoding), layout.separator, goes_on)
+        part = read_content(Path(name), content, *layout, goes_on)
         part.file = str(file)
         return part
 
     lines = first.split(b"\n", 2 * SAMPLE_ROWS)
     head = first[: _last_break(first[: len(first) - len(lines[-1])])]
-    known = read(head, str(file), True)
     yield read(first, str(file), True)
+    known = read(head, str(file), True)
     for number, (chunk, goes_on) in enumerate(chunks, 2):
         part = read(head + chunk, f"{file} (its first lines and part {number})", goes_on)
         part.frame = part.frame.slice(known.frame.height)
@@ -98,14 +97,13 @@ def _text_parts(file: Path, layout: Layout) -> Iterator[Part]:
 
 def _chunks(file: Path) -> Iterator[tuple[bytes, bool]]:
     """Whole rows, and whether more follow. Some lines are held back, so that a footer stays together."""
-    with file_errors(file):
-        with file.open("rb") as raw:
-            stream = gzip.GzipFile(fileobj=raw) if raw.peek().startswith(GZIP_MARK) else raw
-            chunk = stream.read(TEXT_BYTES)
-            while more := stream.read(TEXT_BYTES):
-                if end := _last_break(chunk[: len(chunk) - TEXT_BYTES // 64]):
-                    yield chunk[:end], True
-                chunk = chunk[end:] + more
+    with file_errors(file), file.open("rb") as raw:
+        stream = gzip.GzipFile(fileobj=raw) if raw.peek().startswith(GZIP_MARK) else raw
+        chunk = stream.read(TEXT_BYTES)
+        while more := stream.read(TEXT_BYTES):
+            if end := _last_break(chunk[: len(chunk) - TEXT_BYTES // 64]):
+                yield chunk[:end], True
+            chunk = chunk[end:] + more
     yield chunk, False
 
 

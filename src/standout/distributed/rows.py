@@ -2,7 +2,6 @@
 
 import operator
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any, Concatenate, NamedTuple
 
@@ -80,11 +79,6 @@ class StoredRows(Rows):
         values = np.unique(values)
         counts = self.store.fold(partial(_binned, function, values[1:]), _added, changes=False)
         return values, counts.astype(np.int64)
-
-    def sampled(self, name: str, bare: Column) -> Column:
-        """The sample's cells of a column."""
-        parts = self.store.each(partial(_sampled, partial(cells_of, name), self.chosen), changes=False)
-        return replace(bare, values=np.concatenate([part[0] for part in parts]))
 
     def sampled_weights(self) -> Ints:
         parts = self.store.each(partial(_sampled, operator.attrgetter("weights"), self.chosen), changes=False)

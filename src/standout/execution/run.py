@@ -31,9 +31,16 @@ class Workers(Protocol):
     slots: int
 
     def spread(
-        self, function: Callable[[Shared, Item], Result], shared: Shared, items: Iterable[Item]
+        self,
+        function: Callable[[Shared, Item, "Run"], Result],
+        shared: Shared,
+        items: Iterable[Item],
+        tick: Callable[[], None],
     ) -> Generator[tuple[int, Result], None, None]:
-        """Each item's position and result, as they finish. An item is drawn only when a thread needs one."""
+        """Each item's position and result, as they finish. An item is drawn only when a thread needs one.
+
+        The function's run has one thread, and ends when the caller's does.
+        """
 
 
 class Run:
@@ -68,6 +75,10 @@ class Run:
         self._pool.shutdown(wait=False, cancel_futures=True)
         if self._bar:
             self._bar.close()
+
+    @property
+    def seconds_left(self) -> float:
+        return self._deadline - time.monotonic()
 
     def out_of_time(self) -> bool:
         """Whether the time limit has passed. If so, running kernels are told to stop."""

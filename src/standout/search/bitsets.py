@@ -48,7 +48,11 @@ def make_bitsets(problem: Problem) -> Bitsets:
     values = stats[:, 1] // problem.rows.sizes(stats) if weighted else stats[:, 1].copy()
     is_high, is_low = values == values.max(), values == values.min()
     binary = bool((is_high | is_low).all())
-    groups = [is_high.nonzero()[0], (~is_high).nonzero()[0]] if binary else [values.argsort()[::-1]]
+    # Workers must agree on the order of ties, whatever their processors.
+    stable = bool(problem.share or run.workers)
+    groups = (
+        [is_high.nonzero()[0], (~is_high).nonzero()[0]] if binary else [values.argsort(stable=stable)[::-1]]
+    )
     # A padding position repeats the row before it, so that each word's extremes are real ones.
     order = np.concatenate([part for rows in groups for part in (rows, rows[-1:].repeat(-len(rows) % 64))])
     filled = np.concatenate([np.arange(len(rows), 0, -64).clip(max=64) for rows in groups])

@@ -6,6 +6,7 @@ weak conditions, whose intersections fail at once, get the long lists.
 """
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from standout.search.bitsets import Bitsets, make_bitsets
 from standout.search.choices import path_cost, unpacked
 from standout.search.problem import Problem
 from standout.search.space import Space
+from standout.search.spreading import can_spread, spread
 from standout.search.top import Top, bar, offer
 from standout.targets.ranking import Ranking, plain, upper_bound
 
@@ -87,16 +89,33 @@ def bsd(
 
     root = stack()
     _search(ranking, first, sets, root, True, math.inf)
+    if share := problem.share:
+        first.floor[0] = max(first.floor[0], share.floor)
+        places = range(share.first, root.lengths[0], share.every)
+        # A share may take its part of the budget twice over, since some are larger than others.
+        allowed = 2 * budget / each / share.every
+        run.map(partial(_search_branches, ranking, first, sets, root, allowed), [places], tick=tick)
+        return None if shared[_GAVE_UP] else first
     # Most searches end before threads could start. Otherwise the unfinished branch is put back.
     _search(ranking, first, sets, root, False, min(_WORK_FOR_THREADS, budget) / each)
     if not shared[_GAVE_UP]:
         return first
+    if threads is None and can_spread(problem):
+        return spread(partial(bsd, ranking=ranking, budget=budget), problem, first)
     shared -= 1
     tops = [first] + [first.fork() for _ in range((threads or run.threads) - 1)]
     run.map(search, tops, tick=tick)
     for other in tops[1:]:
         first.merge(other)
     return None if shared[_GAVE_UP] else first
+
+
+def _search_branches(
+    ranking: Ranking, top: Top, sets: Bitsets, stack: Stack, budget: float, places: range
+) -> None:
+    for place in places:
+        stack.shared[_NEXT_BRANCH], stack.lengths[0] = place, place + 1
+        budget = _search(ranking, top, sets, stack, False, budget)
 
 
 @step
@@ -248,8 +267,8 @@ def _expand(ranking: Ranking, top: Top, sets: Bitsets, stack: Stack, level: int,
 
 
 @lean_kernel
-def _search(ranking: Ranking, top: Top, sets: Bitsets, stack: Stack, root_only: bool, budget: float) -> None:
-    """Expand the root; or else search the branches that this thread claims, for `budget` intersections."""
+def _search(ranking: Ranking, top: Top, sets: Bitsets, stack: Stack, root_only: bool, budget: float) -> float:
+    """Expand the root, or search the branches that this thread claims. Return the intersections to spare."""
     level, fewest_highs, known_for = 0, 0, -math.inf
     cuts_early = sets.binary and len(sets.lows) == 2 and not (ranking.two_sided or sets.weighted)
     while True:
@@ -258,14 +277,14 @@ def _search(ranking: Ranking, top: Top, sets: Bitsets, stack: Stack, root_only: 
             needed = bar(ranking, top, 0.0, level + 2)
             if place >= stack.lengths[level] or stack.bounds[level, place] < needed:
                 if level == 0:
-                    return
+                    return budget
                 level -= 1
                 continue
             budget -= place + 4
             if budget < 0:
                 claim(stack.shared, _GAVE_UP)
             if peek(stack.stop, 0) or peek(stack.shared, _GAVE_UP):
-                return
+                return budget
             which = stack.kept[level, place, 0]
             stack.places[level], stack.path[level] = place, sets.choices[which]
             cover, bits, child = stack.covers[level], sets.bits[which], stack.covers[level + 1]
@@ -276,4 +295,4 @@ def _search(ranking: Ranking, top: Top, sets: Bitsets, stack: Stack, root_only: 
                 fewest_highs, known_for = _fewest_highs(ranking, sets, stack.tiers, needed), needed
         _expand(ranking, top, sets, stack, level, fewest_highs)
         if root_only:
-            return
+            return budget

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol, runtime_checkable
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,6 +54,18 @@ class Rescoring(Protocol):
         """The true ranks, from the rows."""
 
 
+class Share(NamedTuple):
+    """Of the branches below the first level, every `every`-th from `first` on.
+
+    `floor` is what other shares have reached. It counts only once the branches are listed, so that every
+    share lists the same ones.
+    """
+
+    first: int
+    every: int
+    floor: float
+
+
 @dataclass(frozen=True)
 class Problem:
     """Find the k descriptions of at most `depth` conditions that rank highest, and at least at `floor`."""
@@ -66,6 +78,7 @@ class Problem:
     floor: float = -math.inf
     merges_complements: bool = False
     priced: bool = True  # Whether the objective looks at a description's cost.
+    share: Share | None = None
 
     def new_top(self, whole: int | None = None) -> Top:
         """An empty list. `whole` is the population's fingerprint, if that is not its tally."""

@@ -5,6 +5,7 @@ therefore be slices on threads, or files on other machines.
 """
 
 import operator
+from collections import ChainMap
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from itertools import pairwise
@@ -67,6 +68,9 @@ class Partition:
 
     def __len__(self) -> int:
         return len(self.outcomes[0].values)
+
+    def add(self, column: Column) -> None:
+        self.columns = ChainMap({column.name: column}, self.columns)  # type: ignore[arg-type]
 
     def encode(self, axes: Sequence[Axis]) -> None:
         self.codes = np.zeros(

@@ -7,29 +7,34 @@ skips those whose bound is too low.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice, pairwise
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from standout.search.children import scan_table
+from standout.search.children import scan_alike
 from standout.search.choices import Path, unpack
 from standout.search.counting import NONE, Plan, choice_sums, count_tables, make_plan
 from standout.search.problem import Bounded, Problem
 from standout.search.rows import Partition
 from standout.search.scanning import Desk, Menu, scan_tables
 from standout.search.space import TIERS, Space, products
+from standout.search.spreading import can_spread, spread
 from standout.search.top import Top, needed_for
 from standout.targets.ranking import Ranking
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
+Branch = TypeVar("Branch")
 
 _MAX_TABLE_CELLS = 2_000_000
 _BATCH_CELLS = 400_000
 _BATCH_ROW_VISITS = 200_000_000
 _WORK_FOR_BOUNDS = 2e8
 _WORK_FOR_THREADS = 2e6
+_WORK_FOR_WORKERS = 2e8
 _MANY_CODES = 256
 # The edges of the target's tiers, in standard deviations, highest first.
 _TIER_EDGES = np.array([4, 2, 1, 0.4, 0, -0.4, -1, -2])
@@ -55,6 +60,13 @@ def sdmap_work(space: Space, height: int, depth: int) -> float:
 
 
 def sdmap(problem: Problem) -> Top:
+    space, height = problem.space, problem.rows.height
+    if (
+        can_spread(problem)
+        and problem.depth > 1
+        and sdmap_work(space, height, problem.depth) > _WORK_FOR_WORKERS
+    ):
+        return spread(sdmap, problem, problem.new_top()) or problem.new_top()
     search = _Search(problem)
     search.visit((), _column_order(problem.space), 1.0)
     return search.finish()
@@ -112,6 +124,8 @@ class _Search:
         """Search all that refines `parent` on `columns`, which is `share` of the whole search."""
         until, levels = self.done + share, min(self.problem.depth - len(parent), len(columns))
         choices, bounds = self._first_level(parent, columns, levels > 1)
+        if self.problem.share:
+            self.tops[0].floor[0] = max(self.tops[0].floor[0], self.problem.share.floor)
         if levels > 1:
             owners = unpack(choices)[0]
             columns = np.append(columns[np.isin(columns, owners)], columns[-1])
@@ -119,13 +133,17 @@ class _Search:
                 fixed = self._last_levels(parent, columns, choices, levels, share)
                 left = np.isin(owners, fixed)
                 choices, bounds = choices[left], bounds[left]
-            for place in np.argsort(-bounds, kind="stable"):
+            for place in self._own(parent, np.argsort(-bounds, kind="stable")):
                 if self.run.out_of_time() or bounds[place] < self._needed(len(parent) + 2):
                     break
                 choice = int(choices[place])
                 later = columns[np.flatnonzero(columns == unpack(choice)[0])[0] + 1 :]
                 self.visit((*parent, choice), later, max(until - self.done, 0) / len(choices))
         self.done = until
+
+    def _own(self, parent: Path, branches: Iterable[Branch]) -> Iterable[Branch]:
+        share = self.problem.share
+        return islice(branches, share.first, None, share.every) if share and not parent else branches
 
     def _needed(self, length: int) -> float:
         if self.ranking is None:
@@ -157,7 +175,7 @@ class _Search:
         # A child with all its parent's rows only gives longer descriptions of the same subgroups.
         live = (
             (bounds >= self._needed(len(parent) + 2))
-            & (sizes > (self.ranking.min_size if self.ranking else 1))
+            & (sizes > getattr(self.problem.objective, "min_size", 1))
             & (sizes < whole)
         )
         return choices[live], bounds[live]
@@ -175,7 +193,7 @@ class _Search:
             )
         fits = largest <= _MAX_TABLE_CELLS
         passes = sum(math.comb(len(columns), length) for length in range(2, levels + 1))
-        for jobs in self._batches(columns, np.flatnonzero(fits[:-1]), levels, sizes, later):
+        for jobs in self._batches(parent, columns, np.flatnonzero(fits[:-1]), levels, sizes, later):
             if self.run.out_of_time():
                 break
             plan = make_plan(self.space, [parent], jobs, columns)
@@ -184,7 +202,7 @@ class _Search:
         return np.asarray(columns[~fits])
 
     def _batches(
-        self, columns: Ints, firsts: Ints, levels: int, sizes: Floats, later: Floats
+        self, parent: Path, columns: Ints, firsts: Ints, levels: int, sizes: Floats, later: Floats
     ) -> Iterator[Ints]:
         def jobs() -> Iterator[tuple[list[int], float]]:
             for inner in firsts.tolist():
@@ -195,7 +213,7 @@ class _Search:
 
         names, cells = columns.tolist(), (sizes * later).tolist()
         batch, load = [], 0.0
-        for job, table_cells in jobs():
+        for job, table_cells in self._own(parent, jobs()):
             batch.append(job)
             visits = self.problem.rows.height * (len(names) - job[3])
             load += max(table_cells / _BATCH_CELLS, visits / _BATCH_ROW_VISITS)
@@ -209,13 +227,16 @@ class _Search:
         next_job, line = np.zeros(1, np.int64), 2 * int(plan.offsets[-1])
         slab = int((np.diff(plan.starts) // plan.sizes[plan.jobs[:, 1]]).max()) * 2
 
-        jobs = iter(range(len(plan.jobs)))
+        firsts = iter(dict.fromkeys(plan.jobs[:, 3].tolist()))
 
         def scan(top: Top) -> None:
             if self.ranking is None:
-                for job in jobs:
-                    table = tables[plan.starts[job] : plan.starts[job + 1]]
-                    scan_table(self.problem, top, plan, job, table, menu.splits, menu.leaves)
+                splits = {
+                    column: menu.splits[slice(*ends)]
+                    for column, ends in enumerate(pairwise(menu.split_starts))
+                }
+                for first in firsts:
+                    scan_alike(self.problem, top, plan, first, tables, splits, menu.leaves)
                 return
             path, slabs, lines, running = (
                 np.zeros(size, np.int64) for size in (self.problem.depth + 1, slab, line, line + 2)

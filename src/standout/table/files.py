@@ -87,7 +87,12 @@ def add_folder_columns(part: Part, cells: Mapping[str, str | None]) -> None:
 
 
 def read_content(
-    path: Path, content: bytes, sheet: str | int | None, separator: str | None, encoding: str | None
+    path: Path,
+    content: bytes,
+    sheet: str | int | None,
+    separator: str | None,
+    encoding: str | None,
+    goes_on: bool = False,
 ) -> Part:
     """The content tells the format, since an "xls" export is often text."""
     file = str(path)
@@ -111,7 +116,7 @@ def read_content(
         raise InputError(f"{file} is not a CSV, TSV, Parquet, xlsx or ARFF file.")
     from standout.table.delimited import read_delimited
 
-    part = read_delimited(file, text, separator)
+    part = read_delimited(file, text, separator, goes_on)
     if encoding is None and len(text) == len(content) and not text.isascii():
         part.notes.insert(0, "Read the text as Windows-1252. If letters look wrong, give encoding=.")
     return part
