@@ -15,7 +15,14 @@ from standout.explorer import guard
 PUMPS = pd.read_csv(FAULTS)
 BEST = "seal_supplier = Borealis and cure_temperature >= 185"
 
-expect.set_options(timeout=90_000)  # Long enough for a first search to be compiled.
+PATIENCE_MS = 90_000  # Long enough for a first search to be compiled.
+
+expect.set_options(timeout=PATIENCE_MS)
+
+
+@pytest.fixture(autouse=True)
+def patience(page):
+    page.set_default_timeout(PATIENCE_MS)
 
 
 def button(place, name):
