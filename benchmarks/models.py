@@ -16,7 +16,7 @@ from subgroup_peers import Peer, best_time
 
 import standout
 
-LIMIT, MIN_SIZE = 6.0, 50
+LIMIT, MIN_SIZE = 5.0, 50
 # name: two numbers, and the depth
 TABLES = {
     "credit": ("duration", "credit_amount", 3),

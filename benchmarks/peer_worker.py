@@ -46,7 +46,9 @@ def pysubgroup(frame, task):
     search = ps.SubgroupDiscoveryTask(
         frame, target, space, quality, result_set_size=task["k"], depth=task["depth"], constraints=limits
     )
-    found = (ps.BeamSearch() if task.get("beam") else ps.Apriori()).execute(search)
+    method = ps.BeamSearch() if task.get("beam") else ps.Apriori()
+    method.use_vectorization = "model" not in task  # Its AUC fails with that.
+    found = method.execute(search)
     return lambda: [each[1].covers(frame).nonzero()[0].tolist() for each in found.results]
 
 

@@ -63,6 +63,12 @@ def test_evaluate_leaves_out_what_a_part_does_not_have():
     assert rows["mean"].null_count() == rows["p_value"].null_count() == 2
 
 
+def test_counts_that_were_only_0_and_1_are_still_counts_in_other_data():
+    found = find("Rate", FRAME.assign(events=FRAME.events.clip(0, 1)))
+    expected = oracle.statistic("Rate", FRAME[found[0].mask(FRAME)], FRAME)
+    assert found.evaluate(FRAME)["mean"][0] == pytest.approx(expected)
+
+
 def test_arrays_serve_as_variables():
     target = AUC("label", FRAME.score.to_numpy())
     found = find(target)
@@ -128,6 +134,7 @@ def test_direction_and_min_quality():
         (AUC("label", "kind"), {}, "must hold numbers"),
         (Distribution("kind"), {"direction": "low"}, "no low side"),
         (Distribution("y", bins=1), {}, "bins"),
+        (["x", "y"], {}, "standout.Means"),
         (Means("x", "one"), {}, "constant"),
         (Regression("x", "y"), {"adjust_for": "b"}, "adjust_for"),
         (Regression("x", "y"), {"filters": "relevancy"}, "filters"),
@@ -151,6 +158,7 @@ def test_groups_without_a_statistic_are_skipped(kind, options):
     assert len(found) > 20 or not options
     assert np.isfinite([(each.mean, each.outside, each.quality) for each in found]).all()
     assert all((frame.b[each.mask(frame)] != "q").any() for each in found)
+    assert any(note.startswith("Skipped groups") and note.endswith("b = q.") for note in found.notes)
     with pytest.raises(InputError, match="each need"):
         standout.score_subgroup(frame, getattr(standout, kind)(*oracle.COLUMNS[kind]), where="b = q")
 

@@ -11,6 +11,7 @@ from standout.api.preparing import limit_remarks, prepare
 from standout.api.scope import Scope, find_scope, in_scope, is_name, target_column
 from standout.errors import InputError
 from standout.execution.run import Run
+from standout.patterns.aggregates import FEWEST_ROWS
 from standout.patterns.conditions import Condition
 from standout.patterns.subgroup import ModelInfo, Population, Subgroup, TargetInfo
 from standout.patterns.text import describe
@@ -103,6 +104,7 @@ def find_for_model(table: Table, target: Target, value: object, options: Options
     is_named = str(options.quality).casefold() != "auto"
     plain = replace(options, quality="z" if is_named else "auto", direction=measurer.direction)
     goals = plain.goals(rows.size, len(searcher.space.axes), 1, False)
+    undefined = measurer.fitted.undefined(searcher.space, max(goals.min_size, FEWEST_ROWS))
     subgroups, miss = discover(searcher, measurer, goals)
     if subgroups and options.diverse and not run.stop[0]:
         rephraser = Rephraser(searcher.space, rows)
@@ -110,7 +112,13 @@ def find_for_model(table: Table, target: Target, value: object, options: Options
             replace(each, alternatives=rephraser.alternatives(each.conditions)) for each in subgroups
         ]
     whole = tuple(in_scope(each, scope) for each in subgroups)
-    notes = [*table.notes, *scope.notes, *prepared.notes, *searcher.notes, *_remarks(question, options)]
+    notes = [
+        *table.notes,
+        *scope.notes,
+        *prepared.notes,
+        *searcher.notes,
+        *_remarks(question, options, undefined),
+    ]
     return Findings(
         target=question.info,
         population=Population(rows.size, measurer.baseline),
@@ -151,7 +159,11 @@ def plain_p_value(measurer: Measurer, conditions: Sequence[Condition], direction
     return math.exp(log_tail(z)) if math.isfinite(z) else None
 
 
-def _remarks(question: Question, options: Options) -> Iterator[str]:
+def _remarks(question: Question, options: Options, undefined: Sequence[Condition]) -> Iterator[str]:
+    if undefined:
+        examples = "; ".join(describe([each]) for each in undefined[:3])
+        model = question.model
+        yield f"Skipped groups with no {model.title}, as it needs {model.needs}. For example: {examples}."
     about = question.info.model
     if about and about.kind == "AUC" and options.direction == "high":
         yield "This looks for where the score ranks better. For where it ranks badly, use direction='low'."

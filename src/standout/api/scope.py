@@ -106,6 +106,12 @@ def target_column(table: Table, target: object) -> Column:
         )
     if is_name(target):
         return table.column(str(target))
+    if (
+        isinstance(target, list | tuple)
+        and 1 < len(target) < len(table)
+        and all(isinstance(each, str) and each in table.columns for each in target)
+    ):
+        raise InputError(f"For several targets at once, use standout.Means{tuple(target)!r}.")
     name = getattr(target, "name", None)
     column = column_from(name if isinstance(name, str) and name else "target", target)
     if len(column.values) != len(table):

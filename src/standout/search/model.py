@@ -3,14 +3,17 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from standout.patterns.conditions import Condition
+from standout.search.counting import choice_sums, count_tables, histogram_plan
 from standout.search.rows import Floats, Ints, Partition, Rows
-from standout.targets.models.base import Comparison, Model, Profile
+from standout.search.space import Space
+from standout.targets.models.base import Comparison, Model, Profile, Statistic
 from standout.targets.models.qualities import ModelQuality
 
 Description = Sequence[Condition]
@@ -46,15 +49,23 @@ class Fitted:
 
     def terms(self) -> "Sums":
         """Load the model's own terms for a search."""
-        return load_terms(self.rows, _OwnTerms(self.model))
+        return load_terms(self.rows, partial(_own_terms, self.model))
 
-
-@dataclass(frozen=True)
-class _OwnTerms:
-    model: Model
-
-    def __call__(self, partition: Partition) -> Sequence[NDArray[Any]]:
-        return self.model.terms(partition.values)
+    @np.errstate(all="ignore")
+    def undefined(self, space: Space, least: int) -> list[Condition]:
+        """The largest condition on each column whose rows, though at least `least`, have no statistic."""
+        proxy, choices = self.model.proxy, space.families[0]
+        if not isinstance(proxy, Statistic):
+            return []
+        sums = load_terms(self.rows, partial(_proxy_terms, self.model))
+        histogram = self.rows.total(count_tables, histogram_plan(space, [()]))
+        inside, _, _, noise = sums.split(choice_sums(histogram[None], space.offsets, choices)[0])
+        lacking = np.flatnonzero(np.isnan(proxy.estimate(inside, noise).value) & (inside[0] >= least))
+        largest: dict[str, Condition] = {}
+        for choice in choices[lacking[(-inside[0, lacking]).argsort(kind="stable")]].tolist():
+            if (axis := space.axis(choice)).name not in largest:
+                largest[axis.name] = axis.shown(space.condition(choice))
+        return list(largest.values())
 
 
 @dataclass(frozen=True)
@@ -184,6 +195,14 @@ def _load(partition: Partition, model: Model) -> Floats:
 def _sides(partition: Partition, model: Model, descriptions: Sequence[Description], width: int) -> Floats:
     sides = model.sides(partition.values, partition.weights, map(partition.inside, descriptions))
     return np.reshape(list(sides), (len(descriptions), width, 2)).T
+
+
+def _own_terms(model: Model, partition: Partition) -> Sequence[NDArray[Any]]:
+    return model.terms(partition.values)
+
+
+def _proxy_terms(model: Model, partition: Partition) -> Sequence[NDArray[Any]]:
+    return model.proxy.terms(model.for_proxy(partition.values))
 
 
 def _keep_terms(partition: Partition, source: Terms) -> tuple[int, float]:

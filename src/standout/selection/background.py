@@ -63,7 +63,7 @@ def stratify(searcher: Searcher, model: Model) -> int:
             break
         column = int(unpack(hits[0].path[0])[0])
         axis, before = searcher.space.axes[column], count
-        # Each level may have a baseline of its own, and so may each bin of a number that one cut did not settle.
+        # Each level may have its own baseline, and so may each bin of a number that one cut did not settle.
         if axis.column.coded or column in used:
             count = split(rows, "strata", partial(_codes, column), (count, axis.size), least)
         if count == before:

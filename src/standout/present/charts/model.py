@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import altair as alt
 
@@ -19,7 +19,8 @@ Figures = Sequence[float]
 _REACH = math.sqrt(3)  # Evenly spread values end this many standard deviations from their mean.
 
 
-class Curves(NamedTuple):
+@dataclass(frozen=True)
+class Curves:
     """A curve for each side, from its figures."""
 
     trace: Callable[[Figures], Points]

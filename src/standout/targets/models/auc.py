@@ -129,7 +129,6 @@ class Separation(Slope):
         moments = Moments.of(sums, noise)
         gap = moments.xy / moments.xx
         gap /= np.sqrt(np.maximum(moments.yy - gap * moments.xy, 0.01) / (moments.size - 2))
-        gap[moments.xx < 1] = np.nan
         return Estimate(gap, 1 / moments.xx + gap**2 / (2 * moments.size), moments.xx)
 
     def background(self, data: Floats, stratum: Groups, sums: Floats) -> Sequence[Floats]:

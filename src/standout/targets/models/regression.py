@@ -21,7 +21,7 @@ class Regression(Target):
     def model(self, columns: Sequence[Column], weights: Weights, value: object) -> Model:
         x, y = number(columns[0], "x"), number(columns[1], "y")
         model = Slope(x, y, f"slope of {y.name} on {x.name}")
-        model.is_tested_tamed = x.value is None and y.value is None
+        model.is_tested_tamed = not (x.is_flag or y.is_flag)
         return model
 
 

@@ -20,6 +20,7 @@ class Variable(NamedTuple):
     value: Value | None  # If there is one, the number is 1 for it and 0 for any other.
     centre: float = 0.0
     unit: float = 1.0
+    is_flag: bool = True  # Whether it has only 0 and 1.
 
     def read(self, column: Column) -> Floats:
         return _numbers(column, self.value) / self.unit - self.centre / self.unit
@@ -30,7 +31,7 @@ class Variable(NamedTuple):
 
 def number(column: Column, role: str, value: object = None, *, centred: bool = True) -> Variable:
     """A column of numbers or of yes and no, or one whose `value` counts as 1. Dates are read in days."""
-    if value is not None or column.coded or _is_flag(column):
+    if value is not None or column.coded:
         value = counted(column, role, value, "numbers, or yes and no")
     cells = _numbers(column, value)
     low, high = float(cells.min()), float(cells.max())
@@ -42,7 +43,13 @@ def number(column: Column, role: str, value: object = None, *, centred: bool = T
         raise InputError(f"The {role} {column.name!r} must be 0 or more in every row, and more in some.")
     centre = float(np.partition(cells, len(cells) // 2)[len(cells) // 2]) if centred else 0.0
     power = math.frexp(max(high / 2 - centre / 2, centre / 2 - low / 2))[1] + 1
-    return Variable(named(column, value), value, centre, math.ldexp(1.0, min(power, 1023)))
+    return Variable(
+        named(column, value),
+        value,
+        centre,
+        math.ldexp(1.0, min(power, 1023)),
+        value is not None or _is_flag(column),
+    )
 
 
 def counted(column: Column, role: str, value: object, wanted: str = "yes and no, or 0 and 1") -> Value:
@@ -72,10 +79,10 @@ def named(column: Column, value: Value | None) -> str:
 
 def _is_flag(column: Column) -> bool:
     ones = np.count_nonzero(column.values == 1)
-    return column.kind == "number" and 0 < ones == np.count_nonzero(column.values) < len(column.values)
+    return column.kind == "number" and bool(0 < ones == np.count_nonzero(column.values) < len(column.values))
 
 
 def _numbers(column: Column, value: Value | None) -> Floats:
     if value is None and column.kind != "number":
-        return np.divide(column.values, DAY, dtype=np.float64)
+        return np.asarray(column.values / DAY)
     return numbers(column, value)
