@@ -1,6 +1,6 @@
 """Time and memory of the default search on Parquet files, streamed and on a local Dask cluster.
 
-    python benchmarks/large.py [--rows 5 50] [--cluster-rows 10] [--folder DIR]
+    python benchmarks/large.py [--rows 5 50] [--cluster-rows 50] [--folder DIR]
 
 Rows are in millions, and 50 million take 6 GB of disk and as much again while they are searched. Each
 measurement has a process of its own. A worker is one core: one thread, and one for polars.
@@ -8,6 +8,7 @@ measurement has a process of its own. A worker is one core: one thread, and one 
 
 import argparse
 import json
+import logging
 import os
 import resource
 import subprocess
@@ -75,6 +76,7 @@ def measure(folder: str, workers: int) -> dict[str, float]:
 
     os.environ["POLARS_MAX_THREADS"] = "1"
     settings = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    settings |= {"silence_logs": logging.CRITICAL, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
     with LocalCluster(n_workers=workers, **settings) as cluster, Client(cluster) as client:
         standout.find_subgroups(warm.lazy(), "failed", method="beam", k=1, client=client)
         stages: dict[str, float] = {}
@@ -109,7 +111,7 @@ def apart(folder: Path, workers: int) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--rows", type=float, nargs="*", default=[5, 50], help="millions, streamed")
-    parser.add_argument("--cluster-rows", type=float, default=10, help="millions, on workers; 0 for none")
+    parser.add_argument("--cluster-rows", type=float, default=50, help="millions, on workers; 0 for none")
     parser.add_argument("--folder", type=Path, help="keeps the files for the next run")
     parser.add_argument("--measure", nargs=2, help=argparse.SUPPRESS)
     given = parser.parse_args()
@@ -139,13 +141,13 @@ def projection(one: dict[str, float], two: dict[str, float], rows: float) -> str
     """The workers' time grows with their rows. The rest is taken to grow with their number."""
     work = two["busy"] * 2 / rows * ROWS_PROJECTED / WORKERS_PROJECTED
     rest = (two["seconds"] - two["busy"]) * WORKERS_PROJECTED / 2
-    return (
-        f"\nTwo workers are {one['seconds'] / two['seconds']:.2f}× faster than one. Each was busy for "
-        f"{two['busy']:.1f} s, in {two['calls']:.0f} calls.\nIn a round a worker answers {two['round_calls']:.0f} "
-        f"calls with {two['round_bytes'] / 1e6:.1f} MB. Before the first, all of them send "
-        f"{two['other_bytes'] / 1e6:.0f} MB.\nProjection, not a measurement: {ROWS_PROJECTED:,.0f} rows on "
-        f"{WORKERS_PROJECTED} workers take {work:.0f} s of counting and {rest:.0f} s of waiting."
-    )
+    return f"""
+Two workers are {one["seconds"] / two["seconds"]:.2f}× faster than one.
+Each was busy for {two["busy"]:.1f} s, in {two["calls"]:.0f} calls.
+In a round a worker answers {two["round_calls"]:.0f} calls with {two["round_bytes"] / 1e6:.1f} MB.
+Before the first round, they send {two["other_bytes"] / 1e6:.0f} MB together.
+Projection, not a measurement: {ROWS_PROJECTED:,.0f} rows on {WORKERS_PROJECTED} workers take {work:.0f} s
+of counting and {rest:.0f} s of waiting."""
 
 
 if __name__ == "__main__":

@@ -1,7 +1,9 @@
+import numpy as np
 import pytest
 from split_tables import visits, write
 
 from standout.distributed import batch, sampling, scan
+from standout.distributed.store import Store
 
 
 @pytest.fixture(scope="session")
@@ -18,7 +20,21 @@ def folder(frame, tmp_path_factory):
 def streamed(monkeypatch):
     """Every table counts as large, and is read in many batches."""
     monkeypatch.setattr(scan, "LARGE_CELLS", -1)
-    monkeypatch.setattr(batch, "BATCH_CELLS", 7000)
+    monkeypatch.setattr(batch, "BATCH_CELLS", 14_000)
+    fold = Store.fold
+
+    def contents(items):
+        arrays = ((name, each) for item in items for name, each in vars(item).items())
+        return [(name, each.tobytes()) for name, each in arrays if isinstance(each, np.ndarray)]
+
+    def checked(self, function, merge, changes=True):
+        """A cluster would lose a change that is not declared, but only if a worker died."""
+        before = changes or contents(self._items)
+        result = fold(self, function, merge, changes)
+        assert changes or contents(self._items) == before, function
+        return result
+
+    monkeypatch.setattr(Store, "fold", checked)
 
 
 @pytest.fixture

@@ -94,7 +94,8 @@ def test_every_kind_of_source(client, frame, folder, tmp_path, kind):
         "csv": lambda: write(frame, tmp_path, suffix="csv"),
     }[kind]()
     options = {**TEXTBOOK, "bins": 3, "depth": 2}
-    found = on_both(client, "change", lambda: find_subgroups(source, "ill", client=client, **options))
+    given = None if kind == "persisted dask" else client  # It is searched where it lies.
+    found = on_both(client, "change", lambda: find_subgroups(source, "ill", client=given, **options))
     assert_same(found, find_subgroups(frame, "ill", **options))
 
 

@@ -33,6 +33,10 @@ CUTS = {"age": [30, 60, 86], "dose": [5, 15], "cost": [100], "ward": [75], "seen
         ("ill", {**TEXTBOOK, "method": "bsd", "bins": 4}),
         ("cost", {**TEXTBOOK, "method": "sdmap", "bins": 3, "depth": 4, "ignore": ["seen", "ward"]}),
         ("cost", {**TEXTBOOK, "method": "beam"}),
+        (
+            "ill",
+            {**TEXTBOOK, "method": "sdmap", "depth": 4, "bins": {**CUTS, "cost": 300}, "numeric": "bins"},
+        ),
         (standout.Effect("ill", "treated"), {}),
         (standout.Correlation("age", "cost"), {"k": 2}),
         (standout.Regression("age", "cost"), {"k": 2, "weights": "count"}),

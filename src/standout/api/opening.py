@@ -51,6 +51,8 @@ def opened(
     from standout.distributed.scan import Scan
 
     scan = data if isinstance(data, Scan) else Scan(data if is_lazy else as_table(data))
+    if not run.workers:
+        join_cluster(run, scan.holder)
     variables = target.variables if isinstance(target, Target) else (target,)
     obstacle = next(iter([*_obstacles(target, variables, options), *obstacles]), None)
     if not is_lazy:

@@ -19,7 +19,7 @@ def connected(address: str | None) -> Iterator[object]:
     except ImportError:
         raise InputError("--scheduler needs Dask. Install it with: pip install 'standout[dask]'") from None
     try:
-        client = Client(address, timeout=_PATIENCE_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+        client = Client(address, timeout=_PATIENCE_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot reach a Dask scheduler at {address!r}: {error}") from None
     with client:

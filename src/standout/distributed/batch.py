@@ -43,12 +43,12 @@ class Batch(Mapping[str, Column]):
     def __init__(self, outline: Outline, call: str) -> None:
         self.outline, self.start = outline, 0
         self.kept: NDArray[np.bool_] | None = None
-        self._spill = Spill(call)
+        self.spill = Spill(call)
         self._bare: dict[str, Column] = {}
         self._meanings: dict[str, NDArray[Any]] = {}
 
     def __getitem__(self, name: str) -> Column:
-        bare, cells = self._bare[name], self._spill[name]
+        bare, cells = self._bare[name], self.spill[name]
         cells = cells if self.kept is None else cells[self.kept]
         if name in self._meanings:
             return replace(bare, values=self._meanings[name].take(cells))
@@ -65,19 +65,19 @@ class Batch(Mapping[str, Column]):
         cells = column.values
         self._meanings.pop(column.name, None)
         if column.coded:
-            self._spill["levels", column.name] = np.frombuffer(pickle.dumps(column.levels), np.uint8)
+            self.spill["levels", column.name] = np.frombuffer(pickle.dumps(column.levels), np.uint8)
             cells = cells.astype(np.min_scalar_type(-len(column.levels) - 1))
         else:
             with np.errstate(over="ignore"):
                 if all(np.array_equal(c.astype(np.float32), c, equal_nan=True) for c in (cells[:16], cells)):
                     cells = cells.astype(np.float32)
-        self._spill[column.name] = cells
+        self.spill[column.name] = cells
         self._bare[column.name] = replace(column, values=column.values[:0].copy(), levels=())
 
     def own(self, name: str) -> Column:
         """A column as it was put, with this batch's own levels."""
         column = self[name]
-        levels: tuple[Value, ...] = pickle.loads(self._spill["levels", name].data) if column.coded else ()
+        levels: tuple[Value, ...] = pickle.loads(self.spill["levels", name].data) if column.coded else ()
         return replace(column, levels=levels)
 
     def agree(self, bare: Column, meanings: NDArray[Any] | None = None) -> None:
@@ -89,10 +89,10 @@ class Batch(Mapping[str, Column]):
     def put_text(self, cells: pl.Series) -> None:
         content = io.BytesIO()
         cells.rechunk().to_frame().write_ipc(content, compat_level=pl.CompatLevel.oldest())
-        self._spill["text", cells.name] = np.frombuffer(content.getbuffer(), np.uint8)
+        self.spill["text", cells.name] = np.frombuffer(content.getbuffer(), np.uint8)
 
     def text(self, name: str) -> pl.Series:
-        return pl.read_ipc(self._spill["text", name].tobytes()).to_series()
+        return pl.read_ipc(self.spill["text", name].tobytes()).to_series()
 
 
 def read_piece(
@@ -133,6 +133,6 @@ def read_piece(
 
 def _example(part: Part) -> Part:
     """Only the first value of each column, which is enough to tell whether files are alike."""
-    firsts = [cells.gather([cells.is_not_null().arg_max()]) if len(cells) else cells for cells in part.frame]
-    # A gathered text would keep its whole column alive.
+    firsts = [cells.slice(cells.is_not_null().arg_max() or 0, 1) for cells in part.frame]
+    # A slice would keep its whole column alive.
     return replace(part, frame=pickle.loads(pickle.dumps(pl.DataFrame(firsts))))

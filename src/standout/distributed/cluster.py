@@ -64,13 +64,16 @@ class Cluster:
         tick: Callable[[], None],
     ) -> Generator[tuple[int, Result], None, None]:
         held, numbered = self.submit(_opened, _Sealed(shared)), enumerate(items)
-        running: dict[Any, int] = {}
+        idle = list(self.homes)
+        running: dict[Any, tuple[int, str]] = {}
         finished: SimpleQueue[Any] = SimpleQueue()
         try:
             while True:
-                for number, item in islice(numbered, self.slots + 1 - len(running)):
-                    future = self.submit(_spread, _Sealed((function, item, self._run.seconds_left)), held)
-                    running[future] = number
+                # Left to itself, Dask would run them all where the shared data is.
+                for number, item in islice(numbered, len(idle)):
+                    call, home = _Sealed((function, item, self._run.seconds_left)), idle.pop()
+                    future = self.submit(_spread, call, held, home=home)
+                    running[future] = number, home
                     future.add_done_callback(finished.put)
                 if not running:
                     return
@@ -79,7 +82,9 @@ class Cluster:
                     future = finished.get(timeout=_TICK_SECONDS)
                 except Empty:
                     continue
-                yield running.pop(future), future.result()
+                number, home = running.pop(future)
+                idle.append(home)
+                yield number, future.result()
         finally:
             self.client.cancel([held, *running])
 

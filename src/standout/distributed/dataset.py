@@ -131,7 +131,7 @@ def _types(names: Sequence[str], batch: Batch) -> dict[str, _Type]:
     types = {}
     for column in map(batch.own, names):
         blank = bool(column.take(slice(1)).missing().all() and column.missing().all())
-        is_sorted = list(column.levels) == sorted(column.levels)  # type: ignore[type-var]
+        is_sorted = list(column.levels) == sorted(column.levels)
         types[column.name] = _Type(
             frozenset([column.kind]), column.zone, column.levels, is_sorted, blank=blank
         )
@@ -174,7 +174,7 @@ def _bare(name: str, agreed: _Type) -> Column:
         return Column(name, kind, np.zeros(0), zone=agreed.zone)
     if agreed.alike or (kind == "category" and not agreed.were_sorted):
         return Column(name, kind, np.zeros(0, np.int32), levels)
-    column = Column(name, "category", np.arange(len(levels), dtype=np.int32), tuple(sorted(levels)))  # type: ignore[type-var]
+    column = Column(name, "category", np.arange(len(levels), dtype=np.int32), tuple(sorted(levels)))
     return conform(column, kind, Options(), []).take(slice(0))
 
 

@@ -2,12 +2,14 @@
 
 import gzip
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import polars as pl
 
+from standout.errors import InputError
 from standout.table.files import add_folder_columns, parquet_errors, parquet_part, read_content, suffix
 from standout.table.grid import SAMPLE_ROWS, Part
 from standout.table.read import as_table
@@ -42,8 +44,17 @@ def frame_parts(frame: Any) -> Iterator[Table]:
 
 
 def lazy_parts(query: pl.LazyFrame, rows: int) -> Iterator[Table]:
-    yield as_table(pl.DataFrame(schema=query.collect_schema()))
-    yield from map(as_table, query.collect_batches(chunk_size=rows))
+    with query_errors():
+        yield as_table(pl.DataFrame(schema=query.collect_schema()))  # In case it has no rows.
+        yield from map(as_table, query.collect_batches(chunk_size=rows))
+
+
+@contextmanager
+def query_errors() -> Iterator[None]:
+    try:
+        yield
+    except (pl.exceptions.PolarsError, OSError) as error:
+        raise InputError(f"The LazyFrame cannot be read: {str(error).splitlines()[0]}") from None
 
 
 def file_parts(layout: Layout, spans: Sequence[Span]) -> Iterator[list[Part]]:
@@ -108,7 +119,7 @@ def _chunks(file: Path) -> Iterator[tuple[bytes, bool]]:
 
 
 def _last_break(content: bytes) -> int:
-    """Where the last line ends that leaves no quote open, or 0."""
+    """Where the last line ends that leaves no quote open. If none does, the quote is a stray inch mark."""
     end = len(content)
     quotes = content.count(b'"')
     while (before := content.rfind(b"\n", 0, end)) >= 0:
@@ -116,4 +127,4 @@ def _last_break(content: bytes) -> int:
         if quotes % 2 == 0:
             return before + 1
         end = before
-    return 0
+    return content.rfind(b"\n") + 1

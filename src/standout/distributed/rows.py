@@ -12,6 +12,7 @@ from standout.distributed import sampling
 from standout.distributed.batch import Batch
 from standout.distributed.sampling import Sample
 from standout.distributed.store import Store
+from standout.search.axis import Axis
 from standout.search.cells import find_bins
 from standout.search.rows import Arguments, Floats, Ints, Partition, Result, Rows
 from standout.table.column import Column
@@ -21,6 +22,7 @@ Tally = tuple[NDArray[Any], Floats] | None
 
 # With more different values than this share of the sample, counting each is slow and changes little.
 _FEW = 1 / 16
+_CODES = ("codes",)  # No column has this key.
 
 
 class StoredPartition(Partition):
@@ -30,11 +32,26 @@ class StoredPartition(Partition):
 
     def __init__(self, batch: Batch, outcomes: Sequence[str], weights: Ints | None, start: int) -> None:
         self.columns, self.weights, self.start, self._bits = batch, weights, start, {}
-        self._outcomes = outcomes
+        self._outcomes, self._spill = outcomes, batch.spill
+        self._codes: NDArray[np.unsignedinteger] | None = None
         self._height = batch.outline.height if batch.kept is None else int(batch.kept.sum())
 
     def __len__(self) -> int:
         return self._height
+
+    def encode(self, axes: Sequence[Axis]) -> None:
+        super().encode(axes)
+        # One column of many levels widens the codes of all. Mapping them for each pass costs less than that.
+        if self.codes.itemsize > 1:
+            self._spill[_CODES], self._codes = self.codes.ravel(), None
+
+    @property
+    def codes(self) -> NDArray[np.unsignedinteger]:
+        return self._spill[_CODES].reshape(len(self), -1) if self._codes is None else self._codes
+
+    @codes.setter
+    def codes(self, codes: NDArray[np.unsignedinteger]) -> None:
+        self._codes = codes
 
     @property
     def outcomes(self) -> Sequence[Column]:  # type: ignore[override]
@@ -69,7 +86,9 @@ class StoredRows(Rows):
         *arguments: Arguments.args,
         **keywords: Arguments.kwargs,
     ) -> Result:
-        return self.store.fold(partial(_call, function, arguments, keywords), _added, _changes(function))
+        call: Callable[[Partition], Result] = partial(_call, function, arguments, keywords)
+        total: Result = self.store.fold(call, operator.add, _changes(function))
+        return total
 
     def sample(self, function: Source) -> tuple[Floats, Ints | None]:
         """Where a sample gives the values, each stands for exactly the rows from it up to the next."""
@@ -77,7 +96,7 @@ class StoredRows(Rows):
         if is_exact:
             return values, counts
         values = np.unique(values)
-        counts = self.store.fold(partial(_binned, function, values[1:]), _added, changes=False)
+        counts = self.store.fold(partial(_binned, function, values[1:]), operator.add, changes=False)
         return values, counts.astype(np.int64)
 
     def sampled_weights(self) -> Ints:
@@ -114,11 +133,6 @@ def _changes(function: object) -> bool:
 
 def _call(function: Callable[..., Result], arguments: Any, keywords: Any, partition: Partition) -> Result:
     return function(partition, *arguments, **keywords)
-
-
-def _added(one: Any, other: Any) -> Any:
-    # What comes from a worker may be read-only, or in a threaded cluster the very array that it keeps.
-    return operator.add(one, other)
 
 
 def _sampled(source: Source, sample: Sample, partition: Partition) -> tuple[NDArray[Any], Any, Floats]:

@@ -13,15 +13,17 @@ from typing import Any
 
 import polars as pl
 
-from standout.distributed.pieces import Layout, Piece, Span, file_parts, frame_parts, lazy_parts
+from standout.distributed.pieces import Layout, Piece, Span, file_parts, frame_parts, lazy_parts, query_errors
 from standout.table.column_source import ColumnSource
 from standout.table.files import find_files, folder_cells, parquet_errors, suffix
+from standout.table.forks import polars_is_stuck
 from standout.table.read import as_table, named_separator, read_table
 from standout.table.table import Table
 
 # One machine reads a table of up to this many cells whole, which takes about a gigabyte.
 LARGE_CELLS = 40_000_000
 PIECE_CELLS = 10_000_000
+_QUERY_CELLS = 4_000_000  # polars works several batches ahead.
 _TEXT_BYTES_A_CELL = 6
 _GZIP_RATIO = 4
 _PIECES_A_SLOT = 2
@@ -41,8 +43,10 @@ class Scan:
     def columns(self) -> list[str]:
         if self.is_files:
             return next(file_parts(self._layout, [replace(self._spans[0], rows=1)]))[0].frame.columns
-        lazy = isinstance(self.source, pl.LazyFrame)
-        return self.source.collect_schema().names() if lazy else as_table(self.source.head(0)).columns
+        if isinstance(self.source, pl.LazyFrame):
+            with query_errors():
+                return self.source.collect_schema().names()
+        return [str(name) for name in self.source.columns]
 
     @property
     def is_files(self) -> bool:
@@ -55,10 +59,21 @@ class Scan:
     @property
     def is_large(self) -> bool:
         if self.is_files:
-            return sum(span.cells for span in self._spans) > LARGE_CELLS
-        if isinstance(self.source, pl.LazyFrame):
-            return self._height * len(self.columns) > LARGE_CELLS
-        return bool(self._height * len(self.source.columns) > LARGE_CELLS)
+            is_tiny = os.path.isfile(self.source) and os.path.getsize(self.source) < LARGE_CELLS / 100  # noqa: PTH113, PTH202
+            return (
+                not (is_tiny or polars_is_stuck()) and sum(span.cells for span in self._spans) > LARGE_CELLS
+            )
+        return self._height * len(self.columns) > LARGE_CELLS
+
+    @property
+    def holder(self) -> object:
+        """The client of a Dask table that is persisted on a cluster."""
+        futures = (
+            sys.modules["distributed"].futures_of(self.source)
+            if self.is_dask and "distributed" in sys.modules
+            else []
+        )
+        return futures[0].client if futures else None
 
     def load(self) -> Table:
         return read_table(self.source, **self.options)
@@ -83,7 +98,7 @@ class Scan:
 
             return [delayed(partial)(frame_parts, each) for each in source.to_delayed()]
         if isinstance(source, pl.LazyFrame):
-            rows = max(PIECE_CELLS // max(len(self.columns), 1), 1)
+            rows = max(_QUERY_CELLS // max(len(self.columns), 1), 1)
             steps = set(re.findall(r"\b[A-Z_]{2,}\b", re.sub(r'"[^"]*"|\[.*\]', "", source.explain())))
             if not steps - {"CSV"} <= _STEADY_STEPS or re.search(r"\.(shuffle|sample)", source.explain()):
                 return [partial(lazy_parts, source, rows)]
@@ -99,7 +114,8 @@ class Scan:
     @cached_property
     def _height(self) -> int:
         if isinstance(self.source, pl.LazyFrame):
-            return int(self.source.select(pl.len()).collect(engine="streaming").item())
+            with query_errors():
+                return int(self.source.select(pl.len()).collect(engine="streaming").item())
         return len(self.source)
 
     @property

@@ -34,7 +34,7 @@ _FILES: weakref.WeakValueDictionary[str, _File] = weakref.WeakValueDictionary()
 
 
 class Spill:
-    """One-dimensional arrays by key. A pickle holds their contents, so Dask can move them."""
+    """Flat arrays by key, mapped while in use. A pickle holds their contents, so it can travel."""
 
     def __init__(self, call: str) -> None:
         self._call = call
@@ -56,7 +56,7 @@ class Spill:
             return np.zeros(0, dtype)
         lead = place % mmap.ALLOCATIONGRANULARITY
         size = lead + length * dtype.itemsize
-        mapped = mmap.mmap(self._file.file.fileno(), size, access=mmap.ACCESS_COPY, offset=place - lead)
+        mapped = mmap.mmap(self._file.file.fileno(), size, access=mmap.ACCESS_WRITE, offset=place - lead)
         return np.frombuffer(mapped, dtype, length, lead)
 
     def __getstate__(self) -> tuple[str, dict[object, NDArray[Any]]]:
