@@ -194,7 +194,10 @@ def _load(partition: Partition, model: Model) -> Floats:
 
 def _sides(partition: Partition, model: Model, descriptions: Sequence[Description], width: int) -> Floats:
     sides = model.sides(partition.values, partition.weights, map(partition.inside, descriptions))
-    return np.reshape(list(sides), (len(descriptions), width, 2)).T
+    sums = np.empty((2, len(descriptions), width))
+    for place, own in enumerate(sides):
+        sums[:, place] = own.T
+    return sums.transpose(0, 2, 1)
 
 
 def _own_terms(model: Model, partition: Partition) -> Sequence[NDArray[Any]]:

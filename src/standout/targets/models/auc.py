@@ -1,7 +1,7 @@
 """Where a classifier's score ranks the two classes better or worse."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +15,7 @@ from standout.targets.models.regression import Slope
 from standout.targets.models.variables import Variable, counted, named, number, require_varying
 from standout.targets.outcome import numbers
 
-_SEARCH_BINS, _SEARCH_CELLS = 32, 4_000_000
+_SEARCH_BINS, _MOST_EXACT_BINS = 12, 32
 _TEST_CELLS, _FEWEST_TEST_BINS = 100_000, 256
 _CURVE = np.linspace(0, 1, 21) ** 2
 
@@ -54,8 +54,8 @@ class Area(Statistic):
         counts = np.bincount((is_start.cumsum() - 1)[place], weights)
         ranks = (counts.cumsum() - counts / 2) / counts.sum()
         self.normal = np.log(ranks / (1 - ranks)) / 1.8
-        self.bins = min(len(self.starts), max(min(_SEARCH_BINS, _SEARCH_CELLS // len(place)), 8))
-        self.sums_are_exact = self.bins == len(self.starts)
+        self.sums_are_exact = len(self.starts) <= _MOST_EXACT_BINS
+        self.bins = len(self.starts) if self.sums_are_exact else _SEARCH_BINS
 
     @property
     def proxy(self) -> Model:
@@ -80,6 +80,16 @@ class Area(Statistic):
         sums = counts.reshape(-1, count).astype(np.float64)
         sums[0] = np.bincount(group, weights, count)
         return sums
+
+    def sides(self, data: Floats, weights: Weights, masks: Iterable[NDArray[np.bool_]]) -> Iterator[Floats]:
+        codes, width = self._codes(data, len(self.starts)) + 1, 2 * len(self.starts) + 1
+        whole = np.bincount(codes, weights, width)
+        for members in map(np.flatnonzero, masks):
+            sides = np.empty((2, width))
+            sides[1] = np.bincount(codes[members], None if weights is None else weights[members], width)
+            sides[0] = whole - sides[1]
+            sides[:, 0] = sides.sum(axis=1)
+            yield sides.T
 
     def estimate(self, sums: Floats, noise: float = 0.0) -> Estimate:
         """The variance is Hanley and McNeil's, in the form that treats both classes alike."""
