@@ -13,8 +13,9 @@ from standout.patterns.subgroup import Subgroup
 from standout.search.choices import MAX_DEPTH
 from standout.search.encoding import Rules
 from standout.search.methods import METHODS
-from standout.selection.filters import filter_names
+from standout.selection.filters import COVERING, filter_names
 from standout.selection.goals import Goals
+from standout.targets.formulas import Formula
 from standout.targets.names import find_quality
 
 MAX_BEAM_WIDTH = 10_000
@@ -89,7 +90,7 @@ class Options:
         self._check_bins()
         if isinstance(self.ignore_values, Mapping):
             self.ignore_values = {str(name): _listed(values) for name, values in self.ignore_values.items()}
-        elif self.ignore_values not in (None, "first"):
+        elif self.ignore_values is not None and str(self.ignore_values) != "first":
             raise InputError(
                 f"ignore_values must be 'first' or {{column: [values]}}, not {self.ignore_values!r}."
             )
@@ -149,10 +150,16 @@ class Options:
         if self.min_positives and size >= 2**31:
             raise InputError("min_positives works on up to 2 billion rows.")
         least, most = self._sizes(size)
+        quality, filters = find_quality(self.quality), filter_names(self.filters or (), binary)
+        if COVERING in filters and isinstance(quality, Formula) and (quality.extra or quality.generalises):
+            raise InputError(
+                f"The filter {COVERING!r} needs a quality of a subgroup's size and mean alone, such as "
+                f"'z' or 'wracc', and {quality.name!r} is not one."
+            )
         return Goals(
             k=self.k,
             direction=self.direction,
-            quality=find_quality(self.quality),
+            quality=quality,
             quality_is_named=str(self.quality).casefold() != "auto",
             min_size=min(max(least, self.min_positives or 0), size),
             max_size=min(most, size - 1),
@@ -160,7 +167,7 @@ class Options:
             min_quality=self.min_quality,
             diverse=bool(self.diverse),
             alpha=self.alpha,
-            filters=filter_names(self.filters or (), binary),
+            filters=filters,
             filter_threshold=self.filter_threshold,
             families=self.depth_for(columns) * classes * (2 if self.direction == "both" else 1),
         )

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.api.options import Options
-from standout.api.scope import Scope
+from standout.api.scope import Scope, is_name
 from standout.errors import InputError
 from standout.execution.run import Run
 from standout.search.axis import Axis
@@ -82,6 +82,18 @@ def prepare(scope: Scope, reserved: Sequence[str], options: Options, run: Run) -
     )
 
 
+def leave_out_namesake(target: object, scope: Scope, options: Options) -> None:
+    """A series such as `frame.pay > 100` keeps its column's name, and that column would give it away."""
+    name, ignored = getattr(target, "name", None), options.ignore or []
+    if is_name(target) or name is None or options.columns is not None:
+        return
+    if str(name) in scope.table.columns and str(name) not in ignored:
+        options.ignore = [*ignored, str(name)]
+        scope.notes.append(
+            skip_note("the target has its name. To search it, list it in columns", [str(name)])
+        )
+
+
 def candidate_columns(
     scope: Scope, reserved: Sequence[str], options: Options
 ) -> tuple[list[str], dict[str, list[str]]]:
@@ -97,7 +109,7 @@ def candidate_columns(
             f"Column {clash.pop()!r} is the target, so it cannot also be in weights, groups or adjust_for."
         )
     for name, bins in options.bins.items() if isinstance(options.bins, dict) else ():
-        if isinstance(bins, list) and table.column(name).coded:
+        if bins not in ("auto", "all") and table.column(name).coded:
             raise InputError(f"bins gives cuts for {name!r}, which holds levels and not numbers.")
     left_out = {*reserved, *roles, *(options.ignore or ())}
     wanted = set(table.columns if options.columns is None else options.columns) - left_out
@@ -119,7 +131,8 @@ def _classes(outcomes: Sequence[Column]) -> NDArray[np.intp]:
 
 def limit_remarks(rows: Rows, goals: Goals) -> Iterator[str]:
     if goals.min_size >= rows.size:
-        yield f"There are only {rows.size:,} rows, so no subgroup can reach min_size and leave any out."
+        limit = "min_positives" if goals.min_positives >= rows.size else "min_size"
+        yield f"There are only {rows.size:,} rows, so no subgroup can reach {limit} and leave any out."
     if rows.run.stop[0]:
         yield "The time limit ended the search, so these are the best subgroups found until then."
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from standout.api.opening import opened
 from standout.api.options import Options
-from standout.api.preparing import prepare
+from standout.api.preparing import leave_out_namesake, prepare
 from standout.api.scope import find_scope, is_name, target_column
 from standout.errors import InputError, unknown, whole_number
 from standout.execution.progress import Progress
@@ -76,9 +76,12 @@ class NullDistribution(Sequence[float]):
         return self.qualities[index]
 
     def __repr__(self) -> str:
+        verdict = f"Above {self.threshold:.4g} is significant"
+        if self.threshold == math.inf:
+            verdict = f"It takes {math.ceil(1 / self.alpha - 1 - 1e-9):,} for anything to be significant"
         return (
             f"In {len(self):,} shuffles the median best {self.quality} was {np.median(self.qualities):.4g}. "
-            f"Above {self.threshold:.4g} is significant at {self.alpha:g}. "
+            f"{verdict} at {self.alpha:g}. "
             f"The real best is {self.observed:.4g} (p = {self.p_value():.2g})."
         )
 
@@ -114,6 +117,7 @@ def swap_randomise(
     ):
         scope = find_scope(table, [target_column(table, target)], None, options.within_text)
         info, values = read_outcome(scope.outcomes[0], value, is_name(target))
+        leave_out_namesake(target, scope, options)
         searcher = prepare(scope, [info.name] if info.is_column else [], options, run).searcher
         searcher.repeated, rows = True, searcher.rows
         goals = options.goals(rows.size, len(searcher.space.axes), len(values), info.kind != "mean")

@@ -8,7 +8,7 @@ from standout.api.findings import Findings
 from standout.api.models import find_for_model, model_options
 from standout.api.opening import opened
 from standout.api.options import Options
-from standout.api.preparing import Prepared, limit_remarks, prepare
+from standout.api.preparing import Prepared, leave_out_namesake, limit_remarks, prepare
 from standout.api.scope import Scope, find_scope, in_scope, is_name, target_column
 from standout.execution.progress import Progress
 from standout.execution.run import Run
@@ -25,6 +25,8 @@ from standout.targets.models.base import Target
 from standout.targets.outcome import read_outcome
 
 Names = str | Iterable[str] | None
+
+_FEW_UNITS = 20
 
 
 def find_subgroups(
@@ -122,6 +124,7 @@ def find_subgroups(
             return find_for_model(table, target, value, options, run)
         scope = find_scope(table, [target_column(table, target)], options.weights, options.within_text)
         info, values = read_outcome(scope.outcomes[0], value, is_name(target))
+        leave_out_namesake(target, scope, options)
         prepared = prepare(scope, [info.name] if info.is_column else [], options, run)
         return _search(prepared, scope, info, values, options)
 
@@ -174,6 +177,7 @@ def _search(
             *prepared.notes,
             *searcher.notes,
             *_remarks(prepared, goals, options, giveaways),
+            *(() if drawn else _limits_given(options)),
         ],
         options=options.by_name() | {"within": describe(scope.within) if scope.within else None},
         kinds=prepared.kinds,
@@ -194,4 +198,16 @@ def _remarks(
         yield "chi2 has no sign, so it ranks low subgroups too. For high ones only, use quality='z'."
     if options.is_textbook and goals.quality.name == "lift" and goals.direction == "both":
         yield "A low lift has a small size too. To rank both sides of the mean, use quality='gain'."
+    if (units := prepared.units) and options.alpha is not None and units.count < _FEW_UNITS:
+        yield (
+            f"groups={units.column!r} has only {units.count} units, and a test needs some dozens. "
+            "If it is a known driver and not a repeated unit, put it in adjust_for."
+        )
     yield from limit_remarks(rows, goals)
+
+
+def _limits_given(options: Options) -> Iterable[str]:
+    """An empty list may owe more to these than to the data."""
+    given = {name: getattr(options, name) for name in ("max_size", "min_positives", "min_quality", "filters")}
+    if limits := [f"{name}={own!r}" for name, own in given.items() if own not in (None, [])]:
+        yield f"No subgroup is left with {' and '.join(limits)}. Looser limits may show some."

@@ -1,5 +1,6 @@
 """Subgroups as features for scikit-learn."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +10,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d,
 
 from standout.api.subgroups import find_subgroups
 from standout.patterns.mask import mask
+from standout.patterns.text import describe
 from standout.table.read import as_table
 
 
@@ -59,9 +61,22 @@ class SubgroupFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             features[:, place] = mask(subgroup.conditions, table)
         return features
 
-    def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """The descriptions. A pipeline's `input_features` name the columns of an array."""
         check_is_fitted(self)
-        return np.array([subgroup.description for subgroup in self.findings_], object)
+        fitted = self._names()
+        given = fitted if input_features is None else list(input_features)
+        if len(given) != len(fitted):
+            raise ValueError(f"input_features should have length equal to {len(fitted)}, not {len(given)}.")
+        names = {} if hasattr(self, "feature_names_in_") else dict(zip(fitted, map(str, given), strict=True))
+        renamed = (
+            tuple(replace(each, column=names.get(each.column, each.column)) for each in subgroup.conditions)
+            for subgroup in self.findings_
+        )
+        return np.array(list(map(describe, renamed)), object)
+
+    def _names(self) -> list[str]:
+        return list(getattr(self, "feature_names_in_", [f"x{i}" for i in range(self.n_features_in_)]))
 
     def _frame(self, X: Any, fitting: bool) -> Any:
         if not hasattr(X, "columns"):
@@ -69,7 +84,7 @@ class SubgroupFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                 X, ensure_all_finite=False, ensure_min_samples=2 if fitting else 1, estimator=self
             )
         validate_data(self, X, reset=fitting, skip_check_array=True)
-        names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(self.n_features_in_)])
+        names = self._names()
         if isinstance(X, np.ndarray):
             return dict(zip(names, X.T, strict=True))
         return X.set_axis(names, axis=1) if hasattr(X, "set_axis") else X

@@ -17,6 +17,7 @@ _ROWS_PER_CELL = 20
 _MOST_CELLS = 512
 _PREDICTION_CELLS = 12
 _MOST_INTERACTING = 8
+_ROUNDING = 3e-7  # Of the target's deviation: what the ridge and the solver may leave of a perfect fit.
 
 
 def predict(drivers: Sequence[Column], target: Floats, weights: Ints | None) -> tuple[Floats, Ints]:
@@ -46,6 +47,10 @@ def predict(drivers: Sequence[Column], target: Floats, weights: Ints | None) -> 
         )
     expected = np.sum(terms, axis=0)
     return expected, _knots(expected, weights, _PREDICTION_CELLS)[1:-1].searchsorted(expected, "right")
+
+
+def is_perfect(expected: Floats, target: Floats) -> bool:
+    return bool((target - expected).std() <= _ROUNDING * target.std())
 
 
 def _crossed(drivers: Sequence[Column], most: int) -> Ints | None:

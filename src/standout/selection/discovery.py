@@ -13,13 +13,14 @@ from numpy.typing import NDArray
 from standout.errors import InputError
 from standout.patterns.conditions import Condition
 from standout.patterns.subgroup import Subgroup
+from standout.patterns.text import value_text
 from standout.search.mean import Mean
 from standout.search.methods import Searcher
 from standout.search.overlap import jaccard
 from standout.search.rows import Partition
 from standout.search.top import rounded
 from standout.selection import contributions, filters, rounds, textbook
-from standout.selection.adjusting import predict
+from standout.selection.adjusting import is_perfect, predict
 from standout.selection.goals import Goals, Pick, Selection
 from standout.selection.intervals import interval
 from standout.selection.judge import MeanJudge
@@ -66,9 +67,18 @@ class Discovery:
         mean, goals = self.mean, self.goals
         if goals.quality.name == "lift":
             mean.require_lift()
-        expected, cells = (
-            predict(self.drivers, *mean.rows.sample(attrgetter("target"))) if self.drivers else (None, None)
-        )
+        expected, cells = None, None
+        if self.drivers:
+            target, weights = mean.rows.sample(attrgetter("target"))
+            expected, cells = predict(self.drivers, target, weights)
+            # The search rescales what is left, so it would take rounding errors for a signal.
+            if is_perfect(expected, target):
+                what = "the target" if mean.value is None else value_text(mean.value)
+                note = f"The columns of adjust_for predict {what} exactly in every row, which leaves nothing"
+                self.searcher.notes[f"{note} to find. A copy of the target or an identifier does that."] = (
+                    None
+                )
+                return [], None
         sign = textbook.search_sign(mean, goals)
         mean.rows.each(_load_values, sign, expected, cells)
         selection = self._select(1 if cells is None else int(cells.max()) + 1)

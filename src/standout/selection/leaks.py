@@ -1,24 +1,48 @@
 """Spot a column that all but gives the target away."""
 
+from collections.abc import Callable
+from functools import partial
 from operator import attrgetter
 
 import numpy as np
 from numpy.typing import NDArray
 
 from standout.search.counting import count_tables, histogram_plan
+from standout.search.cuts import Distribution
 from standout.search.mean import load_statistics
-from standout.search.rows import Rows
+from standout.search.rows import Floats, Partition, Rows
 from standout.search.space import Space
 from standout.selection.polish import binned_sums
 
 LEAK_SHARE = 0.9
 _WORTH_A_CLOSER_LOOK = 0.4
 _ROWS_PER_BIN = 5
+_OUTLYING = 0.01
 
 
 def leaks(space: Space, rows: Rows, counts_positives: bool) -> dict[str, float]:
     """The columns that alone explain at least `LEAK_SHARE` of the target's variance, and how much they do."""
-    deviation = load_statistics(rows, attrgetter("target"), counts_positives).deviation
+    found = _giveaways(space, rows, attrgetter("target"), counts_positives)
+    if not found:
+        return found
+    # A few outliers can hold nearly all the variance, and then any column with a level for them explains it.
+    values, below = Distribution.of(*rows.sample(attrgetter("target")))
+    outlying = 1 + int(_OUTLYING * below[-1])
+    low, high = values[below.searchsorted([outlying, below[-1] - 1 - outlying], "right") - 1]
+    if low >= high or (low, high) == (values[0], values[-1]):
+        return found
+    robust = _giveaways(space, rows, partial(_clipped, low, high), counts_positives)
+    return {name: share for name, share in found.items() if name in robust}
+
+
+def _clipped(low: float, high: float, partition: Partition) -> Floats:
+    return partition.target.clip(low, high)
+
+
+def _giveaways(
+    space: Space, rows: Rows, source: Callable[[Partition], Floats], counts_positives: bool
+) -> dict[str, float]:
+    deviation = load_statistics(rows, source, counts_positives).deviation
     histogram = rows.total(count_tables, histogram_plan(space, [()]))
     shares = _explained(histogram, space.offsets[:-1], rows, deviation)
     found = {}

@@ -13,6 +13,7 @@ _ROWS_TO_JUDGE_TEXT = 20
 _ROWS_TO_JUDGE_NUMBERS = 50
 _WORDS_OF_FREE_TEXT = 5
 _NAME_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_DATE = re.compile(r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})($|[ T])")
 _IDENTIFIER_WORDS = {"id", "uid", "identifier", "rowid", "rownames", "key"}
 _MEASUREMENT_WORDS = {"age", "year", "month", "week", "day", "hour", "minute", "second", "time", "rank"}
 _VARIABLE_NAMES = ("t", "x", "y", "z")
@@ -45,7 +46,10 @@ def _text_reason(column: Column) -> str | None:
     used = np.flatnonzero(counts)
     if len(used) < 0.7 * rows or counts.max() >= max(10, rows // 50):
         return None
-    words = [len(str(column.levels[code]).split()) for code in used[:: len(used) // 32 + 1].tolist()]
+    probed = [str(column.levels[code]) for code in used[:: len(used) // 32 + 1].tolist()]
+    if all(map(_DATE.match, probed)):
+        return "it looks like dates held as text, which read_table(data, types=...) turns into dates"
+    words = [len(text.split()) for text in probed]
     return "it looks like free text" if sum(words) >= _WORDS_OF_FREE_TEXT * len(words) else _IDENTIFIER
 
 

@@ -19,6 +19,8 @@ def find_quality(given: object) -> Quality:
     if callable(given):
         try:
             inspect.signature(given).bind(1, 1, 1, 1)
+        except ValueError:
+            pass  # A compiled function may not say what it takes.
         except TypeError:
             raise InputError(
                 "A quality function takes four numbers: the subgroup's size and positives (or sum), "
