@@ -240,3 +240,25 @@ def test_new_data_may_spell_a_level_another_way():
         False,
     ]
     assert found.mask({"smoker": ["yes", "YES"], "code": ["007", "007"]}).tolist() == [True, False]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "options", [{}, TEXTBOOK, TEXTBOOK | {"cuts": "width", "quality": "mann-whitney"}, {"adjust_for": "ends"}]
+)
+def test_extreme_values_and_empty_columns(options):
+    random = np.random.default_rng(0)
+    table = {
+        "empty": np.full(600, np.nan),
+        "huge": random.normal(size=600) * 1e300,
+        "tiny": random.normal(size=600) * 1e-300,
+        "ends": random.choice([1e-300, -1.7e308, 1.7e308, np.inf, -np.inf], 600),
+    }
+    found = standout.find_subgroups(table, random.normal(3.0 * (table["tiny"] > 0)) * 1e307, **options)
+    assert "tiny >= " in found[0].description
+    assert found[0].mask(table).sum() == found[0].size
+
+
+def test_a_very_deep_search_falls_back_to_a_beam(endless):
+    found = standout.find_subgroups(*endless, **TEXTBOOK, depth=20, columns=[f"x{i}" for i in range(22)], k=1)
+    assert (len(found), found.exact) == (1, False)

@@ -83,6 +83,16 @@ def test_forty_strong_rows_among_twenty_thousand_are_found(seed):
     assert jaccard(case.groups[0], search(case, k=1)[1][0]) >= 0.7
 
 
+def test_three_bad_days_in_three_years_are_found():
+    random = np.random.default_rng(0)
+    day = np.datetime64("2021-01-01") + random.integers(0, 1095, 20_000)
+    bad = (day >= np.datetime64("2022-06-13")) & (day < np.datetime64("2022-06-16"))
+    found = standout.find_subgroups(
+        {"day": day, "x": random.random(20_000)}, random.random(20_000) < 0.1 + 0.6 * bad
+    )
+    assert [each.description for each in found] == ["2022-06-13 <= day < 2022-06-16"]
+
+
 def test_one_outlier_makes_no_subgroup_and_the_closest_miss_is_labelled():
     random = np.random.default_rng(0)
     y = random.normal(size=1000)

@@ -28,7 +28,8 @@ Ints = NDArray[np.int64]
 Words = NDArray[np.uint64]
 
 MAX_BYTES = 1 << 30
-_WORK_FOR_THREADS = 1e6
+_WORK_FOR_THREADS = 1.5e6
+_TIER_WORK = 25
 _NEXT_BRANCH, _GAVE_UP = range(2)
 
 
@@ -56,12 +57,14 @@ def step_work(height: int) -> float:
     return 12 + height / 400
 
 
+_step_work = step(step_work)
+
+
 def bsd(
     problem: Problem, ranking: Ranking, budget: float = math.inf, threads: int | None = None
 ) -> Top | None:
     """The top k, or None if that takes more than `budget` nanoseconds of work."""
     run, depth, sets = problem.rows.run, problem.depth, make_bitsets(problem)
-    each = step_work(problem.rows.height)
     first = problem.new_top(sets.fingerprint() if problem.merges_complements else 0)
     shared = np.zeros(2, np.int64)
 
@@ -81,7 +84,7 @@ def bsd(
     def search(top: Top) -> None:
         own = stack()
         own.kept[0], own.bounds[0], own.lengths[0] = root.kept[0], root.bounds[0], root.lengths[0]
-        _search(ranking, top, sets, own, False, budget / each / len(tops))
+        _search(ranking, top, sets, own, False, budget / len(tops))
 
     def tick() -> None:
         # Later branches have longer lists, so the work done grows faster than their number.
@@ -93,11 +96,11 @@ def bsd(
         first.floor[0] = max(first.floor[0], share.floor)
         places = range(share.first, root.lengths[0], share.every)
         # A share may take its part of the budget twice over, since some are larger than others.
-        allowed = 2 * budget / each / share.every
+        allowed = 2 * budget / share.every
         run.map(partial(_search_branches, ranking, first, sets, root, allowed), [places], tick=tick)
         return None if shared[_GAVE_UP] else first
     # Most searches end before threads could start. Otherwise the unfinished branch is put back.
-    _search(ranking, first, sets, root, False, min(_WORK_FOR_THREADS, budget) / each)
+    _search(ranking, first, sets, root, False, min(_WORK_FOR_THREADS, budget))
     if not shared[_GAVE_UP]:
         return first
     if threads is None and can_spread(problem):
@@ -217,14 +220,16 @@ def _sort(kept: Ints, bounds: Floats, length: int) -> None:
 
 
 @step
-def _expand(ranking: Ranking, top: Top, sets: Bitsets, stack: Stack, level: int, fewest_highs: int) -> None:
-    """Offer the children of the node at `level`, and keep those that are worth refining."""
+def _expand(ranking: Ranking, top: Top, sets: Bitsets, stack: Stack, level: int, fewest_highs: int) -> float:
+    """Offer the children of the node at `level`, and keep those worth refining. Return the work done."""
     cover, field, length = stack.covers[level], (1 << ranking.count_bits) - 1, 0
     siblings, place = stack.kept[level - 1], stack.places[level - 1]
     whole = siblings[place, 1] if level else ranking.total
     column = unpacked(stack.path[level - 1])[0] if level else -1
     cost = path_cost(top.costs, stack.path, level)
     needed, split = bar(ranking, top, cost, level + 1), sets.tier_starts[1]
+    each = _step_work(64 * len(cover))
+    work = each * (place + 4)
     for i in range(place if level else len(sets.choices)):
         which = siblings[i, 0] if level else i
         if unpacked(sets.choices[which])[0] == column:
@@ -233,6 +238,7 @@ def _expand(ranking: Ranking, top: Top, sets: Bitsets, stack: Stack, level: int,
         if sets.weighted:
             tally, total = _walk(sets, cover, bits, 0, len(cover))
             size = tally & field
+            work += 2 * size
         elif sets.binary:
             highs = _count(cover[:split], bits[:split])
             if highs < fewest_highs:
@@ -252,23 +258,26 @@ def _expand(ranking: Ranking, top: Top, sets: Bitsets, stack: Stack, level: int,
             if plain(ranking, size, total) >= bar(ranking, top, own_cost, level + 1):
                 if not sets.weighted and (ranking.min_positives or not sets.binary):
                     tally, total = _walk(sets, cover, bits, 0, len(cover))
+                work += 2 * size
                 sums = (size, total, (tally >> ranking.count_bits) & field, _fingerprint(sets, cover, bits))
                 offer(ranking, top, sums, stack.path, level + 1)
                 needed = bar(ranking, top, cost, level + 1)
         if level + 1 < len(stack.path):
             _measure_tiers(ranking, sets, cover, bits, stack.tiers)
             bound = _bound(ranking, sets, stack.tiers)
+            work += each + _TIER_WORK * len(sets.lows)
             if bound >= needed:
                 stack.kept[level, length, 0], stack.kept[level, length, 1] = which, size
                 stack.bounds[level, length] = bound
                 length += 1
     _sort(stack.kept[level], stack.bounds[level], length)
     stack.lengths[level], stack.places[level] = length, 0
+    return work
 
 
 @lean_kernel
 def _search(ranking: Ranking, top: Top, sets: Bitsets, stack: Stack, root_only: bool, budget: float) -> float:
-    """Expand the root, or search the branches that this thread claims. Return the intersections to spare."""
+    """Expand the root, or search the branches that this thread claims. Return the budget left."""
     level, fewest_highs, known_for = 0, 0, -math.inf
     cuts_early = sets.binary and len(sets.lows) == 2 and not (ranking.two_sided or sets.weighted)
     while True:
@@ -280,7 +289,6 @@ def _search(ranking: Ranking, top: Top, sets: Bitsets, stack: Stack, root_only: 
                     return budget
                 level -= 1
                 continue
-            budget -= place + 4
             if budget < 0:
                 claim(stack.shared, _GAVE_UP)
             if peek(stack.stop, 0) or peek(stack.shared, _GAVE_UP):
@@ -293,6 +301,6 @@ def _search(ranking: Ranking, top: Top, sets: Bitsets, stack: Stack, root_only: 
             level += 1
             if cuts_early and needed != known_for:
                 fewest_highs, known_for = _fewest_highs(ranking, sets, stack.tiers, needed), needed
-        _expand(ranking, top, sets, stack, level, fewest_highs)
+        budget -= _expand(ranking, top, sets, stack, level, fewest_highs)
         if root_only:
             return budget

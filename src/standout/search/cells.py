@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.execution.kernel import lean_kernel
+from standout.execution.machine import add_pair
 from standout.table.column import Column
 
 Floats = NDArray[np.float64]
@@ -52,9 +53,25 @@ def find_bins(cells: Floats, edges: Floats, bins: NDArray[np.integer]) -> None:
     """Write how many edges are at or below each cell, or len(edges) + 1 for a missing one."""
     padded = np.full(1 << len(edges).bit_length(), np.nan)
     padded[: len(edges)] = edges
-    wide = np.empty(len(cells), np.int32)
+    wide = bins if bins.dtype == np.int32 else np.empty(len(cells), np.int32)
     _find_bins(_read_only(cells), padded, len(edges) + 1, wide)
     bins[:] = wide
+
+
+def sums_by_bin(cells: Floats, edges: Floats, stats: Ints) -> Ints:
+    """The rows' statistics added up by the bins of `find_bins`."""
+    bins, sums = np.empty(len(cells), np.int32), np.zeros((len(edges) + 2, stats.shape[1]), np.int64)
+    find_bins(cells, edges, bins)
+    _add_by_bin(bins, _read_only(stats), sums.reshape(-1))
+    return sums
+
+
+@lean_kernel
+def _add_by_bin(bins: NDArray[np.int32], stats: Ints, sums: Ints) -> None:
+    width = stats.shape[1]
+    for stat in range(0, width, 2):
+        for row in range(len(bins)):
+            add_pair(sums, bins[row] * width + stat, stats[row, stat], stats[row, stat + 1])
 
 
 @lean_kernel

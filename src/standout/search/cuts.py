@@ -74,8 +74,8 @@ def equal_width(distribution: Distribution, bins: int) -> Ints:
     finite = values[np.isfinite(values)]
     if not len(finite):
         return np.arange(1, len(values))
-    steps = np.arange(1, min(bins, 1_000_000))
-    edges = finite[0] + steps * (finite[-1] / bins - finite[0] / bins)
+    shares = np.linspace(0, 1, min(bins, 1_000_000) + 1)[1:-1]
+    edges = finite[0] * (1 - shares) + finite[-1] * shares
     # A value that lies on an edge belongs above it, whatever the last bits of the edge say.
     cuts = union(values.searchsorted(edges - 1e-12 * np.abs(finite[[0, -1]]).max()))
     return cuts[(cuts > 0) & (cuts < len(values))]

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from standout.patterns.conditions import Condition, Differs, Range
 from standout.patterns.text import value_text
 from standout.patterns.values import roundest, to_number, to_value
-from standout.search.cells import find_bins
+from standout.search.cells import sums_by_bin
 from standout.search.choices import REFUNDS, Path, unpack
 from standout.search.counting import choice_sums, count_tables, histogram_plan
 from standout.search.problem import Objective, Rescoring
@@ -71,7 +71,7 @@ class Polisher:
         return self.rows.total(description_sums, draft.conditions)
 
     def rank(self, draft: Draft) -> float:
-        ranks = self._ranks(self.sums(draft)[None], draft.cost)
+        ranks = self.ranks(self.sums(draft)[None], draft.cost)
         if isinstance(self.objective, Rescoring):
             ranks = self.objective.rescore([draft.conditions], ranks)
         return float(ranks[0])
@@ -125,7 +125,7 @@ class Polisher:
             rest = draft.swapping(position)
             histogram = self.rows.total(count_tables, histogram_plan(space, [()]), rest.conditions)
             costs = space.choice_costs(others) + draft.cost - draft.terms[position].cost
-            ranks = self._ranks(choice_sums(histogram[None], space.offsets, others)[0], costs)
+            ranks = self.ranks(choice_sums(histogram[None], space.offsets, others)[0], costs)
             without = self.rank(rest) if rest.terms else 0.0
             if ranks.max() - max(without, 0) > _CLOSE_RIVAL * (rank - max(without, 0)):
                 rival = self.tuned(
@@ -144,7 +144,7 @@ class Polisher:
             if getattr(term.condition, end) is not None
         ]
 
-    def _ranks(self, sums: Ints, cost: float | Floats) -> Floats:
+    def ranks(self, sums: Ints, cost: float | Floats) -> Floats:
         ranks = self.objective.rank(sums, np.full(len(sums), cost))
         return np.where(self.rows.sizes(sums) <= self.objective.max_size, ranks, -np.inf)
 
@@ -175,7 +175,7 @@ class Polisher:
 
         running = self.rows.total(binned_sums, placed(None).conditions, axis.name, above)[:-1].cumsum(axis=0)
         sums = running[-1] - running[:-1] if end == "low" else running[:-1]
-        ranks, sizes = self._ranks(sums, draft.cost), self.rows.sizes(sums)
+        ranks, sizes = self.ranks(sums, draft.cost), self.rows.sizes(sums)
 
         def place_of(cut: float) -> int:
             return min(int(above.searchsorted(cut)), len(above) - 1)
@@ -226,10 +226,8 @@ def description_sums(partition: Partition, conditions: Sequence[Condition]) -> I
 @only_reads
 def binned_sums(partition: Partition, conditions: Sequence[Condition], name: str, edges: Floats) -> Ints:
     """The statistics of the rows that meet the conditions, by bin of a column, missing cells last."""
-    members = partition.members(conditions)
-    bins = np.empty(len(members), np.intp)
-    find_bins(partition.columns[name].values.take(members), edges, bins)
-    sums = np.zeros((partition.stats.shape[1], len(edges) + 2), np.int64)
-    for own, stat in zip(sums, partition.stats.take(members, axis=0).T, strict=True):
-        np.add.at(own, bins, stat)
-    return np.ascontiguousarray(sums.T)
+    cells, stats = partition.columns[name].values, partition.stats
+    if conditions:
+        members = partition.members(conditions)
+        cells, stats = cells.take(members), stats.take(members, axis=0)
+    return sums_by_bin(cells, edges, stats)

@@ -9,6 +9,7 @@ from standout.selection.goals import Goals, Selection
 from standout.selection.judge import Judge
 from standout.selection.polish import Draft, Polisher
 from standout.selection.trials import Court
+from standout.selection.windows import best_window
 
 MAX_OVERLAP = 0.5
 _CANDIDATES = 2  # Only the best is used, but the beam tries swaps on both.
@@ -32,6 +33,8 @@ def distinct(searcher: Searcher, judge: Judge, goals: Goals, wanted: Wanted) -> 
             break
         court = Court(Polisher(searcher.space, searcher.rows, objective), judge, goals)
         trial = court.trial(court.polisher.pruned(Draft.of(hits[0].path, searcher.space)))
+        if not trial.passes and not searcher.out_of_time() and (window := best_window(court.polisher)):
+            trial = max(trial, court.off_the_grid(window), key=lambda each: each.passes)
         if trial.passes:
             trial = court.tuned(trial, prunes=True)
             trial = court.plain_to_read(trial) if is_later else trial

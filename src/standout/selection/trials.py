@@ -42,8 +42,11 @@ class Court:
         first = self._tried(draft, draft.cost - math.log(1 - _TUNED_SHARE))
         if first.passes or (tuned := self.polisher.tuned(draft)) == draft:
             return first
-        second = self._tried(tuned, draft.cost + self.polisher.tuning_cost(draft) - math.log(_TUNED_SHARE))
+        second = self.off_the_grid(tuned)
         return second if second.passes else first
+
+    def off_the_grid(self, draft: Draft) -> Trial:
+        return self._tried(draft, draft.cost + self.polisher.tuning_cost(draft) - math.log(_TUNED_SHARE))
 
     def tuned(self, trial: Trial, prunes: bool) -> Trial:
         """Tuning looks at the data again, so it cannot raise the evidence."""
