@@ -272,7 +272,7 @@ def _expand(ranking: Ranking, top: Top, sets: Bitsets, stack: Stack, level: int,
                 length += 1
     _sort(stack.kept[level], stack.bounds[level], length)
     stack.lengths[level], stack.places[level] = length, 0
-    return work
+    return float(work)
 
 
 @lean_kernel

@@ -53,7 +53,7 @@ def find_bins(cells: Floats, edges: Floats, bins: NDArray[np.integer]) -> None:
     """Write how many edges are at or below each cell, or len(edges) + 1 for a missing one."""
     padded = np.full(1 << len(edges).bit_length(), np.nan)
     padded[: len(edges)] = edges
-    wide = bins if bins.dtype == np.int32 else np.empty(len(cells), np.int32)
+    wide: NDArray[Any] = bins if bins.dtype == np.int32 else np.empty(len(cells), np.int32)
     _find_bins(_read_only(cells), padded, len(edges) + 1, wide)
     bins[:] = wide
 

@@ -42,5 +42,4 @@ def best_sets(problem: Problem, parents: Parents, column: int) -> Children:
             for own, length in zip(order, best.tolist(), strict=True)
         ]
         sides.append((choices, sums[every, best], children.sizes[every, best], children.ranks[every, best]))
-    choices, sums, sizes, ranks = (np.stack(pair, axis=1) for pair in zip(*sides, strict=True))
-    return Children(parents.paths, np.asarray(choices), sums, sizes, ranks)
+    return Children(parents.paths, *(np.stack(pair, axis=1) for pair in zip(*sides, strict=True)))

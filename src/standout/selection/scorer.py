@@ -38,7 +38,7 @@ class Scorer:
                 f"The quality {formula.name!r} counts positives, so it needs a share as the target."
             )
         self.mean, self.rows, self.formula, self.direction = mean, mean.rows, formula, direction
-        sources = [attrgetter("target"), *self._extra_sources()]
+        sources: list[Callable[[Partition], Floats]] = [attrgetter("target"), *self._extra_sources()]
         scales = [
             load_statistics(self.rows, source, False, place)
             for place, source in enumerate(sources, _FIRST_PLACE)
