@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -63,3 +64,21 @@ def test_the_bar_appears_only_for_a_slow_call(capsys, monkeypatch):
         with Run(progress=True) as call:
             call.report("Searching", 0.5)
         assert ("Searching" in capsys.readouterr().err) == shows
+
+
+def test_a_progress_function_can_cancel_work_that_reports_nothing():
+    stages = []
+
+    def progress(stage, _):
+        stages.append(stage)
+        if len(stages) > 1:
+            raise KeyboardInterrupt
+
+    def work(_):
+        while not call.stop[0]:
+            time.sleep(0.001)
+
+    with pytest.raises(KeyboardInterrupt), Run(time_limit=30, progress=progress) as call:
+        call.report("Waiting")
+        call.map(work, [0])
+    assert stages == ["Waiting"] * 2

@@ -65,6 +65,7 @@ class Run:
         self._deadline = math.inf if time_limit is None else time.monotonic() + time_limit
         self._bar = ProgressBar() if not callable(progress) and wants_bar(progress) else None
         self._progress = progress if callable(progress) else self._bar
+        self._latest: tuple[str, float | None] | None = None
         self._pool = ThreadPoolExecutor(self.threads, thread_name_prefix="standout")
 
     def __enter__(self) -> Self:
@@ -88,6 +89,7 @@ class Run:
 
     def report(self, stage: str, done: float | None = None) -> None:
         """Say what is going on and, if it is known, the share of it that is done."""
+        self._latest = stage, done
         if self._progress:
             self._progress(stage, done)
 
@@ -115,3 +117,6 @@ class Run:
             self.out_of_time()
             if tick:
                 tick()
+            elif self._latest:
+                # Said again, since only a `progress` function that is called can cancel.
+                self.report(*self._latest)

@@ -16,7 +16,9 @@ _STARTS = 4
 _AUTO_COUNTS = range(2, 21)
 _AUTO_ROWS = 10_000
 _SILHOUETTE_ROWS = 2_000
-_CELLS_FOR_THREADS = 50_000
+_WORK_FOR_THREADS = 500_000  # Work is cells times clusters.
+_WORK_BETWEEN_CHECKS = 1_000_000_000
+_MOST_ROUNDS = 300
 
 
 def k_means(points: Floats, count: int | None, seed: int, run: Run) -> Floats:
@@ -100,11 +102,18 @@ def _fits(points: Floats, counts: list[int], starts: int, seed: int, run: Run) -
     pools = ThreadpoolController()
 
     def fit(job: tuple[int, int]) -> Any:
+        # scikit-learn cannot be stopped, so it gets a few rounds at a time, and goes on from its centres.
+        rounds = min(max(_WORK_BETWEEN_CHECKS // (points.size * job[0]), 3), _MOST_ROUNDS)
+        model = KMeans(job[0], n_init=1, max_iter=rounds, random_state=job[1])
         # A start has one thread, so that its sums do not depend on how many there are.
         with pools.select(user_api="openmp").limit(limits=1):
-            return KMeans(job[0], n_init=1, random_state=job[1]).fit(points)
+            for _ in range(_MOST_ROUNDS // rounds):
+                if model.fit(points).n_iter_ < rounds or run.stop[0]:
+                    break
+                model.set_params(init=model.cluster_centers_)
+        return model
 
     jobs = [(count, own) for count in counts for own in _seeds(seed, starts)]
     with pools.limit(limits=1, user_api="blas"), warnings.catch_warnings(action="ignore"):
-        fits = run.map(fit, jobs, small=points.size < _CELLS_FOR_THREADS)
+        fits = run.map(fit, jobs, small=points.size * sum(counts) < _WORK_FOR_THREADS)
     return [min(fits[at : at + starts], key=lambda fit: fit.inertia_) for at in range(0, len(fits), starts)]
