@@ -2,6 +2,7 @@
 
 import gzip
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,8 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.tree import DecisionTreeClassifier
 
 from standout import find_hotspots
-from standout.hotspots import fitting
+from standout.execution.run import Run
+from standout.hotspots import clustering, fitting
 
 WAYS = ["auto", "tree", "search"]
 
@@ -137,7 +139,38 @@ def test_figures_are_those_of_all_rows(way, direction, target, monkeypatch):
         else:
             spread = max(y[inside].std(ddof=1), y.std())
             assert rule.quality == pytest.approx(sign * rule.mean - 1.959964 * spread / size**0.5, rel=1e-5)
-    assert [rule.quality for rule in found] == sorted((rule.quality for rule in found), reverse=True)
+    ranks = [(rule.p_value > 0.05, -rule.quality) for rule in found]
+    assert ranks == sorted(ranks)
+
+
+def test_a_few_lucky_rows_do_not_lead_the_list():
+    found = find_hotspots(Path(__file__).parents[2] / "examples/faults.csv", "fault")
+    real = [rule.p_value <= 0.05 for rule in found]
+    assert real == sorted(real, reverse=True) and real[0] and not real[-1]
+    assert min(rule.size for rule in found) >= 20
+    assert f"Significant: {sum(real)} of these {len(real)} rules" in str(found)
+
+
+def test_one_row_does_not_make_a_mean_certain():
+    y = np.append(np.arange(30.0), 100)
+    found = find_hotspots({"x": y}, y, clusters=np.arange(31) // 15)
+    assert found.scores[0].size == 1
+    assert found.scores[0].interval == pytest.approx(100 + 1.959964 * y.std() * np.array([-1, 1]))
+
+
+def test_k_means_in_short_stretches_ends_as_in_one_and_stops_when_told(monkeypatch):
+    points = np.random.default_rng(0).normal(size=(2000, 3))
+    with Run(1) as run:
+        whole = clustering.k_means(points, 6, 0, run)
+        monkeypatch.setattr(clustering, "_WORK_BETWEEN_CHECKS", 1)
+        assert clustering.k_means(points, 6, 0, run) == pytest.approx(whole, abs=0.05)
+        fits, fit = [], KMeans.fit
+        monkeypatch.setattr(
+            KMeans, "fit", lambda model, data: fits.append(model.max_iter) or fit(model, data)
+        )
+        run.stop[0] = 1
+        clustering.k_means(points, 6, 0, run)
+    assert fits == [3] * 4
 
 
 def test_the_profile_is_each_columns_plain_mean_or_share():

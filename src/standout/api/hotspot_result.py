@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Hotspots(Findings):
-    """Rules for the hot clusters, hottest first, and the clusters themselves.
+    """Rules for the hot clusters, the significant and hottest first, and the clusters themselves.
 
     `scores` and each of `traits` list the clusters in one order, hottest first; `clusters` and `profile`
     show them as tables. `labels` has the cluster of each row. It is not saved, so after loading it is None.

@@ -7,13 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.hotspots.describing import Candidate
-from standout.hotspots.heat import Heat
+from standout.hotspots.heat import ALPHA, Heat
 from standout.patterns.conditions import Equals
 
-_ALPHA = 0.05
 _HINT = 1.0  # As many rules as chance alone would let through, if they did not overlap.
 # A listed rule has at least this share of rows that no hotter one has.
 _NEW_SHARE = 0.3
+# A part has at least this many rows or, in a small table, this share of them.
+_PART_ROWS, _PART_SHARE = 20, 0.05
 _CLOSE_MATCH = 0.95  # The F1 of a cluster's own rule.
 
 
@@ -45,10 +46,10 @@ def _eligible(
     clusters' own rules are clearly hot and no cluster shows any sign of being uneven.
     """
     hot = (heat.bounds(sums) > heat.baseline).nonzero()[0]
-    codes = np.array([candidates[at].code for at in hot])
-    is_main = np.array([candidates[at].main for at in hot], np.bool_)
+    codes = np.array([each.code for each in candidates])[hot]
+    is_main = np.array([each.main for each in candidates], np.bool_)[hot]
     hotter, match, is_uneven = np.zeros(len(hot), np.bool_), np.zeros(len(hot)), False
-    z, hint = (-NormalDist().inv_cdf(alpha / max(len(candidates), 2)) for alpha in (_ALPHA, _HINT))
+    z, hint = (-NormalDist().inv_cdf(alpha / max(len(candidates), 2)) for alpha in (ALPHA, _HINT))
     for code, cluster in clusters.items():
         if not (own := codes == code).any():
             continue
@@ -60,4 +61,5 @@ def _eligible(
         match[own] = matches[is_main[own]].max(initial=0)
     is_settled = not is_uneven and (heat.bounds(sums[:, hot[is_main]], z) > heat.baseline).any()
     loose = (match < _CLOSE_MATCH) & (not is_settled)
-    return np.asarray(hot[is_main | hotter | loose])
+    is_large = sums[0, hot] >= max(min(_PART_ROWS, _PART_SHARE * heat.mean.rows.size), 2)
+    return np.asarray(hot[is_main | ((hotter | loose) & is_large)])

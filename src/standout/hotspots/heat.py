@@ -16,6 +16,7 @@ from standout.table.column import Column
 Floats = NDArray[np.float64]
 Conditions = tuple[Condition, ...]
 
+ALPHA = 0.05
 PLAIN_Z = 1.959963984540054
 
 

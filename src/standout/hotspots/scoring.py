@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from standout.hotspots.describing import Candidate
-from standout.hotspots.heat import PLAIN_Z, Conditions, Heat
+from standout.hotspots.heat import ALPHA, PLAIN_Z, Conditions, Heat
 from standout.patterns.conditions import Equals
 from standout.patterns.subgroup import Subgroup
 from standout.search.rows import Partition
@@ -63,7 +63,11 @@ class Scorer:
         return found
 
     def rules(self, candidates: Sequence[Candidate], tried: int) -> list[ClusterRule]:
-        """The rules that have rows, hottest first, with p-values that allow for `tried` rules."""
+        """The rules that have rows, with p-values that allow for `tried` rules.
+
+        The hottest come first, but the significant ones before all others: among so many rules, some
+        small one is hot by chance.
+        """
         heat, mean = self.heat, self.heat.mean
         candidates = [each for each in candidates if each.code in self.members]
         rules = [each.conditions for each in candidates]
@@ -89,12 +93,17 @@ class Scorer:
                     recall=float(shared[at] / self.sums[0, code]),
                 )
                 found.append(rule)
-        return found
+        return sorted(found, key=lambda rule: (rule.p_value or 0) > ALPHA)
 
     def _interval(self, rule: Conditions, size: int, level: float) -> tuple[float, float]:
         """The ordinary interval: no test was passed, so no mean is ruled out."""
+        mean = self.heat.mean
+        if size == 1 and not mean.overall.binary:
+            # One row has no spread of its own, so it takes the population's.
+            reach = PLAIN_Z * mean.overall.deviation
+            return mean.in_units(level) - reach, mean.in_units(level) + reach
         pick = Pick(rule, 0.0, z=PLAIN_Z, needed_z=PLAIN_Z)
-        return interval(pick, size, level, -math.inf, self.heat.mean, None)
+        return interval(pick, size, level, -math.inf, mean, None)
 
     def _chance(self, rule: Conditions, size: int, level: float) -> float:
         """One rule's one-sided p-value: Fisher's for a share, and subgroup discovery's for a mean."""

@@ -7,6 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
+from standout.hotspots.heat import ALPHA
 from standout.hotspots.profile import Trait
 from standout.hotspots.scoring import Cluster, ClusterRule
 from standout.patterns.subgroup import Subgroup
@@ -19,7 +20,6 @@ from standout.table.column import Column, Kind
 
 _TRAITS_SHOWN = 3
 _MARKED = 0.3  # In standard deviations.
-_ALPHA = 0.05
 
 
 class HotResult(Result, Protocol):
@@ -43,8 +43,10 @@ def listings(result: HotResult) -> tuple[Listing, Listing]:
     ]
     if not rules:
         heading.append("Nothing stands out.")
-    elif all((rule.p_value or 0) > _ALPHA for rule in rules):
+    elif not (real := sum((rule.p_value or 0) <= ALPHA for rule in rules)):
         heading.append("None of these rules is significant, so they may well be chance.")
+    elif real < len(rules):
+        heading.append(f"Significant: {real} of these {len(rules)} rules. The others may be chance.")
     columns = {name: cells for name, cells in plain.columns.items() if name != "quality"} | {
         "cluster": [printable(str(rule.cluster)) for rule in rules],
         "precision": [figures.percent(rule.precision) for rule in rules],
