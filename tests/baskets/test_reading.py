@@ -16,6 +16,7 @@ ROWS = [[NAMES[item] for item in dict.fromkeys(row)] for row in planted(0, 80, l
 SETS = list(map(set, ROWS))
 WIDTH = max(map(len, ROWS))
 LONG = [(f"T{number:03}", item) for number, row in enumerate(ROWS) for item in row]
+HEADER = [f"Item {n + 1}" for n in range(WIDTH)]
 ONE_HOT = {name: [name in row for row in ROWS] for name in NAMES}
 
 
@@ -68,7 +69,13 @@ SAVED = {
     "titles": "Sales, by till\nMarch 2024\n\n" + text(separator=";"),
     "comment": "# from the till\n" + text(),
     "named header": "Items\n" + text(),
-    "numbered header": text([[f"Item {n + 1}" for n in range(WIDTH)], *padded()]),
+    "numbered header": text([HEADER, *padded()]),
+    "units": text([HEADER, ["(name)"] * WIDTH, *padded()]),
+    "a group above the header": text([["Goods"] * WIDTH, HEADER, *padded()]),
+    "header twice": text([HEADER, HEADER, *padded()]),
+    "files joined": text([HEADER, *padded()[:30], HEADER, *padded()[30:]]),
+    "footer": text() + "\nTotal: 80 baskets\nExported on Monday\n",
+    "ids and a footer": text(led(range(100, 999), ROWS)) + "(80 rows)\n",
     "pandas index": pd.DataFrame(padded(None)).to_csv(),
     "ids": text(led((f"R{7 * n}" for n in range(999)), ROWS)),
     "item counts": text([["Item(s)", *(f"Item {n + 1}" for n in range(WIDTH))], *led(map(len, ROWS), ROWS)]),
@@ -86,7 +93,7 @@ def test_files_as_people_save_them(read, form):
     assert contents(read(SAVED[form])) == SETS
 
 
-@pytest.mark.parametrize("form", ["titles", "comment", "ids", "padded with NA", "pandas index"])
+@pytest.mark.parametrize("form", ["titles", "comment", "ids", "padded with NA", "pandas index", "footer"])
 def test_what_is_dropped_is_noted(read, form):
     assert read(SAVED[form]).notes
     assert not read(text()).notes
@@ -122,6 +129,15 @@ def test_commas_inside_labels_do_not_hide_semicolons(read):
             {"transaction": "bill", "item": "good"},
             len(ROWS),
         ),
+        ("Corner shop\nMarch\n" + text(), "Line 1 .* may be a title", {"header": True}, len(ROWS)),
+        (
+            "Export of the till, March\n" + text([*ROWS, ["x", "y"]]),
+            "Line 1",
+            {"header": True},
+            len(ROWS) + 1,
+        ),
+        (text([HEADER, NAMES[0].upper()[:4], *ROWS, ["rare"]]), "Line 2", {"header": True}, len(ROWS) + 1),
+        (text([["food"] * len(NAMES), *one_hot(1, 0)]), "two header rows", {"header": False}, len(ROWS) + 2),
         (text(LONG), "a transaction and one item on each line", {"header": False}, len(LONG)),
         (text(led(range(99), [[5, 7], [3]] * 20)), "row numbers or items", {"header": False}, 40),
         (text(one_hot(1, 0)[1:]), "one-hot table with no header", {"header": False}, len(ROWS)),
@@ -131,6 +147,16 @@ def test_an_ambiguous_file_gets_a_message_and_an_option(read, content, message, 
     with pytest.raises(InputError, match=message):
         read(content)
     assert len(read(content, **remedy)) == n_baskets
+
+
+def test_rare_items_at_either_end_are_no_title_or_footer(read):
+    rows = [["saffron"], *ROWS, ["mace"], ["Total yogurt 500g"]]
+    assert contents(read(text(rows))) == list(map(set, rows))
+    assert contents(read(text([["Shop"], *rows]), header=True)) == list(map(set, rows))
+
+
+def test_a_long_file_may_have_a_row_of_units(read):
+    assert contents(read(text([("bill", "good"), ("(no.)", "[name]"), *LONG]), "bill", "good")) == SETS
 
 
 def test_long_files_keep_their_labels_as_written(read):

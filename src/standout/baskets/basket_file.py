@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 from numpy.typing import NDArray
 
-from standout.baskets.layout import MOST_TITLES, PADDING, check_not_one_hot, find_layout
+from standout.baskets.layout import MOST_TITLES, PADDING, check_not_one_hot, only_baskets
 from standout.baskets.transactions import Baskets, from_labels
 from standout.errors import InputError
 
@@ -27,10 +27,7 @@ def parse_baskets(text: str, name: str, separator: str | None, header: bool | No
         check_not_one_hot(split_lines(lines.head(_HEAD), name, separator), name)
     cells = split_lines(lines, name, separator)
     if header is not False and cells.height:
-        start, has_lead = find_layout(cells, name, header, notes)
-        cells = cells.filter(pl.col("line") >= start)
-        if has_lead:
-            cells = cells.with_columns(pl.when(~pl.col("line").is_first_distinct()).then("label"))
+        cells = only_baskets(cells, name, header, notes)
     basket = cells["line"].rle_id().to_numpy()
     return from_text(basket, cells["label"], int(basket[-1]) + 1 if len(basket) else 0, notes)
 

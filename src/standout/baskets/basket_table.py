@@ -13,6 +13,9 @@ from standout.errors import InputError
 def from_long(transaction: pl.Series, item: pl.Series, notes: list[str]) -> Baskets:
     """An item on each row, or a list of them."""
     transaction, item = _tidy(transaction), _tidy(item)
+    if all(_starts_with_unit(cells) for cells in (transaction, item)):
+        notes.append(f"Left out the row of units below the header: {transaction[0]!r} and {item[0]!r}.")
+        transaction, item = transaction[1:], item[1:]
     if n_lost := transaction.null_count():
         notes.append(f"{n_lost:,} of {len(item):,} rows have no {transaction.name!r}, and were left out.")
         transaction, item = transaction.drop_nulls(), item.filter(transaction.is_not_null())
@@ -29,6 +32,14 @@ def from_long(transaction: pl.Series, item: pl.Series, notes: list[str]) -> Bask
     if item.null_count():
         notes.append(f"{item.null_count():,} of {len(item):,} rows have no {item.name!r}.")
     return from_labels(basket, item, n_baskets, notes)
+
+
+def _starts_with_unit(cells: pl.Series) -> bool:
+    """Whether the first cell is in brackets, and the next ones are not."""
+    if cells.dtype != pl.String or len(cells) < 3:
+        return False
+    bracketed = cells.head(100).str.contains(r"^(\(.*\)|\[.*\])$")
+    return bool(bracketed[0]) and bracketed.sum() == 1
 
 
 def from_listed(lists: pl.Series, notes: list[str], basket: NDArray[np.int64] | None = None) -> Baskets:

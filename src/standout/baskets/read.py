@@ -36,7 +36,7 @@ def read_baskets(
     `item` alone names a column of lists, and `transaction` alone a column of ids in a one-hot table.
 
     A file's `separator` and `encoding` are found unless they are given. `header=True` skips its first
-    line, and `header=False` takes every line as a basket, where it might look like something else.
+    line and any heading below it. `header=False` takes every line as a basket, whatever it looks like.
     """
     is_path, named = (
         isinstance(source, str | os.PathLike),
