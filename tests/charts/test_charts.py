@@ -201,3 +201,9 @@ def test_many_itemsets_are_thinned_to_their_outline():
     assert max(lifts) > itemsets.to_polars()["lift"].max() / 1.5
     with pytest.raises(InputError, match="without a model"):
         itemsets.plot("fit")
+
+
+def test_a_log_scale_has_no_zero_for_vega_to_warn_of():
+    specification = json.dumps(case("share").plot("size").to_dict(validate=False))
+    scales = [json.loads(each) for each in re.findall(r'\{[^{}]*"type": "log"[^{}]*\}', specification)]
+    assert scales and all("zero" not in scale for scale in scales)

@@ -41,9 +41,10 @@ class Extent(NamedTuple):
         ticks = {"values": style.log_ticks(self.low, self.high)} if self.is_log else {"tickCount": 5}
         kind: Any = "log" if self.is_log else "linear"
         title = self.title + " (log scale)" * self.is_log
+        zero: Any = alt.Undefined if self.is_log else False  # Vega warns of either value on a log scale.
         return {
             "scale": alt.Scale(
-                type=kind, domain=[self.low, self.high], nice=False, zero=False, padding=_DOT / 2
+                type=kind, domain=[self.low, self.high], nice=False, zero=zero, padding=_DOT / 2
             ),
             "axis": style.axis(title, room, format=self.number_format, labelOverlap="greedy", **ticks),
         }
