@@ -134,7 +134,8 @@ class Hotspots(Findings):
             for place, cluster in enumerate(self.scores)
             for trait in sorted(self.traits, key=lambda trait: -abs(trait.difference(place)))
         ]
-        schema = {"cluster": type(self.model.labels[0]), "column": str, "measure": str, "level": str}
+        schema: dict[str, type] = {"cluster": type(self.model.labels[0])}
+        schema |= dict.fromkeys(("column", "measure", "level"), str)
         schema |= dict.fromkeys(("inside", "overall", "difference"), float)
         return pl.DataFrame(rows, schema, orient="row")
 

@@ -161,8 +161,7 @@ def from_function(function: Callable[[int, float, int, float], float]) -> Formul
         own = c if c.sign > 0 else c.upside_down()
         totals = own.total.astype(int) if c.overall.binary else own.total
         rows, whole = own.overall.size, own.whole
-        return c.sign * np.array(
-            [checked(*pair, rows, whole) for pair in zip(own.size.tolist(), totals.tolist(), strict=True)]
-        )
+        pairs = zip(own.size.tolist(), totals.tolist(), strict=True)
+        return np.array([c.sign * checked(*pair, rows, whole) for pair in pairs])
 
     return Formula(getattr(function, "__name__", "function"), score=score)
