@@ -114,3 +114,16 @@ def test_features_take_their_names_from_earlier_steps_of_a_pipeline(staff):
     pipeline = make_pipeline(SimpleImputer(), standout.SubgroupFeatures(k=1, direction="high"))
     pipeline.fit(staff[["pay", "age"]], (staff["age"] >= 50).to_numpy())
     assert list(pipeline.get_feature_names_out()) == ["age >= 50"]
+
+
+def test_a_driver_with_two_rows_a_level_gives_few_false_findings():
+    def finds(seed, effect):
+        random, row = np.random.default_rng(seed), np.arange(192)
+        pair = row // 2
+        table = {f"arm{i}": (row + random.integers(0, 2, 96)[pair]) % 2 == 0 for i in range(4)}
+        target = random.normal(size=192) + random.normal(size=96)[pair] + effect * table["arm0"]
+        table["pair"] = pair.astype(str)
+        return bool(standout.find_subgroups(table, target, adjust_for="pair", direction="both", depth=1))
+
+    assert sum(finds(seed, 0) for seed in range(150)) <= 12
+    assert all(finds(seed, 1) for seed in range(5))

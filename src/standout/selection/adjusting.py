@@ -15,6 +15,7 @@ Ints = NDArray[np.int64]
 
 _ROWS_PER_CELL = 20
 _MOST_CELLS = 512
+_MOST_SMALL_CELLS = 50_000
 _PREDICTION_CELLS = 12
 _MOST_INTERACTING = 8
 _ROUNDING = 3e-7  # Of the target's deviation: what the ridge and the solver may leave of a perfect fit.
@@ -46,11 +47,19 @@ def predict(drivers: Sequence[Column], target: Floats, weights: Ints | None) -> 
             counts,
         )
     expected = np.sum(terms, axis=0)
+    # The residuals of a level with few rows cancel, so a test must know which rows share one.
+    codes = max((driver.values for driver in drivers if driver.coded), key=_count, default=None)
+    if codes is not None and counts.sum() / _ROWS_PER_CELL < _count(codes) <= _MOST_SMALL_CELLS:
+        return expected, np.unique(codes, return_inverse=True)[1]
     return expected, _knots(expected, weights, _PREDICTION_CELLS)[1:-1].searchsorted(expected, "right")
 
 
 def is_perfect(expected: Floats, target: Floats) -> bool:
     return bool((target - expected).std() <= _ROUNDING * target.std())
+
+
+def _count(codes: NDArray[Any]) -> int:
+    return int(np.count_nonzero(np.bincount(codes + 1)))
 
 
 def _crossed(drivers: Sequence[Column], most: int) -> Ints | None:
