@@ -17,14 +17,13 @@ def compare(cortana: Peer, name: str, kind: str) -> str:
     ours = best_time(lambda: standout.find_subgroups(frame, target, value), 3)
     answer = cortana.best_of(frame, LIMIT, target=target, value=value, depth=3, k=0)
     over, theirs = ("", answer["seconds"]) if answer else (">", LIMIT)
-    return f"{over}{theirs * 1000:,.0f} / {ours * 1000:,.0f} | {over}{theirs / ours:.1f}× | {len(found)}{'' if found.exact else ', beam'}"
+    times = f"{over}{theirs * 1000:,.0f} / {ours * 1000:,.0f}"
+    return f"{times} | {over}{theirs / ours:.1f}× | {len(found)}{'' if found.exact else ', beam'}"
 
 
 def main() -> None:
     cortana = Peer("cortana")
-    print(
-        "| table | rows × columns | binary: Cortana / ours | ratio | findings | numeric: Cortana / ours | ratio | findings |"
-    )
+    print("| table | rows × columns | binary, ms | ratio | findings | numeric, ms | ratio | findings |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
     for name in [name for name in tables.TABLES if name != "fertility"]:
         rows, columns = tables.load(name).dropna().shape

@@ -43,7 +43,7 @@ def real_predictors(name: str) -> pd.DataFrame:
 
 
 def any_false(kind: str, rows: int, seed: int) -> bool:
-    """The predictors are rows of Adult or of the lending table, and the direction is high, low or both, in turn."""
+    """The predictors are rows of Adult or of the lending table. The direction takes turns."""
     name = "lending" if seed % 2 and rows < 9000 else "adult"
     frame = real_predictors(name)
     case = scenarios.null(seed, kind, frame.sample(rows, random_state=seed).reset_index(drop=True))
@@ -61,7 +61,7 @@ def false(runs: int) -> None:
 
 
 def recovery(case: Case, masks: list[np.ndarray], lengths: list[int]) -> list[int]:
-    """The groups planted, recovered and recovered with no needless condition, and the other results."""
+    """The groups planted, recovered, and recovered with nothing needless; and the other results."""
     overlaps = np.array([[jaccard(group, mask) for mask in masks] + [0] for group in case.groups])
     best = [
         (row.argmax(), length) for row, length in zip(overlaps, case.lengths, strict=True) if row.max() >= 0.8
@@ -104,7 +104,7 @@ def planted(runs: int) -> None:
 def plain_bonferroni(
     self: judge.MeanJudge, cells: strata.Cells, _: object, inside: np.ndarray, __: int
 ) -> tuple[float, float]:
-    """The baseline test: the smaller of G and z, and for a number also Welch's t on values or on ranks."""
+    """The baseline: the smaller of G and z, and for a number also Welch's t on values or on ranks."""
     scores, size, rows = cells.scores(), inside[0].sum(), cells.counts.sum()
     normal = inside[0] @ scores / np.sqrt(cells.counts @ scores**2 / rows * size * (1 - size / rows))
     z = min(normal, significance.shuffle_z(cells, scores, inside[0]))
@@ -205,7 +205,7 @@ def peers(runs: int) -> None:
         peer, counts, alarms = Peer(name), np.zeros(4), 0
         for seed in range(runs // 10):
             case = scenarios.planted(seed)
-            # Neither handles missing cells, so those get values of their own, which leaves the groups describable.
+            # Neither handles missing cells, so those get values of their own.
             frame = case.frame.apply(
                 lambda cells: (
                     cells.fillna(-99) if cells.dtype.kind == "f" else cells.astype(object).fillna("?")

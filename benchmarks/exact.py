@@ -1,6 +1,6 @@
 """The exact top 20 against VIKAMINE's BSD and pysubgroup's Apriori: whole calls, on the same frames.
 
-Numbers are cut into five bins beforehand and every column holds text, so all three search the same conditions.
+Numbers are cut into five bins first and every column holds text, so all three search the same conditions.
 """
 
 import math

@@ -17,10 +17,10 @@ class Case:
 
 
 def predictors(random: np.random.Generator, rows: int, columns: int = 30) -> pd.DataFrame:
-    """Two thirds numbers, in pairs correlated at 0.7, and one third categories. Half have 4% missing cells."""
-    table = {}
+    """Two thirds numbers, in pairs correlated at 0.7, and the rest categories. Half lack 4% of cells."""
+    table, normal = {}, np.zeros(rows)
     for i in range(2 * columns // 3):
-        normal = 0.7 * normal + 0.71 * random.normal(size=rows) if i % 2 else random.normal(size=rows)  # noqa: F821
+        normal = 0.7 * normal + 0.71 * random.normal(size=rows) if i % 2 else random.normal(size=rows)
         table[f"x{i}"] = [normal, np.exp(normal), np.rint(45 + 12 * normal)][i % 3]
     for i in range(columns - len(table)):
         shares = random.dirichlet(np.full(2 + i % 6, 4.0))
@@ -38,7 +38,7 @@ def predictors(random: np.random.Generator, rows: int, columns: int = 30) -> pd.
 def plant(
     random: np.random.Generator, frame: pd.DataFrame, length: int, shares: tuple[float, float]
 ) -> np.ndarray:
-    """The rows that meet `length` random conditions (thresholds, ranges, levels), of a size within `shares`."""
+    """The rows that meet `length` random thresholds, ranges or levels, of a size within `shares`."""
     while True:
         rows, each = np.ones(len(frame), bool), random.uniform(*shares) ** (1 / length)
         for name in random.choice(frame.columns, length, replace=False):

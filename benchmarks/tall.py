@@ -26,9 +26,7 @@ def exact(frame: pd.DataFrame, y: np.ndarray) -> None:
         assert standout.find_subgroups(frame[:rows], target[:rows], **options).exact
 
     search(y, 2, 20_000)
-    print(
-        "| exact, depth 3, thresholds at 16 bins | 1 thread | 2 threads | ratio | extra memory ÷ table |\n|---|--:|--:|--:|--:|"
-    )
+    print("| target | 1 thread | 2 threads | ratio | extra memory ÷ table |\n|---|--:|--:|--:|--:|")
     for name, target in (("four groups", y), ("pure noise", np.random.default_rng(1).permutation(y))):
         one, two = (best_time(lambda: search(target, threads), 2) for threads in (1, 2))  # noqa: B023
         tracemalloc.start()

@@ -1,0 +1,23 @@
+"""Run every speed benchmark in turn, or those named, and print the tables of docs/benchmarks.md."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+SCRIPTS = [
+    "exact",
+    "tall",
+    "default",
+    "startup",
+    "models",
+    "hotspots",
+    "baskets",
+    "explorer",
+    "features",
+    "large",
+]
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or SCRIPTS:
+        print(f"\n## {name}\n", flush=True)
+        subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py")], check=True)
