@@ -174,6 +174,7 @@ def test_folder_names_and_types_of_parquet_files(frame, tmp_path):
 
 
 def test_a_column_may_be_empty_or_of_another_width_in_one_file(frame, tmp_path):
+    frame = frame.rename({"dose": "^dose$"})
     first = frame[:2000].with_columns(town=None, age=pl.col("age").cast(pl.Float32))
     first.write_parquet(tmp_path / "a.parquet")
     frame[2000:].write_parquet(tmp_path / "b.parquet")
@@ -184,6 +185,9 @@ def test_a_dask_table_keeps_the_order_of_its_levels(frame):
     table = frame.to_pandas()
     table["band"] = pd.cut(table.pop("dose"), [0, 5, 15, np.inf], labels=["low", "mid", "high"])
     assert_same(find_subgroups(dd.from_pandas(table, 4), "ill"), find_subgroups(table, "ill"))
+    other = table.assign(band=table["band"].cat.reorder_categories(["mid", "low", "high"]))
+    with pytest.raises(InputError, match="disagree on the levels of 'band'"):
+        find_subgroups(dd.from_map(lambda i: [table, other][i], [0, 1], enforce_metadata=False), "ill")
 
 
 @pytest.mark.parametrize(

@@ -133,6 +133,7 @@ def read_piece(
 
 def _example(part: Part) -> Part:
     """Only the first value of each column, which is enough to tell whether files are alike."""
-    firsts = [cells.slice(cells.is_not_null().arg_max() or 0, 1) for cells in part.frame]
+    # polars takes a name such as "^a$" for a pattern.
+    firsts = [cells.slice(cells.alias("").is_not_null().arg_max() or 0, 1) for cells in part.frame]
     # A slice would keep its whole column alive.
     return replace(part, frame=pickle.loads(pickle.dumps(pl.DataFrame(firsts))))

@@ -187,4 +187,9 @@ def _agree(columns: Sequence[Column], batch: Batch) -> None:
             batch.agree(bare)
         else:
             code = {level: place for place, level in enumerate(bare.levels)}
-            batch.agree(bare, np.array([*(code.get(level, -1) for level in own.levels), -1], np.int32))
+            codes = [code.get(level, -1) for level in own.levels]
+            if bare.kind == "ordered" and codes != sorted(codes):
+                raise InputError(
+                    f"The partitions disagree on the levels of {bare.name!r}. Give their order with types=."
+                )
+            batch.agree(bare, np.array([*codes, -1], np.int32))
