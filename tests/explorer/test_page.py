@@ -253,6 +253,18 @@ def test_a_search_shows_progress_leaves_the_page_alive_and_can_be_cancelled(endl
     expect(page.get_by_role("alert")).to_contain_text("seed must be a whole number")
 
 
+def test_hot_spots_are_offered_only_targets_that_they_take(page, serve):
+    page.goto(serve(FAULTS).link)
+    page.get_by_label("Kind of target").select_option("Correlation")
+    button(page, "Hot spots").click()
+    expect(page.get_by_label("Kind of target")).to_have_count(0)
+    search(page, "plant", "hot spots")
+    expect(page.get_by_label("Measure")).not_to_contain_text("Each class")
+    expect(card(page, "Result")).to_contain_text(f"plant = {PUMPS.plant.value_counts().idxmin()}")
+    button(page, "Subgroups").click()
+    expect(page.get_by_label("Measure")).to_contain_text("Each class")
+
+
 def test_hot_spots_and_baskets(page, serve, groceries):
     page.goto(serve(FAULTS).link)
     button(page, "Hot spots").click()

@@ -70,8 +70,8 @@ def preview(space: Workspace, start: int = 0, first_column: int = 0) -> Json:
 
 
 @action
-def measures(space: Workspace, column: str, kind: str = targets.PLAIN) -> Json:
-    return targets.measures(space.open_dataset.table.column(column), kind)
+def measures(space: Workspace, column: str, kind: str = targets.PLAIN, in_turn: bool = True) -> Json:
+    return targets.measures(space.open_dataset.table.column(column), kind, in_turn)
 
 
 @action

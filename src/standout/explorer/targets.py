@@ -16,7 +16,7 @@ from standout.patterns.text import value_text
 from standout.patterns.values import coerce, to_value
 from standout.table.column import Column, Value
 from standout.table.table import Table
-from standout.targets.outcome import MAX_CLASSES, read_outcome
+from standout.targets.outcome import MAX_CLASSES, numbers, read_outcome
 
 PLAIN = "column"
 _FEW_NUMBERS = 20
@@ -78,8 +78,11 @@ class Target:
         return f"{self.kind}({', '.join(self.columns)})"
 
 
-def measures(column: Column, kind: str = PLAIN) -> dict[str, Any]:
-    """What can be measured of a column, and what the search would choose. The value None is no one value."""
+def measures(column: Column, kind: str = PLAIN, in_turn: bool = True) -> dict[str, Any]:
+    """What can be measured of a column, and what the search would choose. The value None is no one value.
+
+    `in_turn` says whether the miner can take each class in turn. If not, the rarest is the usual one.
+    """
     present = column.take(~column.missing())
     if not len(present.values):
         raise InputError(f"The target {column.name!r} is empty.")
@@ -92,17 +95,20 @@ def measures(column: Column, kind: str = PLAIN) -> dict[str, Any]:
     if column.coded:
         values = [column.levels[at] for at, count in commonest(column, MAX_CLASSES) if count]
     else:
-        numbers = np.unique(present.values)
-        values = [to_value(column, number) for number in numbers] if len(numbers) <= _FEW_NUMBERS else []
+        distinct = np.unique(present.values)
+        values = [to_value(column, number) for number in distinct] if len(distinct) <= _FEW_NUMBERS else []
     whole = {"mean": "Its mean", "classes": "Each class in turn"}.get(info.kind) if info else None
     if kind != PLAIN:
         # A model counts one value, or takes the numbers as they are.
         whole = "Its numbers" if info and info.kind == "mean" and kind != "AUC" else None
-    choices: list[tuple[str | None, str]] = [(None, whole)] if whole else []
+    needs_class = not in_turn and info is not None and info.kind == "classes"
+    choices: list[tuple[str | None, str]] = [(None, whole)] if whole and not needs_class else []
     choices += [
         (text, f"Share of {text}" if kind == PLAIN else f"Count {text}") for text in map(value_text, values)
     ]
     if not choices:
         raise InputError(f"The label {column.name!r} must hold classes, not a measurement.")
     usual = choices[0][0] if info is None or info.value is None else value_text(info.value)
+    if needs_class:
+        usual = value_text(min(values, key=lambda value: numbers(present, value).sum()))
     return {"choices": choices, "usual": usual}

@@ -70,6 +70,7 @@ export function showSearchForm(panel) {
   function choose(miner) {
     draft.miner = miner;
     fill(message);
+    if (!MINERS[miner].baskets) picker.draw();
     draw();
   }
 

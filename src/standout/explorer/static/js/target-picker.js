@@ -7,6 +7,9 @@ import { announce, draft, state } from "./state.js";
 
 const PLAIN = "column";
 
+/** Hot spots score one share or mean: no model, and not each class in turn. */
+const isPlainOnly = () => draft.miner === "hotspots";
+
 export function targetPicker() {
   const element = h("div.fields");
   const measure = h("div.field");
@@ -14,8 +17,11 @@ export function targetPicker() {
 
   function draw() {
     const names = state.dataset.columns.map((column) => column.name);
-    const target = (draft.target ??= { kind: PLAIN, columns: [] });
-    const kinds = Object.entries(state.targets).map(([name, kind]) => [name, kind.label]);
+    const kinds = Object.entries(state.targets)
+      .filter(([name]) => name === PLAIN || !isPlainOnly())
+      .map(([name, kind]) => [name, kind.label]);
+    if (!kinds.some(([name]) => name === draft.target?.kind)) draft.target = { kind: PLAIN, columns: [] };
+    const { target } = draft;
     const { roles, optional } = state.targets[target.kind];
     target.columns = roles.map((_, at) => (names.includes(target.columns[at]) ? target.columns[at] : null));
     const role = (label, at) =>
@@ -50,11 +56,13 @@ export function targetPicker() {
   async function drawMeasure() {
     const { target } = draft;
     const [column] = target.columns;
-    const isCurrent = () => draft.target === target && target.columns[0] === column;
+    const inTurn = !isPlainOnly();
+    const isCurrent = () =>
+      draft.target === target && target.columns[0] === column && inTurn !== isPlainOnly();
     announce("draft");
     if (!state.targets[target.kind].counts_value || column === null) return fill(measure);
     try {
-      const { choices, usual } = await ask("measures", { column, kind: target.kind });
+      const { choices, usual } = await ask("measures", { column, kind: target.kind, in_turn: inTurn });
       if (!isCurrent()) return;
       if (!choices.some(([value]) => value === target.value)) target.value = usual;
       fill(
