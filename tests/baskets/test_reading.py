@@ -138,6 +138,12 @@ def test_commas_inside_labels_do_not_hide_semicolons(read):
         ),
         (text([HEADER, NAMES[0].upper()[:4], *ROWS, ["rare"]]), "Line 2", {"header": True}, len(ROWS) + 1),
         (text([["food"] * len(NAMES), *one_hot(1, 0)]), "two header rows", {"header": False}, len(ROWS) + 2),
+        (
+            text([("bill", "good", "card"), *((*row, "c7" * (at % 2)) for at, row in enumerate(LONG))]),
+            "columns 'bill', 'good', 'card'",
+            {"transaction": "bill", "item": "good"},
+            len(ROWS),
+        ),
         (text(LONG), "a transaction and one item on each line", {"header": False}, len(LONG)),
         (text(led(range(99), [[5, 7], [3]] * 20)), "row numbers or items", {"header": False}, 40),
         (text(one_hot(1, 0)[1:]), "one-hot table with no header", {"header": False}, len(ROWS)),

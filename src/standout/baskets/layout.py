@@ -8,6 +8,7 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import groupby
+from typing import NoReturn
 
 import polars as pl
 
@@ -56,6 +57,8 @@ def only_baskets(cells: pl.DataFrame, name: str, header: bool | None, notes: lis
         _check_not_long(rows[: skipped + doubtful], body, name)
     odd = [place for place in range(skipped, skipped + doubtful) if _is_unlike(rows[place], body, times)]
     if odd and not header:
+        if len(rows[odd[-1]]) > 2 and len(rows[odd[-1]]) >= max(map(len, body)):
+            _refuse_table(rows[odd[-1]], name)
         raise InputError(
             f"Line {lines[odd[0]] + 1} of {name} ({', '.join(rows[odd[0]])[:60]}) may be a title or column "
             f"names, since nothing in it occurs again. To skip it, say header=True (--header). {AS_IT_IS}"
@@ -182,11 +185,7 @@ def _check_not_long(heading: Rows, body: Rows, name: str) -> None:
     if len(names) > 1 and (len(body) >= _ENOUGH_LINES or any(map(_COLUMN_NAME.fullmatch, names))):
         if are_numbered(names) or are_numbered(names[1:]):
             return
-        raise InputError(
-            f"{name} looks like a table with the columns {', '.join(map(repr, names[:8]))}. "
-            "If it has an item on each row, name the columns with transaction= and item=. "
-            "If it has a basket on each row, say header=True (--header)."
-        )
+        _refuse_table(names, name)
     firsts = [row[0] for row in body]
     n_ids, n_runs = len(set(firsts)), len(list(groupby(firsts)))
     apart = set(firsts).isdisjoint(label for row in body for label in row[1:])
@@ -196,6 +195,14 @@ def _check_not_long(heading: Rows, body: Rows, name: str) -> None:
             f"{name} may have a transaction and one item on each line. If so, give it a header and name the "
             f"columns with transaction= and item=. {AS_IT_IS}"
         )
+
+
+def _refuse_table(names: list[str], name: str) -> NoReturn:
+    raise InputError(
+        f"{name} looks like a table with the columns {', '.join(map(repr, names[:8]))}. "
+        "If it has an item on each row, name the columns with transaction= and item=. "
+        "If it has a basket on each row, say header=True (--header)."
+    )
 
 
 def _lead(rows: Rows, times: Mapping[str, int], name: str, has_header: bool) -> str | None:
