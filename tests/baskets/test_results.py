@@ -100,3 +100,10 @@ def test_a_model_goes_from_nb_fit_to_the_miner(command, tmp_path):
 def test_bad_input_exits_with_2(command, arguments):
     with pytest.raises(SystemExit, match="2"):
         command(*arguments)
+
+
+def test_apply_says_that_it_does_not_take_itemsets(tmp_path, capsys):
+    standout.find_itemsets([["a", "b"], ["a"]], min_support=1).save(saved := tmp_path / "sets.json")
+    with pytest.raises(SystemExit, match="2"):
+        main(["apply", str(saved), "rows.csv"])
+    assert "about baskets" in capsys.readouterr().err

@@ -36,7 +36,8 @@ def run(
     """
     import polars as pl
 
-    from standout.api.findings import load
+    from standout.api.findings import Findings
+    from standout.api.loading import load
     from standout.patterns.mask import mask
 
     suffix = output.suffix.lower() if output else ""
@@ -45,6 +46,10 @@ def run(
             raise InputError(f"--output writes .csv, .tsv or .parquet files, not {suffix}.")
         check_destination(output, saved, file)
     found = load(saved)
+    if not isinstance(found, Findings):
+        raise InputError(
+            f"{saved} holds a result about baskets. Only subgroups and hot spots can be applied."
+        )
     table = (reading or Reading()).read(file, found.column_kinds())
     rows = table.to_polars() if suffix == ".parquet" else table.as_written()
     prefix = "subgroup_"
