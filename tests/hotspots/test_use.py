@@ -212,3 +212,8 @@ def test_a_damaged_file_is_refused(found, damage, tmp_path):
     (tmp_path / "hot.json").write_text(json.dumps(saved))
     with pytest.raises(InputError, match="not a usable saved result"):
         standout.load(tmp_path / "hot.json")
+
+
+def test_years_are_written_as_years():
+    year = np.repeat([1990, 2020], 50)
+    assert "year: 2020 (2005)" in str(find_hotspots({"year": year}, year > 2000, clusters=2))

@@ -112,7 +112,9 @@ def trait_writer(trait: Trait, kind: Kind, shown: Sequence[float]) -> Callable[[
     # Three digits do, unless the figures then look alike, as years would. Several share their decimals.
     furthest = max(shown, key=lambda inside: abs(inside - trait.overall), default=trait.overall)
     is_close = abs(furthest - trait.overall) < 0.1 * abs(trait.overall)
-    return figures.amounts(trait.overall, [furthest]) if is_close or len(shown) > 1 else figures.short
+    write = figures.amounts(trait.overall, [furthest]) if is_close or len(shown) > 1 else figures.short
+    is_year = 1700 < trait.overall < 2100 and trait.spread < 100
+    return (lambda mean: write(mean).replace(",", "")) if is_year else write
 
 
 def _moment(trait: Trait, kind: Kind, microseconds: float) -> str:
