@@ -48,13 +48,15 @@ class Cluster:
         self.homes = [worker for worker, threads in client.nthreads().items() for _ in range(threads)]
         self.slots = len(self.homes)
 
-    def submit(self, function: Callable[..., Any], *arguments: Any, home: str | None = None) -> Any:
+    def submit(
+        self, function: Callable[..., Any], *arguments: Any, home: str | None = None, priority: int = 0
+    ) -> Any:
         """Arguments travel in the task. Dask could not restore scattered data that a dead worker held."""
         key = f"standout-{function.__name__.strip('_')}-{uuid.uuid4().hex}"
         wish = {"workers": [home], "allow_other_workers": True} if home else {}
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            return self.client.submit(function, *arguments, key=key, **wish)
+            return self.client.submit(function, *arguments, key=key, priority=priority, **wish)
 
     def spread(
         self,
@@ -111,6 +113,7 @@ class ClusterStore(Store):
     def __init__(self, run: Run, cluster: Cluster) -> None:
         self.run, self.slots, self._cluster = run, cluster.slots, cluster
         self._shards: list[Any] = []
+        self._homes: list[str] = []
 
     def fill(self, pieces: Sequence[Any], read: Read, delayed: bool) -> None:
         from distributed import as_completed
@@ -127,7 +130,7 @@ class ClusterStore(Store):
                 )
                 for number, piece in enumerate(pieces)
             ]
-        heights = [cluster.submit(_heights, each) for each in lists]
+        heights = [cluster.submit(_heights, each, priority=1) for each in lists]
         self._shards = [*lists, *heights]
         for done, future in enumerate(as_completed(heights, loop=client.loop)):
             self.run.report("Reading", done / len(lists))
@@ -143,6 +146,9 @@ class ClusterStore(Store):
             for slot in dict.fromkeys(wanted.tolist()):
                 part = batches if (wanted == slot).all() else cluster.submit(_pick, batches, wanted == slot)
                 parts.setdefault(slot, []).append(part)
+        # A worker with two tasks at once could lose one to an idle worker, and with it the whole shard.
+        list(as_completed(chain.from_iterable(parts.values()), loop=client.loop))
+        self._homes = [homes[slot] for slot in parts]
         self._shards = [cluster.submit(_shard, *own, home=homes[slot]) for slot, own in parts.items()]
 
     def fold(
@@ -151,12 +157,12 @@ class ClusterStore(Store):
         merge: Callable[[Result, Result], Result],
         changes: bool = True,
     ) -> Result:
-        submit, call = self._cluster.submit, _Sealed((function, merge))
+        call = _Sealed((function, merge))
         if changes:
-            self._shards = [submit(_change, shard, call) for shard in self._shards]
-            answers = [submit(_answer, shard) for shard in self._shards]
+            self._shards = self._on_shards(_change, call)
+            answers = self._on_shards(_answer)
         else:
-            answers = [submit(_ask, shard, call) for shard in self._shards]
+            answers = self._on_shards(_ask, call)
         try:
             return reduce(merge, chain.from_iterable(self._cluster.client.gather(answers)))  # type: ignore[no-any-return]
         except BaseException:
@@ -164,12 +170,16 @@ class ClusterStore(Store):
             raise
 
     def become(self, function: Callable[[Any], Any]) -> None:
-        self._shards = [self._cluster.submit(_become, shard, _Sealed(function)) for shard in self._shards]
+        self._shards = self._on_shards(_become, _Sealed(function))
 
     def close(self) -> None:
         # A traceback may keep the futures alive for long, so they are not left to be collected.
         shards, self._shards = self._shards, []
         self._cluster.client.cancel(shards)
+
+    def _on_shards(self, task: Callable[..., Any], *arguments: _Sealed) -> list[Any]:
+        placed = zip(self._shards, self._homes, strict=True)
+        return [self._cluster.submit(task, shard, *arguments, home=home) for shard, home in placed]
 
 
 def _opened(sealed: _Sealed) -> Any:
