@@ -91,12 +91,13 @@ def small_group_run(seed: int) -> bool:
 
 def planted(runs: int) -> None:
     groups, recovered, clean, others, covered, listed = over_seeds(planted_run, runs).sum(axis=0)
+    small = over_seeds(small_group_run, runs // 2).mean()
     rows = {
         "groups recovered at Jaccard 0.8": f"{recovered / groups:.1%}",
         "of those, with no needless condition": f"{clean / recovered:.1%}",
         "other results per run": f"{others / runs:.2f}",
         "95% intervals that cover the true mean": f"{covered / listed:.1%}",
-        "40 rows among 20,000, shifted by 2.7 σ, found": f"{over_seeds(small_group_run, runs // 2).mean():.0%}",
+        "40 rows among 20,000, shifted by 2.7 σ, found": f"{small:.0%}",
     }
     print_table(["planted truth", "measured"], rows.items())
 
