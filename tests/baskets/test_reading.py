@@ -67,6 +67,7 @@ SAVED = {
     "padded with NA": text(padded("NA")),
     "declared separator": "sep=;\n" + text(separator=";"),
     "titles": "Sales, by till\nMarch 2024\n\n" + text(separator=";"),
+    "pasted from Markdown": f"```csv\n{text()}```\n",
     "comment": "# from the till\n" + text(),
     "named header": "Items\n" + text(),
     "numbered header": text([HEADER, *padded()]),
@@ -111,6 +112,12 @@ def test_what_is_dropped_is_noted(read, form):
 )
 def test_small_files(read, content, expected):
     assert contents(read(content)) == expected
+
+
+@pytest.mark.parametrize("stray", ["salt &amp; pepper", "salt\tfine"])
+def test_one_stray_mark_is_not_the_separator(read, stray):
+    rows = [["tea", f"a{n % 50}", f"b{n % 47}"] for n in range(60)] + [["tea", stray]]
+    assert contents(read(text(rows))) == list(map(set, rows))
 
 
 def test_commas_inside_labels_do_not_hide_semicolons(read):

@@ -22,6 +22,8 @@ def parse_baskets(text: str, name: str, separator: str | None, header: bool | No
     notes: list[str] = []
     if declared := re.fullmatch("sep=(.)", lines[0]):
         separator, lines = separator or declared[1], lines.scatter(0, "")
+    if lines[0].startswith("```"):
+        lines = lines.set(lines.str.starts_with("```"), "")
     separator = separator or choose_separator(lines, name, notes)
     if header is not False:
         check_not_one_hot(split_lines(lines.head(_HEAD), name, separator), name)
@@ -88,9 +90,11 @@ def _split(lines: pl.Series, separator: str) -> pl.DataFrame:
 def _find_separator(lines: pl.Series, name: str) -> str | None:
     bare = lines.str.replace_all(_QUOTED, "q").str.strip_chars()
     uses = {mark: int(bare.str.contains(mark, literal=True).sum()) for mark in SEPARATORS}
-    marks = [mark for mark in "\t;," if uses[mark]]
+    most = max(map(uses.__getitem__, "\t;,"))
+    # A mark on a few of the many lines that have another is part of a label.
+    marks = [mark for mark in "\t;," if uses[mark] > min(MOST_TITLES, most // 20)]
     # Labels often have spaces in them, so spaces are a rival only where the other marks are rare.
-    if uses[" "] > 20 * max(map(uses.__getitem__, "\t;,")):
+    if uses[" "] > 20 * most:
         marks.append(" ")
     if len(marks) < 2:
         return marks[0] if marks else None
