@@ -184,3 +184,30 @@ def test_grouped_numbers_agree_with_python(read, cents, marks):
 def test_dates_agree_with_python(read, days, pattern):
     days = [JAN_25, *days]
     assert read([day.strftime(pattern) for day in days])[0] == days
+
+
+def test_full_width_digits_are_digits_unless_the_column_is_text(read):
+    assert read(["1.5", "２０．５", "－３"])[0] == [1.5, 20.5, -3]
+    assert read(["２０２０/０１/０５", "2020/01/25"])[0] == [JAN_5, JAN_25]
+    assert read(["第１課", "第２課"])[0] == ["第１課", "第２課"]
+
+
+def test_an_accent_is_the_same_joined_or_apart(read):
+    assert read(["caf\u00e9", "cafe\u0301 ", ""])[0] == ["caf\u00e9", "caf\u00e9", None]
+
+
+def test_levels_that_differ_in_case_stay_apart_with_a_note(read):
+    values, notes = read(["basic", "Basic", "pro"])
+    assert values == ["basic", "Basic", "pro"]
+    assert "'basic' and 'Basic'" in notes
+
+
+def test_serial_numbers_are_noted_and_become_dates_on_request(read, saved):
+    path = saved("order_date,salary\n43835,43835\n43855,43855\n")
+    (note,) = read_table(path).notes
+    assert note.startswith("Kept 'order_date' as numbers")
+    assert read(["43835", "", "43855"], types={"x": "date"})[0] == [JAN_5, None, JAN_25]
+    assert read(["43835,75"], ";", types={"x": "datetime"})[0] == [datetime(2020, 1, 5, 18)]
+    for others in (["2019", "2020"], ["21919", "21939"]):  # Years, and days as SAS counts them.
+        with pytest.raises(InputError, match="should hold dates"):
+            read(others, types={"x": "date"})

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.errors import InputError
+from standout.patterns.mask import loose_spelling
 from standout.patterns.values import DAY
 from standout.table.column import Column, Value
 
@@ -104,7 +105,12 @@ Feature = Scaled | Indicators
 def positions(column: Column, levels: Sequence[Value]) -> NDArray[np.int32]:
     """Each cell's place among some levels, or -1. Another table numbers its levels in its own way."""
     places = {str(level): place for place, level in enumerate(levels)}
-    lookup = np.array([*(places.get(str(level), -1) for level in column.levels), -1], np.int32)
+    own = list(map(str, column.levels))
+    if absent := places.keys() - own:
+        spelling = loose_spelling(own)
+        spelled = {spelling(level): places[level] for level in sorted(absent)}
+        places = {level: spelled.get(spelling(level), -1) for level in own} | places
+    lookup = np.array([*(places.get(level, -1) for level in own), -1], np.int32)
     return np.asarray(lookup[column.values])
 
 

@@ -1,6 +1,7 @@
 """Which rows meet a condition."""
 
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,6 +14,8 @@ from standout.table.column import Column, Kind, Value
 
 if TYPE_CHECKING:
     from standout.table.table import Table
+
+_ANSWERS = dict.fromkeys(("yes", "y", "true", "1"), "yes") | dict.fromkeys(("no", "n", "false", "0"), "no")
 
 
 def mask(conditions: Iterable[Condition], table: "Table") -> NDArray[np.bool_]:
@@ -60,16 +63,24 @@ def _named_levels(values: Iterable[Value], condition: Condition, column: Column)
     """Whether each level is one of the values. One that the column lacks may have another spelling."""
     # Compared as text, since a level such as 3 comes back from a file as "3".
     levels, wanted = list(map(str, column.levels)), set(map(str, values))
-    absent = set(map(_spelling, wanted.difference(levels)))
-    if not absent:
+    if not wanted.difference(levels):
         return [level in wanted for level in levels]
+    spelling = loose_spelling(levels)
+    absent = set(map(spelling, wanted.difference(levels)))
     others = set(map(str, condition.order)) if isinstance(condition, Range) else set()
-    return [level in wanted or (level not in others and _spelling(level) in absent) for level in levels]
+    return [level in wanted or (level not in others and spelling(level) in absent) for level in levels]
+
+
+def loose_spelling(levels: Iterable[str]) -> Callable[[str], str]:
+    """What to compare a level by, if new data with these levels lacks it as it is spelled."""
+    if all(_spelling(level) in _ANSWERS for level in levels):
+        return lambda text: _ANSWERS.get(_spelling(text), text)
+    return _spelling
 
 
 def _spelling(text: str) -> str:
     """Without letter case, stray spaces, or the leading zeros that spreadsheets drop from codes."""
-    text = text.strip().casefold()
+    text = unicodedata.normalize("NFC", text).strip().casefold()
     return text.lstrip("0") or "0" if text.isdigit() else text
 
 

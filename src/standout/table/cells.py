@@ -1,6 +1,7 @@
 """Give each column of text a type, from all of its cells, and keep a record of what was guessed."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,7 +12,7 @@ from standout.errors import InputError
 from standout.table import spellings
 from standout.table.arrays import EXACT_INTEGERS
 from standout.table.column import Kind
-from standout.table.dates import DateReader, looks_temporal, orders_in
+from standout.table.dates import DateReader, from_serials, looks_temporal, may_be_serials, orders_in
 from standout.table.names import counted, listed
 from standout.table.numbers import MAYBE_THOUSANDS, NUMBER_LIKE, NumberReader, marks_in
 from standout.table.spellings import Ambiguous, Reading
@@ -25,6 +26,8 @@ _MOST_STRAY_SHARE = 0.05
 _FEW_LEVELS = 12
 _CODE = re.compile(r"[A-Za-z]+[-_]?\d+\w*|\d+[A-Z]\w*")
 _LEADING_ZERO = "^0[0-9]+$"
+_FULL_WIDTH = {chr(code + 0xFEE0): chr(code) for code in b"0123456789+-.,%$/:"} | {"￥": "¥"}
+_MOST_COMPARED_LEVELS = 1000
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,15 @@ class CellReader:
         return notes
 
     def read(self, cells: pl.Series) -> pl.Series:
+        typed, options = self._read(cells), self._options
+        if cells.name not in options.types and options.kinds is None and may_be_serials(typed):
+            self._guess(
+                cells.name,
+                "Kept {} as numbers. If they are a spreadsheet's dates, set the column's type to 'date'.",
+            )
+        return typed
+
+    def _read(self, cells: pl.Series) -> pl.Series:
         name, options = cells.name, self._options
         kind = options.types.get(name) or (options.kinds or {}).get(name)
         plain = kind in (None, "number") and name not in options.missing and not options.date_format
@@ -105,6 +117,11 @@ class CellReader:
     def _stripped(self, cells: pl.Series) -> tuple[pl.Series, list[str]]:
         """The cells without stray spaces, and their spellings in order of appearance."""
         distinct = cells.unique(maintain_order=True).drop_nulls().to_list()
+        if not unicodedata.is_normalized("NFC", "\n".join(distinct)):
+            # macOS writes an accent as a character of its own, which looks the same.
+            return self._stripped(
+                cells.replace(distinct, [unicodedata.normalize("NFC", t) for t in distinct])
+            )
         texts = [text.strip() for text in distinct]
         if texts == distinct and all(texts):
             return cells, texts
@@ -138,8 +155,21 @@ class CellReader:
             self._missing[cells.name] = gone
         return self._with_one_yes_and_no(_without(cells, gone), values)
 
+    def _note_lookalikes(self, name: str, texts: list[str]) -> None:
+        """They are not merged, since Aa and aa are two genotypes."""
+        first: dict[str, str] = {}
+        for text in texts if len(texts) <= _MOST_COMPARED_LEVELS else ():
+            if (twin := first.setdefault(unicodedata.normalize("NFKC", text).casefold(), text)) != text:
+                self._guess(
+                    name, f"In {{}}, kept levels apart that look alike, such as {listed([twin, text])}."
+                )
+                return
+
     def _typed(self, cells: pl.Series, texts: list[str], kind: Kind | None) -> pl.Series | None:
         """The cells as anything but text, or None if they are text."""
+        if not (joined := "".join(texts)).isascii() and re.search("[０-９]", joined):
+            cells, narrow = cells.str.replace_many(_FULL_WIDTH), str.maketrans(_FULL_WIDTH)
+            texts = [text.translate(narrow) for text in texts]
         for reading in self._readings(cells, texts, kind):
             if reading.cells.null_count() == cells.null_count() or self._accept_strays(cells, reading, texts):
                 self._guess(cells.name, *reading.guesses)
@@ -169,6 +199,8 @@ class CellReader:
             yield from self._number_readings(cells, kind)
         elif kind and all(re.fullmatch(r"\d{8}", text) for text in probe):
             yield self._dates.read(cells.str.replace(r"^(\d{4})(\d\d)(\d\d)$", "$1-$2-$3"))
+        elif kind in ("date", "datetime") and (reading := from_serials(cells)):
+            yield reading
         elif kind or _mostly(looks_temporal, probe):
             yield self._dates.read(cells)
 
@@ -215,6 +247,7 @@ class CellReader:
     def _with_one_yes_and_no(self, cells: pl.Series, texts: list[str]) -> pl.Series:
         """Yes and no, each in the spelling that the column uses most."""
         if len(texts) > _FEW_LEVELS or not {text.lower() for text in texts} <= {"yes", "y", "no", "n"}:
+            self._note_lookalikes(cells.name, texts)
             return cells
         sides = [[text for text in texts if text[0] in letters] for letters in ("yY", "nN")]
         if all(len(side) < 2 for side in sides):

@@ -40,6 +40,11 @@ _ISO_FORMATS = {
 }
 _ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _CENTURY_PIVOT = 69
+# A spreadsheet's numbers for 1927, 1970 and 2100.
+_FIRST_SERIAL, _EPOCH_SERIAL, _LAST_SERIAL = 10_000, 25_569, 73_051
+_DATE_NAME = re.compile(
+    r"(?<![a-z])(?i:date|datum|fecha|day|dob|timestamp)(?![a-z])|Date(?![a-z])|_(?:at|on)$"
+)
 
 
 def _day_text(cell: str) -> str:
@@ -79,6 +84,26 @@ def orders_in(cells: list[str]) -> set[str]:
     """The orders of day, month and year that some cell can be read in and no other."""
     readings = (_readings(_day_text(cell)) for cell in cells)
     return {order for days in readings if len(days) == 1 for order in days if order}
+
+
+def _are_serials(numbers: pl.Series) -> bool:
+    """Days as SAS, Stata or Unix count them do not reach a spreadsheet's 1970 before 2030."""
+    return numbers.is_between(_FIRST_SERIAL, _LAST_SERIAL).all() and (numbers >= _EPOCH_SERIAL).any()
+
+
+def may_be_serials(cells: pl.Series) -> bool:
+    """Whether numbers, by their name and size, may be dates that lost their format in a spreadsheet."""
+    return cells.dtype.is_numeric() and bool(_DATE_NAME.search(cells.name)) and _are_serials(cells)
+
+
+def from_serials(cells: pl.Series) -> Reading | None:
+    """Cells that must be dates, if they are a spreadsheet's count of days."""
+    numbers = cells.str.replace(",([0-9]{4,}|[0-9]{1,2})$", ".$1").cast(pl.Float64, strict=False)
+    if 2 * numbers.count() <= cells.count() or not _are_serials(numbers):
+        return None
+    seconds = ((numbers - _EPOCH_SERIAL) * 86_400).round().cast(pl.Int64)
+    moments = _without_midnights((seconds * 1_000_000).cast(pl.Datetime("us")))
+    return Reading(moments, ("Read numbers as a spreadsheet's dates, counted from 1900, in {}.",))
 
 
 @dataclass(frozen=True)

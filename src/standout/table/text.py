@@ -3,6 +3,7 @@
 import gzip
 import math
 import os
+import unicodedata
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -56,5 +57,5 @@ def decode(content: bytes, name: str, encoding: str | None = None) -> str:
 
 
 def read_text(path: str | os.PathLike[str], encoding: str | None = None) -> str:
-    """The text of a file, which may be gzipped."""
-    return decode(read_bytes(path), os.fspath(path), encoding)
+    """The text of a file, which may be gzipped, with each accent joined to its letter."""
+    return unicodedata.normalize("NFC", decode(read_bytes(path), os.fspath(path), encoding))
