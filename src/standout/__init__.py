@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from standout.errors import InputError as InputError
+from standout.table import forks as _forks  # noqa: F401  It must see the process before any fork.
 
 if TYPE_CHECKING:
     from standout.api.basket_model import NBModel as NBModel

@@ -13,6 +13,7 @@ from standout.baskets.columns import Mined
 from standout.errors import InputError
 from standout.execution.files import replacing
 from standout.present import basket_text, notebook, terminal
+from standout.table.forks import require_polars
 
 _SHOWN = 20
 _FIGURES: dict[str, Any] = dict.fromkeys(("support", "confidence", "lift", "precision"), pl.Float64)
@@ -101,6 +102,7 @@ class Associations:
 
     def to_json(self) -> str:
         """The text that `save` writes."""
+        require_polars("save itemsets or rules")
         rows = self._table.write_ndjson().rstrip("\n").replace("\n", ",\n    ")
         heading = storage.dumps(self).removesuffix("\n}\n")
         return f'{heading},\n  "{self.noun}s": [\n    {rows}\n  ]\n}}\n'

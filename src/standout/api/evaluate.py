@@ -17,6 +17,7 @@ from standout.patterns.parse import parse
 from standout.patterns.text import describe, value_text
 from standout.patterns.values import DAY, HOLDS, coerce, roundest, to_value
 from standout.table.column import Column, Value
+from standout.table.forks import require_polars
 from standout.table.read import as_table
 from standout.table.table import Table
 
@@ -36,6 +37,7 @@ def evaluate(
     """A row for each subgroup and value of `by`, in that order."""
     if period is not None and period not in PERIODS:
         raise unknown("period", period, PERIODS)
+    require_polars("evaluate a result")
     about = found.target.model
     sources = about.columns if about else [found.target.name]
     own_target = sources if target is None and found.target.is_column else []

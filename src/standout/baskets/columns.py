@@ -12,6 +12,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from standout.baskets.expansion import Extensions, Level
+from standout.table.forks import require_polars
 
 _SHORT_ROW = 5
 
@@ -32,6 +33,7 @@ class Mined:
 
     def table(self) -> pl.DataFrame:
         """Least risk first, then highest count. Ties stay as mined: short sets, then rare items."""
+        require_polars("list itemsets or rules")
         parts = self.extensions or self.levels
         count = _joined([part.support for part in parts], np.uint32)
         risk = _joined([part.risk for part in parts], np.float64)

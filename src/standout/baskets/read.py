@@ -14,6 +14,7 @@ from standout.baskets.basket_file import parse_baskets
 from standout.baskets.layout import AS_IT_IS, OneHotError
 from standout.baskets.transactions import Baskets, from_codes, from_labels
 from standout.errors import InputError, unknown
+from standout.table.forks import require_polars
 from standout.table.text import read_text
 
 _TABLE_FILES = (".parquet", ".pq", ".xlsx", ".xlsm", ".xls", ".ods", ".arff")
@@ -38,6 +39,8 @@ def read_baskets(
     A file's `separator` and `encoding` are found unless they are given. `header=True` skips its first
     line and any heading below it. `header=False` takes every line as a basket, whatever it looks like.
     """
+    if not isinstance(source, Baskets):
+        require_polars("read baskets")
     is_path, named = (
         isinstance(source, str | os.PathLike),
         [name for name in (transaction, item) if name is not None],

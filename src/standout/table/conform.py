@@ -11,6 +11,7 @@ from standout.table import arrays
 from standout.table.cells import TEXT_KINDS, CellReader, Options, misfit, spelled_as
 from standout.table.column import CODED_KINDS, Column, Kind
 from standout.table.export import polars_series
+from standout.table.forks import require_polars
 from standout.table.names import listed
 from standout.table.polars_source import series_column
 
@@ -27,6 +28,7 @@ def conform(column: Column, kind: Kind, options: Options, notes: list[str]) -> C
         return Column(name, kind, blank, arrays.BOOLEAN_LEVELS if kind == "boolean" else ())
     if kind in TEXT_KINDS:
         return replace(_as_text(column, by_value=kind == "ordered"), kind=kind)
+    require_polars(f"change the type of column {name!r}")
     match column.kind, kind:
         case ("date", "datetime") | ("time", "duration"):
             return replace(column, kind=kind)
@@ -78,6 +80,7 @@ def without(column: Column, missing: Collection[str]) -> Column:
         numbers = pl.Series(list(missing), dtype=pl.String).cast(pl.Float64, strict=False).to_numpy()
         return replace(column, values=np.where(np.isin(column.values, numbers), np.nan, column.values))
     text = _as_text(column, by_value=False)
+    require_polars("find missing cells by their spelling")
     gone = spelled_as(missing, [str(level) for level in text.levels])
     if not gone:
         return column

@@ -13,7 +13,7 @@ from urllib.parse import unquote
 import polars as pl
 
 from standout.errors import InputError
-from standout.table.forks import polars_is_stuck
+from standout.table.forks import require_polars
 from standout.table.grid import Part
 from standout.table.names import listed
 from standout.table.text import decode, read_bytes
@@ -56,11 +56,7 @@ def find_files(source: str | os.PathLike[str]) -> list[Path]:
 def read_files(
     source: str | os.PathLike[str], sheet: str | int | None, separator: str | None, encoding: str | None
 ) -> Part:
-    if polars_is_stuck():
-        raise InputError(
-            "Files cannot be read in a process that was forked after it used polars. Read the table before "
-            "forking, or start processes with multiprocessing.get_context('spawn')."
-        )
+    require_polars("read files")
     files = find_files(source)
     parts = [read_content(file, read_bytes(file), sheet, separator, encoding) for file in files]
     if files == [Path(source).expanduser()]:

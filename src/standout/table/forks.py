@@ -5,6 +5,8 @@ import sys
 import threading
 from functools import cache
 
+from standout.errors import InputError
+
 _FIRST_PROCESS = os.getpid()
 _PATIENCE_SECONDS = 2
 
@@ -13,6 +15,19 @@ def polars_is_stuck() -> bool:
     multiprocessing = sys.modules.get("multiprocessing")
     child = os.getpid() != _FIRST_PROCESS or bool(multiprocessing and multiprocessing.parent_process())
     return child and _hangs(os.getpid())
+
+
+def require_polars(job: str) -> None:
+    """Refuse a job that would hang."""
+    if polars_is_stuck():
+        raise fork_error(job, "used polars")
+
+
+def fork_error(job: str, past: str) -> InputError:
+    return InputError(
+        f"Cannot {job} in a process that was forked after it {past}. Do that before forking, or start "
+        "processes with multiprocessing.get_context('spawn')."
+    )
 
 
 @cache

@@ -12,6 +12,7 @@ import numpy as np
 from standout.errors import InputError, unknown
 from standout.table import arrays
 from standout.table.column import Column, Kind
+from standout.table.forks import require_polars
 from standout.table.names import distinct_names
 from standout.table.table import Source, Table
 
@@ -151,8 +152,11 @@ def _frame_source(data: Any) -> tuple[Source, list[str]]:
 
     from standout.table.polars_source import PolarsSource, arrow_source
 
-    if isinstance(data, pl.DataFrame | pl.LazyFrame):
-        return PolarsSource(data if isinstance(data, pl.DataFrame) else data.collect()), []
+    if isinstance(data, pl.LazyFrame):
+        require_polars("run a lazy query")
+        data = data.collect()
+    if isinstance(data, pl.DataFrame):
+        return PolarsSource(data), []
     if _is(data, "pyarrow", "Table") or _is(data, "pyarrow", "RecordBatch"):
         names, notes = distinct_names(data.column_names)
         return arrow_source(data, names), notes
