@@ -74,3 +74,27 @@ def test_a_few_outliers_neither_win_nor_hide_a_group(kind):
     y = x * (0.2 + 1.5 * (frame.c2 == "a").to_numpy()) + random.normal(size=3000)
     x[:3], y[:3] = 6, 25
     assert [each.description for each in standout.find_subgroups(frame, kind(x, y))] == ["c2 = a"]
+
+
+@pytest.mark.parametrize("kind", ["Effect", "Regression", "Correlation"])
+@pytest.mark.parametrize("driver", ["c1", "x1"])
+def test_a_strong_driver_of_the_baseline_hides_no_group(kind, driver):
+    random = np.random.default_rng(4)
+    frame, group = predictors(random, 3000, 12), random.random(3000) < 0.15
+    x = random.random(3000) < 0.5 if kind == "Effect" else random.normal(size=3000)
+    level = frame[driver].rank(pct=True).to_numpy()
+    y = 15 * level + x * (0.2 + 0.8 * group / x.std()) + random.normal(size=3000)
+    target = standout.Effect(y, x) if kind == "Effect" else getattr(standout, kind)(x, y)
+    found = standout.find_subgroups(frame.assign(group=group), target)
+    assert [each.description for each in found] == ["group = true"]
+    assert any(note.startswith("The baseline differs by") and repr(driver) in note for note in found.notes)
+
+
+def test_a_column_that_gives_the_arm_away_hides_no_group():
+    random = np.random.default_rng(1)
+    group, arm = random.random(3000) < 0.15, random.random(3000) < 0.5
+    dose = arm * random.integers(1, 4, 3000)
+    outcome = 0.5 * dose + arm * group + random.normal(size=3000)
+    frame = predictors(random, 3000, 12).assign(group=group, dose=dose)
+    found = standout.find_subgroups(frame, standout.Effect(outcome, arm))
+    assert "group = true" in [each.description for each in found]

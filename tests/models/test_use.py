@@ -158,7 +158,7 @@ def test_groups_without_a_statistic_are_skipped(kind, options):
     assert len(found) > 20 or not options
     assert np.isfinite([(each.mean, each.outside, each.quality) for each in found]).all()
     assert all((frame.b[each.mask(frame)] != "q").any() for each in found)
-    assert any(note.startswith("Skipped groups") and note.endswith("b = q.") for note in found.notes)
+    assert any(note.startswith("Skipped groups") and "b = q:" in note for note in found.notes)
     with pytest.raises(InputError, match="each need"):
         standout.score_subgroup(frame, getattr(standout, kind)(*oracle.COLUMNS[kind]), where="b = q")
 
@@ -201,3 +201,32 @@ def test_the_command_line_refuses_a_misspelt_model(text, cause, tmp_path, capsys
     with pytest.raises(SystemExit, match="2"):
         main(["subgroups", str(tmp_path / "table.csv"), "--target", text])
     assert cause in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("control", "treated"),
+    [
+        ("Control group", "Active"),
+        ("old_page", "new_page"),
+        ("No E-Mail", "Mens E-Mail"),
+        ("Usual care", "Intervention"),
+        ("placebo", "new standard"),
+        ("control", "no ads"),
+        ("A", "B"),
+    ],
+)
+def test_a_word_of_its_name_marks_the_control(control, treated):
+    frame = FRAME.assign(arm=FRAME.arm.map({"A": control, "B": treated}))
+    means = frame.groupby("arm").y.mean()
+    assert find(Effect("y", "arm"), frame).population.mean == pytest.approx(means[treated] - means[control])
+
+
+def test_a_rate_needs_no_censored_row():
+    frame = FRAME.assign(died=True, days=FRAME.exposure + 1)
+    assert find(Rate("died", "days"), frame).population.mean == pytest.approx(1 / frame.days.mean())
+
+
+def test_a_status_coded_1_and_2_is_pointed_out():
+    frame = FRAME.assign(status=FRAME.label + 1)
+    assert any("value=2" in note for note in find(Rate("status", "exposure"), frame).notes)
+    assert not any("value=2" in note for note in find(Rate("status", "exposure"), frame, value=2).notes)

@@ -163,10 +163,8 @@ def _remarks(question: Question, options: Options, undefined: Sequence[Condition
     if undefined:
         examples = "; ".join(describe([each]) for each in undefined[:3])
         model = question.model
-        yield f"Skipped groups with no {model.title}, as it needs {model.needs}. For example: {examples}."
+        yield f"Skipped groups such as {examples}: the {model.title} needs {model.needs}."
     about = question.info.model
     if about and about.kind == "AUC" and options.direction == "high":
         yield "This looks for where the score ranks better. For where it ranks badly, use direction='low'."
-    if about and about.kind == "Effect":
-        control, treated = about.labels
-        yield f"The effect is the mean for {treated} less that for {control}, and assumes random arms."
+    yield from question.model.notes

@@ -18,7 +18,7 @@ from standout.search.methods import Searcher
 from standout.search.model import Sums, load_terms
 from standout.search.rows import Floats, Ints, Partition, Rows
 from standout.selection.polish import Draft, Polisher
-from standout.targets.models.base import Groups, Model
+from standout.targets.models.base import Groups, Model, Statistic
 
 Parts = Callable[[Partition], NDArray[Any]]
 
@@ -26,6 +26,7 @@ _MOST_SPLITS = 8
 _MOST_STRATA = 2000
 _FEWEST_ROWS = 15
 _NEEDED_NATS = 6.0
+_LEAST_KEPT = 0.6
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ def stratify(searcher: Searcher, model: Model) -> int:
     least = max(_FEWEST_ROWS, rows.size // _MOST_STRATA)
     rows.each(_start)
     searcher = replace(searcher, depth=1, method="sdmap", beam_width=None)
+    least_weight = _LEAST_KEPT * _weight(rows, model, 1) if model.is_randomised else 0.0
     for _ in range(0 if model.is_collapsible else _MOST_SPLITS):
         if rows.run.out_of_time():
             break
@@ -63,6 +65,7 @@ def stratify(searcher: Searcher, model: Model) -> int:
             break
         column = int(unpack(hits[0].path[0])[0])
         axis, before = searcher.space.axes[column], count
+        rows.each(_copy, "strata", "pending")
         # Each level may have its own baseline, and so may each bin of a number that one cut did not settle.
         if axis.column.coded or column in used:
             count = split(rows, "strata", partial(_codes, column), (count, axis.size), least)
@@ -71,7 +74,18 @@ def stratify(searcher: Searcher, model: Model) -> int:
             count = split(rows, "strata", methodcaller("inside", draft.conditions), (count, 2), least)
         if count == before:
             break
+        # A column that gives the arm away, such as the dose, would leave no stratum with both arms.
+        if least_weight and _weight(rows, model, count) < least_weight:
+            rows.each(_copy, "pending", "strata")
+            count = before
+            break
         used.add(column)
+    if used:
+        names = ", ".join(repr(searcher.space.axes[column].name) for column in sorted(used))
+        searcher.notes[
+            f"The baseline differs by {names}, so like rows were compared with like. To see differences "
+            "that come only from mixing them, use diverse=False and alpha=None."
+        ] = None
     return count
 
 
@@ -104,6 +118,16 @@ class _Standardised:
             (term - means[partition.strata]) * scale
             for term, means, scale in zip(partition.pending, self.means, self.scales, strict=True)
         ]
+
+
+def _weight(rows: Rows, model: Model, count: int) -> float:
+    """The information on the statistic that lies within the strata."""
+    assert isinstance(model, Statistic)
+    return float(np.nansum(model.estimate(rows.total(stratum_sums, model, count)).weight))
+
+
+def _copy(partition: Partition, source: str, destination: str) -> None:
+    setattr(partition, destination, getattr(partition, source))
 
 
 def _start(partition: Partition) -> None:

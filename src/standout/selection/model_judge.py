@@ -35,12 +35,15 @@ class ModelJudge:
         self.tester, self.goals, self.quality = tester, goals, quality
         self.cells, self.strata = 1, stratify(searcher, self.model)
         self.is_tamed = isinstance(self.model, Statistic) and self.model.is_tested_tamed
-        self.within = replace(tester, data=attrgetter("tamed")) if self.is_tamed else tester
+        self.stratum_sums = self.rows.total(stratum_sums, self.model, self.strata)
+        centred = _Recentred(self.model, self.stratum_sums)
+        self.centred = replace(tester, data=centred) if self.strata > 1 else tester
+        self.within = replace(tester, data=attrgetter("tamed")) if self.is_tamed else self.centred
 
     @np.errstate(all="ignore")
     def objective(self) -> ModelObjective:
         model, goals, rows = self.model, self.goals, self.rows
-        sums = rows.total(_recentre, model, rows.total(stratum_sums, model, self.strata), self.cells)
+        sums = rows.total(_recentre, model, self.stratum_sums, self.cells)
         sums = rows.total(_tame, model.proxy, sums)
         self._objective = ModelObjective(
             model.proxy,
@@ -66,7 +69,11 @@ class ModelJudge:
         adds = min(differs, self.within.z(self.model, self._layout(conditions), sign) / share)
         if self.cells == self.strata == 1 and not self.is_tamed:
             return Verdict(differs, adds, adds)
-        overall = self.tester.z(self.model, Layout.of(conditions, 1), sign)
+        layout = Layout.of(conditions, 1)
+        overall = self.tester.z(self.model, layout, sign)
+        if self.strata > 1 and 0 < overall < adds:  # To that test, the baselines' spread is only noise.
+            layout = layout.stratified(self.rows, self.strata)
+            overall = max(overall, self.centred.z(self.model, layout, sign))
         return Verdict(differs, adds, overall / (_UNTAMED_SHARE if self.is_tamed else share))
 
     def absorb(self, conditions: Sequence[Condition], spread_only: bool = False) -> None:
@@ -91,6 +98,18 @@ class ModelJudge:
         assumed = weight[usable] ** 2 @ variance[usable]
         robust = self.within.error(self.model, layout.split, sums, np.where(usable, weight, 0)).variance
         return float(max(robust / assumed, 1)) if assumed else 1.0
+
+
+@dataclass(frozen=True)
+class _Recentred:
+    """Small strata share a fit in a test, where their baselines would otherwise count as noise."""
+
+    model: Model
+    sums: Floats
+
+    @np.errstate(all="ignore")
+    def __call__(self, partition: Partition) -> Floats:
+        return self.model.recentred(partition.values, partition.strata, self.sums)
 
 
 @dataclass(frozen=True)

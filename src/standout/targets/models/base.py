@@ -47,7 +47,9 @@ class Model(ABC):
     needs = "some rows"  # What rows must have for the statistic to exist.
     value: Value | None = None
     labels: tuple[str, ...] = ()  # What each of the `figures` is of.
+    notes: tuple[str, ...] = ()  # What was guessed.
     is_collapsible = False  # Whether mixing groups that have one statistic keeps that statistic.
+    is_randomised = False  # Whether x is taken to be independent of the searched columns.
     sums_are_exact = True  # Whether `terms` lose nothing.
 
     @property

@@ -1,5 +1,6 @@
 """Where a randomised treatment works better or worse."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,20 +14,8 @@ from standout.targets.models.base import Floats, Model, Target, Weights
 from standout.targets.models.regression import Slope
 from standout.targets.models.variables import Variable, counted, named, number
 
-_CONTROLS = (
-    "control",
-    "ctrl",
-    "placebo",
-    "untreated",
-    "baseline",
-    "holdout",
-    "none",
-    "no",
-    "n",
-    "false",
-    "off",
-    "old",
-)
+_CONTROLS = {"control", "controls", "ctrl", "placebo", "sham", "untreated", "baseline", "holdout"}
+_HINTS = {"standard", "usual", "original", "old", "before", "without", "none", "non", "not", "no", "false"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,12 +44,15 @@ class Effect(Target):
                 f"The treatment {treatment.name!r} has more than two arms. Keep two with within=, name the "
                 "one to compare with all the others with treated=, or use Regression for a dose."
             )
-        guess = arms[0] if str(arms[1]).strip().casefold() in _CONTROLS else arms[1]
+        guess = min(arms[1], arms[0], key=_control_marks)
         treated = counted(treatment, "treatment", guess if self.treated is None else self.treated)
         x, y = Variable(named(treatment, treated), treated), number(outcome, "outcome", value)
         model = Difference(x, y, f"effect of {x.name} on {y.name}")
         control = value_text(arms[arms[0] == treated]) if len(arms) == 2 else "others"
         model.value, model.labels = y.value, (control, value_text(treated))
+        model.notes = (
+            f"The effect is the mean for {model.labels[1]} less that for {control}, and assumes random arms.",
+        )
         return model
 
 
@@ -68,7 +60,7 @@ class Difference(Slope):
     """The difference of two means is the slope on a variable that is 0 or 1."""
 
     needs = "at least 3 rows, and both arms"
-    pools_variance = True
+    pools_variance = is_randomised = True
     least_weight = 1.0
 
     @property
@@ -84,3 +76,9 @@ class Difference(Slope):
         return self.y.in_units((total - treated_total) / (size - treated)), self.y.in_units(
             treated_total / treated
         )
+
+
+def _control_marks(arm: Value) -> tuple[int, int]:
+    """How surely its name marks a control, as "Placebo arm" and "old_page" do."""
+    words = re.findall(r"[a-z]+", str(arm).casefold())
+    return len(_CONTROLS.intersection(words)), len(_HINTS.intersection(words)) + (words in (["n"], ["off"]))

@@ -25,6 +25,11 @@ class Rate(Target):
         exposure = number(columns[1], "exposure", centred=False)
         model = Ratio(events, exposure, f"rate of {events.name} per unit of {exposure.name}")
         model.value = events.value
+        if events.value is None and (columns[0].values.min(), columns[0].values.max()) == (1, 2):
+            model.notes = (
+                f"{events.name!r} is read as a count of 1 or 2 events in every row. "
+                "If 1 means censored and 2 the event, pass value=2.",
+            )
         return model
 
 
