@@ -70,6 +70,15 @@ def test_with_the_same_cuts_a_sample_changes_nothing(frame, folder, sampled, tar
     assert [(each.description, each.size) for each in found] == [(e.description, e.size) for e in expected]
 
 
+@pytest.mark.parametrize(
+    "options",
+    [{"bins": 4}, {"bins": 25, "depth": 1}, {"bins": 5, "weights": "count"}, {"bins": 6, "cuts": "width"}],
+)
+def test_a_number_of_bins_gives_the_cuts_of_all_rows(frame, folder, sampled, options):
+    options = {**TEXTBOOK, "method": "sdmap", "columns": ["dose", "cost", "seen"], "k": 40, **options}
+    assert_same(find_subgroups(folder, "ill", **options), find_subgroups(frame, "ill", **options))
+
+
 @pytest.mark.parametrize("options", [{}, {**TEXTBOOK, "bins": 7}, TEXTBOOK])
 @pytest.mark.parametrize("target", ["ill", "cost"])
 def test_figures_are_of_all_rows_when_cuts_come_from_a_sample(frame, folder, sampled, target, options):
@@ -225,6 +234,14 @@ def test_a_bad_file_is_named(frame, tmp_path, suffix, spoil, cause):
 def test_what_cannot_run_is_refused_by_name(folder, sampled, target, options, named):
     with pytest.raises(InputError, match=named):
         find_subgroups(folder, target, **options)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+@pytest.mark.parametrize("option", ["types", "missing"])
+def test_a_misspelt_column_in_a_reading_option_is_refused(frame, tmp_path, suffix, option):
+    table = scan_table(write(frame, tmp_path, suffix=suffix), **{option: {"agee": "category"}})
+    with pytest.raises(InputError, match="Did you mean 'age'"):
+        find_subgroups(table, "ill")
 
 
 def test_hot_spots_of_a_small_folder_are_those_of_the_table(frame, folder):

@@ -118,7 +118,10 @@ class StoredScope(Scope):
         bins = rules.bins.get(column.name) if isinstance(rules.bins, Mapping) else rules.bins
         if bins == "all" and not summary.is_exact:
             summary = self._distinct(column.name, "searched with bins='all'")
-        axis = make_axis(replace(column, values=summary.values), summary.counts, rules)
+        if isinstance(bins, int) and not summary.is_exact:
+            beside = partial(_beside_cuts, column, rules)
+            summary = self.stored.sharpened(partial(cells_of, column.name), summary, beside)
+        axis = _axis(column, rules, summary)
         if not summary.is_exact and axis.ends is not None:
             # Other rows lie between the sample's values, so the cuts must be the very ones that are printed.
             axis.starts[1:], axis.ends = _rounded(column, axis.ends[:-1], axis.starts[1:]), None
@@ -144,6 +147,15 @@ class StoredScope(Scope):
         if not summary.is_exact:
             raise InputError(f"Column {name!r} cannot be {role}: {crowded_reason()}.")
         return summary
+
+
+def _axis(column: Column, rules: Rules, summary: Summary) -> Axis:
+    return make_axis(replace(column, values=summary.values), summary.counts, rules)
+
+
+def _beside_cuts(column: Column, rules: Rules, summary: Summary) -> Floats:
+    axis = _axis(column, rules, summary)
+    return axis.starts if axis.ends is None else np.append(axis.starts, axis.ends)
 
 
 def _rounded(column: Column, below: Floats, above: Floats) -> Floats:

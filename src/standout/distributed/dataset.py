@@ -75,6 +75,7 @@ def read_dataset(store: Store, scan: Scan, wanted: Callable[[str], bool]) -> Dat
     names, notes = outlines[0].names, [*(example.notes if example else getattr(scan.source, "notes", ()))]
     if any(set(outline.names) != set(names) for outline in outlines):
         raise InputError("The partitions of the table do not all have the same columns.")
+    scan.check_columns(names)
     *starts, height = accumulate((outline.height for outline in outlines), initial=0)
     if not height:
         raise InputError(

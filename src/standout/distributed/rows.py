@@ -22,6 +22,7 @@ Tally = tuple[NDArray[Any], Floats] | None
 
 # With more different values than this share of the sample, counting each is slow and changes little.
 _FEW = 1 / 16
+_NEIGHBOURS = np.arange(-2, 3)
 _CODES = ("codes",)  # No column has this key.
 
 
@@ -122,6 +123,25 @@ class StoredRows(Rows):
         cells = np.append(cells, ends)
         return Summary(cells, counts.astype(np.int64), False, cells)
 
+    def sharpened(self, source: Source, summary: Summary, wanted: Callable[[Summary], Floats]) -> Summary:
+        """Exact counts, and every value near those that are `wanted` of the result, unless they are too many.
+
+        Elsewhere, a value of the sample stands for the rows from it up to the next.
+        """
+        edges = np.unique(summary.values[~np.isnan(summary.values)])
+        binned = partial(_binned, partial(_capped, source, edges[-1]), edges[1:])
+        counts = self.store.fold(binned, operator.add, changes=False).astype(np.int64)
+        known, opened = Summary(edges, counts, True, summary.sample), np.zeros(len(edges), np.bool_)
+        # The last gap holds the missing cells too. A cut that moves takes the later ones with it.
+        while not opened[gaps := np.append(edges.searchsorted(wanted(known), "right"), len(edges)) - 1].all():
+            opened[np.clip(gaps[:, None] + _NEIGHBOURS, 0, len(edges) - 1)] = True
+            between = partial(_tally_between, source, edges[np.diff(opened, prepend=False)])
+            if (tally := self.store.fold(between, _both_tallies, changes=False)) is None:
+                return summary
+            rows = np.append(counts[~opened], tally[1].astype(np.int64))
+            known = known._replace(values=np.append(edges[~opened], tally[0]), counts=rows)
+        return known
+
 
 def cells_of(name: str, partition: Partition) -> NDArray[Any]:
     return partition.columns[name].values
@@ -152,6 +172,17 @@ def _tally(source: Source, partition: Partition) -> Tally:
         return _counted(cells, partition.weights)
     values, counts = np.unique(cells, return_counts=True)
     return values, counts.astype(np.float64)
+
+
+def _tally_between(source: Source, bounds: Floats, partition: Partition) -> Tally:
+    """Of the cells from the first bound up to the second, from the third up to the fourth, and so on."""
+    cells = source(partition)
+    rows = (bounds.searchsorted(cells, "right") & 1).nonzero()[0]
+    return _counted(cells[rows], np.ones(len(rows)) if partition.weights is None else partition.weights[rows])
+
+
+def _capped(source: Source, top: float, partition: Partition) -> Floats:
+    return np.fmin(source(partition), top)  # type: ignore[no-any-return]
 
 
 def _counted(cells: NDArray[Any], weights: NDArray[Any]) -> Tally:

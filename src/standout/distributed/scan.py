@@ -14,9 +14,10 @@ from typing import Any
 import polars as pl
 
 from standout.distributed.pieces import Layout, Piece, Span, file_parts, frame_parts, lazy_parts, query_errors
+from standout.errors import unknown
 from standout.table.column_source import ColumnSource
 from standout.table.files import find_files, folder_cells, parquet_errors, suffix
-from standout.table.forks import polars_is_stuck
+from standout.table.forks import polars_is_stuck, require_polars
 from standout.table.read import as_table, named_separator, read_table
 from standout.table.table import Table
 
@@ -63,6 +64,8 @@ class Scan:
             return (
                 not (is_tiny or polars_is_stuck()) and sum(span.cells for span in self._spans) > LARGE_CELLS
             )
+        if isinstance(self.source, pl.LazyFrame):
+            require_polars("run a lazy query")
         return self._height * len(self.columns) > LARGE_CELLS
 
     @property
@@ -77,6 +80,13 @@ class Scan:
 
     def load(self) -> Table:
         return read_table(self.source, **self.options)
+
+    def check_columns(self, names: list[str]) -> None:
+        """Each batch sees only the options for some of its columns, so none would miss a misspelt one."""
+        for given in self.options.values():
+            for name in given if isinstance(given, Mapping) else ():
+                if str(name) not in names:
+                    raise unknown("column", name, names)
 
     def typing(self, names: Collection[str], inside: bool) -> dict[str, Any]:
         """The options that say what cells mean, for the columns that are (or are not) among `names`."""
