@@ -223,7 +223,10 @@ def test_a_word_of_its_name_marks_the_control(control, treated):
 
 def test_a_rate_needs_no_censored_row():
     frame = FRAME.assign(died=True, days=FRAME.exposure + 1)
-    assert find(Rate("died", "days"), frame).population.mean == pytest.approx(1 / frame.days.mean())
+    frame["days"] /= 1 + (frame.a == "p")
+    found = find(Rate("died", "days"), frame)
+    assert found.population.mean == pytest.approx(1 / frame.days.mean())
+    assert found.evaluate(frame)["mean"][0] == pytest.approx(found[0].mean)
 
 
 def test_a_status_coded_1_and_2_is_pointed_out():

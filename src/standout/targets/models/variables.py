@@ -31,7 +31,7 @@ class Variable(NamedTuple):
 
 def number(column: Column, role: str, value: object = None, *, centred: bool = True) -> Variable:
     """A column of numbers or of yes and no, or one whose `value` counts as 1. Dates are read in days."""
-    if value is None and not centred and column.kind == "boolean":
+    if (value is None or value is True) and not centred and column.kind == "boolean":
         value = True  # A rate can differ even if every row had its event.
     elif value is not None or column.coded:
         value = counted(column, role, value, "numbers, or yes and no")
