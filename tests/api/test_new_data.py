@@ -49,7 +49,7 @@ def test_after_a_fork_results_work_or_refuse():
         assert found.to_polars()["size"].to_list() == [60] and "x >= 5" in repr(found)
         jobs = [rules.to_polars, rules.to_json, rules.to_text, found.to_html, lambda: found.evaluate(data)]
         jobs += [lambda: standout.find_rules(lists), lambda: found[0].mask(lazy)]
-        jobs += [lambda: found[0].mask({"x": ["1,5", "6"]})]
+        jobs += [lambda: found[0].mask({"x": ["1,5", "6"]}), lambda: standout.find_subgroups(lazy, "y")]
         for job in jobs:
             try:
                 job()

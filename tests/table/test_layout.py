@@ -168,3 +168,9 @@ def test_valid_utf_8_is_never_taken_for_another_encoding(saved, text):
 @given(st.text("aé€ß£°,1\n", min_size=1))
 def test_windows_text_is_read_however_odd_it_looks(saved, text):
     assert read_text(saved(f"é,b\n{text}".encode("cp1252"))) == f"é,b\n{text}"
+
+
+def test_a_line_of_dashes_is_no_row(saved):
+    table = read_table(saved("name,size\n----,----\na,1\n-,2\nb,-\n====,\n"))
+    assert table.to_polars().rows() == [("a", 1), ("-", 2), ("b", None)]
+    assert "Left out 2 empty rows." in table.notes

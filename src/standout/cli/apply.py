@@ -1,5 +1,6 @@
 """`standout apply`"""
 
+import io
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -73,6 +74,8 @@ def _write(rows: "pl.DataFrame", output: Path | None, suffix: str) -> None:
         return
     with replacing(output) as draft, draft.open("wb") as file:
         if suffix == ".parquet":
-            rows.write_parquet(file)
+            # polars would report a full disk as a fault in the data.
+            rows.write_parquet(content := io.BytesIO())
+            file.write(content.getbuffer())
         else:
             for_csv(rows).write_csv(file, separator="\t" if suffix == ".tsv" else ",")

@@ -13,12 +13,12 @@ from typing import Any
 
 import polars as pl
 
-from standout.distributed.pieces import Layout, Piece, Span, file_parts, frame_parts, lazy_parts, query_errors
+from standout.distributed.pieces import Layout, Piece, Span, file_parts, frame_parts, lazy_parts
 from standout.errors import unknown
 from standout.table.column_source import ColumnSource
 from standout.table.files import find_files, folder_cells, parquet_errors, suffix
 from standout.table.forks import polars_is_stuck, require_polars
-from standout.table.read import as_table, named_separator, read_table
+from standout.table.read import as_table, lazy_errors, named_separator, read_table
 from standout.table.table import Table
 
 # One machine reads a table of up to this many cells whole, which takes about a gigabyte.
@@ -45,7 +45,7 @@ class Scan:
         if self.is_files:
             return next(file_parts(self._layout, [replace(self._spans[0], rows=1)]))[0].frame.columns
         if isinstance(self.source, pl.LazyFrame):
-            with query_errors():
+            with lazy_errors("LazyFrame"):
                 return self.source.collect_schema().names()
         return [str(name) for name in self.source.columns]
 
@@ -106,11 +106,14 @@ class Scan:
         if self.is_dask:
             from dask.delayed import delayed
 
-            return [delayed(partial)(frame_parts, each) for each in source.to_delayed()]
+            with lazy_errors("Dask table"):
+                return [delayed(partial)(frame_parts, each) for each in source.to_delayed()]
         if isinstance(source, pl.LazyFrame):
             rows = max(_QUERY_CELLS // max(len(self.columns), 1), 1)
-            steps = set(re.findall(r"\b[A-Z_]{2,}\b", re.sub(r'"[^"]*"|\[.*\]', "", source.explain())))
-            if not steps - {"CSV"} <= _STEADY_STEPS or re.search(r"\.(shuffle|sample)", source.explain()):
+            with lazy_errors("LazyFrame"):
+                plan = source.explain()
+            steps = set(re.findall(r"\b[A-Z_]{2,}\b", re.sub(r'"[^"]*"|\[.*\]', "", plan)))
+            if not steps - {"CSV"} <= _STEADY_STEPS or re.search(r"\.(shuffle|sample)", plan):
                 return [partial(lazy_parts, source, rows)]
             return [partial(lazy_parts, source[a:b], rows) for a, b in _slices(self._height, slots)]
         table = as_table(source)
@@ -124,9 +127,10 @@ class Scan:
     @cached_property
     def _height(self) -> int:
         if isinstance(self.source, pl.LazyFrame):
-            with query_errors():
+            with lazy_errors("LazyFrame"):
                 return int(self.source.select(pl.len()).collect(engine="streaming").item())
-        return len(self.source)
+        with lazy_errors("Dask table"):
+            return len(self.source)
 
     @property
     def _layout(self) -> Layout:

@@ -26,9 +26,10 @@ def conform(column: Column, kind: Kind, options: Options, notes: list[str]) -> C
             len(column.values), *((-1, np.int32) if kind in CODED_KINDS else (np.nan, np.float64))
         )
         return Column(name, kind, blank, arrays.BOOLEAN_LEVELS if kind == "boolean" else ())
+    if kind != "category" or not (column.coded or column.kind == "number"):
+        require_polars(f"change the type of column {name!r}")
     if kind in TEXT_KINDS:
         return replace(_as_text(column, by_value=kind == "ordered"), kind=kind)
-    require_polars(f"change the type of column {name!r}")
     match column.kind, kind:
         case ("date", "datetime") | ("time", "duration"):
             return replace(column, kind=kind)

@@ -15,6 +15,7 @@ from standout.table.spellings import MISSING_AMONG_VALUES
 SAMPLE_ROWS = 200
 _HEADER_CANDIDATES = 40
 _ROWS_TO_TRUST_A_LABEL = 10
+_SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))
 _MOST_FOOTER_ROWS = 10
 _TOTAL = re.compile(
     r"((grand|sub|overall)[ -]?)?(totals?|sum|summe|gesamt|gesamtergebnis|totale|totaal|total général)"
@@ -138,11 +139,13 @@ def table_part(
 def _drop_blank_rows_and_footer(part: Part, goes_on: bool) -> None:
     body = part.frame
     blank = np.arange(body.height)
+    # Reports and database consoles rule a line of dashes under the header.
+    filler = _SPACES + "-=–—" if body.width > 1 else None
     for column in body.iter_columns():
         if not len(blank):
             break
         cells = column if len(blank) == body.height else column.gather(blank)
-        blank = blank[(cells.str.strip_chars() == "").fill_null(True).to_numpy()]
+        blank = blank[(cells.str.strip_chars(filler) == "").fill_null(True).to_numpy()]
     keep = np.ones(body.height, np.bool_)
     keep[blank] = False
     rows = np.flatnonzero(keep)

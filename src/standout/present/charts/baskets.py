@@ -13,6 +13,7 @@ from standout.present.basket_text import BasketResult
 from standout.present.charts import style
 from standout.present.charts.plane import Dot, Extent, Plane
 from standout.present.charts.style import Chart
+from standout.table.forks import require_polars
 
 _POINTS = 400
 _NUMBERED = 10
@@ -31,6 +32,7 @@ def plot(result: BasketResult, kind: str, width: int | None) -> Chart:
         return fit_chart(result.model, width)
     if kind != "overview":
         raise unknown("chart", kind, available(result))
+    require_polars(f"draw {result.noun}s")
     return support_and_lift(result, style.checked_width(width))
 
 
