@@ -6,6 +6,7 @@ import math
 import numpy as np
 import pytest
 
+import standout
 from standout.targets.ranking import Ranking, Z
 from standout.targets.surprise import rate_table
 
@@ -66,3 +67,18 @@ def test_the_evidence_for_a_share_is_half_the_g_statistic(rows, positives, size,
     half_g = (observed * np.log(observed * rows / np.outer(observed.sum(axis=1), observed.sum(axis=0)))).sum()
     sums = np.array([[size, round((hits - size * share) * UNIT)]])
     assert ranking.rank(sums, np.array([2.0]))[0] + 2 == pytest.approx(half_g, rel=0.02)
+
+
+@pytest.mark.parametrize("quality", ["wracc", "z", "gain"])
+@pytest.mark.parametrize("effect", [0.0, 0.7])
+def test_pruning_by_the_test_loses_nothing(quality, effect):
+    """Only sdmap prunes by the evidence that a named quality must have, so bsd is the check."""
+    random = np.random.default_rng(3)
+    data = {f"x{i}": random.integers(0, 4, 600) for i in range(5)}
+    target = random.normal(effect * ((data["x0"] > 1) & (data["x1"] < 2)) - effect * (data["x2"] == 3))
+    tables, bits = (
+        standout.find_subgroups(data, target, quality=quality, direction="both", method=method)
+        for method in ("sdmap", "bsd")
+    )
+    assert bool(tables) == bool(effect)
+    assert (tables.subgroups, tables.closest_miss) == (bits.subgroups, bits.closest_miss)

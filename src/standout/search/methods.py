@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from standout.search.beam import beam
-from standout.search.bsd import bsd, fits_bsd, step_work
+from standout.search.branches import step_work
+from standout.search.bsd import bsd, fits_bsd
 from standout.search.choices import Path
 from standout.search.problem import Objective, Problem, Rescoring
 from standout.search.rows import Rows
@@ -54,11 +55,11 @@ class Searcher:
         """The best k. A search that runs only `once` may spend far more on being exact than a round may."""
         problem = Problem(self.space, self.rows, objective, self.depth, k, floor, merges_complements, priced)
         if not isinstance(objective, Rescoring):
-            return self._hits(problem, once)
+            return self._hits(problem, k, once)
         # Rescore ever longer lists, until what was left out cannot beat the k-th.
         count, known = 8 * k, dict[Path, Hit]()
         while True:
-            hits = self._hits(replace(problem, k=count), once)
+            hits = self._hits(replace(problem, k=count), k, once)
             new = [hit for hit in hits if hit.path not in known]
             descriptions = [list(map(self.space.condition, hit.path)) for hit in new]
             ranks = objective.rescore(descriptions, np.array([hit.rank for hit in new])).tolist()
@@ -74,7 +75,8 @@ class Searcher:
             count *= 8
         return [hit for hit in best if hit.rank >= floor]
 
-    def _hits(self, problem: Problem, once: bool) -> list[Hit]:
+    def _hits(self, problem: Problem, wanted: int, once: bool) -> list[Hit]:
+        """A beam is as wide as the `wanted` results need, however many more are listed for rescoring."""
         k = problem.k
         if not self.space.set_columns:
             k = int(min(k, self.space.descriptions(self.depth)))
@@ -83,7 +85,7 @@ class Searcher:
         # Only a beam tries sets of values. It is exhaustive for a single condition.
         if top is None or self.space.set_columns:
             self.exact &= top is not None and self.depth == 1
-            top = beam(problem, self.beam_width or self._width(k, once), top)
+            top = beam(problem, self.beam_width or self._width(min(k, wanted), once), top)
         self.exact &= not self.rows.run.stop[0]
         return top.hits()
 
@@ -99,6 +101,8 @@ class Searcher:
         by_tables = sdmap_work(self.space, height, self.depth)
         if not isinstance(ranking, Ranking):
             by_tables = 3 * by_tables + _NUMPY_WORK * self.space.descriptions(self.depth)
+            if once and not self.repeated:
+                by_tables *= getattr(ranking, "effort", 1)
         if self.method == "auto" and (self.repeated or not once):
             return sdmap(problem) if by_tables <= _EXACT_EACH_ROUND else None
         if self.method == "sdmap" or self.space.set_columns or not isinstance(ranking, Ranking):

@@ -21,6 +21,7 @@ class Objective(Protocol):
     """Ranks subgroups from the sums of their rows' statistics, whatever those are.
 
     A `Ranking` runs in kernels. Any other runs in NumPy, and may also follow the protocols below.
+    Its `effort`, if it has one, says how many times longer than usual it takes over a description.
     """
 
     @property

@@ -11,7 +11,7 @@ from standout.execution.machine import claim, peek
 from standout.search.choices import NOT, RANGE, packed, path_cost, unpacked
 from standout.search.counting import NONE, Plan
 from standout.search.top import Top, bar, offer
-from standout.targets.ranking import Ranking, plain, weight
+from standout.targets.ranking import Ranking, gate_needed, plain, weight
 
 Ints = NDArray[np.int64]
 
@@ -118,10 +118,14 @@ def _scan_line(
     reach = max(
         math.sqrt(smallest) * weight(ranking, smallest), math.sqrt(largest) * weight(ranking, largest)
     )
-    needed = bar(ranking, top, path_cost(top.costs, desk.path, length), length + 1)
+    cost = path_cost(top.costs, desk.path, length)
+    needed = bar(ranking, top, cost, length + 1)
+    # Behind a gate, the quality alone prunes nothing until the list is full of subgroups that pass.
+    for_gate = reach * gate_needed(ranking, top.floor[0], cost, largest)
+    hope = max(needed, for_gate) if for_gate > 0 else needed
     for j in range(first, len(plan.columns)):
         bins = desk.line[2 * (plan.offsets[j] - origin) : 2 * (plan.offsets[j + 1] - origin)]
-        if _promises(ranking, bins, reach, needed):
+        if _promises(ranking, bins, reach, hope):
             _scan_column(ranking, top, menu, desk, bins, plan.columns[j], length + 1, needed)
 
 

@@ -129,6 +129,10 @@ class _Scored:
     def max_size(self) -> int:
         return self.ranking.max_size
 
+    @property
+    def effort(self) -> float:
+        return self.scorer.formula.effort
+
     def rank(self, sums: Ints, costs: Floats) -> Floats:
         margins = self.ranking.rank(sums, costs)
         passes = margins > -np.inf if self.ranking.gate == -math.inf else margins >= 0

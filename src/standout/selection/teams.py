@@ -5,6 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from standout.execution.kernel import lean_kernel
+from standout.execution.machine import lowest_bit
 from standout.patterns.conditions import Condition
 from standout.search.rows import Partition, Rows
 from standout.selection.goals import Pick
@@ -35,10 +37,25 @@ def _cell_counts(
     partition: Partition, team: Sequence[Sequence[Condition]], descriptions: Sequence[Sequence[Condition]]
 ) -> dict[bytes, Floats]:
     """For each pattern of membership in the team: its rows, and those of them in each description."""
-    patterns = np.packbits(np.column_stack([partition.inside(each) for each in [(), *team]]), axis=1)
-    keys, cell = np.unique(patterns.view(f"V{patterns.shape[1]}").ravel(), return_inverse=True)
-    counts = [
-        np.bincount(cell, partition.weighted(partition.inside(each)), len(keys))
-        for each in [(), *descriptions]
-    ]
-    return dict(zip(map(bytes, keys), np.array(counts).T, strict=True))
+    keys, cell = [b""], np.zeros(len(partition), np.intp)
+    for each in team:
+        cell = 2 * cell + partition.inside(each)
+        occurs = np.bincount(cell) > 0
+        keys = [keys[half // 2] + bytes([half % 2]) for half in occurs.nonzero()[0].tolist()]
+        cell = (occurs.cumsum() - 1)[cell]
+    weights = partition.weighted(np.ones(len(partition)))
+    counts = np.zeros((1 + len(descriptions), len(keys)))
+    counts[0] = np.bincount(cell, weights)
+    for own, each in zip(counts[1:], descriptions, strict=True):
+        _add_members(partition.cover(each), cell, weights, own)
+    return dict(zip(keys, counts.T, strict=True))
+
+
+@lean_kernel
+def _add_members(cover: NDArray[np.uint64], cell: NDArray[np.intp], weights: Floats, counts: Floats) -> None:
+    for word in range(len(cover)):
+        rows = cover[word]
+        while rows:
+            row = np.uint64(64 * word + lowest_bit(rows))
+            counts[cell[row]] += weights[row]
+            rows &= rows - np.uint64(1)

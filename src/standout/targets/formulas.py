@@ -61,6 +61,7 @@ class Formula(Quality):
     """`highest` bounds the score of any part of a subgroup.
 
     With `generalises`, and for the median, `score` only bounds the quality, which takes the rows to find.
+    `effort` is the time that a search by it takes, as a multiple of a plain formula's.
     """
 
     exponent: float = Z
@@ -69,6 +70,7 @@ class Formula(Quality):
     needs_share: bool = False
     extra: Extra | None = None
     generalises: Quality | None = None
+    effort: float = 1
 
     @np.errstate(divide="ignore", invalid="ignore")
     def in_direction(self, function: Callable[[Counts], Floats], counts: Counts, direction: str) -> Floats:
@@ -119,7 +121,7 @@ FORMULAS = [
     _share_formula("laplace", lambda c: (c.total + 1) / (c.size + 2)),
     _share_formula("sensitivity", lambda c: c.total / c.whole),
     _share_formula("specificity", lambda c: 1 - (c.size - c.total) / (c.overall.size - c.whole)),
-    Formula("t", score=_t, extra="squares"),
+    Formula("t", score=_t, extra="squares", effort=2),
     Formula(
         "mann-whitney",
         score=lambda c: c.sign * c.extra[0] * _rank_weight(c),
@@ -132,14 +134,16 @@ FORMULAS = [
         highest=lambda c: c.size * c.extra[0] + (c.sign < 0) * c.total,
         extra="gains",
     ),
-    Formula("median", score=lambda c: c.sign * np.sqrt(c.size) * c.extra[c.sign < 0], extra="median"),
+    Formula(
+        "median", score=lambda c: c.sign * np.sqrt(c.size) * c.extra[c.sign < 0], extra="median", effort=50
+    ),
 ]
 
 
 def generalisation_aware(base: Quality) -> Formula:
     """The base quality with d measured from the best generalisation, which the population is one of."""
     return Formula(
-        f"ga-{base.name}", score=lambda c: base.linear(c.size, c.gain, c.overall), generalises=base
+        f"ga-{base.name}", score=lambda c: base.linear(c.size, c.gain, c.overall), generalises=base, effort=6
     )
 
 
@@ -164,4 +168,4 @@ def from_function(function: Callable[[int, float, int, float], float]) -> Formul
         pairs = zip(own.size.tolist(), totals.tolist(), strict=True)
         return np.array([c.sign * checked(*pair, rows, whole) for pair in pairs])
 
-    return Formula(getattr(function, "__name__", "function"), score=score)
+    return Formula(getattr(function, "__name__", "function"), score=score, effort=20)

@@ -129,6 +129,16 @@ def plain_needed(ranking: Ranking, floor: float, cost: float) -> float:
 
 
 @step
+def gate_needed(ranking: Ranking, floor: float, cost: float, largest: float) -> float:
+    """The s/√n without which up to `largest` rows fall further short of the gate than `floor` allows."""
+    margin = min(floor, 0.0) + cost + ranking.gate - 1e-6
+    if ranking.by_evidence or not margin > 0:
+        return 0.0
+    nats = max(margin - 0.5 * math.log(4 * math.pi * margin + 4), 0.0)
+    return ranking.deviation * math.sqrt(2 * nats * max(1 - largest / ranking.total, 0.0))
+
+
+@step
 def _best_on_edge(ranking: Ranking, size: float, total: float, rows: float, slope: float) -> float:
     """The highest plain quality along `rows` more rows of value `slope`: it lies at one of the ends."""
     first, last = max(size, float(ranking.min_size)), min(size + rows, float(ranking.max_size))
