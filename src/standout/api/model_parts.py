@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from standout.api.models import plain_p_value
 from standout.errors import InputError
+from standout.execution.arrays import Floats
 from standout.execution.run import Run
 from standout.patterns.conditions import Equals
 from standout.patterns.subgroup import TargetInfo
 from standout.search.model import Fitted
-from standout.search.rows import Floats, Rows
+from standout.search.rows import Rows
 from standout.selection.contrasts import Tester
 from standout.selection.model_discovery import Measurer
 from standout.table.column import Column

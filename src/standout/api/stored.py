@@ -15,13 +15,14 @@ from standout.distributed.dataset import Dataset, crowded_reason
 from standout.distributed.rows import StoredPartition, StoredRows, Summary, cells_of
 from standout.distributed.sampling import Sample
 from standout.errors import InputError
+from standout.execution.arrays import Floats, Ints
 from standout.execution.run import Run
 from standout.patterns.conditions import Condition
 from standout.patterns.parse import parse
 from standout.patterns.values import roundest
 from standout.search.axis import Axis
 from standout.search.encoding import Rules, make_axis
-from standout.search.rows import Floats, Ints, Partition, Rows
+from standout.search.rows import Partition, Rows
 from standout.selection.units import Units
 from standout.table.column import Column
 from standout.table.column_source import ColumnSource

@@ -12,9 +12,10 @@ from standout.distributed import sampling
 from standout.distributed.batch import Batch
 from standout.distributed.sampling import Sample
 from standout.distributed.store import Store
+from standout.execution.arrays import Floats, Ints
 from standout.search.axis import Axis
 from standout.search.cells import find_bins
-from standout.search.rows import Arguments, Floats, Ints, Partition, Result, Rows
+from standout.search.rows import Arguments, Partition, Result, Rows
 from standout.table.column import Column
 
 Source = Callable[[Partition], NDArray[Any]]

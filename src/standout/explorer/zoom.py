@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from standout.api.options import Options
 from standout.api.preparing import prepare
+from standout.execution.arrays import Floats, Ints
 from standout.execution.run import Run
 from standout.explorer.paging import matching, page_of
 from standout.explorer.targets import PLAIN, Target
@@ -23,7 +24,7 @@ from standout.search.choices import unpack
 from standout.search.counting import count_tables, histogram_plan
 from standout.search.mean import Mean, load_statistics
 from standout.search.model import Fitted
-from standout.search.rows import Floats, Ints, Partition
+from standout.search.rows import Partition
 from standout.table.column import Value
 from standout.table.table import Table
 from standout.targets.qualities import Overall, Quality

@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.errors import InputError
+from standout.execution.arrays import Floats
 from standout.execution.run import Run
 from standout.table.names import counted
-
-Floats = NDArray[np.float64]
 
 _STARTS = 4
 _AUTO_COUNTS = range(2, 21)

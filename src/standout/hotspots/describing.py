@@ -7,6 +7,7 @@ from hashlib import blake2b
 import numpy as np
 from numpy.typing import NDArray
 
+from standout.execution.arrays import Floats, Ints
 from standout.execution.run import Run
 from standout.hotspots.cores import LEAST_PRECISION, Cores
 from standout.hotspots.tree import Grower, Node, prune
@@ -18,8 +19,6 @@ from standout.search.space import Space
 from standout.selection.polish import Draft, Polisher
 from standout.table.column import Column
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
 Conditions = tuple[Condition, ...]
 
 LEAF_ROWS = 7

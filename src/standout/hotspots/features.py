@@ -9,11 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.errors import InputError
+from standout.execution.arrays import Floats
 from standout.patterns.mask import loose_spelling
 from standout.patterns.values import DAY
 from standout.table.column import Column, Value
-
-Floats = NDArray[np.float64]
 
 SCALES = ("auto", "standard", "none")
 MOST_LEVELS = 32

@@ -5,15 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from standout.execution.arrays import Floats
 from standout.execution.run import Run
 from standout.patterns.conditions import Condition
 from standout.search.mean import Mean
 from standout.search.rows import Partition, Rows
 from standout.table.column import Column
 
-Floats = NDArray[np.float64]
 Conditions = tuple[Condition, ...]
 
 ALPHA = 0.05

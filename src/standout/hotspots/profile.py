@@ -6,13 +6,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
+from standout.execution.arrays import Floats
 from standout.hotspots.features import common_levels, positions
 from standout.search.rows import Partition, Rows
 from standout.table.column import Column, Value
-
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)

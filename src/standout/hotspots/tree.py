@@ -13,6 +13,7 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
+from standout.execution.arrays import Floats, Ints
 from standout.patterns.conditions import Condition, Differs, Equals, Missing, OneOf, Range
 from standout.patterns.mask import condition_mask
 from standout.patterns.values import roundest, to_value
@@ -22,9 +23,6 @@ from standout.search.choices import EQUAL, THRESHOLD, unpack
 from standout.search.counting import choice_sums
 from standout.search.space import Space
 from standout.table.column import Column
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
 
 _TUNED_COLUMNS = 3
 # A rounder cut may give up this share of the best cut's gain.

@@ -9,12 +9,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
+from standout.execution.arrays import Floats
 from standout.hotspots.features import Feature, Scaled, matrix
 from standout.table.column import Column
-
-Floats = NDArray[np.float64]
 
 _ROWS = 5_000
 _WIDEST = 2_000  # Beyond this many coordinates, comparing every pair would outlast the clustering.

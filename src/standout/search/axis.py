@@ -10,14 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.errors import InputError
+from standout.execution.arrays import Floats, Ints
 from standout.patterns.conditions import Condition, Differs, Equals, Missing, OneOf, Range
 from standout.patterns.values import roundest, to_value
 from standout.search.cells import find_bins, look_up
 from standout.search.choices import EQUAL, RANGE, THRESHOLD, pack, unpack
 from standout.table.column import Column, Value
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
 
 MAX_RANGES = 5_000_000
 _BEAM_RANGE_CUTS = 128

@@ -4,16 +4,14 @@ from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
-from numpy.typing import NDArray
 
+from standout.execution.arrays import Ints
 from standout.search.children import BATCH_SUMS, Children, Parents
 from standout.search.choices import Path, is_set
 from standout.search.counting import choice_sums, count_tables, histogram_plan, padded
 from standout.search.problem import Problem
 from standout.search.sets import best_sets
 from standout.search.top import Top
-
-Ints = NDArray[np.int64]
 
 _SWAP_ROUNDS = 3
 _SWAPPED_HITS = 2

@@ -10,13 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from standout.execution.arrays import Floats, Ints, Words
 from standout.execution.kernel import lean_kernel
 from standout.search.choices import NOT, unpacked
 from standout.search.problem import Problem
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
-Words = NDArray[np.uint64]
 
 _TIER_ENDS = np.array([0, 0.004, 0.015, 0.05, 0.12, 0.25, 0.45, 0.7, 0.92, 1])
 _CELLS_FOR_THREADS = 1_000_000

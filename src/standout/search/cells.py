@@ -5,12 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from standout.execution.arrays import Floats, Ints
 from standout.execution.kernel import lean_kernel
 from standout.execution.machine import add_pair
 from standout.table.column import Column
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
 
 _LANES = np.ones(4, np.int64)
 

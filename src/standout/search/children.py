@@ -8,13 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from standout.execution.arrays import Floats, Ints
 from standout.search.choices import unpack
 from standout.search.counting import NONE, Plan, choice_sums
 from standout.search.problem import Bounded, Problem
 from standout.search.top import Top
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
 
 BATCH_SUMS = 1_000_000
 

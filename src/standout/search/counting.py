@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from standout.execution.arrays import Ints
 from standout.execution.kernel import lean_kernel, step
 from standout.execution.machine import add_pair
 from standout.patterns.conditions import Condition
@@ -13,7 +14,6 @@ from standout.search.choices import NOT, Path, unpacked
 from standout.search.rows import Partition, only_reads
 from standout.search.space import Space
 
-Ints = NDArray[np.int64]
 Codes = NDArray[np.unsignedinteger]
 
 NONE = -1

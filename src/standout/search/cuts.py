@@ -7,10 +7,8 @@ from bisect import bisect_right
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
+from standout.execution.arrays import Floats, Ints
 
 GRID_BINS = 12
 FEW_VALUES = 16

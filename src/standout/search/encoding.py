@@ -6,9 +6,9 @@ from functools import lru_cache
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from standout.errors import InputError
+from standout.execution.arrays import Ints
 from standout.patterns.conditions import Equals, Range, named_values
 from standout.patterns.values import coerce, to_number
 from standout.search import cuts
@@ -19,7 +19,6 @@ from standout.search.cuts import Distribution
 from standout.search.entropy import entropy_cuts
 from standout.table.column import Column
 
-Ints = NDArray[np.int64]
 Bins = Literal["auto", "all"] | int | Sequence[object]
 
 MANY_LEVELS = 64

@@ -4,10 +4,8 @@ import heapq
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
+from standout.execution.arrays import Floats, Ints
 
 
 def entropy_cuts(values: Floats, cells: Floats, classes: Ints, weights: Ints | None, most_bins: int) -> Ints:

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from standout.errors import InputError
+from standout.execution.arrays import Floats, Ints, Words
 from standout.execution.kernel import lean_kernel
 from standout.execution.machine import lowest_bit, popcount
 from standout.patterns.conditions import Condition
@@ -17,10 +17,6 @@ from standout.search.rows import Partition, Rows, as_bits, only_reads
 from standout.table.column import Value
 from standout.targets.outcome import numbers
 from standout.targets.qualities import Overall, Quality
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
-Words = NDArray[np.uint64]
 
 
 class Mean:

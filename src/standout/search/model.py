@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from standout.execution.arrays import Floats, Ints
 from standout.patterns.conditions import Condition
 from standout.search.counting import choice_sums, count_tables, histogram_plan
-from standout.search.rows import Floats, Ints, Partition, Rows
+from standout.search.rows import Partition, Rows
 from standout.search.space import Space
 from standout.targets.models.base import Comparison, Model, Profile, Statistic
 from standout.targets.models.qualities import ModelQuality

@@ -14,15 +14,13 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from standout.execution.arrays import Floats, Ints, Words
 from standout.execution.run import Run
 from standout.patterns.conditions import Condition
 from standout.patterns.mask import condition_mask
 from standout.search.axis import Axis
 from standout.table.column import Column
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
-Words = NDArray[np.uint64]
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 Function = TypeVar("Function", bound=Callable[..., Any])

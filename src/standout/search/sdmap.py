@@ -12,8 +12,8 @@ from itertools import islice, pairwise
 from typing import TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
+from standout.execution.arrays import Floats, Ints
 from standout.search.children import scan_alike
 from standout.search.choices import Path, unpack
 from standout.search.counting import NONE, Plan, choice_sums, count_tables, make_plan
@@ -25,8 +25,6 @@ from standout.search.spreading import can_spread, spread
 from standout.search.top import Top, needed_for
 from standout.targets.ranking import Ranking
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
 Branch = TypeVar("Branch")
 
 _MAX_TABLE_CELLS = 2_000_000

@@ -7,13 +7,10 @@ one set of each size to try.
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from standout.search.children import Children, Parents
 from standout.search.choices import NOT, pack
 from standout.search.problem import Ordering, Problem
-
-Ints = NDArray[np.int64]
 
 
 def best_sets(problem: Problem, parents: Parents, column: int) -> Children:

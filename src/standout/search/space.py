@@ -5,15 +5,12 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from standout.errors import InputError
+from standout.execution.arrays import Floats, Ints
 from standout.patterns.conditions import Condition
 from standout.search.axis import Axis
 from standout.search.choices import EQUAL, MAX_COLUMNS, NOT, REFUNDS, is_set, pack, unpack
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
 
 TIERS = 9
 # Of a column's share of the error rate, this much goes to "=" and thresholds, the rest to ranges and "!=".

@@ -8,15 +8,12 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from standout.execution.arrays import Floats, Ints
 from standout.execution.kernel import lean_kernel, step
 from standout.search.choices import Path, path_cost
 from standout.search.counting import NONE
 from standout.targets.ranking import Ranking, plain_needed, rank
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
 
 # An entry's fields. From _LENGTH on, they are the keys that break a tie, lowest first.
 _FINGERPRINT, _TOTAL, _LENGTH, _IS_LOW, _MINUS_SIZE, _PATH = range(6)

@@ -7,11 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from standout.execution.arrays import Floats, Ints
 from standout.search.cuts import FEW_VALUES, Distribution
 from standout.table.column import Column
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
 
 _ROWS_PER_CELL = 20
 _MOST_CELLS = 512

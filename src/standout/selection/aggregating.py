@@ -10,6 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from standout.execution.arrays import Floats, Ints, Words
 from standout.execution.kernel import lean_kernel
 from standout.execution.machine import lowest_bit, popcount
 from standout.patterns.aggregates import (
@@ -23,7 +24,7 @@ from standout.patterns.aggregates import (
 from standout.patterns.subgroup import Subgroup
 from standout.search.cells import find_bins
 from standout.search.cuts import Distribution
-from standout.search.rows import Floats, Ints, Partition, Rows, Words
+from standout.search.rows import Partition, Rows
 
 _BARS = 25
 _TAIL = 0.005

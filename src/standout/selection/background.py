@@ -13,10 +13,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from standout.execution.arrays import Floats, Ints
 from standout.search.choices import unpack
 from standout.search.methods import Searcher
 from standout.search.model import Sums, load_terms
-from standout.search.rows import Floats, Ints, Partition, Rows
+from standout.search.rows import Partition, Rows
 from standout.selection.polish import Draft, Polisher
 from standout.targets.models.base import Groups, Model, Statistic
 

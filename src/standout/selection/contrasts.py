@@ -13,8 +13,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from standout.execution.arrays import Floats
 from standout.patterns.conditions import Condition
-from standout.search.rows import Floats, Partition, Rows, only_reads
+from standout.search.rows import Partition, Rows, only_reads
 from standout.selection.significance import from_student
 from standout.selection.units import Units
 from standout.table.column import Column

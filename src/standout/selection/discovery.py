@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.errors import InputError
+from standout.execution.arrays import Floats
 from standout.patterns.conditions import Condition
 from standout.patterns.subgroup import Subgroup
 from standout.patterns.text import value_text
@@ -28,8 +29,6 @@ from standout.selection.scorer import Scorer
 from standout.selection.units import Units
 from standout.table.column import Column
 from standout.targets.formulas import Formula
-
-Floats = NDArray[np.float64]
 
 _MOST_RELEVANT_CANDIDATES = 20_000
 

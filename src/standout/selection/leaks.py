@@ -7,10 +7,11 @@ from operator import attrgetter
 import numpy as np
 from numpy.typing import NDArray
 
+from standout.execution.arrays import Floats
 from standout.search.counting import count_tables, histogram_plan
 from standout.search.cuts import Distribution
 from standout.search.mean import load_statistics
-from standout.search.rows import Floats, Partition, Rows
+from standout.search.rows import Partition, Rows
 from standout.search.space import Space
 from standout.selection.polish import binned_sums
 

@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from standout.execution.arrays import Floats
 from standout.patterns.conditions import Condition
 from standout.search.methods import Searcher
 from standout.search.model import Fitted, ModelObjective, load_terms
-from standout.search.rows import Floats, Partition
+from standout.search.rows import Partition
 from standout.selection.background import split, stratify, stratum_sums
 from standout.selection.contrasts import Layout, Tester
 from standout.selection.goals import Goals

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from standout.execution.arrays import Floats, Ints
 from standout.patterns.conditions import Condition, Differs, Range
 from standout.patterns.text import value_text
 from standout.patterns.values import roundest, to_number, to_value
@@ -19,8 +19,6 @@ from standout.search.rows import Partition, Rows, only_reads
 from standout.search.space import Space
 from standout.table.column import Value
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
 End = Literal["low", "high"]
 
 # One move of a cut may at most halve or double the subgroup, so that it stays the one that was tested.

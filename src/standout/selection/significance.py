@@ -7,11 +7,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from standout.execution.arrays import Floats
 from standout.selection.strata import Cells
-
-Floats = NDArray[np.float64]
 
 _STEPS = 40
 _ENOUGH_NATS = 800.0  # Beyond this a p-value is 0 in floating point.

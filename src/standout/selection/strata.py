@@ -12,13 +12,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from standout.execution.arrays import Floats, Ints
 from standout.patterns.conditions import Condition
 from standout.search.cells import find_bins
 from standout.search.cuts import Distribution, fine_grid
 from standout.search.rows import Partition, Rows, only_reads
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
 
 _BINS = 128
 # Of the rows on each side of the median, this share is pulled in for the search and its test.

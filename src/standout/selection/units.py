@@ -5,14 +5,13 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
+from standout.execution.arrays import Floats
 from standout.patterns.conditions import Condition
 from standout.search.rows import Partition, Rows, only_reads
 from standout.selection.significance import from_student
 from standout.selection.strata import Cells
 
-Floats = NDArray[np.float64]
 Source = Callable[[Partition], Floats]
 
 _MOST_CORRELATION = 0.99

@@ -3,14 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
+from standout.execution.arrays import Floats, Ints
 from standout.patterns.values import roundest, to_value
 from standout.search.rows import Partition, only_reads
 from standout.selection.polish import Draft, Polisher, Term, binned_sums
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
 
 _EDGES = 254
 _WIDTHS = np.array([1, 2, 3, 5, 8])

@@ -3,11 +3,9 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
+from standout.execution.arrays import Floats
 from standout.execution.kernel import step
-
-Floats = NDArray[np.float64]
 
 _POINTS = 128
 _TILTS = np.geomspace(1e-3, 1e3, 80)

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from standout.execution.arrays import Floats
 from standout.table.column import Column, Value
-from standout.targets.models.base import Estimate, Floats, Groups, Model, Statistic, Target, Weights
+from standout.targets.models.base import Estimate, Groups, Model, Statistic, Target, Weights
 from standout.targets.models.pairs import Moments
 from standout.targets.models.regression import Slope
 from standout.targets.models.variables import Variable, counted, named, number, require_varying

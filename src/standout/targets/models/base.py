@@ -13,9 +13,9 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from standout.execution.arrays import Floats
 from standout.table.column import Column, Value
 
-Floats = NDArray[np.float64]
 Groups = NDArray[np.intp]
 Weights = NDArray[np.int64] | None
 

@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.errors import InputError, whole_number
+from standout.execution.arrays import Floats
 from standout.patterns.text import value_text
 from standout.patterns.values import roundest, to_value
 from standout.table.column import Column, Value
-from standout.targets.models.base import Floats, Groups, Model, Profile, Target, Weights
+from standout.targets.models.base import Groups, Model, Profile, Target, Weights
 from standout.targets.models.variables import require_varying
 
 MAX_CLASSES = 60

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from standout.errors import InputError
+from standout.execution.arrays import Floats
 from standout.patterns.text import value_text
 from standout.patterns.values import to_value
 from standout.table.column import Column, Value
-from standout.targets.models.base import Floats, Model, Target, Weights
+from standout.targets.models.base import Model, Target, Weights
 from standout.targets.models.regression import Slope
 from standout.targets.models.variables import Variable, counted, named, number
 

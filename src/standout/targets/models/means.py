@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from standout.errors import InputError
+from standout.execution.arrays import Floats
 from standout.table.column import Column
-from standout.targets.models.base import CLIP, Floats, Groups, Model, Profile, Target, Weights
+from standout.targets.models.base import CLIP, Groups, Model, Profile, Target, Weights
 from standout.targets.models.variables import number
 
 MAX_COLUMNS = 60

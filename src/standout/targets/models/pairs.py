@@ -7,8 +7,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from standout.execution.arrays import Floats
 from standout.table.column import Column
-from standout.targets.models.base import Floats, Groups, Statistic, Weights
+from standout.targets.models.base import Groups, Statistic, Weights
 from standout.targets.models.variables import Variable
 
 # A centred sum of squares this far below the plain one is only what rounding left.

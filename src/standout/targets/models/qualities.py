@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from standout.errors import unknown
-from standout.targets.models.base import Comparison, Floats
+from standout.execution.arrays import Floats
+from standout.targets.models.base import Comparison
 from standout.targets.names import find_quality
 
 NAMES = {"auto": "z", "z": "z", "difference": "difference", "statistic": "statistic"}

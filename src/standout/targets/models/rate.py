@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from standout.execution.arrays import Floats
 from standout.table.column import Column
-from standout.targets.models.base import Estimate, Floats, Groups, Model, Target, Weights
+from standout.targets.models.base import Estimate, Groups, Model, Target, Weights
 from standout.targets.models.pairs import Pair
 from standout.targets.models.variables import number
 

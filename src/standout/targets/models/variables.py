@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from standout.errors import InputError
+from standout.execution.arrays import Floats
 from standout.patterns.text import value_text
 from standout.patterns.values import DAY, HOLDS, to_value
 from standout.table.column import Column, Value
-from standout.targets.models.base import Floats
 from standout.targets.outcome import numbers, read_outcome
 
 
