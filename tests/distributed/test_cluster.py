@@ -143,6 +143,8 @@ def test_a_bad_file_is_named(client, frame, tmp_path):
     file.write_bytes(content[:4] + bytes(2000) + content[2004:])
     with pytest.raises(InputError, match=r"part-4\.parquet is cut short"):
         find_subgroups(tmp_path, "ill", client=client)
+    with pytest.raises(InputError, match="The Dask table cannot be read"):
+        find_subgroups(dd.read_parquet(tmp_path), "ill", client=client)
     frame.cast({"age": str}).write_parquet(file)
     with pytest.raises(InputError, match=r"'age' is String in .*part-4\.parquet"):
         find_subgroups(tmp_path, "ill", client=client)

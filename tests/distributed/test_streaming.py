@@ -13,7 +13,7 @@ from split_tables import assert_same, assert_true_of, write
 import standout
 from standout import InputError, find_subgroups, read_table, scan_table
 from standout.cli import main
-from standout.distributed import pieces
+from standout.distributed import pieces, scan
 
 pytestmark = pytest.mark.usefixtures("streamed")
 
@@ -119,6 +119,28 @@ def test_what_the_sample_misses_is_still_found(tmp_path, sampled):
         assert "'name': it has too many different values" in str(found.notes)
 
 
+def test_a_text_column_is_kept_up_to_the_limit_and_does_not_sway_the_others(frame, tmp_path, sampled):
+    user, row = np.random.default_rng(0).integers(0, 1400, len(frame)), pl.int_range(pl.len())
+    frame = frame.with_columns(
+        user=pl.Series([f"u{number}" for number in user]),
+        cost=pl.when(row == 5001).then(pl.lit("oops")).otherwise(pl.col("cost").cast(str)),
+    )
+    folder = write(frame, tmp_path, suffix="csv")
+    found, expected = (find_subgroups(data, "cost", groups="user") for data in (folder, read_table(folder)))
+    assert (found.kinds, found.population.size) == (expected.kinds, expected.population.size)
+    assert "read 1 cell unlike the rest" in str(found.notes)
+
+
+def test_a_column_of_a_dask_table_may_be_called_notes(frame):
+    table = frame.rename({"town": "notes"}).to_pandas()
+    assert_same(find_subgroups(dd.from_pandas(table, 2), "ill"), find_subgroups(table, "ill"))
+
+
+def test_a_table_in_memory_keeps_its_columns_of_lists(frame):
+    table = frame.with_columns(tags=pl.concat_list("age")).to_dict(as_series=False)
+    assert_same(find_subgroups(scan_table(table), "ill"), find_subgroups(table, "ill"))
+
+
 def untidy_lines(frame):
     """The first file's days could be months, its amounts thousands, and only the last has a zip with a 0."""
     for place, row in enumerate(frame.iter_rows(named=True)):
@@ -217,6 +239,19 @@ def test_a_bad_file_is_named(frame, tmp_path, suffix, spoil, cause):
     assert f"part-4.{suffix}" in str(caught.value)
 
 
+@pytest.mark.parametrize("large", [-1, 10**9])
+@pytest.mark.parametrize("read", [pl.scan_parquet, dd.read_parquet])
+@pytest.mark.parametrize("is_cut", [True, False])
+def test_a_lazy_table_of_bad_files_is_bad_input(frame, tmp_path, monkeypatch, large, read, is_cut):
+    monkeypatch.setattr(scan, "LARGE_CELLS", large)
+    file = write(frame, tmp_path) / "part-4.parquet"
+    frame.drop("dose").write_parquet(file)
+    if is_cut:
+        file.write_bytes(file.read_bytes()[:-500])
+    with pytest.raises(InputError, match=r"cannot be read .* pass their folder"):
+        find_subgroups(read(tmp_path), "ill")
+
+
 @pytest.mark.parametrize(
     ("target", "options", "named"),
     [
@@ -270,7 +305,7 @@ def test_the_command_streams_with_its_reading_options(folder, capsys):
 
 
 @pytest.mark.skipif(not Path("/proc/self/fd").is_dir(), reason="lists open files as Linux does")
-def test_the_columns_on_disk_are_freed(folder):
+def test_the_columns_on_disk_are_freed(frame, folder, tmp_path):
     def unnamed():
         return sum(link.is_symlink() and "(deleted)" in str(link.readlink()) for link in fds.iterdir())
 
@@ -278,3 +313,10 @@ def test_the_columns_on_disk_are_freed(folder):
     before = unnamed()
     find_subgroups(folder, "ill", progress=lambda stage, _: stage == "Searching" and during.append(unnamed()))
     assert unnamed() <= before < during[0]
+
+    file = write(frame, tmp_path, suffix="csv") / "part-5.csv"
+    file.write_bytes(file.read_bytes()[:-25])
+    # The traceback stays, as it does in a notebook.
+    with pytest.raises(InputError, match="cut short") as _caught:
+        find_subgroups(tmp_path, "ill")
+    assert unnamed() <= before

@@ -29,7 +29,7 @@ def scan_table(source: Any, **options: Any) -> "Scan":
 
     for name in options.keys() - _READING_OPTIONS:
         raise unknown("option", name, _READING_OPTIONS, " for scan_table")
-    return Scan(source, options)
+    return Scan(source if _is_lazy(source) else as_table(source), options)
 
 
 @contextmanager
@@ -41,9 +41,7 @@ def opened(
     `obstacles` names what else would need all the rows at once.
     """
     join_cluster(run, client)
-    is_lazy = isinstance(data, str | os.PathLike) or any(
-        isinstance(data, getattr(sys.modules.get(module), name, ())) for module, name in _LAZY
-    )
+    is_lazy = _is_lazy(data)
     if not (is_lazy or run.workers):
         yield as_table(data)
         return
@@ -75,6 +73,12 @@ def opened(
 
     with closing(ClusterStore(run, run.workers) if isinstance(run.workers, Cluster) else Store(run)) as store:
         yield StoredTable(read_dataset(store, scan, _Wanted(options, variables)))
+
+
+def _is_lazy(data: object) -> bool:
+    return isinstance(data, str | os.PathLike) or any(
+        isinstance(data, getattr(sys.modules.get(module), name, ())) for module, name in _LAZY
+    )
 
 
 def _obstacles(target: object, variables: Sequence[object], options: Options) -> list[str]:

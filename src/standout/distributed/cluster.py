@@ -10,6 +10,7 @@ import warnings
 import weakref
 from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import CancelledError
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import reduce
 from itertools import chain, islice
@@ -22,6 +23,7 @@ from standout.distributed.batch import Batch
 from standout.distributed.store import Read, Store
 from standout.errors import InputError
 from standout.execution.run import Run
+from standout.table.read import lazy_errors
 
 Result = TypeVar("Result")
 Shared = TypeVar("Shared")
@@ -112,6 +114,7 @@ class _Shard:
 class ClusterStore(Store):
     def __init__(self, run: Run, cluster: Cluster) -> None:
         self.run, self.slots, self._cluster = run, cluster.slots, cluster
+        self.call = uuid.uuid4().hex
         self._shards: list[Any] = []
         self._homes: list[str] = []
 
@@ -134,7 +137,8 @@ class ClusterStore(Store):
         self._shards = [*lists, *heights]
         for done, future in enumerate(as_completed(heights, loop=client.loop)):
             self.run.report("Reading", done / len(lists))
-            future.result()
+            with lazy_errors("Dask table") if delayed else nullcontext():
+                future.result()
 
         # Each thread gets a run of batches with an equal share of the rows. Most are on its worker already.
         own = client.gather(heights)

@@ -1,7 +1,6 @@
 """Read a table into a store, and make its batches agree on each column's type and levels."""
 
 import os
-import uuid
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -24,7 +23,7 @@ from standout.table.column_source import ColumnSource
 from standout.table.conform import conform
 from standout.table.files import joined
 from standout.table.grid import Part
-from standout.table.table import Source
+from standout.table.table import Source, Table
 
 
 @dataclass(frozen=True)
@@ -68,13 +67,17 @@ class _Bare(ColumnSource):
 
 
 def read_dataset(store: Store, scan: Scan, wanted: Callable[[str], bool]) -> Dataset:
-    read = partial(read_piece, scan=Scan(None, scan.options), wanted=wanted, call=uuid.uuid4().hex)
+    read = partial(read_piece, scan=Scan(None, scan.options), wanted=wanted, call=store.call)
     store.fill(scan.pieces(store.slots), read, scan.is_dask)
     outlines = store.each(_outline, changes=False)
     example = _example(scan, outlines) if scan.is_files else None
-    names, notes = outlines[0].names, [*(example.notes if example else getattr(scan.source, "notes", ()))]
+    names, notes = outlines[0].names, [*(example.notes if example else ())]
+    unsearchable = set().union(*(outline.unsearchable for outline in outlines))
     if any(set(outline.names) != set(names) for outline in outlines):
         raise InputError("The partitions of the table do not all have the same columns.")
+    if isinstance(table := scan.source, Table):  # Its pieces hold only what can be searched.
+        names, notes = table.columns, [*table.notes]
+        unsearchable |= {name for name in names if not table.searchable(name)}
     scan.check_columns(names)
     *starts, height = accumulate((outline.height for outline in outlines), initial=0)
     if not height:
@@ -91,7 +94,6 @@ def read_dataset(store: Store, scan: Scan, wanted: Callable[[str], bool]) -> Dat
         columns = {name: text.column(name).take(np.arange(0)) for name in text.columns}
         names = names if example.separator is None else text.columns
         notes += text.notes
-    unsearchable = set().union(*(outline.unsearchable for outline in outlines))
     typed = [name for name in names if name not in columns and name not in unsearchable and wanted(name)]
     if typed:
         types = store.fold(partial(_types, typed), _merged, changes=False)

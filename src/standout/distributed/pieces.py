@@ -2,17 +2,15 @@
 
 import gzip
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import polars as pl
 
-from standout.errors import InputError
 from standout.table.files import add_folder_columns, parquet_errors, parquet_part, read_content, suffix
 from standout.table.grid import SAMPLE_ROWS, Part
-from standout.table.read import as_table
+from standout.table.read import as_table, lazy_errors
 from standout.table.table import Table
 from standout.table.text import GZIP_MARK, file_errors, read_bytes
 
@@ -44,17 +42,9 @@ def frame_parts(frame: Any) -> Iterator[Table]:
 
 
 def lazy_parts(query: pl.LazyFrame, rows: int) -> Iterator[Table]:
-    with query_errors():
+    with lazy_errors("LazyFrame"):
         yield as_table(pl.DataFrame(schema=query.collect_schema()))  # In case it has no rows.
         yield from map(as_table, query.collect_batches(chunk_size=rows))
-
-
-@contextmanager
-def query_errors() -> Iterator[None]:
-    try:
-        yield
-    except (pl.exceptions.PolarsError, OSError) as error:
-        raise InputError(f"The LazyFrame cannot be read: {str(error).splitlines()[0]}") from None
 
 
 def file_parts(layout: Layout, spans: Sequence[Span]) -> Iterator[list[Part]]:

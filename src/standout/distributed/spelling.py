@@ -4,7 +4,7 @@ The caller types a sample of the rows as it would a whole file, and every spelli
 is added to it first. The batches then only look their spellings up.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -31,20 +31,25 @@ def settle_text(store: Store, scan: Scan, example: Part, sample: Sample) -> tupl
     """The typed sample, and the columns of it that have too many levels to be kept."""
     names = example.folder_columns if example.separator is None else example.frame.columns
     rows = pl.concat(store.each(partial(_sampled, names, sample), changes=False), rechunk=True)
-    evidence, closed = list(rows), set(names)
-    for place, cells in enumerate(() if sample.is_whole else rows):
+    missed: dict[str, pl.Series] = {}
+    closed = set(names)
+    for cells in () if sample.is_whole else rows:
         more = None
         if 2 * cells.n_unique() <= len(cells):
             more = store.fold(partial(_spellings, cells.name), _union, changes=False)
         if more is None:
             closed.remove(cells.name)
             more = store.fold(partial(_odd_spellings, cells.name), _first_few, changes=False)
-        evidence[place] = pl.concat([cells, more.filter(~more.is_in(cells.implode()))])
-    longest = max(map(len, evidence))
-    frame = pl.DataFrame([cells.extend_constant(cells[-1], longest - len(cells)) for cells in evidence])
+        missed[cells.name] = more
+    options, part = scan.typing(names, inside=True), replace(example, notes=[], declared={})
+    table = read_table(replace(part, frame=(frame := _evidence(rows, missed))), **options)
 
-    options, part = scan.typing(names, inside=True), replace(example, frame=frame, notes=[], declared={})
-    table = read_table(part, **options)
+    # Only now is it known which columns of many spellings are text, and so need them all.
+    texts = [name for name in table.columns if name not in closed and table.column(name).coded]
+    spellings = {name: store.fold(partial(_spellings, name), _union, changes=False) for name in texts}
+    if kept := {name: more for name, more in spellings.items() if more is not None}:
+        closed.update(kept)
+        table = read_table(replace(part, frame=(frame := _evidence(rows, missed | kept))), **options)
     if not sample.is_whole and any("unlike the rest" in note for note in table.notes):
         table.notes.append(f"Those cells were counted in a sample of {sample.size:,} rows.")
     for name in closed.intersection(table.columns):
@@ -60,6 +65,17 @@ def settle_text(store: Store, scan: Scan, example: Part, sample: Sample) -> tupl
         part = replace(part, frame=context, headings={}, folder_columns=context.columns)
         store.each(partial(_read_beside, part, options | {"types": types}, typed))
     return table, {column.name for column in others if column.coded}
+
+
+def _evidence(rows: pl.DataFrame, spellings: Mapping[str, pl.Series]) -> pl.DataFrame:
+    """The sample and the spellings that it missed. It repeats to fill a column, so rare cells stay rare."""
+    if not spellings:
+        return rows
+    missed = {name: more.filter(~more.is_in(rows[name].implode())) for name, more in spellings.items()}
+    again = np.arange(max(map(len, missed.values()))) % len(rows)
+    return pl.DataFrame(
+        [pl.concat([cells, missed[cells.name], cells[again[len(missed[cells.name]) :]]]) for cells in rows]
+    )
 
 
 def _sampled(names: Sequence[str], sample: Sample, batch: Batch) -> pl.DataFrame:

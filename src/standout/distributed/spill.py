@@ -56,8 +56,14 @@ class Spill:
             return np.zeros(0, dtype)
         lead = place % mmap.ALLOCATIONGRANULARITY
         size = lead + length * dtype.itemsize
-        mapped = mmap.mmap(self._file.file.fileno(), size, access=mmap.ACCESS_WRITE, offset=place - lead)
+        with self._file.lock:
+            mapped = mmap.mmap(self._file.file.fileno(), size, access=mmap.ACCESS_WRITE, offset=place - lead)
         return np.frombuffer(mapped, dtype, length, lead)
+
+    def close(self) -> None:
+        """Close the file of the whole call. Arrays that are mapped stay valid."""
+        with self._file.lock:
+            self._file.file.close()
 
     def __getstate__(self) -> tuple[str, dict[object, NDArray[Any]]]:
         return self._call, {key: self[key] for key in self._places}

@@ -1,6 +1,7 @@
 """Where the batches of a call live. This store is for one machine, and `cluster` has the other."""
 
 import operator
+import uuid
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from itertools import chain
@@ -8,7 +9,9 @@ from typing import Any, TypeVar
 
 from standout.distributed.batch import Batch
 from standout.distributed.pieces import Piece
+from standout.distributed.spill import Spill
 from standout.execution.run import Run
+from standout.table.read import lazy_errors
 
 Result = TypeVar("Result")
 Read = Callable[[int, Piece], list[Batch]]
@@ -21,7 +24,9 @@ class Store:
 
     def __init__(self, run: Run) -> None:
         self.run, self.slots = run, run.threads
+        self.call = uuid.uuid4().hex
         self._items: list[Any] = []
+        self._spill = Spill(self.call)
 
     def fill(self, pieces: Sequence[Any], read: Read, delayed: bool) -> None:
         done: list[int] = []
@@ -39,7 +44,8 @@ class Store:
             import dask
 
             tasks = [dask.delayed(read)(number, piece) for number, piece in enumerate(pieces)]
-            lists = dask.compute(*tasks, scheduler="threads", num_workers=self.slots)
+            with lazy_errors("Dask table"):
+                lists = dask.compute(*tasks, scheduler="threads", num_workers=self.slots)
         else:
             lists = self.run.map(one, range(len(pieces)), tick=tick)
         self._items = list(chain.from_iterable(lists))
@@ -64,7 +70,9 @@ class Store:
         self._items = [item for item in self.run.map(function, self._items) if item is not None]
 
     def close(self) -> None:
+        # A traceback may keep batches alive for long, and a thread may still be reading a file.
         self._items = []
+        self._spill.close()
 
 
 def _listed(function: Callable[[Any], Result], item: Any) -> list[Result]:

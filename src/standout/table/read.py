@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
@@ -131,6 +132,22 @@ def column_from(name: str, cells: Any) -> Column:
     raise InputError(f"{name!r} must hold one number, word or date for each row.")
 
 
+@contextmanager
+def lazy_errors(kind: str) -> Iterator[None]:
+    """A lazy table's own library reads its files, and seldom says which of them failed."""
+    of_polars = getattr(sys.modules.get("polars.exceptions"), "PolarsError", OSError)
+    try:
+        yield
+    except InputError:
+        raise
+    except (ValueError, KeyError, OSError, of_polars) as error:
+        cause = str(error).strip().partition("\n")[0].rstrip(".")
+        raise InputError(
+            f"The {kind} cannot be read ({type(error).__name__}: {cause}). "
+            "If it reads files, pass their folder or pattern as the data to learn which one is at fault."
+        ) from error
+
+
 def _is_path(source: object) -> bool:
     return isinstance(source, str | os.PathLike)
 
@@ -147,14 +164,17 @@ def _frame_source(data: Any) -> tuple[Source, list[str]]:
         names, notes = distinct_names([str(label) for label in data.columns.tolist()])
         return PandasSource(data, names), notes
     if _is(data, "dask.dataframe", "DataFrame"):
-        return _frame_source(data.compute())
+        with lazy_errors("Dask table"):
+            data = data.compute()
+        return _frame_source(data)
     import polars as pl
 
     from standout.table.polars_source import PolarsSource, arrow_source
 
     if isinstance(data, pl.LazyFrame):
         require_polars("run a lazy query")
-        data = data.collect()
+        with lazy_errors("LazyFrame"):
+            data = data.collect()
     if isinstance(data, pl.DataFrame):
         return PolarsSource(data), []
     if _is(data, "pyarrow", "Table") or _is(data, "pyarrow", "RecordBatch"):
