@@ -196,3 +196,22 @@ cli.main(["subgroups", "x.csv", "--target", "y"])
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60)
     assert (done.returncode, done.stderr) == (130, b"")
+
+
+def test_ambiguous_dates_name_the_commands_option(tmp_path, capsys):
+    (tmp_path / "days.csv").write_text("day,y\n03/04/2020,1\n05/06/2020,0\n")
+    with pytest.raises(SystemExit):
+        main(["subgroups", str(tmp_path / "days.csv"), "--target", "y"])
+    assert "with --date-format '%d/%m/%Y' or --date-format '%m/%d/%Y'." in capsys.readouterr().err
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits the size of files")
+@pytest.mark.parametrize("name", ["out.csv", "out.parquet"])
+def test_a_full_disk_leaves_the_old_file(name, tmp_path):
+    standout.find_subgroups(FAULTS, "fault", depth=1).save(saved := tmp_path / "saved.json")
+    (old := tmp_path / name).write_text("old")
+    limited = ["sh", "-c", 'ulimit -f 1; exec "$@"', "sh", *COMMAND]
+    ended = subprocess.run([*limited, "apply", saved, FAULTS, "-o", old], capture_output=True, text=True)
+    assert (ended.returncode, old.read_text()) == (2, "old")
+    assert "Cannot write" in ended.stderr
+    assert set(tmp_path.iterdir()) == {saved, old}

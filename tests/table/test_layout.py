@@ -174,3 +174,7 @@ def test_a_line_of_dashes_is_no_row(saved):
     table = read_table(saved("name,size\n----,----\na,1\n-,2\nb,-\n====,\n"))
     assert table.to_polars().rows() == [("a", 1), ("-", 2), ("b", None)]
     assert "Left out 2 empty rows." in table.notes
+
+
+def test_a_heading_has_its_accents_joined(saved):
+    assert read_table(saved("gro\u0308ße,y\n1,2\n3,4\n")).columns == ["gr\u00f6ße", "y"]

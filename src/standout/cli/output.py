@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 OUTPUT = Group("Output", sort_key=8)
 _PYTHON_OPTION = re.compile(r"(?:(?<=with )|(?<=and ))([a-z_]+)=(?=[.,;]?(?:\s|$))")
 
+_PYTHON_SETTING = re.compile(r"(?:(?<=with )|(?<=' or ))(date_format|decimal)=(?=')")
+
 
 class Printable(Protocol):
     """A result whose `str` is its table."""
@@ -97,6 +99,7 @@ def say(message: str) -> None:
     from standout.patterns.text import printable
 
     message = _PYTHON_OPTION.sub(lambda name: "--" + name[1].replace("_", "-"), message)
+    message = _PYTHON_SETTING.sub(lambda name: f"--{name[1].replace('_', '-')} ", message)
     print(printable(message), file=sys.stderr, flush=True)
 
 

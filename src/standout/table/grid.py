@@ -1,6 +1,7 @@
 """Find the table in a grid of text cells: below its titles, above its totals, between its blank rows."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -180,6 +181,7 @@ def _name_columns(part: Part, header: Row | None) -> None:
     labels, kept, unnamed = [], [], []
     for place, (heading, column) in enumerate(zip(headings, body.iter_columns(), strict=True)):
         label = re.sub(r"\s*[\r\n]\s*", " ", (heading or "").strip()).replace("\xa0", " ")
+        label = unicodedata.normalize("NFC", label)
         if label.startswith("^") and label.endswith("$"):
             # polars would take it for a pattern.
             label += "_"
