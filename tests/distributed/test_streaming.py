@@ -279,6 +279,13 @@ def test_a_misspelt_column_in_a_reading_option_is_refused(frame, tmp_path, suffi
         find_subgroups(table, "ill")
 
 
+@pytest.mark.parametrize("target", ["cost", standout.Correlation("age", "cost")])
+def test_an_infinite_target_is_refused_without_a_count_from_the_sample(frame, tmp_path, sampled, target):
+    frame = frame.with_columns(cost=pl.when(pl.col("ward") == 3).then(np.inf).otherwise("cost"))
+    with pytest.raises(InputError, match="'cost' has infinite values"):
+        find_subgroups(write(frame, tmp_path), target)
+
+
 def test_hot_spots_of_a_small_folder_are_those_of_the_table(frame, folder):
     found, expected = (standout.find_hotspots(data, "cost", clusters=4) for data in (folder, frame))
     assert_same(found, expected)

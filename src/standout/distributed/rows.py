@@ -183,7 +183,7 @@ def _tally_between(source: Source, bounds: Floats, partition: Partition) -> Tall
 
 
 def _capped(source: Source, top: float, partition: Partition) -> Floats:
-    return np.fmin(source(partition), top)  # type: ignore[no-any-return]
+    return np.fmin(source(partition), top)
 
 
 def _counted(cells: NDArray[Any], weights: NDArray[Any]) -> Tally:

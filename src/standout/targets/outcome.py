@@ -18,8 +18,7 @@ def read_outcome(column: Column, value: object, is_column: bool) -> tuple[Target
     name, cells = column.name, column.values
     low, high = cells.min(), cells.max()
     if value is None and not np.isfinite([low, high]).all():
-        count = np.count_nonzero(np.isinf(cells))
-        raise InputError(f"The target {name!r} has {count:,} infinite value(s), so it has no mean.")
+        raise InputError(f"The target {name!r} has infinite values, so it has no mean.")
     if low == high:
         only = value_text(to_value(column, low))
         raise InputError(f"The target {name!r} is constant (always {only}), so no group can stand out.")

@@ -38,7 +38,7 @@ def number(column: Column, role: str, value: object = None, *, centred: bool = T
     cells = _numbers(column, value)
     low, high = float(cells.min()), float(cells.max())
     if not math.isfinite(low) or not math.isfinite(high):
-        raise InputError(f"The {role} {column.name!r} has {np.isinf(cells).sum():,} infinite value(s).")
+        raise InputError(f"The {role} {column.name!r} has infinite values.")
     if centred:
         require_varying(column, role)
     elif low < 0 or high == 0:
