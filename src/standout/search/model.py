@@ -123,6 +123,10 @@ class ModelObjective:
     def slack(self) -> float:
         return 0.0 if self.quality else 1.0
 
+    @property
+    def effort(self) -> float:
+        return max(len(self.sums.whole) / 6, 1)
+
     @np.errstate(all="ignore")
     def rank(self, sums: Ints, costs: Floats) -> Floats:
         ranks, sizes = np.full(len(sums), -np.inf), self.sums.sizes(sums)
