@@ -1,5 +1,6 @@
 """The default call, tests included, against one untested beam search of Cortana at the same depth."""
 
+import pandas as pd
 import tables
 from subgroup_peers import Peer, best_time
 
@@ -8,10 +9,17 @@ import standout
 LIMIT = 20.0
 
 
+def complete(name: str) -> pd.DataFrame:
+    """Cortana cannot take missing cells, so missing text becomes a level and other such rows go."""
+    frame = tables.load(name)
+    frame = frame.fillna(dict.fromkeys(frame.select_dtypes(exclude=["number", "bool"]), "none"))
+    return frame.dropna().reset_index(drop=True)
+
+
 def compare(cortana: Peer, name: str, kind: str) -> str:
     target, value = tables.target(name, kind)
-    # Cortana cannot take missing cells, and wants a share's target as text.
-    frame = tables.load(name).dropna().reset_index(drop=True)
+    # Cortana wants a share's target as text.
+    frame = complete(name)
     frame, value = (frame, None) if value is None else (frame.astype({target: str}), str(value))
     found = standout.find_subgroups(frame, target, value)
     ours = best_time(lambda: standout.find_subgroups(frame, target, value), 3)
@@ -26,7 +34,7 @@ def main() -> None:
     print("| table | rows × columns | binary, ms | ratio | findings | numeric, ms | ratio | findings |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
     for name in [name for name in tables.TABLES if name != "fertility"]:
-        rows, columns = tables.load(name).dropna().shape
+        rows, columns = complete(name).shape
         results = " | ".join(compare(cortana, name, kind) for kind in ("binary", "numeric"))
         print(f"| {name} | {rows:,} × {columns - 1} | {results} |", flush=True)
 

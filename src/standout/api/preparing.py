@@ -17,9 +17,9 @@ from standout.search.space import Space
 from standout.selection.goals import Goals
 from standout.selection.units import Units
 from standout.table.column import Column, Kind
+from standout.table.table import CELLS_FOR_THREADS
 from standout.targets.outcome import MAX_CLASSES
 
-_CELLS_FOR_THREADS = 400_000
 _NAMES_IN_A_NOTE = 8
 
 
@@ -53,7 +53,7 @@ def prepare(scope: Scope, reserved: Sequence[str], options: Options, run: Run) -
 
     run.report("Reading columns")
     columns, axes = [], []
-    small = run.threads == 1 or len(table) * len(names) < _CELLS_FOR_THREADS
+    small = run.threads == 1 or len(table) * len(names) < CELLS_FOR_THREADS
     for column, axis in run.map(examine, table.load(names, run), small=small):
         if isinstance(axis, Axis):
             columns.append(column)

@@ -26,7 +26,7 @@ Result = TypeVar("Result")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # With fewer cells than this in a block, waking a thread costs more than it saves.
-_BLOCK_CELLS = 150_000
+_BLOCK_CELLS = 400_000
 _BLOCK_ROWS = 1024
 _ENCODING_CELLS = 4_000_000
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from standout.table.grid import Part
 
 # Below these sizes, typing a column takes less time than handing it to a thread.
-_CELLS_FOR_THREADS = 2_000_000
+CELLS_FOR_THREADS = 2_000_000
 _ROWS_FOR_THREADS = 20_000
 _SHOWN_COLUMNS = 30
 
@@ -83,7 +83,7 @@ class Table:
     def load(self, names: Iterable[str], run: Run) -> list[Column]:
         """Many columns at once, on the run's threads if that is faster."""
         names = list(names)
-        if run.threads == 1 or len(self) * len(names) < _CELLS_FOR_THREADS or len(self) < _ROWS_FOR_THREADS:
+        if run.threads == 1 or len(self) * len(names) < CELLS_FOR_THREADS or len(self) < _ROWS_FOR_THREADS:
             return [self.column(name) for name in names]
         return run.map(self.column, names)
 
