@@ -57,6 +57,14 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
 
 
+@pytest.mark.parametrize("how", [{}, {"small": True}, {"brief": True}])
+def test_map_keeps_the_order_and_passes_errors_on(how):
+    with Run(threads=3) as call:
+        assert call.map(lambda number: -number, range(200), **how) == list(range(0, -200, -1))
+        with pytest.raises(ZeroDivisionError):
+            call.map(lambda number: 1 / (number - 7), range(200), **how)
+
+
 def test_the_bar_appears_only_for_a_slow_call(capsys, monkeypatch):
     monkeypatch.setenv("TTY_COMPATIBLE", "1")
     for quiet_seconds, shows in ((60, False), (0, True)):

@@ -22,6 +22,7 @@ MAX_ASSOCIATIONS = 20_000_000
 _WORK_PER_ITEMSET = 200
 _WORK_PER_SHARE = 200_000
 _SHARES_PER_THREAD = 8
+_BRIEF_WORK = 30_000_000
 _BATCH = 1 << 16
 
 
@@ -108,7 +109,8 @@ def expand(
     if run.workers and n_shares > 1:
         parts = [part for _, part in sorted(on_workers(run.workers))]
     else:
-        parts = run.map(expand_share, [only] if only else shares, small=n_shares == 1, tick=tick)
+        brief = bool(work[-1] < _BRIEF_WORK)
+        parts = run.map(expand_share, [only] if only else shares, small=n_shares == 1, brief=brief, tick=tick)
     columns = zip(*(batch for part in parts for batch in part), strict=True)
     return Extensions(*map(np.concatenate, columns))
 

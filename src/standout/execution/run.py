@@ -3,6 +3,7 @@
 import math
 import os
 import time
+from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from numbers import Real
@@ -99,15 +100,19 @@ class Run:
         items: Iterable[Item],
         *,
         small: bool = False,
+        brief: bool = False,
         tick: Callable[[], None] | None = None,
     ) -> list[Result]:
         """Apply a function to each item on the pool, calling `tick` now and then while waiting.
 
         Work marked `small` would take less time than waking a thread, so it runs on this one.
+        Of `brief` work, which is over before anyone would press Ctrl-C, this thread does its part.
         The function must not call `map` itself: it could wait for its own thread.
         """
         if small:
             return [function(item) for item in items]
+        if brief:
+            return self._joining_in(function, items)
         futures = [self._pool.submit(function, item) for item in items]
         while True:
             done, running = wait(futures, _TICK_SECONDS, FIRST_EXCEPTION)
@@ -120,3 +125,22 @@ class Run:
             elif self._latest:
                 # Said again, since only a `progress` function that is called can cancel.
                 self.report(*self._latest)
+
+    def _joining_in(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        waiting = deque(enumerate(items))
+        results: dict[int, Result] = {}
+
+        def work() -> None:
+            while True:
+                try:
+                    place, item = waiting.popleft()
+                except IndexError:
+                    return
+                results[place] = function(item)
+
+        others = [self._pool.submit(work) for _ in range(min(self.threads, len(waiting)) - 1)]
+        work()
+        for other in others:
+            if not other.cancel():
+                other.result()
+        return [results[place] for place in range(len(results))]

@@ -29,6 +29,14 @@ HOLDS: dict[Kind, str] = {
     "duration": "durations",
 }
 
+_KINDS: list[tuple[type, Kind]] = [
+    (str, "category"),
+    (bool, "boolean"),
+    (datetime, "datetime"),
+    (date, "date"),
+    (time, "time"),
+    (timedelta, "duration"),
+]
 _EPOCH = datetime(1970, 1, 1)
 _MICROSECOND = timedelta(microseconds=1)
 _TRUTH = dict.fromkeys(("true", "t", "yes", "y", "1", "1.0"), True)
@@ -46,15 +54,10 @@ _EXAMPLES = {
 
 def kind_of(value: Value) -> Kind:
     """The kind of column that holds such a value."""
-    types: dict[type, Kind] = {
-        str: "category",
-        bool: "boolean",
-        datetime: "datetime",
-        date: "date",
-        time: "time",
-        timedelta: "duration",
-    }
-    return next((kind for type_, kind in types.items() if isinstance(value, type_)), "number")
+    for type_, kind in _KINDS:
+        if isinstance(value, type_):
+            return kind
+    return "number"
 
 
 def time_zone(name: str) -> tzinfo | None:

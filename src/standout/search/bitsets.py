@@ -77,7 +77,7 @@ def make_bitsets(problem: Problem) -> Bitsets:
             bits,
         )
 
-    run.map(fill, range(blocks), small=blocks == 1)
+    run.map(fill, range(blocks), small=blocks == 1, brief=codes.size + bits.size < 30 * _CELLS_FOR_THREADS)
     return Bitsets(
         choices,
         bits,

@@ -26,8 +26,9 @@ Result = TypeVar("Result")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # With fewer cells than this in a block, waking a thread costs more than it saves.
-_BLOCK_CELLS = 400_000
+_BLOCK_CELLS = 300_000
 _BLOCK_ROWS = 1024
+_BRIEF_ROWS = 300_000
 _ENCODING_CELLS = 4_000_000
 
 
@@ -160,8 +161,10 @@ class Rows:
         **keywords: Arguments.kwargs,
     ) -> list[Result]:
         """Call a function on every partition."""
-        small = len(self.partitions) == 1
-        return self.run.map(lambda part: function(part, *arguments, **keywords), self.partitions, small=small)
+        small, brief = len(self.partitions) == 1, self.height <= _BRIEF_ROWS
+        return self.run.map(
+            lambda part: function(part, *arguments, **keywords), self.partitions, small=small, brief=brief
+        )
 
     def total(
         self,
