@@ -93,6 +93,14 @@ def test_three_bad_days_in_three_years_are_found():
     assert [each.description for each in found] == ["2022-06-13 <= day < 2022-06-16"]
 
 
+def test_a_subgroup_of_equal_values_still_has_an_interval():
+    flat = np.arange(400) < 50
+    (found,) = standout.find_subgroups(
+        {"flat": flat}, np.where(flat, 5.1, np.random.default_rng(0).normal(size=400))
+    )
+    assert 4.9 < found.interval[0] < 5.09 < 5.11 < found.interval[1] < 5.3
+
+
 def test_one_outlier_makes_no_subgroup_and_the_closest_miss_is_labelled():
     random = np.random.default_rng(0)
     y = random.normal(size=1000)

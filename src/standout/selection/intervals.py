@@ -32,8 +32,12 @@ def interval(
     if mean.overall.binary:
         low, high = (_wilson(level, effective, reach) for reach in reaches)
         return max(min(low, level), least, 0.0), min(max(high, level), most, 1.0)
+    variance = math.ldexp(mean.overall.deviation, -mean.power) ** 2
+    if squares < 1e-24 * variance * size:
+        # Equal values do not prove that there are no others, so one row gets the population's spread.
+        squares, cubes = variance, 0.0
     error = math.sqrt(squares / size / max(effective - 1, 1))
-    skew = cubes / size / (squares / size) ** 1.5 / math.sqrt(effective) if squares > 0 else 0.0
+    skew = cubes / size / (squares / size) ** 1.5 / math.sqrt(effective)
     low, high = (level + error * _skewed(_student(reach, max(freedom, 1)), skew) for reach in reaches)
     return mean.in_units(max(low, least)), mean.in_units(min(high, most))
 
