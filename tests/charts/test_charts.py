@@ -157,12 +157,6 @@ def test_users_text_stays_text(name):
         assert not re.search("</script|<!--", found.plot(kind).to_json(validate=False), re.IGNORECASE)
 
 
-def test_json_for_a_script_element():
-    text = embedding.script_json({"name": SCRIPT, "chart": case("share").plot()})
-    assert "<" not in text
-    assert json.loads(text) == {"name": SCRIPT, "chart": case("share").plot().to_dict(validate=False)}
-
-
 @pytest.mark.parametrize("runs", [5, 40])
 def test_the_null_distribution(runs):
     null = standout.swap_randomise(FAULTS, "fault", "yes", runs=runs, depth=1)

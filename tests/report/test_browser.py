@@ -94,7 +94,7 @@ def test_it_can_be_read_without_scripts(browser):
 
 def test_the_bundle_draws_every_chart_offline(page, show):
     charts = [
-        found.plot(kind)
+        found.plot(kind).to_json(validate=False)
         for found in map(case, ("hostile mean", "hostile share"))
         for kind in found.plot_kinds()
     ]
@@ -102,7 +102,7 @@ def test_the_bundle_draws_every_chart_offline(page, show):
     draw = f"chart => vegaEmbed({place}, chart, {{renderer: 'svg', actions: false}})"
     show(
         f"<meta charset=utf-8><body><script type=module>{embedding.vega_bundle()}</script>"
-        f"<script type=module>window.done = Promise.all({embedding.script_json(charts)}.map({draw}))</script>"
+        f"<script type=module>window.done = Promise.all([{','.join(charts)}].map({draw}))</script>"
     )
     assert (
         page.evaluate("done.then(views => views.length)") == page.locator("svg.marks").count() == len(charts)

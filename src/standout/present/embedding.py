@@ -1,6 +1,5 @@
 """Charts inside a page that loads nothing from elsewhere."""
 
-import json
 import os
 from functools import cache
 from typing import Any
@@ -26,12 +25,6 @@ def _converter() -> Any:
 def vega_bundle() -> str:
     """JavaScript that defines `vegaEmbed`, `vegaLite` and `vega`. The first call takes about a second."""
     return str(_converter().javascript_bundle())
-
-
-def script_json(content: Any) -> str:
-    """JSON that cannot end the script element that holds it. A chart stands for its specification."""
-    text = json.dumps(content, default=lambda chart: chart.to_dict(validate=False), separators=(",", ":"))
-    return text.replace("<", "\\u003c")
 
 
 def svg(chart: Any) -> str:
