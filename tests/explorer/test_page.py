@@ -265,6 +265,21 @@ def test_hot_spots_are_offered_only_targets_that_they_take(page, serve):
     expect(page.get_by_label("Measure")).to_contain_text("Each class")
 
 
+def test_the_clusters_box_takes_auto(page, serve, tmp_path):
+    path = tmp_path / "three_groups.csv"
+    rows = [
+        f"{100 * (n % 3) + n % 7 / 10},{100 * (n % 3 == 1) + n % 11 / 10},{n % 3 + n % 5}" for n in range(300)
+    ]
+    path.write_text("\n".join(["x,y,cost", *rows]))
+    page.goto(serve(path).link)
+    button(page, "Hot spots").click()
+    page.get_by_label("Clusters").fill(" auto ")
+    search(page, "cost", "hot spots")
+    expect(page.get_by_role("heading", name="Rule 1")).to_be_visible()
+    button(page, "Clusters").click()
+    expect(column(page, "rows")).to_have_text(["100"] * 3)
+
+
 def test_hot_spots_and_baskets(page, serve, groceries):
     page.goto(serve(FAULTS).link)
     button(page, "Hot spots").click()

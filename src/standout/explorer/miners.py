@@ -12,7 +12,7 @@ class Field(NamedTuple):
     """`empty` says what a blank means. The control "columns" takes several, and "column" one."""
 
     label: str
-    control: Literal["number", "choice", "switch", "text", "column", "columns"]
+    control: Literal["number", "number_or_word", "choice", "switch", "text", "column", "columns"]
     choices: tuple[tuple[object, str], ...] = ()
     empty: str = ""
     advanced: bool = True
@@ -102,7 +102,7 @@ _SUBGROUPS = {
 }
 _HOTSPOTS = {
     "direction": _choice("Look for", {"high": "High values", "low": "Low values"}, False),
-    "clusters": Field("Clusters", "number", advanced=False),
+    "clusters": Field("Clusters (or auto)", "number_or_word", advanced=False),
     "depth": Field("Most conditions", "number", advanced=False),
     **_COLUMNS,
     "scale": _choice(

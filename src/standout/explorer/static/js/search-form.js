@@ -115,6 +115,8 @@ function valueOf(option) {
   return value === undefined || offered?.() === false ? option.default : value;
 }
 
+const numberOrWord = (text) => (Number.isFinite(Number(text)) ? Number(text) : text.trim());
+
 function control(option, onchange) {
   const value = valueOf(option);
   const columns = state.dataset.columns.map((column) => column.name);
@@ -132,6 +134,10 @@ function control(option, onchange) {
   switch (option.control) {
     case "number":
       return field(option.label, h("input", { type: "number", step: "any", min: 0, ...typed(Number) }), {
+        class: "half",
+      });
+    case "number_or_word":
+      return field(option.label, h("input", { type: "text", spellcheck: "false", ...typed(numberOrWord) }), {
         class: "half",
       });
     case "text":
