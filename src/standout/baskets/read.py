@@ -41,10 +41,8 @@ def read_baskets(
     """
     if not isinstance(source, Baskets):
         require_polars("read baskets")
-    is_path, named = (
-        isinstance(source, str | os.PathLike),
-        [name for name in (transaction, item) if name is not None],
-    )
+    is_path = isinstance(source, str | os.PathLike)
+    named = transaction is not None or item is not None
     reading = {"separator": separator, "encoding": encoding, "sheet": sheet}
     reading = {option: value for option, value in reading.items() if value is not None}
     if separator is not None and not (

@@ -17,12 +17,12 @@ from standout.distributed.scan import Scan
 from standout.distributed.spelling import settle_text
 from standout.distributed.store import Store
 from standout.errors import InputError
-from standout.table.cells import Options
 from standout.table.column import CODED_KINDS, Column, Kind, Value
 from standout.table.column_source import ColumnSource
 from standout.table.conform import conform
 from standout.table.files import joined
 from standout.table.grid import Part
+from standout.table.options import Options
 from standout.table.table import Source, Table
 
 

@@ -18,7 +18,8 @@ from standout.errors import unknown
 from standout.table.column_source import ColumnSource
 from standout.table.files import find_files, folder_cells, parquet_errors, suffix
 from standout.table.forks import polars_is_stuck, require_polars
-from standout.table.read import as_table, lazy_errors, named_separator, read_table
+from standout.table.options import named_separator
+from standout.table.read import as_table, lazy_errors, read_table
 from standout.table.table import Table
 
 # One machine reads a table of up to this many cells whole, which takes about a gigabyte.

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from standout.errors import InputError
 from standout.patterns.conditions import Condition, Differs, Missing, Range, named_values
 from standout.patterns.values import HOLDS, kind_of, to_number
-from standout.table.column import Column, Kind, Value
+from standout.table.column import TEXT_KINDS, Column, Kind, Value
 
 if TYPE_CHECKING:
     from standout.table.table import Table
@@ -86,7 +86,7 @@ def _spelling(text: str) -> str:
 
 def _fits(value: Value, column: Column) -> bool:
     kinds = {kind_of(value), column.kind}
-    if column.kind in ("category", "ordered"):
+    if column.kind in TEXT_KINDS:
         return "boolean" not in kinds or bool({"True", "False"} & set(map(str, column.levels)))
     return len(kinds) == 1 or kinds == {"date", "datetime"}
 

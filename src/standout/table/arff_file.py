@@ -22,8 +22,6 @@ _JAVA_FIELDS = {
     "M": "%m",
     "dd": "%d",
     "d": "%d",
-}
-_JAVA_FIELDS |= {
     "HH": "%H",
     "H": "%H",
     "hh": "%I",
@@ -32,8 +30,11 @@ _JAVA_FIELDS |= {
     "ss": "%S",
     "SSS": "%3f",
     "a": "%p",
+    "EEE": "%a",
+    "Z": "%#z",
+    "X": "%#z",
+    "XXX": "%#z",
 }
-_JAVA_FIELDS |= {"EEE": "%a", "Z": "%#z", "X": "%#z", "XXX": "%#z"}
 _DEFAULT_DATE = "yyyy-MM-dd'T'HH:mm:ss"
 
 

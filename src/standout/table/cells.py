@@ -2,8 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 
 import polars as pl
@@ -11,13 +10,13 @@ import polars as pl
 from standout.errors import InputError
 from standout.table import spellings
 from standout.table.arrays import EXACT_INTEGERS
-from standout.table.column import Kind
+from standout.table.column import TEXT_KINDS, Kind
 from standout.table.dates import DateReader, from_serials, looks_temporal, may_be_serials, orders_in
 from standout.table.names import counted, listed
 from standout.table.numbers import MAYBE_THOUSANDS, NUMBER_LIKE, NumberReader, marks_in
+from standout.table.options import Options
 from standout.table.spellings import Ambiguous, Reading
 
-TEXT_KINDS = ("category", "ordered")
 _PROBED_CELLS = 24
 _EVIDENCE_ROWS = 1000
 # Past these limits, the words among a column's numbers are its own values rather than slips.
@@ -28,18 +27,6 @@ _CODE = re.compile(r"[A-Za-z]+[-_]?\d+\w*|\d+[A-Z]\w*")
 _LEADING_ZERO = "^0[0-9]+$"
 _FULL_WIDTH = {chr(code + 0xFEE0): chr(code) for code in b"0123456789+-.,%$/:"} | {"￥": "¥"}
 _MOST_COMPARED_LEVELS = 1000
-
-
-@dataclass(frozen=True)
-class Options:
-    """What the user said about a table's cells."""
-
-    decimal: str | None = None
-    date_format: str | None = None
-    missing: Mapping[str, Collection[str]] = field(default_factory=dict)
-    # Kinds that the user asked for, and kinds that the columns had in the data a result came from.
-    types: Mapping[str, Kind] = field(default_factory=dict)
-    kinds: Mapping[str, Kind] | None = None
 
 
 class CellReader:

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 Kind = Literal["category", "ordered", "boolean", "number", "date", "datetime", "time", "duration"]
 Value = str | bool | int | float | date | datetime | time | timedelta
 
-CODED_KINDS = ("category", "ordered", "boolean")
+TEXT_KINDS = ("category", "ordered")
+CODED_KINDS = (*TEXT_KINDS, "boolean")
 
 
 @dataclass(frozen=True, eq=False)

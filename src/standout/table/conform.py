@@ -8,11 +8,12 @@ import polars as pl
 
 from standout.errors import InputError
 from standout.table import arrays
-from standout.table.cells import TEXT_KINDS, CellReader, Options, misfit, spelled_as
-from standout.table.column import CODED_KINDS, Column, Kind
+from standout.table.cells import CellReader, misfit, spelled_as
+from standout.table.column import CODED_KINDS, TEXT_KINDS, Column, Kind
 from standout.table.export import polars_series
 from standout.table.forks import require_polars
 from standout.table.names import listed
+from standout.table.options import Options
 from standout.table.polars_source import series_column
 
 

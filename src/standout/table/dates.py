@@ -8,6 +8,7 @@ from datetime import date
 import polars as pl
 
 from standout.errors import InputError
+from standout.table.arrays import DAY
 from standout.table.spellings import Ambiguous, Reading
 
 _MONTH_NAMES = "january february march april may june july august september october november december"
@@ -240,9 +241,7 @@ def _time_of_day() -> pl.Expr:
 
 
 def _duration() -> pl.Expr:
-    days = (
-        pl.col("days").str.extract("(-?[0-9]+)").cast(pl.Int32, strict=False).cast(pl.Int64) * 86_400_000_000
-    )
+    days = pl.col("days").str.extract("(-?[0-9]+)").cast(pl.Int32, strict=False).cast(pl.Int64) * DAY
     rest = _microseconds(pl.col("hour").cast(pl.Int32, strict=False).cast(pl.Int64))
     return pl.coalesce(days + rest, days, rest)
 

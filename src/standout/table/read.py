@@ -6,27 +6,28 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from standout.errors import InputError, unknown
+from standout.errors import InputError
 from standout.table import arrays
-from standout.table.column import Column, Kind
+from standout.table.column import TEXT_KINDS, Column, Kind
 from standout.table.forks import require_polars
 from standout.table.names import distinct_names
+from standout.table.options import (
+    Missing,
+    Options,
+    Types,
+    checked_options,
+    is_order,
+    named_separator,
+    spellings_of,
+)
 from standout.table.table import Source, Table
 
 if TYPE_CHECKING:
-    from standout.table.cells import Options
     from standout.table.grid import Part
-
-_KINDS: dict[object, Kind] = {kind: kind for kind in get_args(Kind)}
-_KINDS |= {"text": "category", str: "category", int: "number", float: "number", bool: "boolean"}
-_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
-
-Types = Mapping[str, str | type | Sequence[object]]
-Missing = str | float | Iterable[object] | Mapping[str, object]
 
 
 def read_table(
@@ -71,7 +72,7 @@ def read_table(
         from standout.table.files import read_files
 
         part = read_files(source, sheet, named_separator(separator), encoding) if _is_path(source) else source
-        options = _options(part.frame.columns, types or {}, missing, decimal, date_format)
+        options = checked_options(part.frame.columns, types or {}, missing, decimal, date_format)
         table = _file_table(part, options)
         blank = options.missing if part.separator is None else {}
     else:
@@ -80,9 +81,9 @@ def read_table(
         table = as_table(source)
         if not types and missing is None:
             return table
-        options = _options(table.columns, types or {}, missing, decimal, date_format)
+        options = checked_options(table.columns, types or {}, missing, decimal, date_format)
         blank = options.missing
-    orders = {str(name): _spellings(order) for name, order in (types or {}).items() if _is_order(order)}
+    orders = {str(name): spellings_of(order) for name, order in (types or {}).items() if is_order(order)}
     return _retyped(table, options.types, options, blank, orders)
 
 
@@ -93,7 +94,6 @@ def as_table(data: Any, kinds: Mapping[str, Kind] | None = None) -> Table:
     elif _is(data, "standout.distributed.scan", "Scan"):
         table = data.load()
     elif _is_path(data):
-        from standout.table.cells import Options
         from standout.table.files import read_files
 
         table = _file_table(read_files(data, None, None, None), Options(kinds=kinds))
@@ -107,8 +107,6 @@ def as_table(data: Any, kinds: Mapping[str, Kind] | None = None) -> Table:
     }
     if not changes:
         return table
-    from standout.table.cells import Options
-
     return _retyped(table, changes, Options(kinds=changes), {}, {})
 
 
@@ -249,50 +247,8 @@ def _retyped(
     }
     for name, kind in kinds.items():
         column = columns.get(name) or table.column(name)
-        if kind in ("category", "ordered"):
+        if kind in TEXT_KINDS:
             column = table.as_spelled(column)
         column = conform(column, kind, options, notes)
         columns[name] = in_order(column, orders[name]) if name in orders else column
     return table.replacing(columns, notes)
-
-
-def _options(
-    names: list[str], types: Types, missing: Missing | None, decimal: str | None, date_format: str | None
-) -> Options:
-    from standout.table.cells import Options
-
-    if not isinstance(missing, Mapping):
-        missing = {} if missing is None else dict.fromkeys(names, _spellings(missing))
-    known = set(names)
-    for name in [*types, *missing]:
-        if str(name) not in known:
-            raise unknown("column", name, names)
-    kinds = {str(name): _kind(name, given) for name, given in types.items()}
-    return Options(
-        decimal, date_format, {str(name): _spellings(cells) for name, cells in missing.items()}, kinds
-    )
-
-
-def _is_order(given: object) -> bool:
-    return isinstance(given, Iterable) and not isinstance(given, str | type)
-
-
-def _kind(name: object, given: object) -> Kind:
-    if _is_order(given):
-        return "ordered"
-    if given not in _KINDS:
-        raise unknown("type", given, get_args(Kind), f" for column {str(name)!r}")
-    return _KINDS[given]
-
-
-def _spellings(given: Any) -> list[str]:
-    return list(dict.fromkeys(map(arrays.label_of, given if _is_order(given) else [given])))
-
-
-def named_separator(given: str | None) -> str | None:
-    separator = _SEPARATOR_NAMES.get(given, given) if isinstance(given, str) else given
-    if separator is not None and not (
-        isinstance(separator, str) and len(separator) == 1 and separator not in '"\r\n'
-    ):
-        raise InputError(f"separator must be one character, such as ';', or 'tab', not {given!r}.")
-    return separator

@@ -9,24 +9,10 @@ import polars as pl
 from standout.errors import InputError
 
 MISSING = frozenset(
-    [
-        "NA",
-        "N/A",
-        "n/a",
-        "N/a",
-        "n.a.",
-        "N.A.",
-        "NaN",
-        "nan",
-        "NAN",
-        "NaT",
-        "<NA>",
-        "NULL",
-        "null",
-        "(null)",
-        "?",
-    ]
-) | {"\\N", "#NA", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}
+    {"NA", "N/A", "n/a", "N/a", "n.a.", "N.A.", "NaN", "nan", "NAN", "NaT", "<NA>", "?"}
+    | {"NULL", "null", "(null)", "\\N"}
+    | {"#NA", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}
+)
 # These can be real categories, but not among numbers, dates or truth values.
 MISSING_AMONG_VALUES = MISSING | {"None", "na", "Null", "nil", "missing", "-", "--", "–", "—", ".", ".."}
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Protocol
 
 from standout.errors import InputError, unknown
-from standout.table.column import Column
+from standout.table.column import TEXT_KINDS, Column
 from standout.table.column_source import ColumnSource
 from standout.table.names import counted, distinct_names
 
@@ -103,7 +103,7 @@ class Table:
 
     def as_spelled(self, column: Column) -> Column:
         """A column that was read from text as that text again, so that "1.50" does not become "1.5"."""
-        if self._written is None or column.kind in ("category", "ordered"):
+        if self._written is None or column.kind in TEXT_KINDS:
             return column
         from standout.table.polars_source import series_column
 
@@ -127,7 +127,7 @@ class Table:
             return "cannot be searched"
         column = self.column(name)
         parts: list[str] = [column.kind]
-        if column.kind in ("category", "ordered"):
+        if column.kind in TEXT_KINDS:
             parts.append(counted(len(column.levels), "level"))
         if column.zone:
             parts.append(column.zone)
