@@ -1,6 +1,6 @@
 """`standout hotspots`"""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 from cyclopts import Group, Parameter
@@ -59,7 +59,7 @@ class Clustering:
 
     def options(self, columns: list[str]) -> dict[str, Any]:
         """The given options, as `find_hotspots` takes them."""
-        return given(**{field.name: getattr(self, field.name) for field in fields(self)}) | given(
+        return given(**vars(self)) | given(
             clusters=self.clusters and number_or_word(self.clusters),
             columns=self.columns and items(self.columns, columns),
             ignore=self.ignore and items(self.ignore, columns),

@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
 OUTPUT = Group("Output", sort_key=8)
 _PYTHON_OPTION = re.compile(r"(?:(?<=with )|(?<=and ))([a-z_]+)=(?=[.,;]?(?:\s|$))")
-
 _PYTHON_SETTING = re.compile(r"(?:(?<=with )|(?<=' or ))(date_format|decimal)=(?=')")
 
 
@@ -45,10 +44,7 @@ class Output:
 
     def show(self, result: Printable, notes: Iterable[str] = (), table: object = None) -> None:
         if self.save:
-            from standout.execution.files import replacing
-
-            with replacing(self.save) as draft:
-                draft.write_text(result.to_json(), encoding="utf-8")
+            _write(self.save, result.to_json())
         say_notes(notes)
         if self.format == "csv":
             print_csv(result.to_polars())
@@ -76,11 +72,15 @@ class Reporting(Output):
 
     def show(self, result: Any, notes: Iterable[str] = (), table: object = None) -> None:
         if self.report:
-            from standout.execution.files import replacing
-
-            with replacing(self.report) as draft:
-                draft.write_text(result.to_html(command_line.get()), encoding="utf-8")
+            _write(self.report, result.to_html(command_line.get()))
         super().show(result, notes, table)
+
+
+def _write(path: Path, text: str) -> None:
+    from standout.execution.files import replacing
+
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")
 
 
 def check_destination(path: Path, *sources: str | Path) -> None:

@@ -1,6 +1,6 @@
 """`standout subgroups`"""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 from cyclopts import Group, Parameter
@@ -122,7 +122,7 @@ class Search:
             "bins": lambda texts: _one_or_by_column("--bins", texts, columns),
             "ignore_values": lambda texts: _one_or_by_column("--ignore-values", texts, columns),
         }
-        typed = given(**{field.name: getattr(self, field.name) for field in fields(self)})
+        typed = given(**vars(self))
         return {name: convert[name](value) if name in convert else value for name, value in typed.items()}
 
 

@@ -19,6 +19,7 @@ from standout.errors import InputError
 from standout.explorer.actions import ACTIONS
 from standout.explorer.dataset import Dataset
 from standout.explorer.guard import Guard
+from standout.explorer.search import fault_text
 from standout.explorer.uploads import TooLargeError, Uploads
 from standout.explorer.workspace import Workspace
 from standout.present.embedding import vega_bundle
@@ -73,4 +74,4 @@ def _bad_input(_: Request, error: Exception) -> Response:
 
 
 def _fault(_: Request, error: Exception) -> Response:
-    return JSONResponse({"error": f"standout failed with {error!r:.200}. Its terminal has the details."}, 500)
+    return JSONResponse({"error": fault_text(error)}, 500)

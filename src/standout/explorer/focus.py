@@ -13,6 +13,7 @@ from standout.errors import InputError
 from standout.explorer.listings import listings
 from standout.explorer.moves import moves
 from standout.explorer.search import Search
+from standout.hotspots.heat import ALPHA
 from standout.patterns.conditions import Condition, Range
 from standout.patterns.mask import mask
 from standout.patterns.parse import parse
@@ -28,7 +29,6 @@ Status = Literal["significant", "chance", "found", "edited", "everything"]
 
 _SCORING = ("quality", "direction", "within", "weights")
 _MOST_CONDITIONS = 30
-_USUAL_ALPHA = 0.05  # For hot spots, which have p-values but list every rule.
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class Focus:
         for each in [*found, *filter(None, [found.closest_miss])]:
             same_class = self.class_text is None or each.value == self.value
             if same_class and set(each.conditions) - set(self.fixed) == set(self.own):
-                alpha = found.options.get("alpha", _USUAL_ALPHA)
+                alpha = found.options.get("alpha", ALPHA)  # Hot spots have p-values, but no such option.
                 if alpha is None or each.p_value is None:
                     return each, "found"
                 return (

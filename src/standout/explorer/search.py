@@ -24,6 +24,11 @@ class _Cancelled(Exception):
     pass
 
 
+def fault_text(error: Exception) -> str:
+    """What the page says of an error that is not the user's."""
+    return f"standout failed with {error!r:.200}. Its terminal has the details."
+
+
 @dataclass(eq=False)
 class Search:
     """It keeps the dataset that it ran on, so a later change of file or types leaves it as it was."""
@@ -113,7 +118,7 @@ class Search:
             self._end("failed", "There is not enough memory for this job.")
         except Exception as error:
             traceback.print_exc()
-            self._end("failed", f"standout failed with {error!r:.200}. Its terminal has the details.")
+            self._end("failed", fault_text(error))
 
     def _mine(self) -> Any:
         _, reading, options = self._plan()

@@ -11,15 +11,13 @@ from standout.execution.arrays import Floats, Ints
 from standout.execution.run import Run
 from standout.hotspots.cores import LEAST_PRECISION, Cores
 from standout.hotspots.tree import Grower, Node, prune
-from standout.patterns.conditions import Condition, Range
+from standout.patterns.conditions import Conditions, Range
 from standout.search.encoding import Rules, make_axis
 from standout.search.methods import Searcher
 from standout.search.rows import Partition, Rows, as_bits
 from standout.search.space import Space
 from standout.selection.polish import Draft, Polisher
 from standout.table.column import Column
-
-Conditions = tuple[Condition, ...]
 
 LEAF_ROWS = 7
 _BEAM_WIDTH = 10

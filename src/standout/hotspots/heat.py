@@ -8,12 +8,10 @@ import numpy as np
 
 from standout.execution.arrays import Floats
 from standout.execution.run import Run
-from standout.patterns.conditions import Condition
+from standout.patterns.conditions import Conditions
 from standout.search.mean import Mean
 from standout.search.rows import Partition, Rows
 from standout.table.column import Column
-
-Conditions = tuple[Condition, ...]
 
 ALPHA = 0.05
 PLAIN_Z = 1.959963984540054

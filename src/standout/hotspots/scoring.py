@@ -8,8 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from standout.hotspots.describing import Candidate
-from standout.hotspots.heat import ALPHA, PLAIN_Z, Conditions, Heat
-from standout.patterns.conditions import Equals
+from standout.hotspots.heat import ALPHA, PLAIN_Z, Heat
+from standout.patterns.conditions import Conditions, Equals
 from standout.patterns.subgroup import Subgroup
 from standout.search.rows import Partition
 from standout.selection import contributions
@@ -40,6 +40,10 @@ class ClusterRule(Subgroup):
     cluster: int | str
     precision: float
     recall: float
+
+
+def is_significant(rule: ClusterRule) -> bool:
+    return (rule.p_value or 0) <= ALPHA
 
 
 class Scorer:
@@ -93,7 +97,7 @@ class Scorer:
                     recall=float(shared[at] / self.sums[0, code]),
                 )
                 found.append(rule)
-        return sorted(found, key=lambda rule: (rule.p_value or 0) > ALPHA)
+        return sorted(found, key=lambda rule: not is_significant(rule))
 
     def _interval(self, rule: Conditions, size: int, level: float) -> tuple[float, float]:
         """The ordinary interval: no test was passed, so no mean is ruled out."""

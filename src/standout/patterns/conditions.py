@@ -52,6 +52,7 @@ class Missing:
 
 
 Condition = Equals | Differs | OneOf | Range | Missing
+Conditions = tuple[Condition, ...]
 
 
 def named_values(condition: Condition) -> tuple[Value, ...]:

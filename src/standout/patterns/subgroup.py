@@ -84,9 +84,7 @@ class Subgroup:
     interval: tuple[float, float] | None = None
     contributions: tuple[float, ...] = ()
     alternatives: tuple[Alternative, ...] = ()
-    expected: float | None = (
-        None  # With `adjust_for`: the mean that the known drivers predict for these rows.
-    )
+    expected: float | None = None  # With `adjust_for`: the mean that the known drivers predict here.
     outside: float | None = None  # For a model target: its statistic in all the other rows.
     fit: Fit | None = None
     kinds: dict[str, Kind] = field(default_factory=dict, compare=False, metadata={"saved": False})

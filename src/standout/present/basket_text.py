@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 from standout.patterns.text import printable
 from standout.present import figures
 from standout.present.listing import Listing
+from standout.table.names import counted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -68,7 +69,7 @@ def sentence(row: Mapping[str, Any]) -> str:
     """Such as: Of the baskets with tea, 80% also hold milk (40 baskets), 4.00 times its usual share."""
     *others, last = _names(row)
     items = f"{', '.join(others)} and {last}" if others else last
-    baskets = f"{row['count']:,} basket{'' if row['count'] == 1 else 's'}"
+    baskets = counted(row["count"], "basket")
     times = "" if row["lift"] is None else f", {figures.short(row['lift'])} times"
     if "rhs" in row:
         holding = f"{figures.percent(row['confidence'])} also hold {printable(str(row['rhs']))} ({baskets})"
@@ -93,7 +94,7 @@ def threshold(result: BasketResult) -> str:
 
 
 def _headline(result: BasketResult, n_found: int, n_shown: int) -> str:
-    found = f"{n_found:,} {result.noun}{'' if n_found == 1 else 's'}" if n_found else f"No {result.noun}s"
+    found = counted(n_found, result.noun) if n_found else f"No {result.noun}s"
     found += f" ({n_shown:,} shown)" if n_shown < n_found else ""
     return printable(f"{found} in {result.transactions:,} transactions, with {threshold(result)}.")
 

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable, Iterable
 
+from standout.table.names import counted
+
 
 def percent(share: float, decimals: int = 0) -> str:
     """A share, with more decimals where rounding would make it look like none or all."""
@@ -48,7 +50,7 @@ def p_equals(p: float) -> str:
 
 
 def rows(count: int) -> str:
-    return f"{count:,} row{'' if count == 1 else 's'}"
+    return counted(count, "row")
 
 
 def _magnitude(number: float) -> int:

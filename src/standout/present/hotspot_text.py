@@ -7,9 +7,8 @@ from typing import Protocol
 
 import numpy as np
 
-from standout.hotspots.heat import ALPHA
 from standout.hotspots.profile import Trait
-from standout.hotspots.scoring import Cluster, ClusterRule
+from standout.hotspots.scoring import Cluster, ClusterRule, is_significant
 from standout.patterns.subgroup import Subgroup
 from standout.patterns.text import printable, quoted, value_text
 from standout.patterns.values import DAY, MINUTE, SECOND, to_value
@@ -43,7 +42,7 @@ def listings(result: HotResult) -> tuple[Listing, Listing]:
     ]
     if not rules:
         heading.append("Nothing stands out.")
-    elif not (real := sum((rule.p_value or 0) <= ALPHA for rule in rules)):
+    elif not (real := sum(map(is_significant, rules))):
         heading.append("None of these rules is significant, so they may well be chance.")
     elif real < len(rules):
         heading.append(f"Significant: {real} of these {len(rules)} rules. The others may be chance.")
@@ -52,17 +51,21 @@ def listings(result: HotResult) -> tuple[Listing, Listing]:
         "precision": [figures.percent(rule.precision) for rule in rules],
         "recall": [figures.percent(rule.recall) for rule in rules],
     }
-    return replace(plain, heading=heading, columns=columns, notes=[], noun="rule"), _clusters(
-        result, plain.notes
-    )
+    table = replace(plain, heading=heading, columns=columns, notes=[], noun="rule")
+    return table, _clusters(result, plain.notes)
 
 
-def _clusters(result: HotResult, notes: list[str]) -> Listing:
+def as_subgroups(result: HotResult) -> list[Subgroup]:
+    """The clusters standing in as subgroups, so that their scores are written alike."""
     baseline = result.population.mean or 0.0
-    groups = [
+    return [
         Subgroup((), each.size, each.score, baseline, 0, "high", interval=each.interval)
         for each in result.scores
     ]
+
+
+def _clusters(result: HotResult, notes: list[str]) -> Listing:
+    groups = as_subgroups(result)
     columns = figure_columns(result, groups)
     del columns["quality"]
     return Listing(

@@ -32,15 +32,17 @@ def listing(result: Result) -> Listing:
             heading[-1] += " The closest miss is not significant, and may well be chance:"
             shown, labels = [result.closest_miss], ["-"]
     heading.insert(0, _headline(result, shown))
-    descriptions = [
-        [("and " if position else "") + condition_text(part) for position, part in enumerate(each.conditions)]
-        or [EVERYTHING]
-        for each in shown
-    ]
+    descriptions = list(map(description_parts, shown))
     notes = [printable(note) for note in result.notes]
     return Listing(
         [printable(line) for line in heading], labels, descriptions, figure_columns(result, shown), notes
     )
+
+
+def description_parts(subgroup: Subgroup) -> list[str]:
+    """The description, in the pieces that should each stay on one line."""
+    first, *others = [condition_text(each) for each in subgroup.conditions] or [EVERYTHING]
+    return [first, *(f"and {text}" for text in others)]
 
 
 def writer(result: Result, shown: Sequence[Subgroup]) -> Callable[[float], str]:

@@ -33,9 +33,7 @@ def plot(result: HotResult, kind: str, subgroup: int | Subgroup | None, width: i
         return kinds.plot(result, kind, subgroup, width)
     if subgroup is not None:
         raise InputError(f"The chart {kind!r} shows the clusters, so it takes no subgroup.")
-    # The clusters stand in as subgroups, so that their scores are written alike.
-    baseline = result.population.mean or 0.0
-    entries = [Entry("", Subgroup((), each.size, each.score, baseline, 0, "high")) for each in result.scores]
+    entries = [Entry("", each) for each in hotspot_text.as_subgroups(result)]
     return _KINDS[kind](result, Scene(result, entries, 0, style.checked_width(width)))
 
 

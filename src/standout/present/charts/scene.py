@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from standout.patterns.aggregates import Spread
 from standout.patterns.subgroup import Subgroup
-from standout.patterns.text import EVERYTHING, condition_text, value_text
+from standout.patterns.text import value_text
 from standout.present import figures, model_text
 from standout.present.charts import style
-from standout.present.listing import writer
+from standout.present.listing import description_parts, writer
 from standout.present.result import Result
 from standout.present.sentences import sentence
 
@@ -70,9 +70,8 @@ class Scene:
         return f"Share of {self.outcome}" if self.is_share else f"Mean of {self.result.target.name}"
 
     def parts(self, subgroup: Subgroup) -> list[str]:
-        """The description, in the pieces that should each stay on one line."""
-        texts = [condition_text(each) for each in subgroup.conditions] or [EVERYTHING]
-        parts = [texts[0], *(f"and {text}" for text in texts[1:])]
+        """The description, and the class that it is about."""
+        parts = description_parts(subgroup)
         if self.result.target.kind == "classes" and subgroup.value is not None:
             parts.append(f"→ {value_text(subgroup.value)}")
         return parts

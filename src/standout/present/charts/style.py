@@ -23,7 +23,7 @@ Chart = Any
 Record = Mapping[str, Any]
 
 WIDTH = 720
-NARROW = 560  # Below this width, labels go above their marks.
+NARROW = 560  # Below this width, keys give way and long labels go above their marks.
 LINE = 15
 PADDING = 8
 # Okabe and Ito's orange and blue stay apart in every kind of colour blindness.
@@ -60,8 +60,8 @@ def pixels(**fields: str) -> dict[str, Any]:
     }
 
 
-def colour(field: str = "colour") -> Any:
-    return alt.Color(f"{field}:N", scale=None)
+def colour() -> Any:
+    return alt.Color("colour:N", scale=None)
 
 
 def hint(field: str = "hint") -> dict[str, Any]:

@@ -6,6 +6,7 @@ from standout.present import basket_text
 from standout.present.basket_text import BasketResult
 from standout.present.charts.baskets import plot
 from standout.present.report.page import SENTENCES, TABLE_ROWS, Finding, Page
+from standout.table.names import counted
 
 GLOSSARY = {
     "count": "How many baskets hold all the items.",
@@ -18,7 +19,7 @@ GLOSSARY = {
 
 def page(result: BasketResult, code: str) -> Page:
     table, count, options = result.to_polars(), len(result), result.options
-    found = f"{count:,} {result.noun}{'' if count == 1 else 's'}" if count else f"no {result.noun}s"
+    found = counted(count, result.noun) if count else f"no {result.noun}s"
     lead = [
         f"In {result.transactions:,} baskets the search found {found} with {basket_text.threshold(result)}."
     ]

@@ -4,6 +4,8 @@ from dataclasses import replace
 from functools import partial
 from typing import cast
 
+from standout.hotspots.heat import ALPHA
+from standout.hotspots.scoring import is_significant
 from standout.patterns.text import printable
 from standout.present import figures, hotspot_text
 from standout.present.charts.hotspots import plot
@@ -11,7 +13,6 @@ from standout.present.hotspot_text import HotResult
 from standout.present.report import subgroups
 from standout.present.report.page import TABLE_ROWS, Page
 
-_ALPHA = 0.05
 GLOSSARY = {
     "p": "How often chance alone would give a rule this strong, with all the rules tried accounted for.",
     "cluster": "The cluster of similar rows that the rule describes.",
@@ -23,7 +24,7 @@ GLOSSARY = {
 def page(result: HotResult, code: str) -> Page:
     plain, rules = subgroups.page(result, code), result.subgroups
     table = hotspot_text.listings(cast(HotResult, result[:TABLE_ROWS]))[0]
-    is_real = [(rule.p_value or 0) <= _ALPHA for rule in rules]
+    is_real = list(map(is_significant, rules))
     findings = [
         finding if real else finding._replace(text=f"{finding.text} This may be chance.", direction="unsure")
         for finding, real in zip(plain.findings, is_real, strict=False)
@@ -64,5 +65,5 @@ def _verdict(is_real: list[bool]) -> str:
     which = "All" if real == count else f"{real:,}" if real else "None"
     passed = f"{which} of them pass{'es' * (real < 2)}" if count > 1 else "It passes" if real else "It fails"
     return (
-        f"{rules} them. {passed} a test against chance at {_ALPHA:.0%}. A difference does not show its cause."
+        f"{rules} them. {passed} a test against chance at {ALPHA:.0%}. A difference does not show its cause."
     )

@@ -35,7 +35,7 @@ def page(result: Result, code: str) -> Page:
     return Page(
         kicker="Subgroup report",
         title=printable(_title(result)),
-        lead=[printable(line) for line in (overall(result), *_verdict(result))],
+        lead=[printable(line) for line in (_overall(result), *_verdict(result))],
         count=len(subgroups),
         findings=[Finding(sentence(each, result), each.direction) for each in subgroups[:SENTENCES]],
         figures=[partial(draw, "overview", None)] if subgroups else [],
@@ -55,7 +55,7 @@ def page(result: Result, code: str) -> Page:
     )
 
 
-def outcome(result: Result) -> str:
+def _outcome(result: Result) -> str:
     target = result.target
     if target.model:
         return f"the {target.name}"
@@ -64,13 +64,13 @@ def outcome(result: Result) -> str:
 
 def _title(result: Result) -> str:
     return (
-        f"Where {outcome(result)} stands out"
+        f"Where {_outcome(result)} stands out"
         if result.subgroups
-        else f"Nothing stands out for {outcome(result)}"
+        else f"Nothing stands out for {_outcome(result)}"
     )
 
 
-def overall(result: Result) -> str:
+def _overall(result: Result) -> str:
     population, within = result.population, result.options.get("within")
     rows = figures.rows(population.size) + (f" with {within}" if within else "")
     if result.target.model:
@@ -80,7 +80,7 @@ def overall(result: Result) -> str:
     figure = writer(result, result.subgroups)(population.mean)
     if result.target.kind == "mean":
         return f"Over {rows}, the average {result.target.name} is {figure}."
-    return f"Of {rows}, {figure} have {outcome(result)}."
+    return f"Of {rows}, {figure} have {_outcome(result)}."
 
 
 def _verdict(result: Result) -> Iterator[str]:
