@@ -259,3 +259,10 @@ def test_any_text_is_read_or_refused(tmp_path_factory, pieces):
         assert len(read_baskets(path)) <= pieces.count("\n") + 1
     except InputError as error:
         assert str(error).endswith((".", "?"))
+
+
+@pytest.mark.parametrize(("name", "mark"), [("tab", "\t"), ("space", " ")])
+def test_a_separator_may_be_named(tmp_path, name, mark):
+    path = tmp_path / "baskets.txt"
+    path.write_text(text([["a,b", "c"], ["c", "d"]], mark))
+    assert sorted(read_baskets(path, separator=name).labels) == ["a,b", "c", "d"]

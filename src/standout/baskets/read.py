@@ -15,9 +15,10 @@ from standout.baskets.layout import AS_IT_IS, OneHotError
 from standout.baskets.transactions import Baskets, from_codes, from_labels
 from standout.errors import InputError, unknown
 from standout.table.forks import require_polars
+from standout.table.options import named_separator
 from standout.table.text import read_text
 
-_TABLE_FILES = (".parquet", ".pq", ".xlsx", ".xlsm", ".xls", ".ods", ".arff")
+_TABLE_FILES = (".parquet", ".pq", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".arff")
 
 
 def read_baskets(
@@ -41,14 +42,11 @@ def read_baskets(
     """
     if not isinstance(source, Baskets):
         require_polars("read baskets")
+    separator = named_separator(separator)
     is_path = isinstance(source, str | os.PathLike)
     named = transaction is not None or item is not None
     reading = {"separator": separator, "encoding": encoding, "sheet": sheet}
     reading = {option: value for option, value in reading.items() if value is not None}
-    if separator is not None and not (
-        isinstance(separator, str) and len(separator) == 1 and separator not in '"\r\n'
-    ):
-        raise InputError(f"separator must be one character, such as ',' or '\\t', not {separator!r}.")
     if not is_path and (reading or header is not None):
         raise InputError("separator, header, encoding and sheet are for files, and this is not a path.")
     if is_path and not named and not sheet and not _is_table_file(source):

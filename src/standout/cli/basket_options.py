@@ -46,8 +46,7 @@ class BasketReading:
     def read(self, file: str) -> "Baskets":
         from standout.baskets.read import read_baskets
 
-        separator = {"tab": "\t", r"\t": "\t", "space": " "}.get(self.separator or "", self.separator)
-        return read_baskets(file, **asdict(replace(self, separator=separator)))
+        return read_baskets(file, **asdict(self))
 
 
 @Parameter(name="*", group=Group("Model", sort_key=4), show_default=False)
