@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from standout.api.model_parts import ModelParts, evaluated_target
 from standout.api.models import variables
-from standout.api.scope import read_weights, target_column
+from standout.api.scope import kept_rows, target_column
 from standout.api.two_sample import compare_means, compare_shares
 from standout.errors import InputError, unknown
 from standout.patterns.conditions import Condition, Equals
@@ -45,17 +45,13 @@ def evaluate(
     table = as_table(data, kinds=kinds | found.column_kinds())
     question = evaluated_target(found.target, target) if about else None
     outcomes = variables(table, question) if question else [_target_column(found, table, target)]
-    outcome = outcomes[0]
-    weight_name = found.options.get("weights")
-    weights = (
-        np.ones(len(table)) if weight_name is None else read_weights(table, weight_name).astype(np.float64)
-    )
-    counted = ~np.any([each.missing() for each in outcomes], axis=0) & (weights > 0)
-    if within := found.options.get("within"):
-        counted &= mask(_within(found, table), table)
+    within = found.options.get("within")
+    conditions = _within(found, table) if within else ()
+    counted, counts, _ = kept_rows(table, outcomes, found.options.get("weights"), conditions)
     if not counted.any():
-        raise InputError(f"No row{f' with {within}' if within else ''} has a value of {outcome.name!r}.")
-    outcome, weights = outcome.take(counted), weights[counted]
+        raise InputError(f"No row{f' with {within}' if within else ''} has a value of {outcomes[0].name!r}.")
+    outcome = outcomes[0].take(counted)
+    weights = np.ones(len(outcome.values)) if counts is None else counts[counted].astype(np.float64)
     grouping = None if by is None else table.column(by).take(counted)
     if period and (grouping is None or grouping.kind not in ("date", "datetime")):
         raise InputError("period applies only when `by` names a column of dates.")

@@ -169,13 +169,3 @@ class Findings(Sequence[Subgroup]):
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a JSON file that `standout.load` reads."""
         storage.save(self, path)
-
-
-def load(path: str | os.PathLike[str]) -> Findings:
-    """Read a result that `Findings.save` or `--save` wrote."""
-    content = storage.read(path)
-    if content.get("type") == "hotspots":
-        from standout.api.hotspot_result import Hotspots
-
-        return storage.load(path, [Hotspots], content)
-    return storage.load(path, [Findings], content)

@@ -8,10 +8,10 @@ import numpy as np
 
 from standout.api.hotspot_result import Hotspots
 from standout.api.opening import opened
-from standout.api.options import Options
-from standout.api.preparing import candidate_columns, skip_note
+from standout.api.options import Names, Options
+from standout.api.preparing import candidate_columns
+from standout.api.remarks import skip_note
 from standout.api.scope import Scope, find_scope, is_name, target_column
-from standout.api.subgroups import Names
 from standout.errors import InputError, unknown, whole_number
 from standout.execution.progress import Progress
 from standout.execution.run import Run
@@ -125,9 +125,8 @@ def find_hotspots(
             rows, _ = scope.rows((), None, run)
             rows.each(_assign, model, own)
         else:
-            rows, _ = scope.rows(
-                [scope.cut(each) for each in [*used, Column(own, "number", codes)]], None, run
-            )
+            columns_and_clusters = [*used, Column(own, "number", codes)]
+            rows, _ = scope.rows(list(map(scope.cut, columns_and_clusters)), None, run)
         mean = Mean(rows, info.value)
         goals = Options(direction=direction).goals(rows.size, 1, 1, mean.overall.binary)
         scorer = Scorer(Heat(mean, goals.sign), goals, own, model.labels)
@@ -140,10 +139,11 @@ def find_hotspots(
             notes=[*table.notes, *scope.notes, *notes],
             options={
                 "clusters": clusters if isinstance(clusters, str | Number) else None,
-                **{
-                    name: getattr(options, name)
-                    for name in ("columns", "ignore", "direction", "depth", "seed")
-                },
+                "columns": options.columns,
+                "ignore": options.ignore,
+                "direction": options.direction,
+                "depth": options.depth,
+                "seed": options.seed,
                 "scale": scale,
                 "describe": describe,
                 "prune": prune,

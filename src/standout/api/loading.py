@@ -3,14 +3,19 @@
 import os
 from typing import Any
 
-from standout.api import findings, storage
+from standout.api import storage
+from standout.api.findings import Findings
 
 
 def load(path: str | os.PathLike[str]) -> Any:
-    """Read the subgroups, basket model, itemsets or rules that `save` or `--save` wrote."""
+    """Read the subgroups, hot spots, basket model, itemsets or rules that `save` or `--save` wrote."""
     content = storage.read(path)
     if content.get("type") in ("nb_model", "itemsets", "rules"):
         from standout.api.basket_results import restore
 
         return restore(path, content)
-    return findings.load(path)
+    if content.get("type") == "hotspots":
+        from standout.api.hotspot_result import Hotspots
+
+        return storage.load(path, [Hotspots], content)
+    return storage.load(path, [Findings], content)

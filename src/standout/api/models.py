@@ -1,24 +1,24 @@
 """The public calls, for a model target."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from standout.api.assembling import assemble
 from standout.api.findings import Findings
 from standout.api.options import Options
-from standout.api.preparing import limit_remarks, prepare
-from standout.api.scope import Scope, find_scope, in_scope, is_name, target_column
+from standout.api.preparing import prepare
+from standout.api.remarks import model_remarks
+from standout.api.scope import Scope, find_scope, is_name, target_column
 from standout.errors import InputError
 from standout.execution.run import Run
 from standout.patterns.aggregates import FEWEST_ROWS
 from standout.patterns.conditions import Condition
-from standout.patterns.subgroup import ModelInfo, Population, Subgroup, TargetInfo
+from standout.patterns.subgroup import ModelInfo, Subgroup, TargetInfo
 from standout.patterns.text import describe
 from standout.search.model import Fitted
 from standout.search.rows import Rows
-from standout.selection.aggregating import aggregate
-from standout.selection.alternatives import Rephraser
 from standout.selection.contrasts import Layout, Tester
 from standout.selection.goals import Pick
 from standout.selection.model_discovery import Measurer, discover
@@ -61,12 +61,8 @@ class Question:
             raise InputError(f"{kind} measures a distance, which has no low side. Leave direction out.")
         names = tuple(each.name for each in scope.outcomes)
         about = ModelInfo(kind, names, model.settings, model.labels)
-        return cls(
-            scope,
-            model,
-            TargetInfo(model.title, "model", model.value, len(reserved) == len(names), about),
-            reserved,
-        )
+        info = TargetInfo(model.title, "model", model.value, len(reserved) == len(names), about)
+        return cls(scope, model, info, reserved)
 
     def measurer(self, rows: Rows, options: Options, tester: Tester | None = None) -> Measurer:
         direction = "high" if isinstance(self.model, Profile) else options.direction
@@ -97,39 +93,17 @@ def model_options(**given: Any) -> Options:
 
 def find_for_model(table: Table, target: Target, value: object, options: Options, run: Run) -> Findings:
     question = Question.of(table, target, value, options)
-    scope = question.scope
-    prepared = prepare(scope, question.reserved, options, run)
+    prepared = prepare(question.scope, question.reserved, options, run)
     searcher, rows = prepared.searcher, prepared.searcher.rows
     measurer = question.measurer(rows, options, Tester(rows, prepared.units))
-    is_named = str(options.quality).casefold() != "auto"
-    plain = replace(options, quality="z" if is_named else "auto", direction=measurer.direction)
+    plain = replace(
+        options, quality="z" if options.quality_is_named else "auto", direction=measurer.direction
+    )
     goals = plain.goals(rows.size, len(searcher.space.axes), 1, False)
     undefined = measurer.fitted.undefined(searcher.space, max(goals.min_size, FEWEST_ROWS))
     subgroups, miss = discover(searcher, measurer, goals)
-    if subgroups and options.diverse and not run.stop[0]:
-        rephraser = Rephraser(searcher.space, rows)
-        subgroups = [
-            replace(each, alternatives=rephraser.alternatives(each.conditions)) for each in subgroups
-        ]
-    whole = tuple(in_scope(each, scope) for each in subgroups)
-    notes = [
-        *table.notes,
-        *scope.notes,
-        *prepared.notes,
-        *searcher.notes,
-        *_remarks(question, options, undefined),
-    ]
-    return Findings(
-        target=question.info,
-        population=Population(rows.size, measurer.baseline),
-        exact=searcher.exact,
-        subgroups=whole,
-        closest_miss=miss and in_scope(miss, scope),
-        notes=[*notes, *limit_remarks(rows, goals)],
-        options=options.by_name() | {"within": describe(scope.within) if scope.within else None},
-        kinds=prepared.kinds,
-        aggregates=aggregate(rows, subgroups, whole, False),
-    )
+    remarks = model_remarks(rows, goals, question.model, type(target).__name__, undefined)
+    return assemble(prepared, options, question.info, measurer.baseline, subgroups, miss, remarks)
 
 
 def score_for_model(question: Question, conditions: tuple[Condition, ...], options: Options) -> Subgroup:
@@ -157,14 +131,3 @@ def score_for_model(question: Question, conditions: tuple[Condition, ...], optio
 def plain_p_value(measurer: Measurer, conditions: Sequence[Condition], direction: str) -> float | None:
     z = measurer.tester.z(measurer.fitted.model, Layout.of(conditions, 1), -1 if direction == "low" else 1)
     return math.exp(log_tail(z)) if math.isfinite(z) else None
-
-
-def _remarks(question: Question, options: Options, undefined: Sequence[Condition]) -> Iterator[str]:
-    if undefined:
-        examples = "; ".join(describe([each]) for each in undefined[:3])
-        model = question.model
-        yield f"Skipped groups such as {examples}: the {model.title} needs {model.needs}."
-    about = question.info.model
-    if about and about.kind == "AUC" and options.direction == "high":
-        yield "This looks for where the score ranks better. For where it ranks badly, use direction='low'."
-    yield from question.model.notes

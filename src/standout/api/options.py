@@ -18,6 +18,8 @@ from standout.selection.goals import Goals
 from standout.targets.formulas import Formula
 from standout.targets.names import find_quality
 
+Names = str | Iterable[str] | None
+
 MAX_BEAM_WIDTH = 10_000
 _CHOICES = {
     "direction": ("high", "low", "both"),
@@ -114,8 +116,8 @@ class Options:
             self.bins = checked(self.bins)
 
     @property
-    def is_textbook(self) -> bool:
-        return not self.diverse and self.alpha is None
+    def quality_is_named(self) -> bool:
+        return str(self.quality).casefold() != "auto"
 
     @property
     def within_text(self) -> str | None:
@@ -160,7 +162,7 @@ class Options:
             k=self.k,
             direction=self.direction,
             quality=quality,
-            quality_is_named=str(self.quality).casefold() != "auto",
+            quality_is_named=self.quality_is_named,
             min_size=min(max(least, self.min_positives or 0), size),
             max_size=min(most, size - 1),
             min_positives=min(self.min_positives or 0, size + 1),

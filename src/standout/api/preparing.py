@@ -1,30 +1,30 @@
 """From a table and options to encoded rows that are ready to search."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from standout.api.options import Options
-from standout.api.scope import Scope, is_name
+from standout.api.remarks import skip_note
+from standout.api.scope import Scope, find_scope, is_name, target_column
 from standout.errors import InputError
 from standout.execution.run import Run
+from standout.patterns.subgroup import TargetInfo
 from standout.search.axis import Axis
 from standout.search.methods import MAX_LISTED, Searcher
-from standout.search.rows import Partition, Rows
+from standout.search.rows import Partition
 from standout.search.space import Space
-from standout.selection.goals import Goals
 from standout.selection.units import Units
-from standout.table.column import Column, Kind
-from standout.table.table import CELLS_FOR_THREADS
-from standout.targets.outcome import MAX_CLASSES
-
-_NAMES_IN_A_NOTE = 8
+from standout.table.column import Column, Kind, Value
+from standout.table.table import CELLS_FOR_THREADS, Table
+from standout.targets.outcome import MAX_CLASSES, read_outcome
 
 
 @dataclass(frozen=True)
 class Prepared:
+    scope: Scope
     searcher: Searcher
     drivers: list[Column]
     units: Units | None
@@ -44,9 +44,8 @@ def prepare(scope: Scope, reserved: Sequence[str], options: Options, run: Run) -
         column = scope.cut(column)
         reason = scope.skip_reason(column)
         # A column that the user named is searched whatever it looks like, as are the labels of counted rows.
-        if reason and not (
-            "looks like" in reason and (chosen or (column.coded and size >= 2 * scope.height))
-        ):
+        is_wanted = chosen or (column.coded and size >= 2 * scope.height)
+        if reason and not (is_wanted and "looks like" in reason):
             return column, reason
         axis = scope.axis(column, rules, classes)
         return column, axis if axis.choice_count else "it offers no condition under these options"
@@ -74,6 +73,7 @@ def prepare(scope: Scope, reserved: Sequence[str], options: Options, run: Run) -
         *(table.column(each.column) for each in scope.within),
     ]
     return Prepared(
+        scope,
         Searcher(space, rows, depth, options.method, options.beam_width),
         [scope.cut(table.column(name)) for name in options.adjust_for or ()],
         units,
@@ -82,7 +82,17 @@ def prepare(scope: Scope, reserved: Sequence[str], options: Options, run: Run) -
     )
 
 
-def leave_out_namesake(target: object, scope: Scope, options: Options) -> None:
+def prepare_mean(
+    table: Table, target: object, value: object, options: Options, run: Run
+) -> tuple[Prepared, TargetInfo, list[Value | None]]:
+    """`prepare` for a share or a mean, with the target and the values to count in turn."""
+    scope = find_scope(table, [target_column(table, target)], options.weights, options.within_text)
+    info, values = read_outcome(scope.outcomes[0], value, is_name(target))
+    _leave_out_namesake(target, scope, options)
+    return prepare(scope, [info.name] if info.is_column else [], options, run), info, values
+
+
+def _leave_out_namesake(target: object, scope: Scope, options: Options) -> None:
     """A series such as `frame.pay > 100` keeps its column's name, and that column would give it away."""
     name, ignored = getattr(target, "name", None), options.ignore or []
     if is_name(target) or name is None or options.columns is not None:
@@ -99,9 +109,8 @@ def candidate_columns(
 ) -> tuple[list[str], dict[str, list[str]]]:
     """The columns to look at, in the table's order, and those that hold nothing searchable."""
     table = scope.table
-    roles = [str(name) for name in (options.weights, options.groups) if name is not None] + (
-        options.adjust_for or []
-    )
+    roles = [str(name) for name in (options.weights, options.groups) if name is not None]
+    roles += options.adjust_for or []
     for name in [*(options.columns or ()), *(options.ignore or ()), *options.named_columns(), *roles]:
         table.searchable(name)  # Refuses an unknown name.
     if clash := set(roles) & set(reserved):
@@ -115,9 +124,8 @@ def candidate_columns(
     wanted = set(table.columns if options.columns is None else options.columns) - left_out
     names = [name for name in table.columns if name in wanted]
     odd = [name for name in names if not table.searchable(name)]
-    return [name for name in names if name not in odd], {
-        "it holds lists, records or bytes": odd
-    } if odd else {}
+    skipped = {"it holds lists, records or bytes": odd} if odd else {}
+    return [name for name in names if name not in odd], skipped
 
 
 def _classes(outcomes: Sequence[Column]) -> NDArray[np.intp]:
@@ -127,17 +135,3 @@ def _classes(outcomes: Sequence[Column]) -> NDArray[np.intp]:
             "cuts='entropy' separates classes, so it needs a target of classes and not a measurement."
         )
     return classes
-
-
-def limit_remarks(rows: Rows, goals: Goals) -> Iterator[str]:
-    if goals.min_size >= rows.size:
-        limit = "min_positives" if goals.min_positives >= rows.size else "min_size"
-        yield f"There are only {rows.size:,} rows, so no subgroup can reach {limit} and leave any out."
-    if rows.run.stop[0]:
-        yield "The time limit ended the search, so these are the best subgroups found until then."
-
-
-def skip_note(reason: str, names: list[str]) -> str:
-    listed = ", ".join(map(repr, names[:_NAMES_IN_A_NOTE]))
-    more = f" and {len(names) - _NAMES_IN_A_NOTE:,} more" if len(names) > _NAMES_IN_A_NOTE else ""
-    return f"Skipped {listed}{more}: {reason if len(names) == 1 else reason.replace('it ', 'each ', 1)}."

@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 
 from standout.api.opening import opened
 from standout.api.options import Options
-from standout.api.preparing import leave_out_namesake, prepare
-from standout.api.scope import find_scope, is_name, target_column
+from standout.api.preparing import prepare_mean
 from standout.errors import InputError, unknown, whole_number
 from standout.execution.progress import Progress
 from standout.execution.run import Run, Workers
@@ -23,7 +22,6 @@ from standout.search.rows import Partition, Rows
 from standout.selection.discovery import Discovery
 from standout.selection.goals import Goals
 from standout.table.column import Column, Value
-from standout.targets.outcome import read_outcome
 
 MAX_RUNS = 100_000
 _SHARES_A_THREAD = 4
@@ -115,16 +113,12 @@ def swap_randomise(
         Run(1, None, progress) as shown,
         opened(data, target, options, run, client, ["swap_randomise"]) as table,
     ):
-        scope = find_scope(table, [target_column(table, target)], None, options.within_text)
-        info, values = read_outcome(scope.outcomes[0], value, is_name(target))
-        leave_out_namesake(target, scope, options)
-        searcher = prepare(scope, [info.name] if info.is_column else [], options, run).searcher
+        prepared, info, values = prepare_mean(table, target, value, options, run)
+        scope, searcher = prepared.scope, prepared.searcher
         searcher.repeated, rows = True, searcher.rows
         goals = options.goals(rows.size, len(searcher.space.axes), len(values), info.kind != "mean")
-        trial, random = (
-            _Trial(searcher, scope.outcomes[0], values, goals),
-            np.random.default_rng(options.seed),
-        )
+        trial = _Trial(searcher, scope.outcomes[0], values, goals)
+        random = np.random.default_rng(options.seed)
         observed = trial.best()
         if observed == -math.inf:
             raise InputError("No subgroup meets the limits on size, so there is no quality to compare.")

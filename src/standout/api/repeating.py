@@ -31,7 +31,6 @@ def target_arguments(target: TargetInfo) -> list[str]:
     name = f"target={target.name!r}" if target.is_column else "target=target"
     if target.model and target.is_column:
         settings = (f"{key}={plain(each)!r}" for key, each in target.model.settings.items())
-        name = (
-            f"target=standout.{target.model.kind}({', '.join([*map(repr, target.model.columns), *settings])})"
-        )
+        arguments = ", ".join([*map(repr, target.model.columns), *settings])
+        name = f"target=standout.{target.model.kind}({arguments})"
     return [name] if target.value is None else [name, f"value={plain(target.value)!r}"]

@@ -121,7 +121,7 @@ def target_column(table: Table, target: object) -> Column:
     return column
 
 
-def read_weights(table: Table, name: str) -> NDArray[np.int64]:
+def _read_weights(table: Table, name: str) -> NDArray[np.int64]:
     column = table.column(name)
     counts = column.values
     if column.kind != "number" or not (counts >= 0).all():
@@ -147,14 +147,8 @@ def find_scope(table: Table, outcomes: list[Column], weights: str | None, within
     notes = scope_notes(left, [each.name for each in outcomes], weights, within)
     counts = counts[kept] if counts is not None and left[-1] > left[-2] else None
     rows = None if kept.all() else kept.nonzero()[0]
-    return Scope(
-        table,
-        [each if rows is None else each.take(rows) for each in outcomes],
-        counts,
-        conditions,
-        rows,
-        notes,
-    )
+    outcomes = [each if rows is None else each.take(rows) for each in outcomes]
+    return Scope(table, outcomes, counts, conditions, rows, notes)
 
 
 def kept_rows(
@@ -171,7 +165,7 @@ def kept_rows(
         left.append(int(np.count_nonzero(kept)))
     if weights is None:
         return kept, None, left + left[-1:] * 2
-    counts = read_weights(table, weights)
+    counts = _read_weights(table, weights)
     kept &= counts > 0
     return kept, counts, [*left, int(np.count_nonzero(kept)), int(counts[kept].sum())]
 

@@ -70,10 +70,8 @@ def score_subgroup(
         score = mean.quality(measure, size, level, direction)
 
     side: Literal["high", "low"] = "high" if level >= mean.level else "low"
-    cells, outcome = (
-        rows.partitions[0].inside(conditions).astype(np.intp),
-        numbers(scope.outcomes[0], values[0]),
-    )
+    cells = rows.partitions[0].inside(conditions).astype(np.intp)
+    outcome = numbers(scope.outcomes[0], values[0])
     counts = np.ones(len(cells)) if scope.weights is None else scope.weights.astype(np.float64)
     tested = side if direction == "both" else direction
     if info.kind == "mean":

@@ -1,32 +1,24 @@
 """`find_subgroups`."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 from typing import Literal
 
+from standout.api.assembling import assemble
 from standout.api.findings import Findings
 from standout.api.models import find_for_model, model_options
 from standout.api.opening import opened
-from standout.api.options import Options
-from standout.api.preparing import Prepared, leave_out_namesake, limit_remarks, prepare
-from standout.api.scope import Scope, find_scope, in_scope, is_name, target_column
+from standout.api.options import Names, Options
+from standout.api.preparing import Prepared, prepare_mean
+from standout.api.remarks import limits_given, mean_remarks
 from standout.execution.progress import Progress
 from standout.execution.run import Run
-from standout.patterns.subgroup import Population, Subgroup, TargetInfo
-from standout.patterns.text import describe
+from standout.patterns.subgroup import Subgroup, TargetInfo
 from standout.search.mean import Mean
-from standout.selection.aggregating import aggregate
-from standout.selection.alternatives import Rephraser
 from standout.selection.discovery import Discovery, Found, merged
-from standout.selection.goals import Goals
 from standout.selection.leaks import leaks
 from standout.table.column import Value
 from standout.targets.models.base import Target
-from standout.targets.outcome import read_outcome
-
-Names = str | Iterable[str] | None
-
-_FEW_UNITS = 20
 
 
 def find_subgroups(
@@ -122,15 +114,12 @@ def find_subgroups(
     with Run(threads, time_limit, progress) as run, opened(data, target, options, run, client) as table:
         if isinstance(target, Target):
             return find_for_model(table, target, value, options, run)
-        scope = find_scope(table, [target_column(table, target)], options.weights, options.within_text)
-        info, values = read_outcome(scope.outcomes[0], value, is_name(target))
-        leave_out_namesake(target, scope, options)
-        prepared = prepare(scope, [info.name] if info.is_column else [], options, run)
-        return _search(prepared, scope, info, values, options)
+        prepared, info, values = prepare_mean(table, target, value, options, run)
+        return _search(prepared, info, values, options)
 
 
 def _search(
-    prepared: Prepared, scope: Scope, info: TargetInfo, values: Sequence[Value | None], options: Options
+    prepared: Prepared, info: TargetInfo, values: Sequence[Value | None], options: Options
 ) -> Findings:
     searcher = prepared.searcher
     space, rows = searcher.space, searcher.rows
@@ -144,7 +133,7 @@ def _search(
         if lists and searcher.out_of_time():
             break
         mean = Mean(rows, each)
-        if not options.is_textbook and not (lists and len(values) == 2):
+        if not goals.is_textbook and not (lists and len(values) == 2):
             own = leaks(space, rows, goals.min_positives > 0)
             # Among several classes, a leak gives away every one of them.
             giveaways = (
@@ -157,57 +146,10 @@ def _search(
         misses += [miss] if miss else []
 
     subgroups = merged(lists, searcher, goals)
-    if subgroups and options.diverse and not rows.run.stop[0]:
-        rephraser = Rephraser(space, rows)
-        subgroups = [
-            replace(each, alternatives=rephraser.alternatives(each.conditions)) for each in subgroups
-        ]
     closest = max(misses, key=lambda miss: miss.rank).subgroup if misses and not subgroups else None
-    drawn = [closest] if closest else subgroups
-    whole = tuple(in_scope(each, scope) for each in drawn)
-    return Findings(
-        target=info,
-        population=Population(rows.size, None if info.kind == "classes" else mean.overall.mean),
-        exact=searcher.exact,
-        subgroups=() if closest else whole,
-        closest_miss=closest and whole[0],
-        notes=[
-            *scope.table.notes,
-            *scope.notes,
-            *prepared.notes,
-            *searcher.notes,
-            *_remarks(prepared, goals, options, giveaways),
-            *(() if drawn else _limits_given(options)),
-        ],
-        options=options.by_name() | {"within": describe(scope.within) if scope.within else None},
-        kinds=prepared.kinds,
-        aggregates=aggregate(rows, drawn, whole, info.kind == "mean"),
+    remarks = chain(
+        mean_remarks(rows, goals, prepared.units, giveaways),
+        () if subgroups or closest else limits_given(options),
     )
-
-
-def _remarks(
-    prepared: Prepared, goals: Goals, options: Options, giveaways: dict[str, float]
-) -> Iterable[str]:
-    rows = prepared.searcher.rows
-    for name, share in giveaways.items():
-        yield (
-            f"Column {name!r} all but gives the target away (it explains {share:.0%} of its variance). "
-            "If it is a leak, such as something recorded after the outcome, ignore it."
-        )
-    if options.is_textbook and goals.quality.name == "chi2" and goals.direction == "high":
-        yield "chi2 has no sign, so it ranks low subgroups too. For high ones only, use quality='z'."
-    if options.is_textbook and goals.quality.name == "lift" and goals.direction == "both":
-        yield "A low lift has a small size too. To rank both sides of the mean, use quality='gain'."
-    if (units := prepared.units) and options.alpha is not None and units.count < _FEW_UNITS:
-        yield (
-            f"groups={units.column!r} has only {units.count} units, and a test needs some dozens. "
-            "If it is a known driver and not a repeated unit, put it in adjust_for."
-        )
-    yield from limit_remarks(rows, goals)
-
-
-def _limits_given(options: Options) -> Iterable[str]:
-    """An empty list may owe more to these than to the data."""
-    given = {name: getattr(options, name) for name in ("max_size", "min_positives", "min_quality", "filters")}
-    if limits := [f"{name}={own!r}" for name, own in given.items() if own not in (None, [])]:
-        yield f"No subgroup is left with {' and '.join(limits)}. Looser limits may show some."
+    baseline = None if info.kind == "classes" else mean.overall.mean
+    return assemble(prepared, options, info, baseline, subgroups, closest, remarks)

@@ -28,9 +28,8 @@ def entropy_cuts(values: Floats, cells: Floats, classes: Ints, weights: Ints | N
             ).cumsum()
             sides = np.array([below, below[-1] - below])
             sizes, spread, kinds = sizes + sides, spread + _n_log_n(sides), kinds + (sides > 0)
-        bits = (
-            _n_log_n(sizes) - spread
-        )  # Each side's size times its entropy. The last cut leaves all on the left.
+        # Each side's size times its entropy. The last cut leaves all on the left.
+        bits = _n_log_n(sizes) - spread
         cut = int(bits[:, :-1].sum(axis=0).round(9).argmin())
         size, kind, gain = sizes[0, -1], kinds[0, -1], bits[0, -1] - bits[:, cut].sum()
         parts = (kinds[:, cut] * bits[:, cut] / sizes[:, cut]).sum()

@@ -40,7 +40,12 @@ class Searcher:
     beam_width: int | None = None
     repeated: bool = False  # Whether the whole call is one of many.
     exact: bool = True
-    notes: dict[str, None] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    def note(self, text: str) -> None:
+        """Tell the user once, however many rounds or classes have cause to."""
+        if text not in self.notes:
+            self.notes.append(text)
 
     def top(
         self,
@@ -113,9 +118,9 @@ class Searcher:
             budget = max(by_tables, _HOPEFUL_ATTEMPT) if by_tables <= _EXACT_ONCE else math.inf
             top = bsd(problem, ranking, budget) if fits else None
             if top is None:
-                self.notes[
+                self.note(
                     "Bitsets suit this table badly, so method='sdmap' did the search. The result is the same."
-                ] = None
+                )
             return top or sdmap(problem)
 
         by_bits = self.space.descriptions(self.depth) * each

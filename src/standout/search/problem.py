@@ -6,15 +6,12 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
-from numpy.typing import NDArray
 
+from standout.execution.arrays import Floats, Ints
 from standout.patterns.conditions import Condition
 from standout.search.rows import Partition, Rows
 from standout.search.space import Space
 from standout.search.top import Top
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
 
 
 class Objective(Protocol):

@@ -3,17 +3,13 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
+from standout.execution.arrays import Ints
 from standout.execution.kernel import lean_kernel, step
 from standout.execution.machine import claim, peek
 from standout.search.choices import NOT, RANGE, packed, path_cost, unpacked
 from standout.search.counting import NONE, Plan
 from standout.search.top import Top, bar, offer
 from standout.targets.ranking import Ranking, gate_needed, plain, weight
-
-Ints = NDArray[np.int64]
 
 
 class Menu(NamedTuple):

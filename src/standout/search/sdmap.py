@@ -92,9 +92,8 @@ class _Search:
         if ranking and (problem.depth > 3 or (problem.depth > 1 and work > _WORK_FOR_BOUNDS)):
             edges = _TIER_EDGES * ranking.deviation
             extremes = np.array(problem.rows.each(_assign_tiers, edges))
-            edges = np.concatenate([[extremes.max()], edges, [extremes.min()]]).clip(
-                extremes.min(), extremes.max()
-            )
+            low, high = extremes.min(), extremes.max()
+            edges = np.concatenate([[high], edges, [low]]).clip(low, high)
             self.tiers = edges[1:].copy(), edges[:-1].copy()
         axes, last = self.space.axes, _column_order(self.space)[-1]
         # The last column never splits a table, so its ranges are never listed.
@@ -152,12 +151,11 @@ class _Search:
         """Offer the parent's children, and return those that are worth refining with their bounds."""
         space, tiers = self.space, self.tiers if goes_on else None
         plan = make_plan(space, [parent], np.array([[0, NONE, NONE, 0]]), columns)
-        by_tier = (
-            make_plan(space, [parent], np.array([[0, NONE, len(space.axes), 0]]), columns) if tiers else plan
-        )
-        tables = self.problem.rows.total(count_tables, by_tier).reshape(
-            TIERS if tiers else 1, plan.starts[-1], -1
-        )
+        counted = plan
+        if tiers:
+            counted = make_plan(space, [parent], np.array([[0, NONE, len(space.axes), 0]]), columns)
+        tables = self.problem.rows.total(count_tables, counted)
+        tables = tables.reshape(TIERS if tiers else 1, plan.starts[-1], -1)
         self._scan(plan, tables.sum(axis=0), self.menu)
         choices = self.splits[np.isin(unpack(self.splits)[0], columns) & goes_on]
         offsets = np.zeros(len(space.axes), np.int64)
@@ -186,9 +184,8 @@ class _Search:
         later = np.append(sizes[::-1].cumsum()[::-1][1:], 0)
         largest = sizes * later
         if levels == 3:
-            largest = np.maximum(
-                largest, sizes * np.append(np.maximum.accumulate(largest[::-1])[::-1][1:], 0)
-            )
+            largest_later = np.append(np.maximum.accumulate(largest[::-1])[::-1][1:], 0)
+            largest = np.maximum(largest, sizes * largest_later)
         fits = largest <= _MAX_TABLE_CELLS
         passes = sum(math.comb(len(columns), length) for length in range(2, levels + 1))
         for jobs in self._batches(parent, columns, np.flatnonzero(fits[:-1]), levels, sizes, later):

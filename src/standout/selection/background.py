@@ -83,10 +83,10 @@ def stratify(searcher: Searcher, model: Model) -> int:
         used.add(column)
     if used:
         names = ", ".join(repr(searcher.space.axes[column].name) for column in sorted(used))
-        searcher.notes[
+        searcher.note(
             f"The baseline differs by {names}, so like rows were compared with like. To see differences "
             "that come only from mixing them, use diverse=False and alpha=None."
-        ] = None
+        )
     return count
 
 

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from standout.execution.arrays import Floats
 from standout.patterns.conditions import Condition
 from standout.search.rows import Partition, Rows, only_reads
-from standout.selection.significance import from_student
+from standout.selection.significance import from_student, unskewed
 from standout.selection.units import Units
 from standout.table.column import Column
 from standout.targets.models.base import Estimate, Groups, Model, Profile, Statistic
@@ -61,9 +61,8 @@ class Layout(NamedTuple):
         if strata == 1:
             return self
         counts = rows.total(_stratum_counts, self.split, (len(self.side), strata))
-        keys = np.where(counts >= _STRATUM_ROWS, np.arange(1, strata + 1), 0) + self.side[:, None] * (
-            strata + 1
-        )
+        own_fit = np.where(counts >= _STRATUM_ROWS, np.arange(1, strata + 1), 0)
+        keys = own_fit + self.side[:, None] * (strata + 1)
         used = np.unique(keys[counts > 0])
         return Layout(replace(self.split, merged=used.searchsorted(keys)), used // (strata + 1))
 
@@ -129,9 +128,9 @@ class Tester:
         difference = float(factors @ value)
         if abs(difference) <= 1e-11 * (np.abs(factors) @ np.abs(value)):
             return 0.0
-        t, skew = difference / math.sqrt(max(variance, 1e-24 * difference**2)), min(skew, 0.0)
-        if t > 0:  # Hall's transformation, where skew would flatter t.
-            t = max(t + skew * t**2 / 3 + skew**2 * t**3 / 27 + skew / 6, _LEAST_AFTER_SKEW * t)
+        t = difference / math.sqrt(max(variance, 1e-24 * difference**2))
+        if t > 0:
+            t = max(unskewed(t, skew), _LEAST_AFTER_SKEW * t)
         return from_student(t, freedom)
 
 

@@ -52,12 +52,7 @@ class Discovery:
     @cached_property
     def scorer(self) -> Scorer | None:
         quality = self.goals.quality
-        if (
-            isinstance(quality, Formula)
-            and self.drivers
-            and not self.goals.diverse
-            and self.goals.alpha is None
-        ):
+        if isinstance(quality, Formula) and self.drivers and self.goals.is_textbook:
             raise InputError(f"adjust_for has no effect on the textbook top k by {quality.name!r}.")
         return Scorer(self.mean, quality, self.goals.direction) if isinstance(quality, Formula) else None
 
@@ -73,9 +68,9 @@ class Discovery:
             # The search rescales what is left, so it would take rounding errors for a signal.
             if is_perfect(expected, target):
                 what = "the target" if mean.value is None else value_text(mean.value)
-                note = f"The columns of adjust_for predict {what} exactly in every row, which leaves nothing"
-                self.searcher.notes[f"{note} to find. A copy of the target or an identifier does that."] = (
-                    None
+                self.searcher.note(
+                    f"The columns of adjust_for predict {what} exactly in every row, which leaves nothing "
+                    "to find. A copy of the target or an identifier does that."
                 )
                 return [], None
         sign = textbook.search_sign(mean, goals)
@@ -84,14 +79,14 @@ class Discovery:
         found = self._measured(filters.filtered(selection.picks, mean, goals), sign)
         miss = selection.closest_miss
         return (
-            [each for each in found if self._good_enough(each.subgroup.quality)],
+            [each for each in found if goals.is_good_enough(each.subgroup.quality)],
             self._measured([replace(miss, z=math.nan)], sign)[0] if miss and not selection.picks else None,
         )
 
     def _select(self, first_cells: int) -> Selection:
         searcher, mean, goals = self.searcher, self.mean, self.goals
         k, judge = filters.candidates_needed(goals), None
-        if goals.diverse or goals.alpha is not None:
+        if not goals.is_textbook:
             judge = MeanJudge(
                 mean, goals, first_cells, self.units, mean.overall.binary and not self.drivers, self.scorer
             )
@@ -113,7 +108,7 @@ class Discovery:
             if len(picks) == k or len(selection.picks) < count or searcher.out_of_time():
                 return replace(selection, picks=picks)
             if count >= _MOST_RELEVANT_CANDIDATES:
-                searcher.notes[f"Only {len(picks)} of the best {count:,} subgroups are undominated."] = None
+                searcher.note(f"Only {len(picks)} of the best {count:,} subgroups are undominated.")
                 return replace(selection, picks=picks)
             count *= 4
 
@@ -121,11 +116,7 @@ class Discovery:
         if self.goals.min_quality is None:
             return True
         (size,), (total,) = self.mean.measure([conditions])
-        return self._good_enough(self._quality(conditions, int(size), total / size))
-
-    def _good_enough(self, quality: float) -> bool:
-        least = self.goals.min_quality
-        return least is None or quality >= least - 1e-9 * abs(least)
+        return self.goals.is_good_enough(self._quality(conditions, int(size), total / size))
 
     def _quality(self, conditions: Sequence[Condition], size: int, level: float) -> float:
         if self.scorer:
@@ -140,6 +131,7 @@ class Discovery:
             if self.drivers:
                 expected = level - sign * float(mean.rows.total(_sum_values, pick.conditions)[0]) / size
             is_high = level > expected if level != expected else sign > 0
+            is_tested = not math.isnan(pick.z)
             subgroup = Subgroup(
                 conditions=pick.conditions,
                 size=size,
@@ -149,18 +141,12 @@ class Discovery:
                 direction="high" if is_high else "low",
                 value=mean.value,
                 p_value=pick.p_value,
-                interval=None
-                if math.isnan(pick.z)
-                else interval(pick, size, level, expected, mean, self.units),
+                interval=interval(pick, size, level, expected, mean, self.units) if is_tested else None,
                 contributions=parts,
                 expected=mean.in_units(expected) if self.drivers else None,
             )
-            by_rank = self.goals.diverse or self.goals.alpha is not None
-            found.append(
-                Found(
-                    subgroup, pick.rank if by_rank and not self.goals.quality_is_named else subgroup.quality
-                )
-            )
+            by_quality = self.goals.is_textbook or self.goals.quality_is_named
+            found.append(Found(subgroup, subgroup.quality if by_quality else pick.rank))
         return found
 
 

@@ -29,6 +29,14 @@ class Goals:
     def sign(self) -> int:
         return -1 if self.direction == "low" else 1
 
+    @property
+    def is_textbook(self) -> bool:
+        return not self.diverse and self.alpha is None
+
+    def is_good_enough(self, quality: float) -> bool:
+        least = self.min_quality
+        return least is None or quality >= least - 1e-9 * abs(least)
+
     def p_value(self, log_tail: float, cost: float) -> float:
         """A description's own tail probability, corrected for the search."""
         return math.exp(min(log_tail + cost + math.log(self.families), 0.0))

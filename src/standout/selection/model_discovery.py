@@ -14,7 +14,7 @@ from standout.search.methods import Searcher
 from standout.search.model import Fitted, ModelObjective, RescoredObjective
 from standout.selection import rounds, textbook
 from standout.selection.contrasts import Layout, Tester
-from standout.selection.contributions import MOST_CONDITIONS, shapley
+from standout.selection.contributions import MOST_CONDITIONS, shapley, subsets_of
 from standout.selection.goals import Goals, Pick, Selection
 from standout.selection.intervals import selected_reach
 from standout.selection.model_judge import ModelJudge
@@ -66,7 +66,7 @@ class Measurer:
     def detailed(self, subgroups: Sequence[Subgroup]) -> list[Subgroup]:
         """The same, and the first few with what their charts need."""
         first, figures = subgroups[:MOST_SUBGROUPS], self.fitted.model.figures
-        subsets = [_subsets(each.conditions) for each in first]
+        subsets = [[part for part in subsets_of(each.conditions) if part] for each in first]
         places = {subset: place for place, subset in enumerate({part for own in subsets for part in own})}
         inside, outside = self.fitted.sides(list(places))
         gains = self.fitted.model.statistic(inside, self.fitted.whole) - self.baseline
@@ -108,13 +108,12 @@ def discover(searcher: Searcher, measurer: Measurer, goals: Goals) -> tuple[list
     """The subgroups, and the closest miss."""
 
     def is_good(subgroup: Subgroup) -> bool:
-        least = goals.min_quality
-        return least is None or subgroup.quality >= least - 1e-9 * abs(least)
+        return goals.is_good_enough(subgroup.quality)
 
     def wanted(conditions: Sequence[Condition]) -> bool:
         return any(map(is_good, measurer.subgroups([Pick(tuple(conditions), 0.0)])))
 
-    if goals.diverse or goals.alpha is not None:
+    if not goals.is_textbook:
         named = measurer.quality if goals.quality_is_named else None
         # A round sees only what is left unexplained, where the statistic itself has no meaning.
         named = ModelQuality("difference") if named and named.figure == "statistic" else named
@@ -142,13 +141,3 @@ def _top_k(searcher: Searcher, measurer: Measurer, goals: Goals) -> Selection:
     merges = goals.direction == "both" or isinstance(fitted.model, Profile)
     hits = searcher.top(objective, goals.k, merges_complements=merges, once=True, priced=False)
     return textbook.tuned_picks(searcher, objective, hits, merges)
-
-
-def _subsets(conditions: tuple[Condition, ...]) -> list[tuple[Condition, ...]]:
-    """All that are not empty, in the order of their bits; or only the whole, if there are too many."""
-    if len(conditions) > MOST_CONDITIONS:
-        return [conditions]
-    subsets: list[tuple[Condition, ...]] = [()]
-    for condition in conditions:
-        subsets += [(*subset, condition) for subset in subsets]
-    return subsets[1:]

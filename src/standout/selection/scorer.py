@@ -7,9 +7,9 @@ from functools import partial
 from operator import attrgetter
 
 import numpy as np
-from numpy.typing import NDArray
 
 from standout.errors import InputError
+from standout.execution.arrays import Floats, Ints
 from standout.patterns.conditions import Condition
 from standout.search.cuts import Distribution, fine_grid
 from standout.search.mean import Mean, load_statistics
@@ -20,8 +20,6 @@ from standout.selection.polish import description_sums
 from standout.targets.formulas import Counts, Formula
 from standout.targets.ranking import Ranking
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
 Descriptions = Sequence[Sequence[Condition]]
 
 _FIRST_PLACE = 2  # The tally and the searched value come before the formula's statistics.

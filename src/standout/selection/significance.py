@@ -40,6 +40,12 @@ def from_student(t: float, freedom: float) -> float:
     return math.copysign(math.sqrt((freedom - 0.5) * math.log1p(t * t / freedom)), t)
 
 
+def unskewed(t: float, skew: float) -> float:
+    """Hall's transformation, which lowers a t that skew would flatter."""
+    skew = min(skew, 0.0)
+    return float(t + skew * t**2 / 3 + skew**2 * t**3 / 27 + skew / 6)
+
+
 def shuffle_z(cells: Cells, scores: Floats, inside: Floats) -> float:
     """How rare so high a sum of scores is if the rows of each cell were dealt out at random.
 
@@ -50,13 +56,8 @@ def shuffle_z(cells: Cells, scores: Floats, inside: Floats) -> float:
     mixed = (taken > 0) & (taken < sizes)
     kept = mixed[cells.cell]
     cell = (mixed.cumsum() - 1)[cells.cell[kept]]
-    counts, scores, inside, sizes, taken = (
-        cells.counts[kept],
-        scores[kept],
-        inside[kept],
-        sizes[mixed],
-        taken[mixed],
-    )
+    counts, scores, inside = cells.counts[kept], scores[kept], inside[kept]
+    sizes, taken = sizes[mixed], taken[mixed]
     variances = np.bincount(cell, counts * scores**2, len(sizes)) * taken / sizes * (1 - taken / sizes)
     if not variances.sum() > 0:
         return 0.0
@@ -71,9 +72,8 @@ def shuffle_z(cells: Cells, scores: Floats, inside: Floats) -> float:
         misses, weights = inside - counts * chances, counts * chances * (1 - chances) + 1e-12
         totals = np.bincount(cell, weights)
         centred = scores - (np.bincount(cell, weights * scores) / totals)[cell]
-        move = (np.bincount(cell, misses) / totals)[cell] + centred * (misses @ centred) / (
-            weights @ centred**2
-        )
+        intercepts = np.bincount(cell, misses) / totals
+        move = intercepts[cell] + centred * (misses @ centred) / (weights @ centred**2)
         while (reached := likelihood(logits + move)) < best and np.abs(move).max() > 1e-6:
             move /= 2
         logits, gain, best = logits + move, reached - best, max(best, reached)
@@ -86,8 +86,7 @@ def shuffle_z(cells: Cells, scores: Floats, inside: Floats) -> float:
 
 def contrast(cells: Cells, sums: Floats, inside: Floats, sign: int) -> tuple[Sample, Sample]:
     """Two samples, from the rows inside and outside, whose sums add up to 0 if the means do not differ."""
-    shares = (np.bincount(cells.cell, inside[0]) / np.bincount(cells.cell, cells.counts))[cells.cell]
-    means, spreads = cells.values - cells.centred(cells.values), cells.spreads()
+    shares, means, spreads = cells.shares(inside[0]), cells.means(), cells.spreads()
     samples = []
     for (counts, totals), factor in ((inside, 1 - shares), (sums - inside, -shares)):
         kept = (counts > 0) & (factor != 0)
@@ -97,13 +96,11 @@ def contrast(cells: Cells, sums: Floats, inside: Floats, sign: int) -> tuple[Sam
 
 
 def welch_z(inside: Sample, outside: Sample) -> float:
-    """Welch's t, lowered by Hall's transformation where skew would flatter it."""
+    """Welch's t, `unskewed`."""
     total, squares, cubes = np.add(inside.moments(), outside.moments())
     if not squares > 0:
         return math.copysign(math.inf, total) if total else 0.0
-    t = total / math.sqrt(squares)
-    skew = min(cubes / squares**1.5, 0.0)
-    return float(t + skew * t**2 / 3 + skew**2 * t**3 / 27 + skew / 6)
+    return unskewed(total / math.sqrt(squares), cubes / squares**1.5)
 
 
 def likelihood_z(inside: Sample, outside: Sample, lowest: float) -> float:

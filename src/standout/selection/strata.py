@@ -38,6 +38,14 @@ class Cells(NamedTuple):
         # What rounding leaves of a cell with one value must not look like a difference.
         return np.where(np.abs(residuals) > 1e-13 * np.abs(values), residuals, 0.0)
 
+    def means(self) -> Floats:
+        """Each atom's cell's mean."""
+        return self.values - self.centred(self.values)
+
+    def shares(self, inside: Floats) -> Floats:
+        """The share of each atom's cell that lies in a subgroup, given each atom's rows in it."""
+        return np.asarray(np.bincount(self.cell, inside) / np.bincount(self.cell, self.counts))[self.cell]
+
     def spreads(self) -> Floats:
         """Each atom's cell's standard deviation, drawn towards the common one."""
         squares = np.bincount(self.cell, self.counts * self.centred(self.clipped) ** 2)
@@ -80,7 +88,7 @@ class Strata:
 
     def exact_residuals(self) -> Callable[[Partition], Floats]:
         """A function that gives each row of a partition its own value, less its cell's mean."""
-        return partial(_less, self.cells.values - self.cells.centred(self.cells.values))
+        return partial(_less, self.cells.means())
 
     def _keep(self, cell: Ints, start: Ints, sums: Floats) -> None:
         used = sums[0] > 0

@@ -1,17 +1,16 @@
-"""Cortana's two ways to pick from a long list."""
+"""The pattern team: the few of a long list that tell the rows apart best."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
+from standout.execution.arrays import Floats
 from standout.execution.kernel import lean_kernel
 from standout.execution.machine import lowest_bit
 from standout.patterns.conditions import Condition
 from standout.search.rows import Partition, Rows
 from standout.selection.goals import Pick
-
-Floats = NDArray[np.float64]
 
 
 def pattern_team(picks: list[Pick], rows: Rows, k: int) -> list[Pick]:

@@ -22,6 +22,7 @@ def top_k(
     if scale.deviation == 0:
         return Selection()
     both, is_chi2 = goals.direction == "both", quality.name == "chi2"
+    is_unsigned_lift = both and quality.name == "lift" and not adjusted
     ranking = Ranking(
         rows.size,
         rows.count_bits,
@@ -31,9 +32,7 @@ def top_k(
         goals.min_size,
         goals.max_size,
         goals.min_positives,
-        offset=(mean.level + mean.centre) * scale.factor
-        if both and quality.name == "lift" and not adjusted
-        else 0.0,
+        offset=(mean.level + mean.centre) * scale.factor if is_unsigned_lift else 0.0,
         margin=quality.margin(overall),
     )
     floor = -math.inf
@@ -74,7 +73,5 @@ def tuned_picks(searcher: Searcher, objective: Objective, hits: list[Hit], both:
 
 def search_sign(mean: Mean, goals: Goals) -> int:
     """Whether a higher mean gives a higher quality. Against a negative mean, a lower one has more lift."""
-    flips = (
-        goals.quality.name == "lift" and mean.overall.mean < 0 and not goals.diverse and goals.alpha is None
-    )
+    flips = goals.quality.name == "lift" and mean.overall.mean < 0 and goals.is_textbook
     return -goals.sign if flips and goals.direction != "both" else goals.sign

@@ -43,7 +43,7 @@ class Units:
         self, cells: Cells, scores: Floats, conditions: Sequence[Condition], inside: Floats
     ) -> float:
         """How many times larger the variance of the subgroup's contrast is than for independent rows."""
-        shares = _shares(cells, inside)
+        shares = cells.shares(inside)
         squares = inside @ (1 - shares)
         correlation = self.correlation(cells, scores)
         together = np.square(self._sums(partial(_membership, shares, conditions))).sum()
@@ -51,8 +51,8 @@ class Units:
 
     def robust_z(self, cells: Cells, conditions: Sequence[Condition], inside: Floats) -> float:
         """The cluster-robust t of the subgroup's contrast, as a normal deviate."""
-        shares, weights = _shares(cells, inside), 1 / cells.spreads()
-        means = cells.values - cells.centred(cells.values)
+        shares, weights = cells.shares(inside), 1 / cells.spreads()
+        means = cells.means()
         parts = self._sums(partial(_contrast, shares, conditions, means, weights))
         leverages = self._sums(partial(_leverage, shares, conditions, weights))
         if not leverages.sum() > 0:
@@ -76,15 +76,10 @@ class Units:
         return self.rows.total(_unit_sums, source, self.column, self.count)
 
 
-def _shares(cells: Cells, inside: Floats) -> Floats:
-    return np.asarray(np.bincount(cells.cell, inside) / np.bincount(cells.cell, cells.counts))[cells.cell]
-
-
 @only_reads
 def _unit_sums(partition: Partition, source: Source, column: str, count: int) -> Floats:
-    return np.bincount(partition.columns[column].values, partition.weighted(source(partition)), count).astype(
-        np.float64
-    )
+    units = partition.columns[column].values
+    return np.bincount(units, partition.weighted(source(partition)), count).astype(np.float64)
 
 
 def _ones(partition: Partition) -> Floats:

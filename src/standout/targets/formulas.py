@@ -12,13 +12,12 @@ from numbers import Real
 from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from standout.errors import InputError
+from standout.execution.arrays import Floats
 from standout.targets.qualities import Overall, Quality
 from standout.targets.ranking import Z
 
-Floats = NDArray[np.float64]
 Extra = Literal["squares", "ranks", "gains", "median"]
 
 

@@ -13,13 +13,10 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from standout.execution.arrays import Floats, Ints
 from standout.execution.kernel import lean_kernel, step
 from standout.targets.surprise import FLAT, surprise
-
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float64]
 
 Z = math.inf
 """Stands in `Ranking.exponent` for z, which is no power of the size."""
