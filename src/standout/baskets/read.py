@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import chain, count
 from numbers import Integral
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,11 +15,10 @@ from standout.baskets.basket_file import parse_baskets
 from standout.baskets.layout import AS_IT_IS, OneHotError
 from standout.baskets.transactions import Baskets, from_codes, from_labels
 from standout.errors import InputError, unknown
+from standout.table.files import STRUCTURED_SUFFIXES, suffix
 from standout.table.forks import require_polars
 from standout.table.options import named_separator
 from standout.table.text import read_text
-
-_TABLE_FILES = (".parquet", ".pq", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".arff")
 
 
 def read_baskets(
@@ -68,7 +68,7 @@ def read_baskets(
 
 
 def _is_table_file(path: str | os.PathLike[str]) -> bool:
-    return os.fspath(path).lower().removesuffix(".gz").endswith(_TABLE_FILES)
+    return suffix(Path(path)) in STRUCTURED_SUFFIXES
 
 
 def _from_one_hot_text(path: Any, reading: dict[str, Any]) -> Baskets:

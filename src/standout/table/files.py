@@ -18,7 +18,8 @@ from standout.table.grid import Part
 from standout.table.names import listed
 from standout.table.text import decode, read_bytes
 
-_SUFFIXES = {".csv", ".tsv", ".tab", ".parquet", ".pq", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".arff"}
+STRUCTURED_SUFFIXES = {".parquet", ".pq", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".arff"}
+_SUFFIXES = {".csv", ".tsv", ".tab", *STRUCTURED_SUFFIXES}
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _ARFF_START = re.compile(r"(?:\s*%.*\n)*\s*@relation\s", re.IGNORECASE)
 
