@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
+from standout.targets.wilson import PLAIN_Z, wilson
+
 Figures = dict[str, NDArray[np.float64]]
 
 _UPPER = 0.975
@@ -27,13 +29,12 @@ def compare_shares(
 
     sizes, counts = _sums(cells, n_parts, weights), _sums(cells, n_parts, weights * hits)
     n, total, positives = sizes[:, 1], sizes.sum(axis=1), counts.sum(axis=1)
-    share, z = counts[:, 1] / n, special.ndtri(_UPPER)
-    centre, half = n * share + z * z / 2, z * np.sqrt(n * share * (1 - share) + z * z / 4)
+    share = counts[:, 1] / n
     if direction == "high":
         p_value = hypergeom.sf(counts[:, 1] - 1, total, positives, n)
     else:
         p_value = hypergeom.cdf(counts[:, 1], total, positives, n)
-    low, high = np.clip([centre - half, centre + half] / (n + z * z), 0, 1)
+    low, high = np.clip([wilson(share, n, z) for z in (-PLAIN_Z, PLAIN_Z)], 0, 1)
     return _figures(sizes, share, positives / total, (low, high), p_value)
 
 

@@ -12,9 +12,9 @@ from standout.patterns.conditions import Conditions
 from standout.search.mean import Mean
 from standout.search.rows import Partition, Rows
 from standout.table.column import Column
+from standout.targets.wilson import PLAIN_Z, wilson
 
 ALPHA = 0.05
-PLAIN_Z = 1.959963984540054
 
 
 @dataclass(frozen=True)
@@ -48,8 +48,7 @@ class Heat:
         sizes, overall = np.maximum(sums[0], 1), self.mean.overall
         means = sums[1] / sizes
         if overall.binary:
-            reach = z * np.sqrt(np.maximum(sums[1] * (1 - means), 0) + z * z / 4)
-            bounds = (self.sign * (sums[1] + z * z / 2) - reach) / (sizes + z * z)
+            bounds = self.sign * wilson(means, sizes, -self.sign * z)
         else:
             variances = (sums[2] - sums[1] * means) / np.maximum(sizes - 1, 1)
             least = math.ldexp(overall.deviation, -self.mean.power) ** 2

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from standout.hotspots.describing import Candidate
-from standout.hotspots.heat import ALPHA, PLAIN_Z, Heat
+from standout.hotspots.heat import ALPHA, Heat
 from standout.patterns.conditions import Conditions, Equals
 from standout.patterns.subgroup import Subgroup
 from standout.search.rows import Partition
@@ -17,6 +17,7 @@ from standout.selection.goals import Goals, Pick
 from standout.selection.intervals import interval
 from standout.selection.judge import MeanJudge
 from standout.selection.significance import log_tail
+from standout.targets.wilson import PLAIN_Z
 
 
 @dataclass(frozen=True)

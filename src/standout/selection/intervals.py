@@ -12,9 +12,9 @@ from standout.search.rows import Partition, only_reads
 from standout.selection.goals import Pick
 from standout.selection.significance import log_tail
 from standout.selection.units import Units
+from standout.targets.wilson import PLAIN_Z, wilson
 
 _TAIL = 0.025
-_PLAIN_Z = 1.959963984540054
 
 
 def interval(
@@ -26,11 +26,11 @@ def interval(
         units.effective_size(pick.conditions, level, size, squares) if units else (size, size - 1)
     )
     near = selected_reach(pick.z, pick.needed_z)
-    reaches = (-near, _PLAIN_Z) if level > expected else (-_PLAIN_Z, near)
+    reaches = (-near, PLAIN_Z) if level > expected else (-PLAIN_Z, near)
     # The test has already ruled out the expected mean and all beyond it.
     least, most = (expected, math.inf) if level > expected else (-math.inf, expected)
     if mean.overall.binary:
-        low, high = (_wilson(level, effective, reach) for reach in reaches)
+        low, high = (float(wilson(level, effective, reach)) for reach in reaches)
         return max(min(low, level), least, 0.0), min(max(high, level), most, 1.0)
     variance = math.ldexp(mean.overall.deviation, -mean.power) ** 2
     if squares < 1e-24 * variance * size:
@@ -47,16 +47,12 @@ def selected_reach(z: float, needed: float) -> float:
 
     It never takes more than `needed`, which covers every description at once.
     """
-    low, high = _PLAIN_Z, max(needed, _PLAIN_Z)
+    low, high = PLAIN_Z, max(needed, PLAIN_Z)
     for _ in range(20):
         middle = (low + high) / 2
         too_short = log_tail(middle) - log_tail(max(middle - (z - needed), -20)) > math.log(_TAIL)
         low, high = (middle, high) if too_short else (low, middle)
     return high
-
-
-def _wilson(share: float, size: float, z: float) -> float:
-    return (size * share + z * z / 2 + z * math.sqrt(size * share * (1 - share) + z * z / 4)) / (size + z * z)
 
 
 def _student(z: float, freedom: float) -> float:

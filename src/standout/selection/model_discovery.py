@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from statistics import NormalDist
 
 import numpy as np
 
@@ -20,8 +19,7 @@ from standout.selection.intervals import selected_reach
 from standout.selection.model_judge import ModelJudge
 from standout.targets.models.base import Profile, Statistic
 from standout.targets.models.qualities import ModelQuality
-
-_PLAIN_Z = NormalDist().inv_cdf(0.975)
+from standout.targets.wilson import PLAIN_Z
 
 
 @dataclass(frozen=True)
@@ -81,7 +79,7 @@ class Measurer:
 
     @np.errstate(all="ignore")
     def interval(
-        self, conditions: Sequence[Condition], reaches: tuple[float, float] = (-_PLAIN_Z, _PLAIN_Z)
+        self, conditions: Sequence[Condition], reaches: tuple[float, float] = (-PLAIN_Z, PLAIN_Z)
     ) -> tuple[float, float] | None:
         """The statistic, so many robust standard errors each way. A distance has no interval."""
         model, layout = self.fitted.model, Layout.of(conditions, 1)
@@ -101,7 +99,7 @@ class Measurer:
 
     def _selected_interval(self, pick: Pick, difference: float) -> tuple[float, float] | None:
         near = selected_reach(pick.z, pick.needed_z)
-        return self.interval(pick.conditions, (-near, _PLAIN_Z) if difference > 0 else (-_PLAIN_Z, near))
+        return self.interval(pick.conditions, (-near, PLAIN_Z) if difference > 0 else (-PLAIN_Z, near))
 
 
 def discover(searcher: Searcher, measurer: Measurer, goals: Goals) -> tuple[list[Subgroup], Subgroup | None]:

@@ -1,6 +1,5 @@
 """Where a classifier's score ranks the two classes better or worse."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -15,6 +14,7 @@ from standout.targets.models.pairs import Moments
 from standout.targets.models.regression import Slope
 from standout.targets.models.variables import Variable, counted, named, number, require_varying
 from standout.targets.outcome import numbers
+from standout.targets.wilson import wilson
 
 _SEARCH_BINS, _MOST_EXACT_BINS = 12, 32
 _TEST_CELLS, _FEWEST_TEST_BINS = 100_000, 256
@@ -108,8 +108,7 @@ class Area(Statistic):
     def limit(self, value: float, variance: float, weight: float, reach: float) -> float:
         """Wilson's interval, for as many trials as the variance implies."""
         size = value * (1 - value) / variance if variance > 0 and 0 < value < 1 else weight
-        half = reach * math.sqrt(size * value * (1 - value) + reach**2 / 4)
-        return (size * value + reach**2 / 2 + half) / (size + reach**2)
+        return float(wilson(value, size, reach))
 
     def influence(self, data: Floats, group: Groups, sums: Floats) -> tuple[Floats, Floats]:
         """DeLong's placements."""
