@@ -16,7 +16,8 @@ import tables
 from scenarios import Case, jaccard
 
 import standout
-from standout.selection import judge, significance, strata
+from standout.stats import significance
+from standout.targets.averages import judge, strata
 
 
 def search(case: Case, **options: object) -> tuple[standout.Findings, list[np.ndarray]]:

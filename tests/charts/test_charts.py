@@ -12,7 +12,7 @@ from scipy.spatial import ConvexHull
 import standout
 from standout import InputError
 from standout.present import embedding
-from standout.targets.roc import hull
+from standout.stats.roc import hull
 
 
 def drawn(chart):

@@ -12,7 +12,8 @@ from standout.execution.run import Run
 CALLEE = "from standout.execution.kernel import step\n@step\ndef answer():\n    return {}\n"
 CALLER = """
 from callee import answer
-from standout.execution.kernel import kernel, on_first_compile
+from standout.execution.kernel import kernel
+from standout.execution.kernel import on_first_compile
 @kernel
 def ask():
     return answer()

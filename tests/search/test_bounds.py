@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import standout
-from standout.targets.ranking import Ranking, Z
-from standout.targets.surprise import rate_table
+from standout.search.ranking import Ranking, Z
+from standout.search.surprise import rate_table
 
 UNIT = 2**30
 

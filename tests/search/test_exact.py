@@ -7,7 +7,8 @@ import pytest
 from small_tables import TEXTBOOK, brute_force, random_case
 
 import standout
-from standout.search import methods, rows, sdmap
+from standout.rows import partitions as rows
+from standout.search import methods, sdmap
 
 QUALITIES = ["z", "ps", "wracc", "bin", "gain", "lift", "relgain", "chi2", 0.3, 1.7, -0.5]
 

@@ -37,9 +37,9 @@ def run(
     """
     import polars as pl
 
-    from standout.api.findings import Findings
-    from standout.api.loading import load
+    from standout.loading import load
     from standout.patterns.mask import mask
+    from standout.subgroups.findings import Findings
 
     suffix = output.suffix.lower() if output else ""
     if output:

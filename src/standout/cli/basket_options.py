@@ -127,7 +127,7 @@ class Mining:
         if self.min_support is not None:
             options["min_support"] = number("--min-support", self.min_support)
         with compiling_notice(), connected(options.pop("scheduler", None)) as client:
-            from standout.api import baskets
+            from standout.baskets import find as baskets
 
             found = getattr(baskets, finder)(reading.read(file), client=client, **options)
         table = replace(found, notes=()).to_text(top) if output.format == "table" else None

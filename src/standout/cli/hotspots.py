@@ -97,7 +97,7 @@ def run(
     name, value = target_and_value(target, value, table.columns)
     options = (clustering or Clustering()).options(table.columns)
     with compiling_notice(), connected(scheduler) as client:
-        from standout.api.hotspots import find_hotspots
+        from standout.hotspots.find import find_hotspots
 
         found = find_hotspots(table, name, value, client=client, **options)
     output.show_findings(found)

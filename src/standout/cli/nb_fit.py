@@ -34,7 +34,7 @@ def run(
     plot
         Draw the data against the model in this PNG, SVG, PDF or HTML file.
     """
-    from standout.api.basket_model import fit_nb
+    from standout.baskets.model import fit_nb
     from standout.execution.files import replacing
 
     output = output or Output()

@@ -17,7 +17,7 @@ from standout.errors import InputError
 if TYPE_CHECKING:
     import polars as pl
 
-    from standout.api.findings import Findings
+    from standout.subgroups.findings import Findings
 
 OUTPUT = Group("Output", sort_key=8)
 _PYTHON_OPTION = re.compile(r"(?:(?<=with )|(?<=and ))([a-z_]+)=(?=[.,;]?(?:\s|$))")

@@ -10,7 +10,7 @@ from standout.cli.arguments import given, items
 from standout.errors import InputError
 
 if TYPE_CHECKING:
-    from standout.distributed.scan import Scan
+    from standout.rows.batches.scan import Scan
     from standout.table.column import Kind
     from standout.table.table import Table
 
@@ -60,7 +60,7 @@ class Reading:
 
     def open(self, file: str, on_workers: bool) -> "Table | Scan":
         """Read a file, unless the search should read it in batches."""
-        from standout.distributed.scan import Scan
+        from standout.rows.batches.scan import Scan
 
         scan = Scan(file, self.options())
         return scan if on_workers or scan.is_large else self.read(file)

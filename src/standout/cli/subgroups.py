@@ -166,7 +166,7 @@ def run(
     name, value = any_target(target, value, table.columns)
     options = (search or Search()).options(table.columns)
     with compiling_notice(), connected(scheduler) as client:
-        from standout.api.subgroups import find_subgroups
+        from standout.subgroups.find import find_subgroups
 
         found = find_subgroups(table, name, value, client=client, **options)
     output.show_findings(found)

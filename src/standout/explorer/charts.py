@@ -6,8 +6,8 @@ from typing import Any
 from standout.execution.run import Run
 from standout.explorer.focus import Focus
 from standout.explorer.search import Search
-from standout.search.rows import Rows
-from standout.selection.aggregating import aggregate
+from standout.rows.partitions import Rows
+from standout.subgroups.aggregating import aggregate
 
 _OF_ONE = ("distribution", "model", "contributions")
 

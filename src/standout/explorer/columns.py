@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from standout import figures
 from standout.explorer.paging import matching, page_of
 from standout.patterns.text import value_text
 from standout.patterns.values import DAY, to_value
-from standout.present import figures
 from standout.table.column import Column
 from standout.table.screening import skip_reason
 from standout.table.table import Table

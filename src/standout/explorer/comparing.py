@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from standout import figures
 from standout.explorer.focus import Focus
 from standout.patterns.text import condition_text
-from standout.present import figures
-from standout.search.rows import as_bits
+from standout.rows.partitions import as_bits
 
 
 def comparison(pinned: Sequence[Focus]) -> dict[str, Any]:

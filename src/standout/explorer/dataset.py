@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
+from standout import figures
 from standout.baskets.read import read_baskets
 from standout.baskets.transactions import Baskets
 from standout.errors import InputError, unknown
-from standout.present import figures
 from standout.table.read import read_table
 from standout.table.table import Table
 

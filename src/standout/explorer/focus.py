@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from standout.api.scoring import score_subgroup
+from standout import figures
 from standout.errors import InputError
 from standout.explorer.listings import listings
 from standout.explorer.moves import moves
@@ -20,9 +20,9 @@ from standout.patterns.parse import parse
 from standout.patterns.subgroup import Subgroup
 from standout.patterns.text import EVERYTHING, condition_text, describe, value_text
 from standout.patterns.values import coerce
-from standout.present import figures
 from standout.present.listing import listing, writer
 from standout.present.sentences import sentence
+from standout.subgroups.score import score_subgroup
 from standout.table.column import Value
 
 Status = Literal["significant", "chance", "found", "edited", "everything"]

@@ -1,9 +1,10 @@
 """A result's written tables, whichever miner made it."""
 
-from standout.api.findings import Findings
-from standout.api.hotspot_result import Hotspots
-from standout.present import hotspot_text, model_text
+from standout.hotspots import text as hotspot_text
+from standout.hotspots.result import Hotspots
+from standout.present import model_text
 from standout.present.listing import Listing, listing
+from standout.subgroups.findings import Findings
 
 
 def listings(found: Findings) -> tuple[Listing, Listing | None]:
@@ -13,7 +14,9 @@ def listings(found: Findings) -> tuple[Listing, Listing | None]:
 
 def glossary(result: object) -> dict[str, str]:
     """What each heading means, in the report's words."""
-    from standout.present.report import baskets, hotspots, subgroups
+    from standout.baskets import report as baskets
+    from standout.hotspots import report as hotspots
+    from standout.present.report import subgroups
 
     if not isinstance(result, Findings):
         return baskets.GLOSSARY

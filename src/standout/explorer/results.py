@@ -5,13 +5,13 @@ from typing import Any
 
 import polars as pl
 
+from standout.baskets import text as basket_text
 from standout.errors import InputError
 from standout.explorer.focus import mark
 from standout.explorer.listings import glossary, listings
 from standout.explorer.paging import page_of
 from standout.explorer.search import Search
 from standout.patterns.text import condition_text, value_text
-from standout.present import basket_text
 from standout.present.listing import Listing
 
 _PAGE = 50

@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
-from standout.api.findings import Findings
-from standout.api.scope import Scope
 from standout.baskets.read import read_baskets
 from standout.errors import InputError
 from standout.execution.kernel import on_first_compile
 from standout.explorer.dataset import BASKET_READING, Dataset
 from standout.explorer.miners import Miner
 from standout.explorer.targets import Target
+from standout.rows.scope import Scope
+from standout.subgroups.findings import Findings
 
 _BASKET_COLUMNS = ("transaction", "item")
 

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from standout.api.scope import Scope, find_scope
 from standout.errors import InputError, unknown
 from standout.explorer.columns import commonest
 from standout.patterns.text import value_text
 from standout.patterns.values import coerce, to_value
+from standout.rows.scope import Scope, find_scope
 from standout.table.column import Column, Value
 from standout.table.table import Table
 from standout.targets.outcome import MAX_CLASSES, numbers, read_outcome

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from standout.api.options import Options
-from standout.api.preparing import prepare
+from standout import figures
 from standout.execution.arrays import Floats, Ints
 from standout.execution.run import Run
 from standout.explorer.paging import matching, page_of
@@ -17,18 +16,19 @@ from standout.explorer.targets import PLAIN, Target
 from standout.patterns.conditions import Condition, Equals, Missing, Range, named_values
 from standout.patterns.mask import mask
 from standout.patterns.text import condition_text, value_text
-from standout.present import figures
 from standout.present.model_text import STATISTICS, capitalised
+from standout.rows.partitions import Partition
 from standout.search.axis import Axis
 from standout.search.choices import unpack
 from standout.search.counting import count_tables, histogram_plan
-from standout.search.mean import Mean, load_statistics
-from standout.search.model import Fitted
-from standout.search.rows import Partition
+from standout.search.ranking import Z
+from standout.subgroups.options import Options
+from standout.subgroups.prepare import prepare
 from standout.table.column import Value
 from standout.table.table import Table
-from standout.targets.qualities import Overall, Quality
-from standout.targets.ranking import Z
+from standout.targets.averages.average import Mean, load_statistics
+from standout.targets.averages.qualities import Overall, Quality
+from standout.targets.models.objective import Fitted
 
 _BINS = 6
 _PAGE = 12

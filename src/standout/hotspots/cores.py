@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from standout.patterns.conditions import Condition, Equals, Missing, Range
 from standout.patterns.values import roundest, to_value
+from standout.rows.partitions import Partition
 from standout.search.axis import Axis
-from standout.search.rows import Partition
 
 # Hot clusters often adjoin, and the hottest rows may lie where two or three of them meet.
 LEAST_PRECISION = 1 / 3

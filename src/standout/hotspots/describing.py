@@ -12,11 +12,11 @@ from standout.execution.run import Run
 from standout.hotspots.cores import LEAST_PRECISION, Cores
 from standout.hotspots.tree import Grower, Node, prune
 from standout.patterns.conditions import Conditions, Range
+from standout.rows.partitions import Partition, Rows, as_bits
 from standout.search.encoding import Rules, make_axis
 from standout.search.methods import Searcher
-from standout.search.rows import Partition, Rows, as_bits
+from standout.search.polish import Draft, Polisher
 from standout.search.space import Space
-from standout.selection.polish import Draft, Polisher
 from standout.table.column import Column
 
 LEAF_ROWS = 7

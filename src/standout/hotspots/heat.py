@@ -9,10 +9,10 @@ import numpy as np
 from standout.execution.arrays import Floats
 from standout.execution.run import Run
 from standout.patterns.conditions import Conditions
-from standout.search.mean import Mean
-from standout.search.rows import Partition, Rows
+from standout.rows.partitions import Partition, Rows
+from standout.stats.wilson import PLAIN_Z, wilson
 from standout.table.column import Column
-from standout.targets.wilson import PLAIN_Z, wilson
+from standout.targets.averages.average import Mean
 
 ALPHA = 0.05
 

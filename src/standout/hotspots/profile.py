@@ -9,7 +9,7 @@ import numpy as np
 
 from standout.execution.arrays import Floats
 from standout.hotspots.features import common_levels, positions
-from standout.search.rows import Partition, Rows
+from standout.rows.partitions import Partition, Rows
 from standout.table.column import Column, Value
 
 

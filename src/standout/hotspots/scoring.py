@@ -11,13 +11,13 @@ from standout.hotspots.describing import Candidate
 from standout.hotspots.heat import ALPHA, Heat
 from standout.patterns.conditions import Conditions, Equals
 from standout.patterns.subgroup import Subgroup
-from standout.search.rows import Partition
-from standout.selection import contributions
-from standout.selection.goals import Goals, Pick
-from standout.selection.intervals import interval
-from standout.selection.judge import MeanJudge
-from standout.selection.significance import log_tail
-from standout.targets.wilson import PLAIN_Z
+from standout.rows.partitions import Partition
+from standout.stats.significance import log_tail
+from standout.stats.wilson import PLAIN_Z
+from standout.targets.averages import contributions
+from standout.targets.averages.intervals import interval
+from standout.targets.averages.judge import MeanJudge
+from standout.targets.goals import Goals, Pick
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from standout import figures
 from standout.patterns.subgroup import Subgroup
 from standout.patterns.text import EVERYTHING, condition_text, printable, value_text
-from standout.present import figures, model_text
+from standout.present import model_text
 from standout.present.result import Result
 
 

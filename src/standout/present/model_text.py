@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
+from standout import figures
 from standout.patterns.subgroup import Subgroup, TargetInfo
 from standout.patterns.text import value_text
-from standout.present import figures
 from standout.present.result import Result
 
 # The heading of each kind's statistic, and what it means.

@@ -2,10 +2,11 @@
 
 from datetime import date, time
 
+from standout import figures
 from standout.patterns.conditions import Condition, Differs, Equals, Missing, OneOf, Range
 from standout.patterns.subgroup import Subgroup
 from standout.patterns.text import printable, value_text
-from standout.present import figures, model_text
+from standout.present import model_text
 from standout.present.result import Result
 from standout.table.column import Value
 

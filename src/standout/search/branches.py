@@ -15,8 +15,8 @@ from standout.execution.kernel import lean_kernel, step
 from standout.execution.machine import claim, lowest_bit, peek, popcount
 from standout.search.bitsets import Bitsets
 from standout.search.choices import path_cost, unpacked
+from standout.search.ranking import Ranking, plain, upper_bound
 from standout.search.top import Top, bar, offer
-from standout.targets.ranking import Ranking, plain, upper_bound
 
 _TIER_WORK = 25
 NEXT_BRANCH, GAVE_UP = range(2)

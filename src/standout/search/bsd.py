@@ -9,10 +9,10 @@ from standout.search.axis import MAX_RANGES
 from standout.search.bitsets import Bitsets, make_bitsets
 from standout.search.branches import GAVE_UP, NEXT_BRANCH, Stack, search_branches
 from standout.search.problem import Problem
+from standout.search.ranking import Ranking
 from standout.search.space import Space
 from standout.search.spreading import can_spread, spread
 from standout.search.top import Top
-from standout.targets.ranking import Ranking
 
 MAX_BYTES = 1 << 30
 _WORK_FOR_THREADS = 1.5e6

@@ -10,8 +10,8 @@ from standout.execution.arrays import Ints
 from standout.execution.kernel import lean_kernel, step
 from standout.execution.machine import add_pair
 from standout.patterns.conditions import Condition
+from standout.rows.partitions import Partition, only_reads
 from standout.search.choices import NOT, Path, unpacked
-from standout.search.rows import Partition, only_reads
 from standout.search.space import Space
 
 Codes = NDArray[np.unsignedinteger]

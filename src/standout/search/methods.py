@@ -5,16 +5,16 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from standout.rows.partitions import Rows
 from standout.search.beam import beam
 from standout.search.branches import step_work
 from standout.search.bsd import bsd, fits_bsd
 from standout.search.choices import Path
 from standout.search.problem import Objective, Problem, Rescoring
-from standout.search.rows import Rows
+from standout.search.ranking import Ranking
 from standout.search.sdmap import sdmap, sdmap_work
 from standout.search.space import Space
 from standout.search.top import Hit, Top, rounded
-from standout.targets.ranking import Ranking
 
 METHODS = ("auto", "bsd", "sdmap", "beam")
 MAX_LISTED = 100_000

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.patterns.conditions import Condition
-from standout.search.rows import Partition, Rows, only_reads
+from standout.rows.partitions import Partition, Rows, only_reads
 
 Description = Sequence[Condition]
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from standout.execution.arrays import Floats, Ints
 from standout.patterns.conditions import Condition
-from standout.search.rows import Partition, Rows
+from standout.rows.partitions import Partition, Rows
 from standout.search.space import Space
 from standout.search.top import Top
 

@@ -8,8 +8,8 @@ from standout.execution.kernel import lean_kernel, step
 from standout.execution.machine import claim, peek
 from standout.search.choices import NOT, RANGE, packed, path_cost, unpacked
 from standout.search.counting import NONE, Plan
+from standout.search.ranking import Ranking, gate_needed, plain, weight
 from standout.search.top import Top, bar, offer
-from standout.targets.ranking import Ranking, gate_needed, plain, weight
 
 
 class Menu(NamedTuple):

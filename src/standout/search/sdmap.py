@@ -14,16 +14,16 @@ from typing import TypeVar
 import numpy as np
 
 from standout.execution.arrays import Floats, Ints
+from standout.rows.partitions import Partition
 from standout.search.children import scan_alike
 from standout.search.choices import Path, unpack
 from standout.search.counting import NONE, Plan, choice_sums, count_tables, make_plan
 from standout.search.problem import Bounded, Problem
-from standout.search.rows import Partition
+from standout.search.ranking import Ranking
 from standout.search.scanning import Desk, Menu, scan_tables
 from standout.search.space import TIERS, Space, products
 from standout.search.spreading import can_spread, spread
 from standout.search.top import Top, needed_for
-from standout.targets.ranking import Ranking
 
 Branch = TypeVar("Branch")
 

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from standout.execution.run import Run
+from standout.rows.partitions import Rows
 from standout.search.problem import Problem, Share
-from standout.search.rows import Rows
+from standout.search.ranking import Ranking
 from standout.search.top import Top
 from standout.table.column import Column
-from standout.targets.ranking import Ranking
 
 Method = Callable[[Problem], Top | None]
 

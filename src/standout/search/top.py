@@ -13,7 +13,7 @@ from standout.execution.arrays import Floats, Ints
 from standout.execution.kernel import lean_kernel, step
 from standout.search.choices import Path, path_cost
 from standout.search.counting import NONE
-from standout.targets.ranking import Ranking, plain_needed, rank
+from standout.search.ranking import Ranking, plain_needed, rank
 
 # An entry's fields. From _LENGTH on, they are the keys that break a tie, lowest first.
 _FINGERPRINT, _TOTAL, _LENGTH, _IS_LOW, _MINUS_SIZE, _PATH = range(6)

@@ -91,7 +91,7 @@ def as_table(data: Any, kinds: Mapping[str, Kind] | None = None) -> Table:
     """Any kind of data as a table. `kinds` has new data read as the data behind a result was."""
     if isinstance(data, Table):
         table = data
-    elif _is(data, "standout.distributed.scan", "Scan"):
+    elif _is(data, "standout.rows.batches.scan", "Scan"):
         table = data.load()
     elif _is_path(data):
         from standout.table.files import read_files

@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import altair as alt
 
+from standout import figures
 from standout.patterns.aggregates import Spread
-from standout.present import figures
 from standout.present.charts import style
 from standout.present.charts.ladder import Ladder
 from standout.present.charts.scene import Scene

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import altair as alt
 
+from standout import figures
 from standout.patterns.subgroup import Subgroup
-from standout.present import figures
 from standout.present.charts import style
 from standout.present.charts.scene import Scene
 from standout.present.charts.style import Chart

@@ -5,10 +5,10 @@ from dataclasses import replace
 from numbers import Integral
 from typing import NamedTuple
 
+from standout import figures
 from standout.errors import InputError, unknown
 from standout.patterns.aggregates import FEWEST_ROWS, MOST_SUBGROUPS
 from standout.patterns.subgroup import Subgroup
-from standout.present import figures
 from standout.present.charts import style
 from standout.present.charts.contributions import contributions
 from standout.present.charts.distribution import distribution

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import altair as alt
 
+from standout import figures
 from standout.patterns.subgroup import Fit, ModelInfo
-from standout.present import figures, model_text
+from standout.present import model_text
 from standout.present.charts import style
 from standout.present.charts.ladder import Ladder, span
 from standout.present.charts.scene import Scene

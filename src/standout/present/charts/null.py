@@ -7,7 +7,7 @@ from typing import Protocol
 import altair as alt
 import numpy as np
 
-from standout.present import figures
+from standout import figures
 from standout.present.charts import style
 from standout.present.charts.ladder import span
 from standout.present.charts.style import Chart

@@ -2,7 +2,7 @@
 
 import altair as alt
 
-from standout.present import figures
+from standout import figures
 from standout.present.charts import style
 from standout.present.charts.ladder import Ladder
 from standout.present.charts.scene import Entry, Scene

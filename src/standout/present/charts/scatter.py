@@ -8,7 +8,7 @@ from standout.present.charts.ladder import span
 from standout.present.charts.plane import Dot, Extent, Plane
 from standout.present.charts.scene import Scene
 from standout.present.charts.style import Chart
-from standout.targets.roc import hull
+from standout.stats.roc import hull
 
 Point = tuple[float, float]
 

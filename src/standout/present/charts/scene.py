@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from standout import figures
 from standout.patterns.aggregates import Spread
 from standout.patterns.subgroup import Subgroup
 from standout.patterns.text import value_text
-from standout.present import figures, model_text
+from standout.present import model_text
 from standout.present.charts import style
 from standout.present.listing import description_parts, writer
 from standout.present.result import Result

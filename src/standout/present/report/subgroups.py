@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from functools import partial
 
+from standout import figures
 from standout.patterns.subgroup import Subgroup
 from standout.patterns.text import printable, value_text
-from standout.present import figures, model_text
+from standout.present import model_text
 from standout.present.charts import kinds
 from standout.present.listing import listing, statistic_name, writer
 from standout.present.report.page import CARD_WIDTH, SENTENCES, TABLE_ROWS, Card, Finding, Page

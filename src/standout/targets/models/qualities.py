@@ -7,8 +7,8 @@ import numpy as np
 
 from standout.errors import unknown
 from standout.execution.arrays import Floats
+from standout.targets.averages.names import find_quality
 from standout.targets.models.base import Comparison
-from standout.targets.names import find_quality
 
 NAMES = {"auto": "z", "z": "z", "difference": "difference", "statistic": "statistic"}
 

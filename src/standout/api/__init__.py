@@ -1,1 +1,0 @@
-"""The public calls: the one place that joins the other folders."""

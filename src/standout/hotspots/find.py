@@ -1,0 +1,268 @@
+"""`find_hotspots`."""
+
+from collections.abc import Sequence
+from numbers import Number, Real
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from standout.errors import InputError, unknown, whole_number
+from standout.execution.progress import Progress
+from standout.execution.run import Run
+from standout.figures import percent
+from standout.hotspots import fitting
+from standout.hotspots.clustering import fit_own
+from standout.hotspots.describing import Describer
+from standout.hotspots.features import SCALES, fit_feature, matrix
+from standout.hotspots.heat import Heat
+from standout.hotspots.model import Codes, Model
+from standout.hotspots.profile import profile
+from standout.hotspots.result import Hotspots
+from standout.hotspots.scoring import Scorer
+from standout.hotspots.weighting import weighted
+from standout.hotspots.wording import WAYS, Wording, leaves_for
+from standout.patterns.subgroup import Population, TargetInfo
+from standout.rows.opening import opened
+from standout.rows.partitions import Partition
+from standout.rows.scope import Scope, find_scope, is_name, target_column
+from standout.subgroups.aggregating import aggregate
+from standout.subgroups.notes import skip_note
+from standout.subgroups.options import Names, Options
+from standout.subgroups.prepare import candidate_columns
+from standout.table.column import Column
+from standout.table.names import distinct_names, listed
+from standout.table.read import column_from
+from standout.table.screening import skip_reason
+from standout.table.table import Table
+from standout.targets.averages.average import Mean
+from standout.targets.outcome import numbers, read_outcome
+
+if TYPE_CHECKING:
+    from standout.rows.batches.source import TableSample
+
+_RPART_COMPLEXITY = 0.01
+_MOST_PARTS = 100
+
+
+def find_hotspots(
+    data: object,
+    target: object,
+    value: object = None,
+    *,
+    clusters: object = 10,
+    columns: Names = None,
+    ignore: Names = None,
+    scale: Literal["auto", "standard", "none"] = "auto",
+    describe: Literal["auto", "tree", "search"] = "auto",
+    prune: bool | float = False,
+    depth: int = 4,
+    parts: int = 10,
+    direction: Literal["high", "low"] = "high",
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool | Progress | None = None,
+    client: object = None,
+) -> Hotspots:
+    """Cluster the rows without looking at the target, score each cluster by it, and describe the hot ones.
+
+    Parameters
+    ----------
+    data, target, value
+        As for `find_subgroups`. A target of more than two classes needs a `value`.
+    clusters
+        How many clusters k-means makes, or "auto". Or your own: a scikit-learn clusterer, an array with
+        a label for each row, or the name of a column of labels.
+    columns, ignore
+        The columns to cluster and describe by, or to leave out.
+    scale
+        "auto" takes the logarithm of skewed columns and then standardises, "standard" only standardises,
+        and "none" clusters the raw numbers.
+    describe
+        "search" gives the best rule for each cluster, and "tree" the path to every node of a decision tree.
+        "auto" gives the best rule for each hot cluster, and rules for the hottest parts of clusters.
+    prune
+        Prune the tree: True, or rpart's complexity parameter, such as 0.06.
+    depth
+        The most conditions in a rule.
+    parts
+        The most rules for parts of clusters that `describe="auto"` adds.
+    direction
+        Whether a high target is hot, or a low one.
+    seed, threads, progress
+        The same data and seed give the same result.
+    client
+        A Dask client, whose workers then read the data and score the clusters: see docs/large-data.md.
+    """
+    for name, given, known in (
+        ("scale", scale, SCALES),
+        ("describe", describe, WAYS),
+        ("direction", direction, ("high", "low")),
+    ):
+        if not isinstance(given, str) or given not in known:
+            raise unknown(f"{name} option", given, known)
+    options = Options(columns=columns, ignore=ignore, direction=direction, depth=depth, seed=seed)
+    wording = Wording(describe, _complexity(prune, describe), whole_number("parts", parts, 0, _MOST_PARTS))
+    is_own = not (isinstance(clusters, Number) or (isinstance(clusters, str) and clusters == "auto"))
+    with (
+        Run(threads, None, progress) as run,
+        Run(threads=1) as alone,
+        opened(data, target, options, run, client, ["A clustering of your own"] * is_own) as table,
+    ):
+        # A table that is read in batches is clustered by a sample of its rows.
+        sample = table.sample() if hasattr(table, "sample") else None
+        scope = find_scope(table, [target_column(table, target)], None, None)
+        info, notes = _outcome(scope.outcomes[0], value, is_name(target))
+        named = [clusters] if isinstance(clusters, str) and clusters != "auto" else []
+        reserved = [*([info.name] if info.is_column else []), *named]
+        source = _cluster_source(clusters, table, info)
+        used = _usable_columns(scope, sample, reserved, options, run, notes)
+        run.report("Clustering")
+        model, codes, describer = _cluster(used, source, scale, options, (run, alone), notes)
+
+        run.report("Describing the clusters")
+        own = distinct_names([*(column.name for column in used), "cluster"])[0][-1]
+        if sample:
+            rows, _ = scope.rows((), None, run)
+            rows.each(_assign, model, own)
+        else:
+            columns_and_clusters = [*used, Column(own, "number", codes)]
+            rows, _ = scope.rows(list(map(scope.cut, columns_and_clusters)), None, run)
+        mean = Mean(rows, info.value)
+        goals = Options(direction=direction).goals(rows.size, 1, 1, mean.overall.binary)
+        scorer = Scorer(Heat(mean, goals.sign), goals, own, model.labels)
+        rules, tried = wording.rules(describer, scorer, run, notes)
+        return Hotspots(
+            target=info,
+            population=Population(rows.size, mean.overall.mean),
+            exact=False,
+            subgroups=tuple(rules),
+            notes=[*table.notes, *scope.notes, *notes],
+            options={
+                "clusters": clusters if isinstance(clusters, str | Number) else None,
+                "columns": options.columns,
+                "ignore": options.ignore,
+                "direction": options.direction,
+                "depth": options.depth,
+                "seed": options.seed,
+                "scale": scale,
+                "describe": describe,
+                "prune": prune,
+                "parts": parts,
+                "quality": "heat",
+            },
+            kinds={each.name: each.kind for each in [*(scope.outcomes if info.is_column else ()), *used]},
+            aggregates=aggregate(rows, rules, rules, info.kind == "mean"),
+            rules_tried=tried,
+            scores=tuple(scorer.clusters()),
+            traits=tuple(profile(rows, describer.all_columns, own, list(scorer.members))),
+            model=model,
+            labels=None if sample and sample.height > len(codes) else model.named(codes),
+        )
+
+
+def _assign(partition: Partition, model: Model, name: str) -> None:
+    with Run(threads=1) as run:
+        codes = model.codes([partition.columns[each] for each in model.columns], run)
+    partition.add(Column(name, "number", codes))
+
+
+def _complexity(prune: object, describe: str) -> float:
+    if isinstance(prune, bool | np.bool_ | None):
+        prune = _RPART_COMPLEXITY if prune else 0.0
+    if not isinstance(prune, Real) or not 0 <= float(prune) <= 1:
+        raise InputError(f"prune must be True, False or a number from 0 to 1, not {prune!r}.")
+    if prune and describe == "search":
+        raise InputError("prune applies to the tree, which describe='search' does not grow.")
+    return float(prune)
+
+
+def _outcome(column: Column, value: object, is_column: bool) -> tuple[TargetInfo, list[str]]:
+    """The target as one share or mean, and a note if its value was chosen here."""
+    info, classes = read_outcome(column, value, is_column)
+    if info.kind != "classes":
+        return info, []
+    if len(classes) > 2:
+        raise InputError(f"Say which value of {info.name!r} is hot: {listed(map(str, classes))}.")
+    rarer = min(classes, key=lambda each: numbers(column, each).sum())
+    note = f"Counted {rarer!r}, the rarer value of {info.name!r}. To count the other, give it as the value."
+    return TargetInfo(info.name, "share", rarer, is_column), [note]
+
+
+def _cluster_source(clusters: object, table: Table, info: TargetInfo) -> Any:
+    """A number of clusters, None to choose one, a clusterer, or a column of labels."""
+    if isinstance(clusters, str):
+        if clusters == "auto":
+            return None
+        if clusters not in table.columns:
+            raise unknown("clusters option or column", clusters, ["auto", *table.columns])
+        if info.is_column and clusters == info.name:
+            raise InputError(f"Column {clusters!r} is the target, so it cannot also hold the clusters.")
+        return table.column(clusters)
+    if hasattr(clusters, "fit_predict"):
+        return clusters
+    if isinstance(clusters, Number):
+        return whole_number("clusters", clusters, 2, fitting.MAX_CLUSTERS)
+    if not hasattr(clusters, "__len__"):
+        raise InputError(
+            f"clusters must be a number, 'auto', labels, or a clusterer with fit_predict, not {clusters!r}."
+        )
+    labels = column_from("clusters", clusters)
+    if len(labels.values) != len(table):
+        raise InputError(f"clusters has {len(labels.values):,} labels, but the data has {len(table):,} rows.")
+    return labels
+
+
+def _usable_columns(
+    scope: Scope,
+    sample: "TableSample | None",
+    reserved: Sequence[str],
+    options: Options,
+    run: Run,
+    notes: list[str],
+) -> list[Column]:
+    names, skipped = candidate_columns(scope, reserved, options)
+    used = []
+    for column in [sample.columns[name] for name in names] if sample else scope.table.load(names, run):
+        reason = sample.skip_reason(column) if sample else skip_reason(column)
+        # A column that the user asked for by name takes part, whatever it looks like.
+        if reason and not (options.columns is not None and "looks like" in reason):
+            skipped.setdefault(reason, []).append(column.name)
+        else:
+            used.append(column)
+    remarks = [skip_note(reason, names) for reason, names in skipped.items()]
+    if not used:
+        raise InputError(" ".join(["There is no column to cluster.", *remarks]))
+    notes += remarks
+    return used
+
+
+def _cluster(
+    used: list[Column], source: Any, scale: str, options: Options, runs: tuple[Run, Run], notes: list[str]
+) -> tuple[Model, Codes, Describer]:
+    """The model, every row's cluster, and a sample to find rules on."""
+    (run, alone), model = runs, None
+    rows = fitting.sample_rows(used, options.seed)
+    sample = [column.take(rows) for column in used]
+    features = [fit_feature(column, scale) for column in sample]
+    if scale == "auto":
+        features = weighted(features, sample)
+    if source is None or isinstance(source, int):
+        model = fitting.k_means_model(features, sample, source, options.seed, run)
+        codes = model.codes(used, run)
+    else:
+        if not isinstance(source, Column):
+            source = column_from("clusters", fit_own(source, matrix(features, used), options.seed))
+        labels, codes = fitting.read_labels(source)
+    rows = fitting.with_every_cluster(rows, codes)
+    sample = [column.take(rows) for column in used]
+    describer = Describer(sample, codes[rows], options.depth_for(len(used)), alone)
+    if model is None:
+        model = fitting.imitation(
+            features, sample, labels, codes[rows], describer.tree(leaves_for(labels)), run
+        )
+        if (agreement := float(np.mean(model.codes(used, run) == codes))) < 1:
+            notes.append(
+                f"New rows are assigned by {'a decision tree' if model.leaves else 'the nearest centre'}, "
+                f"which gives {percent(agreement, 1)} of these rows their own cluster."
+            )
+    return model, codes, describer

@@ -1,0 +1,1 @@
+"""What the results of all miners share: their verbs, their saved form, and the code that repeats them."""

@@ -1,0 +1,36 @@
+"""The Python code that repeats a run."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from standout.patterns.subgroup import TargetInfo
+from standout.results.storage import plain
+
+_LINE = 88
+
+
+def python_call(function: Callable[..., Any], leading: Sequence[str], options: Mapping[str, Any]) -> str:
+    """A call with these first arguments, and the options that differ from their defaults."""
+    parameters = inspect.signature(function).parameters
+    arguments = [*leading] + [
+        f"{name}={value!r}"
+        for name, value in options.items()
+        # min_size=1 is a row, and 1.0 is all of them.
+        if name in parameters and repr(value) != repr(parameters[name].default)
+    ]
+    start = f"found = standout.{function.__name__}("
+    call = start + ", ".join(arguments) + ")"
+    if len(call) > _LINE:
+        call = start + "".join(f"\n    {argument}," for argument in arguments) + "\n)"
+    return f"import standout\n\n{call}"
+
+
+def target_arguments(target: TargetInfo) -> list[str]:
+    """A target that was an array is named `target`, since a result does not hold its values."""
+    name = f"target={target.name!r}" if target.is_column else "target=target"
+    if target.model and target.is_column:
+        settings = (f"{key}={plain(each)!r}" for key, each in target.model.settings.items())
+        arguments = ", ".join([*map(repr, target.model.columns), *settings])
+        name = f"target=standout.{target.model.kind}({arguments})"
+    return [name] if target.value is None else [name, f"value={plain(target.value)!r}"]

@@ -1,0 +1,1 @@
+"""The rows that a call is about, wherever they live."""

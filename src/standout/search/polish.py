@@ -1,0 +1,231 @@
+"""Make a description from the grid fit to print: drop what does not earn its place, and tune its cuts."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from standout.execution.arrays import Floats, Ints
+from standout.patterns.conditions import Condition, Differs, Range
+from standout.patterns.text import value_text
+from standout.patterns.values import roundest, to_number, to_value
+from standout.rows.partitions import Partition, Rows, only_reads
+from standout.search.cells import sums_by_bin
+from standout.search.choices import REFUNDS, Path, unpack
+from standout.search.counting import choice_sums, count_tables, histogram_plan
+from standout.search.problem import Objective, Rescoring
+from standout.search.space import Space
+from standout.table.column import Value
+
+End = Literal["low", "high"]
+
+# One move of a cut may at most halve or double the subgroup, so that it stays the one that was tested.
+_MOST_GROWTH = 2.0
+_RIVALS_MATTER = 30.0
+_CLOSE_RIVAL = 0.7
+
+
+class Term(NamedTuple):
+    column: int
+    condition: Condition
+    cost: float
+
+
+@dataclass(frozen=True)
+class Draft:
+    terms: tuple[Term, ...]
+
+    @classmethod
+    def of(cls, path: Path, space: Space) -> "Draft":
+        costs = space.choice_costs(np.array(path)).tolist()
+        return cls(
+            tuple(map(Term, (unpack(choice)[0] for choice in path), map(space.condition, path), costs))
+        )
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        return tuple(term.condition for term in self.terms)
+
+    @property
+    def cost(self) -> float:
+        return sum(term.cost for term in self.terms) - float(REFUNDS[len(self.terms)])
+
+    def shown(self, space: Space) -> tuple[Condition, ...]:
+        return tuple(space.axes[term.column].shown(term.condition) for term in self.terms)
+
+    def swapping(self, position: int, *terms: Term) -> "Draft":
+        return Draft((*self.terms[:position], *terms, *self.terms[position + 1 :]))
+
+
+@dataclass(frozen=True)
+class Polisher:
+    space: Space
+    rows: Rows
+    objective: Objective
+
+    def sums(self, draft: Draft) -> Ints:
+        return self.rows.total(description_sums, draft.conditions)
+
+    def rank(self, draft: Draft) -> float:
+        ranks = self.ranks(self.sums(draft)[None], draft.cost)
+        if isinstance(self.objective, Rescoring):
+            ranks = self.objective.rescore([draft.conditions], ranks)
+        return float(ranks[0])
+
+    def identity(self, draft: Draft, merges_complements: bool = False) -> int:
+        """A number that two drafts share if they have the same rows."""
+        tally = self.sums(draft)[:1]
+        return int(min(tally, self.sums(Draft(()))[:1] - tally)[0] if merges_complements else tally[0])
+
+    def pruned(self, draft: Draft) -> Draft:
+        """Drop each condition, or end of a range, that does not repay its cost or adds too little."""
+        rank = self.rank(draft)
+        while True:
+            looser = [(self.rank(each), each) for each in self.looser(draft)]
+            enough = [
+                (own, each)
+                for own, each in looser
+                if own >= rank
+                or _worth(draft, each) * self._strength(own, each) > self._strength(rank, draft)
+            ]
+            if not enough:
+                return draft
+            rank, draft = max(enough, key=lambda pair: pair[0])
+
+    def tuned(self, draft: Draft) -> Draft:
+        """Move each cut in turn to its best value, where each digit costs the objective's slack."""
+        ends, tuned = self._tunable(draft), draft
+        for position, end in ends[1:]:
+            tuned = self._moved(tuned, position, end, 0.0)
+        for position, end in ends:
+            tuned = self._moved(tuned, position, end, self.objective.slack)
+        # Such an objective was tuned by its bound, which may have misled.
+        return (
+            draft if isinstance(self.objective, Rescoring) and self.rank(tuned) < self.rank(draft) else tuned
+        )
+
+    def tuning_cost(self, draft: Draft) -> float:
+        """What a draft costs on top if its cuts are chosen among all values, and not only on the grid."""
+        axes = [self.space.axes[draft.terms[position].column] for position, _ in self._tunable(draft)]
+        return sum(math.log(axis.distinct / max(axis.present - 2, 1)) for axis in axes)
+
+    def rivalled(self, draft: Draft) -> Draft:
+        """Swap in a condition on another column, if only the coarse grid made it look worse."""
+        space, rank = self.space, self.rank(draft)
+        choices = space.families[0]
+        tunable = np.array([axis.fine is not None for axis in space.axes])
+        for position in range(len(draft.terms) if rank > _RIVALS_MATTER and self.objective.slack else 0):
+            tunable[[term.column for term in draft.terms]] = False
+            if not len(others := choices[tunable[unpack(choices)[0]]]):
+                break
+            rest = draft.swapping(position)
+            histogram = self.rows.total(count_tables, histogram_plan(space, [()]), rest.conditions)
+            costs = space.choice_costs(others) + draft.cost - draft.terms[position].cost
+            ranks = self.ranks(choice_sums(histogram[None], space.offsets, others)[0], costs)
+            without = self.rank(rest) if rest.terms else 0.0
+            if ranks.max() - max(without, 0) > _CLOSE_RIVAL * (rank - max(without, 0)):
+                rival = self.tuned(
+                    draft.swapping(position, *Draft.of((int(others[ranks.argmax()]),), space).terms)
+                )
+                if (own := self.rank(rival)) > rank:
+                    draft, rank = Draft(tuple(sorted(rival.terms, key=lambda term: term.column))), own
+        return draft
+
+    def _tunable(self, draft: Draft) -> list[tuple[int, End]]:
+        return [
+            (position, end)
+            for position, term in enumerate(draft.terms)
+            if self.space.axes[term.column].fine and isinstance(term.condition, Range)
+            for end in ("low", "high")
+            if getattr(term.condition, end) is not None
+        ]
+
+    def ranks(self, sums: Ints, cost: float | Floats) -> Floats:
+        ranks = self.objective.rank(sums, np.full(len(sums), cost))
+        return np.where(self.rows.sizes(sums) <= self.objective.max_size, ranks, -np.inf)
+
+    def _strength(self, rank: float, draft: Draft) -> float:
+        """A rank in nats as a normal deviate. A named quality is its own measure."""
+        return math.sqrt(2 * max(rank + draft.cost, 0)) if self.objective.slack else max(rank, 0)
+
+    def looser(self, draft: Draft) -> Iterator[Draft]:
+        """The draft without one of its conditions, or without one end of a range."""
+        for position, (column, condition, _) in enumerate(draft.terms):
+            if len(draft.terms) > 1:
+                yield draft.swapping(position)
+            is_range = isinstance(condition, Range) and None not in (condition.low, condition.high)
+            if isinstance(condition, Range) and is_range and self.space.axes[column].ranges:
+                for wider in (replace(condition, low=None), replace(condition, high=None)):
+                    yield draft.swapping(position, Term(column, wider, self.space.costs[column, 0]))
+
+    def _moved(self, draft: Draft, position: int, end: End, slack: float) -> Draft:
+        term = draft.terms[position]
+        axis, condition = self.space.axes[term.column], term.condition
+        assert axis.fine and isinstance(condition, Range)
+        below, above = axis.fine
+
+        def placed(cut: float | None) -> Draft:
+            value = None if cut is None else to_value(axis.column, cut)
+            moved = replace(condition, low=value) if end == "low" else replace(condition, high=value)
+            return draft.swapping(position, term._replace(condition=moved))
+
+        running = self.rows.total(binned_sums, placed(None).conditions, axis.name, above)[:-1].cumsum(axis=0)
+        sums = running[-1] - running[:-1] if end == "low" else running[:-1]
+        ranks, sizes = self.ranks(sums, draft.cost), self.rows.sizes(sums)
+
+        def place_of(cut: float) -> int:
+            return min(int(above.searchsorted(cut)), len(above) - 1)
+
+        size = sizes[place_of(to_number(axis.column, getattr(condition, end)))]
+        ranks[(sizes > size * _MOST_GROWTH) | (sizes < size / _MOST_GROWTH)] = -np.inf
+        best = int(ranks.argmax())
+        if not np.isfinite(ranks[best]):
+            return draft
+
+        def worth(cut: float) -> float:
+            place = place_of(cut)
+            rank = ranks[place]
+            if np.isfinite(rank) and not below[place] < cut <= above[place]:
+                rank = self.rank(placed(cut))  # It lies between two points of the grid.
+            return float(rank - slack * _digits(to_value(axis.column, cut)))
+
+        def roundest_within(loss: float) -> float:
+            first, last = (ranks >= ranks[best] - loss - 1e-9 * abs(ranks[best])).nonzero()[0][[0, -1]]
+            # The best cut may lie anywhere up to the next point of the grid.
+            low, high = above[max(first - 1, 0)], below[min(last + 1, len(above) - 1)]
+            return roundest(axis.column, min(low, below[first]), max(high, above[last]))
+
+        same = np.flatnonzero(sizes == sizes[best])
+        exact = roundest(axis.column, below[same[0]], above[same[-1]])
+        rounder = [roundest_within(slack * loss) for loss in (0.25, 0.5, 1, 2, 4)] if slack else []
+        return placed(max(dict.fromkeys([exact, *rounder]), key=worth))
+
+
+def _worth(draft: Draft, looser: Draft) -> float:
+    """How many times stronger the draft must be. Some level can always be left out for a little gain."""
+    (dropped,) = set(draft.conditions) - set(looser.conditions)
+    return 1.06 if isinstance(dropped, Differs) else 1.03
+
+
+def _digits(value: Value) -> float:
+    """How far a number or date is from round: its significant digits, with a last 5 counting half."""
+    text = value_text(value).partition("e")[0].replace("-01", "")
+    digits = "".join(filter(str.isdigit, text)).strip("0")
+    return len(digits) - 0.5 * digits[1:].endswith("5")
+
+
+@only_reads
+def description_sums(partition: Partition, conditions: Sequence[Condition]) -> Ints:
+    return np.asarray(np.einsum("ij->j", partition.stats.take(partition.members(conditions), axis=0)))
+
+
+@only_reads
+def binned_sums(partition: Partition, conditions: Sequence[Condition], name: str, edges: Floats) -> Ints:
+    """The statistics of the rows that meet the conditions, by bin of a column, missing cells last."""
+    cells, stats = partition.columns[name].values, partition.stats
+    if conditions:
+        members = partition.members(conditions)
+        cells, stats = cells.take(members), stats.take(members, axis=0)
+    return sums_by_bin(cells, edges, stats)

@@ -1,0 +1,193 @@
+"""How a subgroup's size and sum become its rank, and how high any part of it could rank.
+
+The search sees the target as whole numbers centred on zero, and negated for the low direction. A subgroup
+is then its size n and its sum s, and every quality rises with s·w(n), called the plain quality here:
+
+    w(n) = (n/N)^a / n                for an exponent a
+    w(n) = 1 / (σ √(n (N − n) / N))   for z
+
+docs/qualities.md proves the bounds.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from standout.execution.arrays import Floats, Ints
+from standout.execution.kernel import lean_kernel, step
+from standout.search.surprise import FLAT, surprise
+
+Z = math.inf
+"""Stands in `Ranking.exponent` for z, which is no power of the size."""
+
+_WEAK_NATS = 2.5  # So little evidence is not worth a look at the likelihood ratio.
+
+
+class Ranking(NamedTuple):
+    """A quality and its limits, as kernels read them.
+
+    A row's first statistic is its tally, three fields that add up in one 64-bit word:
+
+        | a random fingerprint | positives (only with min_positives) | rows (count_bits wide) |
+    """
+
+    total: int
+    count_bits: int
+    deviation: float = 1.0
+    exponent: float = Z
+    two_sided: bool = False
+    min_size: int = 1
+    max_size: int = 0
+    min_positives: int = 0
+    offset: float = 0.0  # Lift in both directions is |m0 + d|; this is m0.
+    margin: int = 0  # With fewer rows than this inside or outside, the rank is 0.
+    by_evidence: bool = False
+    gate: float = -math.inf  # Subgroups with less evidence than this rank below all that have it.
+    rates: Floats = FLAT
+
+    def rank(self, sums: Ints, costs: Floats) -> Floats:
+        """The rank of each row of (tally, sum), given what its description costs."""
+        ranks = np.empty(len(sums))
+        _rank_all(self, sums, costs, ranks)
+        return ranks
+
+    def bound(self, sums: Ints, lows: Floats, highs: Floats) -> Floats:
+        """`upper_bound` for each subgroup in sums[tier, subgroup]."""
+        bounds = np.empty(sums.shape[1])
+        counts = sums[:, :, 0].T & ((1 << self.count_bits) - 1)
+        totals = sums[:, :, 1].T.astype(np.float64, order="C")
+        _bound_all(self, counts.astype(np.float64, order="C"), totals, lows, highs, bounds)
+        return bounds
+
+    @property
+    def slack(self) -> float:
+        """How much rank one digit less in a cut is worth."""
+        return 1.7 if self.by_evidence else 0.0
+
+
+@step
+def weight(ranking: Ranking, size: float) -> float:
+    if ranking.exponent == Z:
+        return 1.0 / (ranking.deviation * math.sqrt(size * (ranking.total - size) / ranking.total))
+    if ranking.exponent == 1.0:
+        return 1.0 / ranking.total
+    if ranking.exponent == 0.5:
+        return 1.0 / math.sqrt(size * ranking.total)
+    if ranking.exponent == 0.0:
+        return 1.0 / size
+    return math.pow(size / ranking.total, ranking.exponent) / size
+
+
+@step
+def plain(ranking: Ranking, size: int, total: int) -> float:
+    # Centring in whole numbers leaves under one unit a row, which must not break a tie at zero.
+    amount = float(total) if abs(total) > size else 0.0
+    return (abs(amount) if ranking.two_sided else amount) * weight(ranking, float(size))
+
+
+@step
+def evidence(ranking: Ranking, size: int, total: int) -> float:
+    """The smaller of z²/2 and the likelihood ratio: z alone chases outliers, the ratio alone big groups."""
+    inside, outside = float(size), float(ranking.total - size)
+    normal = 0.5 * (total / ranking.deviation) ** 2 * ranking.total / (inside * outside)
+    normal = normal if ranking.two_sided else math.copysign(normal, total)
+    if normal < _WEAK_NATS:
+        return normal
+    return min(normal, surprise(ranking.rates, inside, total) + surprise(ranking.rates, outside, -total))
+
+
+@step
+def rank(ranking: Ranking, size: int, total: int, positives: int, cost: float) -> float:
+    """What a subgroup is sorted by, or -inf if it is too small. The caller checks `max_size`."""
+    if size < ranking.min_size or size >= ranking.total or positives < ranking.min_positives:
+        return -math.inf
+    if ranking.by_evidence or ranking.gate > -math.inf:
+        nats = evidence(ranking, size, total)
+        if ranking.by_evidence:
+            return nats - cost
+        # The logarithm turns e^-nats into the normal tail at √(2·nats).
+        margin = nats + 0.5 * math.log(4 * math.pi * max(nats, 0.0) + 4) - cost - ranking.gate
+        if margin < 0:
+            return margin
+    if ranking.offset != 0.0:
+        return abs(ranking.offset + total / size)
+    return plain(ranking, size, total) if min(size, ranking.total - size) >= ranking.margin else 0.0
+
+
+@step
+def plain_needed(ranking: Ranking, floor: float, cost: float) -> float:
+    """The plain quality without which a description of at least this cost cannot rank at `floor`."""
+    if ranking.by_evidence:
+        return math.sqrt(2 * (floor + cost)) if floor + cost > 0 else -math.inf
+    if floor <= 0 and (ranking.gate > -math.inf or ranking.margin > 0):
+        return -math.inf
+    return floor - abs(ranking.offset)
+
+
+@step
+def gate_needed(ranking: Ranking, floor: float, cost: float, largest: float) -> float:
+    """The s/√n without which up to `largest` rows fall further short of the gate than `floor` allows."""
+    margin = min(floor, 0.0) + cost + ranking.gate - 1e-6
+    if ranking.by_evidence or not margin > 0:
+        return 0.0
+    nats = max(margin - 0.5 * math.log(4 * math.pi * margin + 4), 0.0)
+    return ranking.deviation * math.sqrt(2 * nats * max(1 - largest / ranking.total, 0.0))
+
+
+@step
+def _best_on_edge(ranking: Ranking, size: float, total: float, rows: float, slope: float) -> float:
+    """The highest plain quality along `rows` more rows of value `slope`: it lies at one of the ends."""
+    first, last = max(size, float(ranking.min_size)), min(size + rows, float(ranking.max_size))
+    if first > last + 1e-6:
+        return 0.0
+    at_first, at_last = total + (first - size) * slope, total + (last - size) * slope
+    if ranking.exponent > 1 and ranking.exponent != Z:
+        return max(at_first, at_last) * weight(ranking, last)
+    return max(at_first * weight(ranking, first), at_last * weight(ranking, last))
+
+
+@step
+def upper_bound(
+    ranking: Ranking, counts: Floats, sums: Floats, lows: Floats, highs: Floats, sign: int
+) -> float:
+    """No part of a subgroup has a higher plain quality of this sign.
+
+    The target's values are split into tiers, highest first, each from lows[t] to highs[t]. The subgroup
+    has counts[t] rows in a tier, and sign·sums[t] is at least their signed sum.
+    """
+    best = size = total = 0.0
+    for position in range(len(counts)):
+        tier = position if sign > 0 else len(counts) - 1 - position
+        count = counts[tier]
+        if count == 0:
+            continue
+        high, low = (highs[tier], lows[tier]) if sign > 0 else (-lows[tier], -highs[tier])
+        # At best, the tier's rows all lie at its two ends, as many at the high one as its sum allows.
+        above = (
+            min(max((sign * sums[tier] - count * low) / (high - low), 0.0), count) if high > low else count
+        )
+        for rows, slope in ((above, high), (count - above, low)):
+            if rows > 0:
+                best = max(best, _best_on_edge(ranking, size, total, rows, slope))
+                size += rows
+                total += rows * slope
+    return best
+
+
+@lean_kernel
+def _rank_all(ranking: Ranking, sums: Ints, costs: Floats, ranks: Floats) -> None:
+    field = (1 << ranking.count_bits) - 1
+    for i in range(len(ranks)):
+        tally = sums[i, 0]
+        ranks[i] = rank(ranking, tally & field, sums[i, 1], (tally >> ranking.count_bits) & field, costs[i])
+
+
+@lean_kernel
+def _bound_all(
+    ranking: Ranking, counts: Floats, sums: Floats, lows: Floats, highs: Floats, bounds: Floats
+) -> None:
+    for i in range(len(bounds)):
+        bounds[i] = 0.0
+        for side in range(2 if ranking.two_sided else 1):
+            bounds[i] = max(bounds[i], upper_bound(ranking, counts[i], sums[i], lows, highs, 1 - 2 * side))

@@ -1,0 +1,47 @@
+"""Look for a narrow range of one column, such as a few bad days, that the grid's wide bins would dilute."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from standout.execution.arrays import Floats, Ints
+from standout.patterns.values import roundest, to_value
+from standout.rows.partitions import Partition, only_reads
+from standout.search.polish import Draft, Polisher, Term, binned_sums
+
+_EDGES = 254
+_WIDTHS = np.array([1, 2, 3, 5, 8])
+# In a smaller table, a bin of the grid holds few rows as it is.
+_FEWEST_ROWS = 1500
+
+
+def best_window(polisher: Polisher) -> Draft | None:
+    """The best run of a few of about 250 bins, tuned. None if none repays its cost."""
+    space, rows, objective = polisher.space, polisher.rows, polisher.objective
+    grids = {}
+    for column, axis in enumerate(space.axes if rows.size >= _FEWEST_ROWS and objective.slack else ()):
+        if axis.fine and axis.ranges:
+            stride = -(-len(axis.fine[0]) // _EDGES)
+            grids[column] = axis.fine[0][::stride], axis.fine[1][::stride]
+    if not grids:
+        return None
+    named = [(space.axes[column].name, above) for column, (_, above) in grids.items()]
+    best, draft = 0.0, None
+    for (column, (below, above)), sums in zip(grids.items(), rows.total(_histograms, named), strict=True):
+        running, cost = sums.cumsum(axis=0), space.costs[column, 1]
+        start, width = (np.add.outer(np.arange(len(above)), _WIDTHS) < len(above)).nonzero()
+        stop = start + _WIDTHS[width]
+        ranks = polisher.ranks(running[stop] - running[start], cost)
+        if ranks.max() > best:
+            axis, best, ends = space.axes[column], ranks.max(), (start[ranks.argmax()], stop[ranks.argmax()])
+            low, high = (to_value(axis.column, roundest(axis.column, below[end], above[end])) for end in ends)
+            draft = Draft((Term(column, axis.between(low, high), cost),))
+    return draft and polisher.tuned(draft)
+
+
+@only_reads
+def _histograms(partition: Partition, grids: Sequence[tuple[str, Floats]]) -> Ints:
+    histograms = np.zeros((len(grids), _EDGES + 2, partition.stats.shape[1]), np.int64)
+    for histogram, (name, edges) in zip(histograms, grids, strict=True):
+        histogram[: len(edges) + 2] = binned_sums(partition, (), name, edges)
+    return histograms

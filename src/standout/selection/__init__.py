@@ -1,1 +1,0 @@
-"""Choose which subgroups to report: diversity, significance and filters."""

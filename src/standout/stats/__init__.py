@@ -1,0 +1,1 @@
+"""Tests, intervals and their calibrated constants, on plain numbers and arrays."""

@@ -1,0 +1,127 @@
+"""Test one subgroup against the other rows of the same cells. Each result is a normal deviate.
+
+docs/guarantees.md says why there are two tests, and what each assumes.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from standout.execution.arrays import Floats
+from standout.targets.averages.strata import Cells
+
+_STEPS = 40
+_ENOUGH_NATS = 800.0  # Beyond this a p-value is 0 in floating point.
+
+
+class Sample(NamedTuple):
+    values: Floats
+    counts: Floats
+
+    def moments(self) -> tuple[float, float, float]:
+        """The sum, and the sums of squared and of cubed deviations from the mean."""
+        total = float(self.counts @ self.values)
+        deviations = self.values - total / self.counts.sum()
+        return total, self.counts @ deviations**2, self.counts @ deviations**3
+
+
+def log_tail(z: float) -> float:
+    """The logarithm of the normal distribution's upper tail."""
+    if z < 30:
+        return math.log(0.5 * math.erfc(z / math.sqrt(2)))
+    return -z * z / 2 - math.log(z * math.sqrt(2 * math.pi))
+
+
+def from_student(t: float, freedom: float) -> float:
+    """A normal deviate whose tail is at least as heavy as that of Student's t."""
+    if freedom <= 0.5:
+        return 0.0
+    return math.copysign(math.sqrt((freedom - 0.5) * math.log1p(t * t / freedom)), t)
+
+
+def unskewed(t: float, skew: float) -> float:
+    """Hall's transformation, which lowers a t that skew would flatter."""
+    skew = min(skew, 0.0)
+    return float(t + skew * t**2 / 3 + skew**2 * t**3 / 27 + skew / 6)
+
+
+def shuffle_z(cells: Cells, scores: Floats, inside: Floats) -> float:
+    """How rare so high a sum of scores is if the rows of each cell were dealt out at random.
+
+    Its saddlepoint approximation is the likelihood ratio of a logistic regression of membership on the
+    score, with an intercept for each cell. For a share in one cell, that is the G-test.
+    """
+    sizes, taken = np.bincount(cells.cell, cells.counts), np.bincount(cells.cell, inside)
+    mixed = (taken > 0) & (taken < sizes)
+    kept = mixed[cells.cell]
+    cell = (mixed.cumsum() - 1)[cells.cell[kept]]
+    counts, scores, inside = cells.counts[kept], scores[kept], inside[kept]
+    sizes, taken = sizes[mixed], taken[mixed]
+    variances = np.bincount(cell, counts * scores**2, len(sizes)) * taken / sizes * (1 - taken / sizes)
+    if not variances.sum() > 0:
+        return 0.0
+
+    def likelihood(logits: Floats) -> float:
+        return float(inside @ logits - counts @ np.logaddexp(0, logits))
+
+    logits = np.log(taken / (sizes - taken))[cell]
+    null = best = likelihood(logits)
+    for _ in range(_STEPS):
+        chances = 0.5 + 0.5 * np.tanh(logits / 2)
+        misses, weights = inside - counts * chances, counts * chances * (1 - chances) + 1e-12
+        totals = np.bincount(cell, weights)
+        centred = scores - (np.bincount(cell, weights * scores) / totals)[cell]
+        intercepts = np.bincount(cell, misses) / totals
+        move = intercepts[cell] + centred * (misses @ centred) / (weights @ centred**2)
+        while (reached := likelihood(logits + move)) < best and np.abs(move).max() > 1e-6:
+            move /= 2
+        logits, gain, best = logits + move, reached - best, max(best, reached)
+        if gain < 1e-3:
+            break
+    # Each intercept costs a degree of freedom, which matters when cells are small.
+    nats = (best - null) * variances.sum() / (variances @ (sizes / (sizes - 1)))
+    return math.copysign(math.sqrt(2 * nats), inside @ scores)
+
+
+def contrast(cells: Cells, sums: Floats, inside: Floats, sign: int) -> tuple[Sample, Sample]:
+    """Two samples, from the rows inside and outside, whose sums add up to 0 if the means do not differ."""
+    shares, means, spreads = cells.shares(inside[0]), cells.means(), cells.spreads()
+    samples = []
+    for (counts, totals), factor in ((inside, 1 - shares), (sums - inside, -shares)):
+        kept = (counts > 0) & (factor != 0)
+        residuals = totals[kept] / counts[kept] - means[kept]
+        samples.append(Sample(sign * residuals * (factor / spreads)[kept], counts[kept]))
+    return samples[0], samples[1]
+
+
+def welch_z(inside: Sample, outside: Sample) -> float:
+    """Welch's t, `unskewed`."""
+    total, squares, cubes = np.add(inside.moments(), outside.moments())
+    if not squares > 0:
+        return math.copysign(math.inf, total) if total else 0.0
+    return unskewed(total / math.sqrt(squares), cubes / squares**1.5)
+
+
+def likelihood_z(inside: Sample, outside: Sample, lowest: float) -> float:
+    """The empirical likelihood ratio for equal means, if the inside may hold an unseen `lowest` value.
+
+    A skewed group's high values swell its variance and hide it from Welch's t, but not from this.
+    """
+    unseen = (min(lowest, inside.values.min()), outside.values.min() - np.ptp(outside.values))
+    values = np.concatenate([inside.values, unseen[:1], outside.values, unseen[1:]])
+    counts = np.concatenate([inside.counts, [0.05], outside.counts, [0.05]])
+    is_inside = np.arange(len(values)) <= len(inside.values)
+    design = np.column_stack([values / np.abs(values).max(), is_inside, ~is_inside])
+    linear = counts @ design * [0, 1, 1]
+    point, best = np.zeros(3), 0.0
+    for _ in range(_STEPS):
+        scaled = design / (1 + design @ point)[:, None]
+        move = np.linalg.lstsq((scaled.T * counts) @ scaled, counts @ scaled - linear)[0]
+        move *= min(1.0, 0.9 / max(-(scaled @ move).min(), 1e-9))
+        point += move
+        reached = float(counts @ np.log1p(design @ point) - linear @ point)
+        gain, best = abs(reached - best), max(best, reached)
+        if gain < 1e-3 or best > _ENOUGH_NATS:
+            break
+    return math.copysign(math.sqrt(2 * best), point[0])

@@ -1,0 +1,81 @@
+"""Ordinary intervals and tests for a group that was chosen without looking at these rows.
+
+`cells` holds 2 * part + inside for each row. Every figure has an entry per part, NaN where it is undefined.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+from standout.stats.wilson import PLAIN_Z, wilson
+
+Figures = dict[str, NDArray[np.float64]]
+
+_UPPER = 0.975
+
+
+@np.errstate(divide="ignore", invalid="ignore")
+def compare_shares(
+    cells: NDArray[np.intp],
+    n_parts: int,
+    hits: NDArray[np.bool_],
+    weights: NDArray[np.float64],
+    direction: str,
+) -> Figures:
+    """Wilson's interval, and Fisher's exact test against the other rows."""
+    from scipy.stats import hypergeom
+
+    sizes, counts = _sums(cells, n_parts, weights), _sums(cells, n_parts, weights * hits)
+    n, total, positives = sizes[:, 1], sizes.sum(axis=1), counts.sum(axis=1)
+    share = counts[:, 1] / n
+    if direction == "high":
+        p_value = hypergeom.sf(counts[:, 1] - 1, total, positives, n)
+    else:
+        p_value = hypergeom.cdf(counts[:, 1], total, positives, n)
+    low, high = np.clip([wilson(share, n, z) for z in (-PLAIN_Z, PLAIN_Z)], 0, 1)
+    return _figures(sizes, share, positives / total, (low, high), p_value)
+
+
+@np.errstate(divide="ignore", invalid="ignore")
+def compare_means(
+    cells: NDArray[np.intp],
+    n_parts: int,
+    y: NDArray[np.float64],
+    weights: NDArray[np.float64],
+    direction: str,
+) -> Figures:
+    """Student's interval, and Welch's test against the other rows."""
+    # A power of two scales without rounding, and keeps squares from overflowing or vanishing.
+    scale = np.ldexp(1.0, np.frexp(np.abs(y).max())[1] - 1)
+    y = y / scale
+    sizes, totals = _sums(cells, n_parts, weights), _sums(cells, n_parts, weights * y)
+    means = totals / sizes
+    squared_errors = _sums(cells, n_parts, weights * (y - means.ravel()[cells]) ** 2) / (sizes - 1) / sizes
+    joint = squared_errors.sum(axis=1)
+    freedom = np.where(joint > 0, joint**2 / (squared_errors**2 / (sizes - 1)).sum(axis=1), 1)
+    t = (means[:, 1] - means[:, 0]) / np.sqrt(joint)
+    p_value = special.stdtr(freedom, -t if direction == "high" else t)
+    mean = means[:, 1] * scale
+    half = special.stdtrit(sizes[:, 1] - 1, _UPPER) * np.sqrt(squared_errors[:, 1]) * scale
+    return _figures(
+        sizes, mean, totals.sum(axis=1) / sizes.sum(axis=1) * scale, (mean - half, mean + half), p_value
+    )
+
+
+def _sums(cells: NDArray[np.intp], n_parts: int, amounts: NDArray[np.float64]) -> NDArray[Any]:
+    return np.bincount(cells, amounts, 2 * n_parts).reshape(n_parts, 2)
+
+
+def _figures(sizes: Any, mean: Any, baseline: Any, interval: tuple[Any, Any], p_value: Any) -> Figures:
+    return {
+        "size": sizes[:, 1],
+        "mean": mean,
+        "population_size": sizes.sum(axis=1),
+        "baseline": baseline,
+        "lift": np.where(baseline != 0, mean / baseline, np.nan),
+        "interval_low": interval[0],
+        "interval_high": interval[1],
+        "p_value": np.where(sizes.min(axis=1) > 0, p_value, np.nan),
+    }

@@ -1,0 +1,54 @@
+"""Other descriptions of nearly the same rows, so that no column gets credit that another could claim."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from standout.patterns.conditions import Condition
+from standout.patterns.subgroup import Alternative
+from standout.rows.partitions import Rows
+from standout.search.choices import unpack
+from standout.search.counting import choice_sums, count_tables, histogram_plan
+from standout.search.space import Space
+
+MIN_OVERLAP = 0.8
+_MOST = 3
+
+
+class Rephraser:
+    """Tries a condition on another column in place of each of a subgroup's own, and of them all."""
+
+    def __init__(self, space: Space, rows: Rows) -> None:
+        self.space, self.rows = space, rows
+        self.plan, self.choices = histogram_plan(space, [()]), space.families[0]
+        self.columns = {axis.name: column for column, axis in enumerate(space.axes)}
+        self.everyone = self._sizes(())
+
+    def alternatives(self, conditions: tuple[Condition, ...]) -> tuple[Alternative, ...]:
+        shared, size = self._sizes(conditions)
+        owners = unpack(self.choices)[0]
+        is_new = ~np.isin(owners, [self.columns[condition.column] for condition in conditions])
+        found = []
+        for kept in dict.fromkeys(
+            [(), *(conditions[:i] + conditions[i + 1 :] for i in range(len(conditions)))]
+        ):
+            # No replacement can help unless it keeps most of the subgroup.
+            if not (shared[is_new] >= MIN_OVERLAP * size).any():
+                break
+            sizes, whole = self._sizes(kept) if kept else self.everyone
+            overlaps = np.where(is_new, shared / (sizes + size - shared), 0)
+            # A replacement must make up most of what dropping the condition loses.
+            good = np.flatnonzero(overlaps >= max(MIN_OVERLAP, (1 + size / whole) / 2))
+            good = good[np.lexsort([self.choices[good], -overlaps[good]])]
+            for place in good[np.unique(owners[good], return_index=True)[1]]:
+                choice = int(self.choices[place])
+                other = (*kept, self.space.axis(choice).shown(self.space.condition(choice)))
+                found.append(Alternative(other, int(sizes[place]), float(overlaps[place])))
+        return tuple(sorted(found, key=lambda each: (-each.overlap, len(each.conditions)))[:_MOST])
+
+    def _sizes(self, conditions: Sequence[Condition]) -> tuple[NDArray[np.int64], int]:
+        """The rows that meet the conditions and each choice, and those that meet the conditions."""
+        histogram = self.rows.total(count_tables, self.plan, conditions)
+        sizes = self.rows.sizes(choice_sums(histogram[None], self.space.offsets, self.choices))[0]
+        return sizes, int(self.rows.sizes(histogram[: self.space.sizes[0]]).sum())

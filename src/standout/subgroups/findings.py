@@ -1,0 +1,171 @@
+"""The result of a search."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Self, overload
+
+from standout.execution.files import replacing
+from standout.patterns.aggregates import Aggregates
+from standout.patterns.subgroup import Population, Subgroup, TargetInfo
+from standout.patterns.text import value_text
+from standout.present import notebook, terminal
+from standout.present.listing import listing
+from standout.present.sentences import sentence
+from standout.results import storage
+from standout.table.column import Kind
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Findings(Sequence[Subgroup]):
+    """Subgroups, best first, and what is needed to read them. It holds no rows.
+
+    `notes` says what was skipped or guessed. `exact` is true if every search behind it was exhaustive.
+    `options` has the call's options by name, and `kinds` how each column was read.
+    `closest_miss` is the best candidate when none was significant. `aggregates` are for the charts.
+    """
+
+    target: TargetInfo
+    population: Population
+    exact: bool
+    subgroups: tuple[Subgroup, ...]
+    closest_miss: Subgroup | None = None
+    notes: Sequence[str] = ()
+    options: dict[str, Any] = field(default_factory=dict)
+    kinds: dict[str, Kind] = field(default_factory=dict)
+    aggregates: Aggregates = field(default_factory=Aggregates)
+
+    def __post_init__(self) -> None:
+        settled = {
+            "subgroups": tuple(map(self._with_kinds, self.subgroups)),
+            "closest_miss": self.closest_miss and self._with_kinds(self.closest_miss),
+            "notes": list(self.notes),
+            "options": storage.plain(self.options),
+        }
+        for name, value in settled.items():
+            object.__setattr__(self, name, value)
+
+    def _with_kinds(self, subgroup: Subgroup) -> Subgroup:
+        names = (condition.column for condition in subgroup.conditions)
+        return replace(subgroup, kinds={name: self.kinds[name] for name in names if name in self.kinds})
+
+    def __len__(self) -> int:
+        return len(self.subgroups)
+
+    def __iter__(self) -> Iterator[Subgroup]:
+        return iter(self.subgroups)
+
+    @overload
+    def __getitem__(self, index: int) -> Subgroup: ...
+    @overload
+    def __getitem__(self, index: slice) -> Self: ...
+    def __getitem__(self, index: int | slice) -> Subgroup | Self:
+        if isinstance(index, slice):
+            kept = self.subgroups[index]
+            return replace(
+                self, subgroups=kept, aggregates=self.aggregates.only(each.conditions for each in kept)
+            )
+        return self.subgroups[index]
+
+    def __repr__(self) -> str:
+        return terminal.render(listing(self))
+
+    def _repr_html_(self) -> str:
+        return notebook.render(listing(self), self.sentences())
+
+    def column_kinds(self) -> dict[str, Kind]:
+        """The columns that the subgroups name, and how new data must be read for them to apply."""
+        return {name: kind for subgroup in self for name, kind in subgroup.column_kinds().items()}
+
+    def sentences(self) -> list[str]:
+        """Each subgroup in one plain sentence."""
+        return [sentence(subgroup, self) for subgroup in self]
+
+    def to_polars(self) -> "pl.DataFrame":
+        """A row for each subgroup."""
+        import polars as pl
+
+        types = {"str": pl.String, "int64": pl.Int64, "float64": pl.Float64}
+        return pl.DataFrame([pl.Series(name, cells, types[type_]) for name, type_, cells in self._columns()])
+
+    def to_pandas(self) -> Any:
+        """A row for each subgroup."""
+        import pandas as pd
+
+        return pd.DataFrame({name: pd.Series(cells, dtype=type_) for name, type_, cells in self._columns()})
+
+    def _columns(self) -> list[tuple[str, str, list[Any]]]:
+        classes = [None if each.value is None else value_text(each.value) for each in self]
+        intervals = [each.interval or (None, None) for each in self]
+        return [
+            ("description", "str", [each.description for each in self]),
+            *([("value", "str", classes)] if self.target.kind == "classes" else []),
+            ("size", "int64", [each.size for each in self]),
+            ("mean", "float64", [each.mean for each in self]),
+            ("baseline", "float64", [each.baseline for each in self]),
+            *([("outside", "float64", [each.outside for each in self])] if self.target.model else []),
+            ("lift", "float64", [each.lift if each.baseline else None for each in self]),
+            ("interval_low", "float64", [low for low, _ in intervals]),
+            ("interval_high", "float64", [high for _, high in intervals]),
+            ("quality", "float64", [each.quality for each in self]),
+            ("p_value", "float64", [each.p_value for each in self]),
+            ("direction", "str", [each.direction for each in self]),
+        ]
+
+    def evaluate(
+        self, other_data: object, by: str | None = None, *, target: object = None, period: str | None = None
+    ) -> "pl.DataFrame":
+        """Measure each subgroup on other data, or on each part of it that shares a value of `by`.
+
+        Dates are grouped by `period`: "year", "quarter", "month", "week", "day" or "hour". By default it
+        suits their span. `target` is a column or an array to use in place of the target's own column.
+        """
+        from standout.subgroups.evaluate import evaluate
+
+        return evaluate(self, other_data, by, target, period)
+
+    def plot(
+        self, kind: str = "overview", subgroup: int | Subgroup | None = None, *, width: int | None = None
+    ) -> Any:
+        """One of the `plot_kinds` as an Altair chart, about `width` pixels wide.
+
+        `subgroup`, a position or a `Subgroup`, draws that one alone. Kinds that show only one take the first.
+        """
+        from standout.present.charts.kinds import plot
+
+        return plot(self, kind, subgroup, width)
+
+    def plot_kinds(self, subgroup: int | Subgroup | None = None) -> list[str]:
+        """The charts that `plot` can draw of this result, or of one subgroup."""
+        from standout.present.charts.kinds import available
+
+        return available(self, subgroup)
+
+    def to_python(self, data: str = "data") -> str:
+        """Code that repeats the search on the table that the expression `data` gives."""
+        from standout.results.python_code import python_call, target_arguments
+        from standout.subgroups.find import find_subgroups
+
+        return python_call(find_subgroups, [data, *target_arguments(self.target)], self.options)
+
+    def to_html(self, code: str | None = None) -> str:
+        """The text that `report` writes. `code` replaces the call that it shows for repeating the run."""
+        from standout.present.report import page, subgroups
+
+        return page.render(subgroups.page(self, code or self.to_python()))
+
+    def report(self, path: str | os.PathLike[str]) -> None:
+        """Write one HTML file that opens offline, prints well and holds no rows."""
+        with replacing(path) as draft:
+            draft.write_text(self.to_html(), encoding="utf-8")
+
+    def to_json(self) -> str:
+        """The text that `save` writes."""
+        return storage.dumps(self)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a JSON file that `standout.load` reads."""
+        storage.save(self, path)

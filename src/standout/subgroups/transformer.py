@@ -1,0 +1,95 @@
+"""Subgroups as features for scikit-learn."""
+
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
+
+from standout.patterns.mask import mask
+from standout.patterns.text import describe
+from standout.subgroups.find import find_subgroups
+from standout.table.read import as_table
+
+
+class SubgroupFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Turn each subgroup that `find_subgroups` finds in the training rows into a column of 0 and 1.
+
+    The parameters are those of `find_subgroups`, and `options` holds any others. By default nothing is
+    tested, because the model that follows decides which features count. After `fit`, `findings_` has the
+    subgroups. Frames may hold text, dates and missing cells; an array's columns are called x0, x1 and so on.
+    """
+
+    def __init__(
+        self,
+        *,
+        value: object = None,
+        k: int = 10,
+        depth: int = 3,
+        direction: str = "both",
+        quality: str | float = "auto",
+        min_size: float = 0.02,
+        diverse: bool = True,
+        alpha: float | None = None,
+        options: dict[str, Any] | None = None,
+    ) -> None:
+        self.value = value
+        self.k = k
+        self.depth = depth
+        self.direction = direction
+        self.quality = quality
+        self.min_size = min_size
+        self.diverse = diverse
+        self.alpha = alpha
+        self.options = options
+
+    def fit(self, X: Any, y: Any) -> Self:
+        if y is None:
+            raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
+        named = {name: own for name, own in self.get_params().items() if name != "options"}
+        target = y if hasattr(y, "name") else column_or_1d(y, warn=True)
+        self.findings_ = find_subgroups(self._frame(X, fitting=True), target, **named | (self.options or {}))
+        return self
+
+    def transform(self, X: Any) -> NDArray[np.float64]:
+        check_is_fitted(self)
+        table = as_table(self._frame(X, fitting=False), self.findings_.kinds)
+        features = np.zeros((len(table), len(self.findings_)))
+        for place, subgroup in enumerate(self.findings_):
+            features[:, place] = mask(subgroup.conditions, table)
+        return features
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """The descriptions. A pipeline's `input_features` name the columns of an array."""
+        check_is_fitted(self)
+        fitted = self._names()
+        given = fitted if input_features is None else list(input_features)
+        if len(given) != len(fitted):
+            raise ValueError(f"input_features should have length equal to {len(fitted)}, not {len(given)}.")
+        names = {} if hasattr(self, "feature_names_in_") else dict(zip(fitted, map(str, given), strict=True))
+        renamed = (
+            tuple(replace(each, column=names.get(each.column, each.column)) for each in subgroup.conditions)
+            for subgroup in self.findings_
+        )
+        return np.array(list(map(describe, renamed)), object)
+
+    def _names(self) -> list[str]:
+        return list(getattr(self, "feature_names_in_", [f"x{i}" for i in range(self.n_features_in_)]))
+
+    def _frame(self, X: Any, fitting: bool) -> Any:
+        if not hasattr(X, "columns"):
+            X = check_array(
+                X, ensure_all_finite=False, ensure_min_samples=2 if fitting else 1, estimator=self
+            )
+        validate_data(self, X, reset=fitting, skip_check_array=True)
+        names = self._names()
+        if isinstance(X, np.ndarray):
+            return dict(zip(names, X.T, strict=True))
+        return X.set_axis(names, axis=1) if hasattr(X, "set_axis") else X
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = tags.input_tags.allow_nan = True
+        return tags

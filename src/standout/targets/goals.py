@@ -1,0 +1,59 @@
+"""What the user wants of a list of subgroups, and what comes back."""
+
+import math
+from dataclasses import dataclass, field
+
+from standout.patterns.conditions import Condition
+from standout.targets.averages.qualities import Quality
+
+
+@dataclass(frozen=True, kw_only=True)
+class Goals:
+    """The options that selection reads, checked, with sizes in rows."""
+
+    k: int
+    direction: str
+    quality: Quality
+    quality_is_named: bool
+    min_size: int
+    max_size: int
+    min_positives: int
+    min_quality: float | None
+    diverse: bool
+    alpha: float | None
+    filters: tuple[str, ...]
+    filter_threshold: float
+    families: int  # The error rate is shared among this many lengths, directions and classes.
+
+    @property
+    def sign(self) -> int:
+        return -1 if self.direction == "low" else 1
+
+    @property
+    def is_textbook(self) -> bool:
+        return not self.diverse and self.alpha is None
+
+    def is_good_enough(self, quality: float) -> bool:
+        least = self.min_quality
+        return least is None or quality >= least - 1e-9 * abs(least)
+
+    def p_value(self, log_tail: float, cost: float) -> float:
+        """A description's own tail probability, corrected for the search."""
+        return math.exp(min(log_tail + cost + math.log(self.families), 0.0))
+
+
+@dataclass(frozen=True)
+class Pick:
+    """A chosen description. `z` is its test's deviate, and `needed_z` the one that it had to reach."""
+
+    conditions: tuple[Condition, ...]
+    rank: float
+    p_value: float | None = None
+    z: float = math.nan
+    needed_z: float = math.nan
+
+
+@dataclass
+class Selection:
+    picks: list[Pick] = field(default_factory=list)
+    closest_miss: Pick | None = None
