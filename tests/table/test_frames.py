@@ -17,7 +17,7 @@ from table.cell_values import cells, contents
 
 from standout import InputError, Table, read_table
 from standout.execution.run import Run
-from standout.table.arrow_text import few_levels_column
+from standout.table.frames.arrow_text import few_levels_column
 from standout.table.read import as_table, column_from
 
 PARIS = ZoneInfo("Europe/Paris")

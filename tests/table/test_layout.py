@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from table.cell_values import contents
 
 from standout import InputError, read_table
-from standout.table.text import read_text
+from standout.table.formats.text import read_text
 
 HEADER, *ROWS = LINES = ["town,size,price", "Zürich,10,1.5", "Genève,20,2.25", "Zürich,30,3", "Bern,40,4"]
 CLEAN = "\n".join(LINES) + "\n"

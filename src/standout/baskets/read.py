@@ -15,10 +15,10 @@ from standout.baskets.basket_file import parse_baskets
 from standout.baskets.layout import AS_IT_IS, OneHotError
 from standout.baskets.transactions import Baskets, from_codes, from_labels
 from standout.errors import InputError, unknown
-from standout.table.files import STRUCTURED_SUFFIXES, suffix
 from standout.table.forks import require_polars
+from standout.table.formats.files import STRUCTURED_SUFFIXES, suffix
+from standout.table.formats.text import read_text
 from standout.table.options import named_separator
-from standout.table.text import read_text
 
 
 def read_baskets(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from standout.cli.output import check_destination, print_csv, say, say_notes
-from standout.cli.reading import Reading
+from standout.cli.reading import ReadFlags
 from standout.errors import InputError
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ def run(
     /,
     *,
     output: Annotated[Path | None, Parameter(name=["--output", "-o"])] = None,
-    reading: Reading | None = None,
+    reading: ReadFlags | None = None,
 ) -> None:
     """Write a file's rows with a true or false column for each saved subgroup.
 
@@ -51,7 +51,7 @@ def run(
         raise InputError(
             f"{saved} holds a result about baskets. Only subgroups and hot spots can be applied."
         )
-    table = (reading or Reading()).read(file, found.column_kinds())
+    table = (reading or ReadFlags()).read(file, found.column_kinds())
     rows = table.to_polars() if suffix == ".parquet" else table.as_written()
     prefix = "subgroup_"
     while any(f"{prefix}{rank}" in rows.columns for rank in range(1, len(found) + 1)):

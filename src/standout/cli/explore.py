@@ -3,12 +3,12 @@
 from importlib.util import find_spec
 
 from standout.cli.output import say
-from standout.cli.reading import Reading
+from standout.cli.reading import ReadFlags
 from standout.errors import InputError
 
 
 def run(
-    file: str | None = None, /, *, port: int = 0, browser: bool = True, reading: Reading | None = None
+    file: str | None = None, /, *, port: int = 0, browser: bool = True, reading: ReadFlags | None = None
 ) -> None:
     """Search, edit and compare subgroups in your browser. No data leaves this machine.
 
@@ -28,7 +28,7 @@ def run(
     from standout.explorer.server import Explorer
     from standout.explorer.workspace import Workspace
 
-    options = (reading or Reading()).options()
+    options = (reading or ReadFlags()).options()
     if options and file is None:
         raise InputError("The options for reading a file need a FILE.")
     dataset = None if file is None else Dataset.read(file, file, options)

@@ -7,7 +7,7 @@ from cyclopts import Group, Parameter
 
 from standout.cli.arguments import given, items, number, number_or_word, target_and_value
 from standout.cli.output import Reporting, compiling_notice
-from standout.cli.reading import Reading
+from standout.cli.reading import ReadFlags
 from standout.cli.scheduler import connected
 
 
@@ -76,7 +76,7 @@ def run(
     scheduler: str | None = None,
     clustering: Clustering | None = None,
     output: Reporting | None = None,
-    reading: Reading | None = None,
+    reading: ReadFlags | None = None,
 ) -> None:
     """Cluster a table, score the clusters by a target, and describe the hot ones with rules.
 
@@ -93,7 +93,7 @@ def run(
     """
     output = output or Reporting()
     output.check(file)
-    table = (reading or Reading()).open(file, scheduler is not None)
+    table = (reading or ReadFlags()).open(file, scheduler is not None)
     name, value = target_and_value(target, value, table.columns)
     options = (clustering or Clustering()).options(table.columns)
     with compiling_notice(), connected(scheduler) as client:

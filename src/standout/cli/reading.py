@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 @Parameter(name="*", group=Group("Reading the file", sort_key=9))
 @dataclass(frozen=True, kw_only=True)
-class Reading:
+class ReadFlags:
     """How to read a file, where the guesses are wrong.
 
     Parameters

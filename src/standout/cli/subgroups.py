@@ -8,7 +8,7 @@ from cyclopts import Group, Parameter
 from standout.cli.arguments import given, items, lists_by_column, number, number_or_word
 from standout.cli.model_targets import any_target
 from standout.cli.output import Reporting, compiling_notice
-from standout.cli.reading import Reading
+from standout.cli.reading import ReadFlags
 from standout.cli.scheduler import connected
 from standout.errors import InputError
 
@@ -143,7 +143,7 @@ def run(
     scheduler: str | None = None,
     search: Search | None = None,
     output: Reporting | None = None,
-    reading: Reading | None = None,
+    reading: ReadFlags | None = None,
 ) -> None:
     """Find the subgroups of a table in which a target is unusually high or low.
 
@@ -162,7 +162,7 @@ def run(
     """
     output = output or Reporting()
     output.check(file)
-    table = (reading or Reading()).open(file, scheduler is not None)
+    table = (reading or ReadFlags()).open(file, scheduler is not None)
     name, value = any_target(target, value, table.columns)
     options = (search or Search()).options(table.columns)
     with compiling_notice(), connected(scheduler) as client:

@@ -18,7 +18,7 @@ from standout.patterns.text import value_text
 from standout.present import notebook, terminal
 from standout.subgroups.findings import Findings
 from standout.table.column import Column
-from standout.table.export import polars_series
+from standout.table.frames.export import polars_series
 from standout.table.names import distinct_names
 from standout.table.read import as_table
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, get_args
 
 from standout.errors import InputError, unknown
-from standout.table import arrays
 from standout.table.column import Kind
+from standout.table.frames import arrays
 
 _KINDS: dict[object, Kind] = {kind: kind for kind in get_args(Kind)}
 _KINDS |= {"text": "category", str: "category", int: "number", float: "number", bool: "boolean"}
@@ -17,7 +17,7 @@ Missing = str | float | Iterable[object] | Mapping[str, object]
 
 
 @dataclass(frozen=True)
-class Options:
+class ReadOptions:
     """What the user said about a table's cells."""
 
     decimal: str | None = None
@@ -30,7 +30,7 @@ class Options:
 
 def checked_options(
     names: list[str], types: Types, missing: Missing | None, decimal: str | None, date_format: str | None
-) -> Options:
+) -> ReadOptions:
     if not isinstance(missing, Mapping):
         missing = {} if missing is None else dict.fromkeys(names, spellings_of(missing))
     known = set(names)
@@ -38,7 +38,7 @@ def checked_options(
         if str(name) not in known:
             raise unknown("column", name, names)
     kinds = {str(name): _kind(name, given) for name, given in types.items()}
-    return Options(
+    return ReadOptions(
         decimal, date_format, {str(name): spellings_of(cells) for name, cells in missing.items()}, kinds
     )
 

@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from standout.errors import InputError
-from standout.table import arrays
 from standout.table.column import TEXT_KINDS, Column, Kind
 from standout.table.forks import require_polars
+from standout.table.frames import arrays
 from standout.table.names import distinct_names
 from standout.table.options import (
     Missing,
-    Options,
+    ReadOptions,
     Types,
     checked_options,
     is_order,
@@ -27,7 +27,7 @@ from standout.table.options import (
 from standout.table.table import Source, Table
 
 if TYPE_CHECKING:
-    from standout.table.grid import Part
+    from standout.table.formats.part import Part
 
 
 def read_table(
@@ -68,8 +68,8 @@ def read_table(
         raise InputError(f"decimal must be '.' or ',', not {decimal!r}.")
     if not isinstance(types, Mapping | None):
         raise InputError(f"types must map columns to types, as in {{'zip': 'category'}}, not {types!r}.")
-    if _is_path(source) or _is(source, "standout.table.grid", "Part"):
-        from standout.table.files import read_files
+    if _is_path(source) or _is(source, "standout.table.formats.part", "Part"):
+        from standout.table.formats.files import read_files
 
         part = read_files(source, sheet, named_separator(separator), encoding) if _is_path(source) else source
         options = checked_options(part.frame.columns, types or {}, missing, decimal, date_format)
@@ -94,9 +94,9 @@ def as_table(data: Any, kinds: Mapping[str, Kind] | None = None) -> Table:
     elif _is(data, "standout.rows.batches.scan", "Scan"):
         table = data.load()
     elif _is_path(data):
-        from standout.table.files import read_files
+        from standout.table.formats.files import read_files
 
-        table = _file_table(read_files(data, None, None, None), Options(kinds=kinds))
+        table = _file_table(read_files(data, None, None, None), ReadOptions(kinds=kinds))
     else:
         table = Table(*_frame_source(data))
     if not kinds:
@@ -107,7 +107,7 @@ def as_table(data: Any, kinds: Mapping[str, Kind] | None = None) -> Table:
     }
     if not changes:
         return table
-    return _retyped(table, changes, Options(kinds=changes), {}, {})
+    return _retyped(table, changes, ReadOptions(kinds=changes), {}, {})
 
 
 def column_from(name: str, cells: Any) -> Column:
@@ -157,7 +157,7 @@ def _is(data: object, library: str, class_name: str) -> bool:
 
 def _frame_source(data: Any) -> tuple[Source, list[str]]:
     if _is(data, "pandas", "DataFrame"):
-        from standout.table.pandas_source import PandasSource
+        from standout.table.frames.pandas_source import PandasSource
 
         names, notes = distinct_names([str(label) for label in data.columns.tolist()])
         return PandasSource(data, names), notes
@@ -167,7 +167,7 @@ def _frame_source(data: Any) -> tuple[Source, list[str]]:
         return _frame_source(data)
     import polars as pl
 
-    from standout.table.polars_source import PolarsSource, arrow_source
+    from standout.table.frames.polars_source import PolarsSource, arrow_source
 
     if isinstance(data, pl.LazyFrame):
         require_polars("run a lazy query")
@@ -191,7 +191,7 @@ def _frame_source(data: Any) -> tuple[Source, list[str]]:
 
 
 def _mapping_source(data: Mapping[Any, Any]) -> tuple[Source, list[str]]:
-    from standout.table.column_source import ColumnSource
+    from standout.table.frames.column_source import ColumnSource
 
     names, notes = distinct_names([str(label) for label in data])
     cells = dict(zip(names, data.values(), strict=True))
@@ -201,18 +201,18 @@ def _mapping_source(data: Mapping[Any, Any]) -> tuple[Source, list[str]]:
         return plain, notes
     import polars as pl
 
-    from standout.table.polars_source import PolarsSource
+    from standout.table.frames.polars_source import PolarsSource
 
     frame = plain.to_polars().with_columns(pl.Series(name, c, pl.Object) for name, c in nested.items())
     return PolarsSource(frame), notes
 
 
-def _file_table(part: Part, options: Options) -> Table:
+def _file_table(part: Part, options: ReadOptions) -> Table:
     import polars as pl
 
-    from standout.table.cells import CellReader
-    from standout.table.grid import has_index
-    from standout.table.polars_source import PolarsSource
+    from standout.table.formats.grid import has_index
+    from standout.table.frames.polars_source import PolarsSource
+    from standout.table.typing.cells import CellReader
 
     frame, notes = part.frame, list(part.notes)
     if not frame.height:
@@ -227,19 +227,21 @@ def _file_table(part: Part, options: Options) -> Table:
         notes.append("Left out the first column, which has no name and numbers the rows.")
     reader = CellReader(frame, part.separator, options)
     typed = pl.DataFrame([reader.read(cells) for cells in frame.get_columns()])
-    return Table(PolarsSource(typed), notes + reader.notes(), part)
+    table = Table(PolarsSource(typed), notes + reader.notes(), part)
+    table.strays = reader.strays
+    return table
 
 
 def _retyped(
     table: Table,
     kinds: Mapping[str, Kind],
-    options: Options,
+    options: ReadOptions,
     missing: Mapping[str, Iterable[str]],
     orders: Mapping[str, list[str]],
 ) -> Table:
     if not kinds and not missing:
         return table
-    from standout.table.conform import conform, in_order, without
+    from standout.table.typing.conform import conform, in_order, without
 
     notes: list[str] = []
     columns = {

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from standout.errors import InputError, unknown
 from standout.table.column import TEXT_KINDS, Column
-from standout.table.column_source import ColumnSource
+from standout.table.frames.column_source import ColumnSource
 from standout.table.names import counted, distinct_names
 
 if TYPE_CHECKING:
     import polars as pl
 
     from standout.execution.run import Run
-    from standout.table.grid import Part
+    from standout.table.formats.part import Part
 
 # Below these sizes, typing a column takes less time than handing it to a thread.
 CELLS_FOR_THREADS = 2_000_000
@@ -42,6 +42,8 @@ class Table:
 
     def __init__(self, source: Source, notes: Iterable[str] = (), written: Part | None = None) -> None:
         self.notes = list(notes)
+        # For each column, the spellings that were read as missing because they are unlike its other cells.
+        self.strays: dict[str, list[str]] = {}
         self._source = source
         self._written = written
         self._built: dict[str, Column | None] = dict.fromkeys(source.names)
@@ -105,7 +107,7 @@ class Table:
         """A column that was read from text as that text again, so that "1.50" does not become "1.5"."""
         if self._written is None or column.kind in TEXT_KINDS:
             return column
-        from standout.table.polars_source import series_column
+        from standout.table.frames.polars_source import series_column
 
         cells = self._written.frame[column.name].str.strip_chars()
         return series_column(column.name, cells.scatter(column.missing().nonzero()[0], None))
@@ -113,6 +115,7 @@ class Table:
     def replacing(self, columns: Mapping[str, Column], notes: Iterable[str]) -> Table:
         """A table with some columns replaced, and more notes."""
         table = Table(ColumnSource(columns.values(), self._source), [*self.notes, *notes], self._written)
+        table.strays = self.strays
         table._built = {**self._built, **columns}
         return table
 

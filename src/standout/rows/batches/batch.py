@@ -15,9 +15,9 @@ from standout.rows.batches.pieces import Piece
 from standout.rows.batches.scan import Scan
 from standout.rows.batches.spill import Spill
 from standout.table.column import Column, Value
-from standout.table.files import joined
-from standout.table.grid import Part
-from standout.table.polars_source import PolarsSource
+from standout.table.formats.files import joined
+from standout.table.formats.part import Part
+from standout.table.frames.polars_source import PolarsSource
 from standout.table.read import read_table
 from standout.table.table import Table
 

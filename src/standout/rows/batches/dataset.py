@@ -18,12 +18,12 @@ from standout.rows.batches.scan import Scan
 from standout.rows.batches.spelling import settle_text
 from standout.rows.batches.store import Store
 from standout.table.column import CODED_KINDS, Column, Kind, Value
-from standout.table.column_source import ColumnSource
-from standout.table.conform import conform
-from standout.table.files import joined
-from standout.table.grid import Part
-from standout.table.options import Options
+from standout.table.formats.files import joined
+from standout.table.formats.part import Part
+from standout.table.frames.column_source import ColumnSource
+from standout.table.options import ReadOptions
 from standout.table.table import Source, Table
+from standout.table.typing.conform import conform
 
 
 @dataclass(frozen=True)
@@ -168,7 +168,7 @@ def _common(kinds: frozenset[Kind]) -> Kind:
 
 def _conform(kinds: Mapping[str, Kind], batch: Batch) -> None:
     for name, kind in kinds.items():
-        batch.put(conform(batch.own(name), kind, Options(), []))
+        batch.put(conform(batch.own(name), kind, ReadOptions(), []))
 
 
 def _bare(name: str, agreed: _Type) -> Column:
@@ -178,14 +178,14 @@ def _bare(name: str, agreed: _Type) -> Column:
     if agreed.alike or (kind == "category" and not agreed.were_sorted):
         return Column(name, kind, np.zeros(0, np.int32), levels)
     column = Column(name, "category", np.arange(len(levels), dtype=np.int32), tuple(sorted(levels)))
-    return conform(column, kind, Options(), []).take(slice(0))
+    return conform(column, kind, ReadOptions(), []).take(slice(0))
 
 
 def _agree(columns: Sequence[Column], batch: Batch) -> None:
     for bare in columns:
         own = batch.own(bare.name)
         if own.kind != bare.kind:
-            batch.put(own := conform(own, bare.kind, Options(), []))
+            batch.put(own := conform(own, bare.kind, ReadOptions(), []))
         if own.levels == bare.levels:
             batch.agree(bare)
         else:

@@ -8,11 +8,18 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from standout.table.files import add_folder_columns, parquet_errors, parquet_part, read_content, suffix
-from standout.table.grid import SAMPLE_ROWS, Part
+from standout.table.formats.files import (
+    add_folder_columns,
+    parquet_errors,
+    parquet_part,
+    read_content,
+    suffix,
+)
+from standout.table.formats.grid import SAMPLE_ROWS
+from standout.table.formats.part import Part
+from standout.table.formats.text import GZIP_MARK, file_errors, read_bytes
 from standout.table.read import as_table, lazy_errors
 from standout.table.table import Table
-from standout.table.text import GZIP_MARK, file_errors, read_bytes
 
 TEXT_BYTES = 1 << 25
 

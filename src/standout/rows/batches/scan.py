@@ -15,9 +15,9 @@ import polars as pl
 
 from standout.errors import unknown
 from standout.rows.batches.pieces import Layout, Piece, Span, file_parts, frame_parts, lazy_parts
-from standout.table.column_source import ColumnSource
-from standout.table.files import find_files, folder_cells, parquet_errors, suffix
 from standout.table.forks import polars_is_stuck, require_polars
+from standout.table.formats.files import find_files, folder_cells, parquet_errors, suffix
+from standout.table.frames.column_source import ColumnSource
 from standout.table.options import named_separator
 from standout.table.read import as_table, lazy_errors, read_table
 from standout.table.table import Table

@@ -24,7 +24,7 @@ from standout.rows.scope import Scope, kept_rows, require_units, scope_notes, un
 from standout.search.axis import Axis
 from standout.search.encoding import Rules, make_axis
 from standout.table.column import Column
-from standout.table.column_source import ColumnSource
+from standout.table.frames.column_source import ColumnSource
 from standout.table.screening import skip_reason
 from standout.table.table import Table
 from standout.targets.averages.units import Units

@@ -17,9 +17,9 @@ from standout.rows.batches.batch import Batch
 from standout.rows.batches.sampling import Sample
 from standout.rows.batches.scan import Scan
 from standout.rows.batches.store import Store
-from standout.table.arrays import spread
 from standout.table.column import Column
-from standout.table.grid import Part
+from standout.table.formats.part import Part
+from standout.table.frames.arrays import spread
 from standout.table.read import read_table
 from standout.table.table import Table
 
@@ -50,7 +50,7 @@ def settle_text(store: Store, scan: Scan, example: Part, sample: Sample) -> tupl
     if kept := {name: more for name, more in spellings.items() if more is not None}:
         closed.update(kept)
         table = read_table(replace(part, frame=(frame := _evidence(rows, missed | kept))), **options)
-    if not sample.is_whole and any("unlike the rest" in note for note in table.notes):
+    if not sample.is_whole and table.strays:
         table.notes.append(f"Those cells were counted in a sample of {sample.size:,} rows.")
     for name in closed.intersection(table.columns):
         firsts = frame[name].arg_unique().to_numpy()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from standout.errors import InputError
 from standout.table.column import Column
-from standout.table.export import pandas_cells, polars_series
+from standout.table.frames.export import pandas_cells, polars_series
 
 if TYPE_CHECKING:
     import polars as pl

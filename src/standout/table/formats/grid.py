@@ -3,15 +3,15 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
 
 from standout.errors import InputError
+from standout.table.formats.part import Part
 from standout.table.names import counted, distinct_names, listed
-from standout.table.numbers import NUMBER_LIKE, NumberReader
-from standout.table.spellings import MISSING_AMONG_VALUES
+from standout.table.typing.numbers import NUMBER_LIKE, NumberReader
+from standout.table.typing.spellings import MISSING_AMONG_VALUES
 
 SAMPLE_ROWS = 200
 _HEADER_CANDIDATES = 40
@@ -29,24 +29,6 @@ _REMARK = re.compile(
 )
 
 Row = Sequence[str | None]
-
-
-@dataclass
-class Part:
-    """What one file holds."""
-
-    file: str
-    frame: pl.DataFrame
-    notes: list[str] = field(default_factory=list)
-    # The separator of a text file, "" for a workbook, and None where the format itself gives the types.
-    separator: str | None = None
-    declared: dict[str, list[str]] = field(default_factory=dict)
-    # The header's own spelling of each name that differs from it.
-    headings: dict[str, str] = field(default_factory=dict)
-    # Text columns that came from the names of folders, and still need a type.
-    folder_columns: list[str] = field(default_factory=list)
-    # How many lines of totals and remarks were left out at the end.
-    footer_rows: int = 0
 
 
 def _filled(row: Row) -> list[str]:

@@ -10,9 +10,10 @@ from typing import Any
 import polars as pl
 
 from standout.errors import InputError
-from standout.table.grid import SAMPLE_ROWS, Part, find_header, table_part
+from standout.table.formats.grid import SAMPLE_ROWS, find_header, table_part
+from standout.table.formats.part import Part
 from standout.table.names import counted
-from standout.table.numbers import NUMBER_LIKE
+from standout.table.typing.numbers import NUMBER_LIKE
 
 # In order of preference: commas are the likeliest to turn up inside cells.
 _SEPARATORS = "\t;|,"

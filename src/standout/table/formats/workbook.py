@@ -4,7 +4,8 @@ import fastexcel
 import polars as pl
 
 from standout.errors import InputError, unknown
-from standout.table.grid import SAMPLE_ROWS, Part, find_header, table_part
+from standout.table.formats.grid import SAMPLE_ROWS, find_header, table_part
+from standout.table.formats.part import Part
 from standout.table.names import listed
 
 # A spreadsheet keeps times and durations as moments after this day.

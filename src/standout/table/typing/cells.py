@@ -8,14 +8,14 @@ from functools import cached_property
 import polars as pl
 
 from standout.errors import InputError
-from standout.table import spellings
-from standout.table.arrays import EXACT_INTEGERS
 from standout.table.column import TEXT_KINDS, Kind
-from standout.table.dates import DateReader, from_serials, looks_temporal, may_be_serials, orders_in
+from standout.table.frames.arrays import EXACT_INTEGERS
 from standout.table.names import counted, listed
-from standout.table.numbers import MAYBE_THOUSANDS, NUMBER_LIKE, NumberReader, marks_in
-from standout.table.options import Options
-from standout.table.spellings import Ambiguous, Reading
+from standout.table.options import ReadOptions
+from standout.table.typing import spellings
+from standout.table.typing.dates import DateReader, from_serials, looks_temporal, may_be_serials, orders_in
+from standout.table.typing.numbers import MAYBE_THOUSANDS, NUMBER_LIKE, NumberReader, marks_in
+from standout.table.typing.spellings import Ambiguous, Parsed
 
 _PROBED_CELLS = 24
 _EVIDENCE_ROWS = 1000
@@ -32,7 +32,7 @@ _MOST_COMPARED_LEVELS = 1000
 class CellReader:
     """Types the columns of one table. Where a column is ambiguous, the others may settle it."""
 
-    def __init__(self, frame: pl.DataFrame, separator: str, options: Options) -> None:
+    def __init__(self, frame: pl.DataFrame, separator: str, options: ReadOptions) -> None:
         self._frame = frame
         self._separator = separator
         self._options = options
@@ -42,6 +42,7 @@ class CellReader:
         self._dates = DateReader(options.date_format, lambda: self._file_order)
         self._guesses: dict[str, list[str]] = {}
         self._missing: dict[str, set[str]] = {}
+        self.strays: dict[str, list[str]] = {}
 
     def notes(self) -> list[str]:
         notes = [guess.replace("{}", listed(names), 1) for guess, names in self._guesses.items()]
@@ -169,16 +170,16 @@ class CellReader:
             raise misfit(cells.name, kind, repr(texts[0]))
         return None
 
-    def _readings(self, cells: pl.Series, texts: list[str], kind: Kind | None) -> Iterator[Reading]:
+    def _readings(self, cells: pl.Series, texts: list[str], kind: Kind | None) -> Iterator[Parsed]:
         if not texts:
-            yield Reading(cells.cast(pl.Float64))
+            yield Parsed(cells.cast(pl.Float64))
             return
         probe = texts[:: len(texts) // _PROBED_CELLS + 1]
         words = {text.lower() for text in probe}
         if kind == "boolean" or (not kind and spellings.are_truth_values(words)):
             meanings = dict.fromkeys(spellings.TRUE_WORDS, True) | dict.fromkeys(spellings.FALSE_WORDS, False)
             lower = cells.str.to_lowercase()
-            yield Reading(lower.replace_strict(meanings, default=None, return_dtype=pl.Boolean))
+            yield Parsed(lower.replace_strict(meanings, default=None, return_dtype=pl.Boolean))
             return
         if kind != "number" and (reading := self._dates.with_format(cells)):
             yield reading
@@ -191,9 +192,9 @@ class CellReader:
         elif kind or _mostly(looks_temporal, probe):
             yield self._dates.read(cells)
 
-    def _number_readings(self, cells: pl.Series, kind: Kind | None) -> Iterator[Reading]:
+    def _number_readings(self, cells: pl.Series, kind: Kind | None) -> Iterator[Parsed]:
         if (numbers := self._plain_numbers(cells, kind)) is not None:
-            yield Reading(numbers)
+            yield Parsed(numbers)
         elif not kind and cells.str.contains(_LEADING_ZERO).any():
             self._guess(cells.name, "Kept {} as text, because leading zeros suggest codes.")
         elif not kind and cells.str.contains("^[0-9]+$").all():
@@ -204,9 +205,9 @@ class CellReader:
             whole = (
                 (numbers == numbers.floor()) & (numbers.abs() < EXACT_INTEGERS)
             ).all() and numbers.count()
-            yield Reading(numbers.cast(pl.Int64), reading.guesses) if whole else reading
+            yield Parsed(numbers.cast(pl.Int64), reading.guesses) if whole else reading
 
-    def _accept_strays(self, cells: pl.Series, reading: Reading, texts: list[str]) -> bool:
+    def _accept_strays(self, cells: pl.Series, reading: Parsed, texts: list[str]) -> bool:
         """Whether the cells that did not fit are few enough to count as missing. Either way, say so."""
         strays = cells.filter(reading.cells.is_null()).drop_nulls()
         words = strays.unique(maintain_order=True).to_list()
@@ -222,6 +223,7 @@ class CellReader:
             # A scale such as 1, 2, "3 or more" is a set of levels.
             slips = share <= _MOST_STRAY_SHARE / 5 and not any(re.search(r"\d", word) for word in words)
         if slips:
+            self.strays[cells.name] = words
             self._guess(
                 cells.name,
                 f"In {{}}, read {counted(len(strays), 'cell')} unlike the rest as missing: {listed(words)}. "

@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from standout.table import arrays
-from standout.table.arrow_text import few_levels_column
 from standout.table.column import Column
 from standout.table.forks import polars_is_stuck
+from standout.table.frames import arrays
+from standout.table.frames.arrow_text import few_levels_column
 
 _FLOATS = {pl.Float64, pl.Float32}
 _NUMPY_INTEGERS = {pl.Int8, pl.Int16, pl.Int32, pl.Int64, pl.UInt8, pl.UInt16, pl.UInt32, pl.UInt64}
@@ -53,7 +53,7 @@ class PolarsSource:
     def _pandas_cells(self, name: str) -> Any:
         import pandas as pd
 
-        from standout.table.export import pandas_cells
+        from standout.table.frames.export import pandas_cells
 
         series = self._frame.get_column(name)
         if not self.searchable(name):

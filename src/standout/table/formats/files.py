@@ -14,9 +14,9 @@ import polars as pl
 
 from standout.errors import InputError
 from standout.table.forks import require_polars
-from standout.table.grid import Part
+from standout.table.formats.part import Part
+from standout.table.formats.text import decode, read_bytes
 from standout.table.names import listed
-from standout.table.text import decode, read_bytes
 
 STRUCTURED_SUFFIXES = {".parquet", ".pq", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".arff"}
 _SUFFIXES = {".csv", ".tsv", ".tab", *STRUCTURED_SUFFIXES}
@@ -96,7 +96,7 @@ def read_content(
     if not content:
         raise InputError(f"{file} is empty.")
     if content.startswith(_WORKBOOK_MARKS):
-        from standout.table.workbook import read_workbook
+        from standout.table.formats.workbook import read_workbook
 
         return read_workbook(file, content, sheet)
     if sheet is not None:
@@ -106,12 +106,12 @@ def read_content(
             return parquet_part(file, pl.read_parquet(io.BytesIO(content)), io.BytesIO(content))
     text = decode(content, file, encoding)
     if suffix(path) == ".arff" or _ARFF_START.match(text[:4096]):
-        from standout.table.arff_file import read_arff
+        from standout.table.formats.arff import read_arff
 
         return read_arff(file, text)
     if re.match(r'\s*(<(\?xml|!doctype|html|table)|\[?\s*\{\s*"|%PDF)', text[:100], re.IGNORECASE):
         raise InputError(f"{file} is not a CSV, TSV, Parquet, xlsx or ARFF file.")
-    from standout.table.delimited import read_delimited
+    from standout.table.formats.delimited import read_delimited
 
     part = read_delimited(file, text, separator, goes_on)
     if encoding is None and len(text) == len(content) and not text.isascii():

@@ -6,7 +6,7 @@ import arff
 import polars as pl
 
 from standout.errors import InputError
-from standout.table.grid import Part
+from standout.table.formats.part import Part
 from standout.table.names import distinct_names
 
 _ATTRIBUTE = re.compile(

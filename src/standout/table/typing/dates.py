@@ -8,8 +8,8 @@ from datetime import date
 import polars as pl
 
 from standout.errors import InputError
-from standout.table.arrays import DAY
-from standout.table.spellings import Ambiguous, Reading
+from standout.table.frames.arrays import DAY
+from standout.table.typing.spellings import Ambiguous, Parsed
 
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {
@@ -97,14 +97,14 @@ def may_be_serials(cells: pl.Series) -> bool:
     return cells.dtype.is_numeric() and bool(_DATE_NAME.search(cells.name)) and _are_serials(cells)
 
 
-def from_serials(cells: pl.Series) -> Reading | None:
+def from_serials(cells: pl.Series) -> Parsed | None:
     """Cells that must be dates, if they are a spreadsheet's count of days."""
     numbers = cells.str.replace(",([0-9]{4,}|[0-9]{1,2})$", ".$1").cast(pl.Float64, strict=False)
     if 2 * numbers.count() <= cells.count() or not _are_serials(numbers):
         return None
     seconds = ((numbers - _EPOCH_SERIAL) * 86_400).round().cast(pl.Int64)
     moments = _without_midnights((seconds * 1_000_000).cast(pl.Datetime("us")))
-    return Reading(moments, ("Read numbers as a spreadsheet's dates, counted from 1900, in {}.",))
+    return Parsed(moments, ("Read numbers as a spreadsheet's dates, counted from 1900, in {}.",))
 
 
 @dataclass(frozen=True)
@@ -120,7 +120,7 @@ class DateReader:
         ):
             raise InputError(f"date_format must be a pattern such as '%d/%m/%Y', not {self.format!r}.")
 
-    def with_format(self, cells: pl.Series) -> Reading | None:
+    def with_format(self, cells: pl.Series) -> Parsed | None:
         """The cells in the user's format, if it fits them all."""
         if not self.format or _strptime(cells.head(50).drop_nulls(), self.format) is None:
             return None
@@ -130,29 +130,29 @@ class DateReader:
         if self.format.count("%") == 3 == len(self.format) // 2 and cells.str.len_bytes().n_unique() > 2:
             return None
         moments = _strptime(cells, self.format)
-        return None if moments is None else Reading(moments)
+        return None if moments is None else Parsed(moments)
 
-    def read(self, cells: pl.Series) -> Reading:
+    def read(self, cells: pl.Series) -> Parsed:
         example = cells.drop_nulls().first()
         for pattern, iso_format in _ISO_FORMATS.items():
             fits = re.fullmatch(pattern, str(example)) and cells.str.contains("^[0-9]{4}-").all()
             if fits and (moments := _strptime(cells, iso_format)) is not None:
-                return Reading(moments)
+                return Parsed(moments)
         distinct = cells.drop_nulls().unique(maintain_order=True)
         reading = self._read_distinct(distinct)
         rows = cells.cast(pl.Enum(distinct)).to_physical()
-        return Reading(reading.cells.gather(rows).alias(cells.name), reading.guesses)
+        return Parsed(reading.cells.gather(rows).alias(cells.name), reading.guesses)
 
-    def _read_distinct(self, cells: pl.Series) -> Reading:
+    def _read_distinct(self, cells: pl.Series) -> Parsed:
         clock = cells.str.extract_groups(_WITH_CLOCK).struct.unnest()
         texts = cells.str.replace(_WITH_CLOCK, "").str.to_lowercase()
         time = clock.select(_time_of_day()).to_series()
         durations = cells.str.extract_groups(_DURATION).struct.unnest().select(_duration()).to_series()
         if durations.count() > time.filter(texts == "").count() and 2 * durations.count() > len(cells):
-            return Reading(durations.cast(pl.Duration("us")))
+            return Parsed(durations.cast(pl.Duration("us")))
         if 2 * (texts == "").sum() > len(cells):
             times = time.cast(pl.Datetime("us")).cast(pl.Time)
-            return Reading(times.scatter(((texts != "") | clock["zone"].is_not_null()).arg_true(), None))
+            return Parsed(times.scatter(((texts != "") | clock["zone"].is_not_null()).arg_true(), None))
         days, guesses = self._days(cells.name, texts.unique(maintain_order=True).to_list())
         midnights = texts.replace_strict(days, return_dtype=pl.Date).cast(pl.Datetime("us")).cast(pl.Int64)
         moments = midnights + time.zip_with(
@@ -160,15 +160,13 @@ class DateReader:
         )
         zones = clock["zone"].filter(moments.is_not_null())
         if not zones.count():
-            return Reading(_without_midnights(moments.cast(pl.Datetime("us"))), guesses)
+            return Parsed(_without_midnights(moments.cast(pl.Datetime("us"))), guesses)
         if zones.has_nulls():
             raise Ambiguous(
                 f"In column {cells.name!r}, some times have a time zone and some do not. Write them "
                 f"alike, or keep them as text with types={{{cells.name!r}: 'category'}}."
             )
-        return Reading(
-            (moments - clock.select(_offset()).to_series()).cast(pl.Datetime("us", "UTC")), guesses
-        )
+        return Parsed((moments - clock.select(_offset()).to_series()).cast(pl.Datetime("us", "UTC")), guesses)
 
     def _days(self, name: str, texts: list[str]) -> tuple[dict[str, date | None], tuple[str, ...]]:
         readings = {text: _readings(text) for text in texts}

@@ -77,7 +77,7 @@ def few_levels_column(name: str, strings: Any) -> Column | None:
 
 
 def _from_chunks(name: str, rows: int, chunks: list[Structure], views: bool) -> Column | None:
-    import standout.table.text_kernels as kernels
+    import standout.table.frames.text_kernels as kernels
 
     room = min(max(64, rows // 16), _MOST_LEVELS)
     levels = np.empty((room, kernels.LEVEL_FIELDS), np.int64)

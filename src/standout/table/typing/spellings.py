@@ -24,7 +24,7 @@ _TWO_LETTERS = re.compile("[A-Z]{2}")
 
 
 @dataclass(frozen=True)
-class Reading:
+class Parsed:
     """Typed cells, null where the text did not fit, and what was guessed: notes with `{}` for the column."""
 
     cells: pl.Series

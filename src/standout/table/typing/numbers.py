@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from standout.table.spellings import Ambiguous, Reading
+from standout.table.typing.spellings import Ambiguous, Parsed
 
 _UNIT = r"(?:US|R|A|C|NZ|HK)?\$|[€£¥₹₩₽₺₪%]|USD|EUR|GBP|CHF|JPY|CAD|AUD|zł|kr\.?"
 _OTHER_MARK = {".": ",", ",": "."}
@@ -57,7 +57,7 @@ class NumberReader:
     file_mark: Callable[[str], str | None] = lambda _: "."
     lists: Callable[[], bool] = lambda: False
 
-    def read(self, cells: pl.Series) -> Reading:
+    def read(self, cells: pl.Series) -> Parsed:
         point = _with_mark(cells, ".")
         if self.decimal == "." or not cells.str.contains("[.,]").any():
             return self._finish(cells, point, ".")
@@ -65,7 +65,7 @@ class NumberReader:
         only_point = (point.is_not_null() & comma.is_null()).sum()
         only_comma = (comma.is_not_null() & point.is_null()).sum()
         if self.decimal is None and not only_point and 0 < 2 * only_comma < cells.count() and self.lists():
-            return Reading(point.clear(len(point)), ("Kept {} as text, because some cells look like lists.",))
+            return Parsed(point.clear(len(point)), ("Kept {} as text, because some cells look like lists.",))
         mark: str | None = self.decimal or ("," if only_comma > only_point else ".")
         clear = self.decimal or max(only_point, only_comma) > 4 * min(only_point, only_comma)
         mostly_numbers = 4 * (point.count() + only_comma) >= 3 * cells.count()
@@ -79,7 +79,7 @@ class NumberReader:
         first, second = (point, comma) if mark == "." else (comma, point)
         return self._finish(cells, first.fill_null(second), mark, commas=mark == "," or only_comma > 0)
 
-    def _finish(self, cells: pl.Series, numbers: pl.Series, mark: str, commas: bool = False) -> Reading:
+    def _finish(self, cells: pl.Series, numbers: pl.Series, mark: str, commas: bool = False) -> Parsed:
         read = cells.filter(numbers.is_not_null())
         guesses = []
         if commas and not self.decimal and read.str.contains(",", literal=True).any():
@@ -92,9 +92,9 @@ class NumberReader:
             # Dollars among euros, or 0.5 among percentages, are not on one scale.
             bare = numbers.drop_nulls().filter(units.is_null()).abs()
             if len(signs) > 1 or (signs == ["%"] and bare.is_between(0, 1, closed="none").any()):
-                return Reading(numbers.clear(len(numbers)), ("Kept {} as text, because the units differ.",))
+                return Parsed(numbers.clear(len(numbers)), ("Kept {} as text, because the units differ.",))
             guesses.append(f"Read numbers without their {signs[0]} sign in {{}}.")
-        return Reading(numbers, tuple(guesses))
+        return Parsed(numbers, tuple(guesses))
 
 
 def _with_mark(cells: pl.Series, mark: str) -> pl.Series:

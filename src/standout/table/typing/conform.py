@@ -7,17 +7,17 @@ import numpy as np
 import polars as pl
 
 from standout.errors import InputError
-from standout.table import arrays
-from standout.table.cells import CellReader, misfit, spelled_as
 from standout.table.column import CODED_KINDS, TEXT_KINDS, Column, Kind
-from standout.table.export import polars_series
 from standout.table.forks import require_polars
+from standout.table.frames import arrays
+from standout.table.frames.export import polars_series
+from standout.table.frames.polars_source import series_column
 from standout.table.names import listed
-from standout.table.options import Options
-from standout.table.polars_source import series_column
+from standout.table.options import ReadOptions
+from standout.table.typing.cells import CellReader, misfit, spelled_as
 
 
-def conform(column: Column, kind: Kind, options: Options, notes: list[str]) -> Column:
+def conform(column: Column, kind: Kind, options: ReadOptions, notes: list[str]) -> Column:
     """The column as another kind, where that has a meaning."""
     name = column.name
     if column.kind == kind:

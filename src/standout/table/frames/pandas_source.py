@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from standout.table import arrays
-from standout.table.arrow_text import few_levels_column
 from standout.table.column import Column
+from standout.table.frames import arrays
+from standout.table.frames.arrow_text import few_levels_column
 
 _FEW_OBJECTS, _MOST_OBJECTS = 128, 8191
 
@@ -70,7 +70,7 @@ class PandasSource:
     def _series(self, name: str) -> Any:
         import polars as pl
 
-        from standout.table.export import polars_series
+        from standout.table.frames.export import polars_series
 
         array = self._array(name)
         if not self.searchable(name):
@@ -101,7 +101,7 @@ def _arrow_column(name: str, chunks: Any) -> Column:
     import pyarrow as pa
 
     if chunks.type not in (pa.large_string(), pa.string()):
-        from standout.table.polars_source import arrow_source
+        from standout.table.frames.polars_source import arrow_source
 
         return arrow_source(pa.table({name: chunks}), [name]).column(name)
     strings = chunks if chunks.type == pa.large_string() else chunks.cast(pa.large_string())
@@ -120,7 +120,7 @@ def _arrow_column(name: str, chunks: Any) -> Column:
 def _distinct_objects(cells: NDArray[Any]) -> tuple[NDArray[Any], list[Any]] | None:
     """Each cell's position in a shorter list of objects, or None if some are lists, records or bytes."""
     # Readers reuse one object for equal strings, and addresses are far quicker to number than text.
-    from standout.table.text_kernels import number_words
+    from standout.table.frames.text_kernels import number_words
 
     room = min(max(_FEW_OBJECTS, len(cells) // 8), _MOST_OBJECTS)
     codes, firsts = np.empty(len(cells), np.int32), np.empty(room, np.int64)

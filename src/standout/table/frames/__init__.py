@@ -1,0 +1,1 @@
+"""Take columns from pandas, polars, Arrow and NumPy, and hand them back."""

@@ -1,0 +1,1 @@
+"""Tell what a column of text holds: numbers, dates, truth values or categories."""
