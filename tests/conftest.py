@@ -4,6 +4,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+import servers
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -19,6 +20,25 @@ def shared():
     if not (folder / "reference").is_dir():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs the reference data in ../shared")
     return folder
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """A PostgreSQL server of this process's own: see `servers.Server`."""
+    yield from _started(servers.postgres_server)
+
+
+@pytest.fixture(scope="session")
+def mariadb():
+    yield from _started(servers.mariadb_server)
+
+
+def _started(start):
+    try:
+        with start() as server:
+            yield server
+    except servers.NotInstalled as error:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
 
 
 @pytest.fixture(scope="session")
