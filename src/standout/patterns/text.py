@@ -1,10 +1,10 @@
-"""Conditions as text, which `parse` reads back."""
+"""Names and values as descriptions write them, and as sentences say them."""
 
 import re
 from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
+from typing import Protocol
 
-from standout.patterns.conditions import Condition, Differs, Equals, Missing, OneOf, Range
 from standout.patterns.values import DAY, HOUR, MINUTE, SECOND
 from standout.table.column import Value
 
@@ -14,29 +14,18 @@ KEYWORDS = frozenset(("and", "or", "not", "in", "is", "missing"))
 _BARE = re.compile(r"[\w$#%.+-][\w$#%.+/:@?-]*")
 
 
-def describe(conditions: Iterable[Condition]) -> str:
+class Written(Protocol):
+    @property
+    def text(self) -> str: ...
+
+
+def describe(conditions: Iterable[Written]) -> str:
     """Say which rows the conditions select, as in `smoker = true and 50 <= age < 70`."""
-    return " and ".join(map(condition_text, conditions)) or EVERYTHING
+    return " and ".join(condition.text for condition in conditions) or EVERYTHING
 
 
-def condition_text(condition: Condition) -> str:
-    name = quoted(condition.column)
-    match condition:
-        case Equals():
-            return f"{name} = {_literal(condition.value)}"
-        case Differs():
-            return f"{name} != {_literal(condition.value)}"
-        case OneOf():
-            return f"{name} in {{{', '.join(map(_literal, condition.values))}}}"
-        case Missing():
-            return f"{name} is missing"
-        case Range(low=low, high=high):
-            upper = "" if high is None else f" {'<=' if condition.includes_high else '<'} {_literal(high)}"
-            if low is None:
-                return name + (upper or " is not missing")
-            if high is None:
-                return f"{name} {'>=' if condition.includes_low else '>'} {_literal(low)}"
-            return f"{_literal(low)} {'<=' if condition.includes_low else '<'} {name}{upper}"
+def condition_text(condition: Written) -> str:
+    return condition.text
 
 
 def value_text(value: Value) -> str:
@@ -72,8 +61,26 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
-def _literal(value: Value) -> str:
+def literal(value: Value) -> str:
+    """A value as a description writes it."""
     return quoted(value) if isinstance(value, str) else value_text(value)
+
+
+def spoken(value: Value) -> str:
+    """A value as a sentence says it."""
+    text = value_text(value)
+    if isinstance(value, date):
+        return text.replace("T", " ")
+    if isinstance(value, int) and abs(value) >= 10_000:  # Years take no separator.
+        return f"{value:,}"
+    # Quotes show where a level of several words ends, as in: status is not "no account".
+    return f'"{text}"' if not text or " " in text else text
+
+
+def listed(words: Iterable[str], conjunction: str) -> str:
+    """Such as: a, b or c."""
+    *others, last = list(words) or [""]
+    return f"{', '.join(others)} {conjunction} {last}" if others else last
 
 
 def _needed(clock: datetime | time) -> str:

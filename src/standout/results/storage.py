@@ -1,8 +1,10 @@
 """The saved form of a result: strict JSON, written and checked from the dataclasses' own annotations.
 
 To save something new, add a field with a default to its dataclass: older files then still load.
-A field with `metadata={"saved": False}` is left out. The names of fields and classes are the format,
-so renaming one breaks the format-1 fixture.
+A field with `metadata={"saved": False}` is left out. The names of fields are the format, so renaming
+one breaks the format-1 fixtures. Classes may be renamed: a result, or a record that stands in a union,
+states its own name in the file as `saved_as = "..."`. A field may also be annotated with a base class
+that lists its `subtypes()`, as `Condition` does.
 """
 
 import dataclasses
@@ -10,7 +12,6 @@ import functools
 import json
 import math
 import os
-import re
 import typing
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime, time, timedelta
@@ -26,7 +27,7 @@ from standout.patterns.text import value_text
 from standout.patterns.values import kind_of, time_zone
 from standout.table.column import Value
 
-FORMAT = 1
+FORMAT = 2
 # Properties that are written for other programs to read, and ignored on loading.
 _DERIVED = ("description", "lift")
 _MICROSECOND = timedelta(microseconds=1)
@@ -88,7 +89,8 @@ def plain(value: Any) -> Any:
 
 
 def _tag(record_type: type) -> str:
-    return re.sub(r"(?<=.)(?=[A-Z][a-z])", "_", record_type.__name__).lower()
+    # Never inherited, or a subclass would load as its parent.
+    return str(vars(record_type)["saved_as"])
 
 
 @functools.cache
@@ -102,9 +104,12 @@ def _fields(record_type: Any) -> dict[str, tuple[Any, bool]]:
     }
 
 
-def _without_none(hint: Any) -> list[Any]:
+def _choices(hint: Any) -> list[Any]:
+    """The types that an annotation allows, other than None."""
     is_union = typing.get_origin(hint) in (UnionType, typing.Union)
-    return [choice for choice in typing.get_args(hint) if choice is not NoneType] if is_union else [hint]
+    if is_union:
+        return [each for choice in typing.get_args(hint) if choice is not NoneType for each in _choices(choice)]
+    return list(hint.subtypes()) if hasattr(hint, "subtypes") else [hint]
 
 
 def _item_hints(hint: Any, count: int) -> tuple[Any, ...]:
@@ -115,7 +120,7 @@ def _item_hints(hint: Any, count: int) -> tuple[Any, ...]:
 def _encode(value: Any, hint: Any) -> Any:
     if value is None:
         return None
-    hint, *others = _without_none(hint)
+    hint, *others = _choices(hint)
     if dataclasses.is_dataclass(value):
         return _encode_record(value, tagged=bool(others))
     if others:
@@ -148,7 +153,7 @@ def _encode_value(value: Value) -> Any:
 def _decode(content: Any, hint: Any, where: str) -> Any:
     if hint is Any or (content is None and NoneType in typing.get_args(hint)):
         return content
-    choices = _without_none(hint)
+    choices = _choices(hint)
     hint, origin = choices[0], typing.get_origin(choices[0])
     if len(choices) > 1:
         return (
