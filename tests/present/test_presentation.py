@@ -9,7 +9,6 @@ from rich.cells import cell_len
 from standout.patterns.conditions import Equals, OneOf, Range
 from standout.patterns.subgroup import Population, TargetInfo
 from standout.present.listing import listing
-from standout.present.sentences import phrase
 from standout.present.spreadsheet import for_csv
 from standout.present.terminal import render
 
@@ -95,7 +94,7 @@ def test_comparisons(kind, mean, baseline, ending):
     ],
 )
 def test_phrases(condition, words):
-    assert phrase(condition) == words
+    assert condition.phrase == words
 
 
 def test_csv_runs_no_formula_and_keeps_numbers():

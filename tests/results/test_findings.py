@@ -13,7 +13,7 @@ from results.results import SMOKERS, findings, of_every_type
 import standout
 from standout import Findings, InputError
 
-FIXTURE = Path(__file__).with_name("format-1.json")
+FIXTURE = Path(__file__).parent / "format-1" / "every-type-of-value.json"
 
 
 def test_it_is_a_sequence():
@@ -56,7 +56,7 @@ def test_the_saved_form_is_strict_json_even_from_numpy_scalars():
     subgroup = replace(SMOKERS, size=np.int64(312), mean=np.float32(0.5), quality=math.nan, value=np.True_)
     text = findings(subgroup, options={"k": np.int64(3)}).to_json()
     saved = json.loads(text, parse_constant=pytest.fail)
-    assert (saved["format"], saved["population"]) == (1, {"size": 5200, "mean": 0.1})
+    assert (saved["format"], saved["population"]) == (2, {"size": 5200, "mean": 0.1})
     expected = {"description": "smoker = true and 50 <= age < 70", "size": 312, "mean": 0.5, "lift": 5.0}
     assert saved["subgroups"][0].items() >= (expected | {"p_value": 2e-8, "value": True}).items()
 
@@ -67,7 +67,7 @@ def test_the_saved_form_is_strict_json_even_from_numpy_scalars():
         ("", "not valid JSON"),
         ("[" * 100_000, "not valid JSON"),
         ("[1]", "no format number"),
-        ('{"format": 2}', "format 2.*Upgrade"),
+        ('{"format": 3}', "format 3.*Upgrade"),
         ('{"format": 1, "type": "findings"}', "lacks 'target'"),
         (FIXTURE.read_text().replace("312", '"312"'), r'subgroups\[0\].size cannot be "312"'),
     ],
@@ -127,4 +127,4 @@ def test_a_damaged_file_is_refused_or_fully_usable(tmp_path_factory, data):
         return
     assert str(found).replace("\n", "").isprintable()
     assert len(found.sentences()) == len(found.to_polars()) == len([s.to_sql() for s in found])
-    assert json.loads(found.to_json(), parse_constant=pytest.fail)["format"] == 1
+    assert json.loads(found.to_json(), parse_constant=pytest.fail)["format"] == 2

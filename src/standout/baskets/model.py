@@ -24,6 +24,8 @@ class NBModel(Fit):
 
     notes: tuple[str, ...] = ()
 
+    saved_as = "nb_model"
+
     def __repr__(self) -> str:
         return "\n".join(basket_text.model_lines(self))
 

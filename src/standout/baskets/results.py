@@ -118,6 +118,7 @@ class Associations:
 class Itemsets(Associations):
     """Sets of items that occur together. Lift compares a set's support with that of independent items."""
 
+    saved_as = "itemsets"
     noun = "itemset"
     columns = ("items", "count", "support", "lift", "precision")
 
@@ -125,6 +126,7 @@ class Itemsets(Associations):
 class Rules(Associations):
     """Rules from a set of items to one more. Lift compares a rule's confidence with that item's support."""
 
+    saved_as = "rules"
     noun = "rule"
     columns = ("lhs", "rhs", "count", "support", "confidence", "lift", "precision")
 

@@ -13,9 +13,8 @@ from standout.execution.arrays import Floats, Ints
 from standout.execution.run import Run
 from standout.explorer.paging import matching, page_of
 from standout.explorer.targets import PLAIN, Target
-from standout.patterns.conditions import Condition, Equals, Missing, Range, named_values
+from standout.patterns.conditions import Condition
 from standout.patterns.mask import mask
-from standout.patterns.text import condition_text, value_text
 from standout.present.model_text import STATISTICS, capitalised
 from standout.rows.partitions import Partition
 from standout.search.axis import Axis
@@ -175,21 +174,10 @@ def _contrast(cells: Sequence[Cell], counts: Counts) -> float:
 def _line(axis: Axis, cell: Cell, total: int, write: Callable[[float], str]) -> dict[str, Any]:
     condition = axis.condition(cell.choice)
     return {
-        "condition": condition_text(condition),
-        "label": _label(condition),
+        "condition": condition.text,
+        "label": condition.label,
         "size": cell.size,
         "part": figures.percent(cell.size / total),
         "mean": cell.mean,
         "level": "" if cell.mean is None else write(cell.mean),
     }
-
-
-def _label(condition: Condition) -> str:
-    """The condition without its column's name, which heads the list."""
-    match condition:
-        case Equals():
-            return value_text(condition.value)
-        case Range(low=low, high=high) if low is not None or high is not None:
-            ends = [value_text(end) for end in named_values(condition)]
-            return f"< {ends[0]}" if low is None else f"≥ {ends[0]}" if high is None else " to < ".join(ends)
-    return "(missing)" if isinstance(condition, Missing) else "(not missing)"

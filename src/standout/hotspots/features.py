@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from standout.errors import InputError
 from standout.execution.arrays import Floats
-from standout.patterns.mask import loose_spelling
+from standout.patterns.spelling import loose_spelling
 from standout.patterns.values import DAY
 from standout.table.column import Column, Value
 
@@ -49,6 +49,8 @@ class Scaled:
     weight: float = 1.0
     order: tuple[Value, ...] = ()
 
+    saved_as = "scaled"
+
     @property
     def width(self) -> int:
         return 1 + (self.missing_weight != 0)
@@ -85,6 +87,8 @@ class Indicators:
     levels: tuple[Value, ...]
     weight: float
     has_missing: bool = False
+
+    saved_as = "indicators"
 
     @property
     def width(self) -> int:

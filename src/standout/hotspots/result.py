@@ -41,6 +41,8 @@ class Hotspots(Findings):
     model: Model
     labels: NDArray[Any] | None = field(default=None, compare=False, metadata={"saved": False})
 
+    saved_as = "hotspots"
+
     def __post_init__(self) -> None:
         super().__post_init__()
         if any(len(trait.inside) != len(self.scores) for trait in self.traits):

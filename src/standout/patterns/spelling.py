@@ -8,7 +8,9 @@ from standout.table.column import Value
 _ANSWERS = dict.fromkeys(("yes", "y", "true", "1"), "yes") | dict.fromkeys(("no", "n", "false", "0"), "no")
 
 
-def matching_levels(values: Iterable[Value], levels: Iterable[Value], order: Iterable[Value] = ()) -> list[bool]:
+def matching_levels(
+    values: Iterable[Value], levels: Iterable[Value], order: Iterable[Value] = ()
+) -> list[bool]:
     """Whether each level is one of the values, or another spelling of one that the levels lack.
 
     A level that is in `order` is known under its own name, and so is no other's spelling.

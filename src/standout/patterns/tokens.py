@@ -60,7 +60,8 @@ class Tokens:
     def ahead(self, *roles: str | tuple[str, ...]) -> bool:
         """Whether the next tokens have these roles in turn. A tuple allows any of its roles."""
         return all(
-            self.peek(at).role in ((role,) if isinstance(role, str) else role) for at, role in enumerate(roles)
+            self.peek(at).role in ((role,) if isinstance(role, str) else role)
+            for at, role in enumerate(roles)
         )
 
     def take(self) -> Token:

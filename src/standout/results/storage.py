@@ -108,7 +108,9 @@ def _choices(hint: Any) -> list[Any]:
     """The types that an annotation allows, other than None."""
     is_union = typing.get_origin(hint) in (UnionType, typing.Union)
     if is_union:
-        return [each for choice in typing.get_args(hint) if choice is not NoneType for each in _choices(choice)]
+        return [
+            each for choice in typing.get_args(hint) if choice is not NoneType for each in _choices(choice)
+        ]
     return list(hint.subtypes()) if hasattr(hint, "subtypes") else [hint]
 
 

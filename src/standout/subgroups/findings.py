@@ -38,6 +38,8 @@ class Findings(Sequence[Subgroup]):
     kinds: dict[str, Kind] = field(default_factory=dict)
     aggregates: Aggregates = field(default_factory=Aggregates)
 
+    saved_as = "findings"
+
     def __post_init__(self) -> None:
         settled = {
             "subgroups": tuple(map(self._with_kinds, self.subgroups)),

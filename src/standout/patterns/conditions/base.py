@@ -92,7 +92,9 @@ class Condition(ABC):
         if column.missing().all():
             return np.zeros(len(column.values), np.bool_)
         holds = HOLDS[column.kind]
-        raise InputError(f"The condition on column {column.name!r} needs {needs}, but the column holds {holds}.")
+        raise InputError(
+            f"The condition on column {column.name!r} needs {needs}, but the column holds {holds}."
+        )
 
 
 Conditions = tuple[Condition, ...]

@@ -27,19 +27,22 @@ class _Comparison(Condition):
     def choices(self, column: Column) -> list[Condition]:
         """Conditions on the commonest levels, or on each of a few numbers, and on missing cells."""
         missing = column.missing()
-        values, counts = np.unique(column.values[~missing], return_counts=True)
         others: list[Condition] = [Range(self.column)]
         if column.coded:
-            commonest = values[np.sort((-counts).argsort(kind="stable")[:_MOST_CHOICES])]
-            levels = [to_value(column, code) for code in commonest]
+            counts = np.bincount(column.values[~missing])
+            commonest = np.sort((-counts).argsort(kind="stable")[:_MOST_CHOICES])
+            levels = [column.levels[code] for code in commonest if counts[code]]
             others = [Equals(self.column, level) for level in levels]
             others += [Differs(self.column, level) for level in levels if len(levels) > 2]
         elif isinstance(self, Equals | Differs):
+            values = np.unique(column.values[~missing])
             few = values if len(values) <= _MOST_CHOICES else ()
             others = [replace(self, value=to_value(column, number)) for number in few]
         return others + [Missing(self.column)] * bool(missing.any())
 
-    def _among(self, values: Sequence[Value], column: Column, order: Sequence[Value] = ()) -> NDArray[np.bool_]:
+    def _among(
+        self, values: Sequence[Value], column: Column, order: Sequence[Value] = ()
+    ) -> NDArray[np.bool_]:
         """The cells that hold one of the values. A level that the column lacks matches no cell."""
         for value in values:
             if not _fits(value, column):
@@ -120,7 +123,9 @@ class Differs(_OnValue):
             return None
         column, _ = tokens.column(), tokens.take()
         tokens.expect("'in'", "in")
-        return [cls(column.name, tokens.value(column, each)) for each in tokens.members()] or [Range(column.name)]
+        return [cls(column.name, tokens.value(column, each)) for each in tokens.members()] or [
+            Range(column.name)
+        ]
 
 
 @dataclass(frozen=True)
@@ -161,7 +166,10 @@ class OneOf(_Comparison):
 
 @dataclass(frozen=True)
 class Range(_Comparison):
-    """Values between two ends. Without either, it is `is not missing`. `order` lists an ordered column's levels."""
+    """Values between two ends. With neither, it says that the cell is not missing.
+
+    `order` lists an ordered column's levels.
+    """
 
     low: Value | None = None
     high: Value | None = None
@@ -188,7 +196,10 @@ class Range(_Comparison):
     @property
     def _ends(self) -> list[tuple[str, Value]]:
         """The ends that it has, each with the sign that goes between a cell and it."""
-        ends = (">=" if self.includes_low else ">", self.low), ("<=" if self.includes_high else "<", self.high)
+        ends = (
+            (">=" if self.includes_low else ">", self.low),
+            ("<=" if self.includes_high else "<", self.high),
+        )
         return [(sign, end) for sign, end in ends if end is not None]
 
     @property
@@ -210,8 +221,12 @@ class Range(_Comparison):
         if not self._ends:
             return f"{self.column} is not missing"
         timed = isinstance(self.named_values[0], date | time)
-        under, over = ("before", "after") if timed else ("below", "above") if self.order else ("under", "over")
-        less, more = ("earlier", "later") if timed else ("lower", "higher") if self.order else ("less", "more")
+        under, over = (
+            ("before", "after") if timed else ("below", "above") if self.order else ("under", "over")
+        )
+        less, more = (
+            ("earlier", "later") if timed else ("lower", "higher") if self.order else ("less", "more")
+        )
         ends = [spoken(end) for end in self.named_values]
         if self.low is None:
             state = f"{ends[0]} or {less}" if self.includes_high else f"{under} {ends[0]}"
