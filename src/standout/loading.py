@@ -1,21 +1,24 @@
 """Open whatever was saved."""
 
 import os
+from importlib import import_module
 from typing import Any
 
 from standout.results import storage
-from standout.subgroups.findings import Findings
+
+# The public class for each "type" that a saved file may give.
+_CLASSES = {
+    "findings": "Findings",
+    "hotspots": "Hotspots",
+    "nb_model": "NBModel",
+    "itemsets": "Itemsets",
+    "rules": "Rules",
+}
 
 
 def load(path: str | os.PathLike[str]) -> Any:
-    """Read the subgroups, hot spots, basket model, itemsets or rules that `save` or `--save` wrote."""
+    """Read a result or a basket model that `save` or `--save` wrote."""
     content = storage.read(path)
-    if content.get("type") in ("nb_model", "itemsets", "rules"):
-        from standout.baskets.results import restore
-
-        return restore(path, content)
-    if content.get("type") == "hotspots":
-        from standout.hotspots.result import Hotspots
-
-        return storage.load(path, [Hotspots], content)
-    return storage.load(path, [Findings], content)
+    # `Findings` refuses a type that is not known, and names it.
+    name = _CLASSES.get(str(content.get("type")), "Findings")
+    return getattr(import_module("standout"), name).restore(path, content)

@@ -1,25 +1,22 @@
 """The negative binomial model of a set of baskets."""
 
-import os
 import sys
 from dataclasses import dataclass, replace
-from numbers import Real
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
 import polars as pl
 
 from standout.baskets import text as basket_text
 from standout.baskets.fit import Fit, Variant
+from standout.baskets.options import FitOptions
 from standout.baskets.read import read_baskets
 from standout.baskets.transactions import Baskets
-from standout.errors import InputError, unknown, whole_number
-from standout.results import storage
-
-MAX_BINS = 1000
+from standout.errors import InputError
+from standout.results.base import Saved
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class NBModel(Fit):
+class NBModel(Fit, Saved):
     """How often items occur when nothing is associated. `fit_nb` makes one, and the miners take it."""
 
     notes: tuple[str, ...] = ()
@@ -42,14 +39,6 @@ class NBModel(Fit):
             {"frequency": range(len(observed)), "observed": observed, "expected": self.expected}
         )
 
-    def to_json(self) -> str:
-        """The text that `save` writes."""
-        return storage.dumps(self)
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a JSON file that `standout.load` reads."""
-        storage.save(self, path)
-
 
 def fit_nb(
     baskets: Any,
@@ -65,18 +54,10 @@ def fit_nb(
     `bins` is for the chi-square test. `variant` goes with the model into the search: "adjusted",
     "paper" or "arulesNBMiner". `verbose` writes each round of EM and the test to standard error.
     """
-    if variant not in get_args(Variant):
-        raise unknown("variant", variant, get_args(Variant))
-    is_auto = isinstance(trim, str) and trim == "auto"
-    if not is_auto and not (isinstance(trim, Real) and 0 <= trim < 1):
-        raise InputError(
-            f"trim is the share of items to leave out, at least 0 and below 1, not {trim!r}. "
-            'Try 0.01 or "auto".'
-        )
-    bins = whole_number("bins", bins, 2 if variant == "arulesNBMiner" else 4, MAX_BINS)
+    bins = FitOptions(**FitOptions.among(locals())).bins
     baskets = read_baskets(baskets)
     check_several_items(baskets)
-    if is_auto:
+    if trim == "auto":
         model = NBModel.best(baskets.frequency, len(baskets), bins, variant)
     else:
         model = NBModel.estimate(baskets.frequency, len(baskets), float(trim), bins, variant)

@@ -1,20 +1,25 @@
 """Itemsets and rules, as a table."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import polars as pl
 
 from standout.baskets import text as basket_text
 from standout.baskets.columns import Mined
 from standout.baskets.model import NBModel
+from standout.baskets.options import ItemsetOptions, RuleOptions
 from standout.errors import InputError
-from standout.execution.files import replacing
-from standout.present import notebook, terminal
-from standout.results import storage
+from standout.present import terminal
+from standout.present.listing import Listing
+from standout.results.base import FrameColumn, MinerResult
 from standout.table.forks import require_polars
+
+if TYPE_CHECKING:
+    from standout.present.report.page import Page
 
 _SHOWN = 20
 _FIGURES: dict[str, Any] = dict.fromkeys(("support", "confidence", "lift", "precision"), pl.Float64)
@@ -23,7 +28,7 @@ _TEXT_LABELS: dict[str, Any] = {"items": pl.List(pl.String), "lhs": pl.List(pl.S
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
-class Associations:
+class Associations(MinerResult):
     """What a search of baskets found: the highest precision first or, with min_support, the highest count.
 
     `options` has the call's options by name. `model` is None where the search needed none.
@@ -47,11 +52,14 @@ class Associations:
             raise TypeError("Take a slice, such as [:10], or use to_polars() or to_pandas() for single rows.")
         return replace(self, rows=self._table[rows])
 
-    def __repr__(self) -> str:
-        return self.to_text()
+    def _listings(self) -> Sequence[Listing]:
+        return [basket_text.listing(self, _SHOWN)]
 
-    def _repr_html_(self) -> str:
-        return notebook.render(basket_text.listing(self, _SHOWN), ())
+    def _hints(self) -> Sequence[str]:
+        return self[:_SHOWN].sentences()
+
+    def sentences(self) -> list[str]:
+        return list(map(basket_text.sentence, self._table.iter_rows(named=True)))
 
     def to_text(self, top: int = _SHOWN) -> str:
         """The first rows as a plain table."""
@@ -64,12 +72,12 @@ class Associations:
     def to_polars(self) -> pl.DataFrame:
         return self._table.clone()
 
-    def to_pandas(self) -> Any:
-        import pandas as pd
-
-        # Column by column, since polars would need pyarrow.
-        cells = {c.name: c.to_numpy() if c.dtype.is_numeric() else c.to_list() for c in self._table}
-        return pd.DataFrame(cells)
+    def _columns(self) -> list[FrameColumn]:
+        # pandas gets them one by one, since polars would need pyarrow.
+        return [
+            FrameColumn(each.name, None, each.to_numpy() if each.dtype.is_numeric() else each.to_list())
+            for each in self._table
+        ]
 
     def plot(self, kind: str = "overview", *, width: int | None = None) -> Any:
         """An Altair chart: "overview" for support against lift, or "fit" for the model's."""
@@ -85,40 +93,41 @@ class Associations:
 
     def to_python(self, data: str = "baskets") -> str:
         """Code that repeats the search on the baskets that the expression `data` gives."""
-        from standout.baskets import find as baskets
-        from standout.results.python_code import python_call
+        return super().to_python(data)
 
-        return python_call(getattr(baskets, f"find_{self.noun}s"), [data], self.options)
+    def _page(self, code: str) -> "Page":
+        from standout.baskets.report import page
 
-    def to_html(self, code: str | None = None) -> str:
-        """The text that `report` writes. `code` replaces the call that it shows for repeating the run."""
-        from standout.baskets import report as baskets
-        from standout.present.report import page
-
-        return page.render(baskets.page(self, code or self.to_python()))
-
-    def report(self, path: str | os.PathLike[str]) -> None:
-        """Write one HTML file that opens offline, prints well and holds no baskets."""
-        with replacing(path) as draft:
-            draft.write_text(self.to_html(), encoding="utf-8")
+        return page(self, code)
 
     def to_json(self) -> str:
         """The text that `save` writes."""
         require_polars("save itemsets or rules")
         rows = self._table.write_ndjson().rstrip("\n").replace("\n", ",\n    ")
-        heading = storage.dumps(self).removesuffix("\n}\n")
+        heading = super().to_json().removesuffix("\n}\n")
         return f'{heading},\n  "{self.noun}s": [\n    {rows}\n  ]\n}}\n'
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a JSON file that `standout.load` reads."""
-        with replacing(path) as draft:
-            draft.write_text(self.to_json(), encoding="utf-8")
+    @classmethod
+    def restore(cls, path: str | os.PathLike[str], content: dict[str, Any]) -> Self:
+        found = super().restore(path, content)
+        try:
+            saved = content[f"{cls.noun}s"]
+            # Labels are text or numbers, as the saved ones show.
+            types = _FIGURES if saved else _FIGURES | _TEXT_LABELS
+            cells = [pl.Series(name, [row[name] for row in saved], types.get(name)) for name in cls.columns]
+            complete = not any(each.has_nulls() for each in cells if each.name not in ("lift", "precision"))
+            if complete and cells[0].dtype == pl.List:
+                return replace(found, rows=pl.DataFrame(cells))
+        except (KeyError, TypeError, ValueError, OverflowError, pl.exceptions.PolarsError):
+            pass
+        raise InputError(f"{path} is not a usable saved result: its {cls.noun}s are damaged.")
 
 
 class Itemsets(Associations):
     """Sets of items that occur together. Lift compares a set's support with that of independent items."""
 
     saved_as = "itemsets"
+    option_table = ItemsetOptions
     noun = "itemset"
     columns = ("items", "count", "support", "lift", "precision")
 
@@ -127,23 +136,6 @@ class Rules(Associations):
     """Rules from a set of items to one more. Lift compares a rule's confidence with that item's support."""
 
     saved_as = "rules"
+    option_table = RuleOptions
     noun = "rule"
     columns = ("lhs", "rhs", "count", "support", "confidence", "lift", "precision")
-
-
-def restore(path: str | os.PathLike[str], content: dict[str, Any]) -> NBModel | Itemsets | Rules:
-    """A model or result from the content of its saved file."""
-    found: NBModel | Itemsets | Rules = storage.load(path, [NBModel, Itemsets, Rules], content)
-    if isinstance(found, NBModel):
-        return found
-    try:
-        saved = content[f"{found.noun}s"]
-        # Labels are text or numbers, as the saved ones show.
-        types = _FIGURES if saved else _FIGURES | _TEXT_LABELS
-        cells = [pl.Series(name, [row[name] for row in saved], types.get(name)) for name in found.columns]
-        complete = not any(each.has_nulls() for each in cells if each.name not in ("lift", "precision"))
-        if complete and cells[0].dtype == pl.List:
-            return replace(found, rows=pl.DataFrame(cells))
-    except (KeyError, TypeError, ValueError, OverflowError, pl.exceptions.PolarsError):
-        pass
-    raise InputError(f"{path} is not a usable saved result: its {found.noun}s are damaged.")

@@ -36,7 +36,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         _dispatch(sys.argv[1:] if arguments is None else list(arguments))
         sys.stdout.flush()
     except InputError as error:
-        _complain(str(error))
+        _complain(error)
         sys.exit(2)
     except KeyboardInterrupt:
         _leave_at_once(130)
@@ -47,10 +47,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
         _leave_at_once(1)
 
 
-def _complain(message: str) -> None:
+def _complain(message: object) -> None:
     from standout.cli.output import say
 
-    say(f"Error: {message}")
+    say("Error: ", message)
 
 
 def _leave_at_once(status: int) -> NoReturn:

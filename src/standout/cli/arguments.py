@@ -1,11 +1,12 @@
 """Turn the text of options into the values that the Python functions take."""
 
 import csv
+import shlex
 from collections.abc import Collection, Iterable
 from contextvars import ContextVar
 from typing import Any
 
-from standout.errors import InputError, unknown
+from standout.errors import InputError, Setting, unknown
 
 # What the user typed, for a report to show.
 command_line: ContextVar[str] = ContextVar("command_line")
@@ -14,6 +15,19 @@ command_line: ContextVar[str] = ContextVar("command_line")
 def given(**options: Any) -> dict[str, Any]:
     """The options that the user set. The defaults of the rest stand in the Python function alone."""
     return {name: value for name, value in options.items() if value is not None}
+
+
+def flag(option: str) -> str:
+    return "--" + option.replace("_", "-")
+
+
+def as_flag(setting: Setting) -> str:
+    """An option in a message, as it is typed."""
+    if not setting.has_value or setting.value is True:
+        return flag(setting.name)
+    if setting.value is False:
+        return flag(f"no_{setting.name}")
+    return f"{flag(setting.name)} {shlex.quote('none' if setting.value is None else str(setting.value))}"
 
 
 def items(texts: Iterable[str], whole: Collection[str] = ()) -> list[str]:

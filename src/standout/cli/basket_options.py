@@ -2,11 +2,11 @@
 
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from cyclopts import Group, Parameter
 
-from standout.cli.arguments import given, number, number_or_word
+from standout.cli.flags import Flags
 from standout.cli.output import Reporting, compiling_notice
 from standout.cli.scheduler import connected
 from standout.errors import whole_number
@@ -49,86 +49,36 @@ class BasketReading:
         return read_baskets(file, **asdict(self))
 
 
-@Parameter(name="*", group=Group("Model", sort_key=4), show_default=False)
-@dataclass(frozen=True, kw_only=True)
-class Fitting:
-    """How to fit the model.
-
-    Parameters
-    ----------
-    trim
-        The share of the most frequent items to leave out of the fit (default 0.01), or auto.
-    variant
-        adjusted (the default), paper or arulesNBMiner.
-    """
-
-    trim: str | None = None
-    variant: str | None = None
-
-    def options(self) -> dict[str, Any]:
-        return given(trim=self.trim and number_or_word(self.trim), variant=self.variant)
-
-
-@Parameter(name="*", group=Group("Search", sort_key=5), show_default=False)
+@Parameter(name="*", show_default=False)
 @dataclass(frozen=True, kw_only=True)
 class Mining:
-    """The options of `find_itemsets`.
+    """What the commands for itemsets and rules take besides their miner's options.
 
     Parameters
     ----------
     model
         A model that nb-fit has saved. By default one is fitted.
-    pi
-        The least predicted precision (default 0.99).
-    theta
-        The share of a set's subsets that must select it (default 0.5).
-    min_length
-        The fewest items in a result (default 2).
-    max_length
-        The most items in a result (default 5).
-    min_support
-        Mine classic frequent sets instead: a number of transactions, or a share such as 0.01 or 1%.
     top
         How many rows the table shows (default 20). CSV and JSON have them all.
-    threads
-        All cores by default.
-    progress
-        Show a progress bar (the default on a terminal).
     scheduler
         The address of a Dask scheduler, such as tcp://10.0.0.5:8786, whose workers then do the work.
     """
 
     model: Path | None = None
-    pi: float | None = None
-    theta: float | None = None
-    min_length: int | None = None
-    max_length: int | None = None
-    min_support: str | None = None
     top: int = 20
-    threads: int | None = None
-    progress: bool | None = None
     scheduler: str | None = None
 
-    def run(
-        self,
-        finder: str,
-        file: str,
-        reading: BasketReading | None,
-        output: Reporting | None,
-        more: dict[str, Any],
-    ) -> None:
+    def run(self, flags: Flags, file: str, reading: BasketReading | None, output: Reporting | None) -> None:
         """Call `find_itemsets` or `find_rules`, and show the result."""
         reading, output = reading or BasketReading(), output or Reporting()
         output.check(file)
         if self.model:
             output.check(self.model)
-        options = given(**asdict(self) | more)
-        top = whole_number("--top", options.pop("top"), 1)
-        if self.min_support is not None:
-            options["min_support"] = number("--min-support", self.min_support)
-        with compiling_notice(), connected(options.pop("scheduler", None)) as client:
+        top, options = whole_number("top", self.top, 1), flags.options()
+        with compiling_notice(), connected(self.scheduler) as client:
             from standout.baskets import find as baskets
 
-            found = getattr(baskets, finder)(reading.read(file), client=client, **options)
+            find = getattr(baskets, flags.table.function)
+            found = find(reading.read(file), self.model, client=client, **options)
         table = replace(found, notes=()).to_text(top) if output.format == "table" else None
         output.show(found, found.notes, table)

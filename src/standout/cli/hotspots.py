@@ -1,70 +1,16 @@
 """`standout hotspots`"""
 
-from dataclasses import dataclass
-from typing import Any
-
-from cyclopts import Group, Parameter
-
-from standout.cli.arguments import given, items, number, number_or_word, target_and_value
+from standout.cli.arguments import target_and_value
+from standout.cli.flags import Flags, flags_of
 from standout.cli.output import Reporting, compiling_notice
 from standout.cli.reading import ReadFlags
 from standout.cli.scheduler import connected
+from standout.hotspots.options import HotspotOptions
 
 
-@Parameter(name="*", group=Group("Clusters and rules", sort_key=5), show_default=False)
-@dataclass(frozen=True, kw_only=True)
-class Clustering:
-    """The options of `find_hotspots`.
-
-    Parameters
-    ----------
-    clusters
-        How many (default 10), auto, or a column that holds your own labels.
-    columns
-        Cluster and describe by these columns only: a,b or repeated.
-    ignore
-        Leave out these columns.
-    scale
-        auto (the default: log skewed columns, then standardise), standard or none.
-    describe
-        auto (the default), tree (the path to every node) or search (one rule a cluster).
-    prune
-        Prune the tree with this complexity parameter, such as 0.01.
-    depth
-        The most conditions in a rule (default 4).
-    parts
-        The most rules for the hottest parts of clusters (default 10).
-    direction
-        Whether a high target is hot (the default) or a low one.
-    seed
-        The same data and seed give the same result (default 0).
-    threads
-        All cores by default.
-    progress
-        Show a progress bar (the default on a terminal).
-    """
-
-    clusters: str | None = None
-    columns: list[str] | None = None
-    ignore: list[str] | None = None
-    scale: str | None = None
-    describe: str | None = None
-    prune: str | None = None
-    depth: int | None = None
-    parts: int | None = None
-    direction: str | None = None
-    seed: int | None = None
-    threads: int | None = None
-    progress: bool | None = None
-
-    def options(self, columns: list[str]) -> dict[str, Any]:
-        """The given options, as `find_hotspots` takes them."""
-        return given(**vars(self)) | given(
-            clusters=self.clusters and number_or_word(self.clusters),
-            columns=self.columns and items(self.columns, columns),
-            ignore=self.ignore and items(self.ignore, columns),
-            prune=self.prune and number("--prune", self.prune),
-        )
+@flags_of(HotspotOptions, "Clusters and rules")
+class Clustering(Flags):
+    pass
 
 
 def run(

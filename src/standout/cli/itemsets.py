@@ -1,14 +1,21 @@
 """`standout itemsets`"""
 
-from standout.cli.basket_options import BasketReading, Fitting, Mining
+from standout.baskets.options import ItemsetOptions
+from standout.cli.basket_options import BasketReading, Mining
+from standout.cli.flags import Flags, flags_of
 from standout.cli.output import Reporting
+
+
+@flags_of(ItemsetOptions, "Search")
+class ItemsetFlags(Flags):
+    pass
 
 
 def run(
     file: str,
     /,
     *,
-    fitting: Fitting | None = None,
+    flags: ItemsetFlags | None = None,
     mining: Mining | None = None,
     output: Reporting | None = None,
     reading: BasketReading | None = None,
@@ -20,4 +27,4 @@ def run(
     file
         A file with a basket on each line, a one-hot table, or a table with an item on each row.
     """
-    (mining or Mining()).run("find_itemsets", file, reading, output, (fitting or Fitting()).options())
+    (mining or Mining()).run(flags or ItemsetFlags(), file, reading, output)

@@ -3,19 +3,24 @@
 from pathlib import Path
 from typing import Any
 
-from standout.cli.basket_options import BasketReading, Fitting
+from standout.baskets.options import FitOptions
+from standout.cli.basket_options import BasketReading
+from standout.cli.flags import Flags, flags_of
 from standout.cli.output import Output, check_destination
 from standout.errors import InputError
 
 _CHARTS = (".png", ".svg", ".pdf", ".html")
 
 
+@flags_of(FitOptions, "Model")
+class Fitting(Flags):
+    pass
+
+
 def run(
     file: str,
     /,
     *,
-    bins: int = 10,
-    verbose: bool = False,
     plot: Path | None = None,
     fitting: Fitting | None = None,
     output: Output | None = None,
@@ -27,10 +32,6 @@ def run(
     ----------
     file
         A file with a basket on each line, a one-hot table, or a table with an item on each row.
-    bins
-        The number of bins in the chi-square test.
-    verbose
-        Report each round of the fit.
     plot
         Draw the data against the model in this PNG, SVG, PDF or HTML file.
     """
@@ -44,7 +45,7 @@ def run(
         if plot.suffix.lower() not in _CHARTS:
             raise InputError(f"--plot takes a file name that ends in one of {', '.join(_CHARTS)}.")
     baskets = (reading or BasketReading()).read(file)
-    model = fit_nb(baskets, bins=bins, verbose=verbose, **(fitting or Fitting()).options())
+    model = fit_nb(baskets, **(fitting or Fitting()).options())
     if plot:
         with replacing(plot) as draft:
             kind: Any = plot.suffix[1:].lower()

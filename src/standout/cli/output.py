@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Protocol
 
 from cyclopts import Group, Parameter
 
-from standout.cli.arguments import command_line
-from standout.errors import InputError
+from standout.cli.arguments import as_flag, command_line
+from standout.errors import InputError, Message, worded
 
 if TYPE_CHECKING:
     import polars as pl
@@ -94,10 +94,11 @@ def check_destination(path: Path, *sources: str | Path) -> None:
             raise InputError(f"{path} is an input of this command. Choose another name for the output.")
 
 
-def say(message: str) -> None:
+def say(*pieces: object) -> None:
     """Write to standard error, with control characters spelled out, and "with sheet=" as "with --sheet"."""
     from standout.patterns.text import printable
 
+    message = worded(Message(*pieces), as_flag)
     message = _PYTHON_OPTION.sub(lambda name: "--" + name[1].replace("_", "-"), message)
     message = _PYTHON_SETTING.sub(lambda name: f"--{name[1].replace('_', '-')} ", message)
     print(printable(message), file=sys.stderr, flush=True)
@@ -105,7 +106,7 @@ def say(message: str) -> None:
 
 def say_notes(notes: Iterable[str]) -> None:
     for note in notes:
-        say(f"Note: {note}")
+        say("Note: ", note)
 
 
 def compiling_notice() -> contextlib.AbstractContextManager[None]:

@@ -1,16 +1,21 @@
 """`standout rules`"""
 
-from standout.cli.arguments import number
-from standout.cli.basket_options import BasketReading, Fitting, Mining
+from standout.baskets.options import RuleOptions
+from standout.cli.basket_options import BasketReading, Mining
+from standout.cli.flags import Flags, flags_of
 from standout.cli.output import Reporting
+
+
+@flags_of(RuleOptions, "Search")
+class RuleFlags(Flags):
+    pass
 
 
 def run(
     file: str,
     /,
     *,
-    min_confidence: str | None = None,
-    fitting: Fitting | None = None,
+    flags: RuleFlags | None = None,
     mining: Mining | None = None,
     output: Reporting | None = None,
     reading: BasketReading | None = None,
@@ -21,10 +26,5 @@ def run(
     ----------
     file
         A file with a basket on each line, a one-hot table, or a table with an item on each row.
-    min_confidence
-        The least share of the baskets with the left side that also hold the right, such as 0.5 or 50%.
     """
-    options = (fitting or Fitting()).options()
-    if min_confidence is not None:
-        options["min_confidence"] = number("--min-confidence", min_confidence)
-    (mining or Mining()).run("find_rules", file, reading, output, options)
+    (mining or Mining()).run(flags or RuleFlags(), file, reading, output)

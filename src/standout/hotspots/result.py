@@ -1,6 +1,6 @@
 """The result of `find_hotspots`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self, overload
 
@@ -11,11 +11,13 @@ from standout.errors import InputError
 from standout.execution.run import Run
 from standout.hotspots import text as hotspot_text
 from standout.hotspots.model import Model
+from standout.hotspots.options import HotspotOptions
 from standout.hotspots.profile import Trait
 from standout.hotspots.scoring import Cluster, ClusterRule
 from standout.patterns.subgroup import Subgroup
 from standout.patterns.text import value_text
-from standout.present import notebook, terminal
+from standout.present.listing import Listing
+from standout.results.base import FrameColumn
 from standout.subgroups.findings import Findings
 from standout.table.column import Column
 from standout.table.frames.export import polars_series
@@ -25,6 +27,8 @@ from standout.table.read import as_table
 if TYPE_CHECKING:
     import polars as pl
 
+    from standout.present.report.page import Page
+
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Hotspots(Findings):
@@ -33,6 +37,8 @@ class Hotspots(Findings):
     `scores` and each of `traits` list the clusters in one order, hottest first; `clusters` and `profile`
     show them as tables. `labels` has the cluster of each row. It is not saved, so after loading it is None.
     """
+
+    option_table = HotspotOptions
 
     subgroups: tuple[ClusterRule, ...]
     rules_tried: int
@@ -59,12 +65,8 @@ class Hotspots(Findings):
         def __getitem__(self, index: slice) -> Self: ...
         def __getitem__(self, index: int | slice) -> ClusterRule | Self: ...
 
-    def __repr__(self) -> str:
-        return "\n\n".join(map(terminal.render, hotspot_text.listings(self)))
-
-    def _repr_html_(self) -> str:
-        rules, clusters = hotspot_text.listings(self)
-        return notebook.render(rules, self.sentences()) + notebook.render(clusters, ())
+    def _listings(self) -> Sequence[Listing]:
+        return hotspot_text.listings(self)
 
     def assign(self, new_data: object) -> NDArray[Any]:
         """The cluster of each row of a file or table, which needs the columns that were clustered."""
@@ -85,22 +87,18 @@ class Hotspots(Findings):
 
         return available(self, subgroup)
 
-    def to_html(self, code: str | None = None) -> str:
-        from standout.hotspots import report as hotspots
-        from standout.present.report import page
+    def _page(self, code: str) -> "Page":
+        from standout.hotspots.report import page
 
-        return page.render(hotspots.page(self, code or self.to_python()))
+        return page(self, code)
 
-    def to_python(self, data: str = "data") -> str:
-        """Code that repeats the call. Your own labels or clusterer stand in it as `clusters`."""
-        from standout.hotspots.find import find_hotspots
-        from standout.results.python_code import python_call, target_arguments
+    def _arguments(self) -> list[str]:
+        # A result does not hold the user's own labels or clusterer, so the code names them.
+        is_own = self.options.get("clusters", 0) is None
+        return [*super()._arguments(), *["clusters=clusters"] * is_own]
 
-        leading, options = [data, *target_arguments(self.target)], dict(self.options)
-        if options.get("clusters", 0) is None:
-            leading.append("clusters=clusters")
-            del options["clusters"]
-        return python_call(find_hotspots, leading, options)
+    def _keywords(self) -> dict[str, Any]:
+        return {name: value for name, value in super()._keywords().items() if value is not None}
 
     @property
     def clusters(self) -> "pl.DataFrame":
@@ -156,13 +154,13 @@ class Hotspots(Findings):
             levels.append(common.level if common and common.inside[place] else None)
         return pl.Series(name, levels)
 
-    def _columns(self) -> list[tuple[str, str, list[Any]]]:
+    def _columns(self) -> list[FrameColumn]:
         description, *figures = super()._columns()
         label_type = "int64" if isinstance(self.model.labels[0], int) else "str"
         return [
             description,
-            ("cluster", label_type, [each.cluster for each in self]),
+            FrameColumn("cluster", label_type, [each.cluster for each in self]),
             *figures,
-            ("precision", "float64", [each.precision for each in self]),
-            ("recall", "float64", [each.recall for each in self]),
+            FrameColumn("precision", "float64", [each.precision for each in self]),
+            FrameColumn("recall", "float64", [each.recall for each in self]),
         ]

@@ -1,7 +1,6 @@
 """The Python code that repeats a run."""
 
-import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from standout.patterns.subgroup import TargetInfo
@@ -10,16 +9,10 @@ from standout.results.storage import plain
 _LINE = 88
 
 
-def python_call(function: Callable[..., Any], leading: Sequence[str], options: Mapping[str, Any]) -> str:
-    """A call with these first arguments, and the options that differ from their defaults."""
-    parameters = inspect.signature(function).parameters
-    arguments = [*leading] + [
-        f"{name}={value!r}"
-        for name, value in options.items()
-        # min_size=1 is a row, and 1.0 is all of them.
-        if name in parameters and repr(value) != repr(parameters[name].default)
-    ]
-    start = f"found = standout.{function.__name__}("
+def python_call(function: str, leading: Sequence[str], keywords: Mapping[str, Any]) -> str:
+    """A call of a public function. Its `leading` arguments are code already."""
+    arguments = [*leading, *(f"{name}={value!r}" for name, value in keywords.items())]
+    start = f"found = standout.{function}("
     call = start + ", ".join(arguments) + ")"
     if len(call) > _LINE:
         call = start + "".join(f"\n    {argument}," for argument in arguments) + "\n)"

@@ -1,32 +1,37 @@
 """The result of a search."""
 
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Self, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Self, overload
 
-from standout.execution.files import replacing
+from standout.option_table import OptionTable
 from standout.patterns.aggregates import Aggregates
 from standout.patterns.subgroup import Population, Subgroup, TargetInfo
 from standout.patterns.text import value_text
-from standout.present import notebook, terminal
-from standout.present.listing import listing
+from standout.present.listing import Listing, listing
 from standout.present.sentences import sentence
 from standout.results import storage
+from standout.results.base import FrameColumn, MinerResult
+from standout.results.python_code import target_arguments
+from standout.subgroups.options import Options
 from standout.table.column import Kind
 
 if TYPE_CHECKING:
     import polars as pl
 
+    from standout.present.report.page import Page
+
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Findings(Sequence[Subgroup]):
+class Findings(MinerResult, Sequence[Subgroup]):
     """Subgroups, best first, and what is needed to read them. It holds no rows.
 
     `notes` says what was skipped or guessed. `exact` is true if every search behind it was exhaustive.
     `options` has the call's options by name, and `kinds` how each column was read.
     `closest_miss` is the best candidate when none was significant. `aggregates` are for the charts.
     """
+
+    option_table: ClassVar[type[OptionTable]] = Options
 
     target: TargetInfo
     population: Population
@@ -72,11 +77,8 @@ class Findings(Sequence[Subgroup]):
             )
         return self.subgroups[index]
 
-    def __repr__(self) -> str:
-        return terminal.render(listing(self))
-
-    def _repr_html_(self) -> str:
-        return notebook.render(listing(self), self.sentences())
+    def _listings(self) -> Sequence[Listing]:
+        return [listing(self)]
 
     def column_kinds(self) -> dict[str, Kind]:
         """The columns that the subgroups name, and how new data must be read for them to apply."""
@@ -86,23 +88,10 @@ class Findings(Sequence[Subgroup]):
         """Each subgroup in one plain sentence."""
         return [sentence(subgroup, self) for subgroup in self]
 
-    def to_polars(self) -> "pl.DataFrame":
-        """A row for each subgroup."""
-        import polars as pl
-
-        types = {"str": pl.String, "int64": pl.Int64, "float64": pl.Float64}
-        return pl.DataFrame([pl.Series(name, cells, types[type_]) for name, type_, cells in self._columns()])
-
-    def to_pandas(self) -> Any:
-        """A row for each subgroup."""
-        import pandas as pd
-
-        return pd.DataFrame({name: pd.Series(cells, dtype=type_) for name, type_, cells in self._columns()})
-
-    def _columns(self) -> list[tuple[str, str, list[Any]]]:
+    def _columns(self) -> list[FrameColumn]:
         classes = [None if each.value is None else value_text(each.value) for each in self]
         intervals = [each.interval or (None, None) for each in self]
-        return [
+        columns: list[tuple[str, str, Sequence[Any]]] = [
             ("description", "str", [each.description for each in self]),
             *([("value", "str", classes)] if self.target.kind == "classes" else []),
             ("size", "int64", [each.size for each in self]),
@@ -116,6 +105,7 @@ class Findings(Sequence[Subgroup]):
             ("p_value", "float64", [each.p_value for each in self]),
             ("direction", "str", [each.direction for each in self]),
         ]
+        return [FrameColumn(*column) for column in columns]
 
     def evaluate(
         self, other_data: object, by: str | None = None, *, target: object = None, period: str | None = None
@@ -146,28 +136,10 @@ class Findings(Sequence[Subgroup]):
 
         return available(self, subgroup)
 
-    def to_python(self, data: str = "data") -> str:
-        """Code that repeats the search on the table that the expression `data` gives."""
-        from standout.results.python_code import python_call, target_arguments
-        from standout.subgroups.find import find_subgroups
+    def _arguments(self) -> list[str]:
+        return target_arguments(self.target)
 
-        return python_call(find_subgroups, [data, *target_arguments(self.target)], self.options)
+    def _page(self, code: str) -> "Page":
+        from standout.present.report.subgroups import page
 
-    def to_html(self, code: str | None = None) -> str:
-        """The text that `report` writes. `code` replaces the call that it shows for repeating the run."""
-        from standout.present.report import page, subgroups
-
-        return page.render(subgroups.page(self, code or self.to_python()))
-
-    def report(self, path: str | os.PathLike[str]) -> None:
-        """Write one HTML file that opens offline, prints well and holds no rows."""
-        with replacing(path) as draft:
-            draft.write_text(self.to_html(), encoding="utf-8")
-
-    def to_json(self) -> str:
-        """The text that `save` writes."""
-        return storage.dumps(self)
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a JSON file that `standout.load` reads."""
-        storage.save(self, path)
+        return page(self, code)

@@ -1,18 +1,29 @@
-"""Check the options of a subgroup search."""
+"""The options of a subgroup search."""
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, cast
 
-import numpy as np
-
-from standout.errors import InputError, unknown, whole_number
-from standout.patterns.subgroup import Subgroup
+from standout.errors import InputError, Setting, whole_number
+from standout.option_table import (
+    COLUMN,
+    COLUMNS,
+    NUMBER,
+    SWITCH,
+    WORDS,
+    OptionTable,
+    Takes,
+    as_list,
+    choice,
+    is_number,
+    option,
+    such_that,
+    whole,
+)
 from standout.search.choices import MAX_DEPTH
 from standout.search.encoding import Rules
-from standout.search.methods import METHODS
 from standout.targets.averages.filters import COVERING, filter_names
 from standout.targets.averages.formulas import Formula
 from standout.targets.averages.names import find_quality
@@ -21,99 +32,174 @@ from standout.targets.goals import Goals
 Names = str | Iterable[str] | None
 
 MAX_BEAM_WIDTH = 10_000
-_CHOICES = {
-    "direction": ("high", "low", "both"),
-    "numeric": ("ranges", "thresholds", "bins"),
-    "nominal": ("negations", "values", "sets"),
-    "cuts": ("frequency", "width", "entropy"),
-    "method": METHODS,
-}
+
+
+def _bins(name: str, given: Any) -> Any:
+    def checked(bins: object) -> object:
+        if isinstance(bins, str) and bins in ("auto", "all"):
+            return bins
+        if isinstance(bins, Integral):
+            return whole_number(name, bins, 2)
+        raise InputError(
+            Setting(name), f" must be 'auto', 'all', a whole number or {{column: [cuts]}}, not {bins!r}."
+        )
+
+    if not isinstance(given, Mapping):
+        return checked(given)
+    return {
+        str(column): checked(own) if isinstance(own, str | Integral) else as_list(own)
+        for column, own in given.items()
+    }
+
+
+def _ignored_values(name: str, given: Any) -> Any:
+    if isinstance(given, Mapping):
+        return {str(column): as_list(values) for column, values in given.items()}
+    if str(given) != "first":
+        raise InputError(Setting(name), f" must be 'first' or {{column: [values]}}, not {given!r}.")
+    return given
+
+
+def _description(name: str, given: Any) -> Any:
+    return getattr(given, "description", given)
+
+
+# The target checks a quality, and a size is checked against the number of rows.
+_SIZE = Takes("number")
+_QUALITY = Takes(
+    "number_or_word",
+    choices={
+        "auto": "Strength of evidence",
+        "z": "z score",
+        "wracc": "Large subgroups (WRAcc)",
+        "bin": "Size and effect (binomial)",
+        "lift": "Lift",
+        "gain": "Difference",
+        "relgain": "Relative gain",
+        "chi2": "Chi-square",
+    },
+)
+_ALPHA = such_that(
+    lambda given: given is None or (is_number(given) and 0 < given < 1),
+    "must lie between 0 and 1, or be None",
+)._replace(choices={0.01: "1%", 0.05: "5%", 0.1: "10%", None: "Test nothing"})
 
 
 @dataclass(kw_only=True)
-class Options:
+class Options(OptionTable):
     """The options of `find_subgroups` that decide its result. Lists of names become lists of text."""
 
-    columns: Any = None
-    ignore: Any = None
-    direction: str = "high"
-    quality: str | float | Callable[..., float] = "auto"
-    depth: int = 3
-    k: int = 10
-    min_size: float = 10
-    max_size: float | None = None
-    min_positives: int | None = None
-    min_quality: float | None = None
-    ignore_values: Any = None
-    within: str | Subgroup | None = None
-    numeric: str = "ranges"
-    bins: Any = "auto"
-    cuts: str = "frequency"
-    nominal: str = "negations"
-    method: str = "auto"
-    beam_width: int | None = None
-    diverse: bool = True
-    alpha: float | None = 0.05
-    filters: Any = None
-    filter_threshold: float = 0.05
-    weights: str | None = None
-    groups: str | None = None
-    adjust_for: Any = None
-    seed: int = 0
+    function = "find_subgroups"
+    run_options = ("threads", "time_limit", "progress")
+
+    columns: Any = option(None, COLUMNS, "Use only", "Search only these columns.")
+    ignore: Any = option(None, COLUMNS, "Leave out", "Leave out these columns.")
+    direction: str = option(
+        "high",
+        choice(high="High values", low="Low values", both="High or low"),
+        "Look for",
+        "Whether to look for a high target or a low one.",
+        form="first",
+    )
+    quality: str | float | Callable[..., float] = option(
+        "auto",
+        _QUALITY,
+        "Rank by",
+        "What to rank by: auto, z, ps, wracc, bin, gain, lift, chi2, median and more, or an exponent.",
+    )
+    depth: int = option(3, whole(1), "Most conditions", "The most columns in one description.", form="first")
+    k: int = option(10, whole(1), "Most subgroups", "The most subgroups.", form="first")
+    min_size: float = option(
+        10, _SIZE, "Fewest rows", "The fewest rows in a subgroup, or a share such as 5%."
+    )
+    max_size: float | None = option(
+        None, _SIZE, "Most rows", "The most rows in a subgroup, or a share.", blank="no limit"
+    )
+    min_positives: int | None = option(
+        None, whole(0), "Fewest positives", "The fewest rows with the target's value.", form=None
+    )
+    min_quality: float | None = option(
+        None, NUMBER, "Least quality", "The lowest quality to report.", form=None
+    )
+    ignore_values: Any = option(
+        None,
+        Takes("by_column", _ignored_values),
+        "Values to leave out",
+        'COLUMN=A,B for values that no condition may name, or "first" for the first value of each column.',
+        form=None,
+    )
+    within: Any = option(
+        None,
+        Takes("text", _description),
+        "Search inside",
+        'A description, such as "age >= 50": search inside it, against its own mean.',
+        blank="all rows",
+    )
+    numeric: str = option(
+        "ranges",
+        choice(ranges="Ranges and thresholds", thresholds="Thresholds", bins="Bins"),
+        "Conditions on numbers",
+        "The conditions on numbers.",
+    )
+    bins: Any = option(
+        "auto",
+        Takes("by_column", _bins),
+        "Bins",
+        "auto, all, a number of bins, or cuts such as age=30,50. Repeat it for more columns.",
+        form=None,
+    )
+    cuts: str = option(
+        "frequency",
+        choice(frequency="Equal frequency", width="Equal width", entropy="Entropy"),
+        "Cuts",
+        "Where bins end.",
+        form=None,
+    )
+    nominal: str = option(
+        "negations",
+        choice(negations="= and !=", values="= only", sets="Sets of values too"),
+        "Conditions on categories",
+        "The conditions on categories: = and !=, = only, or sets of values too.",
+    )
+    method: str = option(
+        "auto",
+        choice(auto="Automatic", bsd="BSD (exact)", sdmap="SD-Map (exact)", beam="Beam"),
+        "Method",
+        "How to search.",
+    )
+    beam_width: int | None = option(
+        None, whole(1, MAX_BEAM_WIDTH), "Beam width", "How many candidates the beam keeps.", form=None
+    )
+    diverse: bool = option(
+        True, SWITCH, "Each subgroup adds something new", "Each subgroup adds something to those before it."
+    )
+    alpha: float | None = option(
+        0.05,
+        _ALPHA,
+        "Chance of a false finding",
+        'The chance of any false finding, or "none" to test nothing.',
+    )
+    filters: Any = option(None, WORDS, "Filters", "Post filters by name.", form=None)
+    filter_threshold: float = option(
+        0.05, NUMBER, "Filter threshold", "The threshold of the filters.", form=None
+    )
+    weights: str | None = option(None, COLUMN, "Row counts", "A column of whole row counts.", blank="none")
+    groups: str | None = option(
+        None, COLUMN, "Repeated units", "A column of repeated units, such as the patient.", blank="none"
+    )
+    adjust_for: Any = option(
+        None,
+        COLUMNS,
+        "Allow for known drivers",
+        "Columns of known drivers: find what stands out beyond them.",
+    )
+    seed: int = option(0, whole(0), "Seed", "The same data and seed give the same result.")
 
     def __post_init__(self) -> None:
-        for name, choices in _CHOICES.items():
-            if not isinstance(getattr(self, name), str) or getattr(self, name) not in choices:
-                raise unknown(f"{name} option", getattr(self, name), choices)
-        find_quality(self.quality)
-        self.depth = whole_number("depth", self.depth, 1)
-        self.k = whole_number("k", self.k, 1)
-        self.seed = whole_number("seed", self.seed, 0)
-        if self.min_positives is not None:
-            self.min_positives = whole_number("min_positives", self.min_positives, 0)
-        if self.beam_width is not None:
-            self.beam_width = whole_number("beam_width", self.beam_width, 1, MAX_BEAM_WIDTH)
-            if self.method not in ("auto", "beam"):
-                raise InputError(f"beam_width applies to method='beam', not to method={self.method!r}.")
-        if self.alpha is not None and not 0 < _number("alpha", self.alpha) < 1:
-            raise InputError(f"alpha must lie between 0 and 1, or be None, not {self.alpha!r}.")
-        if self.min_quality is not None:
-            _number("min_quality", self.min_quality)
-        _number("filter_threshold", self.filter_threshold)
-        if not isinstance(self.diverse, bool | np.bool_):
-            raise InputError(f"diverse must be True or False, not {self.diverse!r}.")
-        for name in ("columns", "ignore", "filters", "adjust_for"):
-            given = getattr(self, name)
-            setattr(self, name, None if given is None else list(dict.fromkeys(map(str, _listed(given)))))
-        for name in ("weights", "groups"):
-            if isinstance(given := getattr(self, name), Iterable) and not isinstance(given, str):
-                raise InputError(f"{name} must be the name of a column.")
-        self.within = self.within_text
-        self._check_bins()
-        if isinstance(self.ignore_values, Mapping):
-            self.ignore_values = {str(name): _listed(values) for name, values in self.ignore_values.items()}
-        elif self.ignore_values is not None and str(self.ignore_values) != "first":
-            raise InputError(
-                f"ignore_values must be 'first' or {{column: [values]}}, not {self.ignore_values!r}."
-            )
-
-    def _check_bins(self) -> None:
-        def checked(bins: object) -> object:
-            if isinstance(bins, str) and bins in ("auto", "all"):
-                return bins
-            if isinstance(bins, Integral):
-                return whole_number("bins", bins, 2)
-            raise InputError(
-                f"bins must be 'auto', 'all', a whole number or {{column: [cuts]}}, not {bins!r}."
-            )
-
-        if isinstance(self.bins, Mapping):
-            self.bins = {
-                str(name): checked(own) if isinstance(own, str | Integral) else _listed(own)
-                for name, own in self.bins.items()
-            }
-        else:
-            self.bins = checked(self.bins)
+        super().__post_init__()
+        if self.beam_width is not None and self.method not in ("auto", "beam"):
+            beam, given = Setting("method", "beam"), Setting("method", self.method)
+            raise InputError(Setting("beam_width"), " applies to ", beam, ", not to ", given, ".")
 
     @property
     def quality_is_named(self) -> bool:
@@ -121,11 +207,15 @@ class Options:
 
     @property
     def within_text(self) -> str | None:
-        return self.within.description if isinstance(self.within, Subgroup) else self.within
+        return cast(str | None, self.within)
 
     def by_name(self) -> dict[str, Any]:
-        named = {field.name: getattr(self, field.name) for field in fields(self)}
-        return named | {"quality": find_quality(self.quality).name} if callable(self.quality) else named
+        named = super().by_name()
+        return (
+            named | {"quality": getattr(self.quality, "__name__", "function")}
+            if callable(self.quality)
+            else named
+        )
 
     def named_columns(self) -> list[str]:
         """The columns that `bins` and `ignore_values` name."""
@@ -182,10 +272,6 @@ class Options:
         if most < least:
             raise InputError(f"max_size ({most:,} rows) is below min_size ({least:,} rows).")
         return least, most
-
-
-def _listed(given: object) -> list[Any]:
-    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
 def _number(option: str, given: object) -> float:
