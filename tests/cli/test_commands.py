@@ -17,7 +17,7 @@ import standout
 from standout.cli import main
 from standout.cli.arguments import column_and_rest
 from standout.cli.output import say
-from standout.cli.reading import Reading
+from standout.cli.reading import ReadFlags
 from standout.cli.subgroups import Search
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -73,7 +73,7 @@ def test_every_format_gives_what_python_gives(run, tmp_path):
 
 @pytest.mark.parametrize(
     ("options", "function", "others"),
-    [(Search, "find_subgroups", {"client"}), (Reading, "read_table", set())],
+    [(Search, "find_subgroups", {"client"}), (ReadFlags, "read_table", set())],
 )
 def test_options_mirror_the_python_names(options, function, others):
     parameters = inspect.signature(getattr(standout, function)).parameters.values()
@@ -101,7 +101,7 @@ def test_only_given_options_are_passed_on():
 
 
 def test_types():
-    types = Reading(types=["zip=category,day=date", "size=S,M,L", "a=b=number"]).options()["types"]
+    types = ReadFlags(types=["zip=category,day=date", "size=S,M,L", "a=b=number"]).options()["types"]
     assert types == {"zip": "category", "day": "date", "size": ["S", "M", "L"], "a=b": "number"}
 
 
@@ -191,7 +191,7 @@ def test_ctrl_c_does_not_wait_for_threads():
 import signal, threading, standout.cli.reading, standout.cli as cli
 signal.signal(signal.SIGINT, signal.default_int_handler)
 threading.Thread(target=threading.Event().wait).start()
-cli.reading.Reading.read = lambda *_: signal.raise_signal(signal.SIGINT)
+cli.reading.ReadFlags.read = lambda *_: signal.raise_signal(signal.SIGINT)
 cli.main(["subgroups", "x.csv", "--target", "y"])
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60)

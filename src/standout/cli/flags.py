@@ -11,6 +11,7 @@ from standout.errors import InputError
 from standout.option_table import Option, OptionTable
 
 _REPEATED = ("columns", "words", "by_column")
+_PLACEHOLDERS = {"number": "NUMBER", "column": "COLUMN", "columns": "COLUMN"}
 
 
 class Flags:
@@ -49,6 +50,7 @@ def _annotation(name: str, option: Option) -> Any:
     parameter = Parameter(
         name=[flag(name), f"-{name}"] if len(name) == 1 else None,
         help=_help(option),
+        metavar=_PLACEHOLDERS.get(control),
         allow_leading_hyphen=control == "text",
     )
     return Annotated[type_ | None, parameter]

@@ -93,7 +93,7 @@ def search_inside(space: Workspace, run: int, where: str, value: str | None = No
     search = focus.search
     assert search.target
     target = replace(search.target, value=focus.value)
-    options = {name: given for name, given in search.options.items() if name in miner.fields}
+    options = {name: given for name, given in search.options.items() if name in miner.offered}
     within = describe(focus.conditions) if focus.conditions else None
     return {"run": space.start(search.dataset, miner, target, options | {"within": within}).number}
 
