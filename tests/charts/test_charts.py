@@ -1,6 +1,8 @@
 import json
 import pickle
 import re
+import subprocess
+import sys
 from xml.etree import ElementTree
 
 import numpy as np
@@ -12,6 +14,7 @@ from scipy.spatial import ConvexHull
 import standout
 from standout import InputError
 from standout.present import embedding
+from standout.present.charts import style
 from standout.stats.roc import hull
 
 
@@ -201,3 +204,40 @@ def test_a_log_scale_has_no_zero_for_vega_to_warn_of():
     specification = json.dumps(case("share").plot("size").to_dict(validate=False))
     scales = [json.loads(each) for each in re.findall(r'\{[^{}]*"type": "log"[^{}]*\}', specification)]
     assert scales and all("zero" not in scale for scale in scales)
+
+
+def test_long_names_keep_what_tells_them_apart():
+    names = [
+        f"{'Organic fair trade coffee, ' * 9}{roast} roast{', in a bag of 500 g' * 9}"
+        for roast in ("dark", "light")
+    ]
+    labels = style.wrap_each([[names[0], "=> milk"], ["tea", f"+ {names[1]}"]], 200, 4)
+    assert ["dark" in labels[0], "light" in labels[1], "milk" in labels[0]] == [True] * 3
+
+
+@pytest.mark.parametrize("width", [360, 720])
+def test_every_numbered_dot_is_in_the_key(width):
+    chart = case("textbook").plot("size", width=width)
+    numbered = {each["label"] for each in records(chart, "area")} - {""}
+    assert {"1"} < numbered <= {each["rank"] for each in records(chart, "rank")}
+
+
+def test_a_saved_picture_is_named_after_its_chart():
+    options = case("share").plot().to_dict(validate=False)["usermeta"]["embedOptions"]
+    assert options["downloadFileName"] == "share-of-fault-yes-by-subgroup"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits the address space")
+def test_too_little_address_space_costs_the_charts_and_not_the_process(tmp_path):
+    case("one mean").save(tmp_path / "found.json")
+    code = """
+import resource, pytest, standout
+resource.setrlimit(resource.RLIMIT_AS, (16 * 10**9,) * 2)
+found = standout.load("found.json")
+found.report("report.html")
+with pytest.raises(standout.InputError, match="ulimit"):
+    found.plot().properties(width=300).save("chart.png")
+"""
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
+    report = (tmp_path / "report.html").read_text()
+    assert "Charts cannot be drawn here" in report and "model = P200" in report

@@ -212,6 +212,27 @@ def test_a_full_disk_leaves_the_old_file(name, tmp_path):
     (old := tmp_path / name).write_text("old")
     limited = ["sh", "-c", 'ulimit -f 1; exec "$@"', "sh", *COMMAND]
     ended = subprocess.run([*limited, "apply", saved, FAULTS, "-o", old], capture_output=True, text=True)
-    assert (ended.returncode, old.read_text()) == (2, "old")
+    assert (ended.returncode, old.read_text()) == (1, "old")
     assert "Cannot write" in ended.stderr
     assert set(tmp_path.iterdir()) == {saved, old}
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_is_the_machines_failure(run, saved, tmp_path):
+    (tmp_path / "new.csv").write_text("age,smoker\n55,true\n")
+    status, _, complaint = run("apply", saved, tmp_path / "new.csv", "-o", "/dev/full")
+    assert status == 1 and "Cannot write /dev/full" in complaint
+
+
+def test_sigterm_leaves_no_draft(saved, tmp_path):
+    (tmp_path / "new.csv").write_text("age,smoker\n55,true\n")
+    code = """
+import signal, standout.cli, standout.present.spreadsheet as spreadsheet
+spreadsheet.for_csv = lambda rows: signal.raise_signal(signal.SIGTERM)
+standout.cli.main()
+"""
+    before = set(tmp_path.iterdir())
+    ended = subprocess.run(
+        [sys.executable, "-c", code, "apply", saved, "new.csv", "-o", "out.csv"], cwd=tmp_path
+    )
+    assert (ended.returncode, set(tmp_path.iterdir())) == (143, before)

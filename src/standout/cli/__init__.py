@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -23,12 +24,21 @@ COMMANDS = {
 }
 
 
+class _Terminated(BaseException):
+    """Raised by SIGTERM, so that a half-written file is removed as it is by Ctrl-C."""
+
+
+def _terminate(*_: object) -> NoReturn:
+    raise _Terminated
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. Exit with 2 on bad input, and with 130 on Ctrl-C."""
     if arguments is None:
         # Most objects come from imports and last, so looking for garbage often, or on exit, wastes time.
         gc.set_threshold(200_000)
         atexit.register(gc.freeze)
+        signal.signal(signal.SIGTERM, _terminate)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -37,7 +47,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.stdout.flush()
     except InputError as error:
         _complain(error)
-        sys.exit(2)
+        sys.exit(1 if isinstance(error, OSError) else 2)
+    except _Terminated:
+        _leave_at_once(143)
     except KeyboardInterrupt:
         _leave_at_once(130)
     except BrokenPipeError:

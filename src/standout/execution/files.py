@@ -1,6 +1,7 @@
 """Write a file so that a failure leaves the old one as it was."""
 
 import contextlib
+import errno
 import os
 import shutil
 import uuid
@@ -8,6 +9,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from standout.errors import InputError
+
+# These come of the path that the user gave. Any other, such as a full disk, is the machine's failure.
+_BAD_PATH = {
+    getattr(errno, name)
+    for name in ("ENOENT", "ENOTDIR", "EISDIR", "EACCES", "EPERM", "EROFS", "ENAMETOOLONG", "ELOOP", "EINVAL")
+}
+
+
+class WriteError(InputError, OSError):
+    """The machine failed to write a file. A caller can catch it as either of its bases."""
 
 
 @contextlib.contextmanager
@@ -27,5 +38,8 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
             draft.replace(final)
         finally:
             draft.unlink(missing_ok=True)
+    except BrokenPipeError:
+        raise
     except OSError as error:
-        raise InputError(f"Cannot write {given}: {error.strerror or error}.") from error
+        failure = InputError if error.errno in _BAD_PATH else WriteError
+        raise failure(f"Cannot write {given}: {error.strerror or error}.") from error

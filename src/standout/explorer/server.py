@@ -17,7 +17,7 @@ from standout.explorer.app import create_app
 from standout.explorer.guard import LOOPBACK, knows_users
 from standout.explorer.uploads import UPLOAD_LIMIT
 from standout.explorer.workspace import Workspace
-from standout.present.embedding import vega_bundle
+from standout.present.embedding import can_draw, vega_bundle
 
 
 class Explorer:
@@ -72,4 +72,5 @@ def _in_background(work: Callable[[], object]) -> None:
 
 def _ready_charts() -> None:
     import_module("altair")
-    vega_bundle()
+    if can_draw():
+        vega_bundle()

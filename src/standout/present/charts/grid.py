@@ -37,7 +37,7 @@ def grid(scene: Scene) -> Chart:
     inner = scene.width - 2 * style.PADDING - (0 if scene.is_share else _AXIS)
     columns = min(max(inner // 205, 2), len(panels), 6)
     width = (inner + _SPACING) // columns - _SPACING
-    headings = [style.wrap(panel.parts or [""], width, 6) for panel in panels]
+    headings = style.wrap_each([panel.parts or [""] for panel in panels], width, 6)
     captions = [style.wrap(_caption(scene, panel), width, 5) for panel in panels]
     records = []
     for at, (panel, heading, caption) in enumerate(zip(panels, headings, captions, strict=True)):

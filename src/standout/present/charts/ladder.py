@@ -34,7 +34,7 @@ class Ladder:
         longest = max(style.text_width(part) for parts in labels for part in parts)
         self.stacked = width < 380 or (width < style.NARROW and longest > beside + 20)
         room = inner - self._indent if self.stacked else max(beside, min(longest, beside + 20))
-        texts = [style.wrap(parts, room, 6) for parts in labels]
+        texts = style.wrap_each(labels, room, 6)
         self._left = self._indent + (0 if self.stacked else max(map(style.text_width, texts)) + _GAP)
         self.width = max(inner - self._left - sum(self._column_widths), 60)
         self.height = 0.0

@@ -1,4 +1,4 @@
-"""The layout of charts that show numbered points, with a key to the numbers where there is room."""
+"""The layout of charts that show numbered points, with a key to the numbers beside or below."""
 
 import math
 from collections.abc import Sequence
@@ -12,6 +12,7 @@ from standout.present.charts.style import Chart
 _AXIS = 72
 _HEIGHT = 320
 _DOT = 19
+_KEYED = 20
 
 
 class Dot(NamedTuple):
@@ -56,7 +57,9 @@ class Plane:
         self._width = inner if is_narrow else round(inner * 0.56)
         self._height = min(self._width, 400) if square else _HEIGHT
         self._width = self._height if square else self._width
-        self._key_room = 0 if is_narrow else inner - self._width - 36
+        # The key's left and top, from the plot's corner.
+        self._key_at = (-20, self._height + 62) if is_narrow else (self._width + 46, 0)
+        self._key_room = inner + 10 - self._key_at[0]
         self._across, self._up = across, up
         self.x, self.y = alt.X("x:Q", **across.look(self._width)), alt.Y("y:Q", **up.look(self._height))
 
@@ -69,16 +72,18 @@ class Plane:
         return [line.encode(y=self.y), bars.encode(x=self.x, y=self.y, y2="end:Q", color=style.colour())]
 
     def chart(self, dots: Sequence[Dot], *layers: Chart) -> Chart:
-        """Dots in front of the layers. One that would hide an earlier number is small, and has none."""
+        """Dots in front of the layers. One that is not in the key, or would hide a number, is small."""
         numbered: dict[str, tuple[float, float]] = {}
         records: list[dict[str, Any]] = []
         keyed = []
-        for dot in dots:
+        for at, dot in enumerate(dots):
+            is_keyed = at < _KEYED and bool(dot.label)
             spot = (self._across.place(dot.x) * self._width, self._up.place(dot.y) * self._height)
             near = [label for label, other in numbered.items() if math.dist(spot, other) < _DOT - 4]
-            if fits := 0 < len(dot.label) < 3 and not near:
+            if fits := is_keyed and len(dot.label) < 3 and not near:
                 numbered[dot.label] = spot
-            keyed.append(dot._replace(parts=[*dot.parts, f"(near {near[0]})"]) if near and dot.parts else dot)
+            if is_keyed and dot.parts:
+                keyed.append(dot._replace(parts=[*dot.parts, f"(near {near[0]})"]) if near else dot)
             records.append(
                 {"x": dot.x, "y": dot.y, "label": dot.label * fits, "area": _DOT**2 if fits else 60}
                 | {"colour": dot.colour, "hint": f"{dot.label}. " * bool(dot.label) + dot.hint}
@@ -93,16 +98,13 @@ class Plane:
         ).properties(width=self._width, height=self._height)
 
     def _key(self, dots: Sequence[Dot]) -> list[Chart]:
-        records, top = [], 0
-        for dot in dots if self._key_room else ():
-            text = style.wrap(dot.parts, self._key_room, 4)
-            if top + style.height_of(text) > self._height + 30:
-                records.append({"rank": "", "label": "…", "top": top - 6})
-                break
+        records, (left, top) = [], self._key_at
+        texts = style.wrap_each([dot.parts for dot in dots], self._key_room, 4)
+        for dot, text in zip(dots, texts, strict=True):
             records.append({"rank": dot.label, "label": text, "top": top})
             top += style.height_of(text) + 7
         key = style.marks(records).encode(**style.pixels(y="top"))
         return [
-            style.words(key, "rank", x=self._width + 38, align="right", baseline="top", fontWeight="bold"),
-            style.words(key, "label", x=self._width + 46, align="left", baseline="top"),
+            style.words(key, "rank", x=left - 8, align="right", baseline="top", fontWeight="bold"),
+            style.words(key, "label", x=left, align="left", baseline="top"),
         ]

@@ -5,10 +5,11 @@ Field names are fixed words, and users' text is only ever a value or a title: Ve
 """
 
 import math
+import os
 import re
 import unicodedata
 from bisect import bisect
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import accumulate, islice
 from typing import Any
@@ -17,6 +18,7 @@ import altair as alt
 
 from standout.errors import whole_number
 from standout.patterns.text import printable
+from standout.present import embedding
 
 # Altair's chained calls and its several chart classes gain nothing from static types.
 Chart = Any
@@ -31,6 +33,7 @@ HIGH, LOW = "#d55e00", "#0072b2"
 INK, MUTED, GREY, PALE, FAINT = "#1f2933", "#5b6673", "#8f9aa6", "#d5dae0", "#edf0f3"
 _FONT = "Arial, 'Liberation Sans', Helvetica, sans-serif"
 _ENDS_SCRIPT = re.compile(r"<(?=[/!])")
+_JOINT = re.compile(r"(?:and|\+|=>) ")  # What joins a part of a label to the one before.
 
 
 def checked_width(width: int | None) -> int:
@@ -104,7 +107,13 @@ def finish(chart: Chart, title: str, remarks: Sequence[str], width: int) -> Char
         subtitle=[line for each in remarks for line in _safe(wrap(each, width - 2 * PADDING, 5)).split("\n")],
     )
     text = {"labelColor": MUTED, "labelFontSize": 11, "titleColor": MUTED, "titleFontSize": 12}
-    return chart.properties(title=heading, padding=PADDING, description=_safe(printable(title))).configure(
+    file_name = "-".join(re.findall(r"\w+", title.lower()))[:60] or "chart"
+    chart = chart.properties(
+        title=heading,
+        padding=PADDING,
+        description=_safe(printable(title)),
+        usermeta={"embedOptions": {"downloadFileName": file_name}},
+    ).configure(
         font=_FONT,
         background="white",
         view={"stroke": None},
@@ -130,6 +139,7 @@ def finish(chart: Chart, title: str, remarks: Sequence[str], width: int) -> Char
             "subtitlePadding": 5,
         },
     )
+    return embedding.guarded(chart)
 
 
 def blank(title: str, remark: str, width: int) -> Chart:
@@ -162,14 +172,41 @@ def _letter_width(letter: str) -> float:
 
 def wrap(text: str | Sequence[str], room: float, most_lines: int) -> str:
     """Lines that fit in `room` pixels. Given parts, it breaks between them where it can."""
-    parts = [printable(part) for part in ([text] if isinstance(text, str) else text)]
+    return wrap_each([[text] if isinstance(text, str) else text], room, most_lines)[0]
+
+
+def wrap_each(labels: Sequence[Sequence[str]], room: float, most_lines: int) -> list[str]:
+    """As `wrap`, for labels that are shown together: what tells a long part from the others is kept."""
+    labels = [list(map(printable, parts)) for parts in labels]
+    names = {_name(part) for parts in labels for part in parts}
+    return [_wrapped(parts, names, room, most_lines) for parts in labels]
+
+
+def _wrapped(parts: Sequence[str], names: Collection[str], room: float, most_lines: int) -> str:
     # Cutting the middle out of long parts keeps the later ones, and the values at their ends, in sight.
     for half in (500, 150, 100, 70, 50, 35, 25, 18, 12):
-        shortened = [f"{part[:half]}…{part[-half:]}" if len(part) > 2 * half + 1 else part for part in parts]
-        lines = list(islice(_lines(shortened, room), most_lines + 1))
+        lines = list(islice(_lines([_shortened(part, half, names) for part in parts], room), most_lines + 1))
         if len(lines) <= most_lines:
             return "\n".join(lines)
     return "\n".join(lines[:most_lines])[:-2] + "…"
+
+
+def _name(part: str) -> str:
+    return part[joint.end() :] if (joint := _JOINT.match(part)) else part
+
+
+def _shortened(part: str, half: int, names: Collection[str]) -> str:
+    """A part's two ends and, if another name has the same ends, the place where the two first differ."""
+    if len(part) <= 2 * half + 1:
+        return part
+    name = _name(part)
+    shared = (len(os.path.commonprefix([name, other])) for other in names if other != name)  # noqa: RUF071
+    fork = len(part) - len(name) + max(shared, default=0)
+    if not half - 2 <= fork < len(part) - half:
+        return f"{part[:half]}…{part[-half:]}"
+    end = half // 2
+    start = max(part.rfind(" ", fork - end, fork) + 1, fork - end)
+    return f"{part[:end]}…{part[start : start + half]}…{part[-end:]}"
 
 
 def _lines(parts: Sequence[str], room: float) -> Iterator[str]:

@@ -8,7 +8,7 @@ import base64
 import hashlib
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import metadata, resources
 from itertools import islice
 from typing import NamedTuple
@@ -77,6 +77,10 @@ def render(page: Page) -> str:
     )
     environment.filters |= {"clipped": clipped, "svg": _svg, "thousands": "{:,}".format}
     environment.globals |= {"longest_code": _LONGEST_CODE}
+    if not embedding.can_draw():
+        cards_alone = (replace(card, charts=()) for card in page.cards)
+        method = [embedding.NO_RENDERER, *page.method]
+        page = replace(page, figures=(), appendix={}, cards=cards_alone, method=method)
     figures = [_figure(draw) for draw in page.figures]
     appendix = {heading: _figure(draw) for heading, draw in page.appendix.items()}
     used = sum(len(each.encode()) for each in (*figures, *appendix.values()))
