@@ -15,6 +15,7 @@ from standout.baskets.basket_file import parse_baskets
 from standout.baskets.layout import AS_IT_IS, OneHotError
 from standout.baskets.transactions import Baskets, from_codes, from_labels
 from standout.errors import InputError, unknown
+from standout.table.databases.addresses import is_database
 from standout.table.forks import require_polars
 from standout.table.formats.files import STRUCTURED_SUFFIXES, suffix
 from standout.table.formats.text import read_text
@@ -30,6 +31,8 @@ def read_baskets(
     header: bool | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    table: str | None = None,
+    query: str | None = None,
 ) -> Baskets:
     """Read transactions once, to fit or mine them any number of times. An item twice in one counts once.
 
@@ -39,7 +42,12 @@ def read_baskets(
 
     A file's `separator` and `encoding` are found unless they are given. `header=True` skips its first
     line and any heading below it. `header=False` takes every line as a basket, whatever it looks like.
+    `table` or `query` says what to read from a database.
     """
+    if is_database(source) or (table, query) != (None, None):
+        from standout.table.databases.database import Database
+
+        source = Database(source, table, query).read().frame
     if not isinstance(source, Baskets):
         require_polars("read baskets")
     separator = named_separator(separator)

@@ -81,9 +81,10 @@ def _dispatch(arguments: list[str]) -> None:
 
     from cyclopts import App, CycloptsError, Parameter
 
-    from standout.cli.arguments import command_line
+    from standout.cli.arguments import command_line, without_passwords
+    from standout.table.databases.addresses import without_password
 
-    command_line.set(shlex.join(["standout", *arguments]))
+    command_line.set(shlex.join(["standout", *map(without_password, arguments)]))
     app = App(
         name="standout",
         help="Find the groups in data that stand out, and say them in words.",
@@ -99,4 +100,7 @@ def _dispatch(arguments: list[str]) -> None:
     try:
         app(arguments, exit_on_error=False, print_error=False)
     except CycloptsError as error:
-        raise InputError(f"{error} See: standout {chosen + ' ' if chosen else ''}--help") from None
+        advice = f"See: standout {chosen + ' ' if chosen else ''}--help"
+        raise without_passwords(InputError(f"{error} {advice}"), arguments) from None
+    except InputError as error:
+        raise without_passwords(error, arguments) from None

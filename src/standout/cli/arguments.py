@@ -4,9 +4,11 @@ import csv
 import shlex
 from collections.abc import Collection, Iterable
 from contextvars import ContextVar
+from pathlib import PurePath
 from typing import Any
 
-from standout.errors import InputError, Setting, unknown
+from standout.errors import InputError, Setting, unknown, worded
+from standout.table.databases.addresses import without_password
 
 # What the user typed, for a report to show.
 command_line: ContextVar[str] = ContextVar("command_line")
@@ -28,6 +30,17 @@ def as_flag(setting: Setting) -> str:
     if setting.value is False:
         return flag(f"no_{setting.name}")
     return f"{flag(setting.name)} {shlex.quote('none' if setting.value is None else str(setting.value))}"
+
+
+def without_passwords(error: InputError, arguments: Iterable[str]) -> InputError:
+    """A database's URL in the wrong place on the command line is quoted in the error, perhaps as a path."""
+    message = worded(error, as_flag)
+    for typed in (argument for argument in arguments if without_password(argument) != argument):
+        typed = typed.partition("=")[2] if typed.startswith("--") else typed
+        for spelling in (typed, str(PurePath(typed))):
+            if spelling in message:
+                error = InputError(message := message.replace(spelling, without_password(typed)))
+    return error
 
 
 def items(texts: Iterable[str], whole: Collection[str] = ()) -> list[str]:

@@ -34,6 +34,10 @@ class BasketReading:
         Such as cp1252.
     sheet
         The name of a workbook's sheet.
+    table
+        In a database, the table or view to read.
+    query
+        In a database, a SELECT statement to read.
     """
 
     transaction: str | None = None
@@ -42,6 +46,8 @@ class BasketReading:
     header: bool | None = None
     encoding: str | None = None
     sheet: str | None = None
+    table: str | None = None
+    query: str | None = None
 
     def read(self, file: str) -> "Baskets":
         from standout.baskets.read import read_baskets

@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from standout.cli.output import say
 from standout.cli.reading import ReadFlags
 from standout.errors import InputError
+from standout.table.databases.addresses import without_password
 
 
 def run(
@@ -31,7 +32,7 @@ def run(
     options = (reading or ReadFlags()).options()
     if options and file is None:
         raise InputError("The options for reading a file need a FILE.")
-    dataset = None if file is None else Dataset.read(file, file, options)
+    dataset = None if file is None else Dataset.read(file, without_password(file), options)
     if dataset and dataset.content is None:
         raise InputError(dataset.problem)
     explorer = Explorer(Workspace(dataset), port)

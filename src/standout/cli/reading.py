@@ -36,6 +36,10 @@ class ReadFlags:
         Such as %d/%m/%Y.
     missing
         Texts that stand for a missing cell, such as -999,unknown.
+    table
+        In a database, the table or view to read.
+    query
+        In a database, a SELECT statement to read.
     """
 
     types: list[str] | None = None
@@ -45,6 +49,8 @@ class ReadFlags:
     encoding: str | None = None
     date_format: str | None = None
     missing: Annotated[list[str] | None, Parameter(allow_leading_hyphen=True)] = None
+    table: str | None = None
+    query: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None
 
     def options(self) -> dict[str, Any]:
         """The given options, as `read_table` takes them."""
@@ -56,6 +62,8 @@ class ReadFlags:
             encoding=self.encoding,
             date_format=self.date_format,
             missing=self.missing and items(self.missing),
+            table=self.table,
+            query=self.query,
         )
 
     def open(self, file: str, on_workers: bool) -> "Table | Scan":

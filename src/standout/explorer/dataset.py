@@ -13,7 +13,7 @@ from standout.errors import InputError, unknown
 from standout.table.read import read_table
 from standout.table.table import Table
 
-BASKET_READING = ("sheet", "separator", "encoding")
+BASKET_READING = ("sheet", "separator", "encoding", "table", "query")
 _READING = (*BASKET_READING, "types", "decimal", "date_format", "missing")
 _ITEMS_SHOWN = 12
 

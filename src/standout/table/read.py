@@ -12,6 +12,7 @@ import numpy as np
 
 from standout.errors import InputError
 from standout.table.column import TEXT_KINDS, Column, Kind
+from standout.table.databases.addresses import is_database
 from standout.table.forks import require_polars
 from standout.table.frames import arrays
 from standout.table.names import distinct_names
@@ -40,6 +41,8 @@ def read_table(
     encoding: str | None = None,
     date_format: str | None = None,
     missing: Missing | None = None,
+    table: str | None = None,
+    query: str | None = None,
 ) -> Table:
     """Read a table and give each column a type. Whatever had to be guessed is in the result's `notes`.
 
@@ -47,7 +50,7 @@ def read_table(
     ----------
     source
         A CSV, TSV, Parquet, xlsx or ARFF file, gzipped or not; a folder or a pattern of such files;
-        or a pandas, polars or Arrow table.
+        a pandas, polars or Arrow table; or a database: a SQLite or DuckDB file, a URL or a connection.
     types
         For each column named: "category", "ordered", "boolean", "number", "date", "datetime", "time" or
         "duration", or the list of its levels from lowest to highest.
@@ -63,28 +66,34 @@ def read_table(
         How dates are written, such as "%d/%m/%Y".
     missing
         The spellings of a missing cell, for all columns or as {column: spellings}.
+    table, query
+        What to read from a database: the name of a table or view, or a SELECT statement.
     """
     if decimal not in (None, ".", ","):
         raise InputError(f"decimal must be '.' or ',', not {decimal!r}.")
     if not isinstance(types, Mapping | None):
         raise InputError(f"types must map columns to types, as in {{'zip': 'category'}}, not {types!r}.")
+    if is_database(source) or (table, query) != (None, None):
+        from standout.table.databases.database import Database
+
+        source = Database(source, table, query).read()
     if _is_path(source) or _is(source, "standout.table.formats.part", "Part"):
         from standout.table.formats.files import read_files
 
         part = read_files(source, sheet, named_separator(separator), encoding) if _is_path(source) else source
         options = checked_options(part.frame.columns, types or {}, missing, decimal, date_format)
-        table = _file_table(part, options)
+        typed = _file_table(part, options)
         blank = options.missing if part.separator is None else {}
     else:
         if (sheet, separator, encoding) != (None, None, None):
             raise InputError("sheet, separator and encoding apply to files only.")
-        table = as_table(source)
+        typed = as_table(source)
         if not types and missing is None:
-            return table
-        options = checked_options(table.columns, types or {}, missing, decimal, date_format)
+            return typed
+        options = checked_options(typed.columns, types or {}, missing, decimal, date_format)
         blank = options.missing
     orders = {str(name): spellings_of(order) for name, order in (types or {}).items() if is_order(order)}
-    return _retyped(table, options.types, options, blank, orders)
+    return _retyped(typed, options.types, options, blank, orders)
 
 
 def as_table(data: Any, kinds: Mapping[str, Kind] | None = None) -> Table:
@@ -93,6 +102,10 @@ def as_table(data: Any, kinds: Mapping[str, Kind] | None = None) -> Table:
         table = data
     elif _is(data, "standout.rows.batches.scan", "Scan"):
         table = data.load()
+    elif is_database(data):
+        from standout.table.databases.database import Database
+
+        table = _file_table(Database(data).read(), ReadOptions(kinds=kinds))
     elif _is_path(data):
         from standout.table.formats.files import read_files
 

@@ -9,18 +9,22 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from standout.errors import unknown
 from standout.rows.batches.pieces import Layout, Piece, Span, file_parts, frame_parts, lazy_parts
+from standout.table.databases.addresses import is_database, without_password
 from standout.table.forks import polars_is_stuck, require_polars
 from standout.table.formats.files import find_files, folder_cells, parquet_errors, suffix
 from standout.table.frames.column_source import ColumnSource
 from standout.table.options import named_separator
 from standout.table.read import as_table, lazy_errors, read_table
 from standout.table.table import Table
+
+if TYPE_CHECKING:
+    from standout.table.databases.database import Database
 
 # One machine reads a table of up to this many cells whole, which takes about a gigabyte.
 LARGE_CELLS = 40_000_000
@@ -43,6 +47,8 @@ class Scan:
 
     @cached_property
     def columns(self) -> list[str]:
+        if self.database:
+            return self.database.columns
         if self.is_files:
             return next(file_parts(self._layout, [replace(self._spans[0], rows=1)]))[0].frame.columns
         if isinstance(self.source, pl.LazyFrame):
@@ -50,9 +56,22 @@ class Scan:
                 return self.source.collect_schema().names()
         return [str(name) for name in self.source.columns]
 
+    def __repr__(self) -> str:
+        is_named = isinstance(self.source, str | os.PathLike)
+        return f"Scan({without_password(str(self.source)) if is_named else type(self.source).__name__})"
+
+    @cached_property
+    def database(self) -> "Database | None":
+        table, query = self.options.get("table"), self.options.get("query")
+        if not is_database(self.source) and (table, query) == (None, None):
+            return None
+        from standout.table.databases.database import Database
+
+        return Database(self.source, table, query)
+
     @property
     def is_files(self) -> bool:
-        return isinstance(self.source, str | os.PathLike)
+        return isinstance(self.source, str | os.PathLike) and not self.database
 
     @property
     def is_dask(self) -> bool:
@@ -60,6 +79,8 @@ class Scan:
 
     @property
     def is_large(self) -> bool:
+        if self.database:
+            return False
         if self.is_files:
             is_tiny = os.path.isfile(self.source) and os.path.getsize(self.source) < LARGE_CELLS / 100  # noqa: PTH113, PTH202
             return (

@@ -1,0 +1,1 @@
+"""Tables and queries in SQL databases, which are only ever read."""
