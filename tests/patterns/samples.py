@@ -12,7 +12,21 @@ from standout.patterns.conditions import Differs, Equals, Missing, OneOf, Range
 
 PARIS = ZoneInfo("Europe/Paris")
 GRADES = ("low", "mid", "high", "it's top")
-TEXTS = ["a", "A", "and", "50", "<0", "new car", "O'Brien", 'say "x"', "back\\n", "\x1b[31m", "é\n", "a,b}"]
+TEXTS = [
+    "a",
+    "a ",
+    "A",
+    "and",
+    "50",
+    "<0",
+    "new car",
+    "O'Brien",
+    'say "x"',
+    "back\\n",
+    "\x1b[31m",
+    "é\n",
+    "a,b}",
+]
 CELLS = {
     "text": (pl.String, TEXTS),
     'odd "name" <= 5': (pl.Enum(GRADES), GRADES),

@@ -68,7 +68,8 @@ def test_standard_sql_is_plain():
 
 
 def test_mysql_text_is_safe_in_any_mode():
-    assert to_sql([Equals("a`b", "\\'")], {}, "mysql") == "`a``b` = _utf8mb4 X'5c27' COLLATE utf8mb4_bin"
+    where = to_sql([Equals("a`b", "\\'")], {}, "mysql")
+    assert where == "CAST(CONVERT(`a``b` USING utf8mb4) AS BINARY) = _utf8mb4 X'5c27'"
 
 
 def test_refusals():

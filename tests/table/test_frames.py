@@ -148,14 +148,22 @@ def test_a_fixed_offset_keeps_its_clock():
 
 
 @pytest.mark.parametrize("maker", ["pandas", "pandas arrow", "polars", "arrow"])
-@pytest.mark.parametrize("values", [[[1], [2]], [{"a": 1}, {"a": 2}], [b"a", b"b"]])
+@pytest.mark.parametrize("values", [[[1.5], [2.5]], [{"a": 1}, {"a": 2}], [b"a", b"b"]])
 def test_lists_records_and_bytes_are_not_searchable(maker, values):
     table = as_table(MAKERS[maker](values))
     assert not table.searchable("x")
     assert "cannot be searched" in repr(table)
     assert table.to_polars().shape == table.to_pandas().shape == (2, 1)
-    with pytest.raises(InputError, match="lists, records or bytes"):
+    with pytest.raises(InputError, match="records, bytes or lists of no tags"):
         table.column("x")
+
+
+@pytest.mark.parametrize("maker", ["pandas", "pandas arrow", "polars", "arrow"])
+def test_lists_of_tags_are_a_column(maker):
+    table = as_table(MAKERS[maker]([["é", "a"], None, [], ["é", "a"], [None, "b"]]))
+    assert table.holds_tags("x") and not table.searchable("x")
+    column = table.column("x")
+    assert (column.levels, column.values.tolist()) == (('["b"]', '["é", "a"]', "[]"), [1, -1, 2, 1, 0])
 
 
 def test_a_dict_may_hold_lists_too():

@@ -35,7 +35,7 @@ def _clause(tokens: Tokens) -> Sequence[Condition]:
         if conditions := kind.read(tokens):
             return conditions
     tokens.expect("a column name", "text")
-    raise tokens.unexpected("=, !=, <, <=, >, >=, 'in' or 'is'")
+    raise tokens.unexpected("=, !=, <, <=, >, >=, 'in', 'is' or 'has'")
 
 
 def _add(conditions: list[Condition], new: Condition) -> None:

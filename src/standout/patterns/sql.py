@@ -2,22 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 
-from standout.errors import unknown
+from standout.patterns import dialects
 from standout.patterns.conditions import Condition
-from standout.patterns.dialects import Dialect
+from standout.patterns.dialects import find_dialect
 from standout.table.column import Kind
 
-DIALECTS = ("standard", "duckdb", "postgres", "sqlite", "mysql")
+__all__ = ["DIALECTS", "find_dialect", "to_sql"]
 
-_ALIASES = {"ansi": "standard", "postgresql": "postgres", "sqlite3": "sqlite"}
-
-
-def find_dialect(dialect: str | None) -> Dialect:
-    name = "standard" if dialect is None else str(dialect).lower()
-    name = _ALIASES.get(name, name)
-    if name not in DIALECTS:
-        raise unknown("SQL dialect", dialect, DIALECTS)
-    return Dialect(name)
+DIALECTS = tuple(dialects.DIALECTS)
 
 
 def to_sql(conditions: Iterable[Condition], kinds: Mapping[str, Kind], dialect: str | None = None) -> str:

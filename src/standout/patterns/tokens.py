@@ -1,8 +1,9 @@
 """A description cut into tokens, and the steps of reading that all kinds of condition share."""
 
 import contextlib
+import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from standout.errors import InputError
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
 ORDERINGS = ("<", "<=", ">", ">=")
 
+_MOST_WORDS_IN_NAME = 50
 _TOKEN = re.compile(
     r"""(?P<quoted>"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`)
       | (?P<word>[^\s=!<>≤≥≠,{}\[\]()&|"'`][^\s=!<>≤≥≠,{}\[\]()&|"]*)
@@ -51,6 +53,7 @@ class Tokens:
 
     def __init__(self, text: str, table: "Table") -> None:
         self.table = table
+        self._text = text
         self._tokens = list(_split(text))
         self._at = 0
 
@@ -94,6 +97,33 @@ class Tokens:
     def value(self, column: Column, token: Token) -> Value:
         with token.blamed():
             return coerce(column, token.text)
+
+    def around(self, word: str) -> tuple[Token, Token] | None:
+        """Take a clause such as `genres has Drama`, and give what stands before and after the word.
+
+        The word is no keyword, so that `has children = true` and `job = has none` need no quotes.
+        """
+        count = next(at for at in itertools.count() if self.peek(at).role != "text")
+        if self.peek(count).role not in ("and", "or", "end"):
+            return None
+        parts = [part for at in range(count) for part in _words(self.peek(at))]
+        splits = [
+            (self._joined(parts[:at]), self._joined(parts[at + 1 :]))
+            for at, part in enumerate(parts[:_MOST_WORDS_IN_NAME])
+            if not part.is_quoted and part.text.casefold() == word
+        ]
+        sides = [(before, after) for before, after in splits if before and after]
+        if not sides:
+            return None
+        self._at += count
+        return next((each for each in sides if each[0].text in self.table.columns), sides[0])
+
+    def _joined(self, parts: Sequence[Token]) -> Token | None:
+        if len(parts) == 1:
+            return parts[0]
+        if not parts or any(part.is_quoted for part in parts):
+            return None
+        return parts[0]._replace(text=self._text[parts[0].start : parts[-1].start + len(parts[-1].text)])
 
     def comparison(self) -> tuple[Column, str, Token]:
         """The column, sign and value of `age < 50`, or of `50 > age`."""
@@ -143,6 +173,12 @@ def _split(text: str) -> Iterator[Token]:
             yield Token("text", _ESCAPE.sub(_unescape, match[0][1:-1]), match.start(), is_quoted=True)
         else:
             yield Token(_SPELLINGS.get(match[0], match[0].casefold()), match[0], match.start())
+
+
+def _words(token: Token) -> list[Token]:
+    if token.is_quoted:
+        return [token]
+    return [Token("text", each[0], token.start + each.start()) for each in re.finditer(r"\S+", token.text)]
 
 
 def _unescape(match: re.Match[str]) -> str:

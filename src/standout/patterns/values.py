@@ -27,6 +27,7 @@ HOLDS: dict[Kind, str] = {
     "datetime": "dates with times",
     "time": "times of day",
     "duration": "durations",
+    "list": "lists",
 }
 
 _KINDS: list[tuple[type, Kind]] = [
@@ -63,6 +64,13 @@ def kind_of(value: Value) -> Kind:
 def time_zone(name: str) -> tzinfo | None:
     """A zone from its name or its offset, such as Europe/Paris or +01:00."""
     return datetime.strptime(name, "%z").tzinfo if name.startswith(("+", "-")) else ZoneInfo(name)
+
+
+def is_zone(name: str) -> bool:
+    try:
+        return time_zone(name) is not None
+    except (KeyError, ValueError, OSError):
+        return False
 
 
 def to_value(column: Column, number: float) -> Value:
@@ -105,6 +113,8 @@ def to_number(column: Column, value: Value) -> float:
 def coerce(column: Column, value: object) -> Value:
     """Turn what a user typed or passed into the column's own value."""
     value = _plain(value)
+    if column.kind == "list":
+        raise InputError(f"Column {column.name!r} holds lists. Ask for one tag, as in: {column.name} has x.")
     if column.coded:
         return _level(column, value)
     with contextlib.suppress(ValueError, OverflowError):

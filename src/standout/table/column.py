@@ -7,11 +7,11 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-Kind = Literal["category", "ordered", "boolean", "number", "date", "datetime", "time", "duration"]
+Kind = Literal["category", "ordered", "boolean", "number", "date", "datetime", "time", "duration", "list"]
 Value = str | bool | int | float | date | datetime | time | timedelta
 
 TEXT_KINDS = ("category", "ordered")
-CODED_KINDS = (*TEXT_KINDS, "boolean")
+CODED_KINDS = (*TEXT_KINDS, "boolean", "list")
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +19,8 @@ class Column:
     """One column's cells as a NumPy array, which may share memory with the user's table.
 
     The coded kinds hold int32 positions in `levels`, and -1 for a missing cell. Levels are sorted text,
-    or in their declared order if the source declares one; a boolean's are (False, True).
+    or in their declared order if the source declares one; a boolean's are (False, True). A list's
+    levels are the distinct lists, spelled as JSON.
     The other kinds hold float64, and NaN for a missing cell. Dates and times count microseconds from
     1970-01-01 (in UTC if there is a `zone`) or from midnight, and durations count microseconds.
     """

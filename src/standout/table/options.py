@@ -8,7 +8,8 @@ from standout.errors import InputError, unknown
 from standout.table.column import Kind
 from standout.table.frames import arrays
 
-_KINDS: dict[object, Kind] = {kind: kind for kind in get_args(Kind)}
+_TYPES = [kind for kind in get_args(Kind) if kind != "list"]
+_KINDS: dict[object, Kind] = {kind: kind for kind in _TYPES}
 _KINDS |= {"text": "category", str: "category", int: "number", float: "number", bool: "boolean"}
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
@@ -51,7 +52,7 @@ def _kind(name: object, given: object) -> Kind:
     if is_order(given):
         return "ordered"
     if given not in _KINDS:
-        raise unknown("type", given, get_args(Kind), f" for column {str(name)!r}")
+        raise unknown("type", given, _TYPES, f" for column {str(name)!r}")
     return _KINDS[given]
 
 

@@ -98,6 +98,8 @@ def read_table(
 
 def as_table(data: Any, kinds: Mapping[str, Kind] | None = None) -> Table:
     """Any kind of data as a table. `kinds` has new data read as the data behind a result was."""
+    # Text is never turned into lists, nor lists into text: a condition on a tag reads either.
+    kinds = kinds and {name: "category" if kind == "list" else kind for name, kind in kinds.items()}
     if isinstance(data, Table):
         table = data
     elif _is(data, "standout.rows.batches.scan", "Scan"):
@@ -114,7 +116,7 @@ def as_table(data: Any, kinds: Mapping[str, Kind] | None = None) -> Table:
         table = Table(*_frame_source(data))
     if not kinds:
         return table
-    present = set(table.columns)
+    present = {name for name in table.columns if name in kinds and not table.holds_tags(name)}
     changes = {
         name: kind for name, kind in kinds.items() if name in present and table.column(name).kind != kind
     }

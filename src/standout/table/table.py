@@ -30,6 +30,8 @@ class Source(Protocol):
 
     def searchable(self, name: str) -> bool: ...
 
+    def lists(self, name: str) -> Column | None: ...
+
     def column(self, name: str) -> Column: ...
 
     def to_polars(self) -> pl.DataFrame: ...
@@ -69,17 +71,27 @@ class Table:
         return len(self), len(self._built)
 
     def searchable(self, name: str) -> bool:
-        """False for a column of lists, records or bytes, which `column` refuses."""
+        """False for a column of lists, records or bytes. Of those, `column` gives only lists of tags."""
         return self._source.searchable(self._known(name))
+
+    def holds_tags(self, name: str) -> bool:
+        """Whether the column's cells are lists of text or of whole numbers."""
+        if self.searchable(name):
+            return False
+        self._built[name] = self._built[name] or self._source.lists(name)
+        return self._built[name] is not None
 
     def column(self, name: str) -> Column:
         name = self._known(name)
         # Two threads may build the same column: that wastes a little time, and needs no lock.
         column = self._built[name]
         if column is None:
-            if not self._source.searchable(name):
-                raise InputError(f"Column {name!r} holds lists, records or bytes, which cannot be searched.")
-            column = self._built[name] = self._source.column(name)
+            column = self._source.column(name) if self._source.searchable(name) else self._source.lists(name)
+            if column is None:
+                raise InputError(
+                    f"Column {name!r} cannot be searched: it holds records, bytes or lists of no tags."
+                )
+            self._built[name] = column
         return column
 
     def load(self, names: Iterable[str], run: Run) -> list[Column]:
@@ -127,7 +139,7 @@ class Table:
 
     def _summary(self, name: str) -> str:
         if not self.searchable(name):
-            return "cannot be searched"
+            return "lists of tags" if self.holds_tags(name) else "cannot be searched"
         column = self.column(name)
         parts: list[str] = [column.kind]
         if column.kind in TEXT_KINDS:

@@ -28,13 +28,13 @@ class _Comparison(Condition):
         """Conditions on the commonest levels, or on each of a few numbers, and on missing cells."""
         missing = column.missing()
         others: list[Condition] = [Range(self.column)]
-        if column.coded:
+        if column.coded and column.kind != "list":
             counts = np.bincount(column.values[~missing])
             commonest = np.sort((-counts).argsort(kind="stable")[:_MOST_CHOICES])
             levels = [column.levels[code] for code in commonest if counts[code]]
             others = [Equals(self.column, level) for level in levels]
             others += [Differs(self.column, level) for level in levels if len(levels) > 2]
-        elif isinstance(self, Equals | Differs):
+        elif isinstance(self, Equals | Differs) and not column.coded:
             values = np.unique(column.values[~missing])
             few = values if len(values) <= _MOST_CHOICES else ()
             others = [replace(self, value=to_value(column, number)) for number in few]

@@ -97,12 +97,12 @@ def object_column(name: str, cells: list[Any]) -> Column:
     """A column from Python objects: of their kind if they share one, and otherwise of their text."""
     if set(map(type, cells)) <= {str, type(None)}:
         return text_column(name, cells)
-    absent = np.fromiter(map(_is_missing, cells), np.bool_, len(cells))
+    absent = np.fromiter(map(is_missing, cells), np.bool_, len(cells))
     present = [cell for cell, gone in zip(cells, absent.tolist(), strict=True) if not gone]
     return spread(_present_column(name, present), np.where(absent, -1, np.cumsum(~absent) - 1))
 
 
-def _is_missing(cell: Any) -> bool:
+def is_missing(cell: Any) -> bool:
     # pandas' NA is the one missing value that refuses to be compared.
     return cell is None or type(cell).__name__ == "NAType" or bool(cell != cell)
 

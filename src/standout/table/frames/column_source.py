@@ -27,7 +27,13 @@ class ColumnSource:
         self.height: int = rest.height if rest else next(iter(lengths), 0)
 
     def searchable(self, name: str) -> bool:
+        if name in self._columns:
+            return self._columns[name].kind != "list"
         return self._rest is None or self._rest.searchable(name)
+
+    def lists(self, name: str) -> Column | None:
+        column = self._columns.get(name) or (self._rest.lists(name) if self._rest else None)
+        return column if column and column.kind == "list" else None
 
     def column(self, name: str) -> Column:
         return self._rest.column(name) if self._rest and name not in self._columns else self._columns[name]

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from standout.table.column import Column
 from standout.table.frames import arrays
 from standout.table.frames.arrow_text import few_levels_column
+from standout.table.frames.lists import list_column
 
 _FEW_OBJECTS, _MOST_OBJECTS = 128, 8191
 
@@ -39,6 +40,9 @@ class PandasSource:
                 self._objects[name] = _distinct_objects(array)
             return self._objects[name] is not None
         return dtype.kind not in "cSV"
+
+    def lists(self, name: str) -> Column | None:
+        return list_column(name, np.asarray(self._array(name)))
 
     def column(self, name: str) -> Column:
         array = self._array(name)

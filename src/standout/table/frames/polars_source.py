@@ -11,9 +11,11 @@ from standout.table.column import Column
 from standout.table.forks import polars_is_stuck
 from standout.table.frames import arrays
 from standout.table.frames.arrow_text import few_levels_column
+from standout.table.frames.lists import list_column
 
 _FLOATS = {pl.Float64, pl.Float32}
 _NUMPY_INTEGERS = {pl.Int8, pl.Int16, pl.Int32, pl.Int64, pl.UInt8, pl.UInt16, pl.UInt32, pl.UInt64}
+_TAG_TYPES = (pl.String, pl.Categorical, pl.Enum, pl.Null)
 _UNSEARCHABLE = {pl.List, pl.Array, pl.Struct, pl.Binary}
 
 
@@ -32,6 +34,14 @@ class PolarsSource:
         if dtype is pl.Object:
             return not arrays.holds_containers(series.to_list())
         return dtype not in _UNSEARCHABLE and not (dtype not in _FLOATS and series.dtype.is_nested())
+
+    def lists(self, name: str) -> Column | None:
+        series = self._frame.get_column(name)
+        inner = getattr(series.dtype, "inner", None)
+        # The type rules out most others without making a Python object of each cell.
+        if series.dtype == pl.Object or inner in _TAG_TYPES or (inner and inner.is_integer()):
+            return list_column(name, series.to_list())
+        return None
 
     def column(self, name: str) -> Column:
         series = self._frame.get_column(name)

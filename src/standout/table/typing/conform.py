@@ -22,6 +22,8 @@ def conform(column: Column, kind: Kind, options: ReadOptions, notes: list[str]) 
     name = column.name
     if column.kind == kind:
         return column
+    if column.kind == "list":
+        raise misfit(name, kind, "lists")
     if column.missing().all():
         blank = np.full(
             len(column.values), *((-1, np.int32) if kind in CODED_KINDS else (np.nan, np.float64))

@@ -1,0 +1,118 @@
+"""Cut cells into terms: the tags of a list or of joined text, or the words of free text."""
+
+import json
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from standout.execution.arrays import Ints
+from standout.table.column import Column, Value
+from standout.table.forks import require_polars
+
+if TYPE_CHECKING:
+    import polars as pl
+
+SEPARATORS = "|;,"
+# Letters, the marks that combine with them, and digits, in any script.
+WORD_CHARACTERS = r"\p{L}\p{M}\p{Nd}_"
+
+_BRACKETED = re.compile(r"\[.*\]|\{.*\}", re.DOTALL)
+_PROBED_LEVELS = 1000
+_FEWEST_LISTS = 4
+_MOST_WORDS_IN_TAG = 3
+_texts: WeakKeyDictionary[Column, "tuple[pl.Series, Ints]"] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class Joining:
+    """How text holds a list. Characters of `padding` count nowhere, so "a, b" is the same as "a,b"."""
+
+    separator: str
+    padding: str = " "
+
+    def tags(self, text: str) -> list[str]:
+        return [tag for part in text.split(self.separator) if (tag := part.strip(self.padding))]
+
+    def bare(self, text: str) -> str:
+        for character in self.padding:
+            text = text.replace(character, "")
+        return text
+
+
+# A list as Python, JSON or PostgreSQL prints it.
+PRINTED = Joining(",", " []{}\"'")
+
+
+def tags_of(level: Value, joining: Joining | None) -> list[str]:
+    """The tags in one level of joined text or, without a joining, of a column of lists."""
+    return joining.tags(str(level)) if joining else list(json.loads(str(level)))
+
+
+def probe(column: Column) -> list[str]:
+    """Some of a text column's levels, from all over."""
+    return list(map(str, column.levels[:: len(column.levels) // _PROBED_LEVELS + 1]))
+
+
+def joinings(texts: Sequence[str]) -> list[Joining]:
+    """The ways in which these might be lists."""
+    if 2 * sum(1 for text in texts if _BRACKETED.fullmatch(text)) > len(texts):
+        return [PRINTED]
+    return [Joining(separator) for separator in SEPARATORS if any(separator in text for text in texts)]
+
+
+def plain_joining(column: Column) -> Joining | None:
+    """How a column's text joins tags, if it plainly does."""
+    texts = probe(column) if column.kind == "category" else []
+    return next((each for each in joinings(texts) if _are_lists([each.tags(text) for text in texts])), None)
+
+
+def _are_lists(lists: Sequence[list[str]]) -> bool:
+    """Tags are short, and come again in other places. The parts of "Leeds, UK" each keep to their own."""
+    if sum(len(tags) > 1 for tags in lists) < max(_FEWEST_LISTS, len(lists) / 4):
+        return False
+    counts = Counter(tag for tags in lists for tag in tags)
+    moving = {tags[0] for tags in lists if tags} & {tag for tags in lists for tag in tags[1:]}
+    words = sum(len(tag.split()) * count for tag, count in counts.items())
+    # "1,250" and "3,5" are numbers.
+    is_number = all(len(tags) < 3 and "".join(tags).isdigit() for tags in lists)
+    return (
+        3 * sum(counts[tag] for tag in moving) >= counts.total()
+        and words <= _MOST_WORDS_IN_TAG * counts.total()
+        and not is_number
+    )
+
+
+def used_levels(column: Column) -> tuple[list[Value], Ints]:
+    """The levels in use, and each cell's place among them. A missing cell's is one past the last."""
+    used = np.zeros(len(column.levels) + 1, np.bool_)
+    used[column.values] = used[-1] = True
+    places = (used.cumsum() - 1).take(column.values)
+    return [column.levels[code] for code in np.flatnonzero(used[:-1]).tolist()], places
+
+
+def lowered(column: Column) -> "tuple[pl.Series, Ints]":
+    """`used_levels` in lower case. Each word's mask needs them, so they last as long as the column."""
+    if column not in _texts:
+        require_polars("find words in text")
+        import polars as pl
+
+        levels, places = used_levels(column)
+        _texts[column] = pl.Series(list(map(str, levels)), dtype=pl.String).str.to_lowercase(), places
+    return _texts[column]
+
+
+def words_in(texts: "pl.Series") -> "pl.Series":
+    """A list of words for each text."""
+    return texts.str.extract_all(f"[{WORD_CHARACTERS}]+")
+
+
+def is_word(text: str) -> bool:
+    """Whether it is all `WORD_CHARACTERS`."""
+    kinds = {unicodedata.category(character) for character in text.replace("_", "a")}
+    return bool(kinds) and all(kind[0] in "LM" or kind == "Nd" for kind in kinds)
