@@ -4,6 +4,7 @@ import os
 from importlib import import_module
 from typing import Any
 
+from standout.errors import InputError
 from standout.results import storage
 
 # The public class for each "type" that a saved file may give.
@@ -21,4 +22,13 @@ def load(path: str | os.PathLike[str]) -> Any:
     content = storage.read(path)
     # `Findings` refuses a type that is not known, and names it.
     name = _CLASSES.get(str(content.get("type")), "Findings")
-    return getattr(import_module("standout"), name).restore(path, content)
+    result = getattr(import_module("standout"), name).restore(path, content)
+    # Each value has its right type by now. Showing the result is the test that they also fit together.
+    try:
+        repr(result)
+        result.to_polars()
+        if hasattr(result, "subgroups"):
+            result.sentences()
+    except (TypeError, ValueError, LookupError, ArithmeticError) as error:
+        raise InputError(f"{path} is not a usable saved result: its parts do not fit together.") from error
+    return result

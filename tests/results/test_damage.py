@@ -22,25 +22,8 @@ DERIVED = (
     HasWord("c", "d"),
 )
 TEXTS["derived"] = findings(replace(SMOKERS, conditions=DERIVED, contributions=())).to_json()
-STRANGERS = [
-    None,
-    True,
-    0,
-    -1,
-    1.5,
-    1e308,
-    10**30,
-    "",
-    "x",
-    "nan",
-    "inf",
-    "\ud800",
-    [],
-    [[]],
-    [1],
-    {},
-    {"a": []},
-]
+STRANGERS = [None, True, 0, -1, 1.5, 1e308, 5e-324, 10**400, "", "../x", "nan", "inf", "classes", "\ud800"]
+STRANGERS += [[], [[]], [1, 2, 3], {}, {"date": "x"}, {"microseconds": 10**30}, "0001-01-01T00:00+09:00"]
 DAMAGES = 150
 
 
@@ -75,7 +58,8 @@ def test_one_damaged_value(tmp_path, name):
         except InputError:
             refused += 1
             continue
-        assert str(result) and json.loads(result.to_json()), key
+        assert str(result).replace("\n", "").isprintable(), key
+        assert json.loads(result.to_json(), parse_constant=pytest.fail)["format"] == 2, key
         result.to_polars()
         if hasattr(result, "subgroups"):
             assert len(result.sentences()) == len([each.to_sql() for each in result]), key

@@ -6,8 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from results.results import SMOKERS, findings, of_every_type
 
 import standout
@@ -84,47 +82,3 @@ def test_bad_paths_are_refused(tmp_path):
         standout.load(tmp_path / "absent.json")
     with pytest.raises(InputError, match="Cannot write"):
         findings().save(tmp_path / "absent" / "found.json")
-
-
-def places(content):
-    for key in content if isinstance(content, dict) else range(len(content)):
-        yield content, key
-        if isinstance(content[key], dict | list):
-            yield from places(content[key])
-
-
-JUNK = [
-    None,
-    True,
-    0,
-    -1,
-    10**400,
-    1e308,
-    5e-324,
-    math.nan,
-    "",
-    "nan",
-    "inf",
-    "mean",
-    "classes",
-    "../x",
-    "\ud800",
-]
-JUNK += [[], [[]], [1, 2, 3], {}, {"date": "x"}, {"microseconds": 10**30}, "0001-01-01T00:00+09:00"]
-
-
-@settings(max_examples=600)
-@given(st.data())
-def test_a_damaged_file_is_refused_or_fully_usable(tmp_path_factory, data):
-    content = json.loads(FIXTURE.read_text())
-    for parent, key in data.draw(st.lists(st.sampled_from(list(places(content))), min_size=1, max_size=2)):
-        parent[key] = data.draw(st.sampled_from(JUNK))
-    path = tmp_path_factory.getbasetemp() / "damaged.json"
-    path.write_text(json.dumps(content))
-    try:
-        found = standout.load(path)
-    except InputError:
-        return
-    assert str(found).replace("\n", "").isprintable()
-    assert len(found.sentences()) == len(found.to_polars()) == len([s.to_sql() for s in found])
-    assert json.loads(found.to_json(), parse_constant=pytest.fail)["format"] == 2

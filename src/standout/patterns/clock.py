@@ -75,7 +75,7 @@ def local_clock(cells: Floats, zone: str | None) -> Ints:
                 start + bisect_left(range(start, end), True, key=lambda at: _offset(rules, at) != offsets[-1])
             )
             offsets.append(_offset(rules, end))
-    return clock + np.array(offsets)[np.searchsorted(changes, clock // SECOND, "right") - 1]
+    return np.asarray(clock + np.take(offsets, np.searchsorted(changes, clock // SECOND, "right") - 1))
 
 
 def _offset(rules: tzinfo, second: int) -> int:

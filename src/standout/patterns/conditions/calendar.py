@@ -208,7 +208,7 @@ class Calendar(Condition):
         return [cls(column.name, part, tuple(values), column.zone)]
 
     def joined(self, later: Condition) -> Condition | None:
-        if isinstance(later, Calendar) and replace(later, values=self.values) == self:
+        if isinstance(later, Calendar) and replace(later, values=()) == replace(self, values=()):
             return replace(self, values=tuple(set(self.values) & set(later.values)))
         return None
 
