@@ -17,7 +17,8 @@ from scenarios import Case, jaccard
 
 import standout
 from standout.stats import significance
-from standout.targets.averages import judge, strata
+from standout.targets.averages import significance as judge
+from standout.targets.averages import strata
 
 
 def search(case: Case, **options: object) -> tuple[standout.Findings, list[np.ndarray]]:

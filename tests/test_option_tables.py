@@ -43,10 +43,9 @@ def test_each_surface_words_a_setting_for_itself():
 
 
 def test_help_imports_no_compiler():
-    others = [name for name in COMMANDS if name != "subgroups"]
     code = (
         "import sys, standout.cli as cli\n"
-        f"for name in {others}: cli.main([name, '--help'])\n"
+        f"for name in {list(COMMANDS)}: cli.main([name, '--help'])\n"
         "sys.exit('numba' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0

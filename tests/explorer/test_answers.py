@@ -12,7 +12,6 @@ import pytest
 
 import standout
 from explorer.serving import FAULTS, Refused, Served
-from standout.explorer import targets
 from standout.patterns.parse import parse
 from standout.patterns.text import describe
 
@@ -211,8 +210,7 @@ def test_a_search_stops_when_it_is_cancelled_or_closed(serve, endless, ending):
     assert states == (["cancelled"] if ending == "cancel" else []) and endless.wait(30)
 
 
-def test_one_line_adds_a_model_target(serve, monkeypatch):
-    monkeypatch.setitem(targets.KINDS, "Correlation", targets.Kind("A correlation", ("x", "y")))
+def test_a_model_target_can_be_searched_and_edited(serve):
     served, frame = serve(FAULTS), pd.read_csv(FAULTS).query("plant == 'Brno'")
     target = {"kind": "Correlation", "columns": ["torque", "repair_cost"]}
     run = served.ask("start", miner="subgroups", target=target, options={"depth": 1})["run"]

@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 from split_tables import visits, write
 
@@ -24,8 +23,7 @@ def streamed(monkeypatch):
     fold = Store.fold
 
     def contents(items):
-        arrays = ((name, each) for item in items for name, each in vars(item).items())
-        return [(name, each.tobytes()) for name, each in arrays if isinstance(each, np.ndarray)]
+        return [(key, each.tobytes()) for item in items for key, each in getattr(item, "_arrays", {}).items()]
 
     def checked(self, function, merge, changes=True):
         """A cluster would lose a change that is not declared, but only if a worker died."""

@@ -7,15 +7,15 @@ from scipy import optimize, stats
 
 import standout
 from standout.stats import significance
-from standout.stats.significance import Sample
-from standout.targets.averages.strata import Cells
+from standout.stats.histogram import Histogram
+from standout.stats.significance import Residuals
 
 
 def test_the_shuffle_test_is_the_likelihood_ratio_of_a_logistic_regression():
     random = np.random.default_rng(0)
     cell, values = np.arange(600) % 3, random.exponential(size=600)
     inside = (random.random(600) < 0.1 + 0.1 * cell + 0.2 * (values > 1)) * 1.0
-    cells = Cells(cell, np.ones(600), values, values)
+    cells = Histogram(cell, np.ones(600), values, values)
     intercepts = np.eye(3)[cell]
     null, full = (
         sm.Logit(inside, design).fit(disp=0).llf
@@ -27,7 +27,7 @@ def test_the_shuffle_test_is_the_likelihood_ratio_of_a_logistic_regression():
 
 
 def test_the_shuffle_test_is_close_to_fisher_s_far_in_the_tail():
-    cells = Cells(np.zeros(2, int), np.array([4900.0, 100]), np.array([0.0, 1]), np.array([0.0, 1]))
+    cells = Histogram(np.zeros(2, int), np.array([4900.0, 100]), np.array([0.0, 1]), np.array([0.0, 1]))
     z = significance.shuffle_z(cells, cells.centred(cells.values), np.array([180.0, 20]))
     assert stats.hypergeom.sf(20, 5000, 100, 200) < stats.norm.sf(z) < stats.hypergeom.sf(19, 5000, 100, 200)
 
@@ -38,8 +38,8 @@ def test_welch_and_the_empirical_likelihood():
     inside, outside = 1.8 * random.exponential(size=300), random.exponential(size=2000)
     overall = np.append(inside, outside).mean()
     samples = (
-        Sample((inside - overall) / 300, np.ones(300)),
-        Sample((overall - outside) / 2000, np.ones(2000)),
+        Residuals((inside - overall) / 300, np.ones(300)),
+        Residuals((overall - outside) / 2000, np.ones(2000)),
     )
     assert significance.welch_z(*samples) == pytest.approx(
         stats.ttest_ind(inside, outside, equal_var=False).statistic, rel=0.005

@@ -43,7 +43,7 @@ def test_reasons_in_any_row_order(name, values, reason):
     column = column_from(name, values)
     rows = np.arange(len(column.values))
     for order in (rows, rows[::-1], np.random.default_rng(1).permutation(rows)):
-        assert skip_reason(column.take(order)) == reason
+        assert (skip_reason(column.take(order)) or [None])[0] == reason
 
 
 @pytest.mark.parametrize(

@@ -13,11 +13,11 @@ def any_target(text: str, value: str | None, columns: Collection[str]) -> tuple[
     call = re.fullmatch(r"\s*(\w+)\s*\((.*)\)\s*", text, re.DOTALL)
     if not call or any(text == name or text.startswith((f"{name}=", f"{name} =")) for name in columns):
         return target_and_value(text, value, columns)
-    from standout.targets.models import TARGETS
+    from standout.targets.catalogue import named_targets
 
-    kinds = {name.casefold(): target for name, target in TARGETS.items()}
+    kinds = {name.casefold(): target for name, target in named_targets().items()}
     if call[1].casefold() not in kinds:
-        raise unknown("column or model target", call[1], [*TARGETS, *columns])
+        raise unknown("column or model target", call[1], [*named_targets(), *columns])
     kind = kinds[call[1].casefold()]
     signature = inspect.signature(kind)
     keywords = [name for name, each in signature.parameters.items() if each.default is not each.empty]

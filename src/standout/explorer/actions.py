@@ -16,7 +16,7 @@ from standout.explorer.comparing import comparison
 from standout.explorer.focus import Focus
 from standout.explorer.miners import MINERS, find_miner
 from standout.explorer.rows import page_of_rows
-from standout.explorer.targets import Target
+from standout.explorer.targets import ChosenTarget
 from standout.explorer.workspace import Pin, Workspace
 from standout.patterns.sql import DIALECTS
 from standout.patterns.text import describe
@@ -41,7 +41,7 @@ def overview(space: Workspace) -> Json:
         "dataset": space.dataset and space.dataset.summary(),
         "kinds": get_args(Kind),
         "dialects": DIALECTS,
-        "targets": {name: kind._asdict() for name, kind in targets.KINDS.items()},
+        "targets": {name: kind._asdict() for name, kind in targets.kinds().items()},
         **runs(space),
     }
 
@@ -82,7 +82,7 @@ def form(space: Workspace, miner: str) -> Json:
 @action
 def start(space: Workspace, miner: str, options: Json, target: Json | None = None) -> Json:
     dataset, chosen = space.open_dataset, find_miner(miner)
-    aim = None if chosen.takes_baskets else Target.chosen(dataset.table, **target or {})
+    aim = None if chosen.takes_baskets else ChosenTarget.chosen(dataset.table, **target or {})
     return {"run": space.start(dataset, chosen, aim, options).number}
 
 

@@ -3,11 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
-from standout.execution.run import Run
 from standout.explorer.focus import Focus
 from standout.explorer.search import Search
-from standout.rows.partitions import Rows
-from standout.subgroups.aggregating import aggregate
+from standout.subgroups.aggregating import spread_in
 
 _OF_ONE = ("distribution", "model", "contributions")
 
@@ -23,12 +21,9 @@ def subgroup_charts(focus: Focus, width: int) -> dict[str, Any]:
     if not focus.own:
         return {"charts": []}
     found, scope, subgroup = focus.search.findings, focus.search.scope, focus.measured()[0]
-    if found.target.kind == "mean" and not found.aggregates.spread(subgroup.conditions):
+    if found.wording.has_spread and not found.aggregates.spread(subgroup.conditions):
         # A result keeps the target's spread for its own first subgroups only.
-        columns = [scope.cut(scope.table.column(each.column)) for each in subgroup.conditions]
-        with Run() as run:
-            rows = Rows(columns, scope.outcomes, scope.weights, run)
-            found = replace(found, aggregates=aggregate(rows, [subgroup], [subgroup], True))
+        found = replace(found, aggregates=spread_in(scope, subgroup))
     kinds = [kind for kind in found.plot_kinds(subgroup) if kind in _OF_ONE]
     return {"charts": [_spec(found.plot(kind, subgroup, width=width)) for kind in kinds]}
 

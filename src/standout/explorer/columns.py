@@ -37,7 +37,7 @@ def _profile(column: Column) -> dict[str, Any]:
         "name": column.name,
         "kind": column.kind,
         "missing": missing and figures.percent(missing / len(column.values)),
-        "skipped": skip_reason(column),
+        "skipped": skip.reason if (skip := skip_reason(column)) else None,
         **(_levels(column) if column.coded else _histogram(column)),
     }
 

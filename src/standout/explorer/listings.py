@@ -2,7 +2,6 @@
 
 from standout.hotspots import text as hotspot_text
 from standout.hotspots.result import Hotspots
-from standout.present import model_text
 from standout.present.listing import Listing, listing
 from standout.subgroups.findings import Findings
 
@@ -20,5 +19,5 @@ def glossary(result: object) -> dict[str, str]:
 
     if not isinstance(result, Findings):
         return baskets.GLOSSARY
-    own = hotspots.GLOSSARY if isinstance(result, Hotspots) else model_text.glossary(result.target)
+    own = hotspots.GLOSSARY if isinstance(result, Hotspots) else result.wording.glossary()
     return subgroups.GLOSSARY | own

@@ -13,8 +13,8 @@ from standout.errors import InputError
 from standout.execution.kernel import on_first_compile
 from standout.explorer.dataset import BASKET_READING, Dataset
 from standout.explorer.miners import Miner
-from standout.explorer.targets import Target
-from standout.rows.scope import Scope
+from standout.explorer.targets import ChosenTarget
+from standout.rows.scope import MemoryScope
 from standout.subgroups.findings import Findings
 
 _BASKET_COLUMNS = ("transaction", "item")
@@ -36,7 +36,7 @@ class Search:
     number: int
     dataset: Dataset
     miner: Miner
-    target: Target | None
+    target: ChosenTarget | None
     options: dict[str, Any]
     state: Literal["running", "done", "failed", "cancelled"] = "running"
     stage: str = "Starting"
@@ -66,7 +66,7 @@ class Search:
         return self.result
 
     @cached_property
-    def scope(self) -> Scope:
+    def scope(self) -> MemoryScope:
         """The rows that were searched."""
         assert self.target
         return self.target.scope(self.dataset.table, self.options.get("within"), self.options.get("weights"))

@@ -1,10 +1,6 @@
-"""The kinds of target that the picker offers.
+"""The kinds of target that the picker offers: a plain column, and every target that the library knows."""
 
-A model target needs one line in `KINDS`: its public class, and a label for each of its columns.
-"""
-
-from dataclasses import dataclass
-from importlib import import_module
+from dataclasses import MISSING, dataclass, fields
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,50 +9,49 @@ from standout.errors import InputError, unknown
 from standout.explorer.columns import commonest
 from standout.patterns.text import value_text
 from standout.patterns.values import coerce, to_value
-from standout.rows.scope import Scope, find_scope
+from standout.rows.scope import MemoryScope, MemorySource
 from standout.table.column import Column, Value
 from standout.table.table import Table
+from standout.targets.catalogue import named_targets
+from standout.targets.models.target import ManyColumns
 from standout.targets.outcome import MAX_CLASSES, numbers, read_outcome
 
 PLAIN = "column"
 _FEW_NUMBERS = 20
+_MOST_COLUMNS = 6
 
 
-class Kind(NamedTuple):
+class TargetKind(NamedTuple):
     label: str
     roles: tuple[str, ...]
     counts_value: bool = False  # Whether a value of its first column can be chosen.
     optional: int = 0  # How many of the last roles may stay empty.
 
 
-KINDS = {
-    PLAIN: Kind("A share or a mean", ("Target",), True),
-    "Correlation": Kind("A correlation", ("First number", "Second number")),
-    "Regression": Kind("The slope of a line", ("Predictor (x)", "Response (y)")),
-    "Effect": Kind("A treatment's effect", ("Outcome", "Treatment"), True),
-    "Rate": Kind("A rate of events", ("Events", "Exposure"), True),
-    "AUC": Kind("How well a score ranks (AUC)", ("Label", "Score"), True),
-    "Distribution": Kind("A whole distribution", ("Column",)),
-    "Means": Kind(
-        "Several means at once",
-        ("First number", "Second number", "Third number", "Fourth number"),
-        optional=2,
-    ),
-}
+def kinds() -> dict[str, TargetKind]:
+    offered = {PLAIN: TargetKind("A share or a mean", ("Target",), True)}
+    for name, kind in named_targets().items():
+        is_open_ended = issubclass(kind, ManyColumns)
+        roles = kind.wording.roles or tuple(each.name for each in fields(kind) if each.default is MISSING)
+        if is_open_ended:
+            roles = tuple(f"{roles[0]} {place}" for place in range(1, _MOST_COLUMNS + 1))
+        optional = (_MOST_COLUMNS - 2) * is_open_ended
+        offered[name] = TargetKind(kind.wording.label or name, roles, kind.counts_value, optional)
+    return offered
 
 
 @dataclass(frozen=True)
-class Target:
+class ChosenTarget:
     kind: str
     columns: tuple[str, ...]
     value: Value | None = None
 
     @classmethod
-    def chosen(cls, table: Table, kind: str, columns: list[str], value: str | None = None) -> "Target":
-        if kind not in KINDS:
-            raise unknown("kind of target", kind, KINDS)
-        roles = KINDS[kind].roles
-        if len(columns) != len(roles) or None in columns[: len(roles) - KINDS[kind].optional]:
+    def chosen(cls, table: Table, kind: str, columns: list[str], value: str | None = None) -> "ChosenTarget":
+        if kind not in kinds():
+            raise unknown("kind of target", kind, kinds())
+        roles = kinds()[kind].roles
+        if len(columns) != len(roles) or None in columns[: len(roles) - kinds()[kind].optional]:
             raise InputError("Choose a target first.")
         columns = [name for name in columns if name is not None]
         return cls(kind, tuple(columns), None if value is None else coerce(table.column(columns[0]), value))
@@ -66,10 +61,10 @@ class Target:
         """The `target` and `value` of the public functions."""
         if self.kind == PLAIN:
             return self.columns[0], self.value
-        return getattr(import_module("standout"), self.kind)(*self.columns), self.value
+        return named_targets()[self.kind](*self.columns), self.value
 
-    def scope(self, table: Table, within: str | None, weights: str | None) -> Scope:
-        return find_scope(table, [table.column(name) for name in self.columns], weights, within)
+    def scope(self, table: Table, within: str | None, weights: str | None) -> MemoryScope:
+        return MemorySource(table).scope([table.column(name) for name in self.columns], weights, within)
 
     @property
     def title(self) -> str:

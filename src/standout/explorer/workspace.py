@@ -11,7 +11,7 @@ from standout.errors import InputError
 from standout.explorer.dataset import Dataset
 from standout.explorer.miners import Miner
 from standout.explorer.search import Search
-from standout.explorer.targets import Target
+from standout.explorer.targets import ChosenTarget
 from standout.explorer.zoom import Lens
 
 _LENSES_KEPT = 3
@@ -38,7 +38,9 @@ class Workspace:
             raise InputError("Open a file first.")
         return self.dataset
 
-    def start(self, dataset: Dataset, miner: Miner, target: Target | None, options: dict[str, Any]) -> Search:
+    def start(
+        self, dataset: Dataset, miner: Miner, target: ChosenTarget | None, options: dict[str, Any]
+    ) -> Search:
         search = Search(next(self._numbers), dataset, miner, target, miner.changed(options))
         self.searches[search.number] = search
         search.start(self._ready)

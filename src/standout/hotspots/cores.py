@@ -10,6 +10,7 @@ from standout.patterns.conditions import Condition, Equals, Missing, Range
 from standout.patterns.values import roundest, to_value
 from standout.rows.partitions import Partition
 from standout.search.axis import Axis
+from standout.search.counting import Codes
 
 # Hot clusters often adjoin, and the hottest rows may lie where two or three of them meet.
 LEAST_PRECISION = 1 / 3
@@ -23,8 +24,8 @@ _USEFUL = 0.05
 
 
 class Cores:
-    def __init__(self, sample: Partition, axes: Sequence[Axis], min_size: int) -> None:
-        self.sample, self.axes, self.min_size = sample, axes, min_size
+    def __init__(self, sample: Partition, codes: Codes, axes: Sequence[Axis], min_size: int) -> None:
+        self.sample, self.codes, self.axes, self.min_size = sample, codes, axes, min_size
         self.overall = [self._shares(place, slice(None)) for place in range(len(axes))]
 
     def of(self, is_member: NDArray[np.bool_], depth: int) -> Iterator[tuple[Condition, ...]]:
@@ -52,7 +53,7 @@ class Cores:
                         yield tuple(conditions[at] for at in rule)
 
     def _shares(self, place: int, rows: NDArray[np.intp] | slice) -> NDArray[np.float64]:
-        codes = self.sample.codes[rows, place]
+        codes = self.codes[rows, place]
         return np.bincount(codes, minlength=self.axes[place].present + 1) / len(codes)
 
     def _mark(self, place: int, members: NDArray[np.intp]) -> tuple[float, int | str]:

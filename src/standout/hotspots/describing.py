@@ -12,11 +12,13 @@ from standout.execution.run import Run
 from standout.hotspots.cores import LEAST_PRECISION, Cores
 from standout.hotspots.tree import Grower, Node, prune
 from standout.patterns.conditions import Conditions, Range
-from standout.rows.partitions import Partition, Rows, as_bits
-from standout.search.encoding import Rules, make_axis
+from standout.rows.partitions import Rows, as_bits
+from standout.search.encoded import Encoded
+from standout.search.encoding import AxisOptions, make_axis
 from standout.search.methods import Searcher
 from standout.search.polish import Draft, Polisher
 from standout.search.space import Space
+from standout.search.statistics import Statistics, load_statistics
 from standout.table.column import Column
 
 LEAF_ROWS = 7
@@ -42,13 +44,13 @@ class Candidate:
 class FMeasure:
     """How well a rule matches a cluster of `members` rows, from its sums of (tally, is a member)."""
 
+    statistics: Statistics
     members: int
     max_size: int
-    count_bits: int
     slack: float = 0.0
 
     def rank(self, sums: Ints, costs: Floats) -> Floats:
-        sizes, hits = sums[:, 0] & ((1 << self.count_bits) - 1), sums[:, 1]
+        sizes, hits = self.statistics.floats(sums)
         match = 2 * hits / (sizes + self.members)
         return np.where(hits > 0, match * np.exp(-_PRICE_OF_A_NAT * costs), -np.inf)
 
@@ -59,33 +61,35 @@ class Describer:
     def __init__(self, columns: Sequence[Column], codes: NDArray[np.int32], depth: int, run: Run) -> None:
         self.all_columns, self.codes, self.depth, self.run = columns, codes, depth, run
         self.min_size = max(min(LEAF_ROWS, len(codes) // 20), 1)
-        self.space, self.rows = self._encoded(None)
+        self.space, self.rows = self._axes(None)
         (self.sample,) = self.rows.partitions
+        self.encoded = Encoded.of(self.space, self.rows) if self.space.axes else None
         self.columns = list(self.sample.columns.values())
 
     def search(self, code: int) -> list[Candidate]:
         """The rule with the best F1 for a cluster, if any rule leaves out a row."""
-        if not self.columns:
+        encoded, is_member = self.encoded, self.codes == code
+        if encoded is None:
             return []
-        space, rows, is_member = self.space, self.rows, self.codes == code
-        members = int(is_member.sum())
-        if members < max(_SMALL_SHARE * rows.size, _FEW_ROWS):
+        members, size = int(is_member.sum()), len(is_member)
+        if members < max(_SMALL_SHARE * size, _FEW_ROWS):
             # It could hide inside one bin, so the grid is laid again as if it were half of the rows.
-            space, rows = self._encoded(np.where(is_member, rows.size // members, 1))
-        (sample,) = rows.partitions
-        sample.stats = np.column_stack([sample.tallies(rows.count_bits), is_member])
-        objective = FMeasure(members, rows.size - 1, rows.count_bits)
-        pruner = Polisher(space, rows, objective)
-        tuner = Polisher(space, rows, replace(objective, slack=_ROUNDING_SLACK))
-        hits = Searcher(space, rows, min(self.depth, len(space.axes)), "beam", _BEAM_WIDTH).top(objective, 1)
+            encoded = Encoded.of(*self._axes(np.where(is_member, size // members, 1)))
+        space = encoded.space
+        objective = FMeasure(load_statistics(encoded.rows, lambda _: [is_member]), members, size - 1)
+        pruner = Polisher(encoded, objective)
+        tuner = Polisher(encoded, replace(objective, slack=_ROUNDING_SLACK))
+        hits = Searcher(encoded, min(self.depth, len(space.axes)), "beam", _BEAM_WIDTH).top(objective, 1)
         drafts = [tuner.tuned(pruner.pruned(Draft.of(hit.path, space))) for hit in hits]
         return [Candidate(pruner.pruned(draft).shown(space), code, main=True) for draft in drafts]
 
     def tree(self, leaves: int, complexity: float = 0.0) -> Node:
         """As in rpart, a split must save more than `complexity` times the rows that the root misplaces."""
-        if not self.columns:
+        if self.encoded is None:
             return Node((), np.bincount(self.codes))
-        root = Grower(self.space, self.columns, self.sample.codes, self.codes, self.min_size).grow(leaves)
+        root = Grower(
+            self.space, self.columns, self.encoded.codes(self.sample), self.codes, self.min_size
+        ).grow(leaves)
         if complexity:
             prune(root, complexity * root.errors)
         return root
@@ -100,7 +104,9 @@ class Describer:
                 yield Candidate(tuple(axes[each.column].shown(each) for each in rule), code)
 
     def cores(self) -> Iterator[Candidate]:
-        cores = Cores(self.sample, self.space.axes, self.min_size)
+        if self.encoded is None:
+            return
+        cores = Cores(self.sample, self.encoded.codes(self.sample), self.space.axes, self.min_size)
         for code in np.unique(self.codes).tolist():
             yield from (Candidate(rule, code) for rule in cores.of(self.codes == code, self.depth))
 
@@ -116,16 +122,13 @@ class Describer:
             kept.setdefault((rows, each.code) if each.main and rows in kept else rows, each)
         return list(kept.values())
 
-    def _encoded(self, weights: Ints | None) -> tuple[Space, Rows]:
+    def _axes(self, weights: Ints | None) -> tuple[Space, Rows]:
         """The columns that offer a condition, with cuts at the quantiles that the weights give."""
-        rules = Rules(min_size=self.min_size)
+        rules = AxisOptions(min_size=self.min_size)
         axes = {column: make_axis(column, weights, rules) for column in self.all_columns}
         axes = {column: axis for column, axis in axes.items() if axis.choice_count}
-        rows = Rows(list(axes), [Column("cluster", "category", self.codes)], None, self.run)
-        space = Space(list(axes.values()))
-        if axes:
-            rows.each(Partition.encode, space.axes)
-        return space, rows
+        rows = Rows.of(list(axes), [Column("cluster", "category", self.codes)], None, self.run)
+        return Space(list(axes.values())), rows
 
     def _simplified(self, rule: Conditions, code: int) -> Conditions:
         """Drop what keeps out hardly any rows, and then what helps the match least until it is short."""

@@ -1,8 +1,8 @@
 """`find_hotspots`."""
 
-from collections.abc import Sequence
-from numbers import Number, Real
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Mapping
+from numbers import Number
+from typing import Any, Literal
 
 import numpy as np
 
@@ -13,35 +13,33 @@ from standout.figures import percent
 from standout.hotspots import fitting
 from standout.hotspots.clustering import fit_own
 from standout.hotspots.describing import Describer
-from standout.hotspots.features import SCALES, fit_feature, matrix
+from standout.hotspots.features import fit_feature, matrix
 from standout.hotspots.heat import Heat
 from standout.hotspots.model import Codes, Model
+from standout.hotspots.options import HotspotOptions
 from standout.hotspots.profile import profile
 from standout.hotspots.result import Hotspots
 from standout.hotspots.scoring import Scorer
 from standout.hotspots.weighting import weighted
-from standout.hotspots.wording import WAYS, Wording, leaves_for
+from standout.hotspots.wording import Wording, leaves_for
 from standout.patterns.subgroup import Population, TargetInfo
-from standout.rows.opening import opened
 from standout.rows.partitions import Partition
-from standout.rows.scope import Scope, find_scope, is_name, target_column
 from standout.subgroups.aggregating import aggregate
+from standout.subgroups.limits import depth_for
 from standout.subgroups.notes import skip_note
 from standout.subgroups.options import Names, Options
 from standout.subgroups.prepare import candidate_columns
+from standout.subgroups.question import open_for
 from standout.table.column import Column
 from standout.table.names import distinct_names, listed
 from standout.table.read import column_from
-from standout.table.screening import skip_reason
+from standout.table.screening import Skip, skip_reason
 from standout.table.table import Table
-from standout.targets.averages.average import Mean
+from standout.targets.averages.average import Average
+from standout.targets.column import PlainColumn
+from standout.targets.goals import Goals
 from standout.targets.outcome import numbers, read_outcome
-
-if TYPE_CHECKING:
-    from standout.rows.batches.source import TableSample
-
-_RPART_COMPLEXITY = 0.01
-_MOST_PARTS = 100
+from standout.targets.variables import is_name, target_column
 
 
 def find_hotspots(
@@ -93,42 +91,36 @@ def find_hotspots(
     client
         A Dask client, whose workers then read the data and score the clusters: see docs/large-data.md.
     """
-    for name, given, known in (
-        ("scale", scale, SCALES),
-        ("describe", describe, WAYS),
-        ("direction", direction, ("high", "low")),
-    ):
-        if not isinstance(given, str) or given not in known:
-            raise unknown(f"{name} option", given, known)
-    options = Options(columns=columns, ignore=ignore, direction=direction, depth=depth, seed=seed)
-    wording = Wording(describe, _complexity(prune, describe), whole_number("parts", parts, 0, _MOST_PARTS))
+    options = HotspotOptions(**HotspotOptions.among(locals()))
+    searched, asked = Options(columns=columns, ignore=ignore), PlainColumn(target)
+    wording = Wording(describe, options.complexity, options.parts)
     is_own = not (isinstance(clusters, Number) or (isinstance(clusters, str) and clusters == "auto"))
     with (
         Run(threads, None, progress) as run,
         Run(threads=1) as alone,
-        opened(data, target, options, run, client, ["A clustering of your own"] * is_own) as table,
+        open_for(data, asked, searched, run, client, ["A clustering of your own"] * is_own) as source,
     ):
-        # A table that is read in batches is clustered by a sample of its rows.
-        sample = table.sample() if hasattr(table, "sample") else None
-        scope = find_scope(table, [target_column(table, target)], None, None)
-        info, notes = _outcome(scope.outcomes[0], value, is_name(target))
+        table, outcome = source.table, target_column(source.table, target)
         named = [clusters] if isinstance(clusters, str) and clusters != "auto" else []
-        reserved = [*([info.name] if info.is_column else []), *named]
-        source = _cluster_source(clusters, table, info)
-        used = _usable_columns(scope, sample, reserved, options, run, notes)
+        reserved = [*[outcome.name] * is_name(target), *named]
+        names, skipped = candidate_columns(table, reserved, searched)
+        # A table that does not fit in memory is clustered by a sample of its rows.
+        sample = dict(zip(names, source.sample(names, run), strict=True))
+        scope = source.scope([outcome], None, None)
+        info, notes = _outcome(scope.outcome_sample()[0][0], value, is_name(target))
+        given = _cluster_source(clusters, table, info)
+        used = _usable_columns(sample, source.height, skipped, columns is not None, notes)
         run.report("Clustering")
-        model, codes, describer = _cluster(used, source, scale, options, (run, alone), notes)
+        model, codes, describer = _cluster(used, given, scale, options, (run, alone), notes)
 
         run.report("Describing the clusters")
         own = distinct_names([*(column.name for column in used), "cluster"])[0][-1]
-        if sample:
-            rows, _ = scope.rows((), None, run)
-            rows.each(_assign, model, own)
+        rows, is_whole = scope.rows(used, run), len(codes) == source.height
+        if is_whole:
+            scope.attach(rows, Column(own, "number", codes))
         else:
-            columns_and_clusters = [*used, Column(own, "number", codes)]
-            rows, _ = scope.rows(list(map(scope.cut, columns_and_clusters)), None, run)
-        mean = Mean(rows, info.value)
-        goals = Options(direction=direction).goals(rows.size, 1, 1, mean.overall.binary)
+            rows.each(_assign, model, own)
+        mean, goals = Average(rows, info.value), Goals(max_size=rows.size - 1, direction=direction)
         scorer = Scorer(Heat(mean, goals.sign), goals, own, model.labels)
         rules, tried = wording.rules(describer, scorer, run, notes)
         return Hotspots(
@@ -150,13 +142,13 @@ def find_hotspots(
                 "parts": parts,
                 "quality": "heat",
             },
-            kinds={each.name: each.kind for each in [*(scope.outcomes if info.is_column else ()), *used]},
+            kinds={each.name: each.kind for each in [*[outcome] * info.is_column, *used]},
             aggregates=aggregate(rows, rules, rules, info.kind == "mean"),
             rules_tried=tried,
             scores=tuple(scorer.clusters()),
             traits=tuple(profile(rows, describer.all_columns, own, list(scorer.members))),
             model=model,
-            labels=None if sample and sample.height > len(codes) else model.named(codes),
+            labels=model.named(codes) if is_whole else None,
         )
 
 
@@ -164,16 +156,6 @@ def _assign(partition: Partition, model: Model, name: str) -> None:
     with Run(threads=1) as run:
         codes = model.codes([partition.columns[each] for each in model.columns], run)
     partition.add(Column(name, "number", codes))
-
-
-def _complexity(prune: object, describe: str) -> float:
-    if isinstance(prune, bool | np.bool_ | None):
-        prune = _RPART_COMPLEXITY if prune else 0.0
-    if not isinstance(prune, Real) or not 0 <= float(prune) <= 1:
-        raise InputError(f"prune must be True, False or a number from 0 to 1, not {prune!r}.")
-    if prune and describe == "search":
-        raise InputError("prune applies to the tree, which describe='search' does not grow.")
-    return float(prune)
 
 
 def _outcome(column: Column, value: object, is_column: bool) -> tuple[TargetInfo, list[str]]:
@@ -213,21 +195,19 @@ def _cluster_source(clusters: object, table: Table, info: TargetInfo) -> Any:
 
 
 def _usable_columns(
-    scope: Scope,
-    sample: "TableSample | None",
-    reserved: Sequence[str],
-    options: Options,
-    run: Run,
+    sample: Mapping[str, Column | Skip],
+    height: int,
+    skipped: dict[str, list[str]],
+    are_named: bool,
     notes: list[str],
 ) -> list[Column]:
-    names, skipped = candidate_columns(scope, reserved, options)
     used = []
-    for column in [sample.columns[name] for name in names] if sample else scope.table.load(names, run):
-        reason = sample.skip_reason(column) if sample else skip_reason(column)
+    for name, column in sample.items():
+        skip = column if isinstance(column, Skip) else skip_reason(column, height)
         # A column that the user asked for by name takes part, whatever it looks like.
-        if reason and not (options.columns is not None and "looks like" in reason):
-            skipped.setdefault(reason, []).append(column.name)
-        else:
+        if skip and not (are_named and skip.is_guess):
+            skipped.setdefault(skip.reason, []).append(name)
+        elif isinstance(column, Column):
             used.append(column)
     remarks = [skip_note(reason, names) for reason, names in skipped.items()]
     if not used:
@@ -237,7 +217,12 @@ def _usable_columns(
 
 
 def _cluster(
-    used: list[Column], source: Any, scale: str, options: Options, runs: tuple[Run, Run], notes: list[str]
+    used: list[Column],
+    source: Any,
+    scale: str,
+    options: HotspotOptions,
+    runs: tuple[Run, Run],
+    notes: list[str],
 ) -> tuple[Model, Codes, Describer]:
     """The model, every row's cluster, and a sample to find rules on."""
     (run, alone), model = runs, None
@@ -255,7 +240,7 @@ def _cluster(
         labels, codes = fitting.read_labels(source)
     rows = fitting.with_every_cluster(rows, codes)
     sample = [column.take(rows) for column in used]
-    describer = Describer(sample, codes[rows], options.depth_for(len(used)), alone)
+    describer = Describer(sample, codes[rows], depth_for(options.depth, len(used)), alone)
     if model is None:
         model = fitting.imitation(
             features, sample, labels, codes[rows], describer.tree(leaves_for(labels)), run

@@ -9,10 +9,10 @@ import numpy as np
 from standout.execution.arrays import Floats
 from standout.execution.run import Run
 from standout.patterns.conditions import Conditions
-from standout.rows.partitions import Partition, Rows
+from standout.rows.partitions import Partition, Rows, RowValues
 from standout.stats.wilson import PLAIN_Z, wilson
 from standout.table.column import Column
-from standout.targets.averages.average import Mean
+from standout.targets.averages.average import Average
 
 ALPHA = 0.05
 
@@ -21,7 +21,7 @@ ALPHA = 0.05
 class Heat:
     """`sign` is -1 if a low target is what counts as hot."""
 
-    mean: Mean
+    mean: Average
     sign: int
 
     @property
@@ -34,7 +34,7 @@ class Heat:
         """Each rule's [size, sum, sum of squares] on the rows that meet `within` and none of `taken`."""
         if not rules:
             return np.zeros((3, 0))
-        return self.mean.rows.total(_sums, rules, within, taken, self.mean.overall.binary)
+        return self.mean.rows.total(_sums, self.mean.target, rules, within, taken, self.mean.overall.binary)
 
     def levels(self, sums: Floats) -> Floats:
         """The means of the loaded target, times the sign."""
@@ -58,6 +58,7 @@ class Heat:
 
 def _sums(
     part: Partition,
+    loaded: RowValues,
     rules: Sequence[Conditions],
     within: Conditions,
     taken: Sequence[Conditions],
@@ -67,14 +68,14 @@ def _sums(
     for rule in taken:
         inside = inside & ~part.inside(rule)
     kept = inside.nonzero()[0] if within or taken else slice(None)
-    target = part.target[kept]
+    target = loaded(part)[kept]
     if not len(target):
         return np.zeros((3, len(rules)))
     columns = [part.columns[name].take(kept) for name in {each.column for rule in rules for each in rule}]
     totals = []
     with Run(threads=1) as run:
         for values in (target,) if binary else (target, target * target):
-            mean = Mean(Rows(columns, [Column("", "number", values)], None, run), 1 if binary else None)
+            mean = Average(Rows.of(columns, [Column("", "number", values)], None, run), 1 if binary else None)
             sizes, sums = mean.measure(rules)
             totals.append(np.ldexp(sums + mean.centre * sizes, mean.power))
     return np.array([sizes, totals[0], totals[-1]])

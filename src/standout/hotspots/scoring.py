@@ -5,19 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-
 from standout.hotspots.describing import Candidate
 from standout.hotspots.heat import ALPHA, Heat
 from standout.patterns.conditions import Conditions, Equals
 from standout.patterns.subgroup import Subgroup
-from standout.rows.partitions import Partition
 from standout.stats.significance import log_tail
 from standout.stats.wilson import PLAIN_Z
-from standout.targets.averages import contributions
-from standout.targets.averages.intervals import interval
-from standout.targets.averages.judge import MeanJudge
-from standout.targets.goals import Goals, Pick
+from standout.targets.averages.bound import BoundAverage
+from standout.targets.averages.significance import AverageTest
+from standout.targets.goals import Goals
 
 
 @dataclass(frozen=True)
@@ -78,7 +74,7 @@ class Scorer:
         rules = [each.conditions for each in candidates]
         sums = heat.sums(rules)
         shared = heat.sums([(*each.conditions, self.members[each.code]) for each in candidates])[0]
-        figures, bounds, found = contributions.measure(mean, rules), heat.bounds(sums), []
+        figures, bounds, found = mean.explained(rules), heat.bounds(sums), []
         for at in (-bounds).argsort(kind="stable").tolist():
             (size, level, parts), code = figures[at], candidates[at].code
             if 0 < size < mean.rows.size:
@@ -107,14 +103,13 @@ class Scorer:
             # One row has no spread of its own, so it takes the population's.
             reach = PLAIN_Z * mean.overall.deviation
             return mean.in_units(level) - reach, mean.in_units(level) + reach
-        pick = Pick(rule, 0.0, z=PLAIN_Z, needed_z=PLAIN_Z)
-        return interval(pick, size, level, -math.inf, mean, None)
+        return mean.interval(rule, size, level)
 
     def _chance(self, rule: Conditions, size: int, level: float) -> float:
         """One rule's one-sided p-value: Fisher's for a share, and subgroup discovery's for a mean."""
         mean = self.heat.mean
         if not mean.overall.binary:
-            return math.exp(log_tail(self._judge.test(rule).adds))
+            return math.exp(log_tail(self._test.test(rule).adds))
         from scipy.stats import hypergeom
 
         rows, positives, hits = mean.rows.size, round(mean.level * mean.rows.size), round(level * size)
@@ -123,10 +118,5 @@ class Scorer:
         return float(hypergeom.sf(hits - 1, rows, positives, size))
 
     @cached_property
-    def _judge(self) -> MeanJudge:
-        self.heat.mean.rows.each(_load_values, self.heat.sign)
-        return MeanJudge(self.heat.mean, self.goals, 1, None, False, None)
-
-
-def _load_values(partition: Partition, sign: int) -> None:
-    partition.values, partition.atoms = sign * partition.target, np.zeros(len(partition), np.int32)
+    def _test(self) -> AverageTest:
+        return BoundAverage(self.heat.mean, self.goals).test()

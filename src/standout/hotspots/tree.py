@@ -18,10 +18,10 @@ from standout.patterns.conditions import Condition, Differs, Equals, Missing, On
 from standout.patterns.mask import condition_mask
 from standout.patterns.values import roundest, to_value
 from standout.search.axis import Axis
-from standout.search.cells import find_bins
 from standout.search.choices import EQUAL, THRESHOLD, unpack
 from standout.search.counting import choice_sums
 from standout.search.space import Space
+from standout.stats.binning import find_bins
 from standout.table.column import Column
 
 _TUNED_COLUMNS = 3

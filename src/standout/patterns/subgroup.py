@@ -16,7 +16,7 @@ from standout.table.column import Kind, Value
 
 @dataclass(frozen=True)
 class ModelInfo:
-    """A model target: its class's name and arguments, and what each of a `Fit`'s figures is of."""
+    """A model target: its class's name and arguments, and what each of the figures in `Sides` is of."""
 
     kind: str
     columns: tuple[str, ...]
@@ -25,7 +25,7 @@ class ModelInfo:
 
 
 @dataclass(frozen=True)
-class Fit:
+class Sides:
     """What a model's chart draws of a subgroup's rows, and of the others."""
 
     inside: tuple[float, ...]
@@ -41,6 +41,14 @@ class TargetInfo:
     value: Value | None = None
     is_column: bool = True
     model: ModelInfo | None = None
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self.model.columns if self.model else (self.name,)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.model.labels if self.model else ()
 
 
 @dataclass(frozen=True)
@@ -86,7 +94,7 @@ class Subgroup:
     alternatives: tuple[Alternative, ...] = ()
     expected: float | None = None  # With `adjust_for`: the mean that the known drivers predict here.
     outside: float | None = None  # For a model target: its statistic in all the other rows.
-    fit: Fit | None = None
+    fit: Sides | None = None
     kinds: dict[str, Kind] = field(default_factory=dict, compare=False, metadata={"saved": False})
 
     @property

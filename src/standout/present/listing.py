@@ -2,12 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from standout import figures
 from standout.patterns.subgroup import Subgroup
 from standout.patterns.text import EVERYTHING, condition_text, printable, value_text
-from standout.present import model_text
 from standout.present.result import Result
 
 
@@ -47,56 +45,33 @@ def description_parts(subgroup: Subgroup) -> list[str]:
 
 
 def writer(result: Result, shown: Sequence[Subgroup]) -> Callable[[float], str]:
-    if result.target.model:
-        return model_text.writer(result, shown)
-    if result.target.kind == "mean":
-        return figures.amounts(result.population.mean or 0.0, [subgroup.mean for subgroup in shown])
-    return partial(figures.percent, decimals=1)
-
-
-def statistic_name(result: Result) -> str:
-    target = result.target
-    return model_text.heading(target) if target.model else "mean" if target.kind == "mean" else "share"
+    return result.wording.writer(result, shown)
 
 
 def _headline(result: Result, shown: Sequence[Subgroup]) -> str:
-    target, population = result.target, result.population
-    rows = figures.rows(population.size)
+    rows = figures.rows(result.population.size)
     if within := result.options.get("within"):
         rows += f" with {within}"
     search = "Exact search." if result.exact else "Search not exhaustive."
     if drivers := result.options.get("adjust_for"):
         search = f"Adjusted for {', '.join(drivers)}. {search}"
-    if target.model:
-        return f"{model_text.overall(result, rows)} {search}"
-    if target.kind == "classes" or population.mean is None:
-        return f"Each class of {target.name} against the rest, in {rows}. {search}"
-    overall = writer(result, shown)(population.mean)
-    if target.kind == "mean":
-        return f"Mean of {target.name}: {overall} in {rows}. {search}"
-    value = "" if target.value is None else f" = {value_text(target.value)}"
-    return f"Share of {target.name}{value}: {overall} of {rows}. {search}"
+    return f"{result.wording.headline(result, writer(result, shown), rows)} {search}"
 
 
 def figure_columns(result: Result, shown: Sequence[Subgroup]) -> dict[str, list[str]]:
     write = writer(result, shown)
     quality = result.options.get("quality", "auto")
     quality = "z" if quality == "auto" else quality
-    is_mean, by_class = result.target.kind in ("mean", "model"), result.target.kind == "classes"
-    is_model = result.target.kind == "model"
-
-    def interval(low: float, high: float) -> str:
-        return f"{write(low)} to {write(high)}" if is_mean else f"{write(low)[:-1]}-{write(high)}"
-
+    wording, by_class = result.wording, result.target.kind == "classes"
     cells: dict[str, Callable[[Subgroup], str]] = {
         "class": lambda s: printable(value_text(s.value)) if by_class and s.value is not None else "",
         "rows": lambda s: f"{s.size:,}",
-        statistic_name(result): lambda s: write(s.mean),
+        wording.heading: lambda s: write(s.mean),
         "outside": lambda s: "" if s.outside is None else write(s.outside),
         "expected": lambda s: "" if s.expected is None else write(s.expected),
         "overall": lambda s: write(s.baseline) if by_class or s.baseline != result.population.mean else "",
-        "lift": lambda s: _lift(s.lift) if figures.has_lift(s.mean, s.baseline) and not is_model else "",
-        "interval": lambda s: interval(*s.interval) if s.interval else "",
+        "lift": lambda s: _lift(s.lift) if figures.has_lift(s.mean, s.baseline) and wording.has_lift else "",
+        "interval": lambda s: wording.interval(write, *s.interval) if s.interval else "",
         quality if quality in ("z", "chi2", "wracc") else "quality": lambda s: figures.short(s.quality),
         "p": lambda s: "" if s.p_value is None else figures.p_value(s.p_value),
     }

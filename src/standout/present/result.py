@@ -5,6 +5,7 @@ from typing import Any, Protocol
 
 from standout.patterns.aggregates import Aggregates
 from standout.patterns.subgroup import Population, Subgroup, TargetInfo
+from standout.targets.wording import Wording
 
 
 class Result(Protocol):
@@ -15,6 +16,8 @@ class Result(Protocol):
     def population(self) -> Population: ...
     @property
     def target(self) -> TargetInfo: ...
+    @property
+    def wording(self) -> Wording: ...
     @property
     def notes(self) -> Sequence[str]: ...
     @property

@@ -5,11 +5,13 @@ therefore be slices on threads, or files on other machines.
 """
 
 import operator
+import weakref
 from collections import ChainMap
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import reduce
-from itertools import pairwise
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from itertools import count, pairwise
+from typing import Any, ClassVar, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,18 +20,19 @@ from standout.execution.arrays import Floats, Ints, Words
 from standout.execution.run import Run
 from standout.patterns.conditions import Condition
 from standout.patterns.mask import condition_mask
-from standout.search.axis import Axis
 from standout.table.column import Column
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 Function = TypeVar("Function", bound=Callable[..., Any])
+Description = Sequence[Condition]
+RowValues = Callable[["Partition"], NDArray[Any]]
+"""Gives an array with an entry for each row of a partition."""
 
 # With fewer cells than this in a block, waking a thread costs more than it saves.
 _BLOCK_CELLS = 300_000
 _BLOCK_ROWS = 1024
 _BRIEF_ROWS = 300_000
-_ENCODING_CELLS = 4_000_000
 
 
 def only_reads(function: Function) -> Function:
@@ -44,44 +47,58 @@ def as_bits(rows: NDArray[np.bool_]) -> Words:
     return bits
 
 
+@dataclass(frozen=True, eq=False)
+class Derived:
+    """An array that each partition keeps for whoever made it with `Rows.derive`.
+
+    Call it with a partition to get that partition's array. The arrays are freed once this object is.
+    """
+
+    key: int
+    only_reads: ClassVar[bool] = True
+
+    def __call__(self, partition: "Partition") -> NDArray[Any]:
+        return partition.kept(self.key)
+
+
 class Partition:
-    """A block of rows. `outcomes` are the columns that the target is made from."""
+    """A block of rows, from row `start` on. `outcomes` are the columns that the target is made from."""
 
     bitsets_kept = 64
-
-    codes: NDArray[np.unsignedinteger]  # [row, axis]
-    target: Floats  # A share's 0 and 1, or a number in the units of `Mean`.
-    values: Floats  # The target as it is searched: adjusted, and negated for the low direction.
-    stats: Ints  # [row, statistic]: what the search adds up. The first is the tally.
-    atoms: NDArray[np.int32]  # See selection/strata.py.
-    cells: NDArray[np.intp]  # A model target's rows, by which earlier findings they are in.
-    strata: NDArray[np.intp]  # See selection/background.py.
-    tamed: Floats  # A model's data as a round searches them.
-    pending: NDArray[Any]  # What one step of `load_statistics` leaves for the next.
 
     def __init__(
         self, columns: Mapping[str, Column], outcomes: Sequence[Column], weights: Ints | None, start: int
     ) -> None:
-        self.columns, self.outcomes, self.weights, self.start = columns, outcomes, weights, start
+        self.columns, self._outcomes, self.weights, self.start = columns, outcomes, weights, start
         self._bits: dict[Condition, Words] = {}
+        self._arrays: dict[int, NDArray[Any]] = {}
 
     def __len__(self) -> int:
-        return len(self.outcomes[0].values)
+        return len(self._outcomes[0].values)
+
+    @property
+    def outcomes(self) -> Sequence[Column]:
+        return self._outcomes
+
+    def replace_outcomes(self, outcomes: Sequence[Column]) -> None:
+        self._outcomes = outcomes
+
+    @property
+    def span(self) -> slice:
+        """Where these rows lie in an array of all the rows."""
+        return slice(self.start, self.start + len(self))
 
     def add(self, column: Column) -> None:
         self.columns = ChainMap({column.name: column}, self.columns)  # type: ignore[arg-type]
 
-    def encode(self, axes: Sequence[Axis]) -> None:
-        self.codes = np.zeros(
-            (len(self), len(axes) + 1), np.min_scalar_type(max(axis.size for axis in axes) - 1)
-        )
-        block = max(_ENCODING_CELLS // len(axes), 1024)
-        for start in range(0, len(self), block):
-            part = self.codes[start : start + block, :-1]
-            by_column = np.empty(part.shape[::-1], part.dtype)
-            for axis, codes in zip(axes, by_column, strict=True):
-                axis.encode(self.columns[axis.name].values[start : start + block], codes)
-            part[:] = by_column.T
+    def keep(self, key: int, array: NDArray[Any], is_bulky: bool = False) -> None:
+        self._arrays[key] = array
+
+    def kept(self, key: int) -> NDArray[Any]:
+        return self._arrays[key]
+
+    def release(self, key: int) -> None:
+        self._arrays.pop(key, None)
 
     def bits(self, condition: Condition) -> Words:
         """The rows that meet a condition, as a bitset."""
@@ -93,58 +110,50 @@ class Partition:
             del self._bits[next(iter(self._bits))]
         return bits
 
-    def cover(self, conditions: Sequence[Condition]) -> Words:
+    def cover(self, conditions: Description) -> Words:
         return reduce(operator.and_, map(self.bits, conditions))
 
-    def inside(self, conditions: Sequence[Condition]) -> NDArray[np.bool_]:
+    def inside(self, conditions: Description) -> NDArray[np.bool_]:
         """Which rows meet all the conditions."""
         if not conditions:
             return np.ones(len(self), np.bool_)
         bits = self.cover(conditions).view(np.uint8)
         return np.unpackbits(bits, count=len(self), bitorder="little").view(np.bool_)
 
-    def members(self, conditions: Sequence[Condition]) -> NDArray[np.intp]:
+    def members(self, conditions: Description) -> NDArray[np.intp]:
         return self.inside(conditions).nonzero()[0]
 
     def weighted(self, values: NDArray[Any]) -> NDArray[Any]:
         return values if self.weights is None else values * self.weights
 
-    def tallies(self, count_bits: int, positives: NDArray[np.bool_] | None = None) -> Ints:
-        """Each row's tally, as `Ranking` lays it out. Equal sums of tallies mean equal sets of rows."""
-        tallies = np.random.PCG64(self.start).random_raw(len(self)).view(np.int64)
-        if positives is not None:
-            tallies <<= count_bits
-            tallies += self.weighted(positives)
-        tallies <<= count_bits
-        tallies += 1 if self.weights is None else self.weights
-        return tallies
-
 
 class Rows:
     """Partitions in this process. `size` counts weights, and `height` does not."""
 
-    can_gather = True  # Whether the encoded rows may be brought together in one place.
+    can_gather = True  # Whether arrays of all the rows may be brought together in one place.
 
-    def __init__(
-        self, columns: Sequence[Column], outcomes: Sequence[Column], weights: Ints | None, run: Run
-    ) -> None:
-        self.run = run
-        self.height = len(outcomes[0].values)
-        self.size = self.height if weights is None else int(weights.sum())
-        blocks = max(
-            1, min(run.threads, self.height * len(columns) // _BLOCK_CELLS, self.height // _BLOCK_ROWS)
-        )
-        self.partitions = [Partition({column.name: column for column in columns}, outcomes, weights, 0)]
+    def __init__(self, height: int, size: int, run: Run, partitions: Sequence[Partition] = ()) -> None:
+        self.height, self.size, self.run, self.partitions = height, size, run, partitions
+        self._keys = count()
+        self._unwanted: list[int] = []
+
+    @staticmethod
+    def of(columns: Sequence[Column], outcomes: Sequence[Column], weights: Ints | None, run: Run) -> "Rows":
+        """Columns in memory, with a block for each thread if they are large."""
+        height = len(outcomes[0].values)
+        blocks = max(1, min(run.threads, height * len(columns) // _BLOCK_CELLS, height // _BLOCK_ROWS))
+        partitions = [Partition({column.name: column for column in columns}, outcomes, weights, 0)]
         if blocks > 1:
-            self.partitions = [
+            partitions = [
                 Partition(
                     {column.name: column.take(slice(start, stop)) for column in columns},
                     [column.take(slice(start, stop)) for column in outcomes],
                     None if weights is None else weights[start:stop],
                     start,
                 )
-                for start, stop in pairwise(self.height * block // blocks for block in range(blocks + 1))
+                for start, stop in pairwise(height * block // blocks for block in range(blocks + 1))
             ]
+        return Rows(height, height if weights is None else int(weights.sum()), run, partitions)
 
     @property
     def count_bits(self) -> int:
@@ -175,11 +184,66 @@ class Rows:
         """Add up a function's results over the partitions. It must return a new array each time."""
         return reduce(operator.iadd, self.each(function, *arguments, **keywords))
 
-    def sample(self, function: Callable[[Partition], Floats]) -> tuple[Floats, Ints | None]:
-        """Values distributed as a function's are, and the rows that each stands for. Here, all of them."""
-        values = np.concatenate(self.each(function))
-        if self.size == self.height:
-            return values, None
-        return values, np.concatenate(
-            [part.weighted(np.ones(len(part), np.int64)) for part in self.partitions]
-        )
+    def derive(
+        self, function: Callable[..., NDArray[Any]], *arguments: Any, is_bulky: bool = False
+    ) -> Derived:
+        """Have each partition keep `function(partition, *arguments)`, on disk if it can and `is_bulky`."""
+        derived = Derived(next(self._keys))
+        # Freeing waits for the next pass, since a cluster would need a task of its own for it.
+        unwanted = [self._unwanted.pop() for _ in range(len(self._unwanted))]
+        self.each(_derive, function, arguments, derived.key, is_bulky, unwanted)
+        weakref.finalize(derived, self._unwanted.append, derived.key).atexit = False
+        return derived
+
+    def gather(self, values: RowValues) -> NDArray[Any]:
+        """The entries of all the rows, in one array. It needs `can_gather`."""
+        parts = self.each(values)
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+    def sample(self, values: RowValues) -> tuple[Floats, Ints | None]:
+        """Values distributed as these are, and the rows that each stands for. Here, all of them."""
+        return self.gather(values), None if self.size == self.height else self.gather(_weights)
+
+    def sizes_of(self, descriptions: Sequence[Description]) -> Ints:
+        """How many rows meet each description. None may be empty."""
+        return self.total(_sizes, descriptions)
+
+    def overlaps(self, one: Description, others: Sequence[Description]) -> list[float]:
+        """Jaccard's index of `one` and each of the others: the rows in both over the rows in either."""
+        if not others:
+            return []
+        sizes = self.sizes_of([one, *others, *([*one, *other] for other in others)])
+        both = sizes[1 + len(others) :]
+        return list(both / (sizes[0] + sizes[1 : 1 + len(others)] - both))
+
+
+def first_outcome(partition: Partition) -> Floats:
+    return partition.outcomes[0].values
+
+
+def cells_of(name: str, partition: Partition) -> NDArray[Any]:
+    return partition.columns[name].values
+
+
+def _weights(partition: Partition) -> Ints:
+    return partition.weighted(np.ones(len(partition), np.int64))
+
+
+def _derive(
+    partition: Partition,
+    function: Callable[..., NDArray[Any]],
+    arguments: Sequence[Any],
+    key: int,
+    is_bulky: bool,
+    unwanted: Sequence[int],
+) -> None:
+    for each in unwanted:
+        partition.release(each)
+    partition.keep(key, function(partition, *arguments), is_bulky)
+
+
+@only_reads
+def _sizes(partition: Partition, descriptions: Sequence[Description]) -> Ints:
+    if partition.weights is None:
+        return np.array([np.bitwise_count(partition.cover(each)).sum() for each in descriptions], np.int64)
+    return np.array([partition.weights @ partition.inside(each) for each in descriptions])

@@ -1,124 +1,146 @@
-"""The rows that a call is about: those that have a target, a weight, and lie `within`."""
+"""The rows that a call is about: those that have a target, a weight, and lie `within`.
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+`RowSource` and `Scope` are all that code above this folder knows of a table's rows. The classes here hold
+them in memory, and those in `batches` answer the same questions of files and clusters.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from standout.errors import InputError
+from standout.execution.arrays import Floats, Ints
 from standout.execution.run import Run
-from standout.patterns.conditions import Condition, Equals, Range
+from standout.patterns.conditions import Condition
 from standout.patterns.mask import mask
 from standout.patterns.parse import parse
-from standout.patterns.subgroup import Subgroup
-from standout.rows.partitions import Rows
-from standout.search.axis import Axis
-from standout.search.encoding import Rules, make_axis
+from standout.rows.partitions import Partition, Rows
+from standout.rows.units import Units, unit_codes
 from standout.table.column import Column
-from standout.table.read import column_from
-from standout.table.screening import skip_reason
+from standout.table.screening import Skip
 from standout.table.table import Table
-from standout.targets.averages.units import Units
-from standout.targets.models.base import Target
 
 MAX_WEIGHT = 10**10
 
 
-@dataclass(frozen=True)
-class Scope:
+class Summary(NamedTuple):
+    """A column's values, NaN among them, and the rows that each stands for (None for one each)."""
+
+    values: NDArray[Any]
+    counts: Ints | None
+    is_exact: bool  # Otherwise the values are a sample and the extremes, and the counts are estimates.
+    sample: NDArray[Any]  # Cells in which every value occurs, in about the proportions of the whole.
+
+
+class Scope(Protocol):
+    """`size` counts weights, and `height` does not. Methods take columns of `table`."""
+
     table: Table
-    outcomes: list[Column]
-    weights: NDArray[np.int64] | None
     within: tuple[Condition, ...]
-    kept: NDArray[np.intp] | None  # None if every row is.
     notes: list[str]
+    height: int
+    size: int
 
-    @property
-    def height(self) -> int:
-        return len(self.outcomes[0].values)
+    def outcome_sample(self) -> tuple[list[Column], Ints | None]:
+        """Rows of the target's columns to set it up on, and their weights. Each extreme and level occurs."""
 
-    @property
-    def size(self) -> int:
-        return self.height if self.weights is None else int(self.weights.sum())
+    def summary(self, column: Column) -> Summary | Skip: ...
+
+    def sharpened(
+        self, column: Column, summary: Summary, near: Callable[[Summary], Floats] | None
+    ) -> Summary:
+        """A summary that is exact everywhere, or at least beside the values that `near` picks from it."""
+
+    def rows(self, columns: Sequence[Column], run: Run) -> Rows:
+        """The rows, with these columns at least."""
+
+    def attach(self, rows: Rows, column: Column) -> None:
+        """Give the rows one more column, which has a cell for each row of the whole table."""
+
+    def units(self, rows: Rows, name: str) -> Units: ...
+
+
+class RowSource(Protocol):
+    """A table, wherever its rows live. Where they are not in memory, `table` has only names and types."""
+
+    table: Table
+    height: int
+
+    def scope(self, outcomes: Sequence[Column], weights: str | None, within: str | None) -> Scope: ...
+
+    def sample(self, names: Sequence[str], run: Run) -> list[Column | Skip]:
+        """The same rows of each column: all of them if they fit. Take it before the `scope`."""
+
+
+class MemorySource:
+    def __init__(self, table: Table) -> None:
+        self.table, self.height = table, len(table)
+
+    def scope(self, outcomes: Sequence[Column], weights: str | None, within: str | None) -> "MemoryScope":
+        if not self.height:
+            raise InputError("The table has no rows.")
+        conditions = () if within is None else parse(within, self.table)
+        kept, counts, left = kept_rows(self.table, outcomes, weights, conditions)
+        notes = scope_notes(left, [each.name for each in outcomes], weights, within)
+        *_, height, size = left
+        counts = counts[kept] if counts is not None and size > height else None
+        rows = None if height == self.height else kept.nonzero()[0]
+        outcomes = [each if rows is None else each.take(rows) for each in outcomes]
+        return MemoryScope(self.table, conditions, notes, height, size, outcomes, counts, rows)
+
+    def sample(self, names: Sequence[str], run: Run) -> list[Column | Skip]:
+        return [*self.table.load(names, run)]
+
+
+@dataclass
+class MemoryScope:
+    table: Table
+    within: tuple[Condition, ...]
+    notes: list[str]
+    height: int
+    size: int
+    outcomes: list[Column]
+    weights: Ints | None
+    kept: NDArray[np.intp] | None  # The rows' places in the table, or None if it has no others.
 
     def cut(self, column: Column) -> Column:
         return column if self.kept is None else column.take(self.kept)
 
-    def skip_reason(self, column: Column) -> str | None:
-        """This and the next two take columns that are `cut`."""
-        return skip_reason(column, self.height)
+    def outcome_sample(self) -> tuple[list[Column], Ints | None]:
+        return self.outcomes, self.weights
 
-    def axis(self, column: Column, rules: Rules, classes: NDArray[np.int64] | None) -> Axis:
-        return make_axis(column, self.weights, rules, classes)
+    def summary(self, column: Column) -> Summary:
+        cells = self.cut(column).values
+        return Summary(cells, self.weights, True, cells)
 
-    def rows(self, columns: Sequence[Column], groups: str | None, run: Run) -> tuple[Rows, Units | None]:
-        if groups is None:
-            return Rows(columns, self.outcomes, self.weights, run), None
-        column = self.cut(self.table.column(groups))
+    def sharpened(
+        self, column: Column, summary: Summary, near: Callable[[Summary], Floats] | None
+    ) -> Summary:
+        return summary
+
+    def rows(self, columns: Sequence[Column], run: Run) -> Rows:
+        return Rows.of(list(map(self.cut, columns)), self.outcomes, self.weights, run)
+
+    def attach(self, rows: Rows, column: Column) -> None:
+        rows.each(_attach, self.cut(column))
+
+    def units(self, rows: Rows, name: str) -> Units:
+        column = self.cut(self.table.column(name))
         known = np.unique(column.values[~column.missing()])
-        count = len(known) + int(column.missing().sum())
-        require_units(column.name, count)
-        units = Column(column.name, "category", unit_codes(column, known, len(known)))
-        rows = Rows([*columns, units], self.outcomes, self.weights, run)
-        return rows, Units(rows, column.name, count)
-
-    def whole_description(self, conditions: tuple[Condition, ...]) -> tuple[Condition, ...]:
-        """The `within` conditions and a subgroup's own, joined where two are on one column."""
-        own = {condition.column: condition for condition in conditions}
-        joined = [_joined(outer, own.get(outer.column)) for outer in self.within]
-        absorbed = {outer.column for outer, both in zip(self.within, joined, strict=True) if both}
-        outers = (both or outer for outer, both in zip(self.within, joined, strict=True))
-        return (
-            *dict.fromkeys(outers),
-            *(condition for condition in conditions if condition.column not in absorbed),
-        )
+        codes = unit_codes(column, known, len(known))
+        return Units(column.name, rows.derive(own_part, codes), len(known) + int(column.missing().sum()))
 
 
-def in_scope(subgroup: Subgroup, scope: Scope) -> Subgroup:
-    """With the `within` conditions, so that it selects the same rows of the whole table."""
-    if not scope.within:
-        return subgroup
-    conditions = scope.whole_description(subgroup.conditions)
-    parts = dict(zip((each.column for each in subgroup.conditions), subgroup.contributions, strict=False))
-    contributions = [parts.pop(each.column, 0.0) for each in reversed(conditions)] if parts else []
-    return replace(
-        subgroup,
-        conditions=conditions,
-        contributions=tuple(reversed(contributions)),
-        alternatives=tuple(
-            replace(each, conditions=scope.whole_description(each.conditions))
-            for each in subgroup.alternatives
-        ),
-    )
+def own_part(partition: Partition, values: NDArray[Any]) -> NDArray[Any]:
+    """A partition's part of an array of all the rows."""
+    return values[partition.span]
 
 
-def is_name(target: object) -> bool:
-    return not hasattr(target, "__len__") or isinstance(target, str)
-
-
-def target_column(table: Table, target: object) -> Column:
-    """A column of the table, or an array with a value for each of its rows."""
-    if isinstance(target, Target):
-        raise InputError(
-            f"This needs a column or an array, not a model target such as {type(target).__name__}."
-        )
-    if is_name(target):
-        return table.column(str(target))
-    if (
-        isinstance(target, list | tuple)
-        and 1 < len(target) < len(table)
-        and all(isinstance(each, str) and each in table.columns for each in target)
-    ):
-        raise InputError(f"For several targets at once, use standout.Means{tuple(target)!r}.")
-    name = getattr(target, "name", None)
-    column = column_from(name if isinstance(name, str) and name else "target", target)
-    if len(column.values) != len(table):
-        raise InputError(
-            f"The target has {len(column.values):,} values, but the data has {len(table):,} rows."
-        )
-    return column
+def _attach(partition: Partition, column: Column) -> None:
+    partition.add(column.take(partition.span))
 
 
 def _read_weights(table: Table, name: str) -> NDArray[np.int64]:
@@ -135,20 +157,6 @@ def _read_weights(table: Table, name: str) -> NDArray[np.int64]:
             "use the target standout.Rate(events, exposure)."
         )
     return counts.astype(np.int64)
-
-
-def find_scope(table: Table, outcomes: list[Column], weights: str | None, within: str | None) -> Scope:
-    if hasattr(table, "scope"):  # It is read in batches.
-        return table.scope(outcomes, weights, within)  # type: ignore[no-any-return]
-    if not len(table):
-        raise InputError("The table has no rows.")
-    conditions = () if within is None else parse(within, table)
-    kept, counts, left = kept_rows(table, outcomes, weights, conditions)
-    notes = scope_notes(left, [each.name for each in outcomes], weights, within)
-    counts = counts[kept] if counts is not None and left[-1] > left[-2] else None
-    rows = None if kept.all() else kept.nonzero()[0]
-    outcomes = [each if rows is None else each.take(rows) for each in outcomes]
-    return Scope(table, outcomes, counts, conditions, rows, notes)
 
 
 def kept_rows(
@@ -189,34 +197,8 @@ def scope_notes(
     return notes
 
 
-def unit_codes(column: Column, known: NDArray[Any], first_new: int) -> NDArray[np.int32]:
-    """Each row's place among the `known` units. A row with no unit is a unit of its own."""
-    codes, missing = known.searchsorted(column.values).astype(np.int32), column.missing()
-    codes[missing] = first_new + np.arange(missing.sum())
-    return codes
-
-
-def require_units(name: str, count: int) -> None:
-    if count < 2:
-        raise InputError(f"groups={name!r} puts every row in one unit, so nothing can be tested.")
-
-
 def _check_total(name: str, total: float) -> None:
     if total > MAX_WEIGHT:
         raise InputError(
             f"The weights in {name!r} add up to {total:.3g} rows, and the limit is {MAX_WEIGHT:,}."
         )
-
-
-def _joined(outer: Condition, inner: Condition | None) -> Condition | None:
-    """One condition for both, given that the inner one was found among rows that meet the outer."""
-    if isinstance(inner, Equals):
-        return inner
-    if not (isinstance(outer, Range) and isinstance(inner, Range)):
-        return None
-    place = outer.order.index if outer.order else lambda value: value
-    if inner.low is not None and (outer.low is None or place(inner.low) > place(outer.low)):
-        outer = replace(outer, low=inner.low, includes_low=inner.includes_low)
-    if inner.high is not None and (outer.high is None or place(inner.high) <= place(outer.high)):
-        outer = replace(outer, high=inner.high, includes_high=inner.includes_high)
-    return outer

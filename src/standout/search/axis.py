@@ -13,8 +13,8 @@ from standout.errors import InputError
 from standout.execution.arrays import Floats, Ints
 from standout.patterns.conditions import Condition, Differs, Equals, Missing, OneOf, Range
 from standout.patterns.values import roundest, to_value
-from standout.search.cells import find_bins, look_up
 from standout.search.choices import EQUAL, RANGE, THRESHOLD, pack, unpack
+from standout.stats.binning import find_bins, look_up
 from standout.table.column import Column, Value
 
 MAX_RANGES = 5_000_000

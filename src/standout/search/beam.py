@@ -1,6 +1,7 @@
 """Beam search: refine only the best few descriptions of each length."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from standout.execution.arrays import Ints
 from standout.search.children import BATCH_SUMS, Children, Parents
 from standout.search.choices import Path, is_set
-from standout.search.counting import choice_sums, count_tables, histogram_plan, padded
+from standout.search.counting import choice_sums, histogram_plan, padded
 from standout.search.problem import Problem
 from standout.search.sets import best_sets
 from standout.search.top import Top
@@ -72,11 +73,9 @@ class _Beam:
                 sets.offer(top)
 
     def _histograms(self, paths: Sequence[Path]) -> Ints:
-        space, rows = self.problem.space, self.problem.rows
+        problem, space = self.problem, self.problem.space
         if not any(is_set(choice) for path in paths for choice in path):
-            return rows.total(count_tables, histogram_plan(space, paths)).reshape(
-                len(paths), space.offsets[-1], -1
-            )
+            return problem.tables(histogram_plan(space, paths)).reshape(len(paths), space.offsets[-1], -1)
         # The kernels know no sets, so these parents are picked out by their conditions.
-        plan = histogram_plan(space, [()])
-        return np.array([rows.total(count_tables, plan, list(map(space.condition, path))) for path in paths])
+        histogram = partial(problem.encoded.histogram, problem.objective.statistics)
+        return np.array([histogram(list(map(space.condition, path))) for path in paths])

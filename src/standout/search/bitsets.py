@@ -4,7 +4,6 @@ After that sort, the rows of one 64-bit word have nearly the same value, so popc
 subgroup's sum. A binary target's negatives start on a new word, which makes that bound exact.
 """
 
-from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -39,14 +38,14 @@ class Bitsets(NamedTuple):
 
 
 def make_bitsets(problem: Problem) -> Bitsets:
-    space, run, parts = problem.space, problem.rows.run, problem.rows.each(attrgetter("codes", "stats"))
-    codes, stats = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
+    space, run = problem.space, problem.rows.run
+    codes, stats = map(problem.rows.gather, (problem.encoded.codes, problem.objective.statistics.array))
     weighted = problem.rows.size > problem.rows.height
     values = stats[:, 1] // problem.rows.sizes(stats) if weighted else stats[:, 1].copy()
     is_high, is_low = values == values.max(), values == values.min()
     binary = bool((is_high | is_low).all())
     # Workers must agree on the order of ties, whatever their processors.
-    stable = bool(problem.share or run.workers)
+    stable = bool(problem.portion or run.workers)
     groups = (
         [is_high.nonzero()[0], (~is_high).nonzero()[0]] if binary else [values.argsort(stable=stable)[::-1]]
     )

@@ -55,12 +55,12 @@ def bsd(
 
     root = stack()
     search_branches(ranking, first, sets, root, True, math.inf)
-    if share := problem.share:
-        first.floor[0] = max(first.floor[0], share.floor)
-        places = range(share.first, root.lengths[0], share.every)
-        # A share may take its part of the budget twice over, since some are larger than others.
-        allowed = 2 * budget / share.every
-        run.map(partial(_search_share, ranking, first, sets, root, allowed), [places], tick=tick)
+    if portion := problem.portion:
+        first.floor[0] = max(first.floor[0], portion.floor)
+        places = range(portion.first, root.lengths[0], portion.every)
+        # A portion may take its part of the budget twice over, since some are larger than others.
+        allowed = 2 * budget / portion.every
+        run.map(partial(_search_portion, ranking, first, sets, root, allowed), [places], tick=tick)
         return None if shared[GAVE_UP] else first
     # Most searches end before threads could start. Otherwise the unfinished branch is put back.
     search_branches(ranking, first, sets, root, False, min(_WORK_FOR_THREADS, budget))
@@ -76,7 +76,7 @@ def bsd(
     return None if shared[GAVE_UP] else first
 
 
-def _search_share(
+def _search_portion(
     ranking: Ranking, top: Top, sets: Bitsets, stack: Stack, budget: float, places: range
 ) -> None:
     for place in places:

@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 from standout.execution.arrays import Ints
 from standout.execution.kernel import lean_kernel, step
 from standout.execution.machine import add_pair
-from standout.patterns.conditions import Condition
-from standout.rows.partitions import Partition, only_reads
+from standout.rows.partitions import Derived, Description, Partition, only_reads
 from standout.search.choices import NOT, Path, unpacked
 from standout.search.space import Space
 
@@ -33,7 +32,7 @@ class Plan(NamedTuple):
 
     parents: Ints  # Padded with NONE.
     jobs: Ints
-    starts: Ints  # Each table's first cell.
+    starts: Ints  # Each table's first entry.
     columns: Ints
     offsets: Ints  # Each of those columns' first bin.
     sizes: Ints  # The number of codes of every column, and last a 1 for NONE.
@@ -59,9 +58,10 @@ def histogram_plan(space: Space, parents: Sequence[Path]) -> Plan:
 
 
 @only_reads
-def count_tables(partition: Partition, plan: Plan, inside: Sequence[Condition] = ()) -> Ints:
-    """The plan's tables as [cell, statistic], over the rows that meet `inside` if it is given."""
-    codes, stats = partition.codes, partition.stats
+def count_tables(
+    partition: Partition, encoded: Derived, statistics: Derived, plan: Plan, inside: Description
+) -> Ints:
+    codes, stats = encoded(partition), statistics(partition)
     if inside:
         members = partition.members(inside)
         codes, stats = codes.take(members, axis=0), stats.take(members, axis=0)

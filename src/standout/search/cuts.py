@@ -16,14 +16,17 @@ _TAILS = np.array([0.0001, 0.001, 0.003, 0.01, 0.03])
 _TAIL_ROWS = 12
 
 
-class Distribution(NamedTuple):
-    """Distinct values in order. below[i] rows lie below values[i], and below[-1] counts them all."""
+class Ecdf(NamedTuple):
+    """An empirical distribution: the distinct values in order.
+
+    below[i] rows lie below values[i], and below[-1] counts them all.
+    """
 
     values: Floats
     below: Ints
 
     @classmethod
-    def of(cls, cells: Floats, weights: Ints | None = None) -> "Distribution":
+    def of(cls, cells: Floats, weights: Ints | None = None) -> "Ecdf":
         order = None if weights is None else cells.argsort()
         ordered = np.sort(cells) if order is None else cells[order]
         ordered = ordered[: ordered.searchsorted(np.nan)]
@@ -46,7 +49,7 @@ def union(*cuts: Ints) -> Ints:
     return ordered[np.diff(ordered, prepend=-1) > 0]
 
 
-def equal_frequency(distribution: Distribution, bins: int) -> Ints:
+def equal_frequency(distribution: Ecdf, bins: int) -> Ints:
     """Close each bin when one more value would take it further from rows / bins.
 
     This is rsubgroup's rule, except that the largest value can start a bin too.
@@ -66,7 +69,7 @@ def equal_frequency(distribution: Distribution, bins: int) -> Ints:
     return np.array(cuts[1:], np.int64)
 
 
-def equal_width(distribution: Distribution, bins: int) -> Ints:
+def equal_width(distribution: Ecdf, bins: int) -> Ints:
     """Equal steps from the lowest finite value to the highest. Empty bins vanish."""
     values = distribution.values
     finite = values[np.isfinite(values)]
@@ -79,7 +82,7 @@ def equal_width(distribution: Distribution, bins: int) -> Ints:
     return cuts[(cuts > 0) & (cuts < len(values))]
 
 
-def quantile_grid(distribution: Distribution) -> Ints:
+def quantile_grid(distribution: Ecdf) -> Ints:
     """Twelve bins of equal frequency, and cuts far out in both tails."""
     count, rows = len(distribution.values), distribution.below[-1]
     if count <= FEW_VALUES:
@@ -93,7 +96,7 @@ def quantile_grid(distribution: Distribution) -> Ints:
     return union(ends, distribution.cuts_at(np.arange(1, GRID_BINS) * (distribution.below[-1] / GRID_BINS)))
 
 
-def fine_grid(distribution: Distribution, bins: int) -> Ints:
+def fine_grid(distribution: Ecdf, bins: int) -> Ints:
     """Every cut if there are at most `bins`. Otherwise that many, and ever closer ones towards both ends."""
     count, rows = len(distribution.values), distribution.below[-1]
     if count <= bins:

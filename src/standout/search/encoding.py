@@ -2,21 +2,22 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Literal
 
 import numpy as np
 
 from standout.errors import InputError
-from standout.execution.arrays import Ints
+from standout.execution.arrays import Floats, Ints
 from standout.patterns.conditions import Equals, Range, named_values
-from standout.patterns.values import coerce, to_number
+from standout.patterns.values import coerce, roundest, to_number
+from standout.rows.scope import Scope, Summary
 from standout.search import cuts
 from standout.search.axis import Axis
-from standout.search.cells import level_counts
 from standout.search.choices import EQUAL, MAX_CODES, NOT, RANGE, THRESHOLD, pack, unpack
-from standout.search.cuts import Distribution
+from standout.search.cuts import Ecdf
 from standout.search.entropy import entropy_cuts
+from standout.stats.binning import level_counts
 from standout.table.column import Column
 
 Bins = Literal["auto", "all"] | int | Sequence[object]
@@ -28,7 +29,7 @@ _TUNING_BINS = 4096
 
 
 @dataclass(frozen=True)
-class Rules:
+class AxisOptions:
     """The options that decide which conditions exist."""
 
     numeric: str = "ranges"
@@ -39,27 +40,55 @@ class Rules:
     cuts: str = "frequency"
 
 
-def make_axis(column: Column, weights: Ints | None, rules: Rules, classes: Ints | None = None) -> Axis:
+def make_axis(
+    column: Column, weights: Ints | None, options: AxisOptions, classes: Ints | None = None
+) -> Axis:
     """The axis of a column whose cells each stand for `weights` rows. Entropy cuts need the `classes`."""
     axis = (
-        _coded_axis(column, weights, rules)
+        _coded_axis(column, weights, options)
         if column.coded
-        else _numeric_axis(column, weights, rules, classes)
+        else _numeric_axis(column, weights, options, classes)
     )
-    axis = _without_ignored(axis, rules) if rules.ignore_values else axis
-    if rules.nominal == "sets" and column.kind == "category":
+    axis = _without_ignored(axis, options) if options.ignore_values else axis
+    if options.nominal == "sets" and column.kind == "category":
         _, form, codes, _ = unpack(axis.listed)
         codes = codes[(form == EQUAL) & (codes < axis.present)]
         axis.set_codes = codes if len(codes) > 2 else codes[:0]
     return axis
 
 
-def _without_ignored(axis: Axis, rules: Rules) -> Axis:
+def summarised_axis(scope: Scope, column: Column, summary: Summary, options: AxisOptions) -> Axis:
+    """The axis of a column of which the summary is only a sample."""
+    bins = options.bins.get(column.name) if isinstance(options.bins, Mapping) else options.bins
+
+    def axis_of(summary: Summary) -> Axis:
+        return make_axis(replace(column, values=summary.values), summary.counts, options)
+
+    def beside_cuts(summary: Summary) -> Floats:
+        axis = axis_of(summary)
+        return axis.starts if axis.ends is None else np.append(axis.starts, axis.ends)
+
+    def rounded(below: Floats, above: Floats) -> Floats:
+        return np.array(list(map(partial(roundest, column), below.tolist(), above.tolist())))
+
+    if bins == "all" or isinstance(bins, int):
+        summary = scope.sharpened(column, summary, None if bins == "all" else beside_cuts)
+    axis = axis_of(summary)
+    if not summary.is_exact and axis.ends is not None:
+        # Other rows lie between the sample's values, so the cuts must be the very ones that are printed.
+        axis.starts[1:], axis.ends = rounded(axis.ends[:-1], axis.starts[1:]), None
+        if axis.fine:
+            fine = rounded(*axis.fine)
+            axis.fine = np.nextafter(fine, -np.inf), fine
+    return axis
+
+
+def _without_ignored(axis: Axis, options: AxisOptions) -> Axis:
     column = axis.column
-    if isinstance(rules.ignore_values, str):
+    if isinstance(options.ignore_values, str):
         ignored = set(column.levels[:1])
     else:
-        ignored = {coerce(column, value) for value in rules.ignore_values.get(column.name, ())}
+        ignored = {coerce(column, value) for value in options.ignore_values.get(column.name, ())}
     if not ignored:
         return axis
     conditions = {choice: axis.condition(choice) for choice in axis.choices().tolist()}
@@ -73,19 +102,19 @@ def _without_ignored(axis: Axis, rules: Rules) -> Axis:
     return replace(axis, listed=np.array(kept, np.int64), ranges=False)
 
 
-def _coded_axis(column: Column, weights: Ints | None, rules: Rules) -> Axis:
+def _coded_axis(column: Column, weights: Ints | None, options: AxisOptions) -> Axis:
     counts = level_counts(column, weights)
     has_missing, counts = bool(counts[0]), counts[1:]
     levels = counts.nonzero()[0]
     lookup = np.zeros(len(counts) + 1, np.int32)
-    if column.kind == "ordered" and rules.numeric != "bins" and len(levels) > 2:
+    if column.kind == "ordered" and options.numeric != "bins" and len(levels) > 2:
         few = len(levels) <= MANY_LEVELS
         if not few:
             below = np.append(0, counts[levels].cumsum()).astype(np.int64)
-            levels = levels[np.append(0, cuts.quantile_grid(Distribution(levels.astype(float), below)))]
+            levels = levels[np.append(0, cuts.quantile_grid(Ecdf(levels.astype(float), below)))]
         lookup[:-1] = levels[1:].searchsorted(np.arange(len(counts)), "right")
         lookup[-1] = len(levels)
-        listed, ranges = _listed(len(levels), has_missing, "thresholds"), rules.numeric == "ranges"
+        listed, ranges = _listed(len(levels), has_missing, "thresholds"), options.numeric == "ranges"
         starts = levels.astype(float)
         return Axis(
             _bare(column),
@@ -99,11 +128,11 @@ def _coded_axis(column: Column, weights: Ints | None, rules: Rules) -> Axis:
         )
 
     present = len(levels)
-    negated = np.arange(present if rules.nominal != "values" and present > 2 else 0)
+    negated = np.arange(present if options.nominal != "values" and present > 2 else 0)
     if present > MANY_LEVELS:
         # Levels too rare to name share the last code. "Not this rare level" would say nothing.
         common = counts >= _COMMON_SHARE * counts.sum()
-        levels = (common | (counts >= rules.min_size)).nonzero()[0]
+        levels = (common | (counts >= options.min_size)).nonzero()[0]
         negated = common[levels].nonzero()[0][: len(negated)]
         present = min(present, len(levels) + 1)
         lookup[:] = len(levels)
@@ -117,13 +146,13 @@ def _coded_axis(column: Column, weights: Ints | None, rules: Rules) -> Axis:
     return Axis(_bare(column), present, has_missing, listed, lookup=lookup, starts=levels.astype(float))
 
 
-def _numeric_axis(column: Column, weights: Ints | None, rules: Rules, classes: Ints | None) -> Axis:
-    bins = rules.bins.get(column.name, "auto") if isinstance(rules.bins, Mapping) else rules.bins
-    distribution = Distribution.of(column.values, weights)
+def _numeric_axis(column: Column, weights: Ints | None, options: AxisOptions, classes: Ints | None) -> Axis:
+    bins = options.bins.get(column.name, "auto") if isinstance(options.bins, Mapping) else options.bins
+    distribution = Ecdf.of(column.values, weights)
     values = distribution.values
     has_missing = bool(distribution.below[-1] < (len(column.values) if weights is None else weights.sum()))
-    style = "bins" if rules.numeric == "bins" else "thresholds"
-    ranges = rules.numeric == "ranges"
+    style = "bins" if options.numeric == "bins" else "thresholds"
+    ranges = options.numeric == "ranges"
     if not isinstance(bins, str | int):
         starts = np.array([-np.inf, *sorted({to_number(column, coerce(column, cut)) for cut in bins})])
         listed = _listed(len(starts), has_missing, style)
@@ -135,7 +164,7 @@ def _numeric_axis(column: Column, weights: Ints | None, rules: Rules, classes: I
         at = entropy_cuts(
             values, column.values, classes, weights, bins if isinstance(bins, int) else len(values)
         )
-    elif rules.cuts == "width":
+    elif options.cuts == "width":
         at = cuts.equal_width(distribution, bins if isinstance(bins, int) else cuts.GRID_BINS)
     elif isinstance(bins, int) or style == "bins":
         at = cuts.equal_frequency(distribution, bins if isinstance(bins, int) else _AUTO_DISJOINT_BINS)
@@ -154,7 +183,7 @@ def _numeric_axis(column: Column, weights: Ints | None, rules: Rules, classes: I
     )
     axis.names_values = nameable and ranges and present <= cuts.FEW_VALUES
     axis.distinct, axis.supervised = len(values), classes is not None
-    if bins == "auto" and rules.cuts == "frequency" and style == "thresholds" and present < len(values):
+    if bins == "auto" and options.cuts == "frequency" and style == "thresholds" and present < len(values):
         fine = cuts.union(at, cuts.fine_grid(distribution, _TUNING_BINS))
         axis.fine = values[fine - 1], values[fine]
     return axis

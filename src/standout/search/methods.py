@@ -10,8 +10,8 @@ from standout.search.beam import beam
 from standout.search.branches import step_work
 from standout.search.bsd import bsd, fits_bsd
 from standout.search.choices import Path
+from standout.search.encoded import Encoded
 from standout.search.problem import Objective, Problem, Rescoring
-from standout.search.ranking import Ranking
 from standout.search.sdmap import sdmap, sdmap_work
 from standout.search.space import Space
 from standout.search.top import Hit, Top, rounded
@@ -33,14 +33,21 @@ _FEW_RESCORED, _MOST_RESCORED = 150, 20_000
 class Searcher:
     """Runs a call's searches, and remembers whether all of them were exhaustive."""
 
-    space: Space
-    rows: Rows
+    encoded: Encoded
     depth: int
     method: str = "auto"
     beam_width: int | None = None
     repeated: bool = False  # Whether the whole call is one of many.
     exact: bool = True
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def space(self) -> Space:
+        return self.encoded.space
+
+    @property
+    def rows(self) -> Rows:
+        return self.encoded.rows
 
     def note(self, text: str) -> None:
         """Tell the user once, however many rounds or classes have cause to."""
@@ -58,7 +65,7 @@ class Searcher:
         once: bool = False,
     ) -> list[Hit]:
         """The best k. A search that runs only `once` may spend far more on being exact than a round may."""
-        problem = Problem(self.space, self.rows, objective, self.depth, k, floor, merges_complements, priced)
+        problem = Problem(self.encoded, objective, self.depth, k, floor, merges_complements, priced)
         if not isinstance(objective, Rescoring):
             return self._hits(problem, k, once)
         # Rescore ever longer lists, until what was left out cannot beat the k-th.
@@ -102,15 +109,15 @@ class Searcher:
     def _exhaustive(self, problem: Problem, once: bool) -> Top | None:
         if self.method == "beam":
             return None
-        height, ranking = self.rows.height, problem.objective
+        height, ranking = self.rows.height, problem.ranking
         by_tables = sdmap_work(self.space, height, self.depth)
-        if not isinstance(ranking, Ranking):
+        if ranking is None:
             by_tables = 3 * by_tables + _NUMPY_WORK * self.space.descriptions(self.depth)
             if once and not self.repeated:
-                by_tables *= getattr(ranking, "effort", 1)
+                by_tables *= getattr(problem.objective, "effort", 1)
         if self.method == "auto" and (self.repeated or not once):
             return sdmap(problem) if by_tables <= _EXACT_EACH_ROUND else None
-        if self.method == "sdmap" or self.space.set_columns or not isinstance(ranking, Ranking):
+        if self.method == "sdmap" or self.space.set_columns or ranking is None:
             return sdmap(problem) if self.method != "auto" or by_tables <= _EXACT_ONCE / 6 else None
 
         fits, each = self.rows.can_gather and fits_bsd(self.space, height), step_work(height)

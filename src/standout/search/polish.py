@@ -1,7 +1,7 @@
 """Make a description from the grid fit to print: drop what does not earn its place, and tune its cuts."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
@@ -11,20 +11,21 @@ from standout.execution.arrays import Floats, Ints
 from standout.patterns.conditions import Condition, Differs, Range
 from standout.patterns.text import value_text
 from standout.patterns.values import roundest, to_number, to_value
-from standout.rows.partitions import Partition, Rows, only_reads
-from standout.search.cells import sums_by_bin
+from standout.rows.partitions import Rows
 from standout.search.choices import REFUNDS, Path, unpack
-from standout.search.counting import choice_sums, count_tables, histogram_plan
+from standout.search.encoded import Encoded
 from standout.search.problem import Objective, Rescoring
 from standout.search.space import Space
+from standout.stats.calibration import CONDITION_GAIN, NEGATION_GAIN
 from standout.table.column import Value
 
 End = Literal["low", "high"]
 
 # One move of a cut may at most halve or double the subgroup, so that it stays the one that was tested.
 _MOST_GROWTH = 2.0
-_RIVALS_MATTER = 30.0
-_CLOSE_RIVAL = 0.7
+# Another column is tried where the evidence has so many nats, and that column gains this share as much.
+_STRONG_NATS = 30.0
+_NEARLY_AS_GOOD = 0.7
 
 
 class Term(NamedTuple):
@@ -61,12 +62,19 @@ class Draft:
 
 @dataclass(frozen=True)
 class Polisher:
-    space: Space
-    rows: Rows
+    encoded: Encoded
     objective: Objective
 
+    @property
+    def space(self) -> Space:
+        return self.encoded.space
+
+    @property
+    def rows(self) -> Rows:
+        return self.encoded.rows
+
     def sums(self, draft: Draft) -> Ints:
-        return self.rows.total(description_sums, draft.conditions)
+        return self.objective.statistics.sums(draft.conditions)
 
     def rank(self, draft: Draft) -> float:
         ranks = self.ranks(self.sums(draft)[None], draft.cost)
@@ -77,7 +85,9 @@ class Polisher:
     def identity(self, draft: Draft, merges_complements: bool = False) -> int:
         """A number that two drafts share if they have the same rows."""
         tally = self.sums(draft)[:1]
-        return int(min(tally, self.sums(Draft(()))[:1] - tally)[0] if merges_complements else tally[0])
+        return int(
+            min(tally, self.objective.statistics.whole[:1] - tally)[0] if merges_complements else tally[0]
+        )
 
     def pruned(self, draft: Draft) -> Draft:
         """Drop each condition, or end of a range, that does not repay its cost or adds too little."""
@@ -111,26 +121,26 @@ class Polisher:
         axes = [self.space.axes[draft.terms[position].column] for position, _ in self._tunable(draft)]
         return sum(math.log(axis.distinct / max(axis.present - 2, 1)) for axis in axes)
 
-    def rivalled(self, draft: Draft) -> Draft:
+    def with_best_columns(self, draft: Draft) -> Draft:
         """Swap in a condition on another column, if only the coarse grid made it look worse."""
         space, rank = self.space, self.rank(draft)
         choices = space.families[0]
         tunable = np.array([axis.fine is not None for axis in space.axes])
-        for position in range(len(draft.terms) if rank > _RIVALS_MATTER and self.objective.slack else 0):
+        for position in range(len(draft.terms) if rank > _STRONG_NATS and self.objective.slack else 0):
             tunable[[term.column for term in draft.terms]] = False
             if not len(others := choices[tunable[unpack(choices)[0]]]):
                 break
             rest = draft.swapping(position)
-            histogram = self.rows.total(count_tables, histogram_plan(space, [()]), rest.conditions)
+            sums = self.encoded.choice_sums(self.objective.statistics, others, rest.conditions)
             costs = space.choice_costs(others) + draft.cost - draft.terms[position].cost
-            ranks = self.ranks(choice_sums(histogram[None], space.offsets, others)[0], costs)
+            ranks = self.ranks(sums, costs)
             without = self.rank(rest) if rest.terms else 0.0
-            if ranks.max() - max(without, 0) > _CLOSE_RIVAL * (rank - max(without, 0)):
-                rival = self.tuned(
+            if ranks.max() - max(without, 0) > _NEARLY_AS_GOOD * (rank - max(without, 0)):
+                other = self.tuned(
                     draft.swapping(position, *Draft.of((int(others[ranks.argmax()]),), space).terms)
                 )
-                if (own := self.rank(rival)) > rank:
-                    draft, rank = Draft(tuple(sorted(rival.terms, key=lambda term: term.column))), own
+                if (own := self.rank(other)) > rank:
+                    draft, rank = Draft(tuple(sorted(other.terms, key=lambda term: term.column))), own
         return draft
 
     def _tunable(self, draft: Draft) -> list[tuple[int, End]]:
@@ -171,7 +181,8 @@ class Polisher:
             moved = replace(condition, low=value) if end == "low" else replace(condition, high=value)
             return draft.swapping(position, term._replace(condition=moved))
 
-        running = self.rows.total(binned_sums, placed(None).conditions, axis.name, above)[:-1].cumsum(axis=0)
+        (bins,) = self.objective.statistics.by_bin(placed(None).conditions, [(axis.name, above)])
+        running = bins[:-1].cumsum(axis=0)
         sums = running[-1] - running[:-1] if end == "low" else running[:-1]
         ranks, sizes = self.ranks(sums, draft.cost), self.rows.sizes(sums)
 
@@ -204,9 +215,9 @@ class Polisher:
 
 
 def _worth(draft: Draft, looser: Draft) -> float:
-    """How many times stronger the draft must be. Some level can always be left out for a little gain."""
+    """How many times stronger the draft must be than the looser one."""
     (dropped,) = set(draft.conditions) - set(looser.conditions)
-    return 1.06 if isinstance(dropped, Differs) else 1.03
+    return NEGATION_GAIN if isinstance(dropped, Differs) else CONDITION_GAIN
 
 
 def _digits(value: Value) -> float:
@@ -214,18 +225,3 @@ def _digits(value: Value) -> float:
     text = value_text(value).partition("e")[0].replace("-01", "")
     digits = "".join(filter(str.isdigit, text)).strip("0")
     return len(digits) - 0.5 * digits[1:].endswith("5")
-
-
-@only_reads
-def description_sums(partition: Partition, conditions: Sequence[Condition]) -> Ints:
-    return np.asarray(np.einsum("ij->j", partition.stats.take(partition.members(conditions), axis=0)))
-
-
-@only_reads
-def binned_sums(partition: Partition, conditions: Sequence[Condition], name: str, edges: Floats) -> Ints:
-    """The statistics of the rows that meet the conditions, by bin of a column, missing cells last."""
-    cells, stats = partition.columns[name].values, partition.stats
-    if conditions:
-        members = partition.members(conditions)
-        cells, stats = cells.take(members), stats.take(members, axis=0)
-    return sums_by_bin(cells, edges, stats)

@@ -9,17 +9,24 @@ import numpy as np
 
 from standout.execution.arrays import Floats, Ints
 from standout.patterns.conditions import Condition
-from standout.rows.partitions import Partition, Rows
+from standout.rows.partitions import Rows
+from standout.search.counting import Plan
+from standout.search.encoded import Encoded
+from standout.search.ranking import Ranking
 from standout.search.space import Space
+from standout.search.statistics import Statistics
 from standout.search.top import Top
 
 
 class Objective(Protocol):
     """Ranks subgroups from the sums of their rows' statistics, whatever those are.
 
-    A `Ranking` runs in kernels. Any other runs in NumPy, and may also follow the protocols below.
-    Its `effort`, if it has one, says how many times longer than usual it takes over a description.
+    A `KernelObjective` runs in kernels. Any other runs in NumPy, and may also follow the protocols below.
+    It may have a `min_size`, and an `effort`: how many times longer than usual it takes over a description.
     """
+
+    @property
+    def statistics(self) -> Statistics: ...
 
     @property
     def max_size(self) -> int: ...
@@ -30,6 +37,29 @@ class Objective(Protocol):
 
     def rank(self, sums: Ints, costs: Floats) -> Floats:
         """The rank of each row of sums, or -inf, given what its description costs."""
+
+
+@dataclass(frozen=True)
+class KernelObjective:
+    """A `Ranking` of centred statistics."""
+
+    statistics: Statistics
+    ranking: Ranking
+
+    @property
+    def min_size(self) -> int:
+        return self.ranking.min_size
+
+    @property
+    def max_size(self) -> int:
+        return self.ranking.max_size
+
+    @property
+    def slack(self) -> float:
+        return self.ranking.slack
+
+    def rank(self, sums: Ints, costs: Floats) -> Floats:
+        return self.ranking.rank(sums, costs)
 
 
 @runtime_checkable
@@ -52,11 +82,11 @@ class Rescoring(Protocol):
         """The true ranks, from the rows."""
 
 
-class Share(NamedTuple):
+class Portion(NamedTuple):
     """Of the branches below the first level, every `every`-th from `first` on.
 
-    `floor` is what other shares have reached. It counts only once the branches are listed, so that every
-    share lists the same ones.
+    `floor` is what other portions have reached. It counts only once the branches are listed, so that every
+    portion lists the same ones.
     """
 
     first: int
@@ -68,15 +98,30 @@ class Share(NamedTuple):
 class Problem:
     """Find the k descriptions of at most `depth` conditions that rank highest, and at least at `floor`."""
 
-    space: Space
-    rows: Rows
+    encoded: Encoded
     objective: Objective
     depth: int
     k: int
     floor: float = -math.inf
     merges_complements: bool = False
     priced: bool = True  # Whether the objective looks at a description's cost.
-    share: Share | None = None
+    portion: Portion | None = None
+
+    @property
+    def space(self) -> Space:
+        return self.encoded.space
+
+    @property
+    def rows(self) -> Rows:
+        return self.encoded.rows
+
+    @property
+    def ranking(self) -> Ranking | None:
+        """The objective as kernels read it, if they can."""
+        return self.objective.ranking if isinstance(self.objective, KernelObjective) else None
+
+    def tables(self, plan: Plan) -> Ints:
+        return self.encoded.tables(plan, self.objective.statistics)
 
     def new_top(self, whole: int | None = None) -> Top:
         """An empty list. `whole` is the population's fingerprint, if that is not its tally."""
@@ -85,9 +130,5 @@ class Problem:
         if not self.merges_complements:
             return top
         return top._replace(
-            total=self.rows.size, whole=int(self.rows.total(_tally)[0]) if whole is None else whole
+            total=self.rows.size, whole=int(self.objective.statistics.whole[0]) if whole is None else whole
         )
-
-
-def _tally(partition: Partition) -> Ints:
-    return np.asarray(partition.stats[:, :1].sum(axis=0))

@@ -17,6 +17,7 @@ import numpy as np
 from standout.execution.arrays import Floats, Ints
 from standout.execution.kernel import lean_kernel, step
 from standout.search.surprise import FLAT, surprise
+from standout.stats.calibration import DIGIT_NATS
 
 Z = math.inf
 """Stands in `Ranking.exponent` for z, which is no power of the size."""
@@ -25,12 +26,7 @@ _WEAK_NATS = 2.5  # So little evidence is not worth a look at the likelihood rat
 
 
 class Ranking(NamedTuple):
-    """A quality and its limits, as kernels read them.
-
-    A row's first statistic is its tally, three fields that add up in one 64-bit word:
-
-        | a random fingerprint | positives (only with min_positives) | rows (count_bits wide) |
-    """
+    """A quality and its limits, as kernels read them. statistics.py lays out the sums that it ranks."""
 
     total: int
     count_bits: int
@@ -63,7 +59,7 @@ class Ranking(NamedTuple):
     @property
     def slack(self) -> float:
         """How much rank one digit less in a cut is worth."""
-        return 1.7 if self.by_evidence else 0.0
+        return DIGIT_NATS if self.by_evidence else 0.0
 
 
 @step

@@ -12,7 +12,7 @@ from standout.search.ranking import Ranking, gate_needed, plain, weight
 from standout.search.top import Top, bar, offer
 
 
-class Menu(NamedTuple):
+class ChoiceLists(NamedTuple):
     """The choices to try on each column; those of column c are at starts[c] to starts[c + 1]."""
 
     splits: Ints  # For a table's outer and inner column.
@@ -22,7 +22,7 @@ class Menu(NamedTuple):
     range_ends: Ints  # The ranges of those columns are not listed. They end below this code.
 
 
-class Desk(NamedTuple):
+class Scratch(NamedTuple):
     """One thread's scratch space, and the two counters that all threads share."""
 
     path: Ints
@@ -71,15 +71,22 @@ def _promises(ranking: Ranking, bins: Ints, reach: float, needed: float) -> bool
 
 @step
 def _scan_column(
-    ranking: Ranking, top: Top, menu: Menu, desk: Desk, bins: Ints, column: int, length: int, needed: float
+    ranking: Ranking,
+    top: Top,
+    lists: ChoiceLists,
+    scratch: Scratch,
+    bins: Ints,
+    column: int,
+    length: int,
+    needed: float,
 ) -> None:
-    field, running = (1 << ranking.count_bits) - 1, desk.running
+    field, running = (1 << ranking.count_bits) - 1, scratch.running
     for i in range(len(bins)):
         running[i + 2] = running[i] + bins[i]
     whole = running[len(bins)] & field
     listed, ends = (
-        menu.leaves[menu.leaf_starts[column] : menu.leaf_starts[column + 1]],
-        menu.range_ends[column],
+        lists.leaves[lists.leaf_starts[column] : lists.leaf_starts[column + 1]],
+        lists.range_ends[column],
     )
     # The listed choices come first, and then for each code the ranges that start there.
     for start in range(max(ends - 1, 1)):
@@ -91,21 +98,21 @@ def _scan_column(
             tally, total = tally - removed[2 * low], total - removed[2 * low + 1]
             size = tally & field
             if ranking.min_size <= size < whole and plain(ranking, size, total) >= needed:
-                desk.path[length - 1] = choice
+                scratch.path[length - 1] = choice
                 sums = (size, total, (tally >> ranking.count_bits) & field, tally)
-                offer(ranking, top, sums, desk.path, length)
-        if start and peek(desk.stop, 0):
+                offer(ranking, top, sums, scratch.path, length)
+        if start and peek(scratch.stop, 0):
             return
 
 
 @step
 def _scan_line(
-    ranking: Ranking, top: Top, menu: Menu, desk: Desk, plan: Plan, first: int, length: int
+    ranking: Ranking, top: Top, lists: ChoiceLists, scratch: Scratch, plan: Plan, first: int, length: int
 ) -> None:
-    """Offer each refinement of the `length` choices in desk.path, whose histogram is in desk.line."""
+    """Offer each refinement of the `length` choices in scratch.path, whose histogram is in scratch.line."""
     origin, tally = plan.offsets[first], 0
     for cell in range(plan.offsets[first + 1] - origin):
-        tally += desk.line[2 * cell]
+        tally += scratch.line[2 * cell]
     size = tally & ((1 << ranking.count_bits) - 1)
     if size <= ranking.min_size:
         return
@@ -114,43 +121,45 @@ def _scan_line(
     reach = max(
         math.sqrt(smallest) * weight(ranking, smallest), math.sqrt(largest) * weight(ranking, largest)
     )
-    cost = path_cost(top.costs, desk.path, length)
+    cost = path_cost(top.costs, scratch.path, length)
     needed = bar(ranking, top, cost, length + 1)
     # Behind a gate, the quality alone prunes nothing until the list is full of subgroups that pass.
     for_gate = reach * gate_needed(ranking, top.floor[0], cost, largest)
     hope = max(needed, for_gate) if for_gate > 0 else needed
     for j in range(first, len(plan.columns)):
-        bins = desk.line[2 * (plan.offsets[j] - origin) : 2 * (plan.offsets[j + 1] - origin)]
+        bins = scratch.line[2 * (plan.offsets[j] - origin) : 2 * (plan.offsets[j + 1] - origin)]
         if _promises(ranking, bins, reach, hope):
-            _scan_column(ranking, top, menu, desk, bins, plan.columns[j], length + 1, needed)
+            _scan_column(ranking, top, lists, scratch, bins, plan.columns[j], length + 1, needed)
 
 
 @lean_kernel
-def scan_tables(ranking: Ranking, top: Top, menu: Menu, desk: Desk, plan: Plan, tables: Ints) -> None:
+def scan_tables(
+    ranking: Ranking, top: Top, lists: ChoiceLists, scratch: Scratch, plan: Plan, tables: Ints
+) -> None:
     """Offer every description in the tables that this thread claims. It overwrites them."""
     whole = packed(0, 0, 0, 1)
     while True:
-        job = claim(desk.next_job, 0)
+        job = claim(scratch.next_job, 0)
         if job >= len(plan.jobs):
             return
         parent, outer, inner, first = plan.jobs[job]
         known = 0
         while plan.parents[parent, known] != NONE:
-            desk.path[known] = plan.parents[parent, known]
+            scratch.path[known] = plan.parents[parent, known]
             known += 1
         line = 2 * (plan.offsets[-1] - plan.offsets[first])
         slab = line * plan.sizes[inner]
         table = tables[2 * plan.starts[job] : 2 * plan.starts[job + 1]]
         _accumulate(table, plan.sizes[outer], slab)
         # An axis that is NONE has a single code, which the choice `whole` covers.
-        for i in range(1 if outer == NONE else menu.split_starts[outer + 1] - menu.split_starts[outer]):
-            desk.path[known] = whole if outer == NONE else menu.splits[menu.split_starts[outer] + i]
-            _extract(table, slab, desk.path[known], desk.slab)
-            _accumulate(desk.slab, plan.sizes[inner], line)
+        for i in range(1 if outer == NONE else lists.split_starts[outer + 1] - lists.split_starts[outer]):
+            scratch.path[known] = whole if outer == NONE else lists.splits[lists.split_starts[outer] + i]
+            _extract(table, slab, scratch.path[known], scratch.slab)
+            _accumulate(scratch.slab, plan.sizes[inner], line)
             place = known + (outer != NONE)
-            for j in range(1 if inner == NONE else menu.split_starts[inner + 1] - menu.split_starts[inner]):
-                desk.path[place] = whole if inner == NONE else menu.splits[menu.split_starts[inner] + j]
-                _extract(desk.slab, line, desk.path[place], desk.line)
-                _scan_line(ranking, top, menu, desk, plan, first, place + (inner != NONE))
-                if peek(desk.stop, 0):
+            for j in range(1 if inner == NONE else lists.split_starts[inner + 1] - lists.split_starts[inner]):
+                scratch.path[place] = whole if inner == NONE else lists.splits[lists.split_starts[inner] + j]
+                _extract(scratch.slab, line, scratch.path[place], scratch.line)
+                _scan_line(ranking, top, lists, scratch, plan, first, place + (inner != NONE))
+                if peek(scratch.stop, 0):
                     return

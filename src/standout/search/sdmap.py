@@ -14,13 +14,12 @@ from typing import TypeVar
 import numpy as np
 
 from standout.execution.arrays import Floats, Ints
-from standout.rows.partitions import Partition
+from standout.rows.partitions import Derived, Partition
 from standout.search.children import scan_alike
 from standout.search.choices import Path, unpack
-from standout.search.counting import NONE, Plan, choice_sums, count_tables, make_plan
+from standout.search.counting import NONE, Plan, choice_sums, make_plan
 from standout.search.problem import Bounded, Problem
-from standout.search.ranking import Ranking
-from standout.search.scanning import Desk, Menu, scan_tables
+from standout.search.scanning import ChoiceLists, Scratch, scan_tables
 from standout.search.space import TIERS, Space, products
 from standout.search.spreading import can_spread, spread
 from standout.search.top import Top, needed_for
@@ -83,7 +82,7 @@ def _column_order(space: Space) -> Ints:
 class _Search:
     def __init__(self, problem: Problem) -> None:
         self.problem, self.space, self.run = problem, problem.space, problem.rows.run
-        ranking = self.ranking = problem.objective if isinstance(problem.objective, Ranking) else None
+        ranking = self.ranking = problem.ranking
         work = sdmap_work(self.space, problem.rows.height, problem.depth)
         self.tops = [problem.new_top()]
         if work > _WORK_FOR_THREADS:
@@ -91,7 +90,11 @@ class _Search:
         self.tiers = None
         if ranking and (problem.depth > 3 or (problem.depth > 1 and work > _WORK_FOR_BOUNDS)):
             edges = _TIER_EDGES * ranking.deviation
-            extremes = np.array(problem.rows.each(_assign_tiers, edges))
+            extremes = np.array(
+                problem.rows.each(
+                    _assign_tiers, problem.encoded.codes, problem.objective.statistics.array, edges
+                )
+            )
             low, high = extremes.min(), extremes.max()
             edges = np.concatenate([[high], edges, [low]]).clip(low, high)
             self.tiers = edges[1:].copy(), edges[:-1].copy()
@@ -105,7 +108,7 @@ class _Search:
         )
         ends = np.array([axis.present if axis.ranges else 0 for axis in axes])
         no_splits = self.splits[:0], np.zeros(len(axes) + 1, np.int64)
-        self.menu = Menu(
+        self.lists = ChoiceLists(
             *no_splits,
             *self.space.joined([axis.listed if ranking else axis.choices() for axis in axes]),
             ends,
@@ -121,8 +124,8 @@ class _Search:
         """Search all that refines `parent` on `columns`, which is `share` of the whole search."""
         until, levels = self.done + share, min(self.problem.depth - len(parent), len(columns))
         choices, bounds = self._first_level(parent, columns, levels > 1)
-        if self.problem.share:
-            self.tops[0].floor[0] = max(self.tops[0].floor[0], self.problem.share.floor)
+        if self.problem.portion:
+            self.tops[0].floor[0] = max(self.tops[0].floor[0], self.problem.portion.floor)
         if levels > 1:
             owners = unpack(choices)[0]
             columns = np.append(columns[np.isin(columns, owners)], columns[-1])
@@ -139,8 +142,8 @@ class _Search:
         self.done = until
 
     def _own(self, parent: Path, branches: Iterable[Branch]) -> Iterable[Branch]:
-        share = self.problem.share
-        return islice(branches, share.first, None, share.every) if share and not parent else branches
+        portion = self.problem.portion
+        return islice(branches, portion.first, None, portion.every) if portion and not parent else branches
 
     def _needed(self, length: int) -> float:
         if self.ranking is None:
@@ -154,9 +157,9 @@ class _Search:
         counted = plan
         if tiers:
             counted = make_plan(space, [parent], np.array([[0, NONE, len(space.axes), 0]]), columns)
-        tables = self.problem.rows.total(count_tables, counted)
+        tables = self.problem.tables(counted)
         tables = tables.reshape(TIERS if tiers else 1, plan.starts[-1], -1)
-        self._scan(plan, tables.sum(axis=0), self.menu)
+        self._scan(plan, tables.sum(axis=0), self.lists)
         choices = self.splits[np.isin(unpack(self.splits)[0], columns) & goes_on]
         offsets = np.zeros(len(space.axes), np.int64)
         offsets[columns] = plan.offsets[:-1]
@@ -179,7 +182,7 @@ class _Search:
     def _last_levels(self, parent: Path, columns: Ints, choices: Ints, levels: int, share: float) -> Ints:
         """Search two or three levels by tables. Return the first columns for which those are too large."""
         starts = unpack(choices)[0].searchsorted(np.arange(len(self.space.axes) + 1))
-        menu = self.menu._replace(splits=choices, split_starts=starts)
+        lists = self.lists._replace(splits=choices, split_starts=starts)
         sizes = self.space.sizes[columns].astype(float)
         later = np.append(sizes[::-1].cumsum()[::-1][1:], 0)
         largest = sizes * later
@@ -192,7 +195,7 @@ class _Search:
             if self.run.out_of_time():
                 break
             plan = make_plan(self.space, [parent], jobs, columns)
-            self._scan(plan, self.problem.rows.total(count_tables, plan), menu)
+            self._scan(plan, self.problem.tables(plan), lists)
             self.done += share * (len(columns) - jobs[:, 3]).sum() / passes
         return np.asarray(columns[~fits])
 
@@ -218,7 +221,7 @@ class _Search:
         if batch:
             yield np.array(batch)
 
-    def _scan(self, plan: Plan, tables: Ints, menu: Menu) -> None:
+    def _scan(self, plan: Plan, tables: Ints, lists: ChoiceLists) -> None:
         next_job, line = np.zeros(1, np.int64), 2 * int(plan.offsets[-1])
         slab = int((np.diff(plan.starts) // plan.sizes[plan.jobs[:, 1]]).max()) * 2
 
@@ -227,31 +230,35 @@ class _Search:
         def scan(top: Top) -> None:
             if self.ranking is None:
                 splits = {
-                    column: menu.splits[slice(*ends)]
-                    for column, ends in enumerate(pairwise(menu.split_starts))
+                    column: lists.splits[slice(*ends)]
+                    for column, ends in enumerate(pairwise(lists.split_starts))
                 }
                 for first in firsts:
-                    scan_alike(self.problem, top, plan, first, tables, splits, menu.leaves)
+                    scan_alike(self.problem, top, plan, first, tables, splits, lists.leaves)
                 return
             path, slabs, lines, running = (
                 np.zeros(size, np.int64) for size in (self.problem.depth + 1, slab, line, line + 2)
             )
-            desk = Desk(path, slabs, lines, running, next_job, self.run.stop)
-            scan_tables(self.ranking, top, menu, desk, plan, tables.reshape(-1))
+            scratch = Scratch(path, slabs, lines, running, next_job, self.run.stop)
+            scan_tables(self.ranking, top, lists, scratch, plan, tables.reshape(-1))
 
         def tick() -> None:
             self.run.report("Searching", min(self.done, 1.0))
 
-        choices = len(menu.splits) + int(menu.range_ends.max())
+        choices = len(lists.splits) + int(lists.range_ends.max())
         small = choices**2 * len(tables) < 1e8 or (len(self.tops) == 1 and choices < 1000)
         self.run.map(scan, self.tops[: 1 if small else len(plan.jobs)], small=small, tick=tick)
         tick()
 
 
-def _assign_tiers(partition: Partition, edges: Floats) -> tuple[float, float]:
+def _assign_tiers(
+    partition: Partition, codes: Derived, statistics: Derived, edges: Floats
+) -> tuple[float, float]:
     """Write each row's tier into the last column of codes, and return the lowest and the highest value."""
     values = (
-        partition.stats[:, 1] if partition.weights is None else partition.stats[:, 1] // partition.weights
+        statistics(partition)[:, 1]
+        if partition.weights is None
+        else statistics(partition)[:, 1] // partition.weights
     )
-    partition.codes[:, -1] = (-edges).searchsorted(-values.astype(np.float64))
+    codes(partition)[:, -1] = (-edges).searchsorted(-values.astype(np.float64))
     return float(values.min()), float(values.max())

@@ -20,7 +20,7 @@ _FIRST_SET = 1 << 22  # So high that a set loses a tie with "!=".
 
 
 class Space:
-    """The code matrix has a column for each axis, and a last one for the tier of the target's value."""
+    """`sizes` has each axis's number of codes, and last that of the tiers of the target's value."""
 
     def __init__(self, axes: Sequence[Axis]) -> None:
         if len(axes) >= MAX_COLUMNS:

@@ -1,13 +1,9 @@
 """Look for a narrow range of one column, such as a few bad days, that the grid's wide bins would dilute."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from standout.execution.arrays import Floats, Ints
 from standout.patterns.values import roundest, to_value
-from standout.rows.partitions import Partition, only_reads
-from standout.search.polish import Draft, Polisher, Term, binned_sums
+from standout.search.polish import Draft, Polisher, Term
 
 _EDGES = 254
 _WIDTHS = np.array([1, 2, 3, 5, 8])
@@ -27,7 +23,9 @@ def best_window(polisher: Polisher) -> Draft | None:
         return None
     named = [(space.axes[column].name, above) for column, (_, above) in grids.items()]
     best, draft = 0.0, None
-    for (column, (below, above)), sums in zip(grids.items(), rows.total(_histograms, named), strict=True):
+    for (column, (below, above)), sums in zip(
+        grids.items(), objective.statistics.by_bin((), named), strict=True
+    ):
         running, cost = sums.cumsum(axis=0), space.costs[column, 1]
         start, width = (np.add.outer(np.arange(len(above)), _WIDTHS) < len(above)).nonzero()
         stop = start + _WIDTHS[width]
@@ -37,11 +35,3 @@ def best_window(polisher: Polisher) -> Draft | None:
             low, high = (to_value(axis.column, roundest(axis.column, below[end], above[end])) for end in ends)
             draft = Draft((Term(column, axis.between(low, high), cost),))
     return draft and polisher.tuned(draft)
-
-
-@only_reads
-def _histograms(partition: Partition, grids: Sequence[tuple[str, Floats]]) -> Ints:
-    histograms = np.zeros((len(grids), _EDGES + 2, partition.stats.shape[1]), np.int64)
-    for histogram, (name, edges) in zip(histograms, grids, strict=True):
-        histogram[: len(edges) + 2] = binned_sums(partition, (), name, edges)
-    return histograms

@@ -1,4 +1,4 @@
-"""Test one subgroup against the other rows of the same cells. Each result is a normal deviate.
+"""Test one subgroup against the other rows of the same strata. Each result is a normal deviate.
 
 docs/guarantees.md says why there are two tests, and what each assumes.
 """
@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from standout.execution.arrays import Floats
-from standout.targets.averages.strata import Cells
+from standout.stats.histogram import Histogram
 
 _STEPS = 40
 _ENOUGH_NATS = 800.0  # Beyond this a p-value is 0 in floating point.
 
 
-class Sample(NamedTuple):
+class Residuals(NamedTuple):
     values: Floats
     counts: Floats
 
@@ -46,56 +46,56 @@ def unskewed(t: float, skew: float) -> float:
     return float(t + skew * t**2 / 3 + skew**2 * t**3 / 27 + skew / 6)
 
 
-def shuffle_z(cells: Cells, scores: Floats, inside: Floats) -> float:
-    """How rare so high a sum of scores is if the rows of each cell were dealt out at random.
+def shuffle_z(histogram: Histogram, scores: Floats, inside: Floats) -> float:
+    """How rare so high a sum of scores is if the rows of each stratum were dealt out at random.
 
     Its saddlepoint approximation is the likelihood ratio of a logistic regression of membership on the
-    score, with an intercept for each cell. For a share in one cell, that is the G-test.
+    score, with an intercept for each stratum. For a share in one stratum, that is the G-test.
     """
-    sizes, taken = np.bincount(cells.cell, cells.counts), np.bincount(cells.cell, inside)
+    sizes, taken = np.bincount(histogram.stratum, histogram.counts), np.bincount(histogram.stratum, inside)
     mixed = (taken > 0) & (taken < sizes)
-    kept = mixed[cells.cell]
-    cell = (mixed.cumsum() - 1)[cells.cell[kept]]
-    counts, scores, inside = cells.counts[kept], scores[kept], inside[kept]
+    kept = mixed[histogram.stratum]
+    stratum = (mixed.cumsum() - 1)[histogram.stratum[kept]]
+    counts, scores, inside = histogram.counts[kept], scores[kept], inside[kept]
     sizes, taken = sizes[mixed], taken[mixed]
-    variances = np.bincount(cell, counts * scores**2, len(sizes)) * taken / sizes * (1 - taken / sizes)
+    variances = np.bincount(stratum, counts * scores**2, len(sizes)) * taken / sizes * (1 - taken / sizes)
     if not variances.sum() > 0:
         return 0.0
 
     def likelihood(logits: Floats) -> float:
         return float(inside @ logits - counts @ np.logaddexp(0, logits))
 
-    logits = np.log(taken / (sizes - taken))[cell]
+    logits = np.log(taken / (sizes - taken))[stratum]
     null = best = likelihood(logits)
     for _ in range(_STEPS):
         chances = 0.5 + 0.5 * np.tanh(logits / 2)
         misses, weights = inside - counts * chances, counts * chances * (1 - chances) + 1e-12
-        totals = np.bincount(cell, weights)
-        centred = scores - (np.bincount(cell, weights * scores) / totals)[cell]
-        intercepts = np.bincount(cell, misses) / totals
-        move = intercepts[cell] + centred * (misses @ centred) / (weights @ centred**2)
+        totals = np.bincount(stratum, weights)
+        centred = scores - (np.bincount(stratum, weights * scores) / totals)[stratum]
+        intercepts = np.bincount(stratum, misses) / totals
+        move = intercepts[stratum] + centred * (misses @ centred) / (weights @ centred**2)
         while (reached := likelihood(logits + move)) < best and np.abs(move).max() > 1e-6:
             move /= 2
         logits, gain, best = logits + move, reached - best, max(best, reached)
         if gain < 1e-3:
             break
-    # Each intercept costs a degree of freedom, which matters when cells are small.
+    # Each intercept costs a degree of freedom, which matters when strata are small.
     nats = (best - null) * variances.sum() / (variances @ (sizes / (sizes - 1)))
     return math.copysign(math.sqrt(2 * nats), inside @ scores)
 
 
-def contrast(cells: Cells, sums: Floats, inside: Floats, sign: int) -> tuple[Sample, Sample]:
+def contrast(histogram: Histogram, sums: Floats, inside: Floats, sign: int) -> tuple[Residuals, Residuals]:
     """Two samples, from the rows inside and outside, whose sums add up to 0 if the means do not differ."""
-    shares, means, spreads = cells.shares(inside[0]), cells.means(), cells.spreads()
+    shares, means, spreads = histogram.shares(inside[0]), histogram.means(), histogram.spreads()
     samples = []
     for (counts, totals), factor in ((inside, 1 - shares), (sums - inside, -shares)):
         kept = (counts > 0) & (factor != 0)
         residuals = totals[kept] / counts[kept] - means[kept]
-        samples.append(Sample(sign * residuals * (factor / spreads)[kept], counts[kept]))
+        samples.append(Residuals(sign * residuals * (factor / spreads)[kept], counts[kept]))
     return samples[0], samples[1]
 
 
-def welch_z(inside: Sample, outside: Sample) -> float:
+def welch_z(inside: Residuals, outside: Residuals) -> float:
     """Welch's t, `unskewed`."""
     total, squares, cubes = np.add(inside.moments(), outside.moments())
     if not squares > 0:
@@ -103,7 +103,7 @@ def welch_z(inside: Sample, outside: Sample) -> float:
     return unskewed(total / math.sqrt(squares), cubes / squares**1.5)
 
 
-def likelihood_z(inside: Sample, outside: Sample, lowest: float) -> float:
+def likelihood_z(inside: Residuals, outside: Residuals, lowest: float) -> float:
     """The empirical likelihood ratio for equal means, if the inside may hold an unseen `lowest` value.
 
     A skewed group's high values swell its variance and hide it from Welch's t, but not from this.

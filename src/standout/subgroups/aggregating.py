@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from standout.execution.arrays import Floats, Ints, Words
 from standout.execution.kernel import lean_kernel
 from standout.execution.machine import lowest_bit, popcount
+from standout.execution.run import Run
 from standout.patterns.aggregates import (
     FEWEST_ROWS,
     MOST_SUBGROUPS,
@@ -22,9 +23,10 @@ from standout.patterns.aggregates import (
     Spread,
 )
 from standout.patterns.subgroup import Subgroup
-from standout.rows.partitions import Partition, Rows
-from standout.search.cells import find_bins
-from standout.search.cuts import Distribution
+from standout.rows.partitions import Partition, Rows, first_outcome, only_reads
+from standout.rows.scope import Scope
+from standout.search.cuts import Ecdf
+from standout.stats.binning import find_bins
 
 _BARS = 25
 _TAIL = 0.005
@@ -36,18 +38,18 @@ _NONE = np.zeros(0, np.int64)
 
 
 def aggregate(
-    rows: Rows, subgroups: Sequence[Subgroup], names: Sequence[Subgroup], is_mean: bool
+    rows: Rows, subgroups: Sequence[Subgroup], names: Sequence[Subgroup], has_spread: bool
 ) -> Aggregates:
     """The figures of the first few `subgroups`, kept under the descriptions that `names` have."""
     subgroups = subgroups[:MOST_SUBGROUPS]
-    if len(subgroups) < (1 if is_mean else 2):
+    if len(subgroups) < (1 if has_spread else 2):
         return Aggregates()
     count, own = len(subgroups), [each.conditions for each in subgroups]
     descriptions = tuple(each.conditions for each in names[:count])
-    if not is_mean:
+    if not has_spread:
         return Aggregates(descriptions, tuple(map(tuple, rows.total(_count, own, None).tolist())))
 
-    values, below = Distribution.of(*rows.sample(_outcome))
+    values, below = Ecdf.of(*rows.sample(first_outcome))
     places = below.searchsorted(_GRID * (rows.size - 1), "right") - 1
     reach = [*values[places[:2]].tolist(), *(each.mean for each in subgroups)]
     edges = _round_edges(max(min(reach), -_LARGEST), min(max(reach), _LARGEST), values[places])
@@ -80,6 +82,13 @@ def aggregate(
     return Aggregates(descriptions, shared, edges, Spread(counts[0], boxes[0]), spreads)
 
 
+def spread_in(scope: Scope, subgroup: Subgroup) -> Aggregates:
+    """What the chart of a numeric target's distribution needs, for a subgroup that no search listed."""
+    with Run() as run:
+        rows = scope.rows([scope.table.column(each.column) for each in subgroup.conditions], run)
+        return aggregate(rows, [subgroup], [subgroup], True)
+
+
 def _round_edges(low: float, high: float, typical: Floats) -> tuple[float, ...]:
     """Equal bins with round edges, and no narrower than 1 if the values are whole."""
     least = max((high - low) / _BARS, max(-low, high) * 1e-12, 1e-300)
@@ -106,16 +115,13 @@ def _rank_percentiles(ranks: Ints, shares: Floats, found: Ints) -> None:
             found[i, j] = ranks[0, cut] + int(part * (ranks[0, cut + 1] - ranks[0, cut]))
 
 
-def _outcome(partition: Partition) -> Floats:
-    return partition.outcomes[0].values
-
-
+@only_reads
 def _count(partition: Partition, descriptions: Sequence[Description], edges: Floats | None) -> Ints:
     """For each description, its rows in each of the others, and then in each bin of the target."""
     covers = np.array([partition.cover(each) for each in descriptions])
     bins = np.empty(0 if edges is None else len(partition), np.int32)
     if edges is not None:
-        find_bins(_outcome(partition), edges, bins)
+        find_bins(first_outcome(partition), edges, bins)
     table = np.zeros((len(covers), len(covers) + (0 if edges is None else len(edges) + 1)), np.int64)
     _add_counts(covers, _NONE if partition.weights is None else partition.weights, bins, table)
     return table

@@ -1,27 +1,34 @@
 """Other descriptions of nearly the same rows, so that no column gets credit that another could claim."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from standout.patterns.conditions import Condition
-from standout.patterns.subgroup import Alternative
-from standout.rows.partitions import Rows
+from standout.patterns.subgroup import Alternative, Subgroup
+from standout.rows.partitions import Partition
 from standout.search.choices import unpack
-from standout.search.counting import choice_sums, count_tables, histogram_plan
-from standout.search.space import Space
+from standout.search.counting import choice_sums
+from standout.search.encoded import Encoded
+from standout.search.statistics import load_statistics
 
 MIN_OVERLAP = 0.8
 _MOST = 3
 
 
-class Rephraser:
+def with_alternatives(subgroups: Sequence[Subgroup], encoded: Encoded) -> list[Subgroup]:
+    rephraser = _Rephraser(encoded)
+    return [replace(each, alternatives=rephraser.alternatives(each.conditions)) for each in subgroups]
+
+
+class _Rephraser:
     """Tries a condition on another column in place of each of a subgroup's own, and of them all."""
 
-    def __init__(self, space: Space, rows: Rows) -> None:
-        self.space, self.rows = space, rows
-        self.plan, self.choices = histogram_plan(space, [()]), space.families[0]
+    def __init__(self, encoded: Encoded) -> None:
+        self.encoded, self.space, self.choices = encoded, encoded.space, encoded.space.families[0]
+        self.tallies, space = load_statistics(encoded.rows, _no_terms), encoded.space
         self.columns = {axis.name: column for column, axis in enumerate(space.axes)}
         self.everyone = self._sizes(())
 
@@ -49,6 +56,10 @@ class Rephraser:
 
     def _sizes(self, conditions: Sequence[Condition]) -> tuple[NDArray[np.int64], int]:
         """The rows that meet the conditions and each choice, and those that meet the conditions."""
-        histogram = self.rows.total(count_tables, self.plan, conditions)
-        sizes = self.rows.sizes(choice_sums(histogram[None], self.space.offsets, self.choices))[0]
-        return sizes, int(self.rows.sizes(histogram[: self.space.sizes[0]]).sum())
+        histogram, rows = self.encoded.histogram(self.tallies, conditions), self.encoded.rows
+        sizes = rows.sizes(choice_sums(histogram[None], self.space.offsets, self.choices))[0]
+        return sizes, int(rows.sizes(histogram[: self.space.sizes[0]]).sum())
+
+
+def _no_terms(partition: Partition) -> NDArray[np.int8]:
+    return np.zeros((1, len(partition)), np.int8)

@@ -1,28 +1,27 @@
 """Measure found subgroups on other data."""
 
-from typing import TYPE_CHECKING, Any
+from functools import cache
+from typing import Any, Protocol
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from standout.errors import InputError, unknown
-from standout.patterns.conditions import Condition, Equals
-from standout.patterns.mask import condition_mask, mask
+from standout.patterns.conditions import Condition
+from standout.patterns.mask import mask
 from standout.patterns.parse import parse
 from standout.patterns.text import describe, value_text
-from standout.patterns.values import DAY, HOLDS, coerce, roundest, to_value
-from standout.rows.scope import kept_rows, target_column
-from standout.stats.two_sample import compare_means, compare_shares
-from standout.subgroups.model_parts import ModelParts, evaluated_target
-from standout.subgroups.models import variables
-from standout.table.column import Column, Value
+from standout.patterns.values import DAY, roundest, to_value
+from standout.present.result import Result
+from standout.rows.scope import kept_rows
+from standout.table.column import Column, Kind, Value
 from standout.table.forks import require_polars
 from standout.table.read import as_table
 from standout.table.table import Table
-
-if TYPE_CHECKING:
-    from standout.subgroups.findings import Findings
+from standout.targets.base import PartFigures
+from standout.targets.catalogue import restored
+from standout.targets.variables import target_columns
 
 PERIODS = {"year": "1y", "quarter": "1q", "month": "1mo", "week": "1w", "day": "1d", "hour": "1h"}
 # Each period serves spans of up to so many days, which gives at most about three dozen periods.
@@ -31,27 +30,30 @@ _MOST_VALUES = 100
 _PARTS = 10
 
 
+class Evaluated(Result, Protocol):
+    @property
+    def kinds(self) -> dict[str, Kind]: ...
+    def column_kinds(self) -> dict[str, Kind]: ...
+
+
 def evaluate(
-    found: "Findings", data: object, by: str | None, target: object, period: str | None
+    found: Evaluated, data: object, by: str | None, target: object, period: str | None
 ) -> pl.DataFrame:
     """A row for each subgroup and value of `by`, in that order."""
     if period is not None and period not in PERIODS:
         raise unknown("period", period, PERIODS)
     require_polars("evaluate a result")
-    about = found.target.model
-    sources = about.columns if about else [found.target.name]
-    own_target = sources if target is None and found.target.is_column else []
+    asked = restored(found.target, target)
+    own_target = found.target.columns if target is None else ()
     kinds = {name: found.kinds[name] for name in own_target if name in found.kinds}
     table = as_table(data, kinds=kinds | found.column_kinds())
-    question = evaluated_target(found.target, target) if about else None
-    outcomes = variables(table, question) if question else [_target_column(found, table, target)]
+    outcomes = target_columns(table, asked)
     within = found.options.get("within")
     conditions = _within(found, table) if within else ()
     counted, counts, _ = kept_rows(table, outcomes, found.options.get("weights"), conditions)
     if not counted.any():
         raise InputError(f"No row{f' with {within}' if within else ''} has a value of {outcomes[0].name!r}.")
-    outcome = outcomes[0].take(counted)
-    weights = np.ones(len(outcome.values)) if counts is None else counts[counted].astype(np.float64)
+    weights = np.ones(int(counted.sum())) if counts is None else counts[counted].astype(np.float64)
     grouping = None if by is None else table.column(by).take(counted)
     if period and (grouping is None or grouping.kind not in ("date", "datetime")):
         raise InputError("period applies only when `by` names a column of dates.")
@@ -59,20 +61,17 @@ def evaluate(
         (pl.Series([0]), np.zeros(len(weights), np.intp)) if grouping is None else _parts(grouping, period)
     )
 
-    by_part = question and ModelParts(
-        question, found.target, [each.take(counted) for each in outcomes], weights, parts, len(labels)
-    )
+    outcomes = [each.take(counted) for each in outcomes]
+
+    @cache
+    def by_part(value: Value | None) -> PartFigures:
+        measure = asked.remeasure(found.target, outcomes, weights.astype(np.int64), value)
+        return measure.by_part(outcomes, weights, parts, len(labels))
+
     frames = []
-    for rank, subgroup in enumerate(found, 1):
+    for rank, subgroup in enumerate(found.subgroups, 1):
         value = found.target.value if subgroup.value is None else subgroup.value
-        inside = mask(subgroup.conditions, table)[counted]
-        cells = 2 * parts + inside
-        if by_part:
-            figures = by_part.figures(inside, subgroup.direction)
-        elif found.target.kind == "mean":
-            figures = compare_means(cells, len(labels), _numbers(outcome), weights, subgroup.direction)
-        else:
-            figures = compare_shares(cells, len(labels), _hits(outcome, value), weights, subgroup.direction)
+        figures = by_part(value)(mask(subgroup.conditions, table)[counted], subgroup.direction)
         names = {
             "subgroup": rank,
             "description": subgroup.description,
@@ -100,36 +99,11 @@ def _assemble(frames: list[pl.DataFrame], labels: pl.Series, by: str | None, kin
     return rows if by is None else rows.rename({"by": f"by_{by}" if by in schema and by != "by" else by})
 
 
-def _within(found: "Findings", table: Table) -> tuple[Condition, ...]:
+def _within(found: Evaluated, table: Table) -> tuple[Condition, ...]:
     """The subgroups' own leading conditions if possible: unlike text, they know the order of levels."""
     text = found.options["within"]
-    leading = (each.conditions[: end + 1] for each in found for end in range(len(each.conditions)))
+    leading = (each.conditions[: end + 1] for each in found.subgroups for end in range(len(each.conditions)))
     return next((part for part in leading if describe(part) == text), None) or parse(text, table)
-
-
-def _target_column(found: "Findings", table: Table, target: object) -> Column:
-    if target is None and not found.target.is_column:
-        raise InputError("The target was an array, so pass its values for this data as target=.")
-    return target_column(table, found.target.name if target is None else target)
-
-
-def _numbers(outcome: Column) -> NDArray[np.float64]:
-    if outcome.kind in ("category", "ordered"):
-        raise InputError(f"The target {outcome.name!r} must hold numbers, but holds {HOLDS[outcome.kind]}.")
-    if np.isinf(outcome.values).any():
-        raise InputError(f"The target {outcome.name!r} has infinite values, so it has no mean.")
-    return outcome.values.astype(np.float64, copy=False)
-
-
-def _hits(outcome: Column, value: Value | None) -> NDArray[np.bool_]:
-    value = True if value is None else value
-    try:
-        value = coerce(outcome, value)
-    except InputError:
-        # A good month may have no faults at all. Any other misfit is an error from the mask.
-        if not outcome.coded:
-            raise
-    return condition_mask(Equals(outcome.name, value), outcome)
 
 
 def _parts(column: Column, period: str | None) -> tuple[pl.Series, NDArray[np.intp]]:

@@ -1,24 +1,22 @@
 """`find_subgroups`."""
 
-from collections.abc import Callable, Mapping, Sequence
-from itertools import chain
+from collections.abc import Callable, Mapping
 from typing import Literal
 
 from standout.execution.progress import Progress
 from standout.execution.run import Run
-from standout.patterns.subgroup import Subgroup, TargetInfo
-from standout.rows.opening import opened
-from standout.subgroups.assemble import assemble
-from standout.subgroups.discovery import Discovery, Found, merged
+from standout.patterns.subgroup import Population, Subgroup
+from standout.patterns.text import describe
+from standout.subgroups.aggregating import aggregate
+from standout.subgroups.alternatives import with_alternatives
+from standout.subgroups.discovery import discover, merged
 from standout.subgroups.findings import Findings
-from standout.subgroups.models import find_for_model, model_options
-from standout.subgroups.notes import limits_given, mean_remarks
+from standout.subgroups.notes import leak_notes, limits_given, limits_reached
 from standout.subgroups.options import Names, Options
-from standout.subgroups.prepare import Prepared, prepare_mean
-from standout.table.column import Value
-from standout.targets.averages.average import Mean
-from standout.targets.averages.leaks import leaks
-from standout.targets.models.base import Target
+from standout.subgroups.prepare import Prepared, prepare
+from standout.subgroups.question import Question, open_for
+from standout.targets.catalogue import as_target, wording_of
+from standout.targets.goals import Found
 
 
 def find_subgroups(
@@ -108,48 +106,52 @@ def find_subgroups(
     client
         A Dask client, whose workers then read and search the data: see docs/large-data.md.
     """
-    given = locals()
-    make_options = model_options if isinstance(target, Target) else Options
-    options = make_options(**{name: given[name] for name in Options.__annotations__})
-    with Run(threads, time_limit, progress) as run, opened(data, target, options, run, client) as table:
-        if isinstance(target, Target):
-            return find_for_model(table, target, value, options, run)
-        prepared, info, values = prepare_mean(table, target, value, options, run)
-        return _search(prepared, info, values, options)
+    options, asked = Options(**Options.among(locals())), as_target(target)
+    with Run(threads, time_limit, progress) as run, open_for(data, asked, options, run, client) as source:
+        return _search(prepare(Question.of(source, asked, value, options), options, run))
 
 
-def _search(
-    prepared: Prepared, info: TargetInfo, values: Sequence[Value | None], options: Options
-) -> Findings:
-    searcher = prepared.searcher
-    space, rows = searcher.space, searcher.rows
-    if len(values) == 2 and options.direction == "both":
-        values = values[-1:]  # What is high for one of two classes is low for the other.
-    goals = options.goals(rows.size, len(space.axes), len(values), info.kind != "mean")
+def _search(prepared: Prepared) -> Findings:
+    question, options, searcher = prepared.question, prepared.options, prepared.searcher
+    scope, rows, measures = question.scope, searcher.rows, question.measures
+    if len(measures) == 2 and question.direction == "both":
+        measures = measures[-1:]  # What is high for one of two classes is low for the other.
     lists: list[list[Found]] = []
     misses: list[Found] = []
     giveaways: dict[str, float] = {}
-    for each in values:
-        if lists and searcher.out_of_time():
-            break
-        mean = Mean(rows, each)
-        if not goals.is_textbook and not (lists and len(values) == 2):
-            own = leaks(space, rows, goals.min_positives > 0)
+    for target in prepared.bound(measures):
+        if not target.goals.is_textbook and not (lists and len(measures) == 2):
+            own = target.giveaways(searcher.encoded)
             # Among several classes, a leak gives away every one of them.
-            giveaways = (
-                {name: min(share, own[name]) for name, share in giveaways.items() if name in own}
-                if lists
-                else own
-            )
-        found, miss = Discovery(searcher, mean, goals, prepared.drivers, prepared.units).run()
+            giveaways = {
+                name: min(own[name], share)
+                for name, share in (giveaways if lists else own).items()
+                if name in own
+            }
+        found, miss = discover(searcher, target)
         lists.append(found)
         misses += [miss] if miss else []
-
-    subgroups = merged(lists, searcher, goals)
-    closest = max(misses, key=lambda miss: miss.rank).subgroup if misses and not subgroups else None
-    remarks = chain(
-        mean_remarks(rows, goals, prepared.units, giveaways),
-        () if subgroups or closest else limits_given(options),
+        if len(lists) < len(measures) and searcher.out_of_time():
+            break
+    subgroups = merged(lists, rows, target.goals)
+    if subgroups and options.diverse and not rows.run.stop[0]:
+        subgroups = with_alternatives(subgroups, searcher.encoded)
+    drawn = subgroups or [miss.subgroup for miss in sorted(misses, key=lambda miss: -miss.rank)[:1]]
+    whole = tuple(map(question.in_table, drawn))
+    return Findings(
+        target=question.info,
+        population=Population(rows.size, None if question.info.kind == "classes" else target.overall),
+        exact=searcher.exact,
+        subgroups=whole if subgroups else (),
+        closest_miss=whole[0] if drawn and not subgroups else None,
+        notes=[
+            *(*scope.table.notes, *scope.notes, *prepared.notes, *searcher.notes),
+            *leak_notes(giveaways),
+            *target.notes(searcher.encoded),
+            *limits_reached(rows, target.goals),
+            *(() if drawn else limits_given(options)),
+        ],
+        options=options.by_name() | {"within": describe(scope.within) if scope.within else None},
+        kinds=prepared.kinds,
+        aggregates=aggregate(rows, drawn, whole, wording_of(question.info).has_spread),
     )
-    baseline = None if info.kind == "classes" else mean.overall.mean
-    return assemble(prepared, options, info, baseline, subgroups, closest, remarks)

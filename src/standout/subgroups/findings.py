@@ -15,6 +15,8 @@ from standout.results.base import FrameColumn, MinerResult
 from standout.results.python_code import target_arguments
 from standout.subgroups.options import Options
 from standout.table.column import Kind
+from standout.targets.catalogue import wording_of
+from standout.targets.wording import Wording
 
 if TYPE_CHECKING:
     import polars as pl
@@ -76,6 +78,11 @@ class Findings(MinerResult, Sequence[Subgroup]):
                 self, subgroups=kept, aggregates=self.aggregates.only(each.conditions for each in kept)
             )
         return self.subgroups[index]
+
+    @property
+    def wording(self) -> Wording:
+        """How the target's figures are said and drawn."""
+        return wording_of(self.target)
 
     def _listings(self) -> Sequence[Listing]:
         return [listing(self)]

@@ -1,9 +1,8 @@
 """The options of a subgroup search."""
 
-import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any, cast
 
 from standout.errors import InputError, Setting, whole_number
@@ -22,12 +21,6 @@ from standout.option_table import (
     such_that,
     whole,
 )
-from standout.search.choices import MAX_DEPTH
-from standout.search.encoding import Rules
-from standout.targets.averages.filters import COVERING, filter_names
-from standout.targets.averages.formulas import Formula
-from standout.targets.averages.names import find_quality
-from standout.targets.goals import Goals
 
 Names = str | Iterable[str] | None
 
@@ -202,10 +195,6 @@ class Options(OptionTable):
             raise InputError(Setting("beam_width"), " applies to ", beam, ", not to ", given, ".")
 
     @property
-    def quality_is_named(self) -> bool:
-        return str(self.quality).casefold() != "auto"
-
-    @property
     def within_text(self) -> str | None:
         return cast(str | None, self.within)
 
@@ -222,69 +211,3 @@ class Options(OptionTable):
         return [
             name for option in (self.bins, self.ignore_values) if isinstance(option, dict) for name in option
         ]
-
-    def rules(self, size: int) -> Rules:
-        return Rules(
-            self.numeric, self.nominal, self.bins, self.ignore_values or {}, self._sizes(size)[0], self.cuts
-        )
-
-    def depth_for(self, columns: int) -> int:
-        if min(self.depth, columns) > MAX_DEPTH:
-            raise InputError(f"depth is {self.depth}, and the limit is {MAX_DEPTH}.")
-        return min(self.depth, columns)
-
-    def goals(self, size: int, columns: int, classes: int, binary: bool) -> Goals:
-        """What selection needs, for `size` rows."""
-        if self.min_positives and not binary:
-            raise InputError(
-                "min_positives counts rows with the target's value, so it does not apply to a mean."
-            )
-        if self.min_positives and size >= 2**31:
-            raise InputError("min_positives works on up to 2 billion rows.")
-        least, most = self._sizes(size)
-        quality, filters = find_quality(self.quality), filter_names(self.filters or (), binary)
-        if COVERING in filters and isinstance(quality, Formula) and (quality.extra or quality.generalises):
-            raise InputError(
-                f"The filter {COVERING!r} needs a quality of a subgroup's size and mean alone, such as "
-                f"'z' or 'wracc', and {quality.name!r} is not one."
-            )
-        return Goals(
-            k=self.k,
-            direction=self.direction,
-            quality=quality,
-            quality_is_named=self.quality_is_named,
-            min_size=min(max(least, self.min_positives or 0), size),
-            max_size=min(most, size - 1),
-            min_positives=min(self.min_positives or 0, size + 1),
-            min_quality=self.min_quality,
-            diverse=bool(self.diverse),
-            alpha=self.alpha,
-            filters=filters,
-            filter_threshold=self.filter_threshold,
-            families=self.depth_for(columns) * classes * (2 if self.direction == "both" else 1),
-        )
-
-    def _sizes(self, size: int) -> tuple[int, int]:
-        least = max(math.ceil(_rows("min_size", self.min_size, size) - 1e-9), 1)
-        if self.max_size is None:
-            return least, size
-        most = math.floor(_rows("max_size", self.max_size, size) + 1e-9)
-        if most < least:
-            raise InputError(f"max_size ({most:,} rows) is below min_size ({least:,} rows).")
-        return least, most
-
-
-def _number(option: str, given: object) -> float:
-    if not isinstance(given, Real) or isinstance(given, bool) or not math.isfinite(given):
-        raise InputError(f"{option} must be a number, not {given!r}.")
-    return float(given)
-
-
-def _rows(option: str, given: object, size: int) -> float:
-    if isinstance(given, Integral):
-        return whole_number(option, given, 0)
-    if not 0 <= _number(option, given) <= 1:
-        raise InputError(
-            f"{option} must be a whole number of rows, or a share from 0.0 to 1.0, not {given!r}."
-        )
-    return _number(option, given) * size

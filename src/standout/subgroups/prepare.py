@@ -1,114 +1,128 @@
-"""From a table and options to encoded rows that are ready to search."""
+"""From a question and its options to encoded rows that are ready to search."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from standout.errors import InputError
+from standout.errors import InputError, Message, Setting
 from standout.execution.run import Run
-from standout.patterns.subgroup import TargetInfo
-from standout.rows.partitions import Partition
-from standout.rows.scope import Scope, find_scope, is_name, target_column
+from standout.rows.scope import Scope
+from standout.rows.units import Units
 from standout.search.axis import Axis
+from standout.search.encoded import Encoded
+from standout.search.encoding import make_axis, summarised_axis
 from standout.search.methods import MAX_LISTED, Searcher
 from standout.search.space import Space
+from standout.subgroups.limits import axis_options, depth_for, goals_for
 from standout.subgroups.notes import skip_note
 from standout.subgroups.options import Options
-from standout.table.column import Column, Kind, Value
+from standout.subgroups.question import Question
+from standout.table.column import Column, Kind
+from standout.table.screening import Skip, skip_reason
 from standout.table.table import CELLS_FOR_THREADS, Table
-from standout.targets.averages.units import Units
-from standout.targets.outcome import MAX_CLASSES, read_outcome
+from standout.targets.base import BoundTarget, Measure
+from standout.targets.outcome import MAX_CLASSES
+from standout.targets.variables import is_name
 
 
 @dataclass(frozen=True)
 class Prepared:
-    scope: Scope
+    """`columns` are those of the table that are searched, and `adjust_for` the known drivers' cells."""
+
+    question: Question
+    options: Options
     searcher: Searcher
-    drivers: list[Column]
+    columns: list[Column]
+    adjust_for: list[Column]
     units: Units | None
     kinds: dict[str, Kind]
     notes: list[str]
 
+    def bound(self, measures: Sequence[Measure]) -> Iterator[BoundTarget]:
+        """Each measure on the rows, one at a time. They share the error rate."""
+        rows, searches = self.searcher.rows, self.searcher.depth * len(measures)
+        goals = goals_for(self.options, self.question.direction, rows.size, searches)
+        return (each.bind(rows, goals, self.units, self.adjust_for) for each in measures)
 
-def prepare(scope: Scope, reserved: Sequence[str], options: Options, run: Run) -> Prepared:
-    """`reserved` names the columns that the target is made from."""
-    table, size = scope.table, scope.size
-    rules, chosen = options.rules(size), options.columns is not None
-    names, skipped = candidate_columns(scope, reserved, options)
 
-    classes = _classes(scope.outcomes) if options.cuts == "entropy" else None
+def prepare(question: Question, options: Options, run: Run) -> Prepared:
+    scope, table = question.scope, question.scope.table
+    options, notes = _without_namesakes(question, options)
+    names, skipped = candidate_columns(table, question.reserved, options)
+    wanted = axis_options(options, scope.size)
+    classes = _classes(question.outcomes) if options.cuts == "entropy" else None
 
-    def examine(column: Column) -> tuple[Column, Axis | str]:
-        column = scope.cut(column)
-        reason = scope.skip_reason(column)
+    def examine(column: Column) -> Axis | Skip:
+        summary = scope.summary(column)
+        if isinstance(summary, Skip):
+            return summary
+        skip = skip_reason(replace(column, values=summary.sample), scope.height)
         # A column that the user named is searched whatever it looks like, as are the labels of counted rows.
-        is_wanted = chosen or (column.coded and size >= 2 * scope.height)
-        if reason and not (is_wanted and "looks like" in reason):
-            return column, reason
-        axis = scope.axis(column, rules, classes)
-        return column, axis if axis.choice_count else "it offers no condition under these options"
+        is_wanted = options.columns is not None or (column.coded and scope.size >= 2 * scope.height)
+        if skip and not (is_wanted and skip.is_guess):
+            return skip
+        if summary.is_exact:
+            axis = make_axis(replace(column, values=summary.values), summary.counts, wanted, classes)
+        else:
+            axis = summarised_axis(scope, column, summary, wanted)
+        return (
+            axis if axis.choice_count else Skip("it offers no condition under these options", is_guess=False)
+        )
 
     run.report("Reading columns")
-    columns, axes = [], []
+    loaded, columns, axes = table.load(names, run), [], []
     small = run.threads == 1 or len(table) * len(names) < CELLS_FOR_THREADS
-    for column, axis in run.map(examine, table.load(names, run), small=small):
+    for column, axis in zip(loaded, run.map(examine, loaded, small=small), strict=True):
         if isinstance(axis, Axis):
             columns.append(column)
             axes.append(axis)
         elif all(condition.column != column.name for condition in scope.within):
-            skipped.setdefault(axis, []).append(column.name)
-    notes = [skip_note(reason, names) for reason, names in skipped.items()]
+            skipped.setdefault(axis.reason, []).append(column.name)
+    notes += [skip_note(reason, names) for reason, names in skipped.items()]
     if not axes:
-        raise InputError(" ".join(["There is no column to search.", *notes]))
-
-    space, depth = Space(axes), options.depth_for(len(axes))
+        raise InputError("There is no column to search.", *(Message(" ", note) for note in notes))
+    space, depth = Space(axes), depth_for(options.depth, len(axes))
     if options.k > MAX_LISTED and space.descriptions(depth) > MAX_LISTED:
-        raise InputError(f"k is {options.k:,}, and the limit is {MAX_LISTED:,}.")
-    rows, units = scope.rows(columns, options.groups, run)
-    rows.each(Partition.encode, axes)
-    named = [
-        *(table.column(name) for name in reserved),
-        *(table.column(each.column) for each in scope.within),
-    ]
+        raise InputError(Setting("k"), f" is {options.k:,}, and the limit is {MAX_LISTED:,}.")
+    rows = scope.rows(columns, run)
+    units = None if options.groups is None else scope.units(rows, options.groups)
+    named = map(table.column, [*question.reserved, *(each.column for each in scope.within)])
     return Prepared(
-        scope,
-        Searcher(space, rows, depth, options.method, options.beam_width),
-        [scope.cut(table.column(name)) for name in options.adjust_for or ()],
+        question,
+        options,
+        Searcher(Encoded.of(space, rows), depth, options.method, options.beam_width),
+        columns,
+        [_cells(scope, table.column(name)) for name in options.adjust_for or ()],
         units,
         {column.name: column.kind for column in [*named, *columns]},
         notes,
     )
 
 
-def prepare_mean(
-    table: Table, target: object, value: object, options: Options, run: Run
-) -> tuple[Prepared, TargetInfo, list[Value | None]]:
-    """`prepare` for a share or a mean, with the target and the values to count in turn."""
-    scope = find_scope(table, [target_column(table, target)], options.weights, options.within_text)
-    info, values = read_outcome(scope.outcomes[0], value, is_name(target))
-    _leave_out_namesake(target, scope, options)
-    return prepare(scope, [info.name] if info.is_column else [], options, run), info, values
+def _cells(scope: Scope, column: Column) -> Column:
+    summary = scope.summary(column)
+    assert not isinstance(summary, Skip)
+    return replace(column, values=summary.sample)
 
 
-def _leave_out_namesake(target: object, scope: Scope, options: Options) -> None:
+def _without_namesakes(question: Question, options: Options) -> tuple[Options, list[str]]:
     """A series such as `frame.pay > 100` keeps its column's name, and that column would give it away."""
-    name, ignored = getattr(target, "name", None), options.ignore or []
-    if is_name(target) or name is None or options.columns is not None:
-        return
-    if str(name) in scope.table.columns and str(name) not in ignored:
-        options.ignore = [*ignored, str(name)]
-        scope.notes.append(
-            skip_note("the target has its name. To search it, list it in columns", [str(name)])
-        )
+    ignored = options.ignore or []
+    names = [getattr(each, "name", None) for each in question.target.variables if not is_name(each)]
+    names = [str(name) for name in names if name is not None and str(name) not in ignored]
+    namesakes = [name for name in names if name in question.scope.table.columns]
+    if not namesakes or options.columns is not None:
+        return options, []
+    note = skip_note("the target has its name. To search it, list it in columns", namesakes)
+    return replace(options, ignore=[*ignored, *namesakes]), [note]
 
 
 def candidate_columns(
-    scope: Scope, reserved: Sequence[str], options: Options
+    table: Table, reserved: Sequence[str], options: Options
 ) -> tuple[list[str], dict[str, list[str]]]:
     """The columns to look at, in the table's order, and those that hold nothing searchable."""
-    table = scope.table
     roles = [str(name) for name in (options.weights, options.groups) if name is not None]
     roles += options.adjust_for or []
     for name in [*(options.columns or ()), *(options.ignore or ()), *options.named_columns(), *roles]:

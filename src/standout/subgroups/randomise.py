@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from copy import deepcopy
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, overload
 
 import numpy as np
@@ -13,14 +14,19 @@ from numpy.typing import NDArray
 from standout.errors import InputError, unknown, whole_number
 from standout.execution.progress import Progress
 from standout.execution.run import Run, Workers
-from standout.rows.opening import opened
-from standout.rows.partitions import Partition, Rows
+from standout.rows.partitions import Partition, Rows, cells_of
+from standout.search.encoded import Encoded
 from standout.search.methods import Searcher
-from standout.subgroups.discovery import Discovery
+from standout.search.space import Space
+from standout.subgroups.discovery import discover
+from standout.subgroups.limits import depth_for, goals_for
 from standout.subgroups.options import Options
-from standout.subgroups.prepare import prepare_mean
-from standout.table.column import Column, Value
-from standout.targets.averages.average import Mean
+from standout.subgroups.prepare import prepare
+from standout.subgroups.question import Question, open_for
+from standout.table.column import Column
+from standout.targets.averages.names import find_quality
+from standout.targets.base import Measure
+from standout.targets.column import PlainColumn
 from standout.targets.goals import Goals
 
 MAX_RUNS = 100_000
@@ -107,47 +113,49 @@ def swap_randomise(
     runs = whole_number("runs", runs, 1, MAX_RUNS)
     if Options(alpha=alpha).alpha is None:
         raise InputError("swap_randomise needs an alpha for its threshold.")
-    options = Options(**search, k=1, diverse=False, alpha=None)
+    options, asked = Options(**search, k=1, diverse=False, alpha=None), PlainColumn(target)
     with (
         Run(threads) as run,
         Run(1, None, progress) as shown,
-        opened(data, target, options, run, client, ["swap_randomise"]) as table,
+        open_for(data, asked, options, run, client, ["swap_randomise"]) as source,
     ):
-        prepared, info, values = prepare_mean(table, target, value, options, run)
-        scope, searcher = prepared.scope, prepared.searcher
-        searcher.repeated, rows = True, searcher.rows
-        goals = options.goals(rows.size, len(searcher.space.axes), len(values), info.kind != "mean")
-        trial = _Trial(searcher, scope.outcomes[0], values, goals)
+        prepared = prepare(Question.of(source, asked, value, options), options, run)
+        question, searcher = prepared.question, replace(prepared.searcher, repeated=True)
+        goals = goals_for(options, question.direction, searcher.rows.size)
+        trial = _Shuffles(searcher.space, options, question.outcomes[0], question.measures, goals)
         random = np.random.default_rng(options.seed)
-        observed = trial.best()
+        observed = trial.best(searcher)
         if observed == -math.inf:
             raise InputError("No subgroup meets the limits on size, so there is no quality to compare.")
         if run.workers:
-            columns = [scope.cut(table.column(axis.name)) for axis in searcher.space.axes]
+            cells = [searcher.rows.gather(partial(cells_of, each.name)) for each in prepared.columns]
+            columns = [replace(each, values=own) for each, own in zip(prepared.columns, cells, strict=True)]
             qualities = trial.spread(columns, random, runs, run.workers, shown)
         else:
-            qualities = trial.shuffled(random, runs, shown)
-    return NullDistribution(tuple(qualities), observed, goals.quality.name, alpha)
+            qualities = trial.shuffled(searcher, random, runs, shown)
+    return NullDistribution(tuple(qualities), observed, find_quality(options.quality).name, alpha)
 
 
 @dataclass(frozen=True)
-class _Trial:
-    searcher: Searcher
+class _Shuffles:
+    """A search without its rows, so that it can travel to workers."""
+
+    space: Space
+    options: Options
     outcome: Column
-    values: Sequence[Value | None]
+    measures: Sequence[Measure]
     goals: Goals
 
-    def best(self) -> float:
-        searcher = self.searcher
-        lists = (Discovery(searcher, Mean(searcher.rows, each), self.goals).run()[0] for each in self.values)
+    def best(self, searcher: Searcher) -> float:
+        lists = (discover(searcher, each.bind(searcher.rows, self.goals))[0] for each in self.measures)
         return max((found[0].subgroup.quality for found in lists if found), default=-math.inf)
 
-    def shuffled(self, random: np.random.Generator, runs: int, shown: Run) -> list[float]:
-        rows, qualities = self.searcher.rows, []
+    def shuffled(self, searcher: Searcher, random: np.random.Generator, runs: int, shown: Run) -> list[float]:
+        rows, qualities = searcher.rows, []
         for done in range(runs):
             shown.report("Shuffling", done / runs)
             rows.each(_shuffle, self.outcome, random.permutation(rows.height))
-            qualities.append(self.best())
+            qualities.append(self.best(searcher))
         return qualities
 
     def spread(
@@ -165,22 +173,22 @@ class _Trial:
         def tick() -> None:
             shown.report("Shuffling", len(found) * step / runs)
 
-        bare = replace(self, searcher=replace(self.searcher, rows=None))  # type: ignore[arg-type]
         found: dict[int, list[float]] = {}
-        with closing(workers.spread(_shuffled_on_worker, (bare, columns), shares(), tick)) as results:
+        with closing(workers.spread(_shuffled_on_worker, (self, columns), shares(), tick)) as results:
             found.update(results)
         return [quality for place in sorted(found) for quality in found[place]]
 
 
 def _shuffled_on_worker(
-    job: tuple[_Trial, list[Column]], share: tuple[np.random.Generator, int], run: Run
+    job: tuple[_Shuffles, list[Column]], share: tuple[np.random.Generator, int], run: Run
 ) -> list[float]:
     trial, columns = job
-    rows = Rows(columns, [trial.outcome], None, run)
-    rows.each(Partition.encode, trial.searcher.space.axes)
-    searcher = replace(trial.searcher, rows=rows, space=deepcopy(trial.searcher.space))
-    return replace(trial, searcher=searcher).shuffled(*share, run)
+    encoded = Encoded.of(deepcopy(trial.space), Rows.of(columns, [trial.outcome], None, run))
+    depth, options = depth_for(trial.options.depth, len(columns)), trial.options
+    return trial.shuffled(
+        Searcher(encoded, depth, options.method, options.beam_width, repeated=True), *share, run
+    )
 
 
 def _shuffle(partition: Partition, outcome: Column, order: NDArray[np.int64]) -> None:
-    partition.outcomes = [outcome.take(order[partition.start : partition.start + len(partition)])]
+    partition.replace_outcomes([outcome.take(order[partition.span])])

@@ -6,53 +6,51 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 from standout.search.polish import Draft, Polisher
+from standout.stats.calibration import OFF_GRID_SHARE
 from standout.stats.significance import log_tail
-from standout.targets.averages.judge import Judge, Verdict
+from standout.targets.base import Deviates, SignificanceTest
 from standout.targets.goals import Goals, Pick
-
-# Of the error rate, this much goes to descriptions with cuts off the grid.
-_TUNED_SHARE = 0.03
 
 
 class Trial(NamedTuple):
     """`cost` is that of the description first tested, and `needed` the deviate that covers it."""
 
     draft: Draft
-    verdict: Verdict
+    deviates: Deviates
     cost: float
     needed: float
 
     @property
     def passes(self) -> bool:
-        return self.verdict.adds > self.needed
+        return self.deviates.adds > self.needed
 
     @property
     def stands_out(self) -> bool:
-        return self.verdict.stands_out > self.needed
+        return self.deviates.stands_out > self.needed
 
 
 @dataclass(frozen=True)
-class Court:
+class Examiner:
     polisher: Polisher
-    judge: Judge
+    significance: SignificanceTest
     goals: Goals
 
     def trial(self, draft: Draft) -> Trial:
         """Test a description from the grid. One that the grid may blur gets a second, dearer try."""
-        first = self._tried(draft, draft.cost - math.log(1 - _TUNED_SHARE))
+        first = self._tried(draft, draft.cost - math.log(1 - OFF_GRID_SHARE))
         if first.passes or (tuned := self.polisher.tuned(draft)) == draft:
             return first
         second = self.off_the_grid(tuned)
         return second if second.passes else first
 
     def off_the_grid(self, draft: Draft) -> Trial:
-        return self._tried(draft, draft.cost + self.polisher.tuning_cost(draft) - math.log(_TUNED_SHARE))
+        return self._tried(draft, draft.cost + self.polisher.tuning_cost(draft) - math.log(OFF_GRID_SHARE))
 
     def tuned(self, trial: Trial, prunes: bool) -> Trial:
         """Tuning looks at the data again, so it cannot raise the evidence."""
         polisher = self.polisher
         better = polisher.tuned(trial.draft)
-        better = polisher.rivalled(better) if prunes else better
+        better = polisher.with_best_columns(better) if prunes else better
         if prunes and better != trial.draft and (shorter := polisher.pruned(better)) != better:
             better = polisher.tuned(shorter)
         if better == trial.draft:
@@ -65,7 +63,7 @@ class Court:
 
         If it cannot do without one, it does not count as standing out.
         """
-        extremity = self.judge.extremity
+        extremity = self.significance.extremity
         while looser := list(self.polisher.looser(trial.draft)):
             most, wider = max(
                 ((extremity(each.conditions), each) for each in looser), key=lambda pair: pair[0]
@@ -74,7 +72,7 @@ class Court:
                 break
             own = self._instead(trial, wider)
             if not own.passes or self.polisher.rank(wider) == -math.inf:
-                return trial._replace(verdict=trial.verdict._replace(stands_out=0.0))
+                return trial._replace(deviates=trial.deviates._replace(stands_out=0.0))
             trial = own
         return trial
 
@@ -82,7 +80,7 @@ class Court:
         conditions, rank = trial.draft.shown(self.polisher.space), self.polisher.rank(trial.draft)
         if self.goals.alpha is None:
             return Pick(conditions, rank)
-        z = min(trial.verdict.adds, trial.verdict.stands_out)
+        z = min(trial.deviates.adds, trial.deviates.stands_out)
         return Pick(conditions, rank, self.goals.p_value(log_tail(z), trial.cost), z, trial.needed)
 
     def miss(self, trial: Trial) -> Pick:
@@ -90,8 +88,8 @@ class Court:
         return self.pick(trial._replace(draft=self.polisher.tuned(trial.draft)))
 
     def _instead(self, trial: Trial, draft: Draft) -> Trial:
-        own = self.judge.test(draft.conditions)
-        return trial._replace(draft=draft, verdict=own._replace(adds=min(own.adds, trial.verdict.adds)))
+        own = self.significance.test(draft.conditions)
+        return trial._replace(draft=draft, deviates=own._replace(adds=min(own.adds, trial.deviates.adds)))
 
     def _tried(self, draft: Draft, cost: float) -> Trial:
         needed = 1e-3
@@ -102,4 +100,4 @@ class Court:
                 if log_chance > -700
                 else math.sqrt(-2 * log_chance)
             )
-        return Trial(draft, self.judge.test(draft.conditions), cost, needed)
+        return Trial(draft, self.significance.test(draft.conditions), cost, needed)

@@ -1,12 +1,21 @@
 """Tell the columns that are not worth searching. No answer depends on the order of the rows."""
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 
 from standout.table.column import Column
 
-_IDENTIFIER = "it looks like an identifier"
+
+class Skip(NamedTuple):
+    """Why a column is left out. A user who names the column overrules a guess."""
+
+    reason: str
+    is_guess: bool = True
+
+
+_IDENTIFIER = Skip("it looks like an identifier")
 _PROBED_CELLS = 8
 # In a smaller table, honest data is often all different, or runs 1, 2, 3.
 _ROWS_TO_JUDGE_TEXT = 20
@@ -20,16 +29,16 @@ _VARIABLE_NAMES = ("t", "x", "y", "z")
 _FIRST_YEAR, _LAST_YEAR = 1500, 2100
 
 
-def skip_reason(column: Column, rows: int | None = None) -> str | None:
+def skip_reason(column: Column, rows: int | None = None) -> Skip | None:
     """Why a column should not be searched, or None if it should. It may be a sample of so many `rows`."""
     values, rows = column.values, rows or len(column.values)
     probe = values[:_PROBED_CELLS].tolist()
     present = {cell for cell in probe if cell == cell}
     if len(present) < 2:
         if (missing := column.missing()).all():
-            return "it is empty"
+            return Skip("it is empty", is_guess=False)
         if not missing[0] and (values == values[0]).all():
-            return "it is constant"
+            return Skip("it is constant", is_guess=False)
     if column.kind == "category":
         return _text_reason(column) if len(column.levels) >= 0.7 * rows else None
     if column.kind == "number" and len(present) == len(probe) and all(cell % 1 == 0 for cell in present):
@@ -37,7 +46,7 @@ def skip_reason(column: Column, rows: int | None = None) -> str | None:
     return None
 
 
-def _text_reason(column: Column) -> str | None:
+def _text_reason(column: Column) -> Skip | None:
     """Most rows have a level of their own, and no level is common enough to make a subgroup."""
     rows = len(column.values)
     if rows < _ROWS_TO_JUDGE_TEXT:
@@ -48,9 +57,9 @@ def _text_reason(column: Column) -> str | None:
         return None
     probed = [str(column.levels[code]) for code in used[:: len(used) // 32 + 1].tolist()]
     if all(map(_DATE.match, probed)):
-        return "it looks like dates held as text, which read_table(data, types=...) turns into dates"
+        return Skip("it looks like dates held as text, which read_table(data, types=...) turns into dates")
     words = [len(text.split()) for text in probed]
-    return "it looks like free text" if sum(words) >= _WORDS_OF_FREE_TEXT * len(words) else _IDENTIFIER
+    return Skip("it looks like free text") if sum(words) >= _WORDS_OF_FREE_TEXT * len(words) else _IDENTIFIER
 
 
 def _numbers_rows(column: Column, rows: int) -> bool:

@@ -7,27 +7,60 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from standout.errors import Message, Setting
 from standout.execution.arrays import Floats
+from standout.patterns.subgroup import Sides, TargetInfo
 from standout.stats.wilson import wilson
 from standout.table.column import Column, Value
-from standout.targets.models.base import Estimate, Groups, Model, Statistic, Target, Weights
+from standout.targets.base import Weights
+from standout.targets.models.base import Estimate, Groups, Model, Statistic
+from standout.targets.models.numbers import Variable, counted, named, number, require_varying
 from standout.targets.models.pairs import Moments
-from standout.targets.models.variables import Variable, counted, named, number, require_varying
+from standout.targets.models.target import ModelTarget
 from standout.targets.outcome import numbers
 from standout.targets.regression import Slope
+from standout.targets.wording import (
+    Curves,
+    Points,
+    Wording,
+    Writer,
+)
 
 _SEARCH_BINS, _MOST_EXACT_BINS = 12, 32
 _TEST_CELLS, _FEWEST_TEST_BINS = 100_000, 256
 _CURVE = np.linspace(0, 1, 21) ** 2
 
 
+def _roc_curves(target: TargetInfo, fit: Sides, write: Writer) -> Curves:
+    def curve(side: Sequence[float]) -> Points:
+        return [(0, 0), *zip(side[: len(side) // 2], side[len(side) // 2 :], strict=True)]
+
+    return Curves(
+        "The ROC curve, inside and outside",
+        "A curve nearer the upper left corner ranks better.",
+        ("False positive rate", "True positive rate"),
+        curve(fit.inside),
+        curve(fit.outside),
+        domain=(0, 1),
+    )
+
+
 @dataclass(frozen=True, eq=False)
-class AUC(Target):
+class AUC(ModelTarget):
     """The chance that a positive row has a higher `score` than a negative one, with a tie counting half."""
 
     label: object
     score: object
     counts_value = True
+    streams = False
+    wording = Wording(
+        "AUC",
+        "The chance that a positive outranks a negative in those rows. 0.5 is no better than chance.",
+        "How well a score ranks (AUC)",
+        ("Label", "Score"),
+        decimals=3,
+        draw=_roc_curves,
+    )
 
     def model(self, columns: Sequence[Column], weights: Weights, value: object) -> Model:
         label, score = columns
@@ -57,6 +90,14 @@ class Area(Statistic):
         self.normal = np.log(ranks / (1 - ranks)) / 1.8
         self.sums_are_exact = len(self.starts) <= _MOST_EXACT_BINS
         self.bins = len(self.starts) if self.sums_are_exact else _SEARCH_BINS
+
+    def advice(self, direction: str) -> list[str]:
+        note = Message(
+            "This looks for where the score ranks better. For where it ranks badly, use ",
+            Setting("direction", "low"),
+            ".",
+        )
+        return [note] if direction == "high" else []
 
     @property
     def proxy(self) -> Model:
@@ -141,8 +182,8 @@ class Separation(Slope):
         gap /= np.sqrt(np.maximum(moments.yy - gap * moments.xy, 0.01) / (moments.size - 2))
         return Estimate(gap, 1 / moments.xx + gap**2 / (2 * moments.size), moments.xx)
 
-    def background(self, data: Floats, stratum: Groups, sums: Floats) -> Sequence[Floats]:
-        (level,) = super().background(data, stratum, sums)
+    def baselines(self, data: Floats, stratum: Groups, sums: Floats) -> Sequence[Floats]:
+        (level,) = super().baselines(data, stratum, sums)
         return level, np.abs(level)
 
     def recentred(self, data: Floats, stratum: Groups, sums: Floats) -> Floats:
@@ -150,14 +191,14 @@ class Separation(Slope):
         label, score = moments.centred(data, stratum)
         return np.array([label, score / moments.line()[1][stratum]])
 
-    def tamed(self, data: Floats, cell: Groups, sums: Floats) -> Floats:
+    def winsorised(self, data: Floats, region: Groups, sums: Floats) -> Floats:
         return data
 
-    def levelled(self, data: Floats, cell: Groups, sums: Floats) -> Sequence[Floats]:
+    def levelled_terms(self, data: Floats, region: Groups, sums: Floats) -> Sequence[Floats]:
         moments = Moments.of(sums)
-        (label, score), (gap, spread) = moments.centred(data, cell), moments.line()
+        (label, score), (gap, spread) = moments.centred(data, region), moments.line()
         common = np.average(gap / spread, weights=np.nan_to_num(moments.xx) + 1e-12)
-        return self.terms((label, (score - gap[cell] * label) / spread[cell] + common * label))
+        return self.terms((label, (score - gap[region] * label) / spread[region] + common * label))
 
 
 def _halves(sums: Floats) -> Floats:

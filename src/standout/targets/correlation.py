@@ -1,30 +1,63 @@
 """Where two numbers move together differently."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from standout.execution.arrays import Floats
+from standout.patterns.subgroup import Sides, TargetInfo
+from standout.stats.calibration import WINSORISED_DEVIATIONS
 from standout.table.column import Column
-from standout.targets.models.base import CLIP, Estimate, Groups, Model, Target, Weights
-from standout.targets.models.pairs import Moments, Pair
-from standout.targets.models.variables import number
+from standout.targets.base import Weights
+from standout.targets.models.base import Estimate, Groups, Model
+from standout.targets.models.numbers import number
+from standout.targets.models.pairs import USUAL_REACH, Moments, Pair
+from standout.targets.models.target import ModelTarget
+from standout.targets.wording import (
+    Curves,
+    Points,
+    Wording,
+    Writer,
+)
 
 _NEARLY_ONE = 1 - 1e-10
 
 
+def _ellipses(target: TargetInfo, fit: Sides, write: Writer) -> Curves:
+    def ellipse(side: Sequence[float]) -> Points:
+        x, y, spread_x, spread_y, r = side
+        lag, angles = math.acos(max(min(r, 1), -1)), (step * math.pi / 30 for step in range(61))
+        return [
+            (x + USUAL_REACH * spread_x * math.cos(at), y + USUAL_REACH * spread_y * math.cos(at + lag))
+            for at in angles
+        ]
+
+    remark = "Each ellipse holds most of its rows. A thinner one is more correlated."
+    return Curves("Where the rows lie", remark, target.columns, ellipse(fit.inside), ellipse(fit.outside))
+
+
 @dataclass(frozen=True, eq=False)
-class Correlation(Target):
+class Correlation(ModelTarget):
     """Pearson's correlation of `x` and `y`."""
 
     x: object
     y: object
 
+    wording = Wording(
+        "r",
+        "Pearson's correlation in those rows, from -1 to 1.",
+        "A correlation",
+        ("First number", "Second number"),
+        decimals=3,
+        draw=_ellipses,
+    )
+
     def model(self, columns: Sequence[Column], weights: Weights, value: object) -> Model:
         x, y = number(columns[0], "x"), number(columns[1], "y")
         model = Pearson(x, y, f"correlation of {x.name} and {y.name}")
-        model.is_tested_tamed = not (x.is_flag or y.is_flag)
+        model.is_tested_winsorised = not (x.is_flag or y.is_flag)
         return model
 
 
@@ -50,20 +83,24 @@ class Pearson(Pair):
         left = np.maximum(size - 1 - major, 1e-3) / np.maximum(size - 1 - minor, 1e-3)
         return -0.5 * np.log(left), (0.5 + (major + minor) / 4) / size
 
-    def background(self, data: Floats, stratum: Groups, sums: Floats) -> Sequence[Floats]:
-        levels = np.clip(Moments.of(sums).whitened(data, stratum), -CLIP, CLIP)
+    def baselines(self, data: Floats, stratum: Groups, sums: Floats) -> Sequence[Floats]:
+        levels = np.clip(
+            Moments.of(sums).whitened(data, stratum), -WINSORISED_DEVIATIONS, WINSORISED_DEVIATIONS
+        )
         return [*levels, *np.abs(levels)]
 
     def recentred(self, data: Floats, stratum: Groups, sums: Floats) -> Floats:
         x, rest, r = _whitened(data, stratum, sums)
         return np.array([x, r * x + np.sqrt(1 - r * r) * rest])
 
-    def tamed(self, data: Floats, cell: Groups, sums: Floats) -> Floats:
-        x, rest, r = _whitened(data, cell, sums)
-        return np.array([x, r * x + np.sqrt(1 - r * r) * rest]) * (CLIP / np.maximum(np.hypot(x, rest), CLIP))
+    def winsorised(self, data: Floats, region: Groups, sums: Floats) -> Floats:
+        x, rest, r = _whitened(data, region, sums)
+        return np.array([x, r * x + np.sqrt(1 - r * r) * rest]) * (
+            WINSORISED_DEVIATIONS / np.maximum(np.hypot(x, rest), WINSORISED_DEVIATIONS)
+        )
 
-    def levelled(self, data: Floats, cell: Groups, sums: Floats) -> Sequence[Floats]:
-        x, rest, _ = _whitened(data, cell, sums)
+    def levelled_terms(self, data: Floats, region: Groups, sums: Floats) -> Sequence[Floats]:
+        x, rest, _ = _whitened(data, region, sums)
         common = np.nan_to_num(_r(Moments.of(sums))) @ sums[0] / sums[0].sum()
         return self.terms((x, common * x + np.sqrt(1 - common**2) * rest))
 

@@ -8,19 +8,40 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from standout import figures
 from standout.errors import InputError, whole_number
 from standout.execution.arrays import Floats
+from standout.patterns.subgroup import Sides, TargetInfo
 from standout.patterns.text import value_text
 from standout.patterns.values import roundest, to_value
 from standout.table.column import Column, Value
-from standout.targets.models.base import Groups, Model, Profile, Target, Weights
-from standout.targets.models.variables import require_varying
+from standout.targets.base import Weights
+from standout.targets.models.base import Groups, Model, Profile
+from standout.targets.models.numbers import require_varying
+from standout.targets.models.target import ModelTarget
+from standout.targets.wording import (
+    DistanceWording,
+    Dots,
+    Writer,
+    written,
+)
 
 MAX_CLASSES = 60
 
 
+def _largest_gap(target: TargetInfo, fit: Sides) -> str:
+    at = int(np.subtract(fit.inside, fit.outside).argmax())
+    inside, outside = figures.percent(fit.inside[at]), figures.percent(fit.outside[at])
+    return f"{inside} are {target.labels[at]}, against {outside}"
+
+
+def _shares(target: TargetInfo, fit: Sides, write: Writer) -> Dots:
+    title = f"The {target.name}, inside and outside"
+    return Dots(title, "Share of its rows", target.labels, fit, written(fit, figures.percent), "~%")
+
+
 @dataclass(frozen=True, eq=False)
-class Distribution(Target):
+class Distribution(ModelTarget):
     """The Hellinger distance of a column's distribution from that in all rows.
 
     A number is cut into `bins` equally frequent bins first.
@@ -28,6 +49,16 @@ class Distribution(Target):
 
     column: object
     bins: int = 10
+
+    wording = DistanceWording(
+        "Hellinger",
+        "The distance from the distribution in all rows: 0 if equal, 1 if disjoint.",
+        "A whole distribution",
+        ("Column",),
+        decimals=3,
+        draw=_shares,
+        largest=_largest_gap,
+    )
 
     def model(self, columns: Sequence[Column], weights: Weights, value: object) -> Model:
         require_varying(columns[0], "target")
@@ -72,9 +103,9 @@ class Shares(Profile):
         counts = np.bincount(data[0].astype(np.intp) * count + group, weights, (self.freedom + 1) * count)
         return np.vstack([np.bincount(group, weights, count), counts.reshape(-1, count)], dtype=np.float64)
 
-    def levelled(self, data: Floats, cell: Groups, sums: Floats) -> Sequence[Floats]:
+    def levelled_terms(self, data: Floats, region: Groups, sums: Floats) -> Sequence[Floats]:
         shifts = sums[1:].sum(axis=1, keepdims=True) / sums[0].sum() - sums[1:] / sums[0]
-        return [term + shift[cell] for term, shift in zip(self.terms(data), shifts, strict=True)]
+        return [term + shift[region] for term, shift in zip(self.terms(data), shifts, strict=True)]
 
     def statistic(self, sums: Floats, whole: Floats) -> Floats:
         gaps = np.sqrt(np.maximum(sums[1:], 0) / sums[0]) - np.sqrt(whole[1:] / whole[0])

@@ -6,21 +6,39 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from standout import figures
 from standout.errors import InputError
 from standout.execution.arrays import Floats
+from standout.patterns.subgroup import Sides, TargetInfo
 from standout.patterns.text import value_text
 from standout.patterns.values import to_value
 from standout.table.column import Column, Value
-from standout.targets.models.base import Model, Target, Weights
-from standout.targets.models.variables import Variable, counted, named, number
+from standout.targets.base import Weights
+from standout.targets.models.base import Model
+from standout.targets.models.numbers import Variable, counted, named, number
+from standout.targets.models.target import ModelTarget
 from standout.targets.regression import Slope
+from standout.targets.wording import (
+    Dots,
+    Wording,
+    Writer,
+    counted_text,
+    written,
+)
 
 _CONTROLS = {"control", "controls", "ctrl", "placebo", "sham", "untreated", "baseline", "holdout"}
 _HINTS = {"standard", "usual", "original", "old", "before", "without", "none", "non", "not", "no", "false"}
 
 
+def _arms(target: TargetInfo, fit: Sides, write: Writer) -> Dots:
+    write = figures.amounts(fit.outside[0], [*fit.inside, *fit.outside])
+    labels = [f"{target.columns[1]} = {arm}" for arm in target.labels]
+    axis = f"{'Mean of' if target.value is None else 'Share with'} {counted_text(target)}"
+    return Dots("Each arm, inside and outside", axis, labels, fit, written(fit, write), from_zero=False)
+
+
 @dataclass(frozen=True, eq=False)
-class Effect(Target):
+class Effect(ModelTarget):
     """The mean `outcome` of the treated rows, less that of the others.
 
     `treated` is a value of `treatment`. Of two arms it is by default the one not called control, placebo,
@@ -31,6 +49,13 @@ class Effect(Target):
     treatment: object
     treated: object = None
     counts_value = True
+    wording = Wording(
+        "effect",
+        "The mean outcome of the treated, less that of the others, in those rows.",
+        "A treatment's effect",
+        ("Outcome", "Treatment"),
+        draw=_arms,
+    )
 
     def model(self, columns: Sequence[Column], weights: Weights, value: object) -> Model:
         outcome, treatment = columns

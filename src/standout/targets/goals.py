@@ -2,28 +2,28 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from standout.patterns.conditions import Condition
-from standout.targets.averages.qualities import Quality
+from standout.patterns.subgroup import Subgroup
 
 
 @dataclass(frozen=True, kw_only=True)
 class Goals:
-    """The options that selection reads, checked, with sizes in rows."""
+    """The options that decide which subgroups are listed, with sizes in rows. The target reads `quality`."""
 
-    k: int
-    direction: str
-    quality: Quality
-    quality_is_named: bool
-    min_size: int
     max_size: int
-    min_positives: int
-    min_quality: float | None
-    diverse: bool
-    alpha: float | None
-    filters: tuple[str, ...]
-    filter_threshold: float
-    families: int  # The error rate is shared among this many lengths, directions and classes.
+    min_size: int = 1
+    k: int = 1
+    direction: str = "high"
+    quality: object = "auto"
+    min_positives: int = 0
+    min_quality: float | None = None
+    diverse: bool = True
+    alpha: float | None = 0.05
+    filters: tuple[str, ...] = ()
+    filter_threshold: float = 0.0
+    families: int = 1  # The error rate is shared among this many lengths, directions and classes.
 
     @property
     def sign(self) -> int:
@@ -32,6 +32,10 @@ class Goals:
     @property
     def is_textbook(self) -> bool:
         return not self.diverse and self.alpha is None
+
+    @property
+    def quality_is_named(self) -> bool:
+        return str(self.quality).casefold() != "auto"
 
     def is_good_enough(self, quality: float) -> bool:
         least = self.min_quality
@@ -47,7 +51,7 @@ class Pick:
     """A chosen description. `z` is its test's deviate, and `needed_z` the one that it had to reach."""
 
     conditions: tuple[Condition, ...]
-    rank: float
+    rank: float = 0.0
     p_value: float | None = None
     z: float = math.nan
     needed_z: float = math.nan
@@ -57,3 +61,10 @@ class Pick:
 class Selection:
     picks: list[Pick] = field(default_factory=list)
     closest_miss: Pick | None = None
+
+
+class Found(NamedTuple):
+    """A measured pick. The lists of several classes are merged by `rank`."""
+
+    subgroup: Subgroup
+    rank: float

@@ -1,39 +1,58 @@
 """Where the averages of several numbers differ, taken together."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from standout.errors import InputError
+from standout import figures
 from standout.execution.arrays import Floats
+from standout.patterns.subgroup import Sides, TargetInfo
+from standout.stats.calibration import WINSORISED_DEVIATIONS
 from standout.table.column import Column
-from standout.targets.models.base import CLIP, Groups, Model, Profile, Target, Weights
-from standout.targets.models.variables import number
+from standout.targets.base import Weights
+from standout.targets.models.base import Groups, Model, Profile
+from standout.targets.models.numbers import number
+from standout.targets.models.target import ManyColumns
+from standout.targets.wording import (
+    DistanceWording,
+    Dots,
+    Writer,
+)
 
-MAX_COLUMNS = 60
+
+def _side_by_side(one: float, other: float) -> tuple[str, str]:
+    """Two numbers with the digits that the larger needs, and enough to tell them apart."""
+    write = figures.amounts(max(one, other, key=abs), [one, other])
+    return write(one), write(other)
 
 
-@dataclass(frozen=True, eq=False, init=False)
-class Means(Target):
+def _largest_gap(target: TargetInfo, fit: Sides) -> str:
+    at = int(np.abs(np.subtract(fit.inside, fit.outside)[len(target.labels) :]).argmax())
+    inside, outside = _side_by_side(fit.inside[at], fit.outside[at])
+    return f"the average {target.labels[at]} is {inside}, against {outside}"
+
+
+def _means(target: TargetInfo, fit: Sides, write: Writer) -> Dots:
+    count = len(target.labels)
+    texts = list(zip(*map(_side_by_side, fit.inside[:count], fit.outside), strict=True))
+    places = Sides(fit.inside[count:], fit.outside[count:])
+    axis = "Standard deviations from the overall mean"
+    return Dots("Each mean, inside and outside", axis, target.labels, places, texts)
+
+
+class Means(ManyColumns):
     """The Mahalanobis distance of several columns' means from those in all rows."""
 
-    columns: tuple[object, ...]
-
-    def __init__(self, *columns: object) -> None:
-        if len(columns) == 1 and isinstance(columns[0], list | tuple):
-            columns = tuple(columns[0])
-        if not 2 <= len(columns) <= MAX_COLUMNS:
-            raise InputError(f"Means takes from 2 to {MAX_COLUMNS} columns, not {len(columns)}.")
-        object.__setattr__(self, "columns", columns)
-
-    @property
-    def variables(self) -> tuple[object, ...]:
-        return self.columns
-
-    @property
-    def roles(self) -> list[str]:
-        return [f"column{place}" for place in range(1, len(self.columns) + 1)]
+    streams = False
+    wording = DistanceWording(
+        "distance",
+        "The distance from the means in all rows, in standard deviations (Mahalanobis).",
+        "Several means at once",
+        ("Number",),
+        draw=_means,
+        largest=_largest_gap,
+        verb="differ",
+    )
 
     def model(self, columns: Sequence[Column], weights: Weights, value: object) -> Model:
         return Centroid(columns, weights)
@@ -61,15 +80,15 @@ class Centroid(Profile):
     def terms(self, data: Floats) -> Sequence[Floats]:
         return [*data, np.einsum("ij,ij->j", data, data)]
 
-    def tamed(self, data: Floats, cell: Groups, sums: Floats) -> Floats:
+    def winsorised(self, data: Floats, region: Groups, sums: Floats) -> Floats:
         means = sums[1:-1] / sums[0]
         variances, axes = np.linalg.eigh(np.eye(self.freedom) - means @ sums[1:-1].T / sums[0].sum())
-        data = (axes / np.sqrt(np.maximum(variances, 1e-9))).T @ (data - means[:, cell])
-        most = CLIP + np.sqrt(self.freedom) - 1
+        data = (axes / np.sqrt(np.maximum(variances, 1e-9))).T @ (data - means[:, region])
+        most = WINSORISED_DEVIATIONS + np.sqrt(self.freedom) - 1
         return np.asarray(data * (most / np.maximum(np.linalg.norm(data, axis=0), most)))
 
-    def levelled(self, data: Floats, cell: Groups, sums: Floats) -> Sequence[Floats]:
-        return self.terms(data - (sums[1:-1] / sums[0])[:, cell])
+    def levelled_terms(self, data: Floats, region: Groups, sums: Floats) -> Sequence[Floats]:
+        return self.terms(data - (sums[1:-1] / sums[0])[:, region])
 
     def statistic(self, sums: Floats, whole: Floats) -> Floats:
         gaps = sums[1:-1] / sums[0] - whole[1:-1] / whole[0]
@@ -84,9 +103,9 @@ class Centroid(Profile):
         return self.as_normal(self.chi2(inside, outside, whole) / variance)
 
     def contrast(self, inside: Floats, outside: Floats) -> tuple[None, Floats]:
-        cells = inside + outside
-        means = cells[1:-1] / cells[0]
-        within = (1 + 1e-9) * np.eye(self.freedom) - means @ cells[1:-1].T / cells[0].sum()
+        regions = inside + outside
+        means = regions[1:-1] / regions[0]
+        within = (1 + 1e-9) * np.eye(self.freedom) - means @ regions[1:-1].T / regions[0].sum()
         return None, np.asarray(np.linalg.solve(within, inside[1:-1].sum(axis=1) - means @ inside[0]), float)
 
     def figures(self, sums: Floats) -> Sequence[float]:

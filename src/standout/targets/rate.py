@@ -6,20 +6,53 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from standout import figures
 from standout.execution.arrays import Floats
+from standout.patterns.subgroup import Sides, TargetInfo
 from standout.table.column import Column
-from standout.targets.models.base import Estimate, Groups, Model, Target, Weights
+from standout.targets.base import Weights
+from standout.targets.models.base import Estimate, Groups, Model
+from standout.targets.models.numbers import number
 from standout.targets.models.pairs import Pair
-from standout.targets.models.variables import number
+from standout.targets.models.target import ModelTarget
+from standout.targets.wording import (
+    Dots,
+    Wording,
+    Writer,
+    capitalised,
+    counted_text,
+    written,
+)
+
+
+def _rates(target: TargetInfo, fit: Sides, write: Writer) -> Dots:
+    sides = fit.inside, fit.outside
+    rates = Sides(*((events / exposure,) for events, exposure in sides))
+    inside, outside = (f"{events:,.10g} in {figures.short(exposure)}" for events, exposure in sides)
+    return Dots(
+        "The rate, inside and outside",
+        capitalised(target.name),
+        [counted_text(target)],
+        rates,
+        written(rates, write),
+        remark=f"The dot is the subgroup ({inside}), and the ring all the other rows ({outside}).",
+    )
 
 
 @dataclass(frozen=True, eq=False)
-class Rate(Target):
+class Rate(ModelTarget):
     """The sum of `events` over the sum of `exposure`. An exposure that is a duration is read in days."""
 
     events: object
     exposure: object
     counts_value = True
+    wording = Wording(
+        "rate",
+        "The events in those rows, divided by their exposure.",
+        "A rate of events",
+        ("Events", "Exposure"),
+        draw=_rates,
+    )
 
     def model(self, columns: Sequence[Column], weights: Weights, value: object) -> Model:
         events = number(columns[0], "events", value, centred=False)
@@ -61,9 +94,9 @@ class Ratio(Pair):
         residuals = events - (sums[1] / sums[2])[group] * exposure
         return residuals / np.maximum(total - exposure, 1e-6 * total), exposure / total
 
-    def levelled(self, data: Floats, cell: Groups, sums: Floats) -> Sequence[Floats]:
-        """The events, with the number that the cell's rate predicts as the exposure."""
-        return self.terms((data[0], data[1] * np.nan_to_num(sums[1] / sums[2], posinf=0)[cell]))
+    def levelled_terms(self, data: Floats, region: Groups, sums: Floats) -> Sequence[Floats]:
+        """The events, with the number that the region's rate predicts as the exposure."""
+        return self.terms((data[0], data[1] * np.nan_to_num(sums[1] / sums[2], posinf=0)[region]))
 
     def figures(self, sums: Floats) -> Sequence[float]:
         """The events and the exposure."""

@@ -6,23 +6,50 @@ from dataclasses import dataclass
 import numpy as np
 
 from standout.execution.arrays import Floats
+from standout.patterns.subgroup import Sides, TargetInfo
+from standout.stats.calibration import WINSORISED_DEVIATIONS
 from standout.table.column import Column
-from standout.targets.models.base import CLIP, Estimate, Groups, Model, Target, Weights
-from standout.targets.models.pairs import Moments, Pair
-from standout.targets.models.variables import number
+from standout.targets.base import Weights
+from standout.targets.models.base import Estimate, Groups, Model
+from standout.targets.models.numbers import number
+from standout.targets.models.pairs import USUAL_REACH, Moments, Pair
+from standout.targets.models.target import ModelTarget
+from standout.targets.wording import (
+    Curves,
+    Points,
+    Wording,
+    Writer,
+)
+
+
+def _lines(target: TargetInfo, fit: Sides, write: Writer) -> Curves:
+    def line(side: Sequence[float]) -> Points:
+        x, y, spread_x, spread_y, r = side
+        return [(x + reach * spread_x, y + reach * r * spread_y) for reach in (-USUAL_REACH, USUAL_REACH)]
+
+    remark = "Each line spans the usual x of its rows."
+    return Curves("The line, inside and outside", remark, target.columns, line(fit.inside), line(fit.outside))
 
 
 @dataclass(frozen=True, eq=False)
-class Regression(Target):
+class Regression(ModelTarget):
     """The slope of `y` on `x`. Each subgroup has its own intercept and its own noise level."""
 
     x: object
     y: object
 
+    wording = Wording(
+        "slope",
+        "How much y rises in those rows when x rises by 1.",
+        "The slope of a line",
+        ("Predictor (x)", "Response (y)"),
+        draw=_lines,
+    )
+
     def model(self, columns: Sequence[Column], weights: Weights, value: object) -> Model:
         x, y = number(columns[0], "x"), number(columns[1], "y")
         model = Slope(x, y, f"slope of {y.name} on {x.name}")
-        model.is_tested_tamed = not (x.is_flag or y.is_flag)
+        model.is_tested_winsorised = not (x.is_flag or y.is_flag)
         return model
 
 
@@ -53,14 +80,18 @@ class Slope(Pair):
         free = np.maximum((1 - 1 / moments.size)[group] - pull * x, 1e-6)
         return pull * (y - (moments.xy / moments.xx)[group] * x) / free, pull * x
 
-    def background(self, data: Floats, stratum: Groups, sums: Floats) -> Sequence[Floats]:
-        return [Moments.of(sums).whitened(data, stratum)[1].clip(-CLIP, CLIP)]
+    def baselines(self, data: Floats, stratum: Groups, sums: Floats) -> Sequence[Floats]:
+        return [
+            Moments.of(sums).whitened(data, stratum)[1].clip(-WINSORISED_DEVIATIONS, WINSORISED_DEVIATIONS)
+        ]
 
     def recentred(self, data: Floats, stratum: Groups, sums: Floats) -> Floats:
         return np.array(Moments.of(sums).centred(data, stratum))
 
-    def tamed(self, data: Floats, cell: Groups, sums: Floats) -> Floats:
-        return np.array(Moments.of(sums).whitened(data, cell)).clip(-CLIP, CLIP)
+    def winsorised(self, data: Floats, region: Groups, sums: Floats) -> Floats:
+        return np.array(Moments.of(sums).whitened(data, region)).clip(
+            -WINSORISED_DEVIATIONS, WINSORISED_DEVIATIONS
+        )
 
-    def levelled(self, data: Floats, cell: Groups, sums: Floats) -> Sequence[Floats]:
-        return self.terms(Moments.of(sums).whitened(data, cell))
+    def levelled_terms(self, data: Floats, region: Groups, sums: Floats) -> Sequence[Floats]:
+        return self.terms(Moments.of(sums).whitened(data, region))

@@ -39,7 +39,7 @@ def _lacks_share(scene: Scene) -> str:
 
 
 def _lacks_spread(scene: Scene) -> str:
-    if scene.result.target.model:
+    if not (scene.is_share or scene.result.wording.has_spread):
         return "a target that is a share or a mean"
     if scene.is_share or any(map(scene.spread, scene.subgroups)):
         return ""
@@ -47,7 +47,7 @@ def _lacks_spread(scene: Scene) -> str:
 
 
 def _lacks_fit(scene: Scene) -> str:
-    if scene.subgroups[0].fit and scene.result.target.model:
+    if scene.subgroups[0].fit:
         return ""
     return f"a model target, and one of a search's first {MOST_SUBGROUPS} subgroups"
 

@@ -8,13 +8,12 @@ from standout.present.charts import style
 from standout.present.charts.ladder import Ladder, span
 from standout.present.charts.scene import Scene
 from standout.present.charts.style import Chart
-from standout.present.listing import statistic_name
 
 
 def overview(scene: Scene) -> Chart:
     subgroups, write = scene.subgroups, scene.write
     columns = {
-        statistic_name(scene.result): [write(each.mean) for each in subgroups],
+        scene.result.wording.heading: [write(each.mean) for each in subgroups],
         "rows": [f"{each.size:,}" for each in subgroups],
     }
     ladder = Ladder(

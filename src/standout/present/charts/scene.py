@@ -9,11 +9,11 @@ from standout import figures
 from standout.patterns.aggregates import Spread
 from standout.patterns.subgroup import Subgroup
 from standout.patterns.text import value_text
-from standout.present import model_text
 from standout.present.charts import style
 from standout.present.listing import description_parts, writer
 from standout.present.result import Result
 from standout.present.sentences import sentence
+from standout.targets.share import outcome_text
 
 
 class Entry(NamedTuple):
@@ -40,7 +40,7 @@ class Scene:
 
     @property
     def is_share(self) -> bool:
-        return self.result.target.kind in ("share", "classes")
+        return self.result.wording.is_share
 
     @cached_property
     def write(self) -> Callable[[float], str]:
@@ -58,17 +58,11 @@ class Scene:
     @property
     def outcome(self) -> str:
         """What a share counts, such as `fault = yes`."""
-        name, (value, *others) = self.result.target.name, {each.value for each in self.subgroups}
-        value = self.result.target.value if value is None else value
-        return (
-            f"the subgroup's class of {name}" if others or value is None else f"{name} = {value_text(value)}"
-        )
+        return outcome_text(self.result.target, self.subgroups)
 
     @property
     def measure(self) -> str:
-        if self.result.target.model:
-            return model_text.measure(self.result.target)
-        return f"Share of {self.outcome}" if self.is_share else f"Mean of {self.result.target.name}"
+        return self.result.wording.axis(self.result.target, self.subgroups)
 
     def parts(self, subgroup: Subgroup) -> list[str]:
         """The description, and the class that it is about."""

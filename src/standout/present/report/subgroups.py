@@ -6,12 +6,12 @@ from functools import partial
 from standout import figures
 from standout.patterns.subgroup import Subgroup
 from standout.patterns.text import printable, value_text
-from standout.present import model_text
 from standout.present.charts import kinds
-from standout.present.listing import listing, statistic_name, writer
+from standout.present.listing import listing, writer
 from standout.present.report.page import CARD_WIDTH, SENTENCES, TABLE_ROWS, Card, Finding, Page
 from standout.present.result import Result
 from standout.present.sentences import sentence
+from standout.targets.wording import capitalised
 
 _CARD_CHARTS = ("distribution", "model", "contributions")
 GLOSSARY = {
@@ -41,7 +41,7 @@ def page(result: Result, code: str) -> Page:
         findings=[Finding(sentence(each, result), each.direction) for each in subgroups[:SENTENCES]],
         figures=[partial(draw, "overview", None)] if subgroups else [],
         table=listing(result[:TABLE_ROWS]),
-        glossary=GLOSSARY | model_text.glossary(result.target),
+        glossary=GLOSSARY | result.wording.glossary(),
         cards=_cards(result),
         appendix={"Do they share rows?": partial(draw, "overlap", None)}
         if "overlap" in kinds.available(result)
@@ -56,32 +56,18 @@ def page(result: Result, code: str) -> Page:
     )
 
 
-def _outcome(result: Result) -> str:
-    target = result.target
-    if target.model:
-        return f"the {target.name}"
-    return target.name if target.value is None else f"{target.name} = {value_text(target.value)}"
-
-
 def _title(result: Result) -> str:
     return (
-        f"Where {_outcome(result)} stands out"
+        f"Where {result.wording.subject(result.target)} stands out"
         if result.subgroups
-        else f"Nothing stands out for {_outcome(result)}"
+        else f"Nothing stands out for {result.wording.subject(result.target)}"
     )
 
 
 def _overall(result: Result) -> str:
     population, within = result.population, result.options.get("within")
     rows = figures.rows(population.size) + (f" with {within}" if within else "")
-    if result.target.model:
-        return model_text.overall(result, rows)
-    if population.mean is None:
-        return f"Each class of {result.target.name} is compared with the rest, in {rows}."
-    figure = writer(result, result.subgroups)(population.mean)
-    if result.target.kind == "mean":
-        return f"Over {rows}, the average {result.target.name} is {figure}."
-    return f"Of {rows}, {figure} have {_outcome(result)}."
+    return result.wording.opening(result, writer(result, result.subgroups), rows)
 
 
 def _verdict(result: Result) -> Iterator[str]:
@@ -131,11 +117,11 @@ def _facts(result: Result, subgroup: Subgroup) -> dict[str, str]:
     facts = {
         "Class": is_class and printable(value_text(subgroup.value)),  # type: ignore[arg-type]
         "Rows": f"{subgroup.size:,} ({figures.percent(subgroup.size / max(result.population.size, 1))})",
-        model_text.capitalised(statistic_name(result)): write(subgroup.mean),
+        capitalised(result.wording.heading): write(subgroup.mean),
         "95% interval": subgroup.interval and " to ".join(map(write, subgroup.interval)),
         "Predicted by known drivers": subgroup.expected is not None and write(subgroup.expected),
         "Outside": subgroup.outside is not None and write(subgroup.outside),
-        "Overall": not model_text.is_distance(result.target) and write(subgroup.baseline),
+        "Overall": result.wording.has_overall and write(subgroup.baseline),
         "p-value": subgroup.p_value is not None and figures.p_value(subgroup.p_value),
     }
     return {name: figure for name, figure in facts.items() if isinstance(figure, str)}

@@ -107,7 +107,8 @@ class _Shard:
 
     def __sizeof__(self) -> int:
         """What Dask weighs before it moves a task, or spills."""
-        held = chain.from_iterable(vars(item).values() for item in self.items)
+        fields = [field for item in self.items for field in vars(item).values()]
+        held = chain.from_iterable(each.values() if isinstance(each, dict) else [each] for each in fields)
         return sum({id(each): each.nbytes for each in held if isinstance(each, np.ndarray)}.values())
 
 

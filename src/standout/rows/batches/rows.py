@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, Concatenate, NamedTuple
+from typing import Any, Concatenate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,18 +13,16 @@ from standout.rows.batches import sampling
 from standout.rows.batches.batch import Batch
 from standout.rows.batches.sampling import Sample
 from standout.rows.batches.store import Store
-from standout.rows.partitions import Arguments, Partition, Result, Rows
-from standout.search.axis import Axis
-from standout.search.cells import find_bins
+from standout.rows.partitions import Arguments, Partition, Result, Rows, RowValues
+from standout.rows.scope import Summary
+from standout.stats.binning import find_bins
 from standout.table.column import Column
 
-Source = Callable[[Partition], NDArray[Any]]
 Tally = tuple[NDArray[Any], Floats] | None
 
 # With more different values than this share of the sample, counting each is slow and changes little.
 _FEW = 1 / 16
 _NEIGHBOURS = np.arange(-2, 3)
-_CODES = ("codes",)  # No column has this key.
 
 
 class StoredPartition(Partition):
@@ -33,45 +31,35 @@ class StoredPartition(Partition):
     bitsets_kept = 32
 
     def __init__(self, batch: Batch, outcomes: Sequence[str], weights: Ints | None, start: int) -> None:
-        self.columns, self.weights, self.start, self._bits = batch, weights, start, {}
-        self._outcomes, self._spill = outcomes, batch.spill
-        self._codes: NDArray[np.unsignedinteger] | None = None
+        super().__init__(batch, (), weights, start)
+        self.batch, self._outcome_names = batch, outcomes
         self._height = batch.outline.height if batch.kept is None else int(batch.kept.sum())
+        self._on_disk: set[int] = set()
 
     def __len__(self) -> int:
         return self._height
 
-    def encode(self, axes: Sequence[Axis]) -> None:
-        super().encode(axes)
-        # One column of many levels widens the codes of all. Mapping them for each pass costs less than that.
-        if self.codes.itemsize > 1:
-            self._spill[_CODES], self._codes = self.codes.ravel(), None
-
     @property
-    def codes(self) -> NDArray[np.unsignedinteger]:
-        return self._spill[_CODES].reshape(len(self), -1) if self._codes is None else self._codes
+    def outcomes(self) -> Sequence[Column]:
+        return [self.columns[name] for name in self._outcome_names]
 
-    @codes.setter
-    def codes(self, codes: NDArray[np.unsignedinteger]) -> None:
-        self._codes = codes
+    def keep(self, key: int, array: NDArray[Any], is_bulky: bool = False) -> None:
+        if not is_bulky:
+            return super().keep(key, array)
+        self._on_disk.add(key)
+        self.batch.spill["derived", str(key)] = array.ravel()
+        return None
 
-    @property
-    def outcomes(self) -> Sequence[Column]:  # type: ignore[override]
-        return [self.columns[name] for name in self._outcomes]
-
-
-class Summary(NamedTuple):
-    """Values, NaN among them, and the rows that each stands for."""
-
-    values: NDArray[Any]
-    counts: Ints | None
-    is_exact: bool  # Otherwise the values are a sample and the extremes, and the counts are estimates.
-    sample: NDArray[Any]  # Cells in which every value occurs, in about the proportions of the whole.
+    def kept(self, key: int) -> NDArray[Any]:
+        if key in self._on_disk:
+            return self.batch.spill["derived", str(key)].reshape(len(self), -1)
+        return super().kept(key)
 
 
 class StoredRows(Rows):
     def __init__(self, store: Store, sample: Sample, size: int) -> None:
-        self.store, self.run, self.height, self.size = store, store.run, sample.height, size
+        super().__init__(sample.height, size, store.run)
+        self.store = store
         self.chosen, self.can_gather = sample, sample.height <= sampling.MOST_ROWS
 
     def each(
@@ -92,7 +80,7 @@ class StoredRows(Rows):
         total: Result = self.store.fold(call, operator.add, _changes(function))
         return total
 
-    def sample(self, function: Source) -> tuple[Floats, Ints | None]:
+    def sample(self, function: RowValues) -> tuple[Floats, Ints | None]:
         """Where a sample gives the values, each stands for exactly the rows from it up to the next."""
         values, counts, is_exact, _ = self.summary(function)
         if is_exact:
@@ -105,7 +93,7 @@ class StoredRows(Rows):
         parts = self.store.each(partial(_sampled, operator.attrgetter("weights"), self.chosen), changes=False)
         return np.concatenate([part[0] for part in parts])
 
-    def summary(self, source: Source, few: float = _FEW) -> Summary:
+    def summary(self, source: RowValues, few: float = _FEW) -> Summary:
         parts = self.store.each(partial(_sampled, source, self.chosen), changes=False)
         cells = np.concatenate([part[0] for part in parts])
         weights = None if self.size == self.height else np.concatenate([part[1] for part in parts])
@@ -124,7 +112,7 @@ class StoredRows(Rows):
         cells = np.append(cells, ends)
         return Summary(cells, counts.astype(np.int64), False, cells)
 
-    def sharpened(self, source: Source, summary: Summary, wanted: Callable[[Summary], Floats]) -> Summary:
+    def sharpened(self, source: RowValues, summary: Summary, wanted: Callable[[Summary], Floats]) -> Summary:
         """Exact counts, and every value near those that are `wanted` of the result, unless they are too many.
 
         Elsewhere, a value of the sample stands for the rows from it up to the next.
@@ -144,10 +132,6 @@ class StoredRows(Rows):
         return known
 
 
-def cells_of(name: str, partition: Partition) -> NDArray[Any]:
-    return partition.columns[name].values
-
-
 def _changes(function: object) -> bool:
     return not getattr(function, "only_reads", False)
 
@@ -156,7 +140,7 @@ def _call(function: Callable[..., Result], arguments: Any, keywords: Any, partit
     return function(partition, *arguments, **keywords)
 
 
-def _sampled(source: Source, sample: Sample, partition: Partition) -> tuple[NDArray[Any], Any, Floats]:
+def _sampled(source: RowValues, sample: Sample, partition: Partition) -> tuple[NDArray[Any], Any, Floats]:
     """The sample's cells and their weights, and the extremes of all the cells, with NaN if one is missing."""
     cells, rows = source(partition), sample.among(partition.start, len(partition))
     ends = [cells.min(), cells.max()]
@@ -164,7 +148,7 @@ def _sampled(source: Source, sample: Sample, partition: Partition) -> tuple[NDAr
     return cells[rows], None if partition.weights is None else partition.weights[rows], np.array(ends)
 
 
-def _tally(source: Source, partition: Partition) -> Tally:
+def _tally(source: RowValues, partition: Partition) -> Tally:
     cells = source(partition)
     if cells.dtype.kind == "i":
         counts = np.bincount(cells + 1, partition.weights)
@@ -175,14 +159,14 @@ def _tally(source: Source, partition: Partition) -> Tally:
     return values, counts.astype(np.float64)
 
 
-def _tally_between(source: Source, bounds: Floats, partition: Partition) -> Tally:
+def _tally_between(source: RowValues, bounds: Floats, partition: Partition) -> Tally:
     """Of the cells from the first bound up to the second, from the third up to the fourth, and so on."""
     cells = source(partition)
     rows = (bounds.searchsorted(cells, "right") & 1).nonzero()[0]
     return _counted(cells[rows], np.ones(len(rows)) if partition.weights is None else partition.weights[rows])
 
 
-def _capped(source: Source, top: float, partition: Partition) -> Floats:
+def _capped(source: RowValues, top: float, partition: Partition) -> Floats:
     return np.fmin(source(partition), top)
 
 
@@ -199,7 +183,7 @@ def _both_tallies(one: Tally, other: Tally) -> Tally:
     return one and other and _counted(np.append(one[0], other[0]), np.append(one[1], other[1]))
 
 
-def _binned(source: Source, edges: Floats, partition: Partition) -> NDArray[Any]:
+def _binned(source: RowValues, edges: Floats, partition: Partition) -> NDArray[Any]:
     if partition.weights is None:
         return np.diff(np.sort(source(partition)).searchsorted(edges), prepend=0, append=len(partition))
     bins = np.empty(len(partition), np.intp)

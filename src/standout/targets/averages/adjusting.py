@@ -8,27 +8,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.execution.arrays import Floats, Ints
-from standout.search.cuts import FEW_VALUES, Distribution
+from standout.search.cuts import FEW_VALUES, Ecdf
 from standout.table.column import Column
 
-_ROWS_PER_CELL = 20
-_MOST_CELLS = 512
-_MOST_SMALL_CELLS = 50_000
-_PREDICTION_CELLS = 12
+_ROWS_PER_STRATUM = 20
+_MOST_STRATA = 512
+_MOST_SMALL_STRATA = 50_000
+_PREDICTION_STRATA = 12
 _MOST_INTERACTING = 8
 _ROUNDING = 3e-7  # Of the target's deviation: what the ridge and the solver may leave of a perfect fit.
 
 
 def predict(drivers: Sequence[Column], target: Floats, weights: Ints | None) -> tuple[Floats, Ints]:
-    """Each row's expected target, and a cell of rows that it can fairly be compared with.
+    """Each row's expected target, and a stratum of rows that it can fairly be compared with.
 
-    Drivers with few combinations give their cells' means. Otherwise the fit is an additive model of levels
+    Drivers with few combinations give their strata' means. Otherwise the fit is an additive model of levels
     and linear splines, refitted with a spline of its own prediction and the products of its terms.
     """
     counts = np.ones(len(target)) if weights is None else weights.astype(np.float64)
-    cell = _crossed(drivers, min(max(int(counts.sum()) // _ROWS_PER_CELL, 2), _MOST_CELLS))
-    if cell is not None:
-        return (np.bincount(cell, counts * target) / np.bincount(cell, counts))[cell], cell
+    stratum = _crossed(drivers, min(max(int(counts.sum()) // _ROWS_PER_STRATUM, 2), _MOST_STRATA))
+    if stratum is not None:
+        return (np.bincount(stratum, counts * target) / np.bincount(stratum, counts))[stratum], stratum
 
     from scipy import sparse
 
@@ -47,9 +47,9 @@ def predict(drivers: Sequence[Column], target: Floats, weights: Ints | None) -> 
     expected = np.sum(terms, axis=0)
     # The residuals of a level with few rows cancel, so a test must know which rows share one.
     codes = max((driver.values for driver in drivers if driver.coded), key=_count, default=None)
-    if codes is not None and counts.sum() / _ROWS_PER_CELL < _count(codes) <= _MOST_SMALL_CELLS:
+    if codes is not None and counts.sum() / _ROWS_PER_STRATUM < _count(codes) <= _MOST_SMALL_STRATA:
         return expected, np.unique(codes, return_inverse=True)[1]
-    return expected, _knots(expected, weights, _PREDICTION_CELLS)[1:-1].searchsorted(expected, "right")
+    return expected, _knots(expected, weights, _PREDICTION_STRATA)[1:-1].searchsorted(expected, "right")
 
 
 def is_perfect(expected: Floats, target: Floats) -> bool:
@@ -61,17 +61,17 @@ def _count(codes: NDArray[Any]) -> int:
 
 
 def _crossed(drivers: Sequence[Column], most: int) -> Ints | None:
-    cell = np.zeros(len(drivers[0].values), np.int64)
+    stratum = np.zeros(len(drivers[0].values), np.int64)
     for driver in drivers:
         values, codes = np.unique(driver.values, return_inverse=True)
-        cells, cell = np.unique(cell * len(values) + codes, return_inverse=True)
-        if len(cells) > most or (not driver.coded and len(values) > FEW_VALUES):
+        strata, stratum = np.unique(stratum * len(values) + codes, return_inverse=True)
+        if len(strata) > most or (not driver.coded and len(values) > FEW_VALUES):
             return None
-    return cell
+    return stratum
 
 
 def _knots(values: Floats, weights: Ints | None, pieces: int) -> Floats:
-    distribution = Distribution.of(np.where(np.isfinite(values), values, np.nan), weights)
+    distribution = Ecdf.of(np.where(np.isfinite(values), values, np.nan), weights)
     if len(distribution.values) <= pieces:
         return distribution.values
     inner = distribution.cuts_at(np.linspace(0, distribution.below[-1], pieces + 1))

@@ -1,8 +1,7 @@
-"""A share or a mean, loaded into the partitions: its figures, and the statistics that the search adds up."""
+"""A share or a mean on some rows: its figures under any conditions."""
 
 import math
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -11,35 +10,43 @@ from standout.execution.arrays import Floats, Ints, Words
 from standout.execution.kernel import lean_kernel
 from standout.execution.machine import lowest_bit, popcount
 from standout.patterns.conditions import Condition
-from standout.rows.partitions import Partition, Rows, as_bits, only_reads
+from standout.rows.partitions import Description, Partition, Rows, RowValues, as_bits, only_reads
+from standout.rows.units import Units
 from standout.search.choices import Path
 from standout.search.counting import NONE, padded
+from standout.stats.selected import skewed_student
+from standout.stats.shapley import shapley, subsets_of
+from standout.stats.wilson import PLAIN_Z, wilson
 from standout.table.column import Value
+from standout.targets.averages.clustered import effective_size
 from standout.targets.averages.qualities import Overall, Quality
 from standout.targets.outcome import numbers
 
 
-class Mean:
-    """Partitions hold y / 2^power − centre, so 1e300 cannot overflow and 1e9 + 0.1 keeps its digits."""
+class Average:
+    """The share of `value`, or with None the mean.
+
+    `target` holds y / 2^power − centre, so 1e300 cannot overflow and 1e9 + 0.1 keeps its digits. A "level"
+    is a mean of that, and `in_units` turns it into the user's figure.
+    """
 
     def __init__(self, rows: Rows, value: Value | None) -> None:
         self.rows, self.value, self.power, self.centre = rows, value, 0, 0.0
         if value is None:
-            low, high = _extremes(rows, _outcome)
+            ends = np.array(rows.each(_extremes))
+            low, high = float(ends.min()), float(ends.max())
             self.power = math.frexp(max(-low, high))[1]
             low, high = math.ldexp(low, -self.power), math.ldexp(high, -self.power)
             self.centre = low if high - low < abs(low) else 0.0
-        self.level = float(rows.total(_load, value, self.power, self.centre)[0]) / rows.size
+        self.target = rows.derive(_scaled, value, self.power, self.centre)
+        self.level = float(rows.total(sum_of, self.target, ())[0]) / rows.size
         binary = value is not None
-        variance = (
-            self.level * (1 - self.level) if binary else rows.total(_squares, self.level)[0] / rows.size
-        )
+        variance = self.level * (1 - self.level) if binary else self._moments((), self.level)[0] / rows.size
         self.overall = Overall(
             rows.size, self.in_units(self.level), math.ldexp(math.sqrt(variance), self.power), binary
         )
 
     def in_units(self, level: float) -> float:
-        """A mean of the loaded target, in the user's units."""
         return math.ldexp(level + self.centre, self.power)
 
     def require_lift(self) -> None:
@@ -47,111 +54,109 @@ class Mean:
             raise InputError("The target's mean is 0, so lift is undefined. Use quality='gain'.")
 
     def quality(self, quality: Quality, size: int, level: float, direction: str) -> float:
-        """A subgroup's quality from its mean of the loaded target."""
         # The two means are added up in different orders, and their last bits must not count as a difference.
         gain = level - self.level if abs(level - self.level) > 1e-15 * abs(level) else 0.0
         return quality.of(size, math.ldexp(gain, self.power), self.overall, direction)
 
-    def sums(self, conditions: Sequence[Condition], subsets: Sequence[Path]) -> tuple[Floats, Floats]:
-        """The size and the loaded target's sum of each subset of the conditions, given by their positions."""
-        sums = self.rows.total(_subset_sums, conditions, padded(subsets), self.overall.binary)
-        return sums[0], sums[1]
-
-    def measure(self, descriptions: Sequence[Sequence[Condition]]) -> tuple[Floats, Floats]:
-        """`sums` for whole descriptions, none of them empty."""
+    def measure(self, descriptions: Sequence[Description]) -> tuple[Floats, Floats]:
+        """The size and the sum of `target` of each description. None may be empty."""
         positions: dict[Condition, int] = {}
         subsets = [
             tuple(positions.setdefault(each, len(positions)) for each in part) for part in descriptions
         ]
-        return self.sums(list(positions), subsets)
+        return self._sums(list(positions), subsets)
 
+    def subset_levels(self, descriptions: Sequence[Description]) -> list[tuple[int, Floats]]:
+        """Each description's size, and the level of each of the `subsets_of` it."""
+        if not descriptions:
+            return []
+        positions: dict[Condition, int] = {}
+        places: dict[Path, int] = {(): 0}
+        wanted = []
+        for description in descriptions:
+            own = [positions.setdefault(condition, len(positions)) for condition in description]
+            wanted.append([places.setdefault(subset, len(places)) for subset in subsets_of(own)])
+        sizes, sums = self._sums(list(positions), list(places)[1:])
+        levels = np.append(self.level, sums / np.maximum(sizes, 1))
+        return [(int(sizes[own[-1] - 1]), levels[own]) for own in wanted]
 
-class Scale(NamedTuple):
-    """The search's whole numbers are the values, less their mean, times `factor`."""
+    def explained(self, descriptions: Sequence[Description]) -> list[tuple[int, float, tuple[float, ...]]]:
+        """Each description's size, its level, and each condition's Shapley value in the user's units."""
+        figures = []
+        for size, levels in self.subset_levels(descriptions):
+            parts = np.ldexp(shapley(len(levels)) @ (levels - self.level), self.power)
+            figures.append((size, float(levels[-1]), tuple(parts.tolist())))
+        return figures
 
-    factor: float
-    deviation: float
-    level: float
+    def interval(
+        self,
+        conditions: Description,
+        size: float,
+        level: float,
+        reaches: tuple[float, float] = (-PLAIN_Z, PLAIN_Z),
+        units: Units | None = None,
+    ) -> tuple[float, float]:
+        """Wilson's interval, or Student's corrected for skew, so many standard errors each way."""
+        squares, cubes = self._moments(conditions, level)
+        effective, freedom = size, size - 1
+        if units:
+            effective, freedom = effective_size(self.rows, units, self.target, conditions, level, squares)
+        if self.overall.binary:
+            low, high = (float(wilson(level, effective, reach)) for reach in reaches)
+            return max(min(low, level), 0.0), min(max(high, level), 1.0)
+        variance = math.ldexp(self.overall.deviation, -self.power) ** 2
+        if squares < 1e-24 * variance * size:
+            # Equal values do not prove that there are no others, so one row gets the population's spread.
+            squares, cubes = variance, 0.0
+        error = math.sqrt(squares / size / max(effective - 1, 1))
+        skew = cubes / size / (squares / size) ** 1.5 / math.sqrt(effective)
+        low, high = (level + error * skewed_student(reach, max(freedom, 1), skew) for reach in reaches)
+        return self.in_units(low), self.in_units(high)
 
+    def _sums(self, conditions: Description, subsets: Sequence[Path]) -> tuple[Floats, Floats]:
+        """The size and the sum of each subset of the conditions, given by their positions."""
+        sums = self.rows.total(_subset_sums, self.target, conditions, padded(subsets), self.overall.binary)
+        return sums[0], sums[1]
 
-def load_statistics(
-    rows: Rows, source: Callable[[Partition], Floats], counts_positives: bool, place: int = 1
-) -> Scale:
-    """Give each row its tally and, as the statistic at `place`, its value as a centred whole number.
-
-    Sums of whole numbers are exact, so no result depends on the order of rows, threads or files.
-    They take all the bits that a sum over every row leaves: 42 of them for a million rows.
-    """
-    low, high = _extremes(rows, source, keep=True)
-    factor = math.ldexp(1.0, min(62 - rows.count_bits, 52) - max(math.frexp(high - low)[1], -900))
-    centre = int(rows.total(_quantise, low, factor, rows.count_bits, counts_positives)[0]) // rows.size
-    squares = rows.total(_centre, centre, place)[0]
-    return Scale(factor, math.sqrt(squares / rows.size) if high > low else 0.0, low + centre / factor)
-
-
-def _outcome(partition: Partition) -> Floats:
-    return partition.outcomes[0].values
-
-
-def _extremes(rows: Rows, source: Callable[[Partition], Floats], keep: bool = False) -> tuple[float, float]:
-    lows, highs = zip(*rows.each(_own_extremes, source, keep), strict=True)
-    return min(lows), max(highs)
-
-
-def _own_extremes(
-    partition: Partition, source: Callable[[Partition], Floats], keep: bool
-) -> tuple[float, float]:
-    values = source(partition)
-    if keep:
-        partition.pending = values
-    return float(values.min()), float(values.max())
-
-
-def _load(partition: Partition, value: Value | None, power: int, centre: float) -> Floats:
-    partition.target = numbers(partition.outcomes[0], value)
-    if value is None:
-        partition.target = np.ldexp(partition.target, -power) - centre
-    return np.array([partition.weighted(partition.target).sum()])
+    def _moments(self, conditions: Description, level: float) -> Floats:
+        return self.rows.total(_moments, self.target, conditions, level)
 
 
 @only_reads
-def _squares(partition: Partition, level: float) -> Floats:
-    return np.array([partition.weighted(np.square(partition.target - level)).sum()])
+def sum_of(partition: Partition, values: RowValues, conditions: Description) -> Floats:
+    amounts = partition.weighted(values(partition))
+    return np.array([(amounts[partition.members(conditions)] if conditions else amounts).sum()])
 
 
-def _quantise(
-    partition: Partition, low: float, factor: float, count_bits: int, counts_positives: bool
-) -> Ints:
-    is_new = not hasattr(partition, "stats")
-    if is_new:
-        partition.stats = np.zeros((len(partition), 2), np.int64)
-    if is_new or counts_positives:
-        partition.stats[:, 0] = partition.tallies(
-            count_bits, partition.target == 1 if counts_positives else None
-        )
-    partition.pending = np.rint((partition.pending - low) * factor).astype(np.int64)
-    return np.array([partition.weighted(partition.pending).sum()])
+@only_reads
+def _extremes(partition: Partition) -> tuple[float, float]:
+    values = partition.outcomes[0].values
+    return values.min(), values.max()
 
 
-def _centre(partition: Partition, centre: int, place: int) -> Floats:
-    centred = partition.pending - centre
-    del partition.pending
-    if place == partition.stats.shape[1]:
-        partition.stats = np.pad(partition.stats, ((0, 0), (0, 2)))
-    partition.stats[:, place] = partition.weighted(centred)
-    return np.array([partition.weighted(np.square(centred, dtype=np.float64)).sum()])
+def _scaled(partition: Partition, value: Value | None, power: int, centre: float) -> Floats:
+    target = numbers(partition.outcomes[0], value)
+    return np.ldexp(target, -power) - centre if value is None else target
+
+
+@only_reads
+def _moments(partition: Partition, target: RowValues, conditions: Description, level: float) -> Floats:
+    members = partition.members(conditions) if conditions else slice(None)
+    deviations = target(partition)[members] - level
+    squares = deviations**2 if partition.weights is None else deviations**2 * partition.weights[members]
+    return np.array([squares.sum(), (squares * deviations).sum()])
 
 
 @only_reads
 def _subset_sums(
-    partition: Partition, conditions: Sequence[Condition], subsets: Ints, binary: bool
+    partition: Partition, target: RowValues, conditions: Description, subsets: Ints, binary: bool
 ) -> Floats:
-    bits = np.array([partition.bits(condition) for condition in conditions])
+    bits, values = np.array([partition.bits(condition) for condition in conditions]), target(partition)
     sums = np.zeros((2, len(subsets)))
     weights = np.zeros(0) if partition.weights is None else partition.weights.astype(np.float64)
-    positives = as_bits(partition.target == 1) if binary and not len(weights) else np.zeros(0, np.uint64)
+    positives = as_bits(values == 1) if binary and not len(weights) else np.zeros(0, np.uint64)
     cover = np.empty(bits.shape[1], np.uint64)
-    _add_subsets(bits, subsets, partition.weighted(partition.target), weights, positives, cover, sums)
+    _add_subsets(bits, subsets, partition.weighted(values), weights, positives, cover, sums)
     return sums
 
 

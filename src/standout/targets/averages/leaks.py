@@ -1,19 +1,15 @@
 """Spot a column that all but gives the target away."""
 
-from collections.abc import Callable
 from functools import partial
-from operator import attrgetter
 
 import numpy as np
 from numpy.typing import NDArray
 
 from standout.execution.arrays import Floats
-from standout.rows.partitions import Partition, Rows
-from standout.search.counting import count_tables, histogram_plan
-from standout.search.cuts import Distribution
-from standout.search.polish import binned_sums
-from standout.search.space import Space
-from standout.targets.averages.average import load_statistics
+from standout.rows.partitions import Partition, Rows, RowValues
+from standout.search.cuts import Ecdf
+from standout.search.encoded import Encoded
+from standout.search.statistics import Together, load_statistics
 
 LEAK_SHARE = 0.9
 _WORTH_A_CLOSER_LOOK = 0.4
@@ -21,38 +17,36 @@ _ROWS_PER_BIN = 5
 _OUTLYING = 0.01
 
 
-def leaks(space: Space, rows: Rows, counts_positives: bool) -> dict[str, float]:
+def leaks(encoded: Encoded, target: RowValues) -> dict[str, float]:
     """The columns that alone explain at least `LEAK_SHARE` of the target's variance, and how much they do."""
-    found = _giveaways(space, rows, attrgetter("target"), counts_positives)
+    found = _giveaways(encoded, target)
     if not found:
         return found
     # A few outliers can hold nearly all the variance, and then any column with a level for them explains it.
-    values, below = Distribution.of(*rows.sample(attrgetter("target")))
+    values, below = Ecdf.of(*encoded.rows.sample(target))
     outlying = 1 + int(_OUTLYING * below[-1])
     low, high = values[below.searchsorted([outlying, below[-1] - 1 - outlying], "right") - 1]
     if low >= high or (low, high) == (values[0], values[-1]):
         return found
-    robust = _giveaways(space, rows, partial(_clipped, low, high), counts_positives)
+    robust = _giveaways(encoded, partial(_winsorised, target, low, high))
     return {name: share for name, share in found.items() if name in robust}
 
 
-def _clipped(low: float, high: float, partition: Partition) -> Floats:
-    return partition.target.clip(low, high)
+def _winsorised(target: RowValues, low: float, high: float, partition: Partition) -> Floats:
+    return target(partition).clip(low, high)
 
 
-def _giveaways(
-    space: Space, rows: Rows, source: Callable[[Partition], Floats], counts_positives: bool
-) -> dict[str, float]:
-    deviation = load_statistics(rows, source, counts_positives).deviation
-    histogram = rows.total(count_tables, histogram_plan(space, [()]))
-    shares = _explained(histogram, space.offsets[:-1], rows, deviation)
+def _giveaways(encoded: Encoded, values: RowValues) -> dict[str, float]:
+    space, rows = encoded.space, encoded.rows
+    statistics = load_statistics(rows, Together([values]), centred=True)
+    shares = _explained(encoded.histogram(statistics), space.offsets[:-1], rows, statistics.deviation)
     found = {}
     for column in np.flatnonzero(shares >= _WORTH_A_CLOSER_LOOK).tolist():
         axis, share = space.axes[column], shares[column]
         if axis.fine:
             edges = axis.fine[1][:: max(1, len(axis.fine[1]) * _ROWS_PER_BIN // rows.size)]
-            bins = rows.total(binned_sums, (), axis.name, edges)
-            share = max(share, _explained(bins, np.zeros(1, np.int64), rows, deviation)[0])
+            (bins,) = statistics.by_bin((), [(axis.name, edges)])
+            share = max(share, _explained(bins, np.zeros(1, np.int64), rows, statistics.deviation)[0])
         if share >= LEAK_SHARE:
             found[axis.name] = min(float(share), 1.0)
     return found

@@ -2,44 +2,24 @@
 
 `data` is [variable, row], in units that keep the sums precise. `sums` is [term, group], with the number of
 rows first. A figure that a group does not have, such as a slope where x is constant, is NaN.
+
+Two groupings of the rows recur. Strata differ in a baseline that is no part of the statistic, such as the
+intercept of a line. Regions are what the findings so far split the rows into.
 """
 
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import MISSING, dataclass, fields
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from standout.execution.arrays import Floats
 from standout.table.column import Column, Value
+from standout.targets.base import Weights
 
 Groups = NDArray[np.intp]
-Weights = NDArray[np.int64] | None
-
-CLIP = 3.5
-"""The search pulls rows in to this many standard deviations. No reported figure does."""
-
-
-@dataclass(frozen=True, eq=False)
-class Target(ABC):
-    """What the user passes as `target`. Each variable is a column's name, or an array with a value a row."""
-
-    counts_value: ClassVar[bool] = False  # Whether `value` can say what its first variable counts.
-
-    @property
-    def variables(self) -> tuple[object, ...]:
-        return tuple(getattr(self, name) for name in self.roles)
-
-    @property
-    def roles(self) -> list[str]:
-        return [field.name for field in fields(self) if field.default is MISSING]
-
-    @abstractmethod
-    def model(self, columns: Sequence[Column], weights: Weights, value: object) -> "Model":
-        """Check the variables, which have no missing cell, and settle how they are read."""
 
 
 class Model(ABC):
@@ -56,6 +36,10 @@ class Model(ABC):
     def settings(self) -> dict[str, Value]:
         """The target's keyword arguments, with its guesses spelt out."""
         return {}
+
+    def advice(self, direction: str) -> list[str]:
+        """Notes for a user who searches in this direction."""
+        return []
 
     @abstractmethod
     def read(self, columns: Sequence[Column]) -> Floats: ...
@@ -85,15 +69,15 @@ class Model(ABC):
         """The data without the differences between strata that are no part of the statistic."""
         return data
 
-    def tamed(self, data: Floats, cell: Groups, sums: Floats) -> Floats:
-        """The data with outliers pulled in."""
+    def winsorised(self, data: Floats, region: Groups, sums: Floats) -> Floats:
+        """The data with each region's outliers pulled in."""
         return data
 
-    def levelled(self, data: Floats, cell: Groups, sums: Floats) -> Sequence[NDArray[Any]]:
-        """The terms, as they would be if every cell had the same model."""
+    def levelled_terms(self, data: Floats, region: Groups, sums: Floats) -> Sequence[NDArray[Any]]:
+        """The terms, as they would be if every region had the same model."""
         raise NotImplementedError
 
-    def background(self, data: Floats, stratum: Groups, sums: Floats) -> Sequence[Floats]:
+    def baselines(self, data: Floats, stratum: Groups, sums: Floats) -> Sequence[Floats]:
         """Uncorrelated terms whose means must be even in a stratum, or mixing would bend the statistic."""
         raise NotImplementedError
 
@@ -132,7 +116,7 @@ class Statistic(Model):
     """A model with one number, which can be higher or lower inside a subgroup than outside."""
 
     pools_variance = True  # Whether the textbook z takes its variance from the whole table.
-    is_tested_tamed = False  # Whether pulling outliers in keeps equal statistics equal.
+    is_tested_winsorised = False  # Whether pulling outliers in keeps equal statistics equal.
     least_weight = 0.0  # With less, a group's own variance cannot be estimated.
 
     @abstractmethod
@@ -190,7 +174,7 @@ class Profile(Model):
 
     @abstractmethod
     def contrast(self, inside: Floats, outside: Floats) -> tuple[float | None, Floats]:
-        """From sums by cell: a χ² that holds for any such rows, if one does; and how to weigh the terms."""
+        """From sums by region: a χ² that holds for any such rows, if one does; and how to weigh the terms."""
 
     def along(self, data: Floats, direction: Floats) -> Floats:
         """Each row's terms, weighed as `contrast` says."""

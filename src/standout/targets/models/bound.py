@@ -1,142 +1,210 @@
-"""Find and measure the subgroups of a model target."""
+"""A model target, bound to rows."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from standout.patterns.aggregates import MOST_SUBGROUPS
+from standout.errors import InputError
+from standout.execution.arrays import Floats, Ints
+from standout.patterns.aggregates import FEWEST_ROWS, MOST_SUBGROUPS
 from standout.patterns.conditions import Condition
-from standout.patterns.subgroup import Fit, Subgroup
+from standout.patterns.subgroup import Sides, Subgroup
+from standout.patterns.text import describe
+from standout.rows.partitions import Derived, Description, Partition, RowValues, only_reads
+from standout.rows.units import Units
+from standout.search.encoded import Encoded
 from standout.search.methods import Searcher
+from standout.stats.selected import reaches
+from standout.stats.shapley import MOST_CONDITIONS, shapley, subsets_of
+from standout.stats.significance import log_tail
 from standout.stats.wilson import PLAIN_Z
-from standout.subgroups import rounds
-from standout.targets.averages import textbook
-from standout.targets.averages.contributions import MOST_CONDITIONS, shapley, subsets_of
-from standout.targets.averages.intervals import selected_reach
-from standout.targets.goals import Goals, Pick, Selection
-from standout.targets.models.base import Profile, Statistic
-from standout.targets.models.contrasts import Layout, Tester
-from standout.targets.models.judge import ModelJudge
-from standout.targets.models.objective import Fitted, ModelObjective, RescoredObjective
-from standout.targets.models.qualities import ModelQuality
+from standout.targets.base import BoundTarget, TopSearch
+from standout.targets.goals import Found, Goals, Pick
+from standout.targets.models.base import Model, Profile, Statistic
+from standout.targets.models.contrasts import Contrasts, Fits
+from standout.targets.models.fitted import Fitted
+from standout.targets.models.objective import ModelObjective, RescoredObjective, sides
+from standout.targets.models.qualities import ModelQuality, model_quality
+from standout.targets.models.significance import ModelTest
 
 
-@dataclass(frozen=True)
-class Measurer:
-    """A description's figures, on all the rows and in floating point."""
-
-    fitted: Fitted
-    tester: Tester
-    quality: ModelQuality
-    direction: str
-
-    @property
-    @np.errstate(all="ignore")
-    def baseline(self) -> float:
-        return float(self.fitted.model.statistic(self.fitted.whole, self.fitted.whole)[0])
+class BoundModel(BoundTarget):
+    """Its figures come from all the rows, in floating point."""
 
     @np.errstate(all="ignore")
-    def subgroups(self, picks: Sequence[Pick]) -> list[Subgroup]:
-        """Those of the picks that have a statistic."""
-        fitted, baseline = self.fitted, self.baseline
-        sizes, comparison = fitted.compare([pick.conditions for pick in picks])
-        qualities = self.quality.of(comparison, sizes / fitted.rows.size, self.direction)
-        return [
+    def __init__(self, fitted: Fitted, goals: Goals, units: Units | None = None) -> None:
+        self.fitted, self.rows, self.model, self.goals = fitted, fitted.rows, fitted.model, goals
+        self.contrasts, self.quality = Contrasts(self.rows, fitted.data, units), model_quality(goals.quality)
+        self.overall = float(self.model.statistic(fitted.whole, fitted.whole)[0])
+        self.quality_name = self.quality.figure
+
+    def top_search(self, searcher: Searcher) -> TopSearch:
+        goals = self.goals
+        ranking = (
+            self.model,
+            self.fitted.statistics(),
+            goals.direction,
+            goals.min_size,
+            goals.max_size,
+            self.quality,
+        )
+        objective = ModelObjective(*ranking)
+        if not self.model.sums_are_exact:
+            objective, searcher.exact = RescoredObjective(*ranking, fitted=self.fitted), False
+        return TopSearch(objective, goals.direction == "both" or isinstance(self.model, Profile))
+
+    def significance_test(self, searcher: Searcher) -> ModelTest:
+        named = self.quality if self.goals.quality_is_named else None
+        # A round sees only what is left unexplained, where the statistic itself has no meaning.
+        named = ModelQuality("difference") if named and named.figure == "statistic" else named
+        return ModelTest(self.fitted, searcher, self.contrasts, self.goals, named)
+
+    @np.errstate(all="ignore")
+    def qualities(self, descriptions: Sequence[Description]) -> Floats:
+        sizes, comparison = self.fitted.compare(descriptions)
+        return self.quality.of(comparison, sizes / self.rows.size, self.goals.direction)
+
+    @np.errstate(all="ignore")
+    def measure(self, picks: Sequence[Pick]) -> list[Found]:
+        sizes, comparison = self.fitted.compare([pick.conditions for pick in picks])
+        qualities = self.quality.of(comparison, sizes / self.rows.size, self.goals.direction)
+        subgroups = [
             Subgroup(
                 conditions=pick.conditions,
                 size=int(size),
                 mean=statistic,
-                baseline=baseline,
+                baseline=self.overall,
                 quality=quality,
                 direction="high" if difference >= 0 else "low",
                 p_value=pick.p_value,
-                interval=None if math.isnan(pick.z) else self._selected_interval(pick, difference),
-                outside=statistic - difference if isinstance(fitted.model, Statistic) else None,
+                interval=None
+                if math.isnan(pick.z)
+                else self._interval(pick.conditions, reaches(pick.z, pick.needed_z, difference > 0)),
+                outside=statistic - difference if isinstance(self.model, Statistic) else None,
             )
             for pick, size, quality, statistic, difference in zip(
                 picks, *(each.tolist() for each in (sizes, qualities, *comparison[:2])), strict=True
             )
             if math.isfinite(quality)
         ]
+        if not self.goals.diverse and (self.goals.alpha is None or self.goals.quality_is_named):
+            subgroups.sort(key=lambda each: -float(f"{each.quality:.9e}"))
+        subgroups[:MOST_SUBGROUPS] = self._for_charts(subgroups[:MOST_SUBGROUPS])
+        return [Found(each, each.quality) for each in subgroups]
+
+    def require_figure(self, conditions: Description) -> None:
+        if not np.isfinite(self.qualities([conditions])[0]):
+            raise InputError(
+                f"The {self.model.title} cannot be compared for {describe(conditions)} "
+                f"({self.rows.sizes_of([conditions])[0]:,} of {self.rows.size:,} rows): the rows inside and "
+                f"outside each need {self.model.needs}."
+            )
 
     @np.errstate(all="ignore")
-    def detailed(self, subgroups: Sequence[Subgroup]) -> list[Subgroup]:
-        """The same, and the first few with what their charts need."""
-        first, figures = subgroups[:MOST_SUBGROUPS], self.fitted.model.figures
-        subsets = [[part for part in subsets_of(each.conditions) if part] for each in first]
+    def ordinary_figures(self, conditions: Description) -> dict[str, float | None]:
+        """The figures of a group that was chosen without looking at these rows."""
+        (size,), ((mean,), (difference,), _) = self.fitted.compare([conditions])
+        z = (
+            self.contrasts.z(self.model, Fits.of(conditions), self.goals.sign)
+            if np.isfinite(difference)
+            else math.nan
+        )
+        low, high = self._interval(conditions, (-PLAIN_Z, PLAIN_Z)) or (None, None)
+        return {
+            "size": size,
+            "population_size": self.rows.size,
+            "mean": mean,
+            "baseline": self.overall,
+            "lift": mean / self.overall if self.overall else None,
+            "outside": mean - difference if isinstance(self.model, Statistic) else None,
+            "interval_low": low,
+            "interval_high": high,
+            "p_value": math.exp(log_tail(z)) if math.isfinite(z) else None,
+        }
+
+    @np.errstate(all="ignore")
+    def by_code(self, encoded: Encoded, conditions: Description) -> tuple[Ints, Floats]:
+        counts = encoded.space.sizes[:-1].tolist()
+        parts = self.rows.each(_sums_by_code, self.model, self.fitted.data, encoded.codes, counts, conditions)
+        tables = [np.sum(own, axis=0) for own in zip(*parts, strict=True)]
+        figures = [self.model.statistic(table, self.fitted.whole) for table in tables]
+        return np.concatenate([table[0] for table in tables]).astype(np.int64), np.concatenate(figures)
+
+    def notes(self, encoded: Encoded) -> Iterator[str]:
+        if lacking := self._without_statistic(encoded):
+            examples = "; ".join(describe([each]) for each in lacking[:3])
+            yield f"Skipped groups such as {examples}: the {self.model.title} needs {self.model.needs}."
+        yield from self.model.advice(self.goals.direction)
+        yield from self.model.notes
+
+    def _for_charts(self, subgroups: Sequence[Subgroup]) -> list[Subgroup]:
+        """With each condition's contribution, and the model's fit on either side."""
+        subsets = [[part for part in subsets_of(each.conditions) if part] for each in subgroups]
         places = {subset: place for place, subset in enumerate({part for own in subsets for part in own})}
         inside, outside = self.fitted.sides(list(places))
-        gains = self.fitted.model.statistic(inside, self.fitted.whole) - self.baseline
+        gains = self.model.statistic(inside, self.fitted.whole) - self.overall
         detailed = []
-        for subgroup, own in zip(first, subsets, strict=True):
+        for subgroup, own in zip(subgroups, subsets, strict=True):
             at = [places[part] for part in own]
             parts = shapley(len(at) + 1) @ np.append(0, gains[at]) if len(own[-1]) <= MOST_CONDITIONS else ()
-            fit = Fit(*(tuple(map(float, figures(side[:, at[-1]]))) for side in (inside, outside)))
+            fit = Sides(
+                *(tuple(map(float, self.model.figures(side[:, at[-1]]))) for side in (inside, outside))
+            )
             parts = tuple(map(float, parts)) if np.isfinite(parts).all() else ()
             detailed.append(replace(subgroup, contributions=parts, fit=fit))
-        return [*detailed, *subgroups[MOST_SUBGROUPS:]]
+        return detailed
 
     @np.errstate(all="ignore")
-    def interval(
-        self, conditions: Sequence[Condition], reaches: tuple[float, float] = (-PLAIN_Z, PLAIN_Z)
-    ) -> tuple[float, float] | None:
+    def _interval(self, conditions: Description, ends: tuple[float, float]) -> tuple[float, float] | None:
         """The statistic, so many robust standard errors each way. A distance has no interval."""
-        model, layout = self.fitted.model, Layout.of(conditions, 1)
+        model, fits = self.model, Fits.of(conditions)
         if not isinstance(model, Statistic):
             return None
-        sums = self.tester.sums(model, layout)
+        sums = self.contrasts.sums(model, fits)
         value, _, weight = (float(each[1]) for each in model.estimate(sums))
-        variance, _, freedom = self.tester.error(model, layout.split, sums, np.array([0.0, 1.0]))
+        variance, _, freedom = self.contrasts.error(model, fits.split, sums, np.array([0.0, 1.0]))
         if not (math.isfinite(value) and freedom >= 1 and weight >= model.least_weight):
             return None
         # This inverts `from_student`.
-        widened = (
-            math.copysign(math.sqrt(freedom * math.expm1(z * z / (freedom - 0.5))), z) for z in reaches
-        )
+        widened = (math.copysign(math.sqrt(freedom * math.expm1(z * z / (freedom - 0.5))), z) for z in ends)
         low, high = model.shown(np.array([model.limit(value, variance, weight, t) for t in widened])).tolist()
         return low, high
 
-    def _selected_interval(self, pick: Pick, difference: float) -> tuple[float, float] | None:
-        near = selected_reach(pick.z, pick.needed_z)
-        return self.interval(pick.conditions, (-near, PLAIN_Z) if difference > 0 else (-PLAIN_Z, near))
+    @np.errstate(all="ignore")
+    def _without_statistic(self, encoded: Encoded) -> list[Condition]:
+        """The largest condition on each column whose rows, though there are enough, have no statistic."""
+        space, proxy = encoded.space, self.model.proxy
+        if not isinstance(proxy, Statistic):
+            return []
+        choices, statistics = space.families[0], self.fitted.statistics(of_proxy=True)
+        inside, _, _, noise = sides(statistics, encoded.choice_sums(statistics, choices))
+        is_enough = inside[0] >= max(self.goals.min_size, FEWEST_ROWS)
+        lacking = np.flatnonzero(np.isnan(proxy.estimate(inside, noise).value) & is_enough)
+        largest: dict[str, Condition] = {}
+        for choice in choices[lacking[(-inside[0, lacking]).argsort(kind="stable")]].tolist():
+            if (axis := space.axis(choice)).name not in largest:
+                largest[axis.name] = axis.shown(space.condition(choice))
+        return list(largest.values())
 
 
-def discover(searcher: Searcher, measurer: Measurer, goals: Goals) -> tuple[list[Subgroup], Subgroup | None]:
-    """The subgroups, and the closest miss."""
-
-    def is_good(subgroup: Subgroup) -> bool:
-        return goals.is_good_enough(subgroup.quality)
-
-    def wanted(conditions: Sequence[Condition]) -> bool:
-        return any(map(is_good, measurer.subgroups([Pick(tuple(conditions), 0.0)])))
-
-    if not goals.is_textbook:
-        named = measurer.quality if goals.quality_is_named else None
-        # A round sees only what is left unexplained, where the statistic itself has no meaning.
-        named = ModelQuality("difference") if named and named.figure == "statistic" else named
-        judge = ModelJudge(measurer.fitted, searcher, measurer.tester, goals, named)
-        if goals.diverse:
-            selection = rounds.distinct(searcher, judge, goals, wanted)
-        else:
-            selection = rounds.significant(searcher, judge, goals, goals.k, wanted)
-    else:
-        selection = _top_k(searcher, measurer, goals)
-    subgroups = list(filter(is_good, measurer.subgroups(selection.picks)))
-    if not goals.diverse and (goals.alpha is None or goals.quality_is_named):
-        subgroups.sort(key=lambda each: -float(f"{each.quality:.9e}"))
-    miss = None if selection.picks else selection.closest_miss
-    misses = measurer.detailed(measurer.subgroups([replace(miss, z=math.nan)])) if miss else []
-    return measurer.detailed(subgroups), next(iter(misses), None)
-
-
-def _top_k(searcher: Searcher, measurer: Measurer, goals: Goals) -> Selection:
-    fitted, quality = measurer.fitted, measurer.quality
-    ranking = fitted.model, fitted.terms(), goals.direction, goals.min_size, goals.max_size, quality
-    objective = ModelObjective(*ranking)
-    if not fitted.model.sums_are_exact:
-        objective, searcher.exact = RescoredObjective(*ranking, fitted=fitted), False
-    merges = goals.direction == "both" or isinstance(fitted.model, Profile)
-    hits = searcher.top(objective, goals.k, merges_complements=merges, once=True, priced=False)
-    return textbook.tuned_picks(searcher, objective, hits, merges)
+@only_reads
+def _sums_by_code(
+    partition: Partition,
+    model: Model,
+    data: RowValues,
+    codes: Derived,
+    counts: list[int],
+    conditions: Description,
+) -> list[Floats]:
+    members = partition.members(conditions)
+    own, weights = (
+        data(partition)[:, members],
+        None if partition.weights is None else partition.weights[members],
+    )
+    groups = [*codes(partition)[members, :-1].T, np.zeros(len(members))]
+    return [
+        model.sums(own, weights, group.astype(np.intp), count)
+        for group, count in zip(groups, [*counts, 1], strict=True)
+    ]

@@ -9,12 +9,16 @@ from numpy.typing import NDArray
 
 from standout.execution.arrays import Floats
 from standout.table.column import Column
-from standout.targets.models.base import Groups, Statistic, Weights
-from standout.targets.models.variables import Variable
+from standout.targets.base import Weights
+from standout.targets.models.base import Groups, Statistic
+from standout.targets.models.numbers import Variable
 
 # A centred sum of squares this far below the plain one is only what rounding left.
 _ROUNDING = 1e-12
 _PRIOR_ROWS = 10
+
+USUAL_REACH = math.sqrt(3)
+"""Evenly spread values end this many standard deviations from their mean."""
 
 
 class Moments(NamedTuple):

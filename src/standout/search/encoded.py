@@ -1,0 +1,63 @@
+"""Rows whose searched columns have been turned into small codes, and the counts that they answer with."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from standout.execution.arrays import Ints
+from standout.rows.partitions import Derived, Description, Partition, Rows, RowValues
+from standout.search.axis import Axis
+from standout.search.counting import Codes, Plan, choice_sums, count_tables, histogram_plan
+from standout.search.space import Space
+from standout.search.statistics import Statistics
+
+_CELLS_AT_A_TIME = 4_000_000
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """`codes` is [row, axis], with a last column that `sdmap` uses for the tier of the target's value."""
+
+    space: Space
+    rows: Rows
+    codes: Derived
+
+    @classmethod
+    def of(cls, space: Space, rows: Rows) -> "Encoded":
+        dtype = np.min_scalar_type(max(axis.size for axis in space.axes) - 1)
+        # One column of many levels widens the codes of all.
+        return cls(space, rows, rows.derive(_codes, space.axes, dtype, is_bulky=dtype.itemsize > 1))
+
+    def codes_of(self, axis: int) -> RowValues:
+        return partial(_codes_of, self.codes, axis)
+
+    def tables(self, plan: Plan, statistics: Statistics, inside: Description = ()) -> Ints:
+        """The plan's tables as [entry, statistic], over the rows that meet `inside`."""
+        return self.rows.total(count_tables, self.codes, statistics.array, plan, inside)
+
+    def histogram(self, statistics: Statistics, inside: Description = ()) -> Ints:
+        """[bin, statistic], with a bin for every code of every axis, end to end."""
+        return self.tables(histogram_plan(self.space, [()]), statistics, inside)
+
+    def choice_sums(self, statistics: Statistics, choices: Ints, inside: Description = ()) -> Ints:
+        """[choice, statistic]: the sums of the rows that meet `inside` and each of the choices."""
+        histogram = self.histogram(statistics, inside)
+        return np.asarray(choice_sums(histogram[None], self.space.offsets, choices)[0])
+
+
+def _codes_of(codes: Derived, axis: int, partition: Partition) -> Ints:
+    return codes(partition)[:, axis].astype(np.int64)
+
+
+def _codes(partition: Partition, axes: Sequence[Axis], dtype: np.dtype[np.unsignedinteger]) -> Codes:
+    codes = np.zeros((len(partition), len(axes) + 1), dtype)
+    block = max(_CELLS_AT_A_TIME // len(axes), 1024)
+    for start in range(0, len(partition), block):
+        part = codes[start : start + block, :-1]
+        by_column = np.empty(part.shape[::-1], dtype)
+        for axis, own in zip(axes, by_column, strict=True):
+            axis.encode(partition.columns[axis.name].values[start : start + block], own)
+        part[:] = by_column.T
+    return codes

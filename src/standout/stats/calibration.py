@@ -1,0 +1,38 @@
+"""The constants that no formula gives, each with how it was set.
+
+"The study" is benchmarks/default_study.py, and "the models' study" benchmarks/models_study.py. Run the one
+named after changing a constant: docs/guarantees.md and docs/model-targets.md have the figures to meet.
+"""
+
+# A finding must pass two tests, which together are stricter than either. So the second passes at a share
+# of the first one's threshold. Each share was lowered by simulation, on the kinds of null in the study, as
+# far as false findings stayed under 5%.
+WELCH_SHARE = 0.97
+LIKELIHOOD_SHARE = 0.92
+CLUSTER_ROBUST_SHARE = 0.92
+
+# The same for a model's robust test, on the nulls of the models' study.
+MODEL_ROBUST_SHARE = 0.9
+# Where that test is on winsorised data, the statistic as it is reported must reach this share too.
+UNWINSORISED_SHARE = 0.55
+# The correction for skew leaves at least this share of a t. One far outlier gives a skew near 1, and the
+# whole correction would then hide any difference at all. Checked on the skewed nulls of the models' study.
+LEAST_AFTER_SKEW = 0.65
+
+# How far the search winsorises, so that one outlier makes no subgroup: this share of the rows on each side
+# of a mean's median, or a model's data at so many standard deviations. No reported figure is winsorised.
+# Both are choices, checked by the studies' power on skewed and heavy-tailed targets.
+WINSORISED_SHARE = 0.03
+WINSORISED_DEVIATIONS = 3.5
+
+# The share of the error rate that is kept for cuts off the grid. Any share is valid; a small one leaves
+# the grid's threshold nearly as it was.
+OFF_GRID_SHARE = 0.03
+
+# The next three only shape a description, and are choices, checked by the study's planted groups.
+# The evidence, in nats, that one more digit in a cut must gain.
+DIGIT_NATS = 1.7
+# How many times stronger a condition must make a subgroup. Some level can always be left out for a little
+# gain, so "!=" must do more.
+CONDITION_GAIN = 1.03
+NEGATION_GAIN = 1.06

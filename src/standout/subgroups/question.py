@@ -1,0 +1,122 @@
+"""What a call asks: a target, read on the rows that are in scope."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Self
+
+from standout.execution.run import Run
+from standout.patterns.conditions import Condition, Equals, Range
+from standout.patterns.subgroup import Subgroup, TargetInfo
+from standout.rows.opening import opened
+from standout.rows.scope import RowSource, Scope
+from standout.subgroups.options import Options
+from standout.table.column import Column
+from standout.targets.base import Measure, Target, Weights
+from standout.targets.variables import is_name, target_columns
+
+
+@dataclass(frozen=True)
+class Question:
+    """There is a measure for each class that is searched in turn, and otherwise one.
+
+    `reserved` names the columns that the target is made from. `outcomes` and `weights` are the scope's
+    `outcome_sample`.
+    """
+
+    target: Target
+    scope: Scope
+    measures: list[Measure]
+    direction: str
+    reserved: list[str]
+    outcomes: list[Column]
+    weights: Weights
+
+    @classmethod
+    def of(cls, source: RowSource, target: Target, value: object, options: Options) -> Self:
+        target.check(value, vars(options))
+        columns = target_columns(source.table, target)
+        scope = source.scope(columns, options.weights, options.within_text)
+        outcomes, weights = scope.outcome_sample()
+        measures = target.measures(outcomes, weights, value)
+        reserved = [
+            column.name for column, given in zip(columns, target.variables, strict=True) if is_name(given)
+        ]
+        return cls(
+            target, scope, measures, measures[0].direction(options.direction), reserved, outcomes, weights
+        )
+
+    @property
+    def info(self) -> TargetInfo:
+        return self.measures[0].info
+
+    def in_table(self, subgroup: Subgroup) -> Subgroup:
+        """With the `within` conditions, so that it selects the same rows of the whole table."""
+        within = self.scope.within
+        if not within:
+            return subgroup
+        conditions = _with_outer(within, subgroup.conditions)
+        parts = dict(zip((each.column for each in subgroup.conditions), subgroup.contributions, strict=False))
+        contributions = [parts.pop(each.column, 0.0) for each in reversed(conditions)] if parts else []
+        return replace(
+            subgroup,
+            conditions=conditions,
+            contributions=tuple(reversed(contributions)),
+            alternatives=tuple(
+                replace(each, conditions=_with_outer(within, each.conditions))
+                for each in subgroup.alternatives
+            ),
+        )
+
+
+@contextmanager
+def open_for(
+    data: object, target: Target, options: Options, run: Run, client: object, obstacles: Sequence[str] = ()
+) -> Iterator[RowSource]:
+    """The data's rows. `obstacles` names what else, beside the target and options, needs them all at once."""
+    asked = [
+        *["A target given as an array"] * (not all(map(is_name, target.variables))),
+        *target.obstacles(options.quality),
+        *["adjust_for"] * bool(options.adjust_for),
+        *["cuts='entropy'"] * (options.cuts == "entropy"),
+    ]
+    with opened(data, run, client, _Wanted(options, target.variables), [*asked, *obstacles]) as source:
+        yield source
+
+
+class _Wanted:
+    """Whether a call may need a column."""
+
+    def __init__(self, options: Options, variables: Sequence[object]) -> None:
+        self._columns, self._ignore, self._within = options.columns, options.ignore or (), options.within_text
+        named = (*filter(is_name, variables), options.weights, options.groups, *options.named_columns())
+        self._named = set(map(str, named))
+
+    def __call__(self, name: str) -> bool:
+        searched = (self._columns is None or name in self._columns) and name not in self._ignore
+        # An odd name is escaped in a description.
+        within = self._within is not None and (name in self._within or not name.isidentifier())
+        return searched or within or name in self._named
+
+
+def _with_outer(outer: Sequence[Condition], inner: Sequence[Condition]) -> tuple[Condition, ...]:
+    """Both sets of conditions, joined where two are on one column."""
+    own = {condition.column: condition for condition in inner}
+    joined = [_joined(each, own.get(each.column)) for each in outer]
+    absorbed = {each.column for each, both in zip(outer, joined, strict=True) if both}
+    firsts = (both or each for each, both in zip(outer, joined, strict=True))
+    return (*dict.fromkeys(firsts), *(condition for condition in inner if condition.column not in absorbed))
+
+
+def _joined(outer: Condition, inner: Condition | None) -> Condition | None:
+    """One condition for both, given that the inner one was found among rows that meet the outer."""
+    if isinstance(inner, Equals):
+        return inner
+    if not (isinstance(outer, Range) and isinstance(inner, Range)):
+        return None
+    place = outer.order.index if outer.order else lambda value: value
+    if inner.low is not None and (outer.low is None or place(inner.low) > place(outer.low)):
+        outer = replace(outer, low=inner.low, includes_low=inner.includes_low)
+    if inner.high is not None and (outer.high is None or place(inner.high) <= place(outer.high)):
+        outer = replace(outer, high=inner.high, includes_high=inner.includes_high)
+    return outer

@@ -1,0 +1,195 @@
+"""A share or a mean, bound to rows."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from standout.errors import InputError
+from standout.execution.arrays import Floats, Ints
+from standout.patterns.subgroup import Subgroup, TargetInfo
+from standout.patterns.text import value_text
+from standout.rows.partitions import Description, Partition, Rows, RowValues
+from standout.rows.units import Units
+from standout.search.encoded import Encoded
+from standout.search.methods import Searcher
+from standout.search.ranking import Z
+from standout.search.statistics import Statistics, Together, load_statistics
+from standout.stats.selected import reaches
+from standout.table.column import Column, Value
+from standout.targets.averages import filters
+from standout.targets.averages.adjusting import is_perfect, predict
+from standout.targets.averages.average import Average, sum_of
+from standout.targets.averages.leaks import leaks
+from standout.targets.averages.ranker import Ranker
+from standout.targets.averages.significance import AverageTest
+from standout.targets.averages.strata import Strata
+from standout.targets.base import BoundTarget, Measure, SignificanceTest, TopSearch
+from standout.targets.goals import Found, Goals, Pick, Selection
+
+_FEW_UNITS = 20
+
+
+@dataclass(frozen=True)
+class AverageMeasure(Measure):
+    """The share of `value`, or with None the mean."""
+
+    info: TargetInfo
+    value: Value | None = None
+
+    def bind(
+        self, rows: Rows, goals: Goals, units: Units | None = None, adjust_for: Sequence[Column] = ()
+    ) -> "BoundAverage":
+        return BoundAverage(Average(rows, self.value), goals, units, adjust_for)
+
+
+class BoundAverage(BoundTarget):
+    """`values` is the target as it is searched: less what known drivers predict, and times `sign`."""
+
+    def __init__(
+        self, average: Average, goals: Goals, units: Units | None = None, adjust_for: Sequence[Column] = ()
+    ) -> None:
+        binary = average.overall.binary
+        if goals.min_positives and not binary:
+            raise InputError(
+                "min_positives counts rows with the target's value, so it does not apply to a mean."
+            )
+        if goals.min_positives and average.rows.size >= 2**31:
+            raise InputError("min_positives works on up to 2 billion rows.")
+        self.goals = goals = (
+            replace(goals, filters=filters.filter_names(goals, binary)) if goals.filters else goals
+        )
+        self.average, self.rows, self.overall, self.units = average, average.rows, average.overall.mean, units
+        self.ranker, self.is_adjusted = Ranker(average, goals), bool(adjust_for)
+        self.quality_name = self.ranker.quality.name
+        if self.ranker.formula and adjust_for and goals.is_textbook:
+            raise InputError(f"adjust_for has no effect on the textbook top k by {self.quality_name!r}.")
+        # Against a negative mean, a lower one has more lift.
+        flips = self.quality_name == "lift" and self.overall < 0 and goals.is_textbook
+        self.sign = -goals.sign if flips and goals.direction != "both" else goals.sign
+        expected, self._first_strata, self._is_explained = None, None, False
+        if adjust_for:
+            target, weights = self.rows.sample(average.target)
+            expected, self._first_strata = predict(adjust_for, target, weights)
+            # The search rescales what is left, so it would take rounding errors for a signal.
+            self._is_explained = is_perfect(expected, target)
+        self.values = average.target
+        if adjust_for or self.sign < 0:
+            self.values = self.rows.derive(_searched, average.target, self.sign, expected)
+        self._plain: Statistics | None = None
+
+    def top_search(self, searcher: Searcher) -> TopSearch | None:
+        if self._nothing_is_left(searcher):
+            return None
+        average, goals, quality = self.average, self.goals, self.ranker.quality
+        statistics = self.ranker.load(self.values)
+        if statistics.deviation == 0:
+            return None
+        both = goals.direction == "both"
+        is_unsigned_lift = both and quality.name == "lift" and not self.is_adjusted
+        objective = self.ranker.objective(
+            statistics,
+            two_sided=both or (quality.name == "chi2" and goals.direction == "high"),
+            offset=(average.level + average.centre) * statistics.factors.item(0) if is_unsigned_lift else 0.0,
+            margin=quality.margin(average.overall),
+        )
+        floor = -math.inf if goals.min_quality is None or self.is_adjusted else goals.min_quality
+        if math.isfinite(floor) and not self.ranker.formula:
+            floor = quality.as_plain(floor, average.overall, goals.direction)
+            if quality.exponent != Z:
+                floor = floor / average.overall.deviation * statistics.deviation
+        return TopSearch(objective, both, floor - 1e-7 * abs(floor))
+
+    def significance_test(self, searcher: Searcher) -> SignificanceTest | None:
+        return None if self._nothing_is_left(searcher) else self.test()
+
+    def test(self) -> AverageTest:
+        strata = Strata(self.rows, self.values, self._first_strata)
+        return AverageTest(
+            self.ranker, strata, self.units, self.average.overall.binary and not self.is_adjusted
+        )
+
+    def select(self, best: Callable[[int], Selection], searcher: Searcher) -> Selection:
+        return filters.select(best, searcher, self.average, self.goals)
+
+    def qualities(self, descriptions: Sequence[Description]) -> Floats:
+        sizes, sums = self.average.measure(descriptions)
+        return self.ranker.qualities(descriptions, sizes, sums / sizes)
+
+    def measure(self, picks: Sequence[Pick]) -> list[Found]:
+        if not picks:
+            return []
+        average, descriptions, found = self.average, [pick.conditions for pick in picks], []
+        figures = average.explained(descriptions)
+        sizes, levels, _ = zip(*figures, strict=True)
+        qualities = self.ranker.qualities(descriptions, np.array(sizes), np.array(levels)).tolist()
+        for pick, (size, level, parts), quality in zip(picks, figures, qualities, strict=True):
+            expected = average.level
+            if self.is_adjusted:
+                expected = (
+                    level - self.sign * self.rows.total(sum_of, self.values, pick.conditions).item() / size
+                )
+            is_high = level > expected if level != expected else self.sign > 0
+            subgroup = Subgroup(
+                conditions=pick.conditions,
+                size=size,
+                mean=average.in_units(level),
+                baseline=self.overall,
+                quality=quality,
+                direction="high" if is_high else "low",
+                value=average.value,
+                p_value=pick.p_value,
+                interval=None if math.isnan(pick.z) else self._interval(pick, size, level, expected),
+                contributions=parts,
+                expected=average.in_units(expected) if self.is_adjusted else None,
+            )
+            by_quality = self.goals.is_textbook or self.goals.quality_is_named
+            found.append(Found(subgroup, quality if by_quality else pick.rank))
+        return found
+
+    def by_code(self, encoded: Encoded, conditions: Description) -> tuple[Ints, Floats]:
+        average = self.average
+        self._plain = self._plain or load_statistics(self.rows, Together([average.target]), centred=True)
+        sums = encoded.histogram(self._plain, conditions)
+        # Every axis's codes hold all the rows, so the first one's add up to the whole description.
+        sizes, totals = self._plain.floats(np.vstack([sums, sums[: encoded.space.offsets[1]].sum(axis=0)]))
+        levels = average.level + totals / np.maximum(sizes, 1)
+        if average.overall.binary:
+            levels = np.rint(levels * sizes) / np.maximum(sizes, 1)  # So that a share of none is exactly 0.
+        return sizes.astype(np.int64), np.ldexp(levels + average.centre, average.power)
+
+    def giveaways(self, encoded: Encoded) -> dict[str, float]:
+        return leaks(encoded, self.average.target)
+
+    def notes(self, encoded: Encoded) -> Iterator[str]:
+        goals, units = self.goals, self.units
+        if goals.is_textbook and self.quality_name == "chi2" and goals.direction == "high":
+            yield "chi2 has no sign, so it ranks low subgroups too. For high ones only, use quality='z'."
+        if goals.is_textbook and self.quality_name == "lift" and goals.direction == "both":
+            yield "A low lift has a small size too. To rank both sides of the mean, use quality='gain'."
+        if units and goals.alpha is not None and units.count < _FEW_UNITS:
+            yield (
+                f"groups={units.column!r} has only {units.count} units, and a test needs some dozens. "
+                "If it is a known driver and not a repeated unit, put it in adjust_for."
+            )
+
+    def _interval(self, pick: Pick, size: int, level: float, expected: float) -> tuple[float, float]:
+        is_high, ruled_out = level > expected, self.average.in_units(expected)
+        ends = reaches(pick.z, pick.needed_z, is_high)
+        low, high = self.average.interval(pick.conditions, size, level, ends, self.units)
+        # The test has already ruled out the expected mean and all beyond it.
+        return (max(low, ruled_out), high) if is_high else (low, min(high, ruled_out))
+
+    def _nothing_is_left(self, searcher: Searcher) -> bool:
+        if self._is_explained:
+            what = "the target" if self.average.value is None else value_text(self.average.value)
+            searcher.note(
+                f"The columns of adjust_for predict {what} exactly in every row, which leaves nothing "
+                "to find. A copy of the target or an identifier does that."
+            )
+        return self._is_explained
+
+
+def _searched(partition: Partition, target: RowValues, sign: int, expected: Floats | None) -> Floats:
+    return np.asarray(sign * (target(partition) - (0 if expected is None else expected[partition.span])))

@@ -1,0 +1,158 @@
+"""What the rest of the package asks of a target, in the three states that it goes through.
+
+A `Target` is what the user passes. Reading its columns gives a `Measure`, or one for each class. Binding a
+measure to rows gives a `BoundTarget`, which has the objective to search by, the test and the figures.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import MISSING, dataclass, fields
+from typing import Any, ClassVar, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from standout.execution.arrays import Floats, Ints
+from standout.patterns.subgroup import TargetInfo
+from standout.rows.partitions import Description, Rows
+from standout.rows.units import Units
+from standout.search.encoded import Encoded
+from standout.search.methods import Searcher
+from standout.search.problem import Objective
+from standout.table.column import Column, Value
+from standout.targets.goals import Found, Goals, Pick, Selection
+from standout.targets.wording import Wording
+
+Weights = Ints | None
+Figures = dict[str, Floats]
+PartFigures = Callable[[NDArray[np.bool_], str], Figures]
+"""From a group's rows and the direction to test, each figure by part. NaN where a part does not have it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Target(ABC):
+    """What the user passes as `target`. Each variable is a column's name, or an array with a value a row."""
+
+    wording: ClassVar[Wording] = Wording()
+    counts_value: ClassVar[bool] = False  # Whether `value` can say what its first variable counts.
+
+    @property
+    def variables(self) -> tuple[object, ...]:
+        return tuple(getattr(self, name) for name in self.roles)
+
+    @property
+    def roles(self) -> list[str]:
+        return [field.name for field in fields(self) if field.default is MISSING]
+
+    @abstractmethod
+    def check(self, value: object, options: Mapping[str, Any]) -> None:
+        """Refuse a value or an option that does not suit this target, before any row is read."""
+
+    def obstacles(self, quality: object) -> list[str]:
+        """Whatever keeps it from streaming: what needs all the rows in memory at once."""
+        return []
+
+    @abstractmethod
+    def measures(self, columns: Sequence[Column], weights: Weights, value: object) -> list["Measure"]:
+        """Check the variables, which have no missing cell, and settle how they are read."""
+
+    def remeasure(
+        self, info: TargetInfo, columns: Sequence[Column], weights: Weights, value: Any
+    ) -> "Measure":
+        """The measure behind an earlier result, on other rows."""
+        return self.measures(columns, weights, value)[0]
+
+
+class Measure(ABC):
+    """A target whose columns have been read. `value` is the one that it counts, if any."""
+
+    info: TargetInfo
+    value: Value | None
+
+    def direction(self, asked: str) -> str:
+        """The direction to search in, given the user's."""
+        return asked
+
+    @abstractmethod
+    def bind(
+        self, rows: Rows, goals: Goals, units: Units | None = None, adjust_for: Sequence[Column] = ()
+    ) -> "BoundTarget": ...
+
+    @abstractmethod
+    def by_part(
+        self, columns: Sequence[Column], weights: Floats, parts: NDArray[np.intp], count: int
+    ) -> PartFigures:
+        """Ordinary figures, intervals and tests, for groups chosen without looking at these rows."""
+
+
+class Deviates(NamedTuple):
+    """Normal deviates, positive if the subgroup differs in the direction searched."""
+
+    differs: float  # That its rows are not like the others of their strata, in any way.
+    adds: float  # That it is the target's statistic that differs.
+    stands_out: float  # The same against the whole table.
+
+
+class SignificanceTest(Protocol):
+    """What a round searches for, and how its result is tested, given the findings so far."""
+
+    def objective(self) -> Objective | None:
+        """The ranking of what is still unexplained. None if nothing is."""
+
+    def test(self, conditions: Description) -> Deviates: ...
+
+    def absorb(self, conditions: Description, spread_only: bool = False) -> None:
+        """Count a subgroup as explained from now on. `spread_only` says that it only `differs`."""
+
+    def extremity(self, conditions: Description) -> float:
+        """How far a subgroup's statistic lies from the whole table's, in the direction searched."""
+
+
+class TopSearch(NamedTuple):
+    """What the textbook top k ranks by, and the lowest rank that is of any use."""
+
+    objective: Objective
+    merges_complements: bool  # Whether a group and all the other rows count as one finding.
+    floor: float = -np.inf
+
+
+class BoundTarget(ABC):
+    """A measure on some rows. `overall` is its figure in all of them."""
+
+    rows: Rows
+    goals: Goals
+    overall: float
+    quality_name: str
+
+    @abstractmethod
+    def top_search(self, searcher: Searcher) -> TopSearch | None:
+        """None if no group can differ."""
+
+    @abstractmethod
+    def significance_test(self, searcher: Searcher) -> SignificanceTest | None:
+        """None if no group can differ."""
+
+    def select(self, best: Callable[[int], Selection], searcher: Searcher) -> Selection:
+        """The final picks, given a function that finds the best so many."""
+        return best(self.goals.k)
+
+    @abstractmethod
+    def qualities(self, descriptions: Sequence[Description]) -> Floats: ...
+
+    @abstractmethod
+    def measure(self, picks: Sequence[Pick]) -> list[Found]:
+        """The subgroups of those picks that have a figure."""
+
+    def require_figure(self, conditions: Description) -> None:  # noqa: B027
+        """Say why, if a description with some rows has no figure."""
+
+    @abstractmethod
+    def by_code(self, encoded: Encoded, conditions: Description) -> tuple[Ints, Floats]:
+        """The size and the figure of a description's rows with each code of each axis, and last of all."""
+
+    def giveaways(self, encoded: Encoded) -> dict[str, float]:
+        """The columns that alone explain nearly all the target, and how much of it."""
+        return {}
+
+    @abstractmethod
+    def notes(self, encoded: Encoded) -> Iterator[str]: ...
