@@ -19,13 +19,11 @@ from numpy.typing import NDArray
 from standout.execution.arrays import Floats, Ints, Words
 from standout.execution.run import Run
 from standout.patterns.conditions import Condition
-from standout.patterns.mask import condition_mask
 from standout.table.column import Column
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 Function = TypeVar("Function", bound=Callable[..., Any])
-Description = Sequence[Condition]
 RowValues = Callable[["Partition"], NDArray[Any]]
 """Gives an array with an entry for each row of a partition."""
 
@@ -61,6 +59,16 @@ class Derived:
         return partition.kept(self.key)
 
 
+@dataclass(frozen=True)
+class Outside:
+    """Stands among a description's conditions for the rows that meet none of some other descriptions."""
+
+    descriptions: tuple[tuple[Condition, ...], ...]
+
+
+Description = Sequence[Condition | Outside]
+
+
 class Partition:
     """A block of rows, from row `start` on. `outcomes` are the columns that the target is made from."""
 
@@ -70,7 +78,7 @@ class Partition:
         self, columns: Mapping[str, Column], outcomes: Sequence[Column], weights: Ints | None, start: int
     ) -> None:
         self.columns, self._outcomes, self.weights, self.start = columns, outcomes, weights, start
-        self._bits: dict[Condition, Words] = {}
+        self._bits: dict[Condition | Outside, Words] = {}
         self._arrays: dict[int, NDArray[Any]] = {}
 
     def __len__(self) -> int:
@@ -100,15 +108,21 @@ class Partition:
     def release(self, key: int) -> None:
         self._arrays.pop(key, None)
 
-    def bits(self, condition: Condition) -> Words:
+    def bits(self, condition: Condition | Outside) -> Words:
         """The rows that meet a condition, as a bitset."""
         bits = self._bits.pop(condition, None)
         if bits is None:
-            bits = as_bits(condition_mask(condition, self.columns[condition.column]))
+            bits = self._new_bits(condition)
         self._bits[condition] = bits
         if len(self._bits) > self.bitsets_kept:
             del self._bits[next(iter(self._bits))]
         return bits
+
+    def _new_bits(self, condition: Condition | Outside) -> Words:
+        if not isinstance(condition, Outside):
+            return as_bits(condition.mask(self.columns[condition.column]))
+        everyone = as_bits(np.ones(len(self), np.bool_))
+        return reduce(operator.and_, (~self.cover(each) for each in condition.descriptions), everyone)
 
     def cover(self, conditions: Description) -> Words:
         return reduce(operator.and_, map(self.bits, conditions))

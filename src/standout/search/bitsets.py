@@ -40,6 +40,8 @@ class Bitsets(NamedTuple):
 def make_bitsets(problem: Problem) -> Bitsets:
     space, run = problem.space, problem.rows.run
     codes, stats = map(problem.rows.gather, (problem.encoded.codes, problem.objective.statistics.array))
+    if not (counts := problem.rows.sizes(stats) > 0).all():
+        codes, stats = codes[counts], stats[counts]
     weighted = problem.rows.size > problem.rows.height
     values = stats[:, 1] // problem.rows.sizes(stats) if weighted else stats[:, 1].copy()
     is_high, is_low = values == values.max(), values == values.min()

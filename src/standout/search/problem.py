@@ -8,8 +8,7 @@ from typing import NamedTuple, Protocol, runtime_checkable
 import numpy as np
 
 from standout.execution.arrays import Floats, Ints
-from standout.patterns.conditions import Condition
-from standout.rows.partitions import Rows
+from standout.rows.partitions import Description, Rows
 from standout.search.counting import Plan
 from standout.search.encoded import Encoded
 from standout.search.ranking import Ranking
@@ -78,7 +77,7 @@ class Ordering(Protocol):
 class Rescoring(Protocol):
     """An objective that is no function of sums. Its `rank` is only an upper bound."""
 
-    def rescore(self, descriptions: Sequence[Sequence[Condition]], ranks: Floats) -> Floats:
+    def rescore(self, descriptions: Sequence[Description], ranks: Floats) -> Floats:
         """The true ranks, from the rows."""
 
 

@@ -11,7 +11,7 @@ all the bits that a sum over every row leaves: 42 of them for a million rows.
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -48,6 +48,10 @@ class Statistics:
         """The sums of a description's rows, by the bins between each named column's edges, missing last."""
         sums = self.rows.total(_sums_by_bin, self.array, conditions, grids)
         return np.split(sums, np.cumsum([len(edges) + 2 for _, edges in grids[:-1]], dtype=np.intp))
+
+    def only(self, conditions: Description) -> "Statistics":
+        """The same, with all other rows counting for nothing in any subgroup. They remain part of `whole`."""
+        return replace(self, array=self.rows.derive(_only, self.array, conditions))
 
     def floats(self, sums: Ints) -> Floats:
         """From [group, statistic] to [size and then each term less its origin, group]."""
@@ -120,6 +124,10 @@ def _quantised(
     if partition.weights is not None:
         array[:, 1:] *= partition.weights[:, None]
     return array
+
+
+def _only(partition: Partition, array: Derived, conditions: Description) -> Ints:
+    return np.asarray(array(partition) * partition.inside(conditions)[:, None])
 
 
 def _tallies(partition: Partition, count_bits: int, positives: RowValues | None) -> Ints:

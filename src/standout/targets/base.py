@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.execution.arrays import Floats, Ints
+from standout.patterns.conditions import Conditions
 from standout.patterns.subgroup import TargetInfo
 from standout.rows.partitions import Description, Rows
 from standout.rows.units import Units
@@ -143,7 +144,7 @@ class BoundTarget(ABC):
     def measure(self, picks: Sequence[Pick]) -> list[Found]:
         """The subgroups of those picks that have a figure."""
 
-    def require_figure(self, conditions: Description) -> None:  # noqa: B027
+    def require_figure(self, conditions: Conditions) -> None:  # noqa: B027
         """Say why, if a description with some rows has no figure."""
 
     @abstractmethod

@@ -10,7 +10,7 @@ from standout.execution.arrays import Floats, Ints, Words
 from standout.execution.kernel import lean_kernel
 from standout.execution.machine import lowest_bit, popcount
 from standout.patterns.conditions import Condition
-from standout.rows.partitions import Description, Partition, Rows, RowValues, as_bits, only_reads
+from standout.rows.partitions import Description, Outside, Partition, Rows, RowValues, as_bits, only_reads
 from standout.rows.units import Units
 from standout.search.choices import Path
 from standout.search.counting import NONE, padded
@@ -60,7 +60,7 @@ class Average:
 
     def measure(self, descriptions: Sequence[Description]) -> tuple[Floats, Floats]:
         """The size and the sum of `target` of each description. None may be empty."""
-        positions: dict[Condition, int] = {}
+        positions: dict[Condition | Outside, int] = {}
         subsets = [
             tuple(positions.setdefault(each, len(positions)) for each in part) for part in descriptions
         ]
@@ -70,7 +70,7 @@ class Average:
         """Each description's size, and the level of each of the `subsets_of` it."""
         if not descriptions:
             return []
-        positions: dict[Condition, int] = {}
+        positions: dict[Condition | Outside, int] = {}
         places: dict[Path, int] = {(): 0}
         wanted = []
         for description in descriptions:

@@ -9,8 +9,7 @@ import numpy as np
 
 from standout.errors import InputError
 from standout.execution.arrays import Floats, Ints
-from standout.patterns.conditions import Condition
-from standout.rows.partitions import Partition, RowValues
+from standout.rows.partitions import Description, Partition, RowValues
 from standout.search.cuts import Ecdf, fine_grid
 from standout.search.problem import KernelObjective, Objective
 from standout.search.statistics import Statistics, Together, load_statistics
@@ -18,7 +17,7 @@ from standout.stats.shapley import MOST_CONDITIONS
 from standout.targets.averages.average import Average
 from standout.targets.averages.formulas import Counts, Formula
 
-Descriptions = Sequence[Sequence[Condition]]
+Descriptions = Sequence[Description]
 
 _MEDIAN_BINS = 24
 _FAILED = -1e100  # Subgroups that fail the test rank below this, in order of their evidence.
@@ -108,7 +107,7 @@ class FormulaScorer:
         upper, lower = ((at_least >= size - before).sum(axis=0) for before in (size // 2, (size - 1) // 2))
         return self._bin_ends[0, upper], self._bin_ends[1, lower]
 
-    def _median(self, conditions: Sequence[Condition]) -> tuple[int, float]:
+    def _median(self, conditions: Description) -> tuple[int, float]:
         values, counts = zip(*self.rows.each(_inside, self.average.target, conditions), strict=True)
         weights = None if counts[0] is None else np.concatenate(counts)
         distribution = Ecdf.of(np.concatenate(values), weights)
@@ -179,8 +178,6 @@ def _at_least(value: float, target: Floats) -> Floats:
     return (target >= value).astype(np.float64)
 
 
-def _inside(
-    partition: Partition, target: RowValues, conditions: Sequence[Condition]
-) -> tuple[Floats, Ints | None]:
+def _inside(partition: Partition, target: RowValues, conditions: Description) -> tuple[Floats, Ints | None]:
     members = partition.members(conditions)
     return target(partition)[members], None if partition.weights is None else partition.weights[members]

@@ -9,7 +9,7 @@ import numpy as np
 from standout.errors import InputError
 from standout.execution.arrays import Floats, Ints
 from standout.patterns.aggregates import FEWEST_ROWS, MOST_SUBGROUPS
-from standout.patterns.conditions import Condition
+from standout.patterns.conditions import Condition, Conditions
 from standout.patterns.subgroup import Sides, Subgroup
 from standout.patterns.text import describe
 from standout.rows.partitions import Derived, Description, Partition, RowValues, only_reads
@@ -94,7 +94,7 @@ class BoundModel(BoundTarget):
         subgroups[:MOST_SUBGROUPS] = self._for_charts(subgroups[:MOST_SUBGROUPS])
         return [Found(each, each.quality) for each in subgroups]
 
-    def require_figure(self, conditions: Description) -> None:
+    def require_figure(self, conditions: Conditions) -> None:
         if not np.isfinite(self.qualities([conditions])[0]):
             raise InputError(
                 f"The {self.model.title} cannot be compared for {describe(conditions)} "

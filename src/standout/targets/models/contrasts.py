@@ -13,8 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.execution.arrays import Floats
-from standout.patterns.conditions import Condition
-from standout.rows.partitions import Partition, Rows, RowValues, only_reads
+from standout.rows.partitions import Description, Partition, Rows, RowValues, only_reads
 from standout.rows.units import Units
 from standout.stats.calibration import LEAST_AFTER_SKEW
 from standout.stats.significance import from_student, unskewed
@@ -34,7 +33,7 @@ class Split:
     merged[region and side, stratum] is the number of such rows' group.
     """
 
-    conditions: Sequence[Condition]
+    conditions: Description
     regions: Grouping
     strata: Grouping | None = None
     merged: Groups | None = None
@@ -58,7 +57,7 @@ class Fits(NamedTuple):
     side: Groups
 
     @classmethod
-    def of(cls, conditions: Sequence[Condition], regions: Grouping = Grouping()) -> "Fits":  # noqa: B008
+    def of(cls, conditions: Description, regions: Grouping = Grouping()) -> "Fits":  # noqa: B008
         return cls(Split(conditions, regions), np.arange(2 * regions.groups))
 
     def stratified(self, rows: Rows, strata: Grouping) -> "Fits":
