@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta, tzinfo
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,15 +15,24 @@ from standout.table.column import Kind
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # In seconds. Further out, a zone's offset would leave the years that Python's dates have.
 _EARLIEST, _LATEST = -62_135_000_000, 253_402_000_000
+_STRETCH = 32 * 86_400
 
 
 class CalendarPart(NamedTuple):
-    """`of` takes microseconds on the local clock. `names` spell the `values`, unless those are numbers."""
+    """`of` gives the part of microseconds on the local clock, and `turn` numbers the cycle that they lie in.
+
+    `names` spell the `values`, unless those are numbers.
+    """
 
     values: range
     kinds: tuple[Kind, ...]
     of: Callable[[Ints], Ints]
+    turn: Callable[[Ints], Ints]
     names: tuple[str, ...] = ()
+
+
+def _weekdays(clock: Ints) -> Ints:
+    return (clock // DAY + 3) % 7 + 1  # 1970 began on a Thursday.
 
 
 def _months(clock: Ints) -> Ints:
@@ -37,13 +47,18 @@ _WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 _MONTHS = "January February March April May June July August September October November December"
 _DATED: tuple[Kind, ...] = ("date", "datetime")
 PARTS = {
-    # 1970 began on a Thursday.
     "weekday": CalendarPart(
-        range(1, 8), _DATED, lambda clock: (clock // DAY + 3) % 7 + 1, (*_WEEKDAYS.split(),)
+        range(1, 8), _DATED, _weekdays, lambda at: at // (7 * DAY), (*_WEEKDAYS.split(),)
     ),
-    "hour": CalendarPart(range(24), ("datetime", "time"), lambda clock: clock // HOUR % 24),
-    "month": CalendarPart(range(1, 13), _DATED, lambda clock: _months(clock) % 12 + 1, (*_MONTHS.split(),)),
-    "day": CalendarPart(range(1, 32), _DATED, _days_of_month),
+    "hour": CalendarPart(range(24), ("datetime", "time"), lambda at: at // HOUR % 24, lambda at: at // DAY),
+    "month": CalendarPart(
+        range(1, 13),
+        _DATED,
+        lambda at: _months(at) % 12 + 1,
+        lambda at: _months(at) // 12,
+        (*_MONTHS.split(),),
+    ),
+    "day": CalendarPart(range(1, 32), _DATED, _days_of_month, _months),
 }
 
 
@@ -58,26 +73,29 @@ def part_of(part: str, cells: Floats, zone: str | None) -> Ints:
 def local_clock(cells: Floats, zone: str | None) -> Ints:
     """Stored numbers, none missing, as the microseconds that a clock in the zone shows."""
     clock = cells.astype(np.int64)
-    rules = time_zone(zone) if zone and zone != "UTC" else None
-    if rules is None or not len(clock):
+    if zone in (None, "UTC") or not len(clock):
         return clock
-    # Asking for each cell's offset would be slow. Few days see a change, so ask at the ends of each day.
-    days = clock // DAY
-    first = int(days.min())
-    used = np.flatnonzero(np.bincount(days - first)) + first
-    changes, offsets = [], []
-    for day in used.tolist():
-        start, end = day * 86_400, (day + 1) * 86_400
-        changes.append(start)
-        offsets.append(_offset(rules, start))
-        if _offset(rules, end) != offsets[-1]:
-            changes.append(
-                start + bisect_left(range(start, end), True, key=lambda at: _offset(rules, at) != offsets[-1])
-            )
-            offsets.append(_offset(rules, end))
-    return np.asarray(clock + np.take(offsets, np.searchsorted(changes, clock // SECOND, "right") - 1))
+    stretches = clock // (_STRETCH * SECOND)
+    used = np.flatnonzero(np.bincount(stretches - stretches.min())) + stretches.min()
+    starts, offsets = np.concatenate([_offsets(zone, stretch) for stretch in used.tolist()]).T
+    return np.asarray(clock + offsets.take(starts.searchsorted(clock, "right") - 1))
 
 
-def _offset(rules: tzinfo, second: int) -> int:
+@lru_cache(maxsize=4096)
+def _offsets(zone: str, stretch: int) -> Ints:
+    """Each offset that the zone has in a stretch of time, as (from when, offset) in microseconds."""
+    offset = partial(_offset, time_zone(zone))
+    first = stretch * _STRETCH
+    found = [(first * SECOND, offset(first))]
+    # Asking for every cell's offset would be slow. The clock changes at most once in a day.
+    for start in range(first, first + _STRETCH, 86_400):
+        if (later := offset(start + 86_400)) != found[-1][1]:
+            day = range(start, start + 86_400)
+            change = start + bisect_left(day, True, key=lambda second: offset(second) == later)
+            found.append((change * SECOND, later))
+    return np.array(found)
+
+
+def _offset(rules: tzinfo | None, second: int) -> int:
     moment = _EPOCH + timedelta(seconds=min(max(second, _EARLIEST), _LATEST))
     return (moment.astimezone(rules).utcoffset() or timedelta()) // timedelta(microseconds=1)

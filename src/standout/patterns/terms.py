@@ -6,14 +6,14 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from standout.execution.arrays import Ints
 from standout.table.column import Column, Value
-from standout.table.forks import require_polars
+from standout.table.forks import polars_is_stuck, require_polars
 
 if TYPE_CHECKING:
     import polars as pl
@@ -23,7 +23,8 @@ SEPARATORS = "|;,"
 WORD_CHARACTERS = r"\p{L}\p{M}\p{Nd}_"
 
 _BRACKETED = re.compile(r"\[.*\]|\{.*\}", re.DOTALL)
-_PROBED_LEVELS = 1000
+_PROBED_LEVELS, _PROBED_CHARACTERS = 300, 300
+_WORDS_OF_SENTENCE = 8
 _FEWEST_LISTS = 4
 _MOST_WORDS_IN_TAG = 3
 _texts: WeakKeyDictionary[Column, "tuple[pl.Series, Ints]"] = WeakKeyDictionary()
@@ -86,6 +87,42 @@ def _are_lists(lists: Sequence[list[str]]) -> bool:
         and words <= _MOST_WORDS_IN_TAG * counts.total()
         and not is_number
     )
+
+
+class Contents(NamedTuple):
+    """A column's terms are words, or tags with their `joining`, which is None in a column of lists.
+
+    `has_levels` says that its whole cells are still worth naming, as long labels are and free text is not.
+    """
+
+    are_words: bool
+    joining: Joining | None = None
+    has_levels: bool = False
+
+
+def contents_of(column: Column, weights: Ints | None = None) -> Contents | None:
+    """What terms a column holds, if any. Text has words if it is long, or short but seldom the same."""
+    joining = plain_joining(column)
+    if joining or column.kind == "list":
+        return Contents(False, joining)
+    words = _words_a_level(column)
+    if words < 2.5 or polars_is_stuck():
+        return None
+    counts = np.bincount(column.values + 1, weights)[1:]
+    levels = np.count_nonzero(counts)
+    distinct = levels / max(counts.sum(), 1)
+    if words >= _WORDS_OF_SENTENCE and levels >= 4:
+        return Contents(True)
+    if levels < 20 or (words < 4 and distinct < 0.1):
+        return None
+    return Contents(True, has_levels=distinct < (0.5 if words < 5 else 0.1))
+
+
+def _words_a_level(column: Column) -> float:
+    """Leaving out numbers, so that dates and codes do not pass for prose."""
+    texts = probe(column) if column.kind == "category" else []
+    words = " ".join(text[:_PROBED_CHARACTERS] for text in texts).split()
+    return sum(not word[0].isdigit() for word in words) / max(len(texts), 1)
 
 
 def used_levels(column: Column) -> tuple[list[Value], Ints]:

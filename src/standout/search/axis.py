@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,10 +44,18 @@ class Axis:
     set_codes: Ints = field(default_factory=lambda: _NO_CODES)  # The codes that a set of values may hold.
     distinct: int = 0  # A numeric column's number of values.
     supervised: bool = False  # Whether the target decided the cuts.
+    share: float = 1.0  # Its part of the column's share of the error rate. A column may have several axes.
+
+    is_derived: ClassVar[bool] = False  # Whether its codes stand for something else than the column's values.
 
     @property
     def name(self) -> str:
         return self.column.name
+
+    @property
+    def subject(self) -> str:
+        """What its conditions test, such as `weekday(built)`. The tags or words of a column all have one."""
+        return self.name
 
     @property
     def size(self) -> int:
@@ -91,11 +99,13 @@ class Axis:
         _, form, low, high = unpack(choice)
         if low == self.present:
             return Missing(self.name)
+        if form == THRESHOLD and (low, high) == (0, self.present):
+            return Range(self.name)
         if form in (THRESHOLD, RANGE):
             return self.between(self._cut(low), self._cut(high))
         return (Equals if form == EQUAL else Differs)(self.name, to_value(self.column, self.starts[low]))
 
-    def one_of(self, codes: Sequence[int]) -> OneOf:
+    def one_of(self, codes: Sequence[int]) -> Condition:
         return OneOf(self.name, tuple(to_value(self.column, self.starts[code]) for code in codes))
 
     def between(self, low: Value | None, high: Value | None) -> Range:
@@ -117,6 +127,33 @@ class Axis:
         return to_value(
             self.column, start if self.ends is None else roundest(self.column, self.ends[code - 1], start)
         )
+
+
+@dataclass(eq=False)
+class FlagAxis(Axis):
+    """One condition of any kind: code 1 for the rows that meet it, and 0 for all the others."""
+
+    present: int = 2
+    has_missing: bool = False
+    listed: Ints = field(default_factory=lambda: np.array([pack(0, EQUAL, 1, 2)]))
+    flag: Condition = field(kw_only=True)
+
+    is_derived = True
+
+    @property
+    def subject(self) -> str:
+        return self.flag.subject
+
+    def encode(self, cells: NDArray[Any], codes: NDArray[np.integer]) -> None:
+        codes[:] = self.flag.mask(replace(self.column, values=cells))
+
+    def condition(self, choice: int) -> Condition:
+        return self.flag
+
+
+def bare(column: Column) -> Column:
+    """The column without its cells."""
+    return replace(column, values=column.values[:0].copy())
 
 
 @lru_cache(maxsize=64)

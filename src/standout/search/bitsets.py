@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from standout.execution.arrays import Floats, Ints, Words
 from standout.execution.kernel import lean_kernel
-from standout.search.choices import NOT, unpacked
+from standout.search.choices import NOT, hole, unpacked
 from standout.search.problem import Problem
 
 _TIER_ENDS = np.array([0, 0.004, 0.015, 0.05, 0.12, 0.25, 0.45, 0.7, 0.92, 1])
@@ -118,5 +118,5 @@ def _fill(
         for i in range(len(choices)):
             column, form, low, high = unpacked(choices[i])
             first = offsets[column]
-            rows = below[first + high] ^ below[first + low]
-            bits[i, word] = rows ^ below[first + low + 1] ^ below[first] if form == NOT else rows
+            gap, resume = hole(low, high) if form == NOT else (0, low)
+            bits[i, word] = below[first + high] ^ below[first + resume] ^ below[first + gap] ^ below[first]

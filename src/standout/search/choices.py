@@ -2,7 +2,9 @@
 
     | column (15 bits) | form (2 bits) | low (23 bits) | high (23 bits) |
 
-It covers the codes from `low` up to but not including `high`; a NOT covers all below `high` but `low`.
+It covers the codes from `low` up to but not including `high`; a NOT covers all below `high` but a hole,
+which is the code `low`. On an axis of at most 32 codes the hole may be wider: `low`'s upper bits then count
+its further codes. That is how a range wraps round, as from 22 to 3 o'clock.
 Choices therefore sort by column and then by form, which is the order that breaks ties.
 """
 
@@ -36,6 +38,20 @@ def unpack(choice: Any) -> tuple[Any, Any, Any, Any]:
 
 
 packed, unpacked = step(pack), step(unpack)
+
+
+def wrapping(start: int, stop: int, codes: int) -> int:
+    """The choice of all of a few codes but those from `start` up to `stop`."""
+    return int(pack(0, NOT, start | (stop - start - 1) << 5, codes))
+
+
+def hole_of(low: int, high: int) -> tuple[int, int]:
+    """Where a NOT's hole starts and stops."""
+    start = low & 31 if high <= 32 else low
+    return start, start + 1 + ((low - start) >> 5)
+
+
+hole = step(hole_of)
 
 
 def is_set(choice: Any) -> Any:

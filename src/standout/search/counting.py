@@ -10,7 +10,7 @@ from standout.execution.arrays import Ints
 from standout.execution.kernel import lean_kernel, step
 from standout.execution.machine import add_pair
 from standout.rows.partitions import Derived, Description, Partition, only_reads
-from standout.search.choices import NOT, Path, unpacked
+from standout.search.choices import NOT, Path, hole, unpacked
 from standout.search.space import Space
 
 Codes = NDArray[np.unsignedinteger]
@@ -90,13 +90,13 @@ def _select(codes: Codes, parent: Ints, start: int, selected: Ints) -> int:
         if choice == NONE:
             break
         column, form, low, high = unpacked(choice)
-        low, hole = (0, low) if form == NOT else (low, NONE)
+        gap, resume = hole(low, high) if form == NOT else (0, low)
         kept = 0
         for i in range(count):
             row = selected[i]
             code = int(codes[np.uint64(row), np.uint64(column)])
             selected[np.uint64(kept)] = row
-            kept += (code >= low) & (code < high) & (code != hole)
+            kept += ((code < gap) | (code >= resume)) & (code < high)
         count = kept
     return count
 
@@ -138,7 +138,8 @@ def _choice_sums(running: Ints, offsets: Ints, choices: Ints, sums: Ints) -> Non
             for i in range(len(choices)):
                 column, form, low, high = unpacked(choices[i])
                 first = offsets[column]
-                total = running[table, first + high, stat] - running[table, first + low + (form == NOT), stat]
-                if form == NOT:
-                    total += running[table, first + low, stat] - running[table, first, stat]
+                gap, resume = hole(low, high) if form == NOT else (0, low)
+                total = running[table, first + high, stat] - running[table, first + resume, stat]
+                if gap:
+                    total += running[table, first + gap, stat] - running[table, first, stat]
                 sums[table, i, stat] = total

@@ -30,6 +30,10 @@ class Encoded:
         # One column of many levels widens the codes of all.
         return cls(space, rows, rows.derive(_codes, space.axes, dtype, is_bulky=dtype.itemsize > 1))
 
+    def with_axes(self, more: Sequence[Axis]) -> "Encoded":
+        """With more yes/no axes after the others."""
+        return Encoded(self.space.with_axes(more), self.rows, self.rows.derive(_more_codes, self.codes, more))
+
     def codes_of(self, axis: int) -> RowValues:
         return partial(_codes_of, self.codes, axis)
 
@@ -49,6 +53,11 @@ class Encoded:
 
 def _codes_of(codes: Derived, axis: int, partition: Partition) -> Ints:
     return codes(partition)[:, axis].astype(np.int64)
+
+
+def _more_codes(partition: Partition, codes: Derived, axes: Sequence[Axis]) -> Codes:
+    old = codes(partition)
+    return np.concatenate([old[:, :-1], _codes(partition, axes, old.dtype)], axis=1)
 
 
 def _codes(partition: Partition, axes: Sequence[Axis], dtype: np.dtype[np.unsignedinteger]) -> Codes:

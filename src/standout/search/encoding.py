@@ -9,11 +9,11 @@ import numpy as np
 
 from standout.errors import InputError
 from standout.execution.arrays import Floats, Ints
-from standout.patterns.conditions import Equals, Range, named_values
+from standout.patterns.conditions import Equals, Range
 from standout.patterns.values import coerce, roundest, to_number
 from standout.rows.scope import Scope, Summary
 from standout.search import cuts
-from standout.search.axis import Axis
+from standout.search.axis import Axis, bare
 from standout.search.choices import EQUAL, MAX_CODES, NOT, RANGE, THRESHOLD, pack, unpack
 from standout.search.cuts import Ecdf
 from standout.search.entropy import entropy_cuts
@@ -96,7 +96,7 @@ def _without_ignored(axis: Axis, options: AxisOptions) -> Axis:
         choice
         for choice, condition in conditions.items()
         # A number's cuts name no value, but an ordered column's do.
-        if ignored.isdisjoint(named_values(condition)) or (isinstance(condition, Range) and not column.coded)
+        if ignored.isdisjoint(condition.named_values) or (isinstance(condition, Range) and not column.coded)
         if axis.shown(condition) not in {Equals(column.name, value) for value in ignored}
     ]
     return replace(axis, listed=np.array(kept, np.int64), ranges=False)
@@ -117,7 +117,7 @@ def _coded_axis(column: Column, weights: Ints | None, options: AxisOptions) -> A
         listed, ranges = _listed(len(levels), has_missing, "thresholds"), options.numeric == "ranges"
         starts = levels.astype(float)
         return Axis(
-            _bare(column),
+            bare(column),
             len(levels),
             has_missing,
             listed,
@@ -143,7 +143,7 @@ def _coded_axis(column: Column, weights: Ints | None, options: AxisOptions) -> A
     if has_missing or len(negated):
         missing = np.array([pack(0, EQUAL, present, present + 1)] * has_missing, np.int64)
         listed = np.concatenate([listed, missing, pack(0, NOT, negated, present)])
-    return Axis(_bare(column), present, has_missing, listed, lookup=lookup, starts=levels.astype(float))
+    return Axis(bare(column), present, has_missing, listed, lookup=lookup, starts=levels.astype(float))
 
 
 def _numeric_axis(column: Column, weights: Ints | None, options: AxisOptions, classes: Ints | None) -> Axis:
@@ -156,7 +156,7 @@ def _numeric_axis(column: Column, weights: Ints | None, options: AxisOptions, cl
     if not isinstance(bins, str | int):
         starts = np.array([-np.inf, *sorted({to_number(column, coerce(column, cut)) for cut in bins})])
         listed = _listed(len(starts), has_missing, style)
-        return Axis(_bare(column), len(starts), has_missing, listed, ranges, starts=starts)
+        return Axis(bare(column), len(starts), has_missing, listed, ranges, starts=starts)
 
     if bins == "all" or not len(values):
         at = np.arange(1, len(values))
@@ -173,13 +173,13 @@ def _numeric_axis(column: Column, weights: Ints | None, options: AxisOptions, cl
     present = len(at) + 1
     _check_codes(column, present)
     if not len(values):
-        return Axis(_bare(column), 1, True, _listed(1, False, style), starts=np.zeros(1))
+        return Axis(bare(column), 1, True, _listed(1, False, style), starts=np.zeros(1))
     starts, ends = values[np.append(0, at)], values[np.append(at - 1, -1)]
     nameable = present == len(values) and bool(np.isfinite(values[[0, -1]]).all())
     if nameable and (style == "bins" or present == 1 or (present == 2 and ranges)):
         style, ranges = "values", False
     axis = Axis(
-        _bare(column), present, has_missing, _listed(present, has_missing, style), ranges, None, starts, ends
+        bare(column), present, has_missing, _listed(present, has_missing, style), ranges, None, starts, ends
     )
     axis.names_values = nameable and ranges and present <= cuts.FEW_VALUES
     axis.distinct, axis.supervised = len(values), classes is not None
@@ -200,10 +200,6 @@ def _listed(present: int, has_missing: bool, style: str) -> Ints:
     else:
         listed = np.append(pack(0, THRESHOLD, 0, codes[1:]), pack(0, THRESHOLD, codes[1:], present))
     return np.sort(np.append(listed, pack(0, EQUAL, present, present + 1)) if has_missing else listed)
-
-
-def _bare(column: Column) -> Column:
-    return Column(column.name, column.kind, column.values[:0].copy(), column.levels, column.zone)
 
 
 def _check_codes(column: Column, codes: int) -> None:

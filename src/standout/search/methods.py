@@ -15,6 +15,7 @@ from standout.search.problem import Objective, Problem, Rescoring
 from standout.search.sdmap import sdmap, sdmap_work
 from standout.search.space import Space
 from standout.search.top import Hit, Top, rounded
+from standout.search.widening import unfinished, with_best_terms, with_refining_terms
 
 METHODS = ("auto", "bsd", "sdmap", "beam")
 MAX_LISTED = 100_000
@@ -64,8 +65,22 @@ class Searcher:
         priced: bool = True,
         once: bool = False,
     ) -> list[Hit]:
-        """The best k. A search that runs only `once` may spend far more on being exact than a round may."""
+        """The best k. A search that runs only `once` may spend far more on being exact than a round may.
+
+        It may give axes to more tags or words, so read the hits in the `space` as it is afterwards.
+        """
+        self.encoded = with_best_terms(self.encoded, objective, k)
         problem = Problem(self.encoded, objective, self.depth, k, floor, merges_complements, priced)
+        hits = self._best(problem, once)
+        if unfinished(self.space):
+            self.exact = False
+            self.encoded = with_refining_terms(self.encoded, objective, hits, self.depth)
+            if self.encoded is not problem.encoded and not self.out_of_time():
+                hits = self._best(replace(problem, encoded=self.encoded), once)
+        return hits
+
+    def _best(self, problem: Problem, once: bool) -> list[Hit]:
+        objective, k, floor = problem.objective, problem.k, problem.floor
         if not isinstance(objective, Rescoring):
             return self._hits(problem, k, once)
         # Rescore ever longer lists, until what was left out cannot beat the k-th.

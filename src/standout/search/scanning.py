@@ -6,7 +6,7 @@ from typing import NamedTuple
 from standout.execution.arrays import Ints
 from standout.execution.kernel import lean_kernel, step
 from standout.execution.machine import claim, peek
-from standout.search.choices import NOT, RANGE, packed, path_cost, unpacked
+from standout.search.choices import NOT, RANGE, hole, packed, path_cost, unpacked
 from standout.search.counting import NONE, Plan
 from standout.search.ranking import Ranking, gate_needed, plain, weight
 from standout.search.top import Top, bar, offer
@@ -48,7 +48,8 @@ def _extract(table: Ints, width: int, choice: int, part: Ints) -> None:
     whole = table[(high - 1) * width : high * width]
     for i in range(width):
         part[i] = whole[i]
-    for code, sign in ((low if form == NOT else low - 1, -1), (low - 1 if form == NOT else -1, 1)):
+    gap, resume = hole(low, high) if form == NOT else (0, low)
+    for code, sign in ((resume - 1, -1), (gap - 1, 1)):
         if code >= 0:
             other = table[code * width : (code + 1) * width]
             for i in range(width):
@@ -93,9 +94,9 @@ def _scan_column(
         for i in range(ends - 1 - start if start else len(listed)):
             choice = packed(column, RANGE, start, start + 1 + i) if start else listed[i]
             _, form, low, high = unpacked(choice)
-            tally, total = running[2 * high], running[2 * high + 1]
-            removed = bins if form == NOT else running
-            tally, total = tally - removed[2 * low], total - removed[2 * low + 1]
+            gap, resume = hole(low, high) if form == NOT else (0, low)
+            tally = running[2 * high] - running[2 * resume] + running[2 * gap]
+            total = running[2 * high + 1] - running[2 * resume + 1] + running[2 * gap + 1]
             size = tally & field
             if ranking.min_size <= size < whole and plain(ranking, size, total) >= needed:
                 scratch.path[length - 1] = choice

@@ -26,6 +26,7 @@ class Space:
         if len(axes) >= MAX_COLUMNS:
             raise InputError(f"There are {len(axes):,} columns to search; the limit is {MAX_COLUMNS - 1:,}.")
         self.axes = axes
+        self.column_count = len({axis.name for axis in axes})
         self.sizes = np.array([axis.size for axis in axes] + [TIERS])
         self.offsets = np.append(0, self.sizes[:-1].cumsum())
         self.choice_counts = [axis.choice_count for axis in axes]
@@ -34,22 +35,31 @@ class Space:
         self._sets: dict[tuple[int, ...], int] = {}
         self._set_costs: list[float] = []
 
+    def with_axes(self, more: Sequence[Axis]) -> "Space":
+        """A space with more axes on the same columns, in which every choice means what it did."""
+        wider = Space([*self.axes, *more])
+        wider._conditions, wider._sets = dict(self._conditions), dict(self._sets)
+        wider._set_costs = list(self._set_costs)
+        return wider
+
     @cached_property
     def costs(self) -> Floats:
-        """The cost in nats of a simple and of a compound condition on each column.
+        """The cost in nats of a simple and of a compound condition on each axis.
 
         e^-cost adds up to at most 1 over all conditions, which makes it a weighted Bonferroni correction.
+        Each column of the table has the same share of that, however many axes it has.
         """
         counts = np.array([axis.kind_counts for axis in self.axes], float)
         shares = np.where(counts.all(axis=1, keepdims=True), [_SIMPLE_SHARE, 1 - _SIMPLE_SHARE], 1.0)
+        shares *= [[axis.share] for axis in self.axes]
         shares[self.set_columns] *= 1 - _SETS_SHARE
-        return np.asarray(np.log(len(self.axes) * np.maximum(counts, 1) / shares))
+        return np.asarray(np.log(self.column_count * np.maximum(counts, 1) / shares))
 
     def set_cost(self, column: int, length: int) -> float:
         """The cost of a set of this many values. Each length has the same share."""
         count = len(self.axes[column].set_codes)
         ways = math.lgamma(count + 1) - math.lgamma(length + 1) - math.lgamma(count - length + 1)
-        return math.log(len(self.axes) * (count - 1) / _SETS_SHARE) + ways
+        return math.log(self.column_count * (count - 1) / _SETS_SHARE / self.axes[column].share) + ways
 
     def set_choice(self, column: int, codes: Ints) -> int:
         key = (column, *sorted(codes.tolist()))

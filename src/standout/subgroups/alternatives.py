@@ -28,14 +28,14 @@ class _Rephraser:
 
     def __init__(self, encoded: Encoded) -> None:
         self.encoded, self.space, self.choices = encoded, encoded.space, encoded.space.families[0]
-        self.tallies, space = load_statistics(encoded.rows, _no_terms), encoded.space
-        self.columns = {axis.name: column for column, axis in enumerate(space.axes)}
+        self.tallies = load_statistics(encoded.rows, _no_terms)
         self.everyone = self._sizes(())
 
     def alternatives(self, conditions: tuple[Condition, ...]) -> tuple[Alternative, ...]:
         shared, size = self._sizes(conditions)
         owners = unpack(self.choices)[0]
-        is_new = ~np.isin(owners, [self.columns[condition.column] for condition in conditions])
+        used = {condition.column for condition in conditions}
+        is_new = np.array([axis.name not in used for axis in self.space.axes])[owners]
         found = []
         for kept in dict.fromkeys(
             [(), *(conditions[:i] + conditions[i + 1 :] for i in range(len(conditions)))]

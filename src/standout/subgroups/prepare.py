@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 
 from standout.errors import InputError, Message, Setting
 from standout.execution.run import Run
-from standout.rows.scope import Scope
+from standout.patterns.terms import contents_of
+from standout.rows.scope import Scope, Summary
 from standout.rows.units import Units
 from standout.search.axis import Axis
+from standout.search.derived import derived_axes
 from standout.search.encoded import Encoded
 from standout.search.encoding import make_axis, summarised_axis
 from standout.search.methods import MAX_LISTED, Searcher
@@ -25,6 +27,8 @@ from standout.table.table import CELLS_FOR_THREADS, Table
 from standout.targets.base import BoundTarget, Measure
 from standout.targets.outcome import MAX_CLASSES
 from standout.targets.variables import is_name
+
+_NO_TERMS = Skip("it holds lists or free text, in which no tag or word is frequent enough")
 
 
 @dataclass(frozen=True)
@@ -54,10 +58,21 @@ def prepare(question: Question, options: Options, run: Run) -> Prepared:
     wanted = axis_options(options, scope.size)
     classes = _classes(question.outcomes) if options.cuts == "entropy" else None
 
-    def examine(column: Column) -> Axis | Skip:
+    def examine(column: Column) -> list[Axis] | Skip:
         summary = scope.summary(column)
         if isinstance(summary, Skip):
             return summary
+        cells = replace(column, values=summary.values)
+        contents = contents_of(cells, summary.counts) if _derives(options) else None
+        own = _NO_TERMS if contents and not contents.has_levels else own_axis(column, summary)
+        axis = None if isinstance(own, Skip) else own
+        if _derives(options) and (axis or contents):
+            axes = derived_axes(cells, contents, summary.counts, axis, wanted)
+        else:
+            axes = [axis] if axis else []
+        return own if isinstance(own, Skip) and not axes else axes
+
+    def own_axis(column: Column, summary: Summary) -> Axis | Skip:
         skip = skip_reason(replace(column, values=summary.sample), scope.height)
         # A column that the user named is searched whatever it looks like, as are the labels of counted rows.
         is_wanted = options.columns is not None or (column.coded and scope.size >= 2 * scope.height)
@@ -74,12 +89,12 @@ def prepare(question: Question, options: Options, run: Run) -> Prepared:
     run.report("Reading columns")
     loaded, columns, axes = table.load(names, run), [], []
     small = run.threads == 1 or len(table) * len(names) < CELLS_FOR_THREADS
-    for column, axis in zip(loaded, run.map(examine, loaded, small=small), strict=True):
-        if isinstance(axis, Axis):
+    for column, own in zip(loaded, run.map(examine, loaded, small=small), strict=True):
+        if not isinstance(own, Skip):
             columns.append(column)
-            axes.append(axis)
+            axes += own
         elif all(condition.column != column.name for condition in scope.within):
-            skipped.setdefault(axis.reason, []).append(column.name)
+            skipped.setdefault(own.reason, []).append(column.name)
     notes += [skip_note(reason, names) for reason, names in skipped.items()]
     if not axes:
         raise InputError("There is no column to search.", *(Message(" ", note) for note in notes))
@@ -99,6 +114,10 @@ def prepare(question: Question, options: Options, run: Run) -> Prepared:
         {column.name: column.kind for column in [*named, *columns]},
         notes,
     )
+
+
+def _derives(options: Options) -> bool:
+    return (options.diverse or options.alpha is not None) and options.numeric != "bins"
 
 
 def _cells(scope: Scope, column: Column) -> Column:
@@ -137,7 +156,11 @@ def candidate_columns(
     left_out = {*reserved, *roles, *(options.ignore or ())}
     wanted = set(table.columns if options.columns is None else options.columns) - left_out
     names = [name for name in table.columns if name in wanted]
-    odd = [name for name in names if not table.searchable(name)]
+    odd = [
+        name
+        for name in names
+        if not (table.searchable(name) or (_derives(options) and table.holds_tags(name)))
+    ]
     skipped = {"it holds lists, records or bytes": odd} if odd else {}
     return [name for name in names if name not in odd], skipped
 

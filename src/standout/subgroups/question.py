@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 from standout.execution.run import Run
@@ -56,12 +57,14 @@ class Question:
         if not within:
             return subgroup
         conditions = _with_outer(within, subgroup.conditions)
-        parts = dict(zip((each.column for each in subgroup.conditions), subgroup.contributions, strict=False))
-        contributions = [parts.pop(each.column, 0.0) for each in reversed(conditions)] if parts else []
+        parts = dict(
+            zip(map(partial(_inside, within), subgroup.conditions), subgroup.contributions, strict=False)
+        )
+        contributions = [parts.get(each, 0.0) for each in conditions] if parts else []
         return replace(
             subgroup,
             conditions=conditions,
-            contributions=tuple(reversed(contributions)),
+            contributions=tuple(contributions),
             alternatives=tuple(
                 replace(each, conditions=_with_outer(within, each.conditions))
                 for each in subgroup.alternatives
@@ -101,19 +104,23 @@ class _Wanted:
 
 def _with_outer(outer: Sequence[Condition], inner: Sequence[Condition]) -> tuple[Condition, ...]:
     """Both sets of conditions, joined where two are on one column."""
-    own = {condition.column: condition for condition in inner}
-    joined = [_joined(each, own.get(each.column)) for each in outer]
-    absorbed = {each.column for each, both in zip(outer, joined, strict=True) if both}
-    firsts = (both or each for each, both in zip(outer, joined, strict=True))
-    return (*dict.fromkeys(firsts), *(condition for condition in inner if condition.column not in absorbed))
+    firsts = (next(filter(None, (_joined(each, own) for own in inner)), each) for each in outer)
+    return tuple(dict.fromkeys([*firsts, *(_inside(outer, own) for own in inner)]))
 
 
-def _joined(outer: Condition, inner: Condition | None) -> Condition | None:
+def _inside(outer: Sequence[Condition], inner: Condition) -> Condition:
+    """What stands for the inner condition among both sets: the last of its joinings, or else itself."""
+    return next(filter(None, (_joined(each, inner) for each in reversed(outer))), inner)
+
+
+def _joined(outer: Condition, inner: Condition) -> Condition | None:
     """One condition for both, given that the inner one was found among rows that meet the outer."""
+    if inner.column != outer.column:
+        return None
     if isinstance(inner, Equals):
         return inner
     if not (isinstance(outer, Range) and isinstance(inner, Range)):
-        return None
+        return outer.joined(inner)
     place = outer.order.index if outer.order else lambda value: value
     if inner.low is not None and (outer.low is None or place(inner.low) > place(outer.low)):
         outer = replace(outer, low=inner.low, includes_low=inner.includes_low)

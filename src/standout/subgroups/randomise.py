@@ -124,7 +124,7 @@ def swap_randomise(
         goals = goals_for(options, question.direction, searcher.rows.size)
         trial = _Shuffles(searcher.space, options, question.outcomes[0], question.measures, goals)
         random = np.random.default_rng(options.seed)
-        observed = trial.best(searcher)
+        observed = trial.best(replace(searcher))
         if observed == -math.inf:
             raise InputError("No subgroup meets the limits on size, so there is no quality to compare.")
         if run.workers:
@@ -155,7 +155,8 @@ class _Shuffles:
         for done in range(runs):
             shown.report("Shuffling", done / runs)
             rows.each(_shuffle, self.outcome, random.permutation(rows.height))
-            qualities.append(self.best(searcher))
+            # On a copy, so that no run searches the words that an earlier one picked.
+            qualities.append(self.best(replace(searcher)))
         return qualities
 
     def spread(
@@ -184,7 +185,7 @@ def _shuffled_on_worker(
 ) -> list[float]:
     trial, columns = job
     encoded = Encoded.of(deepcopy(trial.space), Rows.of(columns, [trial.outcome], None, run))
-    depth, options = depth_for(trial.options.depth, len(columns)), trial.options
+    depth, options = depth_for(trial.options.depth, len(trial.space.axes)), trial.options
     return trial.shuffled(
         Searcher(encoded, depth, options.method, options.beam_width, repeated=True), *share, run
     )

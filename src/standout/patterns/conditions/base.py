@@ -25,6 +25,8 @@ class Condition(ABC):
     column: str
 
     saved_as: ClassVar[str]
+    # Whether a description may well hold several of this kind on one subject, as it may two tags.
+    combines: ClassVar[bool] = False
     _kinds: ClassVar[dict[str, type["Condition"]]] = {}
 
     def __init_subclass__(cls) -> None:

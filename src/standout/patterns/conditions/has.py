@@ -86,6 +86,7 @@ class HasTag(Condition):
     joining: Joining | None = None
 
     saved_as = "has_tag"
+    combines = True
 
     @property
     def text(self) -> str:
@@ -187,6 +188,7 @@ class HasWord(Condition):
     word: str
 
     saved_as = "has_word"
+    combines = True
 
     def __post_init__(self) -> None:
         if not terms.is_word(self.word):

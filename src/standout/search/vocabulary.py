@@ -1,0 +1,189 @@
+"""The tags or words of a column, which are far too many to give each an axis from the start.
+
+Each level of the column lists its terms, so memory follows the terms present. The commonest terms get a
+yes/no axis at once. Before and after each search, one sparse pass ranks all the others, and the most
+promising get an axis too. Every term pays for the whole vocabulary, so this choosing cannot cause a
+false finding.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from standout.execution.arrays import Ints
+from standout.execution.kernel import lean_kernel
+from standout.patterns import terms
+from standout.patterns.conditions import Condition
+from standout.patterns.conditions.has import HasTag, HasWord
+from standout.rows.partitions import Derived, Description, Partition, only_reads
+from standout.search.axis import FlagAxis, bare
+from standout.search.encoding import AxisOptions
+from standout.stats.binning import level_counts
+from standout.table.column import Column, Value
+
+_FIRST_TERMS = 32
+_TEXTS_AT_A_TIME = 50_000
+# A word of fewer rows than this, or than a fifth of the root of all rows, may be someone's name.
+_FEWEST_ROWS_OF_A_WORD = 10
+# These say little but that a text is long. Negations stay, since they carry meaning.
+_FILLERS = (
+    "an the and or but so if as of to in on at by for from with about into is am are was were be been being "
+    "has have had do does did will would it its this that these those there then than me my we us our you "
+    "your he him his she her they them their who which what when ll ve re don didn doesn isn wasn"
+)
+
+# Every term, how many distinct ones each level has, and their numbers end to end.
+_Split = tuple[list[str], Ints, NDArray[np.int32]]
+
+
+class TermLists(NamedTuple):
+    """Level i has the distinct terms numbers[starts[i] : starts[i + 1]]."""
+
+    starts: Ints
+    numbers: NDArray[np.int32]
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """`names` are the terms on offer, commonest first. `share` is their part of the column's error rate."""
+
+    column: Column
+    names: list[str]
+    lists: TermLists
+    has: Callable[[str], Condition]
+    share: float
+
+    def first_axes(self) -> list["TermAxis"]:
+        return [self.axis(number) for number in range(min(len(self.names), _FIRST_TERMS))]
+
+    def axis(self, number: int) -> "TermAxis":
+        holders = np.zeros(len(self.column.levels) + 1, np.bool_)
+        holders[self.lists.starts.searchsorted(np.flatnonzero(self.lists.numbers == number), "right")] = True
+        return TermAxis(
+            self.column,
+            flag=self.has(self.names[number]),
+            share=self.share / len(self.names),
+            vocabulary=self,
+            number=number,
+            holders=np.packbits(holders, bitorder="little"),
+        )
+
+
+@dataclass(eq=False, kw_only=True)
+class TermAxis(FlagAxis):
+    vocabulary: Vocabulary
+    number: int
+    holders: NDArray[np.uint8]  # A bit for a missing cell, and then for each level whether it has the term.
+
+    def encode(self, cells: NDArray[Any], codes: NDArray[np.integer]) -> None:
+        _look_up_bits(cells, self.holders, codes)
+
+
+def vocabulary_of(
+    column: Column, contents: terms.Contents, weights: Ints | None, options: AxisOptions, share: float
+) -> Vocabulary | None:
+    """The column's tags or words that are frequent enough to make a subgroup, if it has any."""
+    has: Callable[[str], Condition] = partial(HasTag, column.name, joining=contents.joining)
+    by_level = level_counts(column, weights).astype(np.int64)
+    used = np.flatnonzero(by_level[1:])
+    texts = [column.levels[code] for code in used.tolist()]
+    names, lengths, numbers = _words(texts) if contents.are_words else _tags(texts, contents.joining)
+    starts = np.zeros(len(by_level), np.int64)
+    starts[used + 1] = lengths
+    lists = TermLists(starts.cumsum(), numbers)
+    least, unwanted = options.min_size, set()
+    if contents.are_words:
+        has = partial(HasWord, column.name)
+        least = max(least, _FEWEST_ROWS_OF_A_WORD, math.isqrt(by_level.sum()) // 5)
+        unwanted = {*_FILLERS.split(), *(name for name in names if len(name) == 1)}
+    if not isinstance(options.ignore_values, str):
+        unwanted |= {str(each).casefold() for each in options.ignore_values.get(column.name, ())}
+
+    counts = np.zeros((len(names), 1), np.int64)
+    every = np.arange(len(column.levels), dtype=np.int32)
+    _add_by_term(every, by_level[1:, None].copy(), lists, counts)
+    frequent = np.flatnonzero((counts[:, 0] >= least) & (counts[:, 0] < by_level[1:].sum())).tolist()
+    kept = [at for at in frequent if names[at].casefold() not in unwanted]
+    kept.sort(key=lambda at: (-counts.item(at), names[at]))
+    if not kept:
+        return None
+    return Vocabulary(bare(column), [names[at] for at in kept], _only(kept, len(names), lists), has, share)
+
+
+@only_reads
+def term_sums(
+    partition: Partition, name: str, lists: TermLists, count: int, statistics: Derived, inside: Description
+) -> Ints:
+    """[term, statistic]: the sums of the rows that meet `inside` and have each term of column `name`."""
+    cells, own = partition.columns[name].values, statistics(partition)
+    if inside:
+        members = partition.members(inside)
+        cells, own = cells.take(members), own.take(members, axis=0)
+    sums = np.zeros((count, own.shape[1]), np.int64)
+    _add_by_term(cells, own, lists, sums)
+    return sums
+
+
+def _tags(levels: Sequence[Value], joining: terms.Joining | None) -> _Split:
+    numbers: dict[str, int] = {}
+    names: list[str] = []
+    flat, lengths = [], []
+    for level in levels:
+        tags = {joining.bare(tag) if joining else tag: tag for tag in terms.tags_of(level, joining)}
+        for key, tag in tags.items():
+            if key not in numbers:
+                numbers[key] = len(names)
+                names.append(tag)
+            flat.append(numbers[key])
+        lengths.append(len(tags))
+    return names, np.array(lengths, np.int64), np.array(flat, np.int32)
+
+
+def _words(levels: Sequence[Value]) -> _Split:
+    import polars as pl
+
+    numbers: dict[str, int] = {}
+    flat, lengths = [np.zeros(0, np.int32)], [np.zeros(0, np.int64)]
+    for start in range(0, len(levels), _TEXTS_AT_A_TIME):
+        texts = pl.Series(levels[start : start + _TEXTS_AT_A_TIME], dtype=pl.String)
+        lists = terms.words_in(texts.str.to_lowercase())
+        words = lists.explode().drop_nulls()
+        distinct = words.unique()
+        own = np.array([numbers.setdefault(word, len(numbers)) for word in distinct.to_list()], np.int64)
+        # A pair is a text and a word. Sorting brings a word's repeats in one text together.
+        pairs = np.arange(len(texts)).repeat(lists.list.len().to_numpy()) << 32
+        pairs |= own.take(words.cast(pl.Enum(distinct)).to_physical().to_numpy())
+        pairs.sort()
+        pairs = pairs[np.diff(pairs, prepend=-1) != 0]
+        flat.append(pairs.astype(np.int32))
+        lengths.append(np.bincount(pairs >> 32, minlength=len(texts)))
+    return list(numbers), np.concatenate(lengths), np.concatenate(flat)
+
+
+def _only(kept: Sequence[int], count: int, lists: TermLists) -> TermLists:
+    """The lists with only some of the terms, numbered in that order."""
+    renumbered = np.full(count, -1, np.int32)
+    renumbered[kept] = np.arange(len(kept))
+    numbers = renumbered[lists.numbers]
+    dropped = np.flatnonzero(numbers < 0)
+    return TermLists(lists.starts - dropped.searchsorted(lists.starts), numbers[numbers >= 0])
+
+
+@lean_kernel
+def _add_by_term(cells: NDArray[np.int32], statistics: Ints, lists: TermLists, sums: Ints) -> None:
+    for row in range(len(cells)):
+        if cells[row] >= 0:
+            for at in range(lists.starts[cells[row]], lists.starts[cells[row] + 1]):
+                for statistic in range(statistics.shape[1]):
+                    sums[lists.numbers[at], statistic] += statistics[row, statistic]
+
+
+@lean_kernel
+def _look_up_bits(cells: NDArray[np.int32], bits: NDArray[np.uint8], codes: NDArray[np.integer]) -> None:
+    for row in range(len(cells)):
+        codes[row] = bits[(cells[row] + 1) >> 3] >> ((cells[row] + 1) & 7) & 1
