@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from standout.errors import InputError
 from standout.execution.arrays import Floats, Ints
-from standout.patterns.conditions import Condition, Differs, Equals, Missing, OneOf, Range
+from standout.patterns.conditions import Condition, Conditions, Differs, Equals, Missing, OneOf, Range
 from standout.patterns.values import roundest, to_value
 from standout.search.choices import EQUAL, RANGE, THRESHOLD, pack, unpack
 from standout.stats.binning import find_bins, look_up
@@ -119,6 +119,10 @@ class Axis:
             if cuts[code + 1] == condition.high:
                 return Equals(self.name, to_value(self.column, self.starts[code]))
         return condition
+
+    def restated(self, conditions: Conditions) -> Conditions:
+        """A description that has a condition of this axis, in plainer words for the same rows."""
+        return conditions
 
     def _cut(self, code: int) -> Value | None:
         if not 0 < code < self.present:

@@ -54,7 +54,10 @@ class Draft:
         return sum(term.cost for term in self.terms) - float(REFUNDS[len(self.terms)])
 
     def shown(self, space: Space) -> tuple[Condition, ...]:
-        return tuple(space.axes[term.column].shown(term.condition) for term in self.terms)
+        conditions = tuple(space.axes[term.column].shown(term.condition) for term in self.terms)
+        for term in self.terms:
+            conditions = space.axes[term.column].restated(conditions)
+        return conditions
 
     def swapping(self, position: int, *terms: Term) -> "Draft":
         return Draft((*self.terms[:position], *terms, *self.terms[position + 1 :]))
