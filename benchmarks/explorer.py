@@ -59,11 +59,14 @@ class Page:
         return 1000 * (time.perf_counter() - start)
 
     def start(self, target: str, **options: object) -> int:
-        aim = {"kind": "column", "columns": [target]}
-        return self.ask("start", miner="subgroups", target=aim, options=options)["run"]
+        return self.ask("start", miner="subgroups", values={"target.0": target, **options})["run"]
 
     def state(self) -> dict:
-        return self.ask("runs")["runs"][-1]
+        return self.ask("sync")["state"]["runs"][-1]
+
+    def edit(self, run: int, where: str) -> float:
+        """The page sends the edit, and then asks for its figures."""
+        return sum(self.milliseconds(action, run=run, where=where) for action in ("edit", "subgroup"))
 
 
 def line(label: str, times: list[float]) -> None:
@@ -79,8 +82,9 @@ def measure(page: Page) -> None:
             time.sleep(0.1)
         times = {
             action: [page.milliseconds(action, run=run, where=each) for each in descriptions()]
-            for action in ("subgroup", "zoom", "rows")
+            for action in ("zoom", "rows")
         }
+        times["subgroup"] = [page.edit(run, each) for each in descriptions()]
         line(f"edit, {kind}", times["subgroup"])
         line(f"zoom, {kind}", times["zoom"])
         line(
@@ -92,7 +96,7 @@ def measure(page: Page) -> None:
     long = page.start("cost", ignore=["failed"], depth=5, method="bsd")
     while page.state()["stage"] != "Searching" and page.state()["state"] == "running":
         time.sleep(0.1)
-    line("progress, during a search", [page.milliseconds("runs") for _ in range(50)])
+    line("progress, during a search", [page.milliseconds("sync") for _ in range(50)])
     for label, action in (("edit", "subgroup"), ("zoom", "zoom")):
         during = [page.milliseconds(action, run=run, where=each) for each in descriptions()]
         line(f"{label}, mean, during a search", during)

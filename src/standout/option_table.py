@@ -171,3 +171,21 @@ class OptionTable:
 
     def by_name(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self)}
+
+
+def in_words(setting: Setting, options: Mapping[str, Option]) -> str:
+    """An option in a message, for a reader who writes no code: “Look for: Low values”."""
+    known = options.get(setting.name)
+    label = known.label if known else setting.name.replace("_", " ").capitalize()
+    return f"“{label}: {value_in_words(setting.value, known)}”" if setting.has_value else f"“{label}”"
+
+
+def value_in_words(value: object, option: Option | None) -> str:
+    for own, label in option.takes.choices.items() if option else ():
+        if own == value:
+            return label
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    if value is None:
+        return (option and option.blank) or "none"
+    return ", ".join(map(str, as_list(value)))

@@ -1,11 +1,15 @@
 import csv
 import random
 import threading
+from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 
 import standout
-from explorer.serving import Served
+from explorer.pages import BEST, PATIENCE_MS, search
+from explorer.serving import FAULTS, Served
+from standout.explorer import dataset
 
 
 @pytest.fixture
@@ -68,3 +72,48 @@ def groceries(tmp_path):
     ]
     path.write_text("".join(",".join(sorted(basket)) + "\n" for basket in baskets))
     return path
+
+
+class HeldReads:
+    """Reading a file of the name given to `hold` lasts until `release`."""
+
+    def __init__(self):
+        self.name, self.begun, self._free = None, threading.Event(), threading.Event()
+        self.release = self._free.set
+
+    def hold(self, name):
+        self.name = name
+
+    def wait(self, path):
+        if Path(path).name == self.name:
+            self.begun.set()
+            self._free.wait()
+
+
+@pytest.fixture
+def held_reads(monkeypatch):
+    held = HeldReads()
+
+    def read(path, **options):
+        held.wait(path)
+        return standout.read_table(path, **options)
+
+    monkeypatch.setattr(dataset, "read_table", read)
+    yield held
+    held.release()
+
+
+@pytest.fixture
+def page(page):
+    page.set_default_timeout(PATIENCE_MS)
+    return page
+
+
+@pytest.fixture
+def found(page, serve):
+    """The page, showing the best subgroup of faults."""
+    served = serve(FAULTS)
+    page.goto(served.link)
+    search(page, "fault")
+    expect(page.get_by_label("As text")).to_have_value(BEST)
+    return page

@@ -7,7 +7,8 @@ import time
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
-from standout.explorer.dataset import Dataset
+from standout.explorer.dataset import DataFile
+from standout.explorer.form import Form
 from standout.explorer.server import Explorer
 from standout.explorer.workspace import Workspace
 
@@ -20,7 +21,9 @@ class Refused(Exception):
 
 class Served:
     def __init__(self, path=None, **options):
-        self.workspace = Workspace(path and Dataset.read(str(path), str(path), {}))
+        self.workspace = Workspace()
+        if path:
+            self.workspace.open_first(DataFile(str(path), str(path)))
         self._explorer = Explorer(self.workspace, **options)
         self.address, self.link = self._explorer.address, self._explorer.link
         self.host = urlsplit(self.address).netloc
@@ -55,12 +58,21 @@ class Served:
     def upload(self, name, content):
         return self.send(f"upload?name={quote(name, safe='')}", content)
 
-    def start(self, column=None, value=None, miner="subgroups", **options):
-        target = column and {"kind": "column", "columns": [column], "value": value}
-        return self.ask("start", miner=miner, target=target, options=options)["run"]
+    def state(self):
+        """As the page has it, once the file is read."""
+        self.workspace.settled()
+        return self.ask("sync")["state"]
+
+    def start(self, column=None, value=None, miner="subgroups", kind="column", **options):
+        """From an empty form. A model's `column` is a list."""
+        names = [column] if isinstance(column, str) else column or []
+        values = {"target.kind": kind, **{f"target.{at}": name for at, name in enumerate(names)}}
+        values |= {} if value is None else {"target.value": value}
+        self.workspace.change(form=Form())
+        return self.ask("start", miner=miner, values=values | options)["run"]
 
     def ended(self, run):
-        while (summary := self.workspace.search(run).summary())["state"] == "running":
+        while (summary := self.workspace.state.search(run).summary())["state"] == "running":
             time.sleep(0.01)
         return summary
 

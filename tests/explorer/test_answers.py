@@ -129,7 +129,7 @@ def test_every_place_that_a_condition_can_move_to_is_a_description(serve, where)
     places = condition.get("choices") or [text for end in ends for text in end["conditions"]]
     assert where in places and len(set(places)) > 1
     for place in places:
-        assert describe(parse(place, served.workspace.dataset.table)) == place
+        assert describe(parse(place, served.workspace.state.dataset.table)) == place
 
 
 @pytest.mark.parametrize(
@@ -159,9 +159,8 @@ def test_exports_keep_hostile_text_as_text(serve, hostile):
     best = served.ask("result", run=run)["rows"][0]
     data = pd.read_csv(hostile)
     expected = data[data["a.b[0]"].str.startswith("=") & data.iloc[:, 1].str.startswith("'")]
-    assert len(
-        duckdb.sql(served.ask("export", run=run, form="sql", dialect="duckdb")["text"]).fetchall()
-    ) == len(expected)
+    served.ask("set_dialect", dialect="duckdb")
+    assert len(duckdb.sql(served.ask("export", run=run, form="sql")["text"]).fetchall()) == len(expected)
     rows = list(csv.reader(io.StringIO(served.ask("export_rows", run=run, where=best["where"])["text"])))
     assert len(rows) == len(expected) + 1 and (rows[0][3], rows[1][0]) == ("'=y", "'=cmd|' /C calc'!A0")
 
@@ -186,18 +185,15 @@ def test_a_run_keeps_its_data_when_the_types_or_the_file_change(serve):
 def test_a_file_that_is_no_table_is_explained_under_its_own_name(serve):
     served = serve()
     served.upload("nothing.csv", b"")
-    assert served.ask("overview")["dataset"]["problem"] == "nothing.csv is empty."
-    assert served.ended(served.start(miner="itemsets"))["error"].startswith("There are no transactions")
+    assert served.state()["unread"]["problem"] == "nothing.csv is empty."
 
 
 def test_bad_options_fail_the_run_alone(serve):
     served = serve(FAULTS)
     run = served.start("fault", depth=0)
-    assert served.ended(run)["error"].startswith("depth must be")
+    assert served.ended(run)["error"].startswith("“Most conditions” must be")
     with pytest.raises(Refused, match="has no result"):
         served.ask("result", run=run)
-    with pytest.raises(Refused, match="Did you mean 'yes'"):
-        served.start("fault", "yess")
     assert served.ended(served.start("fault"))["found"] == 3
 
 
@@ -206,15 +202,13 @@ def test_a_search_stops_when_it_is_cancelled_or_closed(serve, endless, ending):
     served = serve(FAULTS)
     run = served.start("fault", seed=99)
     assert served.ask("columns")["page"]["total"] == 13 and not endless.is_set()
-    states = [each["state"] for each in served.ask(ending, run=run)["runs"]]
+    states = [each["state"] for each in served.ask(ending, run=run)["state"]["runs"]]
     assert states == (["cancelled"] if ending == "cancel" else []) and endless.wait(30)
 
 
 def test_a_model_target_can_be_searched_and_edited(serve):
     served, frame = serve(FAULTS), pd.read_csv(FAULTS).query("plant == 'Brno'")
-    target = {"kind": "Correlation", "columns": ["torque", "repair_cost"]}
-    run = served.ask("start", miner="subgroups", target=target, options={"depth": 1})["run"]
-    assert served.ended(run)["error"] is None
+    run = served.search(["torque", "repair_cost"], kind="Correlation", depth=1)
     assert served.ask("subgroup", run=run, where="")["status"] == "everything"
     edited = served.ask("subgroup", run=run, where="plant = Brno and humidity is not missing")
     frame = frame.dropna(subset=["humidity", "torque"])

@@ -9,65 +9,9 @@ import polars as pl
 import pytest
 from playwright.sync_api import expect
 
+from explorer.pages import BEST, PUMPS, button, card, column, downloaded, expect_rows, fits_the_window, search
 from explorer.serving import FAULTS
 from standout.explorer import guard
-
-PUMPS = pd.read_csv(FAULTS)
-BEST = "seal_supplier = Borealis and cure_temperature >= 185"
-
-PATIENCE_MS = 90_000  # Long enough for a first search to be compiled.
-
-expect.set_options(timeout=PATIENCE_MS)
-
-
-@pytest.fixture(autouse=True)
-def patience(page):
-    page.set_default_timeout(PATIENCE_MS)
-
-
-def button(place, name):
-    return place.get_by_role("button", name=name, exact=True)
-
-
-def card(page, name):
-    return page.get_by_role("region", name=name, exact=True).first
-
-
-def column(page, name):
-    return page.locator(f".results td[data-name={name}]")
-
-
-def search(page, target, what="subgroups"):
-    page.get_by_label("Target", exact=True).select_option(target)
-    button(page, f"Find {what}").click()
-
-
-def expect_rows(page, query):
-    """The live figures are those of these pumps."""
-    pumps = PUMPS.query(query)
-    expect(page.locator(".tile[data-name=rows] strong")).to_have_text(f"{len(pumps):,}")
-    expect(page.locator(".tile[data-name=share] strong")).to_have_text(f"{(pumps.fault == 'yes').mean():.1%}")
-
-
-def downloaded(page, name):
-    with page.expect_download() as download:
-        button(page, name).click()
-    return download.value
-
-
-def fits_the_window(page):
-    expect(page.locator("[aria-busy]")).to_have_count(0)
-    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-
-
-@pytest.fixture
-def found(page, serve):
-    """The page, showing the best subgroup of faults."""
-    served = serve(FAULTS)
-    page.goto(served.link)
-    search(page, "fault")
-    expect(page.get_by_label("As text")).to_have_value(BEST)
-    return page
 
 
 def test_from_an_upload_to_the_exports(page, serve, tmp_path):
@@ -115,7 +59,7 @@ def test_from_an_upload_to_the_exports(page, serve, tmp_path):
     button(subgroup, "Charts").click()
     expect(subgroup.locator("svg.marks").first).to_contain_text("of 137")
     button(subgroup, "SQL").click()
-    page.get_by_label("Dialect").select_option("mysql")
+    page.get_by_label("Dialect", exact=True).select_option("mysql")
     expect(subgroup.locator("pre")).to_contain_text("`plant`")
     button(result, "Charts").click()
     button(result, "ROC space").click()
@@ -125,7 +69,10 @@ def test_from_an_upload_to_the_exports(page, serve, tmp_path):
         re.compile(r"'day', 'night', 'evening'.*ignore=\['torque'\].*depth=2", re.S)
     )
 
-    assert list(pd.read_csv(downloaded(page, "CSV").path())["size"]) == [183, 140, 137]
+    expect(result).to_contain_text("Export the 1 shown")
+    assert list(pd.read_csv(downloaded(page, "CSV").path())["size"]) == [137]
+    button(result, "Table").click()
+    page.get_by_label("Filter the results").fill("")
     assert json.loads(downloaded(page, "JSON").path().read_text())["subgroups"][0]["description"] == BEST
     button(subgroup, "Zoom").click()
     with page.expect_download() as queries:
@@ -250,7 +197,7 @@ def test_a_search_shows_progress_leaves_the_page_alive_and_can_be_cancelled(endl
     assert endless.wait(30)
     page.get_by_label("Seed").fill("0.5")
     button(page, "Find subgroups").click()
-    expect(page.get_by_role("alert")).to_contain_text("seed must be a whole number")
+    expect(page.get_by_role("alert")).to_contain_text("“Seed” must be a whole number")
 
 
 def test_hot_spots_are_offered_only_targets_that_they_take(page, serve):
@@ -297,7 +244,7 @@ def test_hot_spots_and_baskets(page, serve, groceries):
     expect(page.locator("#file strong")).to_have_text("groceries.txt")
     button(page, "Rules").click()
     button(page, "Find rules").click()
-    page.get_by_label("Filter the results").fill("jam bread")
+    page.get_by_label("Filter the results").fill("jam, bread")
     expect(page.locator(".results tbody tr").first).to_contain_text(
         re.compile(r"(bread ⇒ jam|jam ⇒ bread)100")
     )

@@ -1,6 +1,7 @@
 """`standout explore`"""
 
 from importlib.util import find_spec
+from pathlib import Path
 
 from standout.cli.output import say
 from standout.cli.reading import ReadFlags
@@ -9,7 +10,13 @@ from standout.table.databases.addresses import without_password
 
 
 def run(
-    file: str | None = None, /, *, port: int = 0, browser: bool = True, reading: ReadFlags | None = None
+    file: str | None = None,
+    /,
+    *,
+    workspace: Path | None = None,
+    port: int = 0,
+    browser: bool = True,
+    reading: ReadFlags | None = None,
 ) -> None:
     """Search, edit and compare subgroups in your browser. No data leaves this machine.
 
@@ -17,6 +24,8 @@ def run(
     ----------
     file
         A table, or a file of baskets. Without it, the page asks for one.
+    workspace
+        A workspace that the page has saved. Its searches are run again on the file.
     port
         The port to listen on, at 127.0.0.1. With 0, any that is free.
     browser
@@ -24,7 +33,8 @@ def run(
     """
     if not all(map(find_spec, ("starlette", "uvicorn"))):
         raise InputError("The explorer is not installed. Run: pip install 'standout[explore]'")
-    from standout.explorer.dataset import Dataset
+    from standout.explorer import saving
+    from standout.explorer.dataset import DataFile
     from standout.explorer.guard import knows_users
     from standout.explorer.server import Explorer
     from standout.explorer.workspace import Workspace
@@ -32,10 +42,12 @@ def run(
     options = (reading or ReadFlags()).options()
     if options and file is None:
         raise InputError("The options for reading a file need a FILE.")
-    dataset = None if file is None else Dataset.read(file, without_password(file), options)
-    if dataset and dataset.content is None:
-        raise InputError(dataset.problem)
-    explorer = Explorer(Workspace(dataset), port)
+    space = Workspace()
+    if file is not None:
+        space.open_first(DataFile(file, without_password(file), options))
+    if workspace:
+        saving.load(space, workspace)
+    explorer = Explorer(space, port)
     print(explorer.address if knows_users() else explorer.link, flush=True)
     if knows_users():
         say(f"From another account, or from Windows into WSL, open {explorer.link}")

@@ -15,7 +15,7 @@ from standout.table.table import Table
 
 _PAGE = 24
 _LEVELS_SHOWN = 5
-_LEVELS_TO_ORDER = 50
+_LEVELS_TO_ORDER = 5000
 _BARS = 24
 
 

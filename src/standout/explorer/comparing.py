@@ -1,42 +1,48 @@
 """Pinned subgroups side by side, and the rows that they share."""
 
-from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from standout import figures
+from standout.errors import InputError
+from standout.explorer.dataset import Dataset
 from standout.explorer.focus import Focus
-from standout.patterns.text import condition_text
-from standout.rows.partitions import as_bits
+from standout.explorer.workspace import State
 
 
-def comparison(pinned: Sequence[Focus]) -> dict[str, Any]:
-    """`shared[i][j]` is the part of pin i's rows that lie in pin j, or None if their tables differ."""
-    datasets = [each.search.dataset for each in pinned]
-    sources = [(each.path, each.reading.get("sheet"), len(each.table)) for each in datasets]
-    covers = []
-    for each, dataset in zip(pinned, datasets, strict=True):
-        inside = np.zeros(len(dataset.table), np.bool_)
-        inside[each.members()] = True
-        covers.append(as_bits(inside))
+def comparison(state: State) -> dict[str, Any]:
+    """`shared[i][j]` is the part of pin i's rows that lie in pin j, or None if their tables differ.
 
-    def count(one: int, other: int) -> int:
-        return int(np.bitwise_count(covers[one] & covers[other]).sum())
+    Rows count as they do in pin i's own run. A pin that cannot be measured is `waiting`, with the reason.
+    """
+    pinned, shown, waiting = [], [], []
+    for pin in state.pins:
+        try:
+            focus = Focus.of(state.search(pin.run), pin.where, pin.value)
+            shown.append(_pin(focus) | {"pin": pin._asdict()})
+            pinned.append(focus)
+        except InputError as error:
+            waiting.append({"pin": pin._asdict(), "reason": str(error)})
+    members, sizes = [each.members() for each in pinned], [each.row_counts() for each in pinned]
+    covers = [np.zeros(len(each.search.dataset.table), np.bool_) for each in pinned]
+    for cover, rows in zip(covers, members, strict=True):
+        cover[rows] = True
+    same_rows = cache(Dataset.has_rows_of)
 
     def shared(one: int, other: int) -> dict[str, Any] | None:
-        if sources[one] != sources[other]:
+        if not same_rows(pinned[one].search.dataset, pinned[other].search.dataset):
             return None
-        share = count(one, other) / count(one, one)
-        return {"rows": count(one, other), "share": share, "text": figures.percent(share)}
+        rows = int(sizes[one].sum(where=covers[other][members[one]]))
+        share = rows / int(sizes[one].sum())
+        return {"rows": rows, "share": share, "text": figures.percent(share)}
 
     places = range(len(pinned))
-    return {
-        "pins": list(map(_pin, pinned)),
-        "shared": [[shared(one, other) for other in places] for one in places],
-    }
+    table = [[shared(one, other) for other in places] for one in places]
+    return {"pins": shown, "waiting": waiting, "shared": table}
 
 
 def _pin(focus: Focus) -> dict[str, Any]:
-    conditions = [{"column": each.column, "text": condition_text(each)} for each in focus.conditions]
+    conditions = [{"column": each.column, "text": each.text} for each in focus.conditions]
     return {**focus.figures(), "search": focus.search.summary(), "conditions": conditions}

@@ -1,7 +1,7 @@
 """A result, or a subgroup's rows, as the text of a file."""
 
 from collections.abc import Callable
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -14,12 +14,13 @@ from standout.patterns.text import printable
 from standout.present.spreadsheet import for_csv
 
 
-def export(search: Search, form: str, dialect: str | None) -> dict[str, str]:
+def export(search: Search, shown: Any, form: str, dialect: str) -> dict[str, str]:
+    """`shown` is the search's result, or the part of it that the page's filter keeps."""
     writers: dict[str, Callable[[], str]] = {
-        "html": lambda: search.result.to_html(search.python()),
-        "csv": lambda: for_csv(search.result.to_polars()).write_csv(),
-        "json": lambda: search.result.to_json(),
-        "sql": lambda: "\n".join(query(each, dialect) for each in search.findings),
+        "html": lambda: shown.to_html(search.python()),
+        "csv": lambda: for_csv(shown.to_polars()).write_csv(),
+        "json": lambda: shown.to_json(),
+        "sql": lambda: "\n".join(query(search, each, dialect) for each in shown),
         "py": search.python,
     }
     if form not in writers:
@@ -27,7 +28,7 @@ def export(search: Search, form: str, dialect: str | None) -> dict[str, str]:
     return {"name": _file_name(search, f".{form}"), "text": writers[form]()}
 
 
-def query(subgroup: Subgroup, dialect: str | None) -> str:
+def query(search: Search, subgroup: Subgroup, dialect: str) -> str:
     # A description holds no line break, so nothing in it can end the comment.
     return f"-- {printable(subgroup.description)}\nSELECT * FROM data\nWHERE {subgroup.to_sql(dialect)};\n"
 
@@ -38,4 +39,4 @@ def export_rows(search: Search, members: NDArray[np.intp]) -> dict[str, str]:
 
 
 def _file_name(search: Search, ending: str) -> str:
-    return f"{Path(search.dataset.name).name.partition('.')[0] or 'standout'}-run{search.number}{ending}"
+    return f"{search.dataset.file.stem}-run{search.number}{ending}"

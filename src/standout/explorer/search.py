@@ -1,6 +1,5 @@
-"""One call of a miner, on a thread of its own, with its progress and its result."""
+"""One call of a miner, with its progress and its result."""
 
-import threading
 import time
 import traceback
 from collections.abc import Callable
@@ -11,21 +10,26 @@ from typing import Any, Literal
 from standout.baskets.read import read_baskets
 from standout.errors import InputError
 from standout.execution.kernel import on_first_compile
-from standout.explorer.dataset import BASKET_READING, Dataset
-from standout.explorer.miners import Miner
+from standout.explorer.dataset import READING, Dataset
+from standout.explorer.form import Question
+from standout.explorer.miners import BASKET_COLUMNS, page_text
 from standout.explorer.targets import ChosenTarget
+from standout.option_table import value_in_words
 from standout.rows.scope import MemoryScope
+from standout.subgroups.breakdown import searched_rows
 from standout.subgroups.findings import Findings
 
-_BASKET_COLUMNS = ("transaction", "item")
+_OF_THE_ROWS = ("within", "weights", "weights_are")
 
 
 class _Cancelled(Exception):
     pass
 
 
-def fault_text(error: Exception) -> str:
+def failure_text(error: Exception) -> str:
     """What the page says of an error that is not the user's."""
+    if isinstance(error, MemoryError):
+        return "There is not enough memory for this job."
     return f"standout failed with {error!r:.200}. Its terminal has the details."
 
 
@@ -35,23 +39,40 @@ class Search:
 
     number: int
     dataset: Dataset
-    miner: Miner
-    target: ChosenTarget | None
-    options: dict[str, Any]
+    question: Question
+    on_change: Callable[[], object]
     state: Literal["running", "done", "failed", "cancelled"] = "running"
-    stage: str = "Starting"
+    stage: str = "Waiting to start"
     share_done: float | None = None
     error: str | None = None
     seconds: float | None = None
     _result: Any = None
     _started: float = field(default_factory=time.monotonic)
 
-    def start(self, afterwards: Callable[["Search"], object]) -> None:
+    def work(self, afterwards: Callable[["Search"], object]) -> None:
         """`afterwards` readies what exploring the subgroups needs, while the progress bar still shows."""
-        threading.Thread(target=self._work, args=[afterwards], daemon=True).start()
+        try:
+            with on_first_compile(self._compiling):
+                self._report("Starting", None)
+                self._result = self._mine()
+                if self.has_subgroups:
+                    self._report("Preparing the zoom table", None)
+                    afterwards(self)
+            self._end("done")
+        except _Cancelled:
+            self._result = None
+        except InputError as error:
+            self._end("failed", self.worded(error))
+        except Exception as error:
+            traceback.print_exc()
+            self._end("failed", failure_text(error))
 
     def cancel(self) -> None:
         self._end("cancelled")
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return self.question.options
 
     @property
     def result(self) -> Any:
@@ -60,74 +81,85 @@ class Search:
         return self._result
 
     @property
+    def has_subgroups(self) -> bool:
+        """Whether its findings can be edited, zoomed into and pinned."""
+        return isinstance(self._result, Findings) and self.question.target is not None
+
+    @property
     def findings(self) -> Findings:
         if not isinstance(self.result, Findings):
-            raise InputError(f"Run {self.number} found items, and not subgroups of rows.")
+            raise InputError(f"Run {self.number} found no subgroups of rows.")
         return self.result
+
+    @property
+    def target(self) -> ChosenTarget:
+        if self.question.target is None:
+            raise InputError(f"Run {self.number} has no target.")
+        return self.question.target
+
+    def among(self, *names: str) -> dict[str, Any]:
+        """The options that decide which rows count and for how much, and those of these names."""
+        return {name: value for name, value in self.options.items() if name in (*_OF_THE_ROWS, *names)}
 
     @cached_property
     def scope(self) -> MemoryScope:
         """The rows that were searched."""
-        assert self.target
-        return self.target.scope(self.dataset.table, self.options.get("within"), self.options.get("weights"))
+        return searched_rows(self.dataset.table, *self.target.arguments, **self.among())
+
+    def worded(self, message: object) -> str:
+        return self.dataset.file.named(page_text(message, self.question.miner))
 
     def summary(self) -> dict[str, Any]:
+        question, is_done = self.question, self.state == "done"
         return {
             "number": self.number,
-            "miner": self.miner.label,
-            "title": self.target.title if self.target else self.dataset.name,
-            "file": self.dataset.name,
-            "options": self.options,
-            "baskets": self.miner.takes_baskets,
+            "miner": question.form.miner,
+            "label": question.miner.label,
+            "title": question.target.title if question.target else self.dataset.file.name,
+            "file": self.dataset.file.name,
+            "revision": self.dataset.revision,
+            "settings": [*question.settings(), *self._reading_settings()],
             "state": self.state,
             "stage": self.stage,
             "share_done": self.share_done,
             "error": self.error,
             "seconds": time.monotonic() - self._started if self.seconds is None else self.seconds,
-            "found": len(self._result) if self.state == "done" else None,
+            "found": len(self._result) if is_done else None,
+            "has_sql": is_done and isinstance(self._result, Findings) and len(self._result) > 0,
+            "editable": is_done and self.has_subgroups,
         }
+
+    def _reading_settings(self) -> list[str]:
+        reading = self.dataset.file.reading
+        types = [f"{name}: {value_in_words(kind, None)}" for name, kind in reading.get("types", {}).items()]
+        return types + [
+            f"{option.label}: {value_in_words(reading[name], option)}"
+            for name, option in READING.items()
+            if option.form and name in reading
+        ]
 
     def python(self) -> str:
         """A program that repeats the search."""
-        reader, reading, _ = self._plan()
-        data = ", ".join([repr(self.dataset.name), *(f"{name}={value!r}" for name, value in reading.items())])
-        return f"{self.result.to_python(f'standout.{reader}({data})' if reading else data)}\nprint(found)\n"
+        file, is_table = self.dataset.file, self.dataset.is_table
+        data = repr(file.name)
+        if is_table and file.table_options:
+            data = _call("read_table", data, file.table_options)
+        if baskets := self._basket_columns() if is_table else file.basket_options:
+            data = _call("read_baskets", data, baskets)
+        return f"{self.result.to_python(data)}\nprint(found)\n"
 
-    def _plan(self) -> tuple[str, dict[str, Any], dict[str, Any]]:
-        """The function that reads the file, its options, and the miner's."""
-        if not self.miner.takes_baskets:
-            return "read_table", self.dataset.reading, self.options
-        options = dict(self.options)
-        reading = {name: options.pop(name) for name in _BASKET_COLUMNS if name in options}
-        reading |= {name: value for name, value in self.dataset.reading.items() if name in BASKET_READING}
-        return "read_baskets", reading, options
-
-    def _work(self, afterwards: Callable[["Search"], object]) -> None:
-        try:
-            with on_first_compile(self._compiling):
-                self._result = self._mine()
-                if self.target:
-                    self._report("Preparing the zoom table", None)
-                    afterwards(self)
-            self._end("done")
-        except _Cancelled:
-            self._result = None
-        except InputError as error:
-            self._end("failed", self.dataset.named(str(error)))
-        except MemoryError:
-            self._end("failed", "There is not enough memory for this job.")
-        except Exception as error:
-            traceback.print_exc()
-            self._end("failed", fault_text(error))
+    def _basket_columns(self) -> dict[str, Any]:
+        names = BASKET_COLUMNS if self.question.miner.takes_baskets else ()
+        return {name: value for name, value in self.options.items() if name in names}
 
     def _mine(self) -> Any:
-        _, reading, options = self._plan()
-        if self.target:
-            arguments = [self.dataset.table, *self.target.arguments]
-        else:
+        miner, target, columns = self.question.miner, self.question.target, self._basket_columns()
+        data = self.dataset.content
+        if miner.takes_baskets and self.dataset.is_table:
             self._report("Reading baskets", None)
-            arguments = [read_baskets(self.dataset.path, **reading)]
-        return self.miner.function(*arguments, **options, progress=self._report)
+            data = read_baskets(data, **columns)
+        options = {name: value for name, value in self.options.items() if name not in columns}
+        return miner.function(data, *(target.arguments if target else ()), **options, progress=self._report)
 
     def _report(self, stage: str, share_done: float | None) -> None:
         if self.state == "cancelled":
@@ -140,3 +172,9 @@ class Search:
     def _end(self, state: Literal["done", "failed", "cancelled"], error: str | None = None) -> None:
         if self.state == "running":
             self.error, self.seconds, self.state = error, time.monotonic() - self._started, state
+            self.on_change()
+
+
+def _call(function: str, first: str, options: dict[str, Any]) -> str:
+    arguments = [first, *(f"{name}={value!r}" for name, value in options.items())]
+    return f"standout.{function}({', '.join(arguments)})"

@@ -28,7 +28,7 @@ class Uploads:
     def __init__(self, most_bytes: int) -> None:
         self._most_bytes = most_bytes
         self._folder = tempfile.TemporaryDirectory(prefix="standout-", ignore_cleanup_errors=True)
-        self._received: set[Path] = set()
+        self._released: set[Path] = set()
         self._refusal = (
             f"An upload can hold up to {most_bytes / 1e6:,g} MB, packed or unpacked. "
             "For a larger file, run: standout explore FILE"
@@ -38,11 +38,15 @@ class Uploads:
         """So that the page can state the limit, and refuse a file without sending it."""
         return {"bytes": self._most_bytes, "refusal": self._refusal}
 
-    async def receive(self, request: Request) -> Path:
-        """Save a request's body. The name that it came with is kept for its suffix, and never as a path."""
+    def place_for(self, name: str) -> Path:
+        """A new path. The name that a file came with is kept for its suffix, and never as a path."""
+        name = _NOT_IN_A_NAME.sub("_", name)[-_LONGEST_NAME:]
+        return Path(tempfile.mkdtemp(dir=self._folder.name), name.strip(". ") or "upload")
+
+    async def receive(self, request: Request, name: str) -> Path:
+        """Save a request's body."""
         self._check(int(request.headers.get("content-length", 0)))
-        name = _NOT_IN_A_NAME.sub("_", request.query_params.get("name", ""))[-_LONGEST_NAME:]
-        path = Path(tempfile.mkdtemp(dir=self._folder.name), name.strip(". ") or "upload")
+        path = self.place_for(name)
         try:
             with path.open("wb") as file:
                 async for chunk in request.stream():
@@ -54,13 +58,14 @@ class Uploads:
             if isinstance(error, InputError):
                 raise
             raise InputError(f"The upload was not saved: {str(error) or 'it was cut short'}.") from None
-        self._received.add(path)
         return path
 
-    def keep_only(self, needed: Collection[object]) -> None:
-        for path in [path for path in self._received if path not in needed]:
-            self._received.remove(path)
-            shutil.rmtree(path.parent, ignore_errors=True)
+    def release(self, path: str | Path, needed: Collection[object]) -> None:
+        """A file has been dealt with. From now on it stays only while it is among those `needed`."""
+        self._released.add(Path(path))
+        for each in [each for each in self._released.copy() if each not in needed]:
+            self._released.discard(each)
+            shutil.rmtree(each.parent, ignore_errors=True)
 
     def close(self) -> None:
         self._folder.cleanup()

@@ -18,15 +18,8 @@ _VALUES, _VALUES_EXPANDED = 7, 200
 
 
 class Lens:
-    def __init__(
-        self,
-        table: Table,
-        target: ChosenTarget,
-        within: str | None,
-        weights: str | None,
-        ignore: Sequence[str],
-    ) -> None:
-        self._breakdown = Breakdown(table, *target.arguments, within=within, weights=weights, ignore=ignore)
+    def __init__(self, table: Table, target: ChosenTarget, options: tuple[tuple[str, Any], ...]) -> None:
+        self._breakdown = Breakdown(table, *target.arguments, **dict(options))
 
     def zoom(
         self,

@@ -40,7 +40,7 @@ def can_draw() -> bool:
 def guarded(chart: Any) -> Any:
     """Where the renderer cannot start, a chart whose `save` says so, since Altair would start it."""
     if not can_draw():
-        object.__setattr__(chart, "__class__", _without_pictures(type(chart)))
+        object.__setattr__(chart, "__class__", _without_pictures(chart.__class__))
     return chart
 
 

@@ -3,14 +3,14 @@
 import math
 import threading
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from standout.execution.arrays import Floats, Ints
 from standout.execution.run import Run
 from standout.patterns.conditions import Condition
-from standout.rows.scope import MemorySource
+from standout.rows.scope import MemoryScope, MemorySource
 from standout.search.choices import unpack
 from standout.search.space import Space
 from standout.subgroups.options import Options
@@ -91,6 +91,13 @@ class Breakdown:
         if self._latest is None or self._latest[0] != measure.value:
             self._latest = measure.value, measure.bind(rows, Goals(max_size=rows.size))
         return self._latest[1]
+
+
+def searched_rows(table: Table, target: object, value: object = None, **options: Any) -> MemoryScope:
+    """The rows that `find_subgroups` counts with these arguments, and their weights."""
+    return cast(
+        MemoryScope, Question.of(MemorySource(table), as_target(target), value, Options(**options)).scope
+    )
 
 
 def _known(figure: float) -> float | None:

@@ -70,6 +70,8 @@ _QUALITY = Takes(
         "gain": "Difference",
         "relgain": "Relative gain",
         "chi2": "Chi-square",
+        "difference": "Difference from the other rows",
+        "statistic": "The statistic itself",
     },
 )
 _ALPHA = such_that(

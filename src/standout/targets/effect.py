@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from standout import figures
-from standout.errors import InputError
+from standout.errors import InputError, Setting
 from standout.execution.arrays import Floats
 from standout.patterns.subgroup import Sides, TargetInfo
 from standout.patterns.text import value_text
@@ -67,8 +67,11 @@ class Effect(ModelTarget):
             )
         if len(arms) > 2 and self.treated is None:
             raise InputError(
-                f"The treatment {treatment.name!r} has more than two arms. Keep two with within=, name the "
-                "one to compare with all the others with treated=, or use Regression for a dose."
+                f"The treatment {treatment.name!r} has more than two arms. Keep two with ",
+                Setting("within", ...),
+                ", name the one to compare with all the others with ",
+                Setting("treated", ...),
+                ", or use Regression for a dose.",
             )
         guess = min(arms[1], arms[0], key=_control_marks)
         treated = counted(treatment, "treatment", guess if self.treated is None else self.treated)

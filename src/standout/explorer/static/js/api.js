@@ -1,7 +1,11 @@
 // Requests to the server.
 
+const RETRY_MS = 500;
+const NO_ANSWER = "The explorer does not answer. Check that it is still running in its terminal.";
+
 /** The server's reason for not doing something, in words for the user. */
 export class Refusal extends Error {}
+class NoAnswer extends Refusal {}
 
 // The token comes after the #, which no request carries, and leaves the address bar at once.
 export function takeToken() {
@@ -12,25 +16,49 @@ export function takeToken() {
   return true;
 }
 
-export async function send(path, body) {
+export async function send(path, body, signal) {
   const headers = { authorization: `Bearer ${localStorage.getItem("token")}` };
   let answer;
   try {
-    answer = await (await fetch(`api/${path}`, { method: "POST", headers, body })).json();
+    answer = await (await fetch(`api/${path}`, { method: "POST", headers, body, signal })).json();
   } catch {
-    throw new Refusal("The explorer does not answer. Check that it is still running in its terminal.");
+    throw new NoAnswer(NO_ANSWER);
   }
+  document.getElementById("offline").hidden = true;
   if (answer.error) throw new Refusal(answer.error);
   return answer;
 }
 
-export const ask = (action, parameters = {}) => send(action, JSON.stringify(parameters));
+export const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
+
+/** Ask until the server answers. Meanwhile the page says that it does not. */
+export async function ask(path, parameters = {}) {
+  for (;;) {
+    try {
+      return await send(path, JSON.stringify(parameters));
+    } catch (error) {
+      if (!(error instanceof NoAnswer)) throw error;
+      document.getElementById("offline").hidden = false;
+      await pause(RETRY_MS);
+    }
+  }
+}
+
+/** Wait for some work, and hand a refusal's message to `refuse`. */
+export async function unlessRefused(work, refuse) {
+  try {
+    return await work;
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    refuse(error.message);
+  }
+}
 
 /**
- * A way to ask again and again, as a slider or a keyboard does. One request is out at a time, and the
+ * A way to ask a query again and again, as a slider or a keyboard does. One request is out at a time, and the
  * newest waits its turn. `show(answer, isLast)` gets each answer, and `refuse` only the last one's message.
  */
-export function asker(action, element, show, refuse) {
+export function asker(query, element, show, refuse) {
   let waiting = null;
   let busy = false;
   return async (parameters) => {
@@ -42,13 +70,8 @@ export function asker(action, element, show, refuse) {
       while (waiting) {
         const sent = waiting;
         waiting = null;
-        try {
-          const answer = await ask(action, sent);
-          await show(answer, !waiting);
-        } catch (error) {
-          if (!(error instanceof Refusal)) throw error;
-          if (!waiting) refuse(error.message);
-        }
+        const shown = ask(query, sent).then((answer) => show(answer, !waiting));
+        await unlessRefused(shown, (message) => waiting || refuse(message));
       }
     } finally {
       busy = false;
@@ -57,8 +80,8 @@ export function asker(action, element, show, refuse) {
   };
 }
 
-export async function download(action, parameters) {
-  const { name, text } = await ask(action, parameters);
+export async function download(query, parameters) {
+  const { name, text } = await ask(query, parameters);
   const link = Object.assign(document.createElement("a"), {
     download: name,
     href: URL.createObjectURL(new Blob([text])),

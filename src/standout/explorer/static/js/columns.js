@@ -1,30 +1,35 @@
 // A card for each column: its type, which can be corrected, and its distribution.
 
-import { Refusal, asker } from "./api.js";
+import { asker } from "./api.js";
 import { asChoices, button, empty, filterBox, iconButton, pager, problem, select } from "./controls.js";
 import { capital, count, counted, fill, h, percentOf } from "./dom.js";
-import { act, announce, draft, state } from "./state.js";
+import { command, constants, isSettled, state, whenChanged } from "./state.js";
+
+const ARROWS_UP_TO = 50;
 
 export function columnsPanel() {
   const [grid, paging] = [h("div.columns"), h("div")];
   const query = { text: "", start: 0 };
+  // Orders of levels that the user has begun to change, by column. They outlast the cards.
+  const drafts = new Map();
   let cards = [];
   const request = asker(
     "columns",
     grid,
-    ({ columns, page }) => {
-      cards = columns.map(card);
+    ({ columns, page, revision }, isLast) => {
+      if (!isLast) return;
+      cards = columns.map((column) => card({ ...column, revision }, drafts));
       fill(grid, cards.length ? cards.map((each) => each.element) : empty("No column has such a name."));
       fill(
         paging,
         pager(page, "columns", (start) => load({ start })),
       );
-      mark();
+      refresh();
     },
     (message) => fill(grid, problem(message)),
   );
   const load = (change) => request({ ...Object.assign(query, change) });
-  const mark = () => cards.forEach((each) => each.mark());
+  const refresh = () => isSettled() && cards.forEach((each) => each.refresh());
   const element = h(
     "div",
     {},
@@ -36,50 +41,40 @@ export function columnsPanel() {
     ),
     grid,
   );
-  return { element, load, mark };
+  return { element, load, refresh };
 }
 
-function card(column) {
+function card(column, drafts) {
   const { name } = column;
   const message = h("div");
 
-  async function retype(type) {
-    const { reading } = state.dataset;
+  function retype(kind) {
     element.setAttribute("aria-busy", true);
-    try {
-      await act("read_again", { reading: { ...reading, types: { ...reading.types, [name]: type } } });
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      kind.value = column.kind;
-      fill(message, problem(error.message));
-    } finally {
-      element.removeAttribute("aria-busy");
-    }
+    command("retype", { column: name, kind });
   }
 
-  function include({ target }) {
-    const others = (draft.options.ignore ?? []).filter((each) => each !== name);
-    draft.options.ignore = target.checked ? others : [...others, name];
-    if (!draft.options.ignore.length) delete draft.options.ignore;
-    announce("ignore");
-    mark();
-  }
+  const include = ({ target }) => command("list_column", { field: "ignore", column: name, listed: !target.checked });
+  const drawRefusal = whenChanged((text) => fill(message, text && problem(text)));
 
-  function mark() {
-    const isTarget = Boolean(draft.target?.columns.includes(name));
-    searched.checked = !isTarget && !column.skipped && !draft.options.ignore?.includes(name);
+  function refresh() {
+    const isTarget = state.form.target.includes(name);
+    searched.checked = !isTarget && !column.skipped && !state.form.left_out.includes(name);
     searched.disabled = isTarget || Boolean(column.skipped);
     aim.setAttribute("aria-pressed", isTarget);
     element.classList.toggle("target", isTarget);
     element.classList.toggle("unused", !isTarget && !searched.checked);
+    drawRefusal(state.refusal?.column === name && state.refusal.text);
+    if (state.readings || column.revision !== state.dataset.revision) return;
+    element.removeAttribute("aria-busy");
+    kind.value = column.kind;
   }
 
-  const kind = select(asChoices(state.kinds), column.kind, retype, {
+  const kind = select(asChoices(constants.kinds), column.kind, retype, {
     "aria-label": `Type of ${name}`,
     "data-key": `type ${name}`,
   });
   const searched = h("input", { type: "checkbox", "aria-label": `Search ${name}`, onchange: include });
-  const aim = button("Target", () => announce("target", name), {
+  const aim = button("Target", () => command("aim_at", { column: name }), {
     class: "small",
     "aria-label": `Make ${name} the target`,
   });
@@ -92,7 +87,7 @@ function card(column) {
     { "aria-label": name },
     h("header", {}, h("h3", { title: name }, name), kind),
     h("div.shape", {}, column.levels ? levels(column) : column.bars && histogram(column)),
-    column.order && orderEditor(column, retype),
+    column.order && orderEditor(column, retype, drafts),
     message,
     h(
       "p.hint",
@@ -101,7 +96,7 @@ function card(column) {
     ),
     h("footer", {}, h("label.check", {}, searched, "Search"), aim),
   );
-  return { element, mark };
+  return { element, refresh };
 }
 
 export function levels(column) {
@@ -138,29 +133,38 @@ function histogram({ bars, ends }) {
   ];
 }
 
-function orderEditor({ name, order: initial }, retype) {
-  const [order, list] = [[...initial], h("ol")];
+function orderEditor({ name, order: applied }, retype, drafts) {
+  const draft = drafts.get(name);
+  let order = draft?.length === applied.length ? draft : applied;
+  const list = h("ol");
+  const change = (levels) => drafts.set(name, (order = levels));
   function raise(at) {
-    order.splice(at - 1, 0, ...order.splice(at, 1));
+    change(order.toSpliced(at - 1, 2, order[at], order[at - 1]));
     draw();
   }
+  const arrow = (level, at) =>
+    iconButton("↑", `Move ${level} up`, () => raise(at), { disabled: !at, "data-key": level, "data-repeats": true });
   const draw = () =>
     fill(
       list,
-      order.map((level, at) =>
-        h(
-          "li",
-          {},
-          h("span", {}, level),
-          iconButton("↑", `Move ${level} up`, () => raise(at), { disabled: !at, "data-key": level }),
-        ),
-      ),
+      order.map((level, at) => h("li", {}, h("span", {}, level), arrow(level, at))),
     );
+  const text = () =>
+    h("textarea", {
+      rows: 10,
+      "aria-label": `Levels of ${name}, lowest first`,
+      value: order.join("\n"),
+      oninput: ({ target }) => change(target.value.split("\n").filter(Boolean)),
+    });
+  function apply() {
+    drafts.delete(name);
+    retype(order);
+  }
   return h(
     "details.order",
-    {},
+    { open: order !== applied },
     h("summary", { "aria-label": `Change the order of ${name}` }, "Change the order"),
-    draw(),
-    button("Use this order", () => retype(order), { class: "small" }),
+    applied.length > ARROWS_UP_TO ? text() : draw(),
+    button("Use this order", apply, { class: "small" }),
   );
 }

@@ -4,7 +4,7 @@ import { asker } from "./api.js";
 import { empty, iconButton, problem } from "./controls.js";
 import { counted, fill, h } from "./dom.js";
 import { bar, description, figureName, scaleOf, statusBadge } from "./marks.js";
-import { act, announce, state } from "./state.js";
+import { command, state, whenChanged } from "./state.js";
 
 const letter = (at) => h("span.letter", {}, String.fromCharCode(65 + at));
 const card = (title, remark, table) =>
@@ -20,24 +20,35 @@ export function compareView() {
   const request = asker(
     "compare",
     element,
-    ({ pins, shared }) => {
-      if (!pins.length)
+    ({ pins, shared, waiting }) => {
+      if (!pins.length && !waiting.length)
         return fill(
           element,
           h("section.card", {}, empty("Pin subgroups, from one run or several, to compare them here.")),
         );
-      fill(element, figures(pins), pins.length > 1 && [overlaps(shared), conditions(pins)]);
+      fill(
+        element,
+        pins.length > 0 && figures(pins),
+        waiting.map(unmeasured),
+        pins.length > 1 && [overlaps(shared), conditions(pins)],
+      );
     },
     (message) => fill(element, problem(message)),
   );
-  let drawn;
-  function refresh() {
-    const pins = JSON.stringify(state.pins);
-    if (pins !== drawn) request({});
-    drawn = pins;
-  }
+  const reload = whenChanged(() => request({}));
+  const refresh = () =>
+    reload(
+      state.pins,
+      state.runs.map((run) => run.state),
+    );
   return { element, refresh };
 }
+
+const unpinner = (pin, name) =>
+  iconButton("×", `Unpin ${name}`, () => command("unpin", pin), { "data-key": `unpin ${pin.run} ${pin.where}` });
+
+const unmeasured = ({ pin, reason }) =>
+  h("section.card.buttons", {}, h("p.heading", {}, `${pin.where} (run ${pin.run}): ${reason}`), unpinner(pin, pin.where));
 
 function figures(pins) {
   const kindOf = (pin) => ("share" in pin.cells ? "share" : pin.search.title);
@@ -55,7 +66,6 @@ function figures(pins) {
     p: (pin) => pin.cells.p,
   };
   const line = (pin, at) => {
-    const key = { run: pin.run, where: pin.where, value: pin.value };
     const source = `Run ${pin.run}: ${pin.search.title}${pin.value === null ? "" : ` = ${pin.value}`}${severalFiles ? ` in ${pin.search.file}` : ""}`;
     return h(
       "tr",
@@ -68,17 +78,13 @@ function figures(pins) {
         h(
           "p.source",
           {},
-          h("a", { href: `#run-${pin.run}`, onclick: () => announce("visit", key) }, source),
+          h("a", { href: `#run-${pin.run}`, onclick: () => command("select", pin.pin) }, source),
           statusBadge(pin.status),
         ),
       ),
       h("td.picture", {}, bar(pin.mark, scale(pin))),
       Object.entries(columns).map(([name, cell]) => h("td.number", { "data-name": name }, cell(pin))),
-      h(
-        "td",
-        {},
-        iconButton("×", `Unpin ${pin.description}`, () => act("unpin", key), { "data-key": `unpin ${at}` }),
-      ),
+      h("td", {}, unpinner(pin.pin, pin.description)),
     );
   };
   return card(

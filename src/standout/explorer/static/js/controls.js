@@ -55,7 +55,11 @@ export function switcher(label, choices, chosen, onchoose, look = "segments") {
 export function pager({ start, stop, size, total }, noun, onturn) {
   if (total <= size) return null;
   const turn = (sign, side, to, disabled) =>
-    iconButton(sign, `${side} ${noun}`, () => onturn(to), { disabled, "data-key": `${side} ${noun}` });
+    iconButton(sign, `${side} ${noun}`, () => onturn(to), {
+      disabled,
+      "data-key": `${side} ${noun}`,
+      "data-repeats": true,
+    });
   return h(
     "div.pager",
     {},

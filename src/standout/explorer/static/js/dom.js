@@ -18,11 +18,14 @@ export function h(tag, attributes = {}, ...children) {
   return element;
 }
 
-/** Replace an element's content. The keyboard's focus returns to the control with the same `data-key`. */
+/**
+ * Replace an element's content. The keyboard's focus returns to the control with the same `data-key`.
+ * Content that reuses parts of the old comes as a function, since moving a part takes the focus from it.
+ */
 export function fill(element, ...children) {
   const hadFocus = element.contains(document.activeElement);
   const key = document.activeElement?.dataset?.key;
-  element.replaceChildren(...present(children));
+  element.replaceChildren(...present(children.map((each) => (each instanceof Function ? each() : each))));
   if (hadFocus && !element.contains(document.activeElement)) {
     const controls = [...element.querySelectorAll("[data-key]:not(:disabled)")];
     (controls.find((each) => each.dataset.key === key) ?? controls[0])?.focus({ preventScroll: true });

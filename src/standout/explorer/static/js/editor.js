@@ -5,27 +5,31 @@ import { fill, h, percentOf } from "./dom.js";
 
 const TYPING_MS = 350;
 
-/** `onedit(where, value)` asks for the subgroup of another description, or of another class. */
-export function editor(onedit) {
+/**
+ * `onedit(change)` changes the subgroup: its `where` or `value`, or a condition to `add` or `drop`.
+ * `ondrag(where)` only shows the figures of a description, while a slider is held.
+ */
+export function editor(onedit, ondrag) {
   const [list, classes, others, message] = [h("ul.conditions"), h("div"), h("div"), h("div")];
   let shown = null;
   let [dragging, typing, timer] = [false, false, null];
   const texts = () => shown.conditions.map((condition) => condition.text);
-  const join = (parts) => parts.filter(Boolean).join(" and ");
-  function edit(where, value) {
+  const join = (parts) => parts.join(" and ");
+  function edit(change) {
     typing = false;
     clearTimeout(timer);
-    onedit(where, value);
+    return onedit(change);
   }
-  const replace = (at, text) => edit(join(texts().with(at, text)));
-  const add = (text) => edit(join([...texts(), text]));
 
   const adder = h("input", {
     type: "text",
     spellcheck: "false",
     placeholder: "Add a condition, such as age >= 50",
     "aria-label": "Add a condition",
-    onkeydown: ({ key }) => key === "Enter" && adder.value.trim() && add(adder.value),
+    async onkeydown({ key }) {
+      const add = adder.value;
+      if (key === "Enter" && add.trim() && (await edit({ add })) && adder.value === add) adder.value = "";
+    },
   });
   const whole = h("textarea", {
     rows: 2,
@@ -34,12 +38,12 @@ export function editor(onedit) {
     oninput() {
       typing = true;
       clearTimeout(timer);
-      timer = setTimeout(() => onedit(whole.value), TYPING_MS);
+      timer = setTimeout(() => onedit({ where: whole.value }), TYPING_MS);
     },
     onkeydown(event) {
       if (event.key !== "Enter") return;
       event.preventDefault();
-      edit(whole.value);
+      edit({ where: whole.value });
     },
   });
 
@@ -66,7 +70,9 @@ export function editor(onedit) {
           input.value = end.first + place;
           label.textContent = end.conditions[place];
           paint();
-          edit(join(before.with(at, end.conditions[place])));
+          const where = join(before.with(at, end.conditions[place]));
+          if (dragging) ondrag(where);
+          else edit({ where });
         },
         // The other end's stops depend on this one, so the list is drawn again when it is let go.
         onchange: release,
@@ -76,7 +82,7 @@ export function editor(onedit) {
       function release() {
         if (!dragging) return;
         dragging = false;
-        edit(join(before.with(at, label.textContent)));
+        edit({ where: join(before.with(at, label.textContent)) });
       }
       return input;
     });
@@ -90,11 +96,11 @@ export function editor(onedit) {
     const label = h("span.text", {}, text);
     const chooser =
       choices &&
-      select(asChoices(choices), text, (chosen) => replace(at, chosen), {
+      select(asChoices(choices), text, (chosen) => edit({ drop: text, add: chosen }), {
         "aria-label": `Condition on ${column}`,
         "data-key": `choice ${at}`,
       });
-    const drop = iconButton("×", `Drop ${text}`, () => replace(at, ""), { "data-key": `drop ${at}` });
+    const drop = iconButton("×", `Drop ${text}`, () => edit({ drop: text }), { "data-key": `drop ${at}` });
     return h(
       "li",
       {},
@@ -108,7 +114,6 @@ export function editor(onedit) {
     shown = answer;
     if (!isLast) return;
     fill(message);
-    adder.value = "";
     if (!typing || document.activeElement !== whole) whole.value = answer.where;
     if (dragging) return;
     const hadFocus = list.contains(document.activeElement);
@@ -120,7 +125,7 @@ export function editor(onedit) {
       answer.conditions.map(line),
     );
     if (hadFocus && !answer.conditions.length) adder.focus();
-    const chooseClass = (value) => edit(answer.where, value);
+    const chooseClass = (value) => edit({ value });
     fill(
       classes,
       answer.classes.length > 0 &&
@@ -137,7 +142,7 @@ export function editor(onedit) {
             h(
               "p.other",
               {},
-              button(where, () => edit(where), { class: "link" }),
+              button(where, () => edit({ where }), { class: "link" }),
               h("span.hint", {}, ` ${overlap} overlap`),
             ),
           ),
@@ -156,8 +161,6 @@ export function editor(onedit) {
       others,
     ),
     show,
-    add,
-    isMoving: () => dragging,
     refuse(text) {
       // A position counts from the start of the whole description, so it helps only in the box that holds that.
       const isWhole = document.activeElement === whole;

@@ -3,41 +3,46 @@
 import { asker, download } from "./api.js";
 import { asChoices, button, code, field, problem, select } from "./controls.js";
 import { fill, h } from "./dom.js";
-import { state } from "./state.js";
+import { command, constants, on, settled, state, whenChanged } from "./state.js";
 
-let dialect = "standard";
+/** One of several controls for the workspace's one dialect. */
+function dialectChooser(attributes) {
+  const choose = (dialect) => command("set_dialect", { dialect });
+  const chooser = select(asChoices(constants.dialects), state.dialect, choose, attributes);
+  const draw = whenChanged((dialect) => (chooser.value = dialect));
+  on("state", () => draw(state.dialect));
+  return chooser;
+}
 
-export function exportMenu(run) {
-  const forms = {
-    Report: "html",
-    CSV: "csv",
-    JSON: "json",
-    ...(run.baskets || !run.found ? {} : { SQL: "sql" }),
-  };
+/** `filter()` gives the result's filter: what it hides is not exported. `say(text)` tells the user so. */
+export function exportMenu(run, filter) {
+  const forms = { Report: "html", CSV: "csv", JSON: "json", ...(run.has_sql ? { SQL: "sql" } : {}) };
+  const label = h("span.hint");
   async function save(form, target) {
     target.setAttribute("aria-busy", true);
     try {
-      await download("export", { run: run.number, form, dialect });
+      await settled();
+      await download("export", { run: run.number, form, ...filter() });
     } finally {
       target.removeAttribute("aria-busy");
     }
   }
-  return h(
+  const element = h(
     "div.buttons.exports",
     { role: "group", "aria-label": "Export" },
-    h("span.hint", {}, "Export"),
-    Object.entries(forms).map(([label, form]) =>
-      button(label, ({ target }) => save(form, target), { class: "small" }),
-    ),
+    label,
+    Object.entries(forms).map(([name, form]) => button(name, ({ target }) => save(form, target), { class: "small" })),
+    run.has_sql && dialectChooser({ "aria-label": "SQL for", title: "The dialect of the SQL" }),
   );
+  return { element, say: (text) => (label.textContent = text) };
 }
 
-function codeBox(action) {
+function codeBox(query) {
   const box = h("div");
   return [
     box,
     asker(
-      action,
+      query,
       box,
       ({ text }) => fill(box, code(text)),
       (message) => fill(box, problem(message)),
@@ -53,15 +58,11 @@ export function pythonPanel(run) {
 
 export function sqlPanel() {
   const [box, request] = codeBox("subgroup_sql");
-  let subject;
-  const chooser = select(asChoices(state.dialects), dialect, (chosen) => load(subject, chosen));
-  function load(given, chosen = dialect) {
-    subject = given;
-    dialect = chooser.value = chosen;
-    request({ ...subject, dialect });
-  }
+  let subject = null;
+  const reload = whenChanged(() => subject && request(subject));
+  on("state", () => reload(state.dialect));
   return {
-    element: h("div", {}, h("div.toolbar", {}, field("Dialect", chooser, { class: "inline" })), box),
-    load,
+    element: h("div", {}, h("div.toolbar", {}, field("Dialect", dialectChooser(), { class: "inline" })), box),
+    load: (given) => request((subject = given)),
   };
 }

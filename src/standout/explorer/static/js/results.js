@@ -3,18 +3,34 @@
 import { asker } from "./api.js";
 import { resultCharts } from "./charts.js";
 import { clustersPanel } from "./clusters.js";
-import { asChoices, button, empty, filterBox, notes, pager, problem, switcher } from "./controls.js";
-import { capital, counted, fill, h } from "./dom.js";
+import { asChoices, button, empty, filterBox, notes, pager, problem, select, switcher } from "./controls.js";
+import { capital, count, counted, fill, h } from "./dom.js";
 import { exportMenu, pythonPanel } from "./exports.js";
 import { bar, description, figureName, scaleOf } from "./marks.js";
+import { command } from "./state.js";
 
-/** `onselect(where, value)` opens a subgroup: at the start `first`, or else the best. Itemsets and rules have none. */
-export function resultsCard(run, onselect, first) {
+const SIDES = [
+  ["", "On either side"],
+  ["lhs", "Before the arrow"],
+  ["rhs", "After the arrow"],
+];
+const NO_ITEMS =
+  "No items go together often enough. To list the commonest combinations, untested, give “Least support” a low value under “More options”.";
+
+export function resultsCard(run) {
+  const isBaskets = ["itemsets", "rules"].includes(run.miner);
+  const onselect = run.editable && ((where, value) => command("select", { run: run.number, where, value }));
   const [heading, remarks, paging] = [h("div.heading"), h("div"), h("div")];
   const list = h("div.scroll", { class: onselect ? "short" : "" });
-  const query = { run: run.number, text: "", sort: "#", descending: false, start: 0 };
+  const query = { run: run.number, text: "", side: "", sort: "#", descending: false, start: 0 };
   const load = (change) => request({ ...Object.assign(query, change) });
   const filter = filterBox("Filter the results", (text) => load({ text, start: 0 }));
+  if (isBaskets) filter.placeholder = "Only with this item";
+  const side =
+    run.miner === "rules" &&
+    run.found > 1 &&
+    select(SIDES, "", (side) => load({ side, start: 0 }), { "aria-label": "Side of the item" });
+  const exports = exportMenu(run, () => ({ text: query.text, side: query.side }));
   let [selected, meanings] = [null, {}];
 
   const request = asker(
@@ -22,10 +38,8 @@ export function resultsCard(run, onselect, first) {
     list,
     (answer) => {
       if (!heading.firstChild) begin(answer);
-      fill(
-        list,
-        answer.rows.length ? table(answer) : run.found > 0 && empty(`No ${answer.noun} holds these words.`),
-      );
+      fill(list, answer.rows.length ? table(answer) : nothing(answer));
+      exports.say(answer.page.total < run.found ? `Export the ${count(answer.page.total)} shown` : "Export");
       fill(
         paging,
         pager(answer.page, `${answer.noun}s`, (start) => load({ start })),
@@ -36,16 +50,21 @@ export function resultsCard(run, onselect, first) {
     (message) => fill(list, problem(message)),
   );
 
+  function nothing({ noun, similar }) {
+    if (!run.found) return isBaskets && empty(NO_ITEMS);
+    if (!isBaskets) return empty(`No ${noun} holds these words.`);
+    const offer = (item) => button(item, () => load({ text: (filter.value = item), start: 0 }), { class: "small" });
+    return h("div.empty", {}, `No ${noun} holds exactly this item.`, h("div.buttons", {}, similar.map(offer)));
+  }
+
   function begin(answer) {
     const { noun } = answer;
-    const title = run.found ? counted(run.found, noun) : run.baskets ? `No ${noun}s` : "Nothing stands out";
+    const title = run.found ? counted(run.found, noun) : isBaskets ? `No ${noun}s` : "Nothing stands out";
     meanings = answer.meanings;
     const lines = answer.heading.map((line) => line.replace(/^Nothing stands out\.\s*/, ""));
     fill(heading, h("h2", {}, title), h("p", {}, lines.join(" ")));
     fill(remarks, notes(answer.notes));
     filter.hidden = run.found < 2;
-    const { where, value } = first ?? (run.found ? answer.rows[0] : { where: "", value: null });
-    onselect?.(where, value);
   }
 
   function header(name, label, sorts, look) {
@@ -80,12 +99,12 @@ export function resultsCard(run, onselect, first) {
       const words = onselect
         ? button(description(row.parts), null, { class: "plain" })
         : [
-            description(row.parts, "+"),
-            row.implies !== null && [h("span.joint", {}, " ⇒ "), h("span.chip.implied", {}, row.implies)],
+            description(row.parts, isBaskets ? "+" : "and"),
+            row.implies && [h("span.joint", {}, " ⇒ "), h("span.chip.implied", {}, row.implies)],
           ];
       return h(
         "tr",
-        { "data-rank": row.rank, onclick: onselect && (() => onselect(row.where, row.value)) },
+        { "data-rank": row.rank, onclick: onselect ? () => onselect(row.where, row.value) : null },
         h("td.number.rank", {}, row.rank),
         h("td.words", {}, words),
         onselect && h("td.picture", {}, bar(row.mark, place)),
@@ -125,14 +144,14 @@ export function resultsCard(run, onselect, first) {
     }
   }
 
-  const clusters = run.miner === "Hot spots" && { Clusters: clustersPanel(run.number) };
+  const clusters = run.miner === "hotspots" && { Clusters: clustersPanel(run.number, onselect) };
   const panels = {
     Table: { element: list },
     ...clusters,
     Charts: resultCharts(run.number),
     Python: pythonPanel(run.number),
   };
-  const [body, tools] = [h("div", {}, list), h("div.tools", {}, filter, paging)];
+  const [body, tools] = [h("div", {}, list), h("div.tools", {}, filter, side, paging)];
   function show(name) {
     tools.hidden = name !== "Table";
     fill(body, panels[name].element);
@@ -141,7 +160,7 @@ export function resultsCard(run, onselect, first) {
   const element = h(
     "section.card",
     { "aria-label": "Result" },
-    h("header", {}, heading, exportMenu(run)),
+    h("header", {}, heading, exports.element),
     h("div.tabbar", {}, switcher("Result", asChoices(Object.keys(panels)), "Table", show, "tabs"), tools),
     body,
     remarks,

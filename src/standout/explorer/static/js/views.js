@@ -5,17 +5,33 @@ import { iconButton } from "./controls.js";
 import { dataView } from "./data.js";
 import { fill, h } from "./dom.js";
 import { runView } from "./run.js";
-import { act, on, state } from "./state.js";
+import { command, on, state, whenChanged } from "./state.js";
 
 const SIGNS = { running: "…", failed: "!", cancelled: "–" };
 
 export function showViews(strip, stage) {
-  // A view keeps its edits, filters and pages while another one shows.
+  // A view keeps its filters and pages while another one shows.
   const views = new Map([
     ["data", dataView()],
     ["compare", compareView()],
   ]);
-  let drawn;
+
+  const drawStrip = whenChanged((current, pins) => {
+    const tab = (name, label, close) =>
+      h(
+        "div.tab",
+        { class: name === current ? "current" : "" },
+        h("a", { href: `#${name}`, "aria-current": name === current ? "page" : null, "data-key": name }, label),
+        close,
+      );
+    const closer = (run) => iconButton("×", `Close run ${run}`, () => command("discard", { run }));
+    fill(
+      strip,
+      tab("data", "Data"),
+      state.runs.map((run) => tab(`run-${run.number}`, runLabel(run), closer(run.number))),
+      tab("compare", ["Compare", pins > 0 && h("span.count", {}, pins)]),
+    );
+  });
 
   function draw() {
     if (!state.dataset) return;
@@ -26,51 +42,32 @@ export function showViews(strip, stage) {
     const view = views.get(current);
     if (stage.firstChild !== view.element) stage.replaceChildren(view.element);
     view.refresh?.(runs.get(current));
-
-    // Drawing the strip at every poll would swallow clicks on it.
-    const signature = JSON.stringify([
+    drawStrip(
       current,
       state.pins.length,
       state.runs.map((run) => [run.number, run.state]),
-    ]);
-    if (signature === drawn) return;
-    drawn = signature;
-    const tab = (name, label, close) =>
-      h(
-        "div.tab",
-        { class: name === current ? "current" : "" },
-        h(
-          "a",
-          { href: `#${name}`, "aria-current": name === current ? "page" : null, "data-key": name },
-          label,
-        ),
-        close,
-      );
-    fill(
-      strip,
-      tab("data", "Data"),
-      [...runs].map(([name, run]) =>
-        tab(
-          name,
-          runLabel(run),
-          iconButton("×", `Close run ${run.number}`, () => act("discard", { run: run.number })),
-        ),
-      ),
-      tab("compare", ["Compare", state.pins.length > 0 && h("span.count", {}, state.pins.length)]),
     );
   }
 
-  on("runs", draw);
-  on("visit", (pin) => views.get(`run-${pin.run}`).visit(pin));
+  on("state", draw);
   addEventListener("hashchange", draw);
 }
 
+/** Its settings show as far as they set it apart from an earlier run of the same name. */
 function runLabel(run) {
-  const kind = run.miner === "Subgroups" ? "" : `${run.miner}: `;
-  const title = kind + run.title + (run.options.within ? ` in ${run.options.within}` : "");
+  const name = (each) => (each.miner === "subgroups" ? "" : `${each.label}: `) + each.title;
+  const earlier = state.runs.findLast((each) => each.number < run.number && name(each) === name(run));
+  const added = earlier ? run.settings.filter((each) => !earlier.settings.includes(each)) : [];
+  const dropped = earlier ? earlier.settings.filter((each) => !run.settings.includes(each)) : [];
+  const difference = (added.length ? added : dropped.map((each) => `without ${each}`)).join("; ");
   return [
     h("span.count", {}, run.number),
-    h("span.title", { title }, title),
+    h(
+      "span.title",
+      { title: [name(run), ...run.settings].join("\n") },
+      name(run),
+      earlier && earlier.file !== run.file ? h("small", {}, run.file) : difference && h("small", {}, difference),
+    ),
     run.state in SIGNS &&
       h("span", { role: "img", "aria-label": run.state, title: run.state }, SIGNS[run.state]),
   ];

@@ -1,0 +1,116 @@
+"""A small made-up file for each miner, with a few effects planted in it, to open from the empty page."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from standout.errors import unknown
+from standout.explorer import targets
+
+
+class Example(NamedTuple):
+    question: str
+    make: Callable[[np.random.Generator], str]
+    miner: str
+    values: dict[str, Any]
+
+    def text(self) -> str:
+        return self.make(np.random.default_rng(0))
+
+
+def _customers(random: np.random.Generator) -> str:
+    rows = 4000
+    contract = random.choice(["monthly", "one year", "two years"], rows, p=[0.5, 0.3, 0.2])
+    internet = random.choice(["fibre", "copper", "mobile"], rows, p=[0.45, 0.35, 0.2])
+    months, calls = random.integers(1, 73, rows), random.poisson(1.3, rows)
+    bill = random.normal(45 + 25 * (internet == "fibre"), 10).round(2)
+    risk = 0.06 + 0.4 * (contract == "monthly") * (months < 12) + 0.35 * (calls >= 3) * (internet == "fibre")
+    columns = {
+        "contract": contract,
+        "internet": internet,
+        "months": months,
+        "support_calls": calls,
+        "bill": bill,
+        "age": random.integers(18, 85, rows),
+        "region": random.choice(["north", "east", "south", "west"], rows),
+        "churn": np.where(random.random(rows) < risk + 0.03 * (contract == "monthly"), "yes", "no"),
+    }
+    return pl.DataFrame(columns).write_csv()
+
+
+def _policies(random: np.random.Generator) -> str:
+    # Four kinds of driver: age, power in kW, thousands of km a year, and the chance of a claim.
+    kinds = np.array([[23, 130, 14, 0.3], [42, 75, 12, 0.06], [47, 110, 42, 0.17], [71, 60, 5, 0.05]])
+    age, power, distance, risk = kinds[random.choice(4, 3000, p=[0.12, 0.48, 0.15, 0.25])].T
+    columns = {
+        "age": random.normal(age, age / 9).clip(18).astype(int),
+        "power_kw": random.normal(power, 12).astype(int),
+        "km_a_year": np.rint(random.normal(distance, distance / 6) * 10).astype(int) * 100,
+        "claim": np.where(random.random(len(risk)) < risk, "yes", "no"),
+    }
+    return pl.DataFrame(columns).write_csv()
+
+
+def _baskets(random: np.random.Generator) -> str:
+    shelf = [
+        "milk",
+        "bread",
+        "eggs",
+        "bananas",
+        "cheese",
+        "apples",
+        "coffee",
+        "yoghurt",
+        "butter",
+        "potatoes",
+        "onions",
+        "rice",
+        "tea",
+        "juice",
+        "sugar",
+        "chicken",
+        "carrots",
+        "soap",
+        "flour",
+        "pasta",
+        "crisps",
+        "beer",
+        "jam",
+        "lemons",
+        "tomatoes",
+        "cereal",
+        "salmon",
+        "honey",
+        "basil",
+        "tonic",
+    ]
+    habits = [
+        ("pasta", "tomatoes", "basil"),
+        ("tea", "lemons", "honey"),
+        ("beer", "crisps"),
+        ("bread", "jam"),
+    ]
+    chances = 1 / np.arange(3, len(shelf) + 3)
+    lines = []
+    for _ in range(3000):
+        items = set(random.choice(shelf, random.integers(1, 7), p=chances / chances.sum()).tolist())
+        items.update(item for habit in habits if random.random() < 0.06 for item in habit)
+        lines.append(",".join(sorted(items)) + "\n")
+    return "".join(lines)
+
+
+EXAMPLES = {
+    "customers.csv": Example("Which customers leave?", _customers, "subgroups", targets.plain("churn")),
+    "policies.csv": Example(
+        "Which kinds of driver claim most?", _policies, "hotspots", {**targets.plain("claim"), "clusters": 4}
+    ),
+    "baskets.txt": Example("What is bought together?", _baskets, "rules", {}),
+}
+
+
+def find_example(name: str) -> Example:
+    if name not in EXAMPLES:
+        raise unknown("example", name, EXAMPLES)
+    return EXAMPLES[name]

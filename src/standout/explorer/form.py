@@ -1,0 +1,117 @@
+"""The form that starts a search: its values, the fields on offer, and the question that they ask."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+from standout.errors import InputError, unknown
+from standout.explorer import targets
+from standout.explorer.dataset import Dataset
+from standout.explorer.fields import Field
+from standout.explorer.miners import BASKET_COLUMNS, MINERS, Miner, find_miner, page_text
+from standout.explorer.targets import KIND, ChosenTarget
+from standout.option_table import value_in_words
+
+
+@dataclass(frozen=True)
+class Form:
+    """`values` are by field. Those of other miners and targets stay, for when the user returns to them."""
+
+    miner: str = "subgroups"
+    values: Mapping[str, Any] = field(default_factory=dict)
+
+    def changed(self, values: Mapping[str, Any]) -> Self:
+        return replace(self, values={**targets.forgetting(self.values, values), **values})
+
+    def for_miner(self, name: str) -> Self:
+        """A kind of target that the miner does not take gives way to a plain one."""
+        kinds, form = find_miner(name).targets, replace(self, miner=name)
+        is_taken = not kinds or self.values.get(KIND, targets.PLAIN) in kinds
+        return form if is_taken else form.changed({KIND: targets.PLAIN})
+
+    def without(self, name: str) -> Self:
+        return replace(self, values={own: value for own, value in self.values.items() if own != name})
+
+    def miner_for(self, dataset: Dataset) -> str:
+        return self.miner if self.miner in miners_for(dataset) else "rules"
+
+    def fields(self, dataset: Dataset) -> list[Field]:
+        """Only what this miner takes, of this data and with this target."""
+        miner = MINERS[self.miner_for(dataset)]
+        aim = list(targets.fields(dataset, self.values, miner.targets, miner.untargeted, miner.takes_classes))
+        kind = next((each.value for each in aim if each.name == KIND), targets.PLAIN)
+        options = (targets.narrowed(kind, each) for each in _option_fields(miner, dataset))
+        return aim + [
+            each.given(self.values[each.name], dataset.columns) if each.name in self.values else each
+            for each in options
+            if each
+        ]
+
+    def summary(self, dataset: Dataset) -> dict[str, Any]:
+        miner = MINERS[self.miner_for(dataset)]
+        fields = [each._replace(problem=page_text(each.problem, miner)) for each in self.fields(dataset)]
+        return {
+            "miner": self.miner_for(dataset),
+            "miners": {
+                name: {"label": each.label, "about": each.about, "action": each.action}
+                for name, each in miners_for(dataset).items()
+            },
+            "target": targets.columns_in({each.name: each.value for each in fields}),
+            "left_out": self.values.get("ignore") or [],
+            "fields": [each._asdict() for each in fields],
+        }
+
+
+@dataclass(frozen=True)
+class Question:
+    """What a form asks of a dataset. `options` are those that differ from their defaults."""
+
+    form: Form
+    miner: Miner
+    target: ChosenTarget | None
+    options: dict[str, Any]
+
+    @classmethod
+    def of(cls, form: Form, dataset: Dataset) -> Self:
+        find_miner(form.miner)
+        fields, name = form.fields(dataset), form.miner_for(dataset)
+        for each in fields:
+            if each.problem:
+                raise InputError(each.problem)
+            if each.required and each.value is None:
+                raise InputError(f"Choose a column for “{each.label}” first.")
+        values, miner = {each.name: each.value for each in fields}, MINERS[name]
+        options = {
+            each.name: each.value
+            for each in fields
+            if each.name in miner.options and repr(each.value) != repr(each.default)
+        }
+        target = ChosenTarget.of(dataset, values)
+        aim = {name: value for name, value in values.items() if name not in miner.options}
+        return cls(Form(name, aim | options), miner, target, options)
+
+    def settings(self) -> list[str]:
+        """The options that the user changed, in the form's words."""
+        declared = self.miner.options
+        return [
+            f"{declared[name].label}: {value_in_words(value, declared[name])}"
+            for name, value in self.options.items()
+        ]
+
+
+def check_names(values: Mapping[str, Any]) -> None:
+    """Only the form's fields pass: another option might name a file."""
+    known = {name for miner in MINERS.values() for name, option in miner.options.items() if option.form}
+    for name in values:
+        if name not in known and not name.startswith(targets.PREFIX):
+            raise unknown("option", name, known)
+
+
+def miners_for(dataset: Dataset) -> dict[str, Miner]:
+    return {name: miner for name, miner in MINERS.items() if dataset.is_table or miner.takes_baskets}
+
+
+def _option_fields(miner: Miner, dataset: Dataset) -> Iterator[Field]:
+    for name, option in miner.options.items():
+        if option.form and (dataset.is_table or name not in BASKET_COLUMNS):
+            yield Field.of(name, option)

@@ -1,0 +1,88 @@
+"""Questions that a file invites, so that one click gives a first answer. They go by names and types alone."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from standout.errors import InputError
+from standout.explorer import targets
+from standout.explorer.dataset import Dataset
+from standout.table.column import Column
+from standout.table.screening import skip_reason
+
+_MOST = 4
+_COLUMNS_AT_EACH_END = 40
+_OUTCOMES = {
+    *("target", "label", "class", "outcome", "y", "response", "result", "status", "churn", "churned"),
+    *("default", "fraud", "fault", "failed", "failure", "defect", "survived", "died", "death", "converted"),
+    *("attrition", "left", "exited", "cancelled", "canceled", "returned", "late", "clicked", "approved"),
+}
+_AMOUNTS = {
+    *("revenue", "sales", "profit", "amount", "total", "cost", "price", "income", "salary", "wage", "wages"),
+    *("earnings", "spend", "charges", "claims", "delay", "score", "rating", "loss"),
+}
+_TRAITS = {"sex", "gender", "male", "female", "married", "treatment", "treat", "arm", "group", "variant"}
+_BASKETS = {"basket", "transaction", "order", "invoice", "invoiceno", "receipt", "cart", "session", "member"}
+_ITEMS = {"item", "items", "product", "sku", "article", "description", "stockcode"}
+
+
+class Suggestion(NamedTuple):
+    question: str
+    miner: str
+    values: dict[str, Any]
+
+
+def suggestions(dataset: Dataset) -> list[Suggestion]:
+    if not dataset.is_table:
+        return [Suggestion("Which items go together?", "rules", {})]
+    names = dataset.columns
+    ends = dict.fromkeys([*names[:_COLUMNS_AT_EACH_END], *names[-_COLUMNS_AT_EACH_END:]])
+    return list(islice(_for_table([dataset.table.column(name) for name in ends]), _MOST))
+
+
+def _for_table(columns: Sequence[Column]) -> Iterator[Suggestion]:
+    basket, item = (
+        next((each for each in columns if _is_called(each, words)), None) for words in (_BASKETS, _ITEMS)
+    )
+    if basket and item and basket is not item and _repeats(basket):
+        values = {"transaction": basket.name, "item": item.name}
+        yield Suggestion(f"Which values of {item.name} go together in one {basket.name}?", "rules", values)
+    ranked = sorted(columns, key=lambda each: -_promise(each, each is columns[-1]))
+    promising = [each for each in ranked[:2] if _promise(each, each is columns[-1]) > 0]
+    for column in promising:
+        try:
+            usual = targets.measures(column, targets.PLAIN, True)[1]
+        except InputError:
+            continue
+        if usual is not None:
+            question = f"Where is {column.name} = {usual} most common?"
+        else:
+            question = (
+                f"What sets each {column.name} apart?" if column.coded else f"Where is {column.name} highest?"
+            )
+        yield Suggestion(question, "subgroups", targets.plain(column.name))
+
+
+def _promise(column: Column, is_last: bool) -> int:
+    """How much it looks like an outcome. Tables often end with theirs."""
+    if column.kind not in ("boolean", "category", "ordered", "number") or skip_reason(column):
+        return 0
+    distinct = len(column.levels) if column.coded else len(np.unique(column.values[:10_000]))
+    if column.coded and distinct > 8:
+        return 0
+    named = (
+        5 * _is_called(column, _OUTCOMES) + 3 * _is_called(column, _AMOUNTS) - 4 * _is_called(column, _TRAITS)
+    )
+    return named + 2 * is_last + (distinct == 2) + (distinct == 2 or not column.coded)
+
+
+def _is_called(column: Column, words: set[str]) -> bool:
+    own = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", column.name)
+    return not words.isdisjoint(word.lower() for word in own)
+
+
+def _repeats(column: Column) -> bool:
+    return len(np.unique(column.values[:10_000])) < 0.8 * min(len(column.values), 10_000)

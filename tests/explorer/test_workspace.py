@@ -1,0 +1,238 @@
+"""The workspace loses no work: across slow reads, lost answers, removals and saving."""
+
+import json
+import threading
+
+import pandas as pd
+import pytest
+
+from explorer.serving import FAULTS, Refused
+from standout.explorer.examples import EXAMPLES
+
+BEST = "seal_supplier = Borealis and cure_temperature >= 185"
+
+
+def fields(served):
+    return {each["name"]: each for each in served.state()["form"]["fields"]}
+
+
+def in_hand(served, at=0):
+    return served.state()["runs"][at]["in_hand"]
+
+
+def kinds(served):
+    served.state()
+    return {each["name"]: each["kind"] for each in served.ask("columns")["columns"]}
+
+
+def test_changes_of_type_add_up_and_a_run_waits_for_them(serve, held_reads):
+    served = serve(FAULTS)
+    held_reads.hold("faults.csv")
+    for column, kind in (("torque", "category"), ("plant", "number"), ("shift", "ordered")):
+        served.ask("retype", column=column, kind=kind)
+    threading.Timer(0.1, held_reads.release).start()
+    run = served.search("fault", depth=1)
+    table = served.workspace.state.search(run).dataset.table
+    assert [table.column(name).kind for name in ("torque", "plant", "shift")] == ["category"] * 2 + [
+        "ordered"
+    ]
+    assert served.state()["refusal"]["column"] == "plant"
+    served.ask("undo")
+    assert (kinds(served)["torque"], kinds(served)["shift"]) == ("category", "category")
+
+
+def test_the_file_chosen_last_stays_open(serve, held_reads):
+    served = serve()
+    held_reads.hold("large.csv")
+    slow = threading.Thread(target=served.upload, args=["large.csv", FAULTS.read_bytes()])
+    slow.start()
+    assert held_reads.begun.wait(30)
+    served.upload("small.csv", b"x,y\n1,a\n2,b\n")
+    held_reads.release()
+    slow.join()
+    assert (served.state()["dataset"]["name"], served.state()["opening"]) == ("small.csv", None)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"), [("empty.csv", b""), ("photo.png", b"\x89PNG\r\n\x1a\n" + bytes(99))]
+)
+def test_a_failed_upload_leaves_the_table_open(serve, name, content):
+    served = serve(FAULTS)
+    served.ask("retype", column="torque", kind="category")
+    served.upload(name, content)
+    assert name in served.state()["unread"]["problem"] and kinds(served)["torque"] == "category"
+
+
+def test_a_file_that_needs_an_option_can_be_given_it(serve):
+    served = serve(FAULTS)
+    served.upload("days.csv", b"day,y\n03/04/2020,1\n05/06/2020,0\n")
+    served.ask("retry_unread", reading={"date_format": "%d/%m/%Y"})
+    assert served.ask("preview")["columns"][0]["cells"] == ["2020-04-03", "2020-06-05"]
+
+
+def test_every_removal_can_be_undone(serve):
+    served = serve(FAULTS)
+    run = served.search("fault", ignore=["torque"])
+    for where in (BEST, "plant = Leeds"):
+        served.ask("edit", run=run, where=where)
+        served.ask("pin", run=run)
+    before = served.state()
+    served.ask("unpin", **before["pins"][0])
+    served.ask("discard", run=run)
+    served.upload("other.csv", b"x,y\n1,a\n2,b\n")
+    assert not (served.state()["runs"] or served.state()["pins"])
+    for _ in range(4):
+        served.ask("undo")
+    after = served.state()
+    assert [after[part] for part in ("runs", "pins", "form", "undo")] == [
+        before[part] for part in ("runs", "pins", "form", "undo")
+    ]
+
+
+def test_a_command_that_is_sent_again_is_done_once(serve):
+    served = serve(FAULTS)
+    run = served.search("fault", depth=1)
+    again = [served.send("run_again?id=one", json.dumps({"run": run}))["run"]]
+    served.ended(again[0])
+    again.append(served.send("run_again?id=one", json.dumps({"run": run}))["run"])
+    assert again == [2, 2]
+
+
+def test_edits_outlast_a_look_at_another_finding(serve):
+    served = serve(FAULTS)
+    run = served.search("fault")
+    served.ask("edit", run=run, add="torque >= 20")
+    served.ask("edit", run=run, add="torque < 30 and torque >= 22")
+    with pytest.raises(Refused, match="No row"):
+        served.ask("edit", run=run, add="humidity > 1000")
+    for row in served.ask("result", run=run)["rows"][1:]:
+        served.ask("select", run=run, where=row["where"])
+    served.ask("step", run=run, by=-1)
+    assert (in_hand(served)["where"], in_hand(served)["origin"]) == (f"{BEST} and 22 <= torque < 30", 1)
+
+
+def test_the_same_conditions_are_pinned_once_and_a_slider_can_return(serve):
+    served = serve(FAULTS)
+    run = served.search("fault")
+    for where in (BEST, " and ".join(BEST.split(" and ")[::-1])):
+        served.ask("edit", run=run, where=where)
+        served.ask("pin", run=run)
+    assert len(served.state()["pins"]) == 1
+    (moved,) = served.ask("subgroup", run=run, where="cure_temperature >= 170.3")["conditions"]
+    assert "cure_temperature >= 185" in moved["slider"]["low"]["conditions"]
+
+
+@pytest.mark.parametrize("first", ["data", "workspace", "renamed"])
+def test_a_saved_workspace_opens_again_and_holds_no_rows(serve, first):
+    served = serve(FAULTS)
+    served.search("repair_cost", depth=1)
+    served.ask("retype", column="shift", kind=["day", "night", "evening"])
+    run = served.search("fault", ignore=["torque"], depth=2)
+    served.ask("edit", run=run, where="shift >= night")
+    served.ask("pin", run=run)
+    saved, before = served.ask("export_workspace"), served.state()
+    assert saved["name"] == "faults.standout" and "SN-" not in saved["text"]
+
+    later = serve()
+    files = [
+        ("new.csv" if first == "renamed" else "faults.csv", FAULTS.read_bytes()),
+        (saved["name"], saved["text"]),
+    ]
+    for name, content in files[:: -1 if first == "workspace" else 1]:
+        later.upload(name, content)
+    if first == "renamed":
+        assert later.state()["awaited"] == ["faults.csv"]
+        later.ask("use_open_file", name="faults.csv")
+    later.ended(run)
+    after = later.state()
+    for part in ("title", "settings", "found", "in_hand"):
+        assert [each[part] for each in after["runs"]] == [each[part] for each in before["runs"]]
+    assert (after["pins"], after["form"], after["awaited"]) == (before["pins"], before["form"], None)
+    assert kinds(later)["shift"] == "ordered"
+
+
+def test_a_workspace_that_does_not_fit_changes_nothing(serve):
+    served = serve(FAULTS)
+    served.search("fault", depth=1)
+    later = serve()
+    later.upload("faults.csv", b"x,y\n1,a\n2,b\n")
+    with pytest.raises(Refused, match=r"does not fit faults\.csv"):
+        later.upload("faults.standout", served.ask("export_workspace")["text"])
+    with pytest.raises(Refused, match=r"^broken\.standout is not"):
+        later.upload("broken.standout", "{")
+    assert later.state()["runs"] == []
+
+
+def test_the_form_offers_what_the_target_takes(serve):
+    served = serve(FAULTS)
+    served.ask("fill_in", values={"target.0": "fault", "adjust_for": ["plant"], "quality": "lift"})
+    assert fields(served)["adjust_for"]["value"] == ["plant"]
+    served.ask("fill_in", values={"target.kind": "Correlation", "target.0": "torque", "target.1": "humidity"})
+    assert "adjust_for" not in fields(served) and "lift" not in dict(fields(served)["quality"]["choices"])
+    assert served.ended(served.ask("start")["run"])["error"] is None
+
+
+def test_the_treated_arm_is_a_choice(serve):
+    served, pumps = serve(FAULTS), pd.read_csv(FAULTS)
+    question = {"column": ["repair_cost", "shift"], "kind": "Effect", "depth": 1}
+    assert "“Treated arm”" in served.ended(served.start(**question))["error"]
+    assert "night" in dict(fields(served)["target.treated"]["choices"])
+    run = served.search(**question, **{"target.treated": "night"})
+    costs = pumps.groupby(pumps["shift"] == "night").repair_cost.mean()
+    assert served.ask("subgroup", run=run, where="")["mark"]["mean"] == pytest.approx(
+        costs[True] - costs[False]
+    )
+
+
+def test_overlaps_count_weighted_rows_across_two_openings_of_a_file(serve):
+    served, lines = (
+        serve(),
+        "a,b,y,count\n" + "".join(f"{'pq'[n % 2]},{'rs'[n // 2 % 2]},{n // 4},{10 + n}\n" for n in range(8)),
+    )
+    for where in ("a = p", "b = r"):
+        served.upload("cells.csv", lines)
+        run = served.search("y", weights="count")
+        served.ask("edit", run=run, where=where)
+        served.ask("pin", run=run)
+    assert [[cell["rows"] for cell in row] for row in served.ask("compare")["shared"]] == [[52, 24], [24, 50]]
+
+
+def test_the_data_tabs_settings_hold_for_baskets(serve):
+    served = serve()
+    items = (["tea", "jam", "NONE"] if order % 3 else ["ham", "NONE"] for order in range(60))
+    served.upload(
+        "long.csv", "order,item\n" + "".join(f"{at},{item}\n" for at, own in enumerate(items) for item in own)
+    )
+    (suggestion, *_) = served.state()["dataset"]["suggestions"]
+    served.ask("read_again", reading={"missing": ["NONE"]})
+    run = served.search(miner=suggestion["miner"], **suggestion["values"], min_support=5)
+    assert {row["implies"] for row in served.ask("result", run=run)["rows"]} == {"tea", "jam"}
+
+
+def test_an_item_is_matched_whole_and_the_export_follows_the_filter(serve, groceries):
+    served = serve(groceries)
+    run = served.search(miner="rules", min_support=2, max_length=2)
+    rules = served.workspace.state.search(run).result.to_polars()
+    expected = (rules["rhs"] == "item5").sum()
+    assert served.ask("result", run=run, text="ITEM5", side="rhs")["page"]["total"] == expected > 0
+    assert (
+        served.ask("export", run=run, form="csv", text="item5", side="rhs")["text"].count("\n")
+        == expected + 1
+    )
+    assert served.ask("result", run=run, text="rea")["similar"] == ["bread"]
+
+
+def test_a_table_with_a_faulty_row_is_not_taken_for_baskets(serve, groceries):
+    served = serve()
+    served.upload("faulty.csv", FAULTS.read_bytes() + b"1,2,3,4,5,6,7,8,9,10,11,12,13,14,15\n")
+    assert served.state()["unread"] or served.state()["dataset"]["items"] is None
+    served.upload("spaced.dat", groceries.read_text().replace(",", " "))
+    assert (served.state()["dataset"]["rows"], served.state()["dataset"]["items"]["distinct"]) == (800, 62)
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_each_example_answers_its_question_and_invites_one(serve, name):
+    served = serve()
+    assert served.ended(served.ask("open_example", name=name)["run"])["found"] >= 2
+    first = served.state()["dataset"]["suggestions"][0]
+    assert served.ended(served.ask("start", miner=first["miner"], values=first["values"])["run"])["found"]
