@@ -202,7 +202,7 @@ def test_ambiguous_dates_name_the_commands_option(tmp_path, capsys):
     (tmp_path / "days.csv").write_text("day,y\n03/04/2020,1\n05/06/2020,0\n")
     with pytest.raises(SystemExit):
         main(["subgroups", str(tmp_path / "days.csv"), "--target", "y"])
-    assert "with --date-format '%d/%m/%Y' or --date-format '%m/%d/%Y'." in capsys.readouterr().err
+    assert "with --date-format %d/%m/%Y or --date-format %m/%d/%Y." in capsys.readouterr().err
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="limits the size of files")

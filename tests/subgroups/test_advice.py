@@ -96,7 +96,7 @@ def test_a_quality_function_needs_no_signature(staff):
 
 
 def test_dates_held_as_text_are_not_called_identifiers(staff):
-    frame = staff.assign(hired=pd.date_range("2020-01-01", periods=600).astype(str))
+    frame = staff.assign(hired=pd.date_range("2020-01-01", periods=600).astype(str).astype("category"))
     assert "'hired': it looks like dates held as text" in standout.find_subgroups(frame, "pay").notes[0]
     assert standout.find_subgroups(standout.read_table(frame, types={"hired": "date"}), "pay").notes == []
 

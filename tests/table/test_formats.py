@@ -98,12 +98,6 @@ def test_parquet_keeps_its_types(tmp_path):
         read_table(path)
 
 
-def test_an_order_that_parquet_hides_is_noted(tmp_path):
-    path = tmp_path / "data.parquet"
-    pd.DataFrame({"x": pd.Categorical(["low", "high"], ["low", "high"], ordered=True)}).to_parquet(path)
-    assert "order of the levels of 'x'" in read_table(path).notes[0]
-
-
 def test_files_are_joined_before_they_are_typed(saved, tmp_path):
     saved("code,x\n12,1\n", "part2.csv")
     saved("x;code\n2;007\n", "part10.csv")

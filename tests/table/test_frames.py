@@ -199,7 +199,7 @@ def test_loading_on_threads_gives_the_same_columns():
 
 
 @pytest.mark.parametrize(
-    "data", [None, 3, np.zeros((2, 2)), {"a": [1], "b": [1, 2]}, {"a": 1}, pd.Series([1])]
+    "data", [None, 3, np.zeros((2, 2, 2)), {"a": [1], "b": [1, 2]}, {"a": 1}, pd.Series([1])]
 )
 def test_what_is_not_a_table_is_refused(data):
     with pytest.raises(InputError):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from table.cell_values import contents
 
 from standout import InputError, read_table
-from standout.table.formats.text import read_text
+from standout.table.formats.text import to_utf_8
 
 HEADER, *ROWS = LINES = ["town,size,price", "Zürich,10,1.5", "Genève,20,2.25", "Zürich,30,3", "Bern,40,4"]
 CLEAN = "\n".join(LINES) + "\n"
@@ -20,6 +20,10 @@ WANTED = {
     "size": [10, 20, 30, 40],
     "price": [1.5, 2.25, 3, 4],
 }
+
+
+def read_text(path, encoding=None):
+    return to_utf_8(path.read_bytes(), path.name, encoding, None, []).decode()
 
 
 def numbered(heading):
@@ -109,7 +113,7 @@ def test_files_that_only_look_untidy(saved, content, wanted):
         ('a,b\n1,"x\n2,"y"\n3,z\n', "line 2 of .*data.csv"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "data.csv is cut short"),
         (bytes(range(256)), "data.csv is not"),
-        ('[{"a": 1}]', "not a CSV"),
+        ("<html><table>", "is a web page"),
     ],
 )
 def test_broken_files_are_refused_with_the_cause(saved, content, cause):

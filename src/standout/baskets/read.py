@@ -17,9 +17,9 @@ from standout.baskets.transactions import Baskets, from_codes, from_labels
 from standout.errors import InputError, unknown
 from standout.table.databases.addresses import is_database
 from standout.table.forks import require_polars
-from standout.table.formats.files import STRUCTURED_SUFFIXES, suffix
-from standout.table.formats.text import read_text
-from standout.table.options import named_separator
+from standout.table.formats.content import SUFFIXES, identified
+from standout.table.formats.text import read_bytes, suffix
+from standout.table.options import FileOptions, named_separator
 
 
 def read_baskets(
@@ -59,7 +59,8 @@ def read_baskets(
         raise InputError("separator, header, encoding and sheet are for files, and this is not a path.")
     if is_path and not named and not sheet and not _is_table_file(source):
         try:
-            return parse_baskets(read_text(source, encoding), os.fspath(source), separator, header)
+            _, content = identified(Path(source), read_bytes(source), FileOptions(encoding=encoding), [])
+            return parse_baskets(content.decode(), os.fspath(source), separator, header)
         except OneHotError:
             return _from_one_hot_text(source, reading)
     if header is False:
@@ -76,7 +77,7 @@ def read_baskets(
 
 
 def _is_table_file(path: str | os.PathLike[str]) -> bool:
-    return suffix(Path(path)) in STRUCTURED_SUFFIXES
+    return suffix(Path(path)) in SUFFIXES - {".csv", ".tsv", ".tab"}
 
 
 def _from_one_hot_text(path: Any, reading: dict[str, Any]) -> Baskets:
@@ -101,7 +102,7 @@ def _from_table(source: Any, transaction: str | None, item: str | None, reading:
     elif not named and hasattr(source, "sparse"):
         return _from_matrix(source.sparse.to_coo(), pl.Series(map(str, source.columns)))
     else:
-        table = as_table(source)
+        table = as_table(source, kinds={})
     for name in named:
         if name not in table.columns:
             raise unknown("column", name, table.columns)

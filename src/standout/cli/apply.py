@@ -51,7 +51,7 @@ def run(
         raise InputError(
             f"{saved} holds a result about baskets. Only subgroups and hot spots can be applied."
         )
-    table = (reading or ReadFlags()).read(file, found.column_kinds())
+    table = (reading or ReadFlags()).read(file, found.column_kinds(), found.reading)
     rows = table.to_polars() if suffix == ".parquet" else table.as_written()
     prefix = "subgroup_"
     while any(f"{prefix}{rank}" in rows.columns for rank in range(1, len(found) + 1)):

@@ -12,6 +12,7 @@ from standout.errors import InputError
 if TYPE_CHECKING:
     from standout.rows.batches.scan import Scan
     from standout.table.column import Kind
+    from standout.table.reading import Reading
     from standout.table.table import Table
 
 
@@ -36,6 +37,8 @@ class ReadFlags:
         Such as %d/%m/%Y.
     missing
         Texts that stand for a missing cell, such as -999,unknown.
+    header
+        With --no-header, the first line is data.
     table
         In a database, the table or view to read.
     query
@@ -49,6 +52,7 @@ class ReadFlags:
     encoding: str | None = None
     date_format: str | None = None
     missing: Annotated[list[str] | None, Parameter(allow_leading_hyphen=True)] = None
+    header: Annotated[bool | None, Parameter(show_default=False)] = None
     table: str | None = None
     query: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None
 
@@ -62,6 +66,7 @@ class ReadFlags:
             encoding=self.encoding,
             date_format=self.date_format,
             missing=self.missing and items(self.missing),
+            header=self.header,
             table=self.table,
             query=self.query,
         )
@@ -73,12 +78,13 @@ class ReadFlags:
         scan = Scan(file, self.options())
         return scan if on_workers or scan.is_large else self.read(file)
 
-    def read(self, file: str, kinds: "Mapping[str, Kind] | None" = None) -> "Table":
-        """Read a file; with `kinds`, as the data behind a result was read."""
-        from standout.table.read import as_table, read_table
+    def read(
+        self, file: str, kinds: "Mapping[str, Kind] | None" = None, reading: "Reading | None" = None
+    ) -> "Table":
+        """Read a file; with a result's `kinds` and `reading`, as its own data was read."""
+        from standout.table.read import as_table
 
-        options = self.options()
-        return as_table(read_table(file, **options) if options else file, kinds)
+        return as_table(file, kinds, reading, self.options())
 
 
 def _types(texts: list[str]) -> dict[str, str | list[str]]:

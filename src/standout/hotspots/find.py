@@ -143,6 +143,7 @@ def find_hotspots(
                 "quality": "heat",
             },
             kinds={each.name: each.kind for each in [*[outcome] * info.is_column, *used]},
+            reading=table.reading_of(each.name for each in [outcome, *used]),
             aggregates=aggregate(rows, rules, rules, info.kind == "mean"),
             rules_tried=tried,
             scores=tuple(scorer.clusters()),
@@ -188,7 +189,7 @@ def _cluster_source(clusters: object, table: Table, info: TargetInfo) -> Any:
         raise InputError(
             f"clusters must be a number, 'auto', labels, or a clusterer with fit_predict, not {clusters!r}."
         )
-    labels = column_from("clusters", clusters)
+    labels = column_from("clusters", clusters, table)
     if len(labels.values) != len(table):
         raise InputError(f"clusters has {len(labels.values):,} labels, but the data has {len(table):,} rows.")
     return labels

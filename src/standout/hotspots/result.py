@@ -70,7 +70,7 @@ class Hotspots(Findings):
 
     def assign(self, new_data: object) -> NDArray[Any]:
         """The cluster of each row of a file or table, which needs the columns that were clustered."""
-        table = as_table(new_data, kinds={name: self.kinds[name] for name in self.model.columns})
+        table = as_table(new_data, {name: self.kinds[name] for name in self.model.columns}, self.reading)
         with Run() as run:
             return self.model.named(self.model.codes(table.load(self.model.columns, run), run))
 

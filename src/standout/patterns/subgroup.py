@@ -12,6 +12,7 @@ from standout.patterns.mask import implied_kinds, mask
 from standout.patterns.sql import to_sql
 from standout.patterns.text import describe
 from standout.table.column import Kind, Value
+from standout.table.reading import Reading
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,7 @@ class Subgroup:
     outside: float | None = None  # For a model target: its statistic in all the other rows.
     fit: Sides | None = None
     kinds: dict[str, Kind] = field(default_factory=dict, compare=False, metadata={"saved": False})
+    reading: Reading = field(default_factory=Reading, compare=False, metadata={"saved": False})
 
     @property
     def description(self) -> str:
@@ -110,7 +112,7 @@ class Subgroup:
         """Which rows of a file or table belong. It needs only the columns that the conditions name."""
         from standout.table.read import as_table
 
-        return mask(self.conditions, as_table(data, kinds=self.column_kinds()))
+        return mask(self.conditions, as_table(data, self.column_kinds(), self.reading))
 
     def to_sql(self, dialect: str | None = None) -> str:
         """A WHERE expression for the same rows: standard SQL, or duckdb, postgres, sqlite or mysql."""

@@ -15,7 +15,7 @@ from standout.table.read import as_table
 if TYPE_CHECKING:
     from standout.rows.batches.scan import Scan
 
-_READING_OPTIONS = ("types", "sheet", "separator", "decimal", "encoding", "date_format", "missing")
+_READING_OPTIONS = ("types", "sheet", "separator", "decimal", "encoding", "date_format", "missing", "header")
 _LAZY = (("polars", "LazyFrame"), ("dask.dataframe", "DataFrame"), ("standout.rows.batches.scan", "Scan"))
 
 

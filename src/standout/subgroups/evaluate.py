@@ -17,11 +17,12 @@ from standout.present.result import Result
 from standout.rows.scope import kept_rows
 from standout.table.column import Column, Kind, Value
 from standout.table.forks import require_polars
-from standout.table.read import as_table
+from standout.table.read import as_table, with_text_read
+from standout.table.reading import Reading
 from standout.table.table import Table
 from standout.targets.base import PartFigures
 from standout.targets.catalogue import restored
-from standout.targets.variables import target_columns
+from standout.targets.variables import is_name, target_columns
 
 PERIODS = {"year": "1y", "quarter": "1q", "month": "1mo", "week": "1w", "day": "1d", "hour": "1h"}
 # Each period serves spans of up to so many days, which gives at most about three dozen periods.
@@ -33,6 +34,8 @@ _PARTS = 10
 class Evaluated(Result, Protocol):
     @property
     def kinds(self) -> dict[str, Kind]: ...
+    @property
+    def reading(self) -> Reading: ...
     def column_kinds(self) -> dict[str, Kind]: ...
 
 
@@ -46,7 +49,12 @@ def evaluate(
     asked = restored(found.target, target)
     own_target = found.target.columns if target is None else ()
     kinds = {name: found.kinds[name] for name in own_target if name in found.kinds}
-    table = as_table(data, kinds=kinds | found.column_kinds())
+    kinds |= found.column_kinds()
+    table = as_table(data, kinds, found.reading)
+    table = with_text_read(
+        table,
+        {str(name) for name in (by, found.options.get("weights"), target) if is_name(name)} - kinds.keys(),
+    )
     outcomes = target_columns(table, asked)
     within = found.options.get("within")
     conditions = _within(found, table) if within else ()

@@ -153,5 +153,8 @@ def _search(prepared: Prepared) -> Findings:
         ],
         options=options.by_name() | {"within": describe(scope.within) if scope.within else None},
         kinds=prepared.kinds,
+        reading=scope.table.reading_of(
+            [*question.info.columns, *(c.column for s in whole for c in s.conditions)]
+        ),
         aggregates=aggregate(rows, drawn, whole, wording_of(question.info).has_spread),
     )

@@ -15,6 +15,7 @@ from standout.results.base import FrameColumn, MinerResult
 from standout.results.python_code import target_arguments
 from standout.subgroups.options import Options
 from standout.table.column import Kind
+from standout.table.reading import Reading
 from standout.targets.catalogue import wording_of
 from standout.targets.wording import Wording
 
@@ -29,7 +30,7 @@ class Findings(MinerResult, Sequence[Subgroup]):
     """Subgroups, best first, and what is needed to read them. It holds no rows.
 
     `notes` says what was skipped or guessed. `exact` is true if every search behind it was exhaustive.
-    `options` has the call's options by name, and `kinds` how each column was read.
+    `options` has the call's options by name, and `kinds` and `reading` say how the data was read.
     `closest_miss` is the best candidate when none was significant. `aggregates` are for the charts.
     """
 
@@ -43,6 +44,7 @@ class Findings(MinerResult, Sequence[Subgroup]):
     notes: Sequence[str] = ()
     options: dict[str, Any] = field(default_factory=dict)
     kinds: dict[str, Kind] = field(default_factory=dict)
+    reading: Reading = field(default_factory=Reading)
     aggregates: Aggregates = field(default_factory=Aggregates)
 
     saved_as = "findings"
@@ -59,7 +61,8 @@ class Findings(MinerResult, Sequence[Subgroup]):
 
     def _with_kinds(self, subgroup: Subgroup) -> Subgroup:
         names = (condition.column for condition in subgroup.conditions)
-        return replace(subgroup, kinds={name: self.kinds[name] for name in names if name in self.kinds})
+        kinds = {name: self.kinds[name] for name in names if name in self.kinds}
+        return replace(subgroup, kinds=kinds, reading=self.reading)
 
     def __len__(self) -> int:
         return len(self.subgroups)
@@ -142,6 +145,9 @@ class Findings(MinerResult, Sequence[Subgroup]):
         from standout.present.charts.kinds import available
 
         return available(self, subgroup)
+
+    def to_python(self, data: str = "data") -> str:
+        return super().to_python(self.reading.to_python(data))
 
     def _arguments(self) -> list[str]:
         return target_arguments(self.target)

@@ -36,6 +36,8 @@ def score_subgroup(
     """
     options = Options(quality=quality, direction=direction, within=within, weights=weights)
     source = MemorySource(as_table(data))
+    if isinstance(where, Subgroup):
+        source = MemorySource(as_table(source.table, where.column_kinds(), where.reading))
     table = source.table
     conditions = where.conditions if isinstance(where, Subgroup) else parse(where, table)
     if not conditions:
@@ -68,4 +70,5 @@ def score_subgroup(
         interval=None if np.isnan(low) else (low, high),
         contributions=(0.0,) * len(scope.within) + parts if parts else (),
         kinds={each.column: table.column(each.column).kind for each in scope.within + conditions},
+        reading=table.reading_of(each.column for each in scope.within + conditions),
     )

@@ -50,12 +50,14 @@ class SubgroupFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         named = {name: own for name, own in self.get_params().items() if name != "options"}
         target = y if hasattr(y, "name") else column_or_1d(y, warn=True)
+        # scikit-learn pairs rows by position, and takes no index as a feature.
+        target = target.reset_index(drop=True) if hasattr(target, "reset_index") else target
         self.findings_ = find_subgroups(self._frame(X, fitting=True), target, **named | (self.options or {}))
         return self
 
     def transform(self, X: Any) -> NDArray[np.float64]:
         check_is_fitted(self)
-        table = as_table(self._frame(X, fitting=False), self.findings_.kinds)
+        table = as_table(self._frame(X, fitting=False), self.findings_.kinds, self.findings_.reading)
         features = np.zeros((len(table), len(self.findings_)))
         for place, subgroup in enumerate(self.findings_):
             features[:, place] = mask(subgroup.conditions, table)
@@ -87,7 +89,7 @@ class SubgroupFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         names = self._names()
         if isinstance(X, np.ndarray):
             return dict(zip(names, X.T, strict=True))
-        return X.set_axis(names, axis=1) if hasattr(X, "set_axis") else X
+        return X.set_axis(names, axis=1).reset_index(drop=True) if hasattr(X, "set_axis") else X
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, get_args
+from typing import Any, Self, get_args
 
-from standout.errors import InputError, unknown
+from standout.errors import InputError, Setting, unknown
 from standout.table.column import Kind
 from standout.table.frames import arrays
+from standout.table.reading import Reading
 
 _TYPES = [kind for kind in get_args(Kind) if kind != "list"]
 _KINDS: dict[object, Kind] = {kind: kind for kind in _TYPES}
@@ -15,6 +16,27 @@ _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semic
 
 Types = Mapping[str, str | type | Sequence[object]]
 Missing = str | float | Iterable[object] | Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class FileOptions:
+    """What the user said about a file. `earlier` is what they said about the file behind a result."""
+
+    sheet: str | int | None = None
+    separator: str | None = None
+    encoding: str | None = None
+    header: bool | None = None
+    earlier: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def among(cls, given: Mapping[str, Any], earlier: Mapping[str, Any] | None = None) -> Self:
+        """From the arguments of `read_table` or `read_baskets`."""
+        if not isinstance(header := given.get("header"), bool | None):
+            raise InputError(
+                Setting("header"), f" is True or False, not {header!r}. Titles are found without it."
+            )
+        separator = named_separator(given.get("separator"))
+        return cls(given.get("sheet"), separator, given.get("encoding"), header, earlier or {})
 
 
 @dataclass(frozen=True)
@@ -27,21 +49,47 @@ class ReadOptions:
     # Kinds that the user asked for, and kinds that the columns had in the data a result came from.
     types: Mapping[str, Kind] = field(default_factory=dict)
     kinds: Mapping[str, Kind] | None = None
+    earlier: Reading = field(default_factory=Reading)
+    # The levels of the columns whose order the user gave.
+    orders: Mapping[str, list[str]] = field(default_factory=dict)
 
 
-def checked_options(
-    names: list[str], types: Types, missing: Missing | None, decimal: str | None, date_format: str | None
-) -> ReadOptions:
+def checked_options(names: list[str], given: Mapping[str, Any]) -> ReadOptions:
+    """From the arguments of `read_table`, for a table with these columns."""
+    types, missing, decimal = given.get("types") or {}, given.get("missing"), given.get("decimal")
+    if decimal not in (None, ".", ","):
+        raise InputError(Setting("decimal"), f" must be '.' or ',', not {decimal!r}.")
+    if not isinstance(types, Mapping):
+        raise InputError(
+            Setting("types"), f" must map columns to types, as in {{'zip': 'category'}}, not {types!r}."
+        )
     if not isinstance(missing, Mapping):
         missing = {} if missing is None else dict.fromkeys(names, spellings_of(missing))
     known = set(names)
     for name in [*types, *missing]:
         if str(name) not in known:
             raise unknown("column", name, names)
-    kinds = {str(name): _kind(name, given) for name, given in types.items()}
     return ReadOptions(
-        decimal, date_format, {str(name): spellings_of(cells) for name, cells in missing.items()}, kinds
+        decimal,
+        given.get("date_format"),
+        {str(name): spellings_of(cells) for name, cells in missing.items()},
+        {str(name): _kind(name, own) for name, own in types.items()},
+        orders={str(name): spellings_of(own) for name, own in types.items() if is_order(own)},
     )
+
+
+def plain_options(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The arguments of `read_table` in a form that can be saved, and written as code."""
+    plain = {name: option for name, option in given.items() if option is not None}
+    if isinstance(missing := plain.get("missing"), Mapping):
+        plain["missing"] = {str(name): spellings_of(own) for name, own in missing.items()}
+    elif missing is not None:
+        plain["missing"] = spellings_of(missing)
+    if isinstance(types := plain.get("types"), Mapping):
+        plain["types"] = {
+            str(n): spellings_of(own) if is_order(own) else _kind(n, own) for n, own in types.items()
+        }
+    return plain
 
 
 def is_order(given: object) -> bool:
@@ -65,5 +113,7 @@ def named_separator(given: str | None) -> str | None:
     if separator is not None and not (
         isinstance(separator, str) and len(separator) == 1 and separator not in '"\r\n'
     ):
-        raise InputError(f"separator must be one character, such as ';', or 'tab', not {given!r}.")
+        raise InputError(
+            Setting("separator"), f" must be one character, such as ';', or 'tab', not {given!r}."
+        )
     return separator

@@ -3,29 +3,21 @@
 from __future__ import annotations
 
 import os
-import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from standout.errors import InputError
+from standout.errors import InputError, Setting
 from standout.table.column import TEXT_KINDS, Column, Kind
 from standout.table.databases.addresses import is_database
-from standout.table.forks import require_polars
-from standout.table.frames import arrays
-from standout.table.names import distinct_names
-from standout.table.options import (
-    Missing,
-    ReadOptions,
-    Types,
-    checked_options,
-    is_order,
-    named_separator,
-    spellings_of,
-)
-from standout.table.table import Source, Table
+from standout.table.frames.column_source import ColumnSource
+from standout.table.frames.sources import frame_source, is_a, series_cells, series_frame
+from standout.table.frames.sources import lazy_errors as lazy_errors
+from standout.table.options import FileOptions, Missing, ReadOptions, Types, checked_options, plain_options
+from standout.table.reading import Notation, Reading
+from standout.table.table import Table
+from standout.table.typing.frame_text import may_hold_values, read_values
+from standout.table.typing.missing import MISSING
 
 if TYPE_CHECKING:
     from standout.table.formats.part import Part
@@ -41,6 +33,7 @@ def read_table(
     encoding: str | None = None,
     date_format: str | None = None,
     missing: Missing | None = None,
+    header: bool | None = None,
     table: str | None = None,
     query: str | None = None,
 ) -> Table:
@@ -49,8 +42,9 @@ def read_table(
     Parameters
     ----------
     source
-        A CSV, TSV, Parquet, xlsx or ARFF file, gzipped or not; a folder or a pattern of such files;
-        a pandas, polars or Arrow table; or a database: a SQLite or DuckDB file, a URL or a connection.
+        A CSV, Parquet, xlsx, JSON, ARFF, SAS, Stata or SPSS file, compressed or not; a folder or a pattern
+        of such files; a pandas, polars or Arrow table; a NumPy matrix; or a database: a SQLite or DuckDB
+        file, a URL or a connection.
     types
         For each column named: "category", "ordered", "boolean", "number", "date", "datetime", "time" or
         "duration", or the list of its levels from lowest to highest.
@@ -66,160 +60,99 @@ def read_table(
         How dates are written, such as "%d/%m/%Y".
     missing
         The spellings of a missing cell, for all columns or as {column: spellings}.
+    header
+        False if the first line is data, or True if it holds the names, where the guess is wrong.
     table, query
         What to read from a database: the name of a table or view, or a SELECT statement.
+
+    Examples
+    --------
+    >>> read_table({"day": ["2024-01-25", "2024-02-03"], "off": ["5%", "12%"]}).to_polars().row(1)
+    (datetime.date(2024, 2, 3), 12)
     """
-    if decimal not in (None, ".", ","):
-        raise InputError(f"decimal must be '.' or ',', not {decimal!r}.")
-    if not isinstance(types, Mapping | None):
-        raise InputError(f"types must map columns to types, as in {{'zip': 'category'}}, not {types!r}.")
-    if is_database(source) or (table, query) != (None, None):
-        from standout.table.databases.database import Database
-
-        source = Database(source, table, query).read()
-    if _is_path(source) or _is(source, "standout.table.formats.part", "Part"):
-        from standout.table.formats.files import read_files
-
-        part = read_files(source, sheet, named_separator(separator), encoding) if _is_path(source) else source
-        options = checked_options(part.frame.columns, types or {}, missing, decimal, date_format)
-        typed = _file_table(part, options)
-        blank = options.missing if part.separator is None else {}
-    else:
-        if (sheet, separator, encoding) != (None, None, None):
-            raise InputError("sheet, separator and encoding apply to files only.")
-        typed = as_table(source)
-        if not types and missing is None:
-            return typed
-        options = checked_options(typed.columns, types or {}, missing, decimal, date_format)
-        blank = options.missing
-    orders = {str(name): spellings_of(order) for name, order in (types or {}).items() if is_order(order)}
-    return _retyped(typed, options.types, options, blank, orders)
+    given = {name: option for name, option in locals().items() if name != "source" and option is not None}
+    return as_table(source, given=given)
 
 
-def as_table(data: Any, kinds: Mapping[str, Kind] | None = None) -> Table:
-    """Any kind of data as a table. `kinds` has new data read as the data behind a result was."""
+def as_table(
+    data: Any,
+    kinds: Mapping[str, Kind] | None = None,
+    reading: Reading | None = None,
+    given: Mapping[str, Any] | None = None,
+) -> Table:
+    """Any kind of data as a table, with the options of `read_table` that are `given`.
+
+    A result's `kinds` and `reading` have new data read as its own was. A frame's other text then stays text.
+    """
+    given, earlier = given or {}, reading or Reading()
     # Text is never turned into lists, nor lists into text: a condition on a tag reads either.
     kinds = kinds and {name: "category" if kind == "list" else kind for name, kind in kinds.items()}
+    data = data.load() if is_a(data, "standout.rows.batches.scan", "Scan") else data
     if isinstance(data, Table):
-        table = data
-    elif _is(data, "standout.rows.batches.scan", "Scan"):
-        table = data.load()
-    elif is_database(data):
+        # The code that a result exports repeats the options, and may be handed the table that they made.
+        given = {} if given and plain_options(given) == data.reading.options else given
+        if not given and not kinds:
+            return data
+    opened, has_plain_text = _opened(data, given, earlier)
+    names = opened.columns if isinstance(opened, Table) else opened.frame.columns
+    options = replace(checked_options(names, given), kinds=kinds, earlier=earlier)
+    table = opened if isinstance(opened, Table) else _file_table(opened, options)
+    # Text files and workbooks were read with the options. Columns that came with their types were not.
+    missing = {} if table is not opened and table.reading.tidied else options.missing
+    if has_plain_text and kinds is None:
+        table = with_text_read(table, [name for name in table.columns if name not in options.types], options)
+    table = _retyped(table, options.types, replace(options, missing=missing))
+    if kinds:
+        table = _like_earlier(table, kinds, options)
+    if given:
+        table = table.replacing({}, [])
+        table.reading = replace(table.reading, options=table.reading.options | plain_options(given))
+    return table
+
+
+def _opened(data: Any, given: Mapping[str, Any], earlier: Reading) -> tuple[Table | Part, bool]:
+    """The data's columns, and whether their text may be numbers or dates that nothing has typed yet."""
+    if is_database(data) or "table" in given or "query" in given:
         from standout.table.databases.database import Database
 
-        table = _file_table(Database(data).read(), ReadOptions(kinds=kinds))
-    elif _is_path(data):
+        if "table" not in given and "query" not in given:
+            # A saved result may come from anyone, so its query is not run unasked.
+            if "query" in earlier.options:
+                raise InputError("The result came from a query. Give ", Setting("query", ...), " again.")
+            given = earlier.options
+        return Database(data, given.get("table"), given.get("query")).read(), False
+    if isinstance(data, str | os.PathLike):
         from standout.table.formats.files import read_files
 
-        table = _file_table(read_files(data, None, None, None), ReadOptions(kinds=kinds))
-    else:
-        table = Table(*_frame_source(data))
-    if not kinds:
-        return table
-    present = {name for name in table.columns if name in kinds and not table.holds_tags(name)}
-    changes = {
-        name: kind for name, kind in kinds.items() if name in present and table.column(name).kind != kind
-    }
-    if not changes:
-        return table
-    return _retyped(table, changes, ReadOptions(kinds=changes), {}, {})
+        part = read_files(data, FileOptions.among(given, earlier.options))
+        return part, part.separator is None
+    if is_a(data, "standout.table.formats.part", "Part"):
+        return data, False
+    for name in given.keys() & {"sheet", "separator", "encoding", "header"}:
+        raise InputError(Setting(name), " applies to files only.")
+    if isinstance(data, Table):
+        return data, "decimal" in given or "date_format" in given
+    return Table(*frame_source(data)), True
 
 
-def column_from(name: str, cells: Any) -> Column:
-    """A column from a NumPy array, a list, or a pandas, polars or Arrow series."""
-    if _is(cells, "pandas", "Series") or _is(cells, "polars", "Series"):
-        return as_table(cells.rename(name).to_frame()).column(name)
-    if _is(cells, "pandas", "Index") or _is(cells, "pandas.api.extensions", "ExtensionArray"):
-        return column_from(name, sys.modules["pandas"].Series(cells))
-    if _is(cells, "pyarrow", "Array") or _is(cells, "pyarrow", "ChunkedArray"):
-        return as_table(sys.modules["pyarrow"].table({name: cells})).column(name)
-    if hasattr(cells, "__array__"):
-        array = np.asarray(cells)
-        absent = np.ma.getmaskarray(cells).ravel() if isinstance(cells, np.ma.MaskedArray) else None
-        array = array[:, 0] if array.shape[1:] == (1,) else array
-        nested = array.ndim != 1 or (array.dtype.kind == "O" and arrays.holds_containers(array))
-        if not nested and array.dtype.kind not in "cSV":
-            return arrays.array_column(name, array, absent)
-    elif isinstance(cells, Sequence) and not isinstance(cells, str) and not arrays.holds_containers(cells):
-        return arrays.object_column(name, list(cells))
-    raise InputError(f"{name!r} must hold one number, word or date for each row.")
+def column_from(name: str, cells: Any, table: Table | None = None) -> Column:
+    """A column from an array, a list or a series. A pandas Series is aligned with the table by its index."""
+    if table is not None and table.index is not None and is_a(cells, "pandas", "Series"):
+        from standout.table.frames.pandas_source import aligned
+
+        cells = aligned(name, cells, table.index)
+    if (frame := series_frame(name, cells)) is not None:
+        return as_table(frame).column(name)
+    return with_text_read(Table(ColumnSource([series_cells(name, cells)], texts=[name])), [name]).column(name)
 
 
-@contextmanager
-def lazy_errors(kind: str) -> Iterator[None]:
-    """A lazy table's own library reads its files, and seldom says which of them failed."""
-    of_polars = getattr(sys.modules.get("polars.exceptions"), "PolarsError", OSError)
-    try:
-        yield
-    except InputError:
-        raise
-    except (ValueError, KeyError, OSError, of_polars) as error:
-        cause = str(error).strip().partition("\n")[0].rstrip(".")
-        raise InputError(
-            f"The {kind} cannot be read ({type(error).__name__}: {cause}). "
-            "If it reads files, pass their folder or pattern as the data to learn which one is at fault."
-        ) from error
-
-
-def _is_path(source: object) -> bool:
-    return isinstance(source, str | os.PathLike)
-
-
-def _is(data: object, library: str, class_name: str) -> bool:
-    # A library that is not imported cannot have made the data.
-    return isinstance(data, getattr(sys.modules.get(library), class_name, ()))
-
-
-def _frame_source(data: Any) -> tuple[Source, list[str]]:
-    if _is(data, "pandas", "DataFrame"):
-        from standout.table.frames.pandas_source import PandasSource
-
-        names, notes = distinct_names([str(label) for label in data.columns.tolist()])
-        return PandasSource(data, names), notes
-    if _is(data, "dask.dataframe", "DataFrame"):
-        with lazy_errors("Dask table"):
-            data = data.compute()
-        return _frame_source(data)
-    import polars as pl
-
-    from standout.table.frames.polars_source import PolarsSource, arrow_source
-
-    if isinstance(data, pl.LazyFrame):
-        require_polars("run a lazy query")
-        with lazy_errors("LazyFrame"):
-            data = data.collect()
-    if isinstance(data, pl.DataFrame):
-        return PolarsSource(data), []
-    if _is(data, "pyarrow", "Table") or _is(data, "pyarrow", "RecordBatch"):
-        names, notes = distinct_names(data.column_names)
-        return arrow_source(data, names), notes
-    if isinstance(data, np.ndarray) and data.dtype.names:
-        data = {name: data[name] for name in data.dtype.names}
-    if isinstance(data, Mapping):
-        return _mapping_source(data)
-    if hasattr(data, "__arrow_c_stream__") and hasattr(data, "columns"):
-        return PolarsSource(pl.DataFrame(data)), []
-    raise InputError(
-        "The data must be a path, a pandas, polars or Arrow table, or a dict of columns, "
-        f"not {type(data).__name__}."
-    )
-
-
-def _mapping_source(data: Mapping[Any, Any]) -> tuple[Source, list[str]]:
-    from standout.table.frames.column_source import ColumnSource
-
-    names, notes = distinct_names([str(label) for label in data])
-    cells = dict(zip(names, data.values(), strict=True))
-    nested = {n: c for n, c in cells.items() if isinstance(c, list) and arrays.holds_containers(c)}
-    plain = ColumnSource(column_from(n, [None] * len(c) if n in nested else c) for n, c in cells.items())
-    if not nested:
-        return plain, notes
-    import polars as pl
-
-    from standout.table.frames.polars_source import PolarsSource
-
-    frame = plain.to_polars().with_columns(pl.Series(name, c, pl.Object) for name, c in nested.items())
-    return PolarsSource(frame), notes
+def with_text_read(table: Table, names: Iterable[str], options: ReadOptions | None = None) -> Table:
+    """The table with those of the named columns typed whose text is plainly dates or measurements."""
+    options, wanted, notes = options or ReadOptions(), set(names), list[str]()
+    texts = [] if table.reading.tidied else table.peek_at_text()
+    columns = [table.column(name) for name, cells in texts if name in wanted and may_hold_values(cells)]
+    typed, notations = read_values(columns, options, notes)
+    return table.replacing(typed, notes, notations) if notes else table
 
 
 def _file_table(part: Part, options: ReadOptions) -> Table:
@@ -229,43 +162,77 @@ def _file_table(part: Part, options: ReadOptions) -> Table:
     from standout.table.frames.polars_source import PolarsSource
     from standout.table.typing.cells import CellReader
 
-    frame, notes = part.frame, list(part.notes)
-    if not frame.height:
+    notes = list(part.notes)
+    if not part.frame.height:
         raise InputError(f"{part.file} has no rows below its header.")
     if part.separator is None:
-        text = pl.DataFrame([frame[name] for name in part.folder_columns])
+        text = pl.DataFrame([part.frame[name] for name in part.folder_columns])
         reader = CellReader(text, "", options)
-        frame = frame.with_columns(map(reader.read, text))
-        return Table(PolarsSource(frame, part.declared), notes + reader.notes())
-    if has_index(part):
-        frame = frame.drop(frame.columns[0])
-        notes.append("Left out the first column, which has no name and numbers the rows.")
-    reader = CellReader(frame, part.separator, options)
-    typed = pl.DataFrame([reader.read(cells) for cells in frame.get_columns()])
-    table = Table(PolarsSource(typed), notes + reader.notes(), part)
-    table.strays = reader.strays
+        table = Table(part.source(part.frame.with_columns(map(reader.read, text))))
+    else:
+        columns = part.frame.get_columns()
+        if has_index(part):
+            del columns[0]
+            notes.append("Left out the first column, which has no name and numbers the rows.")
+        reader = CellReader(pl.DataFrame(columns), part.separator, options)
+        if part.again:
+            # Each column's text is then freed as soon as it is typed.
+            part.frame = pl.DataFrame()
+        for place in range(len(columns)):
+            columns[place] = reader.read(columns[place].rechunk())
+        table = Table(PolarsSource(pl.DataFrame(columns)), written=part.again or part)
+    table.notes, table.strays = notes + reader.notes(), reader.strays
+    table.reading = Reading({}, part.separator is not None, reader.notations)
     return table
 
 
-def _retyped(
-    table: Table,
-    kinds: Mapping[str, Kind],
-    options: ReadOptions,
-    missing: Mapping[str, Iterable[str]],
-    orders: Mapping[str, list[str]],
-) -> Table:
-    if not kinds and not missing:
+def _retyped(table: Table, kinds: Mapping[str, Kind], options: ReadOptions) -> Table:
+    """The table with the options' `missing` cells made missing, and some columns of other kinds."""
+    if not kinds and not options.missing:
         return table
     from standout.table.typing.conform import conform, in_order, without
 
     notes: list[str] = []
-    columns = {
-        name: without(table.column(name), [*missing[name]]) for name in missing if table.searchable(name)
-    }
+    notations: dict[str, Notation] = {}
+    named = options.missing.items()
+    columns = {name: without(table.column(name), [*gone]) for name, gone in named if table.searchable(name)}
     for name, kind in kinds.items():
         column = columns.get(name) or table.column(name)
         if kind in TEXT_KINDS:
             column = table.as_spelled(column)
-        column = conform(column, kind, options, notes)
-        columns[name] = in_order(column, orders[name]) if name in orders else column
-    return table.replacing(columns, notes)
+        column = conform(column, kind, options, notes, notations)
+        columns[name] = in_order(column, options.orders[name]) if name in options.orders else column
+    return table.replacing(columns, notes, notations)
+
+
+def _like_earlier(table: Table, kinds: Mapping[str, Kind], options: ReadOptions) -> Table:
+    """The named columns with the kinds, missing cells and scale that they had in the data behind a result."""
+    earlier = options.earlier
+    names = [name for name in table.columns if name in kinds and not table.holds_tags(name)]
+    changes = {name: kinds[name] for name in names if table.column(name).kind != kinds[name]}
+    missing = {name: gone for name in names if (gone := earlier.missing_in(name))}
+    table = _retyped(table, changes, replace(options, types={}, orders={}, missing=missing))
+    columns = {}
+    for column in map(table.column, names):
+        name, notation = column.name, earlier.notation(column.name)
+        if earlier.tidied and not table.reading.tidied and _is_untidy(column):
+            from standout.table.typing.conform import tidied
+
+            columns[name] = tidied(column, options)
+        elif (
+            name in earlier.columns
+            and (new := notation.rescaled(column, table.reading.notation(name))) is not column
+        ):
+            columns[name] = new
+    return (
+        table.replacing(columns, [], {name: earlier.notation(name) for name in columns}) if columns else table
+    )
+
+
+def _is_untidy(column: Column) -> bool:
+    """Whether a file's reader might have dropped or merged some of the levels."""
+    levels = list(map(str, column.levels)) if column.kind == "category" else []
+    answers = len(levels) > 2 and levels[0][:1] in "nN"
+    return answers or any(
+        each in MISSING or not each or each != each.strip() or not each.isascii() for each in levels
+    )

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from copy import copy
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Protocol
+
+import numpy as np
 
 from standout.errors import InputError, unknown
 from standout.table.column import TEXT_KINDS, Column
 from standout.table.frames.column_source import ColumnSource
 from standout.table.names import counted, distinct_names
+from standout.table.reading import Notation, Reading, largest_size
+from standout.table.typing.missing import MISSING
 
 if TYPE_CHECKING:
     import polars as pl
@@ -34,6 +40,9 @@ class Source(Protocol):
 
     def column(self, name: str) -> Column: ...
 
+    def peek_at_text(self) -> Iterable[tuple[str, list[Any]]]:
+        """Each column of plain text, as opposed to declared categories, with a few of its cells."""
+
     def to_polars(self) -> pl.DataFrame: ...
 
     def to_pandas(self) -> Any: ...
@@ -42,11 +51,16 @@ class Source(Protocol):
 class Table:
     """Named, typed columns, with `notes` on what was guessed or left out in reading them."""
 
-    def __init__(self, source: Source, notes: Iterable[str] = (), written: Part | None = None) -> None:
+    def __init__(
+        self, source: Source, notes: Iterable[str] = (), written: Part | Callable[[], Part] | None = None
+    ) -> None:
         self.notes = list(notes)
         # For each column, the spellings that were read as missing because they are unlike its other cells.
         self.strays: dict[str, list[str]] = {}
-        self._source = source
+        self.reading = Reading()
+        # The labels of a pandas frame's rows.
+        self.index: Any = getattr(source, "index", None)
+        self._source = self._original = source
         self._written = written
         self._built: dict[str, Column | None] = dict.fromkeys(source.names)
 
@@ -107,28 +121,56 @@ class Table:
     def to_pandas(self) -> Any:
         return self._source.to_pandas()
 
+    def peek_at_text(self) -> Iterable[tuple[str, list[Any]]]:
+        return self._source.peek_at_text()
+
+    def reading_of(self, names: Iterable[str]) -> Reading:
+        """What a result must remember in order to read these columns of other data in the same way."""
+        notations = {}
+        for column in map(self.column, filter(self._built.__contains__, dict.fromkeys(names))):
+            kept = tuple(sorted(MISSING.intersection(map(str, column.levels))))
+            notation = self.reading.notation(column.name)
+            notations[column.name] = replace(notation, kept=kept, largest=largest_size(column) or None)
+        return replace(self.reading, columns=notations)
+
     def as_written(self) -> pl.DataFrame:
         """The same rows with a text file's own headings and cells, its column of row numbers included."""
-        if self._written is None:
-            return self.to_polars()
-        frame = self._written.frame.clone()
-        frame.columns = distinct_names([self._written.headings.get(name, name) for name in frame.columns])[0]
+        if (written := self._written_part()) is None:
+            return self._original.to_polars()
+        frame = written.frame.clone()
+        frame.columns = distinct_names([written.headings.get(name, name) for name in frame.columns])[0]
         return frame
 
     def as_spelled(self, column: Column) -> Column:
         """A column that was read from text as that text again, so that "1.50" does not become "1.5"."""
-        if self._written is None or column.kind in TEXT_KINDS:
+        if column.kind in TEXT_KINDS:
             return column
+        if (written := self._written_part()) is None:
+            original = self._original.column(column.name)
+            if original.kind not in TEXT_KINDS:
+                return column
+            return replace(original, values=np.where(column.missing(), -1, original.values))
         from standout.table.frames.polars_source import series_column
 
-        cells = self._written.frame[column.name].str.strip_chars()
+        cells = written.frame[column.name].str.strip_chars()
         return series_column(column.name, cells.scatter(column.missing().nonzero()[0], None))
 
-    def replacing(self, columns: Mapping[str, Column], notes: Iterable[str]) -> Table:
+    def _written_part(self) -> Part | None:
+        if callable(self._written):
+            self._written = self._written()
+        return self._written
+
+    def replacing(
+        self,
+        columns: Mapping[str, Column],
+        notes: Iterable[str],
+        notations: Mapping[str, Notation] | None = None,
+    ) -> Table:
         """A table with some columns replaced, and more notes."""
-        table = Table(ColumnSource(columns.values(), self._source), [*self.notes, *notes], self._written)
-        table.strays = self.strays
+        table = copy(self)
+        table._source = ColumnSource(columns.values(), self._source) if columns else self._source
         table._built = {**self._built, **columns}
+        table.notes, table.reading = [*self.notes, *notes], self.reading.noting(notations or {})
         return table
 
     def _known(self, label: object) -> str:

@@ -37,7 +37,7 @@ def target_column(table: Table, target: object) -> Column:
     ):
         raise InputError(f"For several targets at once, use standout.Means{tuple(target)!r}.")
     name = getattr(target, "name", None)
-    column = column_from(name if isinstance(name, str) and name else "target", target)
+    column = column_from(name if isinstance(name, str) and name else "target", target, table)
     if len(column.values) != len(table):
         raise InputError(
             f"The target has {len(column.values):,} values, but the data has {len(table):,} rows."

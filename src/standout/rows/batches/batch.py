@@ -17,7 +17,6 @@ from standout.rows.batches.spill import Spill
 from standout.table.column import Column, Value
 from standout.table.formats.files import joined
 from standout.table.formats.part import Part
-from standout.table.frames.polars_source import PolarsSource
 from standout.table.read import read_table
 from standout.table.table import Table
 
@@ -110,7 +109,7 @@ def read_piece(
             spelled = part.folder_columns if part.separator is None else names
             text = pl.DataFrame([part.frame[name] for name in spelled])
             typed = pl.DataFrame([cells for cells in part.frame if cells.name not in spelled])
-            table = Table(PolarsSource(typed, part.declared))
+            table = Table(part.source(typed))
         if table.columns:
             table = read_table(table, **scan.typing(text.columns, inside=False))
         odd = {name for name in table.columns if not table.searchable(name)}

@@ -21,7 +21,8 @@ from standout.table.column import CODED_KINDS, Column, Kind, Value
 from standout.table.formats.files import joined
 from standout.table.formats.part import Part
 from standout.table.frames.column_source import ColumnSource
-from standout.table.options import ReadOptions
+from standout.table.options import ReadOptions, plain_options
+from standout.table.reading import Reading
 from standout.table.table import Source, Table
 from standout.table.typing.conform import conform
 
@@ -36,6 +37,7 @@ class Dataset:
     height: int
     kept: set[str]
     crowded: set[str]
+    reading: Reading
 
     def require(self, name: str, role: str) -> None:
         if name in self.crowded:
@@ -89,11 +91,13 @@ def read_dataset(store: Store, scan: Scan, wanted: Callable[[str], bool]) -> Dat
     store.run.report("Typing columns")
     columns: dict[str, Column] = {}
     crowded: set[str] = set()
+    reading = scan.source.reading if isinstance(scan.source, Table) else Reading(plain_options(scan.options))
     if example and (example.separator is not None or example.folder_columns):
         text, crowded = settle_text(store, scan, example, Sample.of(height, len(names)))
         columns = {name: text.column(name).take(np.arange(0)) for name in text.columns}
         names = names if example.separator is None else text.columns
         notes += text.notes
+        reading = replace(text.reading, options=reading.options)
     typed = [name for name in names if name not in columns and name not in unsearchable and wanted(name)]
     if typed:
         types = store.fold(partial(_types, typed), _merged, changes=False)
@@ -105,7 +109,9 @@ def read_dataset(store: Store, scan: Scan, wanted: Callable[[str], bool]) -> Dat
         store.each(partial(_agree, [columns[name] for name in typed if name not in crowded]))
     notes += dict.fromkeys(note for outline in outlines for note in outline.notes)
     bare = [columns.get(name) or Column(name, "number", np.zeros(0)) for name in names]
-    return Dataset(store, _Bare(bare, unsearchable), notes, height, columns.keys() - crowded, crowded)
+    return Dataset(
+        store, _Bare(bare, unsearchable), notes, height, columns.keys() - crowded, crowded, reading
+    )
 
 
 def _example(scan: Scan, outlines: Sequence[Outline]) -> Part:

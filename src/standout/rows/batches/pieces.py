@@ -1,23 +1,19 @@
 """Read one piece of a table: some small files, a slice of a large one, or part of a frame."""
 
-import gzip
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import polars as pl
 
-from standout.table.formats.files import (
-    add_folder_columns,
-    parquet_errors,
-    parquet_part,
-    read_content,
-    suffix,
-)
+from standout.table.formats.content import read_content
+from standout.table.formats.files import add_folder_columns
 from standout.table.formats.grid import SAMPLE_ROWS
+from standout.table.formats.parquet import read_parquet
 from standout.table.formats.part import Part
-from standout.table.formats.text import GZIP_MARK, file_errors, read_bytes
+from standout.table.formats.text import file_errors, read_bytes, suffix, unpacking
+from standout.table.options import FileOptions
 from standout.table.read import as_table, lazy_errors
 from standout.table.table import Table
 
@@ -25,12 +21,6 @@ TEXT_BYTES = 1 << 25
 
 # Each item is a frame's rows, or those of some files, and fits in memory.
 Piece = Callable[[], Iterator[Table | list[Part]]]
-
-
-class Layout(NamedTuple):
-    sheet: str | int | None
-    separator: str | None
-    encoding: str | None
 
 
 @dataclass(frozen=True)
@@ -44,17 +34,22 @@ class Span:
     rows: int = 0
 
 
+def _untyped(frame: Any) -> Table:
+    """With its text as it is: a part on its own might be read otherwise than the next."""
+    return as_table(frame, kinds={})
+
+
 def frame_parts(frame: Any) -> Iterator[Table]:
-    yield as_table(frame)
+    yield _untyped(frame)
 
 
 def lazy_parts(query: pl.LazyFrame, rows: int) -> Iterator[Table]:
     with lazy_errors("LazyFrame"):
         yield as_table(pl.DataFrame(schema=query.collect_schema()))  # In case it has no rows.
-        yield from map(as_table, query.collect_batches(chunk_size=rows))
+        yield from map(_untyped, query.collect_batches(chunk_size=rows))
 
 
-def file_parts(layout: Layout, spans: Sequence[Span]) -> Iterator[list[Part]]:
+def file_parts(layout: FileOptions, spans: Sequence[Span]) -> Iterator[list[Part]]:
     parts: list[Part] = []
     for span in spans:
         for part in _parts(span, layout):
@@ -66,29 +61,26 @@ def file_parts(layout: Layout, spans: Sequence[Span]) -> Iterator[list[Part]]:
     yield parts
 
 
-def _parts(span: Span, layout: Layout) -> Iterator[Part]:
+def _parts(span: Span, layout: FileOptions) -> Iterator[Part]:
     file = span.file
     if span.start is not None and layout.sheet is None:
-        with parquet_errors(str(file)):
-            query = pl.scan_parquet(file, glob=False, hive_partitioning=False)
-            part = parquet_part(str(file), query.slice(span.start, span.rows).collect(), file)
-        yield part
+        yield read_parquet(str(file), file, slice(span.start, span.start + span.rows))
     elif span.cells and suffix(file) in (".csv", ".tsv", ".tab", ".txt") and layout.sheet is None:
         yield from _text_parts(file, layout)
     else:
-        yield read_content(file, read_bytes(file), *layout)
+        yield read_content(file, read_bytes(file), layout)
 
 
-def _text_parts(file: Path, layout: Layout) -> Iterator[Part]:
+def _text_parts(file: Path, layout: FileOptions) -> Iterator[Part]:
     """Each chunk is read below the file's first lines, so that it finds the same header and separator."""
     chunks = _chunks(file)
     first, goes_on = next(chunks)
     if not goes_on or b"\0" in first[:4096]:  # UTF-16 cannot be cut at a byte.
-        yield read_content(file, read_bytes(file) if goes_on else first, *layout)
+        yield read_content(file, read_bytes(file) if goes_on else first, layout)
         return
 
     def read(content: bytes, name: str, goes_on: bool) -> Part:
-        part = read_content(Path(name), content, *layout, goes_on)
+        part = read_content(Path(name), content, layout, goes_on)
         part.file = str(file)
         return part
 
@@ -106,7 +98,7 @@ def _text_parts(file: Path, layout: Layout) -> Iterator[Part]:
 def _chunks(file: Path) -> Iterator[tuple[bytes, bool]]:
     """Whole rows, and whether more follow. Some lines are held back, so that a footer stays together."""
     with file_errors(file), file.open("rb") as raw:
-        stream = gzip.GzipFile(fileobj=raw) if raw.peek().startswith(GZIP_MARK) else raw
+        stream = unpacking(file, raw)[1]
         chunk = stream.read(TEXT_BYTES)
         while more := stream.read(TEXT_BYTES):
             if end := _last_break(chunk[: len(chunk) - TEXT_BYTES // 64]):

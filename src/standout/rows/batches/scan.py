@@ -14,12 +14,14 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from standout.errors import unknown
-from standout.rows.batches.pieces import Layout, Piece, Span, file_parts, frame_parts, lazy_parts
+from standout.rows.batches.pieces import Piece, Span, file_parts, frame_parts, lazy_parts
 from standout.table.databases.addresses import is_database, without_password
 from standout.table.forks import polars_is_stuck, require_polars
-from standout.table.formats.files import find_files, folder_cells, parquet_errors, suffix
+from standout.table.formats.files import find_files, folder_cells
+from standout.table.formats.parquet import scanning
+from standout.table.formats.text import is_packed, suffix
 from standout.table.frames.column_source import ColumnSource
-from standout.table.options import named_separator
+from standout.table.options import FileOptions
 from standout.table.read import as_table, lazy_errors, read_table
 from standout.table.table import Table
 
@@ -155,9 +157,8 @@ class Scan:
             return len(self.source)
 
     @property
-    def _layout(self) -> Layout:
-        given = self.options.get
-        return Layout(given("sheet"), named_separator(given("separator")), given("encoding"))
+    def _layout(self) -> FileOptions:
+        return FileOptions.among(self.options)
 
     @cached_property
     def _spans(self) -> list[Span]:
@@ -182,12 +183,11 @@ class Scan:
 def _span(file: Path, folders: Mapping[str, str | None]) -> Span:
     if not os.path.isfile(file):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
         return Span(file, folders, 0)
-    zipped = file.name.lower().endswith(".gz")
+    zipped = is_packed(file)
     if zipped or suffix(file) not in (".parquet", ".pq"):
         cells = file.stat().st_size * (_GZIP_RATIO if zipped else 1) // _TEXT_BYTES_A_CELL
         return Span(file.absolute(), folders, cells)
-    with parquet_errors(str(file)):
-        query = pl.scan_parquet(file, glob=False, hive_partitioning=False)
+    with scanning(str(file), file) as query:
         rows = query.select(pl.len()).collect().item()
         return Span(file.absolute(), folders, rows * len(query.collect_schema()), 0, rows)
 

@@ -30,6 +30,7 @@ from standout.table.table import Table
 class StoredSource:
     def __init__(self, dataset: Dataset) -> None:
         self.dataset, self.table, self.height = dataset, Table(dataset.source, dataset.notes), dataset.height
+        self.table.reading = dataset.reading
 
     def sample(self, names: Sequence[str], run: Run) -> list[Column | Skip]:
         chosen = Sample.of(self.height, len(self.table.columns))

@@ -9,60 +9,53 @@ from typing import Any
 
 import polars as pl
 
-from standout.errors import InputError
+from standout.errors import InputError, Setting
 from standout.table.formats.grid import SAMPLE_ROWS, find_header, table_part
 from standout.table.formats.part import Part
+from standout.table.formats.separators import MARKS, guess_separator, plain_lines
 from standout.table.names import counted
+from standout.table.options import FileOptions, named_separator
+from standout.table.typing.dates import looks_temporal
 from standout.table.typing.numbers import NUMBER_LIKE
 
-# In order of preference: commas are the likeliest to turn up inside cells.
-_SEPARATORS = "\t;|,"
-_SAMPLE_CHARACTERS = 1 << 16
+_SAMPLE_BYTES = 1 << 16
 _LONGEST_CELL = 2**31 - 1
+_BLOCK_CELLS = 1 << 19
 
 # The cells, and the rows that had too few of them.
 Split = tuple[pl.DataFrame, list[int]]
 
 
-def read_delimited(file: str, text: str, separator: str | None, goes_on: bool = False) -> Part:
-    """If the file `goes_on` after this text, the last rows are neither totals nor remarks."""
-    if "\r" in text and text.count("\r") != text.count("\r\n"):
-        text = re.sub("\r+\n|\r", "\n", text) if "\r\r\n" in text or "\n" not in text[:-2] else text
-    # Old programs end a file with Ctrl-Z.
-    text, first_line = text.removesuffix("\x1a"), 0
-    if hint := re.match(r'"?sep=(.)"?[,;\t]*\r?\n', text):
-        separator, text, first_line = separator or hint[1], text[hint.end() :], 1
-    if "\0" in text[:_SAMPLE_CHARACTERS]:
-        raise InputError(f"{file} is not a table of text. If it is, name its encoding with encoding=.")
-    if not re.search(r'[^\s,;|"]', text):
-        raise InputError(f"{file} is empty.")
+def read_delimited(file: str, content: bytes, options: FileOptions, goes_on: bool = False) -> Part:
+    """`content` is UTF-8. If the file `goes_on` after it, the last rows are neither totals nor remarks."""
     csv.field_size_limit(_LONGEST_CELL)
-    lines = _first_lines(text)
-    separator = separator or _find_separator(lines)
+    content, declared = plain_lines(content)
+    if not re.search(rb'[^\s,;|"]', content):
+        raise InputError(f"{file} is empty.")
+    lines = _first_lines(content)
+    separator = options.separator or declared or _find_separator(lines, options.earlier.get("separator"))
     reader = _reader(lines, separator)
     sample = [(row, reader.line_num) for row in reader]
     rows = [row for row, _ in sample]
-    place, header = find_header(file, rows)
+    place, header = find_header(file, rows, options)
     start = place + (header is not None)
     skipped = sample[start - 1][1] if start else 0
     data = [row for row in rows[start:] if row]
     width = len(rows[place])
     if header and data and all(len(row) == width + 1 for row in data) and _has_row_names(data):
         header, width = ["", *header], width + 1
-    body = text[sum(map(len, lines[:skipped])) :].rstrip("\r\n")
-    skipped += first_line
     # Some programs end every row with a separator.
     padded = width + all(len(row) == width + 1 and not row[-1] for row in data[:1])
-    split = _split_regular(body, separator, width, padded) or _split_ragged(
-        file, body, separator, width, skipped
+    body = _Body(content, len("".join(lines[:skipped]).encode()), skipped)
+    cells, short = _split_regular(body, separator, width, padded) or _split_ragged(
+        file, body, separator, width
     )
-    cells, short = split
     part = table_part(file, rows[:place], header, cells, separator, goes_on)
     if short and part.footer_rows:
         filled = cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series().arg_true()
         footer = filled[-part.footer_rows]
         short = [row for row in short if row < footer]
-    if short == [cells.height - 1] and not text.endswith("\n"):
+    if short == [cells.height - 1] and not content.endswith(b"\n"):
         raise InputError(f"{file} seems to be cut short: its last line lacks some cells.")
     if short:
         where = f"{counted(len(short), 'row')}, the first of which is row {short[0] + 1:,}"
@@ -70,47 +63,67 @@ def read_delimited(file: str, text: str, separator: str | None, goes_on: bool = 
     return part
 
 
-def _first_lines(text: str) -> list[str]:
+class _Body:
+    """The lines below the header. They stay where they are, since a copy would double the memory."""
+
+    def __init__(self, content: bytes, start: int, lines_above: int) -> None:
+        self.content, self.start, self.lines_above = content, start, lines_above
+        tail = content[-_SAMPLE_BYTES:]
+        self.end = max(len(content) - len(tail) + len(tail.rstrip(b"\r\n")), start)
+
+    def count(self, text: str) -> int:
+        return self.content.count(text.encode(), self.start, self.end)
+
+    def text(self) -> str:
+        return str(memoryview(self.content)[self.start : self.end], "utf-8")
+
+
+def _first_lines(content: bytes) -> list[str]:
     """Enough whole lines to see past any titles, however wide the table is."""
     end = 0
-    while text.startswith(("# ", "\n", "\r\n"), end):
-        end = text.find("\n", end) + 1 or len(text)
+    while content.startswith((b"# ", b"\n", b"\r\n"), end):
+        end = content.find(b"\n", end) + 1 or len(content)
     for count in range(SAMPLE_ROWS):
-        end = text.find("\n", end) + 1 or len(text)
-        if count > 30 and end > _SAMPLE_CHARACTERS:
+        end = content.find(b"\n", end) + 1 or len(content)
+        if count > 30 and end > _SAMPLE_BYTES:
             break
-    return list(io.StringIO(text[:end], newline=""))
+    return list(io.StringIO(content[:end].decode(), newline=""))
 
 
 def _reader(lines: list[str], separator: str, strict: bool = False) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _find_separator(lines: list[str]) -> str:
-    """The separator that gives most lines the same number of cells, the header among them."""
+def _find_separator(lines: list[str], earlier: str | None) -> str:
     sampled = [line for line in lines if line.strip() and not line.startswith("# ")][:100] or lines
-
-    def score(separator: str) -> tuple[float, int]:
-        rows = [row for row in _reader(sampled, separator) if row]
-        widths = Counter(len(row) for row in rows if len(row) > 1)
-        if not widths:
-            return 0, 0
-        width, count = widths.most_common(1)[0]
-        # A header with no separator over rows such as "1,5" is one column with decimal commas.
-        if len(rows[0]) == 1 and all(NUMBER_LIKE.fullmatch(separator.join(row)) for row in rows[1:]):
-            return 0, 0
-        if len(rows[0]) == 1 and 2 * count <= len(rows) and len(rows[-1]) == 1:
-            return 0, 0
-        decimal_commas = separator == "," and any(other in sampled[0] for other in "\t;")
-        return count / len(rows), 0 if decimal_commas else width
-
+    guess = guess_separator(sampled).mark
+    # An earlier file's separator holds if this one has it throughout, and no other that is surer.
+    if (mark := named_separator(earlier)) and all(mark in line for line in sampled[len(sampled) // 2 :]):
+        widths = {len(row) for row in list(_reader(sampled, mark))[len(sampled) // 2 :]}
+        if len(widths) == 1 and (mark != " " or guess in (None, " ")):
+            return mark
+    if guess and not _is_one_column(sampled, guess):
+        return guess
     sample = "".join(lines)
-    present = [separator for separator in _SEPARATORS if separator in sample]
-    scores = {separator: score(separator) for separator in present}
-    if scores and max(scores.values())[0]:
-        return max(scores, key=scores.__getitem__)
-    # One column: any separator will do that does not split it.
-    return next(separator for separator in ",\t;|\x1f" if separator not in present)
+    return next(mark for mark in f",{MARKS}\x1f" if mark not in sample)
+
+
+def _is_one_column(lines: list[str], separator: str) -> bool:
+    """Whether what the separator splits are numbers such as "1,5", dates, or a few cells of text."""
+    rows = [row for row in _reader([line.rstrip(" \r\n") + "\n" for line in lines], separator) if row]
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if not widths:
+        return True
+    width, count = widths.most_common(1)[0]
+    wholes = [separator.join(row) for row in rows[1:]]
+    if separator != " ":
+        few = 2 * count <= len(rows) and len(rows[-1]) == 1
+        return len(rows[0]) == 1 and (few or all(map(NUMBER_LIKE.fullmatch, wholes)))
+    if count < max(0.9 * len(rows) - 1, 2) or all(map(looks_temporal, wholes)):
+        return True
+    if len(rows[0]) == 1 and (width == 2 or all(map(NUMBER_LIKE.fullmatch, wholes))):
+        return True
+    return width == 2 and not any(map(NUMBER_LIKE.fullmatch, rows[-1]))
 
 
 def _has_row_names(rows: list[list[str]]) -> bool:
@@ -118,49 +131,70 @@ def _has_row_names(rows: list[list[str]]) -> bool:
     return any(row[-1].strip() for row in rows) and len({row[0] for row in rows}) == len(rows) > 1
 
 
-def _split_regular(body: str, separator: str, width: int, padded: int) -> Split | None:
+def _split_regular(body: _Body, separator: str, width: int, padded: int) -> Split | None:
     """The quick way, for one row a line and quotes in their proper places. Otherwise None."""
-    quoted = '"' in body
-    if not body or separator == " " or not separator.isascii() or (quoted and f'{separator} "' in body):
+    quoted, height = b'"' in body.content, body.count("\n") + 1
+    if body.start == body.end or separator == " " or not separator.isascii():
+        return None
+    if (quoted and body.count(f'{separator} "')) or body.content.count(
+        b"\n", 0, body.start
+    ) != body.lines_above:
         return None
     schema = dict.fromkeys(map(str, range(padded)), pl.String)
     try:
-        cells = pl.read_csv(body.encode(), has_header=False, separator=separator, schema=schema).rechunk()
+        cells = pl.read_csv(
+            body.content, has_header=False, separator=separator, schema=schema, skip_lines=body.lines_above
+        )
     except pl.exceptions.PolarsError:
         return None
-    if cells.height != body.count("\n") + 1 or (padded > width and cells.to_series(width).count()):
+    if cells.height != height + body.content.count(b"\n", body.end) - body.content.endswith(b"\n"):
         return None
-    cells = cells.drop(cells.columns[width:])
-    # polars fills out a short row without a word, so the rows that end in a missing cell are counted again.
+    if padded > width and cells.to_series(width).count():
+        return None
+    cells = cells.head(height).drop(cells.columns[width:])
+    # polars fills out a short row without a word, so if a row ends in a missing cell, separators are counted.
     suspects = cells.to_series(width - 1).is_null().arg_true()
     if not len(suspects):
         return cells, []
-    lines = pl.Series(body.split("\n")).gather(suspects).str.strip_chars("\r")
+    inside = sum(each.str.count_matches(separator, literal=True).sum() for each in cells) if quoted else 0
+    if padded == width and body.count(separator) - inside == (width - 1) * height:
+        return cells, []
+    lines = pl.Series(body.text().split("\n")).gather(suspects).str.strip_chars("\r")
     separators = lines.str.replace_all('"[^"]*"', "").str.count_matches(separator, literal=True)
     return cells, suspects.filter((separators < width - 1) & (lines.str.strip_chars() != "")).to_list()
 
 
-def _split_ragged(file: str, body: str, separator: str, width: int, skipped: int) -> Split:
+def _split_ragged(file: str, body: _Body, separator: str, width: int) -> Split:
+    blocks, short = [], []
     cells: list[str] = []
-    short = []
-    for line, row in _rows(file, body, separator, skipped):
+    for place, (line, row) in enumerate(_rows(file, body, separator)):
         if len(row) > width and any(cell.strip() for cell in row[width:]):
             raise InputError(
                 f"Line {line:,} of {file} has {len(row):,} cells, but the header has {width:,}. A cell that "
-                f"holds {separator!r} needs double quotes around it. Is separator={separator!r} right?"
+                f"holds {separator!r} needs double quotes around it. Is ",
+                Setting("separator", separator),
+                " right?",
             )
         if len(row) != width:
             if len(row) < width and any(cell.strip() for cell in row):
-                short.append(len(cells) // width)
+                short.append(place)
             row = (row + [""] * width)[:width]
         cells += row
-    columns = [pl.Series(str(place), cells[place::width], pl.String) for place in range(width)]
-    return pl.DataFrame(columns).select(pl.all().replace("", None)), short
+        # Python's strings are large, so few are held at once.
+        if len(cells) >= _BLOCK_CELLS:
+            blocks.append(pl.Series(cells, dtype=pl.String).replace("", None))
+            cells = []
+    blocks.append(pl.Series(cells, dtype=pl.String).replace("", None))
+    frames = [
+        pl.DataFrame({str(place): block[place:].gather_every(width) for place in range(width)})
+        for block in (blocks.pop(0) for _ in range(len(blocks)))
+    ]
+    return pl.concat(frames), short
 
 
-def _rows(file: str, body: str, separator: str, skipped: int) -> Iterator[tuple[int, list[str]]]:
+def _rows(file: str, body: _Body, separator: str) -> Iterator[tuple[int, list[str]]]:
     """Each row with its line number. A stray quote is let pass, unless it swallows the lines after it."""
-    lines = list(io.StringIO(body, newline=""))
+    lines, skipped = re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", body.text()), body.lines_above
     reader = _reader(lines, separator, strict=True)
     while True:
         start = reader.line_num

@@ -1,31 +1,23 @@
 """Read a file, a folder or a pattern of files into one table."""
 
 import glob
-import io
-import json
 import os
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
 
 import polars as pl
 
-from standout.errors import InputError
+from standout.errors import InputError, Message
 from standout.table.forks import require_polars
+from standout.table.formats.content import SUFFIXES, read_content
 from standout.table.formats.part import Part
-from standout.table.formats.text import decode, read_bytes
+from standout.table.formats.text import read_bytes, suffix
 from standout.table.names import listed
-
-STRUCTURED_SUFFIXES = {".parquet", ".pq", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".arff"}
-_SUFFIXES = {".csv", ".tsv", ".tab", *STRUCTURED_SUFFIXES}
-_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_ARFF_START = re.compile(r"(?:\s*%.*\n)*\s*@relation\s", re.IGNORECASE)
-
-
-def suffix(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+from standout.table.options import FileOptions
 
 
 def find_files(source: str | os.PathLike[str]) -> list[Path]:
@@ -41,10 +33,11 @@ def find_files(source: str | os.PathLike[str]) -> list[Path]:
             if not re.search(r"(^|/)[._~]", file.relative_to(path).as_posix())
         ]
         inside = [file for file in inside if file.is_file()]
-        files = [file for file in inside if suffix(file) in _SUFFIXES]
-        files = files or [file for file in inside if suffix(file) == ".txt"]
+        files = [file for file in inside if suffix(file) in SUFFIXES]
+        # Beside other tables, these are more likely to be notes and settings.
+        files = files or [file for file in inside if suffix(file) in (".txt", ".json")]
         if not files:
-            raise InputError(f"The folder {path} holds no CSV, TSV, Parquet, xlsx or ARFF file.")
+            raise InputError(f"The folder {path} holds no table, such as a CSV, Parquet or xlsx file.")
     elif re.search(r"[*?[]", str(path)) and not os.path.lexists(path):
         matches = map(Path, glob.glob(str(path), recursive=True))  # noqa: PTH207
         if not (files := [file for file in matches if file.is_file()]):
@@ -54,15 +47,19 @@ def find_files(source: str | os.PathLike[str]) -> list[Path]:
     return sorted(files, key=lambda file: re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(file)))
 
 
-def read_files(
-    source: str | os.PathLike[str], sheet: str | int | None, separator: str | None, encoding: str | None
-) -> Part:
+def read_files(source: str | os.PathLike[str], options: FileOptions) -> Part:
     require_polars("read files")
-    files = find_files(source)
-    parts = [read_content(file, read_bytes(file), sheet, separator, encoding) for file in files]
-    if files == [Path(source).expanduser()]:
+    read = partial(_read_all, source, {file: read_bytes(file) for file in find_files(source)}, options)
+    part = read()
+    part.again = read if part.separator else None
+    return part
+
+
+def _read_all(source: str | os.PathLike[str], contents: Mapping[Path, bytes], options: FileOptions) -> Part:
+    parts = [read_content(file, content, options) for file, content in contents.items()]
+    if list(contents) == [Path(source).expanduser()]:
         return parts[0]
-    for file, part in zip(files, parts, strict=True):
+    for file, part in zip(contents, parts, strict=True):
         add_folder_columns(part, folder_cells(file, source))
     return joined(os.fspath(source), parts)
 
@@ -83,75 +80,9 @@ def add_folder_columns(part: Part, cells: Mapping[str, str | None]) -> None:
         part.frame = part.frame.with_columns(pl.lit(cells[key], pl.String).alias(key))
 
 
-def read_content(
-    path: Path,
-    content: bytes,
-    sheet: str | int | None,
-    separator: str | None,
-    encoding: str | None,
-    goes_on: bool = False,
-) -> Part:
-    """The content tells the format, since an "xls" export is often text."""
-    file = str(path)
-    if not content:
-        raise InputError(f"{file} is empty.")
-    if content.startswith(_WORKBOOK_MARKS):
-        from standout.table.formats.workbook import read_workbook
-
-        return read_workbook(file, content, sheet)
-    if sheet is not None:
-        raise InputError(f"{file} is not a workbook, so it has no sheet {sheet!r}.")
-    if suffix(path) in (".parquet", ".pq") or content[:4] == content[-4:] == b"PAR1":
-        with parquet_errors(file):
-            return parquet_part(file, pl.read_parquet(io.BytesIO(content)), io.BytesIO(content))
-    text = decode(content, file, encoding)
-    if suffix(path) == ".arff" or _ARFF_START.match(text[:4096]):
-        from standout.table.formats.arff import read_arff
-
-        return read_arff(file, text)
-    if re.match(r'\s*(<(\?xml|!doctype|html|table)|\[?\s*\{\s*"|%PDF)', text[:100], re.IGNORECASE):
-        raise InputError(f"{file} is not a CSV, TSV, Parquet, xlsx or ARFF file.")
-    from standout.table.formats.delimited import read_delimited
-
-    part = read_delimited(file, text, separator, goes_on)
-    if encoding is None and len(text) == len(content) and not text.isascii():
-        part.notes.insert(0, "Read the text as Windows-1252. If letters look wrong, give encoding=.")
-    return part
-
-
-@contextmanager
-def parquet_errors(file: str) -> Iterator[None]:
-    try:
-        yield
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-        raise InputError(f"{file} is cut short or not a Parquet file: {str(error).splitlines()[0]}") from None
-
-
-def parquet_part(file: str, frame: pl.DataFrame, content: io.BytesIO | Path) -> Part:
-    part = Part(file, frame)
-    index = part.frame.get_column("__index_level_0__", default=None)
-    if index is not None and index.dtype.is_integer():
-        part.frame = part.frame.drop(index.name)
-        part.notes.append("Left out the row numbers that pandas saved.")
-    if ordered := _ordered_by_pandas(content):
-        part.notes.append(
-            f"The order of the levels of {listed(ordered)} cannot be read. Give it with types=."
-        )
-    return part
-
-
-def _ordered_by_pandas(content: io.BytesIO | Path) -> list[str]:
-    """pandas keeps the order in the file's dictionaries, which polars does not hand out."""
-    try:
-        columns = json.loads(pl.read_parquet_metadata(content)["pandas"])["columns"]
-        return [str(column["name"]) for column in columns if (column["metadata"] or {}).get("ordered")]
-    except (KeyError, TypeError, ValueError):
-        return []
-
-
 def joined(source: str, parts: list[Part]) -> Part:
     first = parts[0]
-    whole = Part(source, first.frame, [], first.separator, {}, first.headings, first.folder_columns)
+    whole = replace(first, file=source, declared={}, ordered=set.intersection(*(p.ordered for p in parts)))
     examples: dict[str, Part] = {}
     files_by_note: dict[str, list[str]] = {}
     for part in parts:
@@ -160,7 +91,7 @@ def joined(source: str, parts: list[Part]) -> Part:
             files_by_note.setdefault(note, []).append(Path(part.file).name)
         for name, levels in part.declared.items():
             whole.declared[name] = list(dict.fromkeys([*whole.declared.get(name, ()), *levels]))
-    whole.notes = [f"In {listed(files)}: {note}" for note, files in files_by_note.items()]
+    whole.notes = [Message(f"In {listed(files)}: ", note) for note, files in files_by_note.items()]
     whole.declared = {
         n: levels for n, levels in whole.declared.items() if all(n in p.declared for p in parts)
     }

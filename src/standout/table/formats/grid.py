@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -10,8 +11,9 @@ import polars as pl
 from standout.errors import InputError
 from standout.table.formats.part import Part
 from standout.table.names import counted, distinct_names, listed
+from standout.table.options import FileOptions
+from standout.table.typing.missing import MISSING_AMONG_VALUES
 from standout.table.typing.numbers import NUMBER_LIKE, NumberReader
-from standout.table.typing.spellings import MISSING_AMONG_VALUES
 
 SAMPLE_ROWS = 200
 _HEADER_CANDIDATES = 40
@@ -24,6 +26,12 @@ _TOTAL = re.compile(
     re.IGNORECASE,
 )
 _SUMMARY = re.compile(r"(total|sum|average|mean|count|all)\b.*", re.IGNORECASE)
+_TYPE_NAME = re.compile(
+    r"[<(]?(u?int(eger)?|float|double|dbl|real|num(ber|eric(al)?)?|decimal|continuous|discrete|nominal|ordinal"
+    r"|categor(y|ical)|str(ing)?|text|(var)?char|chr|fct|factor|object|bool(ean)?|lgl|date(time)?|time)"
+    r"[\d(), ]*>?",
+    re.IGNORECASE,
+)
 _REMARK = re.compile(
     r"[#*©`]|(sources?|notes?|generated|exported|printed|end of|page)\b|\(?\d+ rows?\b", re.I
 )
@@ -39,13 +47,22 @@ def _has_numbers(row: Row) -> bool:
     return any(NUMBER_LIKE.fullmatch(cell) for cell in _filled(row))
 
 
-def find_header(file: str, rows: Sequence[Row]) -> tuple[int, Row | None]:
+def find_header(file: str, rows: Sequence[Row], options: FileOptions) -> tuple[int, Row | None]:
     """How many of a file's first rows are titles, and the header below them unless data comes at once."""
     if not any(map(_filled, rows)):
         raise InputError(f"{file} has no header in its first rows.")
     first_wide = next((place for place, row in enumerate(rows) if len(_filled(row)) > 1), len(rows))
+    has_header = options.header
+    # The rows that `apply` wrote have the names that their file lacked.
+    if has_header is None and "column_1" not in rows[0]:
+        has_header = options.earlier.get("header")
+    if has_header is False:
+        # Only a line with no separator can then be a title.
+        width = max(map(len, rows))
+        starts = (place for place, row in enumerate(rows) if _filled(row) and len(row) >= min(width, 2))
+        return next(starts, 0), None
     place = _header_place(rows[: first_wide + _HEADER_CANDIDATES])
-    return place, None if _is_data(rows[place], rows[place + 1 :]) else rows[place]
+    return place, rows[place] if has_header or not _is_data(rows[place], rows[place + 1 :]) else None
 
 
 def _header_place(rows: Sequence[Row]) -> int:
@@ -80,7 +97,10 @@ def _is_data(header: Row, rows: Sequence[Row]) -> bool:
     cells = [(place, cell.strip()) for place, cell in enumerate(header) if cell and cell.strip()]
     numbers = [cell for _, cell in cells if NUMBER_LIKE.fullmatch(cell)]
     if not numbers or not rows:
-        return False
+        # Names do not turn up in their own columns, except as repeats of the whole header.
+        others = [row for row in rows if _filled(row) != _filled(header)]
+        recur = [any(cell in _filled(row[place : place + 1]) for row in others) for place, cell in cells]
+        return len(cells) > 1 and 4 * sum(recur) >= 3 * len(cells)
     words_recur = len(numbers) == len(cells)
     for place, cell in cells:
         below = _filled([row[place] for row in rows if place < len(row)])
@@ -109,7 +129,7 @@ def table_part(
     if lines := [" ".join(cells) for row in titles if (cells := _filled(row))]:
         part.notes.append(f"Left out {counted(len(lines), 'line')} above the header: {listed(lines)}.")
     if header is None:
-        part.notes.append("The first row looks like data, so the columns are named 'column_1' and so on.")
+        part.notes.append("Took the first row as data, so the columns are named 'column_1' and so on.")
     _drop_blank_rows_and_footer(part, goes_on)
     _name_columns(part, header)
     _drop_units(part)
@@ -202,25 +222,35 @@ def has_index(part: Part) -> bool:
 
 
 def _drop_units(part: Part) -> None:
-    """A first row with words over columns of numbers, and no cell that its own column repeats."""
-    if part.frame.height < 4 or _has_numbers(units := part.frame.row(0)):
+    """Up to two first rows of words over columns of numbers: units, types or a survey's questions."""
+    top = part.frame.head(7).rows()
+    count = next((place for place, row in enumerate(top) if _has_numbers(row)), 0)
+    if not 0 < count <= 2 or part.frame.height < count + 3:
         return
-    below = zip(*part.frame.slice(1, 5).rows(), strict=True)
-    heads = [
-        (unit or "").strip()
-        for unit, cells in zip(units, below, strict=True)
-        if (texts := _filled(cells)) and all(map(NUMBER_LIKE.fullmatch, texts))
+    numeric = [
+        bool(texts := _filled(cells)) and all(map(NUMBER_LIKE.fullmatch, texts))
+        for cells in zip(*top[count:], strict=True)
     ]
-    words = [unit for unit in heads if unit and unit not in MISSING_AMONG_VALUES]
+    units = top[0]
+    words = _filled(list(compress(units, numeric)))
+    if not (words := [word for word in words if word not in MISSING_AMONG_VALUES]):
+        return
     bracketed = any(word[0] in "([" for word in words)
     terse = len(set(words)) > 1 and all(len(word) <= 3 or "/" in word for word in words)
+    types = all(map(_TYPE_NAME.fullmatch, words))
+    over_all = len(set(words)) == sum(numeric) > 2
     others = set(_filled(units)) - set(words) - MISSING_AMONG_VALUES
     recurs = any(
         cell in others and (cells == cell).sum() > 1 for cell, cells in zip(units, part.frame, strict=True)
     )
-    if words and (bracketed or terse or not others) and not recurs:
-        part.frame = part.frame.slice(1)
-        part.notes.append(f"Left out the row of units below the header: {listed(words)}.")
+    if types or ((bracketed or terse or over_all or not others) and not recurs):
+        # A second such row is data if its numbers are merely missing, and its other cells recur.
+        second = zip(top[1], part.frame, strict=True)
+        if count == 2 and any(cell and (cells.slice(2) == cell).any() for cell, cells in second):
+            count = 1
+        part.frame = part.frame.slice(count)
+        rows = "the row" if count == 1 else "the two rows"
+        part.notes.append(f"Left out {rows} of units or types below the header: {listed(words)}.")
 
 
 def _drop_subtotals(part: Part) -> None:

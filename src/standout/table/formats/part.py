@@ -1,8 +1,11 @@
 """What the reader of a format hands back."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import polars as pl
+
+from standout.table.frames.polars_source import PolarsSource
 
 
 @dataclass
@@ -14,10 +17,24 @@ class Part:
     notes: list[str] = field(default_factory=list)
     # The separator of a text file, "" for a workbook, and None where the format itself gives the types.
     separator: str | None = None
+    # The levels that the format gives for a column of text, and the columns whose levels are in order.
     declared: dict[str, list[str]] = field(default_factory=dict)
+    ordered: set[str] = field(default_factory=set)
     # The header's own spelling of each name that differs from it.
     headings: dict[str, str] = field(default_factory=dict)
     # Text columns that came from the names of folders, and still need a type.
     folder_columns: list[str] = field(default_factory=list)
     # How many lines of totals and remarks were left out at the end.
     footer_rows: int = 0
+    # Splits the file's bytes into cells once more. Bytes take a fraction of the memory that cells do.
+    again: "Callable[[], Part] | None" = None
+
+    def source(self, frame: pl.DataFrame) -> PolarsSource:
+        """Some of the columns of a format that has types, with their levels."""
+        texts = [frame[name].cast(pl.String) for name in self.ordered if name in frame]
+        ordered = [
+            cells.cast(pl.Enum(self.declared.get(cells.name) or cells.drop_nulls().unique().sort()))
+            for cells in texts
+        ]
+        declared = {name: levels for name, levels in self.declared.items() if name not in self.ordered}
+        return PolarsSource(frame.with_columns(ordered) if ordered else frame, declared)

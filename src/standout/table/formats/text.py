@@ -1,25 +1,36 @@
-"""Turn a file into bytes or text."""
+"""Turn a file into bytes, and bytes into text."""
 
+import bz2
 import gzip
+import io
+import lzma
 import math
 import os
-import unicodedata
+import re
+import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO, Any
 
-from standout.errors import InputError
+from standout.errors import InputError, Message, Setting
+from standout.table.names import listed
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-GZIP_MARK = b"\x1f\x8b"
+PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zip")
+_COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
+    b"\x1f\x8b": gzip.open,
+    rb"BZh\d(1AY|\x17rE)": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
+# Every office document is a zip that holds one of these.
+_OFFICE_MEMBERS = {"[Content_Types].xml", "mimetype", "xl/workbook.xml"}
+_NOT_DATA = re.compile(r"(^|/)([._~]|readme|licen[cs]e)|\.(pdf|md|names)$|/$", re.IGNORECASE)
 
 
 def read_bytes(path: str | os.PathLike[str]) -> bytes:
-    """A file's content, unpacked if it is gzipped."""
     with file_errors(path):
-        content = Path(path).expanduser().read_bytes()
-        return gzip.decompress(content) if content.startswith(GZIP_MARK) else content
+        return Path(path).expanduser().read_bytes()
 
 
 @contextmanager
@@ -28,34 +39,73 @@ def file_errors(path: str | os.PathLike[str]) -> Iterator[None]:
         yield
     except FileNotFoundError:
         raise InputError(f"There is no file {os.fspath(path)!r}.") from None
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+    except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
+        if cause := getattr(error, "strerror", None):
+            raise InputError(f"Cannot read {os.fspath(path)}: {cause}.") from None
         raise InputError(f"{os.fspath(path)} is cut short or damaged: {error}.") from None
-    except OSError as error:
-        raise InputError(f"Cannot read {os.fspath(path)}: {error.strerror}.") from None
 
 
-def decode(content: bytes, name: str, encoding: str | None = None) -> str:
-    """Text without a byte-order mark. Unless told, it is UTF-8, UTF-16 or Windows-1252."""
+def suffix(path: Path) -> str:
+    """The suffix of what a file holds: ".csv" for sales.csv.gz."""
+    return Path(path.stem.lower()).suffix if is_packed(path) else path.suffix.lower()
+
+
+def is_packed(path: Path) -> bool:
+    return path.suffix.lower() in PACKED_SUFFIXES
+
+
+def unpacking(path: Path, stream: IO[bytes]) -> tuple[str, IO[bytes]]:
+    """The suffix and content of a file, from inside it if it is compressed or a zip of one file."""
+    start = stream.read(8)
+    stream.seek(0)
+    for mark, opener in _COMPRESSIONS.items():
+        if re.match(mark, start):
+            return suffix(path), opener(stream)
+    if start.startswith(b"PK\x03\x04"):
+        archive = zipfile.ZipFile(stream)
+        if _OFFICE_MEMBERS.isdisjoint(archive.namelist()):
+            names = [name for name in archive.namelist() if not _NOT_DATA.search(name)]
+            if len(names) != 1:
+                held = listed(names) or "no table"
+                raise InputError(f"{path} is a zip of {held}. Unpack it, and name a file or the folder.")
+            try:
+                return suffix(Path(names[0])), archive.open(names[0])
+            except RuntimeError as error:
+                raise InputError(f"{path} is a zip that we cannot open: {error}. Unpack it first.") from None
+        stream.seek(0)
+    return suffix(path), stream
+
+
+def unpacked(path: Path, content: bytes) -> tuple[str, bytes]:
+    with file_errors(path):
+        held, stream = unpacking(path, packed := io.BytesIO(content))
+        return held, content if stream is packed else stream.read()
+
+
+def to_utf_8(content: bytes, name: str, encoding: str | None, legacy: str | None, notes: list[str]) -> bytes:
+    """Unless its `encoding` is given, text is UTF-8, UTF-16, or else in the `legacy` one or Windows-1252."""
     if encoding is not None:
         try:
-            return content.decode(encoding).removeprefix("\ufeff")
+            return content.decode(encoding).removeprefix("\ufeff").encode()
         except LookupError:
             raise InputError(f"There is no encoding {encoding!r}. Try 'utf-8' or 'cp1252'.") from None
         except UnicodeError as error:
             raise InputError(f"{name} is not {encoding} text: {error}.") from None
     from charset_normalizer import from_bytes
 
-    # Tables of signs and digits look like noise to the library, which would then reject them, or take
-    # valid UTF-8 for Windows-1252. So no candidate is dropped for its looks, and UTF-8 comes first.
-    matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
+    # Tables look like noise to the library, so it is asked to judge by validity, and not by looks.
+    match = from_bytes(
+        content,
+        cp_isolation=["utf_8", "utf_16", legacy or "cp1252"],
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        preemptive_behaviour=False,
+    ).best()
     if match is None:
-        raise InputError(
-            f"{name} is not UTF-8, UTF-16 or Windows-1252 text. Name its encoding with encoding=."
-        )
-    return str(match).removeprefix("\ufeff")
-
-
-def read_text(path: str | os.PathLike[str], encoding: str | None = None) -> str:
-    """The text of a file, which may be gzipped, with each accent joined to its letter."""
-    return unicodedata.normalize("NFC", decode(read_bytes(path), os.fspath(path), encoding))
+        problem = f"{name} is not UTF-8, UTF-16 or Windows-1252 text. Name its encoding with "
+        raise InputError(problem, Setting("encoding", ...), ".")
+    if match.encoding == "cp1252":
+        guess = "Read the text as Windows-1252. If letters look wrong, give "
+        notes.append(Message(guess, Setting("encoding", ...), "."))
+    return (content if match.encoding == "utf_8" else str(match).encode()).removeprefix("\ufeff".encode())

@@ -10,10 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.table.column import Column, Kind
+from standout.table.zones import zone_with_offsets
 
 BOOLEAN_LEVELS = (False, True)
 DAY = 86_400_000_000
 EXACT_INTEGERS = 2**53
+PEEKED_CELLS = 16
 _MICROSECOND = timedelta(microseconds=1)
 _EPOCH = datetime(1970, 1, 1)
 # The first match counts: a bool is also a number, and a datetime also a date.
@@ -58,7 +60,7 @@ def array_column(name: str, array: NDArray[Any], absent: NDArray[np.bool_] | Non
         case "b":
             column = Column(name, "boolean", array.astype(np.int32), BOOLEAN_LEVELS)
         case "f":
-            column = Column(name, "number", np.ascontiguousarray(array, np.float64))
+            column = Column(name, "number", np.ascontiguousarray(_as_written(array), np.float64))
         case "i" | "u":
             column = _integer_column(name, array)
         case "M":
@@ -72,6 +74,33 @@ def array_column(name: str, array: NDArray[Any], absent: NDArray[np.bool_] | Non
         return column
     values = np.where(absent, -1 if column.coded else np.nan, column.values)
     return Column(name, column.kind, values, column.levels, column.zone)
+
+
+def _as_written(floats: NDArray[Any]) -> NDArray[Any]:
+    """Narrow floats as their shortest decimals, as in a CSV file: 0.7, and not 0.699999988079071."""
+    if floats.itemsize >= 8:
+        return floats
+    # Computed values that never recur have no short decimals, and are named by no condition.
+    probe = floats[:: len(floats) // 256 + 1]
+    probe = probe[np.isfinite(probe)]
+    if (
+        len(np.unique(probe)) == len(probe) > 64
+        and np.mean(_rounded(probe, 6).astype(floats.dtype) == probe) < 0.5
+    ):
+        return floats
+    wide = floats.astype(np.float64)
+    left = np.flatnonzero(np.isfinite(floats) & (floats != np.rint(floats)))
+    for digits in range(np.finfo(floats.dtype).precision, 10):
+        rounded = _rounded(floats[left], digits)
+        fits = rounded.astype(floats.dtype) == floats[left]
+        wide[left[fits]], left = rounded[fits], left[~fits]
+    return wide
+
+
+def _rounded(floats: NDArray[Any], digits: int) -> NDArray[np.float64]:
+    wide = floats.astype(np.float64)
+    scale = 10.0 ** np.clip(digits - 1 - np.floor(np.log10(np.abs(wide) + 1e-300)), 0, 60)
+    return np.asarray(np.rint(wide * scale) / scale)
 
 
 def _microseconds(array: NDArray[Any]) -> NDArray[np.float64]:
@@ -129,8 +158,12 @@ def _present_column(name: str, cells: list[Any]) -> Column:
         if zones == {None}:
             return array_column(name, np.array(cells, "M8[us]"))
         if None not in zones:
-            zone = zone_name(zones.pop()) if len(zones) == 1 else "UTC"
-            return Column(name, "datetime", _since(_EPOCH.replace(tzinfo=UTC), cells), zone=zone)
+            instants = _since(_EPOCH.replace(tzinfo=UTC), cells)
+            offsets = np.array([cell.utcoffset() // _MICROSECOND for cell in cells])
+            zone = (
+                zone_name(zones.pop(), instants) if len(zones) == 1 else zone_with_offsets(instants, offsets)
+            )
+            return Column(name, "datetime", instants, zone=zone or "UTC")
     return text_column(name, [label_of(cell) for cell in cells])
 
 
@@ -143,9 +176,9 @@ def _since(start: datetime, moments: list[datetime]) -> NDArray[np.float64]:
     return np.array([(moment - start) // _MICROSECOND for moment in moments], np.float64)
 
 
-def zone_name(zone: tzinfo) -> str:
-    """A name that `zoneinfo` knows. A zone without one becomes UTC, which keeps the instants."""
+def zone_name(zone: tzinfo, instants: NDArray[np.float64]) -> str:
+    """A name that `zoneinfo` and polars know. Failing that it is UTC, which keeps the instants."""
     if name := getattr(zone, "key", None) or getattr(zone, "zone", None):
         return str(name)
-    hours, rest = divmod(zone.utcoffset(None) or timedelta(), timedelta(hours=1))
-    return f"Etc/GMT{-hours:+d}" if hours and not rest and -12 <= hours <= 14 else "UTC"
+    offset = (zone.utcoffset(None) or timedelta()) // _MICROSECOND
+    return zone_with_offsets(instants[~np.isnan(instants)], offset) or "UTC"

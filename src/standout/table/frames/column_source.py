@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from standout.errors import InputError
 from standout.table.column import Column
+from standout.table.frames.arrays import PEEKED_CELLS
 from standout.table.frames.export import pandas_cells, polars_series
 
 if TYPE_CHECKING:
@@ -16,7 +17,11 @@ if TYPE_CHECKING:
 
 
 class ColumnSource:
-    def __init__(self, columns: Iterable[Column], rest: Source | None = None) -> None:
+    def __init__(
+        self, columns: Iterable[Column], rest: Source | None = None, texts: Iterable[str] = ()
+    ) -> None:
+        """`texts` names the columns whose text, if they hold any, has not been declared a category."""
+        self._texts = list(texts)
         self._columns = {column.name: column for column in columns}
         self._rest = rest
         lengths = {len(column.values): name for name, column in self._columns.items()}
@@ -37,6 +42,13 @@ class ColumnSource:
 
     def column(self, name: str) -> Column:
         return self._rest.column(name) if self._rest and name not in self._columns else self._columns[name]
+
+    def peek_at_text(self) -> Iterator[tuple[str, list[Any]]]:
+        for column in map(self.column, self._texts):
+            if column.kind == "category":
+                yield column.name, list(column.levels[:: len(column.levels) // PEEKED_CELLS + 1])
+        if self._rest:
+            yield from (each for each in self._rest.peek_at_text() if each[0] not in self._columns)
 
     def to_polars(self) -> pl.DataFrame:
         import polars as pl

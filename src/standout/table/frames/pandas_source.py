@@ -1,31 +1,78 @@
 """Columns of a pandas frame, read without polars or pyarrow."""
 
+import sys
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from standout.errors import InputError
 from standout.table.column import Column
 from standout.table.frames import arrays
 from standout.table.frames.arrow_text import few_levels_column
 from standout.table.frames.lists import list_column
+from standout.table.names import distinct_names
 
 _FEW_OBJECTS, _MOST_OBJECTS = 128, 8191
+
+
+def pandas_source(frame: Any) -> tuple["PandasSource", list[str]]:
+    """A named index is data, and comes first, as it would in the frame's CSV file."""
+    index = frame.index
+    if levels := [
+        at for at, name in enumerate(index.names) if name is not None and name not in frame.columns
+    ]:
+        frame = frame.reset_index(levels, allow_duplicates=True).set_axis(index)
+    labels = frame.columns.tolist()
+    for place in range(len(levels) * isinstance(frame.columns, pd.MultiIndex)):
+        labels[place] = labels[place][0]
+    names, notes = distinct_names(list(map(str, labels)))
+    return PandasSource(frame, names), notes
+
+
+def aligned(name: str, series: Any, index: Any) -> Any:
+    """A Series in the order of a frame's rows. Labels that are mere positions need not match."""
+    if series.index.equals(index):
+        return series
+    if series.index.is_unique and series.index.nlevels == index.nlevels:
+        places = series.index.get_indexer(index)
+        # A frame that was put together from several has each position many times.
+        if (places >= 0).all() and (index.is_unique or len(series) != len(index)):
+            return series.iloc[places]
+    positions = pd.RangeIndex(len(index))
+    if len(series) != len(index) or positions.equals(series.index) or positions.equals(index):
+        return series
+    raise InputError(
+        f"The index of {name!r} does not match the table's. Give both the same labels, each once, "
+        "or pass its .to_numpy() to pair the rows by position."
+    )
+
+
+@cache
+def _has_quick_arrays() -> bool:
+    """Whether pandas' private way to a column's array works. The public way takes as long as typing it."""
+    try:
+        cells = pd.DataFrame({"a": [1.0], "b": [2]})._get_column_array(1)
+    except (AttributeError, TypeError):
+        return False
+    return isinstance(cells, np.ndarray) and cells.tolist() == [2]
 
 
 class PandasSource:
     def __init__(self, frame: Any, names: list[str]) -> None:
         self.names = names
+        self.index = frame.index
         self.height = len(frame)
         self._frame = frame
         self._positions = dict(zip(names, range(len(names)), strict=True))
         self._objects: dict[str, tuple[NDArray[Any], list[Any]] | None] = {}
 
     def _array(self, name: str) -> Any:
-        # The public way to a column's array builds a Series, which costs more than typing a small column.
-        if hasattr(type(self._frame), "_get_column_array"):
+        if _has_quick_arrays():
             return self._frame._get_column_array(self._positions[name])
         series = self._frame.iloc[:, self._positions[name]]
         return series.to_numpy() if isinstance(series.dtype, np.dtype) else series.array
@@ -34,7 +81,11 @@ class PandasSource:
         array = self._array(name)
         dtype = array.dtype
         if isinstance(dtype, pd.ArrowDtype):
-            return not (issubclass(dtype.type, list | dict | bytes))
+            from standout.table.frames.polars_source import arrow_source
+
+            chunks = array.__arrow_array__()
+            source = arrow_source(sys.modules["pyarrow"].table({name: chunks[:1]}), [name], [])
+            return bool(source.names) and source.searchable(name)
         if isinstance(array, np.ndarray) and dtype.kind == "O":
             if name not in self._objects:
                 self._objects[name] = _distinct_objects(array)
@@ -53,7 +104,7 @@ class PandasSource:
             return _categorical_column(name, array)
         if isinstance(dtype, pd.DatetimeTZDtype):
             instants = arrays.array_column(name, array.tz_convert(None).to_numpy())
-            return replace(instants, zone=arrays.zone_name(dtype.tz))
+            return replace(instants, zone=arrays.zone_name(dtype.tz, instants.values))
         if isinstance(dtype, pd.PeriodDtype | pd.IntervalDtype):
             return _categorical_column(name, pd.Categorical(array, ordered=True))
         if getattr(dtype, "storage", None) == "pyarrow":
@@ -65,6 +116,19 @@ class PandasSource:
             return arrays.array_column(name, cells)
         codes, distinct = self._objects.get(name) or _distinct_objects(cells) or (np.full(len(cells), -1), [])
         return arrays.spread(arrays.object_column(name, distinct), codes)
+
+    def peek_at_text(self) -> Iterator[tuple[str, list[Any]]]:
+        for name in self.names:
+            array = self._array(name)
+            dtype = array.dtype
+            if isinstance(dtype, pd.ArrowDtype):
+                is_text = "string" in (kind := str(dtype.pyarrow_dtype)) and "<" not in kind
+            else:
+                is_text = isinstance(dtype, pd.StringDtype) or dtype == np.dtype("O")
+            if is_text:
+                cells = array[: arrays.PEEKED_CELLS].tolist()
+                if not arrays.holds_containers(cells) and self.searchable(name):
+                    yield name, cells
 
     def to_polars(self) -> Any:
         import polars as pl
@@ -85,7 +149,8 @@ class PandasSource:
         return polars_series(self.column(name))
 
     def to_pandas(self) -> Any:
-        return self._frame.set_axis(self.names, axis=1).copy()
+        frame = self._frame.set_axis(self.names, axis=1).copy()
+        return frame.rename_axis([None if name in self.names else name for name in self.index.names])
 
 
 def _categorical_column(name: str, array: Any) -> Column:
@@ -107,7 +172,7 @@ def _arrow_column(name: str, chunks: Any) -> Column:
     if chunks.type not in (pa.large_string(), pa.string()):
         from standout.table.frames.polars_source import arrow_source
 
-        return arrow_source(pa.table({name: chunks}), [name]).column(name)
+        return arrow_source(pa.table({name: chunks}), [name], []).column(name)
     strings = chunks if chunks.type == pa.large_string() else chunks.cast(pa.large_string())
     if column := few_levels_column(name, strings):
         return column

@@ -1,6 +1,7 @@
 """Columns of a polars frame, which is also how files and Arrow tables are held."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,9 @@ from standout.table.forks import polars_is_stuck
 from standout.table.frames import arrays
 from standout.table.frames.arrow_text import few_levels_column
 from standout.table.frames.lists import list_column
+from standout.table.names import listed
 
-_FLOATS = {pl.Float64, pl.Float32}
+_FLOATS = {pl.Float64, pl.Float32, pl.Float16}
 _NUMPY_INTEGERS = {pl.Int8, pl.Int16, pl.Int32, pl.Int64, pl.UInt8, pl.UInt16, pl.UInt32, pl.UInt64}
 _TAG_TYPES = (pl.String, pl.Categorical, pl.Enum, pl.Null)
 _UNSEARCHABLE = {pl.List, pl.Array, pl.Struct, pl.Binary}
@@ -25,7 +27,13 @@ class PolarsSource:
     def __init__(self, frame: pl.DataFrame, declared: Mapping[str, Sequence[str]] | None = None) -> None:
         self.names = frame.columns
         self.height = frame.height
-        self._frame = frame
+        # An extension type, such as JSON text, is read as the type that it is stored in.
+        extensions = [
+            frame.to_series(at).ext.storage()
+            for at, dtype in enumerate(frame.dtypes)
+            if isinstance(dtype, pl.BaseExtension)
+        ]
+        self._frame = frame.with_columns(extensions) if extensions else frame
         self._declared = declared or {}
 
     def searchable(self, name: str) -> bool:
@@ -52,6 +60,11 @@ class PolarsSource:
             return arrays.spread(Column(name, "category", codes, levels), text.values)
         return series_column(name, series)
 
+    def peek_at_text(self) -> Iterator[tuple[str, list[Any]]]:
+        for name, dtype in zip(self.names, self._frame.dtypes, strict=True):
+            if dtype == pl.String and name not in self._declared:
+                yield name, self._frame.get_column(name).head(arrays.PEEKED_CELLS).to_list()
+
     def to_polars(self) -> pl.DataFrame:
         return self._frame.clone()
 
@@ -76,9 +89,14 @@ class PolarsSource:
         return pandas_cells(column)
 
 
-def arrow_source(table: Any, names: list[str]) -> PolarsSource:
+def arrow_source(table: Any, names: list[str], notes: list[str]) -> PolarsSource:
     """A pyarrow table. polars would forget the order of its dictionaries."""
-    table = table.rename_columns(names)
+    import pyarrow as pa
+
+    columns = {name: _importable(cells) for name, cells in zip(names, table.columns, strict=True)}
+    if skipped := [name for name, cells in columns.items() if cells is None]:
+        notes.append(f"Left out {listed(skipped)}, of a type that cannot be read.")
+    table = pa.table({name: cells for name, cells in columns.items() if cells is not None})
     frame = pl.DataFrame(table)
     declared = {}
     for field, chunks in zip(table.schema, table.columns, strict=True):
@@ -91,6 +109,29 @@ def arrow_source(table: Any, names: list[str]) -> PolarsSource:
             else:
                 declared[field.name] = levels
     return PolarsSource(frame, declared)
+
+
+def _importable(cells: Any) -> Any:
+    """A pyarrow column in a type that polars knows, or None if it has none."""
+    import pyarrow as pa
+
+    if pa.types.is_run_end_encoded(cells.type):
+        import pyarrow.compute as pc
+
+        return _importable(pc.run_end_decode(cells))
+    if pa.types.is_decimal256(cells.type):
+        return cells.cast(pa.string()).cast(pa.float64())
+    if pa.types.is_timestamp(cells.type) and (zone := cells.type.tz or "").startswith(("+", "-")):
+        instants = cells.drop_null().cast(pa.timestamp("us", "UTC"), safe=False).cast(pa.int64()).to_numpy()
+        name = arrays.zone_name(datetime.strptime(zone, "%z").tzinfo or UTC, instants)
+        return cells.cast(pa.timestamp(cells.type.unit, name))
+    if pa.types.is_primitive(cells.type) and not pa.types.is_interval(cells.type):
+        return cells
+    try:
+        pl.DataFrame(pa.table({"cells": cells[:1]}))
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
+        return None
+    return cells
 
 
 def series_column(name: str, series: pl.Series) -> Column:

@@ -3,18 +3,29 @@
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterator
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any
 
 import polars as pl
 
-from standout.errors import InputError
+from standout.errors import InputError, Message, Setting
 from standout.table.column import TEXT_KINDS, Kind
 from standout.table.frames.arrays import EXACT_INTEGERS
 from standout.table.names import counted, listed
 from standout.table.options import ReadOptions
+from standout.table.reading import Notation
 from standout.table.typing import spellings
+from standout.table.typing.codes import code_reason
 from standout.table.typing.dates import DateReader, from_serials, looks_temporal, may_be_serials, orders_in
-from standout.table.typing.numbers import MAYBE_THOUSANDS, NUMBER_LIKE, NumberReader, marks_in
+from standout.table.typing.missing import MISSING, MISSING_AMONG_VALUES
+from standout.table.typing.numbers import (
+    MAYBE_THOUSANDS,
+    NUMBER_LIKE,
+    NumberReader,
+    marks_in,
+    shows_thousands,
+)
 from standout.table.typing.spellings import Ambiguous, Parsed
 
 _PROBED_CELLS = 24
@@ -24,7 +35,7 @@ _MOST_STRAY_SPELLINGS = 8
 _MOST_STRAY_SHARE = 0.05
 _FEW_LEVELS = 12
 _CODE = re.compile(r"[A-Za-z]+[-_]?\d+\w*|\d+[A-Z]\w*")
-_LEADING_ZERO = "^0[0-9]+$"
+_LIMIT = r"^[<>≤≥]=? ?|\+$"
 _FULL_WIDTH = {chr(code + 0xFEE0): chr(code) for code in b"0123456789+-.,%$/:"} | {"￥": "¥"}
 _MOST_COMPARED_LEVELS = 1000
 
@@ -33,74 +44,87 @@ class CellReader:
     """Types the columns of one table. Where a column is ambiguous, the others may settle it."""
 
     def __init__(self, frame: pl.DataFrame, separator: str, options: ReadOptions) -> None:
-        self._frame = frame
+        # Only these rows are needed, and a slice would keep the whole table in memory.
+        self._evidence = frame if frame.height <= _EVIDENCE_ROWS else frame[list(range(_EVIDENCE_ROWS))]
         self._separator = separator
         self._options = options
-        self._numbers = NumberReader(
-            options.decimal, self._file_mark, lambda: separator == "," and self._file_marks == {"."}
-        )
-        self._dates = DateReader(options.date_format, lambda: self._file_order)
         self._guesses: dict[str, list[str]] = {}
         self._missing: dict[str, set[str]] = {}
+        self.notations: dict[str, Notation] = {}
         self.strays: dict[str, list[str]] = {}
+        DateReader(options.date_format)  # It checks the format.
 
     def notes(self) -> list[str]:
-        notes = [guess.replace("{}", listed(names), 1) for guess, names in self._guesses.items()]
+        notes = [_naming(guess, listed(names)) for guess, names in self._guesses.items() if names]
         if self._missing:
             words = sorted(set().union(*self._missing.values()))
             notes.insert(0, f"Read {listed(words)} as missing in {listed(self._missing)}.")
         return notes
 
+    def notation(self, name: str) -> Notation:
+        return self.notations.get(name) or Notation()
+
+    def forget(self, name: str) -> None:
+        """Drop the notes on a column whose reading is not used."""
+        self._missing.pop(name, None)
+        self._guesses = {guess: [n for n in names if n != name] for guess, names in self._guesses.items()}
+
     def read(self, cells: pl.Series) -> pl.Series:
-        typed, options = self._read(cells), self._options
-        if cells.name not in options.types and options.kinds is None and may_be_serials(typed):
+        name, options = cells.name, self._options
+        # New data need not be refused over a column that the result does not use.
+        if options.kinds is not None and name not in options.kinds and name not in options.types:
+            return cells if (read := self.read_unless_ambiguous(cells)) is None else read
+        typed = self._read(cells)
+        if name not in options.types and options.kinds is None and may_be_serials(typed):
             self._guess(
-                cells.name,
+                name,
                 "Kept {} as numbers. If they are a spreadsheet's dates, set the column's type to 'date'.",
             )
         return typed
 
+    def read_unless_ambiguous(self, cells: pl.Series) -> pl.Series | None:
+        try:
+            return self._read(cells)
+        except Ambiguous as error:
+            self._guess(cells.name, Message("Kept {} as text. ", error))
+            return None
+
     def _read(self, cells: pl.Series) -> pl.Series:
         name, options = cells.name, self._options
         kind = options.types.get(name) or (options.kinds or {}).get(name)
-        plain = kind in (None, "number") and name not in options.missing and not options.date_format
-        if plain and (numbers := self._plain_numbers(cells, kind)) is not None:
+        plain = kind in (None, "number") and not options.date_format and not self._named_missing(name)
+        if (
+            plain
+            and (numbers := self._plain_numbers(cells)) is not None
+            and (kind or not code_reason(cells, numbers))
+        ):
             return numbers
-        try:
-            return self._read_spelled(*self._stripped(cells), kind)
-        except Ambiguous:
-            # New data need not be refused over a column that the result does not use.
-            if options.kinds is None or kind:
-                raise
-            self._guess(name, "Kept {} as text, because the cells can be read in two ways.")
-            return cells
+        return self._read_spelled(*self._stripped(cells), kind)
 
     def _guess(self, name: str, *guesses: str) -> None:
         for guess in guesses:
             self._guesses.setdefault(guess, []).append(name)
 
-    def _plain_numbers(self, cells: pl.Series, kind: Kind | None) -> pl.Series | None:
+    def _note(self, name: str, **fields: Any) -> None:
+        self.notations[name] = replace(self.notation(name), **fields)
+
+    def _named_missing(self, name: str) -> list[str]:
+        return [*self._options.missing.get(name, ()), *self._options.earlier.missing_in(name)]
+
+    def _plain_numbers(self, cells: pl.Series) -> pl.Series | None:
         """The quick way, for numbers as a program writes them."""
         if _is_word(cells[0] if len(cells) else None):
             return None
         numbers = cells.cast(pl.Int64, strict=False)
         if numbers.null_count() == cells.null_count():
-            return None if not kind and cells.str.contains(_LEADING_ZERO).any() else numbers
+            return numbers
         numbers = cells.cast(pl.Float64, strict=False)
         if numbers.null_count() > cells.null_count():
             return None
         # NaN fails this test too, and is then noted as a spelling of missing.
         if not (abs(numbers.sum()) < float("inf") and max(numbers.max(), -numbers.min()) < EXACT_INTEGERS):  # type: ignore[operator,type-var]
             return None
-        if self._maybe_thousands(cells):
-            return None
-        return numbers
-
-    def _maybe_thousands(self, cells: pl.Series) -> bool:
-        probe = (cell for cell in cells.head(_PROBED_CELLS).to_list() if cell)
-        if not all(re.match(MAYBE_THOUSANDS, cell) for cell in probe):
-            return False
-        return cells.str.contains(MAYBE_THOUSANDS).all() and self._file_mark("1.000") != "."
+        return None if _may_be_thousands(cells) and self._file_mark(cells, "1.000") != "." else numbers
 
     def _stripped(self, cells: pl.Series) -> tuple[pl.Series, list[str]]:
         """The cells without stray spaces, and their spellings in order of appearance."""
@@ -122,10 +146,10 @@ class CellReader:
 
     def _read_spelled(self, cells: pl.Series, texts: list[str], kind: Kind | None) -> pl.Series:
         given = self._options.missing.get(cells.name)
-        if given:
-            named = spelled_as(given, texts)
+        if more := self._named_missing(cells.name):
+            named = spelled_as(more, texts)
             cells, texts = _without(cells, named), [text for text in texts if text not in named]
-        gone = set(spellings.MISSING_AMONG_VALUES.intersection(texts))
+        gone = set(MISSING_AMONG_VALUES.intersection(texts))
         values = [text for text in texts if text not in gone] if gone else texts
         if kind not in TEXT_KINDS and (values or kind):
             typed = self._typed(_without(cells, gone), values, kind)
@@ -133,11 +157,17 @@ class CellReader:
                 if gone:
                     self._missing[cells.name] = gone
                 return typed
-        gone = set() if given is not None else gone & spellings.MISSING
+        kept = self._options.earlier.notation(cells.name).kept
+        gone = set() if given is not None else gone & MISSING - set(kept)
         if "NA" in gone and spellings.na_is_a_code(values):
             gone -= {"NA"}
             self._guess(
-                cells.name, "Kept 'NA' as a code like the others in {}; missing='NA' makes it missing."
+                cells.name,
+                Message(
+                    "Kept 'NA' as a code like the others in {}; ",
+                    Setting("missing", "NA"),
+                    " makes it missing.",
+                ),
             )
         if gone:
             self._missing[cells.name] = gone
@@ -161,6 +191,7 @@ class CellReader:
         for reading in self._readings(cells, texts, kind):
             if reading.cells.null_count() == cells.null_count() or self._accept_strays(cells, reading, texts):
                 self._guess(cells.name, *reading.guesses)
+                self._note(cells.name, **reading.notation)
                 return reading.cells
             if not reading.cells.count():
                 self._guess(cells.name, *reading.guesses)
@@ -181,31 +212,47 @@ class CellReader:
             lower = cells.str.to_lowercase()
             yield Parsed(lower.replace_strict(meanings, default=None, return_dtype=pl.Boolean))
             return
-        if kind != "number" and (reading := self._dates.with_format(cells)):
+        earlier = self._options.earlier.notation(cells.name)
+        dates = DateReader(
+            self._options.date_format, lambda: self._file_order or earlier.date_order, earlier.past_years
+        )
+        earlier_format = self._options.earlier.options.get("date_format") if kind else None
+        if kind != "number" and (
+            reading := replace(dates, format=dates.format or earlier_format).with_format(cells)
+        ):
             yield reading
         if kind == "number" or (not kind and _mostly(NUMBER_LIKE.fullmatch, probe)):
-            yield from self._number_readings(cells, kind)
+            yield from self._number_readings(cells, kind, len(texts) > _FEW_LEVELS)
         elif kind and all(re.fullmatch(r"\d{8}", text) for text in probe):
-            yield self._dates.read(cells.str.replace(r"^(\d{4})(\d\d)(\d\d)$", "$1-$2-$3"))
+            yield dates.read(cells.str.replace(r"^(\d{4})(\d\d)(\d\d)$", "$1-$2-$3"))
         elif kind in ("date", "datetime") and (reading := from_serials(cells)):
             yield reading
         elif kind or _mostly(looks_temporal, probe):
-            yield self._dates.read(cells)
+            yield dates.read(cells)
 
-    def _number_readings(self, cells: pl.Series, kind: Kind | None) -> Iterator[Parsed]:
-        if (numbers := self._plain_numbers(cells, kind)) is not None:
-            yield Parsed(numbers)
-        elif not kind and cells.str.contains(_LEADING_ZERO).any():
-            self._guess(cells.name, "Kept {} as text, because leading zeros suggest codes.")
-        elif not kind and cells.str.contains("^[0-9]+$").all():
-            self._guess(cells.name, "Kept {} as text, because the numbers are too long to hold exactly.")
+    def _number_readings(self, cells: pl.Series, kind: Kind | None, varied: bool) -> Iterator[Parsed]:
+        guesses: tuple[str, ...] = ()
+        # To drop what lies beyond an instrument's range would hide the rows that stand out most.
+        limits = cells.filter(cells.str.contains(_LIMIT)) if kind or varied else cells.clear()
+        if len(limits) and limits.str.replace(_LIMIT, "").str.contains(f"^(?:{NUMBER_LIKE.pattern})$").all():
+            cells = cells.str.replace(_LIMIT, "")
+            guesses = (f"In {{}}, read cells such as {limits[0]!r} as the limit that they name.",)
+        if (numbers := self._plain_numbers(cells)) is not None:
+            parsed = Parsed(numbers)
         else:
-            reading = self._numbers.read(cells)
-            numbers = reading.cells
-            whole = (
-                (numbers == numbers.floor()) & (numbers.abs() < EXACT_INTEGERS)
-            ).all() and numbers.count()
-            yield Parsed(numbers.cast(pl.Int64), reading.guesses) if whole else reading
+            parsed = NumberReader(
+                self._options.decimal, partial(self._file_mark, cells), self._has_lists
+            ).read(cells)
+        numbers = parsed.cells
+        if not kind and (reason := code_reason(cells, numbers)):
+            self._guess(cells.name, f"Kept {{}} as text, because {reason}.")
+            return
+        if numbers.count() and ((numbers == numbers.floor()) & (numbers.abs() < EXACT_INTEGERS)).all():
+            numbers = numbers.cast(pl.Int64)
+        yield Parsed(numbers, (*guesses, *parsed.guesses), parsed.notation)
+
+    def _has_lists(self) -> bool:
+        return self._separator == "," and self._file_marks == {"."}
 
     def _accept_strays(self, cells: pl.Series, reading: Parsed, texts: list[str]) -> bool:
         """Whether the cells that did not fit are few enough to count as missing. Either way, say so."""
@@ -224,6 +271,7 @@ class CellReader:
             slips = share <= _MOST_STRAY_SHARE / 5 and not any(re.search(r"\d", word) for word in words)
         if slips:
             self.strays[cells.name] = words
+            self._note(cells.name, missing=tuple(words[:_MOST_STRAY_SPELLINGS]))
             self._guess(
                 cells.name,
                 f"In {{}}, read {counted(len(strays), 'cell')} unlike the rest as missing: {listed(words)}. "
@@ -248,9 +296,9 @@ class CellReader:
         return cells.replace(usual)
 
     def _samples(self) -> Iterator[list[str]]:
-        for cells in self._frame.head(_EVIDENCE_ROWS).iter_columns():
+        for cells in self._evidence.iter_columns():
             texts = {cell.strip() for cell in cells.to_list() if cell}
-            yield list(texts - spellings.MISSING_AMONG_VALUES - {""})
+            yield list(texts - MISSING_AMONG_VALUES - {""})
 
     @cached_property
     def _file_marks(self) -> set[str]:
@@ -262,7 +310,7 @@ class CellReader:
                 return {"."}
         return marks
 
-    def _file_mark(self, cell: str) -> str | None:
+    def _file_mark(self, cells: pl.Series, cell: str) -> str | None:
         if self._options.decimal:
             return self._options.decimal
         # A workbook's true numbers come with points, whatever mark its text has.
@@ -270,6 +318,11 @@ class CellReader:
             return ","
         if len(self._file_marks) == 1:
             return next(iter(self._file_marks))
+        earlier = self._options.earlier
+        if mark := earlier.notation(cells.name).decimal or earlier.options.get("decimal"):
+            return str(mark)
+        if self._separator and _may_be_thousands(cells) and shows_thousands(cells):
+            return None
         # Those who write decimal commas separate their cells with something else, most often semicolons.
         return "." if self._separator in ("", ",") or ("." in cell and self._separator != ";") else None
 
@@ -296,6 +349,19 @@ def spelled_as(given: Collection[str], texts: Collection[str]) -> set[str]:
 
 def _without(cells: pl.Series, gone: Collection[str]) -> pl.Series:
     return cells.set(cells.is_in(list(gone)), None) if gone else cells
+
+
+def _naming(guess: str, names: str) -> str:
+    """A guess with its columns in place of the braces, which are in its first piece."""
+    first, *others = Message(guess).pieces
+    return Message(str(first).replace("{}", names, 1), *others)
+
+
+def _may_be_thousands(cells: pl.Series) -> bool:
+    probe = (cell for cell in cells.head(_PROBED_CELLS).to_list() if cell)
+    return (
+        all(re.match(MAYBE_THOUSANDS, cell) for cell in probe) and cells.str.contains(MAYBE_THOUSANDS).all()
+    )
 
 
 def _is_word(cell: str | None) -> bool:

@@ -8,17 +8,24 @@ import polars as pl
 
 from standout.errors import InputError
 from standout.table.column import CODED_KINDS, TEXT_KINDS, Column, Kind
-from standout.table.forks import require_polars
+from standout.table.forks import polars_is_stuck, require_polars
 from standout.table.frames import arrays
 from standout.table.frames.export import polars_series
 from standout.table.frames.polars_source import series_column
 from standout.table.names import listed
 from standout.table.options import ReadOptions
+from standout.table.reading import Notation, Reading
 from standout.table.typing.cells import CellReader, misfit, spelled_as
 
 
-def conform(column: Column, kind: Kind, options: ReadOptions, notes: list[str]) -> Column:
-    """The column as another kind, where that has a meaning."""
+def conform(
+    column: Column,
+    kind: Kind,
+    options: ReadOptions,
+    notes: list[str],
+    notations: dict[str, Notation] | None = None,
+) -> Column:
+    """The column as another kind, where that has a meaning. `notations` gains how its text was written."""
     name = column.name
     if column.kind == kind:
         return column
@@ -46,6 +53,8 @@ def conform(column: Column, kind: Kind, options: ReadOptions, notes: list[str]) 
             reader = CellReader(cells.to_frame(), "", replace(options, kinds={name: kind}, missing={}))
             read = series_column(name, reader.read(cells))
             notes += reader.notes()
+            if notations is not None:
+                notations |= reader.notations
             if read.kind not in (*TEXT_KINDS, "number") or read.kind == kind or read.missing().all():
                 return conform(read, kind, options, notes)
     raise misfit(name, kind, f"{column.kind} values")
@@ -76,6 +85,18 @@ def in_order(column: Column, order: Sequence[str]) -> Column:
         raise InputError(f"The order given for column {column.name!r} lacks {listed(strangers)}.")
     codes = np.array([position.get(str(level), -1) for level in column.levels], np.int32)
     return arrays.spread(Column(column.name, "ordered", codes, tuple(order)), column.values)
+
+
+def tidied(column: Column, options: ReadOptions) -> Column:
+    """A frame's text as a file's would be: without stray spaces, and with NA and the like missing."""
+    if polars_is_stuck():
+        return column
+    levels = pl.Series("levels", column.levels, pl.String).replace("", None)
+    notation = {"levels": options.earlier.notation(column.name)}
+    reader = CellReader(
+        levels.to_frame(), "", ReadOptions(types={"levels": "category"}, earlier=Reading(columns=notation))
+    )
+    return arrays.spread(series_column(column.name, reader.read(levels)), column.values)
 
 
 def without(column: Column, missing: Collection[str]) -> Column:

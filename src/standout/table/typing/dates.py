@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 import polars as pl
 
-from standout.errors import InputError
+from standout.errors import InputError, Setting
 from standout.table.frames.arrays import DAY
 from standout.table.typing.spellings import Ambiguous, Parsed
+from standout.table.zones import zone_with_offsets
 
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {
@@ -41,6 +42,10 @@ _ISO_FORMATS = {
 }
 _ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _CENTURY_PIVOT = 69
+_BIRTH_NAME = re.compile(r"(?i)birth|born|(?<![a-z])(dob|b_?day)|geb(urt|oren)|naiss|naci")
+_FUTURE_NAME = re.compile(r"(?i)expir|matur|due|until|end|valid|retire|renew")
+_YEARS_AHEAD = 10
+_FEW_DAYS = 12
 # A spreadsheet's numbers for 1927, 1970 and 2100.
 _FIRST_SERIAL, _EPOCH_SERIAL, _LAST_SERIAL = 10_000, 25_569, 73_051
 _DATE_NAME = re.compile(
@@ -113,12 +118,15 @@ class DateReader:
 
     format: str | None = None
     file_order: Callable[[], str | None] = lambda: None
+    past_years: bool = False
 
     def __post_init__(self) -> None:
         if self.format is not None and not (
             isinstance(self.format, str) and re.search("%[a-zA-Z]", self.format)
         ):
-            raise InputError(f"date_format must be a pattern such as '%d/%m/%Y', not {self.format!r}.")
+            raise InputError(
+                Setting("date_format"), f" must be a pattern such as '%d/%m/%Y', not {self.format!r}."
+            )
 
     def with_format(self, cells: pl.Series) -> Parsed | None:
         """The cells in the user's format, if it fits them all."""
@@ -130,18 +138,36 @@ class DateReader:
         if self.format.count("%") == 3 == len(self.format) // 2 and cells.str.len_bytes().n_unique() > 2:
             return None
         moments = _strptime(cells, self.format)
-        return None if moments is None else Parsed(moments)
+        if moments is None:
+            return None
+        parsed = _on_local_clock(cells, Parsed(moments, (), {"date_order": self._given_order()}))
+        return self._in_their_century(parsed) if "%y" in self.format else parsed
 
     def read(self, cells: pl.Series) -> Parsed:
         example = cells.drop_nulls().first()
         for pattern, iso_format in _ISO_FORMATS.items():
             fits = re.fullmatch(pattern, str(example)) and cells.str.contains("^[0-9]{4}-").all()
             if fits and (moments := _strptime(cells, iso_format)) is not None:
-                return Parsed(moments)
+                return _on_local_clock(cells, Parsed(moments))
         distinct = cells.drop_nulls().unique(maintain_order=True)
-        reading = self._read_distinct(distinct)
-        rows = cells.cast(pl.Enum(distinct)).to_physical()
-        return Parsed(reading.cells.gather(rows).alias(cells.name), reading.guesses)
+        parsed = _on_local_clock(distinct, self._read_distinct(distinct))
+        parsed = replace(parsed, cells=parsed.cells.alias(cells.name))
+        if parsed.cells.dtype in (pl.Date, pl.Datetime) and not distinct.str.contains("[0-9]{4}").any():
+            parsed = self._in_their_century(parsed)
+        return replace(parsed, cells=parsed.cells.gather(cells.cast(pl.Enum(distinct)).to_physical()))
+
+    def _in_their_century(self, parsed: Parsed) -> Parsed:
+        """Two-digit years stand for 1969 to 2068, unless that puts births, or a run of years, far ahead."""
+        moments, today = parsed.cells, date.today()
+        days, name = moments.cast(pl.Date), moments.name
+        far = days.dt.year() > today.year + _YEARS_AHEAD
+        spans_centuries = days.n_unique() > _FEW_DAYS and (days.dt.year() < 2000).any()
+        misplaced = far.any() and (far.all() or spans_centuries) and not _FUTURE_NAME.search(name)
+        if not (self.past_years or misplaced or _BIRTH_NAME.search(name)):
+            return replace(parsed, guesses=(*parsed.guesses, "Read two-digit years as 1969 to 2068 in {}."))
+        moments = moments.dt.offset_by("-100y").zip_with((days > today).fill_null(False), moments)
+        guesses = (*parsed.guesses, "Read two-digit years as the last hundred years in {}.")
+        return Parsed(moments, guesses, {**parsed.notation, "past_years": True})
 
     def _read_distinct(self, cells: pl.Series) -> Parsed:
         clock = cells.str.extract_groups(_WITH_CLOCK).struct.unnest()
@@ -153,33 +179,35 @@ class DateReader:
         if 2 * (texts == "").sum() > len(cells):
             times = time.cast(pl.Datetime("us")).cast(pl.Time)
             return Parsed(times.scatter(((texts != "") | clock["zone"].is_not_null()).arg_true(), None))
-        days, guesses = self._days(cells.name, texts.unique(maintain_order=True).to_list())
+        days, order = self._days(cells.name, texts.unique(maintain_order=True).to_list())
+        guesses = (
+            (f"Read dates with the {_ORDER_NAMES[order]} in {{}}.",)
+            if order and not self._given_order()
+            else ()
+        )
         midnights = texts.replace_strict(days, return_dtype=pl.Date).cast(pl.Datetime("us")).cast(pl.Int64)
         moments = midnights + time.zip_with(
             clock["hour"].is_not_null(), pl.zeros(len(time), pl.Int64, eager=True)
         )
         zones = clock["zone"].filter(moments.is_not_null())
         if not zones.count():
-            return Parsed(_without_midnights(moments.cast(pl.Datetime("us"))), guesses)
+            return Parsed(_without_midnights(moments.cast(pl.Datetime("us"))), guesses, {"date_order": order})
         if zones.has_nulls():
             raise Ambiguous(
                 f"In column {cells.name!r}, some times have a time zone and some do not. Write them "
-                f"alike, or keep them as text with types={{{cells.name!r}: 'category'}}."
+                "alike, or keep them as text with ",
+                Setting("types", {cells.name: "category"}),
+                ".",
             )
-        return Parsed((moments - clock.select(_offset()).to_series()).cast(pl.Datetime("us", "UTC")), guesses)
+        instants = (moments - clock.select(_offset()).to_series()).cast(pl.Datetime("us", "UTC"))
+        return Parsed(instants, guesses, {"date_order": order})
 
-    def _days(self, name: str, texts: list[str]) -> tuple[dict[str, date | None], tuple[str, ...]]:
+    def _days(self, name: str, texts: list[str]) -> tuple[dict[str, date | None], str | None]:
+        """The day that each text means, and the order of their parts if that had to be settled."""
         readings = {text: _readings(text) for text in texts}
         doubtful = {text: days for text, days in readings.items() if days and "" not in days}
-        if not doubtful:
-            return {text: days.get("") for text, days in readings.items()}, ()
-        order, guesses = self._given_order(), []
-        if order is None:
-            order = self._order(name, doubtful)
-            guesses.append(f"Read dates with the {_ORDER_NAMES[order]} in {{}}.")
-        if any(not re.search(r"\d{4}", text) for text in doubtful):
-            guesses.append("Read two-digit years as 1969 to 2068 in {}.")
-        return {text: days.get("") or days.get(order) for text, days in readings.items()}, tuple(guesses)
+        order = self._given_order() or self._order(name, doubtful) if doubtful else None
+        return {text: days.get("") or days.get(order or "") for text, days in readings.items()}, order
 
     def _given_order(self) -> str | None:
         order = "".join(re.findall("%-?([dmyY])", self.format or "")).lower()
@@ -199,9 +227,24 @@ class DateReader:
         mark, year = re.sub(r"\d", "", example)[0], "%Y" if re.search(r"\d{4}", example) else "%y"
         cause = "could have the day or the month first" if orders else "and other dates differ in their order"
         raise Ambiguous(
-            f"In column {name!r}, {example!r} {cause}. Say which is meant, with "
-            f"date_format='%d{mark}%m{mark}{year}' or date_format='%m{mark}%d{mark}{year}'."
+            f"In column {name!r}, {example!r} {cause}. Say which is meant, with ",
+            Setting("date_format", f"%d{mark}%m{mark}{year}"),
+            " or ",
+            Setting("date_format", f"%m{mark}%d{mark}{year}"),
+            ".",
         )
+
+
+def _on_local_clock(cells: pl.Series, parsed: Parsed) -> Parsed:
+    """Times with offsets in a zone that has those offsets. If none has them all, they stay in UTC."""
+    moments = parsed.cells
+    if getattr(moments.dtype, "time_zone", None) is None:
+        return parsed
+    zones = cells.filter(moments.is_not_null()).str.extract(r"([-+][0-9]{2}:?(?:[0-9]{2})?)$").fill_null("Z")
+    offsets = zones.to_frame("zone").select(_offset()).to_series().to_numpy()
+    if zone := zone_with_offsets(moments.drop_nulls().to_physical().to_numpy(), offsets):
+        return replace(parsed, cells=moments.dt.convert_time_zone(zone))
+    return replace(parsed, guesses=(*parsed.guesses, "Read the times in {} as UTC, since no one zone fits."))
 
 
 def _strptime(cells: pl.Series, pattern: str) -> pl.Series | None:

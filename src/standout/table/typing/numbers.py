@@ -3,9 +3,11 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import polars as pl
 
+from standout.errors import Setting
 from standout.table.typing.spellings import Ambiguous, Parsed
 
 _UNIT = r"(?:US|R|A|C|NZ|HK)?\$|[€£¥₹₩₽₺₪%]|USD|EUR|GBP|CHF|JPY|CAD|AUD|zł|kr\.?"
@@ -36,6 +38,15 @@ _PATTERNS = {mark: _pattern(mark) for mark in ".,"}
 NUMBER_LIKE = re.compile("|".join(_PATTERNS.values()))
 # Unless a file says otherwise, "1.250" is a fraction; but it could be a German thousand.
 MAYBE_THOUSANDS = r"^[-+]?(?:[1-9][0-9]{0,2}\.[0-9]{3}|[0-9]{1,3})$"
+
+
+def shows_thousands(cells: pl.Series) -> bool:
+    """Whether cells that all fit MAYBE_THOUSANDS mix 850 with 7.250, which no writer of fractions does."""
+    dotted = cells.str.contains(".", literal=True)
+    bare = cells.filter(~dotted & (cells != "0"))
+    return len(bare) > 0 and (
+        cells.filter(dotted).str.ends_with("0").any() or bare.str.contains(r"\d{3}").any()
+    )
 
 
 def marks_in(cells: list[str]) -> set[str]:
@@ -74,7 +85,8 @@ class NumberReader:
         if mark is None:
             raise Ambiguous(
                 f"In column {cells.name!r}, {open_cells[0]!r} could hold a decimal mark or a thousands "
-                "separator. Say which mark the decimals have, with decimal='.' or decimal=','."
+                "separator. Say which mark the decimals have, with ",
+                *(Setting("decimal", "."), " or ", Setting("decimal", ","), "."),
             )
         first, second = (point, comma) if mark == "." else (comma, point)
         return self._finish(cells, first.fill_null(second), mark, commas=mark == "," or only_comma > 0)
@@ -82,6 +94,7 @@ class NumberReader:
     def _finish(self, cells: pl.Series, numbers: pl.Series, mark: str, commas: bool = False) -> Parsed:
         read = cells.filter(numbers.is_not_null())
         guesses = []
+        notation: dict[str, Any] = {"decimal": mark} if read.str.contains("[.,]").any() else {}
         if commas and not self.decimal and read.str.contains(",", literal=True).any():
             guesses.append("Read the comma as the decimal mark in {}.")
         if read.str.contains(rf"[0-9](?:[{_OTHER_MARK[mark]}]|{_GAP})[0-9]{{3}}").any():
@@ -94,7 +107,8 @@ class NumberReader:
             if len(signs) > 1 or (signs == ["%"] and bare.is_between(0, 1, closed="none").any()):
                 return Parsed(numbers.clear(len(numbers)), ("Kept {} as text, because the units differ.",))
             guesses.append(f"Read numbers without their {signs[0]} sign in {{}}.")
-        return Parsed(numbers, tuple(guesses))
+            notation["percent"] = signs == ["%"]
+        return Parsed(numbers, tuple(guesses), notation)
 
 
 def _with_mark(cells: pl.Series, mark: str) -> pl.Series:

@@ -1,20 +1,13 @@
-"""How people spell missing cells and truth values, and what comes of reading a column of text."""
+"""How people spell truth values, and what comes of reading a column of text."""
 
 import re
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 import polars as pl
 
 from standout.errors import InputError
-
-MISSING = frozenset(
-    {"NA", "N/A", "n/a", "N/a", "n.a.", "N.A.", "NaN", "nan", "NAN", "NaT", "<NA>", "?"}
-    | {"NULL", "null", "(null)", "\\N"}
-    | {"#NA", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}
-)
-# These can be real categories, but not among numbers, dates or truth values.
-MISSING_AMONG_VALUES = MISSING | {"None", "na", "Null", "nil", "missing", "-", "--", "–", "—", ".", ".."}
 
 TRUE_WORDS = frozenset(["true", "t", "yes", "y", "1", "wahr", "vrai"])
 FALSE_WORDS = frozenset(["false", "f", "no", "n", "0", "falsch", "faux"])
@@ -29,6 +22,8 @@ class Parsed:
 
     cells: pl.Series
     guesses: tuple[str, ...] = ()
+    # Fields of the column's `Notation`.
+    notation: Mapping[str, Any] = field(default_factory=dict)
 
 
 class Ambiguous(InputError):

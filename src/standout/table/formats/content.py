@@ -1,0 +1,118 @@
+"""Tell a file's format from its content, since an "xls" export is often text, and pick its reader."""
+
+import re
+from pathlib import Path
+
+from standout.errors import InputError, Setting
+from standout.table.formats.part import Part
+from standout.table.formats.text import to_utf_8, unpacked
+from standout.table.options import FileOptions
+
+_BY_SUFFIX = {".parquet": "parquet", ".pq": "parquet", ".arff": "arff", ".por": "por", ".dta": "dta"}
+SUFFIXES = {
+    *_BY_SUFFIX,
+    ".csv",
+    ".tsv",
+    ".tab",
+    ".xlsx",
+    ".xlsm",
+    ".xlsb",
+    ".xls",
+    ".ods",
+    ".jsonl",
+    ".ndjson",
+}
+SUFFIXES |= {".feather", ".arrow", ".sas7bdat", ".xpt", ".sav", ".zsav"}
+# How the files of each format start.
+_BINARY = {
+    "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
+    "parquet": rb"PAR1\x15",
+    "arrow": rb"ARROW1",
+    "sas7bdat": rb"\0{12}\xc2\xea\x81\x60",
+    "xport": rb"HEADER RECORD\*{7}LIB",
+    "dta": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\0",
+    "sav": rb"\$FL[23]@",
+}
+_TEXT = {"arff": rb"(?i)(?:\s*%.*\n)*\s*@relation\s", "json": rb'\s*\[?\s*\{\s*"'}
+_FOREIGN = {
+    "a SQLite database": rb"SQLite format 3\0",
+    "a DuckDB database": rb"(?s).{8}DUCK.\0",
+    "an Access database": rb"\0\x01\0\0Standard ",
+    "an R data file": rb"RD[XA]\d\n|X\n\0\0\0",
+    "a Python pickle": rb"\x80[\x02-\x05]",
+    "a NumPy file": rb"\x93NUMPY",
+    "an HDF5 file": rb"\x89HDF",
+    "a MATLAB file": rb"MATLAB \d\.\d MAT",
+    "an Avro file": rb"Obj\x01",
+    "an ORC file": rb"ORC[\0-\x08\n\x0b]\W",
+    "a PDF document": rb"%PDF-",
+    "a picture": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a",
+    "a web page or XML": rb"(?i)\s*<(\?xml|!doctype|html|table)",
+    "a tar archive": rb"(?s).{257}ustar(\0| {2}\0)",
+    "a 7z, RAR or Zstandard archive": rb"7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd",
+}
+_HEAD = 1 << 12
+
+
+def identified(path: Path, content: bytes, options: FileOptions, notes: list[str]) -> tuple[str, bytes]:
+    """A file's format and unpacked content, which for "text", "arff" and "json" is UTF-8."""
+    held, content = unpacked(path, content)
+    if not content:
+        raise InputError(f"{path} is empty.")
+    form = _starting(content, _BINARY) or _BY_SUFFIX.get(held)
+    if options.sheet is not None and form != "workbook":
+        raise InputError(f"{path} is not a workbook, so it has no sheet {options.sheet!r}.")
+    if form not in (None, "arff"):
+        return form, content
+    foreign = _starting(content, _FOREIGN)
+    if not foreign and not options.encoding and re.search(rb"\0\0\0\0", content[:_HEAD]):
+        foreign = "a binary file"
+    if not foreign:
+        content = to_utf_8(content, str(path), options.encoding, options.earlier.get("encoding"), notes)
+        foreign = _starting(content, _FOREIGN)
+    if foreign:
+        raise InputError(f"{path} is {foreign}, not a table that we can read. Save it as CSV or Parquet.")
+    if b"\0" in content[: 16 * _HEAD]:
+        problem = f"{path} is not a table of text. If it is, name its encoding with "
+        raise InputError(problem, Setting("encoding", ...), ".")
+    return form or _starting(content, _TEXT) or "text", content
+
+
+def _starting(content: bytes, starts: dict[str, bytes]) -> str | None:
+    return next((name for name, start in starts.items() if re.match(start, content[:_HEAD])), None)
+
+
+def read_content(path: Path, content: bytes, options: FileOptions, goes_on: bool = False) -> Part:
+    notes: list[str] = []
+    form, content = identified(path, content, options, notes)
+    part = read_form(str(path), form, content, options, goes_on)
+    part.notes[:0] = notes
+    return part
+
+
+def read_form(file: str, form: str, content: bytes, options: FileOptions, goes_on: bool = False) -> Part:
+    """Each format's library is imported only for a file of that format."""
+    match form:
+        case "text":
+            from standout.table.formats.delimited import read_delimited
+
+            return read_delimited(file, content, options, goes_on)
+        case "workbook":
+            from standout.table.formats.workbook import read_workbook
+
+            return read_workbook(file, content, options)
+        case "parquet" | "arrow":
+            from standout.table.formats.parquet import read_arrow, read_parquet
+
+            return read_parquet(file, content) if form == "parquet" else read_arrow(file, content)
+        case "arff":
+            from standout.table.formats.arff import read_arff
+
+            return read_arff(file, content.decode())
+        case "json":
+            from standout.table.formats.json_rows import read_json
+
+            return read_json(file, content)
+    from standout.table.formats.statistical import read_statistical
+
+    return read_statistical(file, content, form, options.encoding)

@@ -1,0 +1,94 @@
+"""Guess what separates the cells of a table, or the items of a basket."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+# In order of preference: commas are the likeliest to turn up inside cells.
+MARKS = "\t;|,"
+QUOTED = r'"[^"]*(?:""[^"]*)*"'
+MOST_TITLES = 6
+_QUOTED_CELL = re.compile(rf"(?<![^\s,;|\0]){QUOTED}")
+_EVEN_SHARE = 0.9
+
+
+class Separator(NamedTuple):
+    """The best mark, if any is used, and another that fits as well."""
+
+    mark: str | None
+    rival: str | None = None
+
+
+def guess_separator(lines: Sequence[str], weak: str = " ") -> Separator:
+    """The mark that gives all lines the same number of cells, or else the one whose cells recur most.
+
+    The `weak` marks are common inside cells, so they count only where the usual ones are rare.
+    """
+    text = _QUOTED_CELL.sub(lambda cell: re.sub(r"\W", "_", cell[0]), "\0".join(lines))
+    lines = [line.strip(" \r\n") for line in text.split("\0") if line.strip()]
+    uses = {mark: sum(mark in line for line in lines) for mark in MARKS + weak}
+    most = max(uses[mark] for mark in MARKS)
+    # A mark on a few of the many lines that have another is part of a cell, or of a title.
+    marks = [mark for mark in MARKS if uses[mark] > min(MOST_TITLES, most // 20)]
+    marks += [mark for mark in weak if uses[mark] > 20 * most]
+    if len(marks) < 2:
+        return Separator(marks[0] if marks else None)
+
+    def evenness(mark: str) -> tuple[float, int]:
+        widths = Counter(len(line.split(mark) if mark != " " else line.split()) for line in lines)
+        width, count = max(
+            ((w, n) for w, n in widths.items() if w > 1), key=lambda pair: pair[1], default=(0, 0)
+        )
+        decimal_commas = mark == "," and any(other in lines[0] for other in "\t;")
+        return count / len(lines), 0 if decimal_commas else width
+
+    def variety(mark: str) -> float:
+        """The wrong mark leaves cells glued together, in many combinations."""
+        cells = [cell.strip() for line in lines for cell in line.split(mark)]
+        return len(set(cells)) / len(cells) if most else len(set(cells))
+
+    even = {mark: evenness(mark) for mark in marks}
+    steadiest, next_steadiest = sorted(marks, key=even.__getitem__, reverse=True)[:2]
+    if most and even[steadiest][0] >= _EVEN_SHARE:
+        tied = even[steadiest][0] == even[next_steadiest][0] and steadiest != "\t"
+        return Separator(steadiest, next_steadiest if tied else None)
+    varieties = {mark: variety(mark) for mark in marks}
+    best, second = sorted(marks, key=varieties.__getitem__)[:2]
+    if not most or (1.5 * varieties[best] <= varieties[second] and (best in MARKS or most <= MOST_TITLES)):
+        return Separator(best)
+    return (
+        Separator("\t")
+        if 2 * uses["\t"] >= max(uses[m] for m in marks)
+        else Separator(steadiest, next_steadiest)
+    )
+
+
+def plain_lines(content: bytes) -> tuple[bytes, str | None]:
+    """Text as its first writer meant it, and the separator that it declares.
+
+    A `sep=` line becomes blank, so that lines keep their numbers.
+    """
+    # Old programs end a file with Ctrl-Z.
+    content, declared = content.removesuffix(b"\x1a"), None
+    if b"\r\r\n" in content or (b"\r" in content and content.find(b"\n", 0, -2) < 0):
+        content = re.sub(b"\r+\n|\r", b"\n", content)
+    if hint := re.match(rb'"?sep=([ -~\t])"?[,;\t]*(?=\r?\n)', content):
+        content, declared = content[hint.end() :], hint[1].decode()
+    return _without_line_quotes(content), declared
+
+
+def _without_line_quotes(content: bytes) -> bytes:
+    """A spreadsheet that took each line for one cell saves each whole line in quotes."""
+    lines = [line.rstrip("\r,;\t") for line in content[: 1 << 16].decode(errors="ignore").split("\n")]
+    lines = list(filter(None, lines[:-1] or lines))
+    wrapped = [line[1:-1] for line in lines if re.fullmatch(QUOTED, line)]
+    # A line with no mark in it needs no quotes. But a column of quoted text has such a line for its header.
+    if not wrapped or not (mark := guess_separator(wrapped, "").mark) or guess_separator(lines, "").mark:
+        return content
+    if mark not in lines[0] and (len(lines) > 1 or '"' not in lines[0]):
+        return content
+    rows = csv.reader(io.StringIO(content.decode(), newline=""), delimiter="\x1f")
+    return "".join("".join(row).rstrip(";\t") + "\n" for row in rows).encode()

@@ -1,0 +1,75 @@
+"""How a table was read. A result keeps this, in order to select the same rows of data in any form."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from standout.table.column import Column
+
+# New percentages may be so many times the largest so far. The wrong scale is a hundred times off.
+_GROWTH = 4
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How one column's cells were written. In new data it settles only what that data leaves open."""
+
+    # Spellings that were read as missing besides the usual ones, and usual ones that were levels.
+    missing: tuple[str, ...] = ()
+    kept: tuple[str, ...] = ()
+    decimal: str | None = None
+    date_order: str | None = None
+    past_years: bool = False  # Whether two-digit years were all taken to lie in the past.
+    percent: bool = False
+    largest: float | None = None
+
+    def rescaled(self, column: Column, new: "Notation") -> Column:
+        """New numbers on this column's scale. The text 80% is 80, but a workbook or a frame may hold 0.8."""
+        if self.percent == new.percent or not (size := largest_size(column)):
+            return column
+        values, limit = column.values, _GROWTH * (self.largest or (100 if self.percent else np.inf))
+        if new.percent and size > limit:
+            return replace(column, values=np.round(values / 100, 12))
+        if self.percent and 100 * size <= limit and (np.modf(values)[0] > 0).any():
+            return replace(column, values=np.round(values * 100, 10))
+        return column
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`options` are the arguments that `read_table` was given. Only text files and workbooks are `tidied`
+    of stray spaces and of spellings such as NA.
+    """
+
+    options: dict[str, Any] = field(default_factory=dict)
+    tidied: bool = False
+    columns: dict[str, Notation] = field(default_factory=dict)
+
+    def notation(self, name: str) -> Notation:
+        return self.columns.get(name, _PLAIN)
+
+    def missing_in(self, name: str) -> list[str]:
+        """The spellings of a missing cell in a column, besides the usual ones."""
+        given = self.options.get("missing", [])
+        return [*(given.get(name, []) if isinstance(given, dict) else given), *self.notation(name).missing]
+
+    def noting(self, columns: Mapping[str, Notation]) -> "Reading":
+        return replace(self, columns={**self.columns, **columns}) if columns else self
+
+    def to_python(self, data: str) -> str:
+        """Code that reads in the same way what the expression `data` gives, unless that does the reading."""
+        arguments = "".join(f", {name}={given!r}" for name, given in self.options.items())
+        is_read = re.match(r"(\w+\.)?(read|scan)_table\(", data)
+        return f"standout.read_table({data}{arguments})" if arguments and not is_read else data
+
+
+_PLAIN = Notation()
+
+
+def largest_size(column: Column) -> float | None:
+    if column.kind != "number":
+        return None
+    return float(np.abs(column.values).max(initial=0, where=np.isfinite(column.values)))
