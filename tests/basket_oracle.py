@@ -1,5 +1,6 @@
 """The formulas of docs/baskets.md, written out with sets and SciPy. Nothing here comes from the package."""
 
+import math
 from collections import Counter, defaultdict
 from itertools import combinations
 
@@ -38,7 +39,7 @@ def spread(counts, expected):
     return max(0, pairs * sum(expected[item] for item in rest) / observed**2 - 1)
 
 
-def select_by_own_frequency(baskets, level, model, pi):
+def p_values(baskets, level, model):
     frequency = companions(baskets, frozenset())
     k, scale = (model.k, model.a * frequency.total()) if model else (1, float("inf"))
     tests = []
@@ -56,32 +57,96 @@ def select_by_own_frequency(baskets, level, model, pi):
                 local_scale = mean / (k + apart) + extra * q * frequency[item]
                 shape = max(0.1, mean / local_scale)
                 tests.append((tail(count, shape, shape * local_scale), itemset, item))
-    tests = sorted(
-        (test for test in tests if test[0] <= (1 - pi) * min(1, 20 / len(frequency))), key=lambda t: t[0]
+    return sorted(tests, key=lambda test: test[0])
+
+
+def ceiling(baskets, pi):
+    return (1 - pi) * min(1, 20 / len(companions(baskets, frozenset())))
+
+
+def n_tests(baskets, level):
+    return sum(len(companions(baskets, frozenset())) - len(itemset) for itemset in list(level)[:1]) * len(
+        level
     )
+
+
+def discoveries(tests, n_tests, pi, n_surer=0):
     false_share = 1
-    for rank, (p, itemset, item) in reversed(list(enumerate(tests, 1))):
-        false_share = min(false_share, p * len(level) * (len(frequency) - len(itemset)) / rank)
+    for rank, (p, *what) in reversed(list(enumerate(tests, 1 + n_surer))):
+        false_share = min(false_share, p * n_tests / rank)
         if 1 - false_share >= pi:
-            yield itemset, item, 1 - false_share
+            yield *what, 1 - false_share
 
 
-def mine(baskets, model, pi, theta, max_length):
-    """The precision of each itemset, and of each rule."""
+def select_by_own_frequency(baskets, level, model, pi):
+    most = ceiling(baskets, pi)
+    tests = [test for test in p_values(baskets, level, model) if test[0] <= most]
+    return discoveries(tests, n_tests(baskets, level), pi)
+
+
+def unopposed_triples(baskets, pairs, triples, model, pi):
+    most, singles = ceiling(baskets, pi), {frozenset([item]) for basket in baskets for item in basket}
+    near = {}
+    for p, itemset, item in p_values(baskets, singles, model):
+        if p <= max(most, min(10 * most, 0.019)) and itemset | {item} not in pairs:
+            near.setdefault(itemset | {item}, p)
+    limit = [*near.values(), 1][min(len(near), max(20, len(pairs) // 4))]
+    extended = {*pairs, *(pair for pair, p in near.items() if p < limit)}
+    votes = defaultdict(list)
+    for p, pair, item in p_values(baskets, extended, model):
+        if p <= most and pair | {item} not in triples:
+            votes[pair | {item}].append(p)
+    tests = [
+        (max(cast), triple)
+        for triple, cast in votes.items()
+        if len(cast) == sum(triple - {item} in extended for item in triple)
+    ]
+    tests.sort(key=lambda test: test[0])
+    return dict(discoveries(tests, n_tests(baskets, extended), pi, len(triples)))
+
+
+def with_subsets(baskets, itemsets):
+    def share(items):
+        return sum(basket >= items for basket in baskets) / len(baskets)
+
+    for length in range(max(map(len, itemsets)), 2, -1):
+        longer = sorted((each for each in itemsets if len(each) == length), key=itemsets.get, reverse=True)
+        for itemset in longer:
+            for part in (itemset - {item} for item in itemset):
+                if part not in itemsets and share(part) > math.prod(share({item}) for item in part):
+                    itemsets[part] = itemsets[itemset]
+    return itemsets
+
+
+def mine(baskets, model, pi, theta, max_length, for_rules):
+    """The precision of each itemset, or of each rule."""
     baskets = list(map(frozenset, baskets))
     is_adjusted = model is None or model.variant == "adjusted"
     select = select_by_own_frequency if is_adjusted else select_by_global_model
     level = {frozenset([item]): 1 for basket in baskets for item in basket}
     itemsets, rules = dict(level), {}
     for length in range(2, max_length + 1):
-        votes = defaultdict(list)
+        votes, shorter = defaultdict(list), level
         for itemset, item, precision in select(baskets, level, model, pi):
             rules[itemset, item] = precision
             votes[itemset | {item}].append(precision)
         needed = next(n for n in range(1, length + 1) if n >= theta * length)
         level = {itemset: sorted(cast)[-needed] for itemset, cast in votes.items() if len(cast) >= needed}
+        if is_adjusted and length == 2 and needed == 1:
+            rules = {(pair - {item}, item): precision for pair, precision in level.items() for item in pair}
+        if is_adjusted and length == 3 and needed < 3 and not for_rules:
+            level |= unopposed_triples(baskets, shorter, level, model, pi)
         itemsets |= level
-    return itemsets, rules
+    return rules if for_rules else with_subsets(baskets, itemsets) if is_adjusted else itemsets
+
+
+def not_redundant(confidences):
+    return {
+        (lhs, rhs): own
+        for (lhs, rhs), own in confidences.items()
+        for parts in [[frozenset(part) for n in range(len(lhs)) for part in combinations(lhs, n)]]
+        if all(confidences.get((part, rhs), 0) < own for part in parts)
+    }
 
 
 def frequent(baskets, least, max_length):

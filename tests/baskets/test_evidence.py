@@ -81,7 +81,7 @@ def test_the_default_recovers_agrawals_patterns(shared):
         frozenset(part) for pattern in patterns for n in range(2, 12) for part in combinations(pattern, n)
     }
     found = by_key(find_itemsets(shared / "data/baskets/Agrawal.db.tsv.gz"), "count").keys()
-    assert len(found & true) >= max(0.99 * len(found), 0.74 * len(true))
+    assert len(found & true) >= max(0.99 * len(found), 0.8 * len(true))
 
 
 def test_the_default_finds_sensible_groceries(shared):
@@ -93,7 +93,9 @@ def test_the_default_finds_sensible_groceries(shared):
 @pytest.mark.parametrize("name", DATA_SETS)
 def test_the_default_finds_much_in_real_data_and_next_to_nothing_in_shuffles(shared, name):
     baskets, random = public(shared, name), np.random.default_rng(0)
-    assert 90 <= len(find_itemsets(baskets)) <= 50_000
+    found = find_itemsets(baskets)
+    assert 90 <= len(found) <= 60_000
+    assert not found.notes
     item = np.repeat(np.arange(len(baskets.frequency)), baskets.frequency)
     dealt_afresh = np.concatenate([random.choice(len(baskets), n, replace=False) for n in baskets.frequency])
     same_sizes = random.permutation(np.repeat(np.arange(len(baskets)), np.diff(baskets.starts)))

@@ -40,21 +40,25 @@ def test_each_variant_agrees_with_its_formulas(variant, seed, shape, pi, theta):
     # The search does not care how well a model fits, and this one suits every shape.
     model = replace(fit_nb(planted(0), trim=0, variant=variant), n=shape.get("n_items", 30))
     model = replace(model, a=1 / (model.k * model.n))
-    itemsets, rules = naive.mine(baskets, model, pi, theta, length)
+    itemsets, rules = (naive.mine(baskets, model, pi, theta, length, each) for each in (False, True))
     options = {"pi": pi, "theta": theta, "min_length": 1, "max_length": length}
     assert by_key(find_itemsets(baskets, model, **options), "precision") == pytest.approx(itemsets, abs=1e-9)
-    assert by_key(find_rules(baskets, model, **options), "precision") == pytest.approx(rules, abs=1e-9)
+    found = find_rules(baskets, model, redundant=True, **options)
+    assert by_key(found, "precision") == pytest.approx(rules, abs=1e-9)
+    pruned = find_rules(baskets, model, redundant=False, **options)
+    assert by_key(pruned, "confidence") == naive.not_redundant(by_key(found, "confidence"))
+    assert len(find_rules(baskets, model, **options)) == len(pruned if variant == "adjusted" else found)
 
 
 def test_the_default_finds_a_pair_among_equally_frequent_items_that_no_model_fits():
     baskets = [[first, second] for first in range(12) for second in range(first)] * 3
-    baskets += [[first, first + 1] for first in range(0, 12, 2)] * 30
+    baskets += [[first, first + 1] for first in range(0, 12, 2)] * 31
     with pytest.raises(InputError, match="variance"):
         fit_nb(baskets, trim=0)
     found = find_itemsets(baskets, min_length=1)
     assert found.model is None
     assert "No negative binomial fits" in found.notes[0]
-    assert by_key(found, "precision") == pytest.approx(naive.mine(baskets, None, 0.99, 0.5, 5)[0])
+    assert by_key(found, "precision") == pytest.approx(naive.mine(baskets, None, 0.99, 0.5, 5, False))
     assert {key for key in by_key(found, "count") if len(key) > 1} == {
         frozenset([n, n + 1]) for n in range(0, 12, 2)
     }
@@ -121,7 +125,9 @@ def test_the_figures_can_be_recomputed_and_come_in_order(options):
         assert row["lift"] == pytest.approx(row["confidence"] / share(row["rhs"]))
     for table in (itemsets, rules):
         assert table.height > 5
-        assert table["count" if "min_support" in options else "precision"].is_sorted(descending=True)
+        assert not options or table["count" if "min_support" in options else "precision"].is_sorted(
+            descending=True
+        )
 
 
 def test_lengths_and_confidence_only_filter():

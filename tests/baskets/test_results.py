@@ -56,7 +56,7 @@ def test_damaged_rows_are_refused(tmp_path):
 def test_labels_stay_text_in_a_terminal_and_a_notebook():
     found = find_rules([["<b>", "\x1b[2J"]] * 3 + [["tea"]], min_support=2)
     assert "2 rules in 4 transactions, with a count of at least 2." in str(found)
-    assert "=> <b>" in str(found)
+    assert "<b> =>" in str(found)
     assert "\x1b" not in str(found)
     assert "&lt;b&gt;" in found._repr_html_()
 

@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 
 from standout.baskets import text as basket_text
-from standout.baskets.fit import Fit
+from standout.baskets.fit import NBFit
+from standout.baskets.network import network
 from standout.baskets.text import BasketResult
 from standout.errors import InputError, unknown
 from standout.present.charts import style
@@ -22,7 +23,7 @@ _SPOTS = 45  # Along each axis. One dot a spot bounds the chart's size, and stil
 
 
 def available(result: BasketResult) -> list[str]:
-    return ["overview", "fit"] if result.model else ["overview"]
+    return ["overview", "network", "fit"] if result.model else ["overview", "network"]
 
 
 def plot(result: BasketResult, kind: str, width: int | None) -> Chart:
@@ -30,13 +31,15 @@ def plot(result: BasketResult, kind: str, width: int | None) -> Chart:
         if not result.model:
             raise InputError(f"These {result.noun}s were mined without a model, so there is no fit to draw.")
         return fit_chart(result.model, width)
-    if kind != "overview":
+    if kind not in available(result):
         raise unknown("chart", kind, available(result))
     require_polars(f"draw {result.noun}s")
+    if kind == "network":
+        return network(result.to_polars(), style.checked_width(width))
     return support_and_lift(result, style.checked_width(width))
 
 
-def fit_chart(model: Fit, width: int | None) -> Chart:
+def fit_chart(model: NBFit, width: int | None) -> Chart:
     """Items with a frequency above r, trimmed ones included. A good trim lays the model on the data."""
     width, highest = style.checked_width(width), model.frequencies[-1][0]
     frequency = np.unique(np.geomspace(1, highest + 1, _POINTS).round().astype(np.int64) - 1)
@@ -68,10 +71,15 @@ def fit_chart(model: Fit, width: int | None) -> Chart:
 
 
 def support_and_lift(result: BasketResult, width: int) -> Chart:
-    table = (
-        result.to_polars()
-        .with_row_index("rank", 1)
-        .filter(pl.col("support") > 0, pl.col("lift") > 0, pl.col("lift").is_finite())
+    table = result.to_polars()
+    if "rhs" in table:
+        # Numbered as in the printed list, where a pair stands once.
+        sides = pl.col("lhs").list.first(), pl.col("rhs")
+        is_longer = pl.col("lhs").list.len() > 1
+        pair = pl.struct(low=pl.min_horizontal(sides), high=pl.max_horizontal(sides), is_longer=is_longer)
+        table = table.filter(is_longer | pair.is_first_distinct())
+    table = table.with_row_index("rank", 1).filter(
+        pl.col("support") > 0, pl.col("lift") > 0, pl.col("lift").is_finite()
     )
     if table.is_empty():
         return style.blank(f"No {result.noun}s to draw", f"In {result.transactions:,} transactions.", width)

@@ -11,34 +11,45 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from standout.baskets.expansion import Extensions, Level
+from standout.baskets.expansion import Extensions, ItemsetLevel
 from standout.table.forks import require_polars
 
 _SHORT_ROW = 5
+_STEPS_PER_BASKET = 4096
 
 
 @dataclass(frozen=True)
 class Mined:
     """Itemsets, or rules if there are `extensions`, still in the miner's codes. It holds no baskets."""
 
-    levels: Sequence[Level]
+    levels: Sequence[ItemsetLevel]
     extensions: Sequence[Extensions] | None
     labels: pl.Series
     frequency: NDArray[np.int64]
     transactions: int
     has_precision: bool
+    extra: Sequence[NDArray[np.float64]] | None = None
+    """The baskets that each row has beyond expectation, where those decide the order."""
 
     def __len__(self) -> int:
         return sum(len(part.support) for part in self.extensions or self.levels)
 
     def table(self) -> pl.DataFrame:
-        """Least risk first, then highest count. Ties stay as mined: short sets, then rare items."""
+        """Most extra baskets first, or else least risk and then highest count.
+
+        Ties stay as mined: short sets, then rare items. So of two mirror images the more confident leads.
+        """
         require_polars("list itemsets or rules")
         parts = self.extensions or self.levels
         count = _joined([part.support for part in parts], np.uint32)
         risk = _joined([part.risk for part in parts], np.float64)
-        # The bits of positive floats sort as the floats do.
-        order = _ascending(risk.view(np.int64), count.max(initial=0) - count)
+        if self.extra is None:
+            # The bits of positive floats sort as the floats do.
+            rank = risk.view(np.int64)
+        else:
+            extra = _joined(self.extra, np.float64)
+            rank = np.rint((extra.max(initial=0) - extra) * _STEPS_PER_BASKET).astype(np.int64)
+        order = _ascending(rank, count.max(initial=0) - count)
         count, share = count.take(order).astype(np.int64), self.frequency / self.transactions
         figures: dict[str, Any] = {"count": count, "support": count / self.transactions}
         if self.extensions is None:

@@ -1,6 +1,6 @@
 """Count how often every other item occurs together with an itemset.
 
-Counts add across partitions of the transactions, and no itemset needs anything from another.
+No itemset needs anything from another, so threads and workers can share them out freely.
 """
 
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from standout.baskets.transactions import CODE, Baskets, Codes, signed
 from standout.execution.kernel import lean_kernel, step
 from standout.execution.machine import LANES, copy_lanes, lanes_at_least, lowest_bit, popcount, prefetch
 
-# The most frequent items get a bitmap each, until the bitmaps take this many words per incidence.
+# The most frequent items get a bitmap each, until the bitmaps take this many words for each item bought.
 _WORDS_PER_INCIDENCE = 2
 # About this many words of bitmap are counted in the time that it takes to walk through one basket.
 _WORDS_PER_BASKET = 48
@@ -23,7 +23,7 @@ _AHEAD = 16
 _ONE = np.uint64(1)
 
 
-class Index(NamedTuple):
+class BasketIndex(NamedTuple):
     """The baskets both ways round: the items of each basket, and the baskets that hold each item."""
 
     starts: Codes
@@ -35,7 +35,7 @@ class Index(NamedTuple):
     """The item in row 0 of `bitmaps`. Rarer items have none."""
 
 
-class Counts(NamedTuple):
+class ItemCounts(NamedTuple):
     """One thread's working memory. `count` leaves its answer in `items` and `together`, zeros among it."""
 
     items: Codes
@@ -50,7 +50,7 @@ class Counts(NamedTuple):
     n_holders: NDArray[np.int64]
 
 
-def build_index(baskets: Baskets) -> Index:
+def build_index(baskets: Baskets) -> BasketIndex:
     n_items, n_words = len(baskets.frequency), -(-len(baskets) // 64)
     n_mapped = min(n_items, _WORDS_PER_INCIDENCE * len(baskets.items) // n_words)
     holder_starts = np.zeros(n_items + 1, CODE)
@@ -58,13 +58,13 @@ def build_index(baskets: Baskets) -> Index:
     bitmaps = np.zeros((n_mapped, n_words), np.uint64)
     holders = np.empty_like(baskets.items)
     items = np.concatenate([baskets.items, np.zeros(LANES, CODE)])
-    index = Index(baskets.starts, items, holder_starts, holders, bitmaps, n_items - n_mapped)
+    index = BasketIndex(baskets.starts, items, holder_starts, holders, bitmaps, n_items - n_mapped)
     _fill_index(index, holder_starts.copy())
     return index
 
 
 @lean_kernel
-def _fill_index(index: Index, next_free: Codes) -> None:
+def _fill_index(index: BasketIndex, next_free: Codes) -> None:
     basket = 0
     for position in range(len(index.holders)):
         while index.starts[basket + 1] <= position:
@@ -76,11 +76,11 @@ def _fill_index(index: Index, next_free: Codes) -> None:
         _flip(index, index.first_mapped + row, index.bitmaps[row])
 
 
-def new_counts(index: Index, itemsets: Codes) -> Counts:
+def new_counts(index: BasketIndex, itemsets: Codes) -> ItemCounts:
     """Working memory for itemsets that are in order, so that the last has the most frequent first item."""
     n_items, length, first = len(index.holder_starts) - 1, itemsets.shape[1], itemsets[-1, 0]
     most = index.holder_starts[first + 1] - index.holder_starts[first]
-    return Counts(
+    return ItemCounts(
         items=np.empty(n_items + 1, CODE),
         together=np.empty(n_items + LANES, CODE),
         by_item=np.zeros(n_items, CODE),
@@ -92,8 +92,34 @@ def new_counts(index: Index, itemsets: Codes) -> Counts:
     )
 
 
+def supports(index: BasketIndex, itemsets: Codes) -> Codes:
+    """How many baskets hold each of these itemsets. Their rows may come in any order."""
+    itemsets = np.sort(itemsets)
+    order, found = np.lexsort(itemsets.T[::-1]), np.empty(len(itemsets), CODE)
+    if len(order):
+        itemsets = itemsets[order]
+        _supports(index, itemsets, order, new_counts(index, itemsets), found)
+    return found
+
+
+@lean_kernel
+def _supports(
+    index: BasketIndex, itemsets: Codes, order: NDArray[np.int64], counts: ItemCounts, found: Codes
+) -> None:
+    last = itemsets.shape[1] - 1
+    for row in range(len(itemsets)):
+        rarest = signed(itemsets[row, 0])
+        n_holders = index.holder_starts[rarest + 1] - index.holder_starts[rarest]
+        if last and rarest >= index.first_mapped and n_holders > len(counts.bitmap):
+            _count_bitmaps(index, itemsets[row, :last], itemsets[row, last:], counts)
+            found[order[row]] = counts.together[0]
+        else:
+            _find_holders(index, itemsets[row], counts)
+            found[order[row]] = counts.n_holders[last]
+
+
 @step
-def count(index: Index, itemset: Codes, support: int, wanted: Codes, counts: Counts) -> int:
+def count(index: BasketIndex, itemset: Codes, support: int, wanted: Codes, counts: ItemCounts) -> int:
     """Count the wanted items, which ascend, and perhaps others. Return the length of the answer."""
     first = signed(wanted[0])
     n_words = (len(wanted) + len(itemset)) * len(counts.bitmap)
@@ -123,7 +149,7 @@ def count(index: Index, itemset: Codes, support: int, wanted: Codes, counts: Cou
 
 
 @step
-def _count_bitmaps(index: Index, itemset: Codes, wanted: Codes, counts: Counts) -> int:
+def _count_bitmaps(index: BasketIndex, itemset: Codes, wanted: Codes, counts: ItemCounts) -> int:
     # The bitmap is kept clear between uses, so it collects the baskets that lack an item.
     lacking = counts.bitmap
     for item in itemset:
@@ -146,7 +172,7 @@ def _count_bitmaps(index: Index, itemset: Codes, wanted: Codes, counts: Counts) 
 
 
 @step
-def _count_baskets(index: Index, depth: int, first: int, listing: bool, counts: Counts) -> int:
+def _count_baskets(index: BasketIndex, depth: int, first: int, listing: bool, counts: ItemCounts) -> int:
     """Add the holders' items from `first` on to their counters.
 
     A loop over each basket would end in a mispredicted branch, which costs more than its items.
@@ -175,7 +201,7 @@ def _count_baskets(index: Index, depth: int, first: int, listing: bool, counts: 
 
 
 @step
-def _count_pile(counts: Counts, n_piled: int, listing: bool, n_found: int) -> int:
+def _count_pile(counts: ItemCounts, n_piled: int, listing: bool, n_found: int) -> int:
     pile, by_item, n_listed = counts.pile, counts.by_item, np.uint64(n_found)
     if listing:
         for place in range(n_piled):
@@ -190,7 +216,7 @@ def _count_pile(counts: Counts, n_piled: int, listing: bool, n_found: int) -> in
 
 
 @step
-def _find_holders(index: Index, itemset: Codes, counts: Counts) -> None:
+def _find_holders(index: BasketIndex, itemset: Codes, counts: ItemCounts) -> None:
     changed = False
     for depth in range(len(itemset)):
         item = signed(itemset[depth])
@@ -218,7 +244,7 @@ def _find_holders(index: Index, itemset: Codes, counts: Counts) -> None:
 
 
 @step
-def _flip(index: Index, item: int, bitmap: NDArray[np.uint64]) -> None:
+def _flip(index: BasketIndex, item: int, bitmap: NDArray[np.uint64]) -> None:
     """Set the bits of the baskets that hold an item, or clear them again."""
     for position in range(index.holder_starts[item], index.holder_starts[item + 1]):
         basket = np.uint64(index.holders[position])

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from standout.baskets.counting import Counts, Index, count, new_counts
-from standout.baskets.selection import BY_SUPPORT, Criterion, Scores, new_scores, select
+from standout.baskets.counting import BasketIndex, ItemCounts, count, new_counts
+from standout.baskets.selection import BY_SUPPORT, Choices, Criterion, new_choices, select
 from standout.baskets.transactions import CODE, Codes, signed
-from standout.errors import InputError
+from standout.errors import InputError, Setting
 from standout.execution.kernel import lean_kernel, step
 from standout.execution.machine import peek
 from standout.execution.run import Run, Workers
@@ -26,7 +26,7 @@ _BRIEF_WORK = 30_000_000
 _BATCH = 1 << 16
 
 
-class Level(NamedTuple):
+class ItemsetLevel(NamedTuple):
     """Itemsets of one length: a row each, items ascending, rows in lexicographic order."""
 
     itemsets: Codes
@@ -35,33 +35,66 @@ class Level(NamedTuple):
     risk: NDArray[np.float64]
     """1 − precision."""
 
+    @property
+    def length(self) -> int:
+        return int(self.itemsets.shape[1])
+
+    def where(self, kept: NDArray[Any]) -> "ItemsetLevel":
+        return ItemsetLevel(self.itemsets[kept], self.support[kept], self.risk[kept])
+
 
 class Extensions(NamedTuple):
-    """Items selected for the itemsets of a level, in the order of those. Each is a rule and a vote."""
+    """Items selected for the itemsets of a level, whose rows are the parents. Each is a rule and a vote."""
 
     parent: Codes
     item: Codes
     support: Codes
     risk: NDArray[np.float64]
 
-    def where(self, kept: NDArray[np.bool_]) -> "Extensions":
+    def where(self, kept: NDArray[np.bool_] | slice) -> "Extensions":
         return Extensions(self.parent[kept], self.item[kept], self.support[kept], self.risk[kept])
+
+
+class RuleLevel(NamedTuple):
+    """Rules whose left sides have one length."""
+
+    lhs: ItemsetLevel
+    rhs: Extensions
+
+    @property
+    def confidence(self) -> NDArray[np.float64]:
+        return np.asarray(self.rhs.support / self.lhs.support[self.rhs.parent])
+
+    @property
+    def itemsets(self) -> Codes:
+        """Both sides of each rule, with the right side last."""
+        return np.column_stack([self.lhs.itemsets[self.rhs.parent], self.rhs.item])
+
+    def where(self, kept: NDArray[np.bool_]) -> "RuleLevel":
+        return RuleLevel(self.lhs, self.rhs.where(kept))
 
 
 def check_size(n_associations: int, criterion: Criterion, length: int) -> None:
     """Stop a search that has selected too much by the time it extends itemsets of this length."""
     if n_associations > MAX_ASSOCIATIONS:
-        stricter = "a higher min_support" if criterion.kind == BY_SUPPORT else "a higher pi or theta"
-        raise InputError(
-            f"The search passed its limit of {MAX_ASSOCIATIONS:,} associations at length {length + 1}. "
-            f"Try {f'max_length={length} or ' if length > 1 else ''}{stricter}."
-        )
+        is_classic = criterion.kind == BY_SUPPORT
+        stricter = [Setting("min_support")] if is_classic else [Setting("pi"), " or ", Setting("theta")]
+        shorter = [Setting("max_length", length), " or "] if length > 1 else []
+        passed = f"The search passed its limit of {MAX_ASSOCIATIONS:,} associations at length {length + 1}."
+        raise InputError(passed, " Try ", *shorter, "a higher ", *stricter, ".")
 
 
 def expand(
-    index: Index, level: Level, criterion: Criterion, n_before: int, run: Run, only: range | None = None
+    index: BasketIndex,
+    level: ItemsetLevel,
+    criterion: Criterion,
+    n_before: int,
+    run: Run,
+    only: range | None = None,
 ) -> Extensions:
     """Select the extensions of every itemset, or of `only` some. How they are shared out changes nothing."""
+    if not len(level.support):
+        return Extensions(np.empty(0, CODE), np.empty(0, CODE), np.empty(0, CODE), np.empty(0))
     work = np.cumsum(level.support * (len(index.items) / len(index.starts) + 8) + _WORK_PER_ITEMSET)
     # More shares even out the threads' loads, but each costs some Python.
     threads = run.workers.slots if run.workers else run.threads
@@ -79,13 +112,13 @@ def expand(
 
     def expand_share(share: range) -> list[Extensions]:
         counts = new_counts(index, level.itemsets[: share.stop])
-        scores = new_scores(len(counts.by_item), counts.holders.shape[1])
+        choices = new_choices(len(counts.by_item), counts.holders.shape[1])
         batches, size = [], _BATCH + len(counts.by_item)
         batch = Extensions(np.empty(size, CODE), np.empty(size, CODE), np.empty(size, CODE), np.empty(size))
         row = share.start
         while row < share.stop and not run.stop[0]:
             rows, n = _expand(
-                index, level, (row, share.stop), candidates, criterion, (counts, scores), batch, run.stop
+                index, level, (row, share.stop), candidates, criterion, (counts, choices), batch, run.stop
             )
             batches.append(Extensions(*(column[:n].copy() for column in batch)))  # type: ignore[arg-type]
             row += rows
@@ -115,23 +148,25 @@ def expand(
     return Extensions(*map(np.concatenate, columns))
 
 
-def _expand_on_worker(job: tuple[Index, Level, Criterion, int], share: range, run: Run) -> Extensions:
+def _expand_on_worker(
+    job: tuple[BasketIndex, ItemsetLevel, Criterion, int], share: range, run: Run
+) -> Extensions:
     return expand(*job, run, share)
 
 
 @lean_kernel
 def _expand(
-    index: Index,
-    level: Level,
+    index: BasketIndex,
+    level: ItemsetLevel,
     rows: tuple[int, int],
     candidates: Codes,
     criterion: Criterion,
-    memory: tuple[Counts, Scores],
+    memory: tuple[ItemCounts, Choices],
     batch: Extensions,
     stop: NDArray[np.int64],
 ) -> tuple[int, int]:
     """Fill a batch from the first of these rows on. Return the numbers of rows done and of extensions."""
-    (start, end), (counts, scores) = rows, memory
+    (start, end), (counts, choices) = rows, memory
     row, n, siblings_end = start, 0, 0
     while row < end and n < _BATCH and not peek(stop, 0):
         itemset, support, wanted = level.itemsets[row], signed(level.support[row]), candidates
@@ -140,11 +175,11 @@ def _expand(
             siblings_end = _siblings_end(level.itemsets, row) if siblings_end <= row else siblings_end
             wanted = candidates[row + 1 : siblings_end]
         n_found = count(index, itemset, support, wanted, counts) if len(wanted) else 0
-        for chosen in range(select(criterion, itemset, support, counts, n_found, scores)):
+        for chosen in range(select(criterion, itemset, support, counts, n_found, choices)):
             batch.parent[n] = row
-            batch.item[n] = counts.items[scores.chosen[chosen]]
-            batch.support[n] = counts.together[scores.chosen[chosen]]
-            batch.risk[n] = scores.risk[chosen]
+            batch.item[n] = counts.items[choices.chosen[chosen]]
+            batch.support[n] = counts.together[choices.chosen[chosen]]
+            batch.risk[n] = choices.risk[chosen]
             n += 1
         row += 1
     return row - start, n

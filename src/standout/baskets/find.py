@@ -3,24 +3,29 @@
 import math
 import os
 from numbers import Integral
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
+
+import numpy as np
+import polars as pl
 
 from standout.baskets import selection
-from standout.baskets.columns import Mined
+from standout.baskets.copies import without_copies
 from standout.baskets.fit import NoFitError, Variant
-from standout.baskets.miner import Search
+from standout.baskets.miner import BasketSearch
+from standout.baskets.mining import BasketLog
 from standout.baskets.model import NBModel, check_several_items, fit_nb
 from standout.baskets.options import PI, THETA, ItemsetOptions, RuleOptions
 from standout.baskets.read import read_baskets
-from standout.baskets.results import Associations, Itemsets, Rules
-from standout.baskets.transactions import Baskets
-from standout.errors import InputError
+from standout.baskets.recommending import Assortment
+from standout.baskets.results import Itemsets, Rules
+from standout.baskets.sides import Sides
+from standout.baskets.transactions import CODE, Baskets, Codes
+from standout.errors import InputError, Message, Setting, unknown
 from standout.execution.progress import Progress
 from standout.execution.run import Run
 from standout.results import storage
 from standout.rows.joining import join_cluster
 
-Found = TypeVar("Found", bound=Associations)
 Model = NBModel | str | os.PathLike[str] | None
 
 
@@ -35,6 +40,7 @@ def find_itemsets(
     min_support: float | None = None,
     trim: float | Literal["auto"] | None = None,
     variant: Variant | None = None,
+    groups: bool | None = None,
     threads: int | None = None,
     progress: bool | Progress | None = None,
     client: object = None,
@@ -46,12 +52,18 @@ def find_itemsets(
     `pi` is the least predicted precision: the share of associations that should be real.
     `theta` is the share of a set's subsets, each one item short, that must select the missing item.
     `min_support`, a share or a whole number of transactions, asks for classic frequent sets instead.
+    Baskets that were copied are one piece of evidence, unless `groups` is False.
     With a Dask `client`, its workers share out the search.
+
+    >>> baskets = [["gin", "tonic"]] * 20 + [[f"tea {n % 30}", f"cake {n % 31}"] for n in range(900)]
+    >>> find_itemsets(baskets).to_polars()["items"].to_list()
+    [['gin', 'tonic']]
     """
     options = ItemsetOptions(**ItemsetOptions.among(locals()))
     with Run(threads, progress=progress) as run:
         join_cluster(run, client)
-        return _find(Itemsets, baskets, model, options, run)
+        log, fields = _prepare(baskets, model, options, run)
+        return Itemsets(rows=log.itemsets(options), **fields)
 
 
 def find_rules(
@@ -64,8 +76,12 @@ def find_rules(
     max_length: int = 5,
     min_support: float | None = None,
     min_confidence: float | None = None,
+    lhs: Any = None,
+    rhs: Any = None,
+    redundant: bool | None = None,
     trim: float | Literal["auto"] | None = None,
     variant: Variant | None = None,
+    groups: bool | None = None,
     threads: int | None = None,
     progress: bool | Progress | None = None,
     client: object = None,
@@ -74,50 +90,85 @@ def find_rules(
 
     The options are those of `find_itemsets`. A rule's length counts both its sides, and
     `min_confidence` is the least share of the baskets with the left side that also hold the right.
+    `lhs` asks for rules whose left side holds all of some items, and `rhs` for those whose right side
+    is one of some. `redundant` keeps rules that are no more confident than a shorter one. By default
+    the adjusted variant leaves them out, and the others keep them.
+
+    >>> baskets = [["gin", "tonic"]] * 20 + [[f"tea {n % 30}", f"cake {n % 31}"] for n in range(900)]
+    >>> find_rules(baskets, rhs="tonic").to_polars().select("lhs", "confidence").rows()
+    [(['gin'], 1.0)]
     """
     options = RuleOptions(**RuleOptions.among(locals()))
     with Run(threads, progress=progress) as run:
         join_cluster(run, client)
-        return _find(Rules, baskets, model, options, run)
+        log, fields = _prepare(baskets, model, options, run)
+        labels = log.baskets.labels
+        sides = Sides(_codes(labels, options.lhs), _codes(labels, options.rhs))
+        assortment = Assortment(labels, log.baskets.frequency, log.companions(sides))
+        return Rules(rows=log.rules(options, sides), assortment=assortment, **fields)
 
 
-def _find(kind: type[Found], source: Any, given: Model, options: ItemsetOptions, run: Run) -> Found:
+def _prepare(
+    source: Any, model: Model, options: ItemsetOptions, run: Run
+) -> tuple[BasketLog, dict[str, Any]]:
+    """Read the baskets and settle the model. Return them ready to be mined, and the result's other fields."""
     fitting = {name: value for name in ("trim", "variant") if (value := getattr(options, name)) is not None}
-    is_classic = options.min_support is not None
-    if is_classic and (fitting or given is not None or (options.pi, options.theta) != (PI, THETA)):
-        raise InputError("min_support mines without a model. Leave out model, trim, variant, pi and theta.")
+    given, is_classic = _given_model(model, options, fitting), options.min_support is not None
+    is_adjusted = not is_classic and (given.variant if given else options.variant or "adjusted") == "adjusted"
+    if options.groups and not is_adjusted:
+        raise InputError("Only the adjusted variant allows for copies. Leave out ", Setting("groups"), ".")
+    baskets = searched = read_baskets(source)
+    notes, codes, fitted = list(baskets.notes), None, given
+    if is_adjusted and options.groups in (None, True) and (independent := without_copies(baskets)):
+        searched, codes = independent
+        copies = (
+            f"{len(baskets) - len(searched):,} of the {len(baskets):,} baskets look like copies of others"
+        )
+        done = ", so they count in the figures but not in the tests. To take them as independent, use "
+        notes.append(Message(copies, done, Setting("groups", False), "."))
+    if not is_classic:
+        check_several_items(baskets)
+        fitted = given or _fit(searched, fitting, notes)
+    if len(baskets.items) <= len(baskets) and (baskets.starts[1:] - baskets.starts[:-1]).max() < 2:
+        notes.append(
+            "No transaction holds more than one item. Check that the baskets were read as you meant."
+        )
+    criterion = _criterion(searched, fitted, options)
+    search = BasketSearch(searched, criterion, options.theta, options.max_length, run)
+    used = options.by_name() | {
+        "trim": fitted and fitted.trim,
+        "variant": fitted.variant if fitted else "adjusted",
+    }
+    unused = ("pi", "theta", "variant") if is_classic else ()
+    used = {name: value for name, value in used.items() if value is not None and name not in unused}
+    fields = {"options": storage.plain(used), "model": fitted, "notes": tuple(notes)}
+    return BasketLog(baskets, search, codes), {"transactions": len(baskets), **fields}
+
+
+def _given_model(given: Model, options: ItemsetOptions, fitting: dict[str, Any]) -> NBModel | None:
+    for_model = fitting or given is not None or (options.pi, options.theta) != (PI, THETA)
+    if options.min_support is not None and for_model:
+        others = [piece for name in ("model", "trim", "variant", "pi") for piece in (", ", Setting(name))][1:]
+        leave_out = " mines without a model. Leave out "
+        raise InputError(Setting("min_support"), leave_out, *others, " and ", Setting("theta"), ".")
     if isinstance(given, str | os.PathLike):
         given = storage.load(given, [NBModel])
     if given is not None and not isinstance(given, NBModel):
         raise InputError(f"model must come from fit_nb or be the path of a saved one, not {given!r:.60}.")
     if given and any(getattr(given, name) != value for name, value in fitting.items()):
         raise InputError("A model has its own trim and variant. Leave them out, or leave out the model.")
-    baskets = read_baskets(source)
-    notes, model = list(baskets.notes), given
-    if not is_classic:
-        check_several_items(baskets)
-        model = given or _fit(baskets, fitting, notes)
-    if len(baskets.items) <= len(baskets) and (baskets.starts[1:] - baskets.starts[:-1]).max() < 2:
-        notes.append(
-            "No transaction holds more than one item. Check that the baskets were read as you meant."
-        )
-    search = Search(baskets, _criterion(baskets, model, options), options.theta, options.max_length, run)
-    if not isinstance(options, RuleOptions):
-        levels, rules = search.itemsets()[options.min_length - 1 :], None
-    else:
-        mine = search.frequent_rules if is_classic else search.precise_rules
-        found = list(mine(options.min_confidence or 0))[max(0, options.min_length - 2) :]
-        levels, rules = [level for level, _ in found], [extensions for _, extensions in found]
-    rows = Mined(levels, rules, baskets.labels, baskets.frequency, len(baskets), not is_classic)
-    used = options.by_name() | {
-        "trim": model and model.trim,
-        "variant": model.variant if model else "adjusted",
-    }
-    unused = ("pi", "theta", "variant") if is_classic else ()
-    used = {name: value for name, value in used.items() if value is not None and name not in unused}
-    return kind(
-        transactions=len(baskets), options=storage.plain(used), model=model, notes=tuple(notes), rows=rows
-    )
+    return given
+
+
+def _codes(labels: pl.Series, items: list[Any] | None) -> Codes:
+    """Labels are compared as text, so that 39 and "39" are one item."""
+    if not items:
+        return np.empty(0, CODE)
+    written, wanted = labels.cast(pl.String), set(map(str, items))
+    codes = written.is_in(list(wanted)).arg_true()
+    if absent := wanted - set(written[codes]):
+        raise unknown("item", min(absent), written.reverse())
+    return codes.to_numpy().astype(CODE)
 
 
 def _fit(baskets: Baskets, fitting: dict[str, Any], notes: list[str]) -> NBModel | None:
@@ -140,7 +191,9 @@ def _criterion(baskets: Baskets, model: NBModel | None, options: ItemsetOptions)
             int(support) if isinstance(support, Integral) else math.ceil(support * len(baskets) * (1 - 1e-12))
         )
         return selection.by_support(baskets, min(least, len(baskets) + 1))
-    if model is None:
+    # A narrow prior takes a rare item for an ordinary one that was unlucky, which would hide its rules.
+    is_asked = isinstance(options, RuleOptions) and (options.lhs or options.rhs)
+    if model is None or (is_asked and model.variant == "adjusted" and model.k > 1):
         # With a flat prior the adjusted rule is the exact binomial test.
         return selection.by_own_frequency(baskets, 1.0, math.inf, pi)
     if model.variant == "adjusted":

@@ -35,7 +35,7 @@ class Round:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Fit:
+class NBFit:
     """A negative binomial with shape `k` and scale `a` × `incidences`, over `n` items, seen or not.
 
     `frequencies` has each frequency that occurs, with its number of items, the `trimmed` ones included.

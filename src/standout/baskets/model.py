@@ -7,7 +7,7 @@ from typing import Any, Literal
 import polars as pl
 
 from standout.baskets import text as basket_text
-from standout.baskets.fit import Fit, Variant
+from standout.baskets.fit import NBFit, Variant
 from standout.baskets.options import FitOptions
 from standout.baskets.read import read_baskets
 from standout.baskets.transactions import Baskets
@@ -16,7 +16,7 @@ from standout.results.base import Saved
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class NBModel(Fit, Saved):
+class NBModel(NBFit, Saved):
     """How often items occur when nothing is associated. `fit_nb` makes one, and the miners take it."""
 
     notes: tuple[str, ...] = ()

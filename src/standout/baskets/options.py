@@ -5,7 +5,17 @@ from numbers import Integral
 from typing import Any
 
 from standout.errors import InputError, Setting
-from standout.option_table import SWITCH, OptionTable, choice, is_number, option, such_that, whole
+from standout.option_table import (
+    SWITCH,
+    OptionTable,
+    Takes,
+    as_list,
+    choice,
+    is_number,
+    option,
+    such_that,
+    whole,
+)
 
 MAX_BINS = 1000
 MAX_LENGTH = 100
@@ -20,6 +30,15 @@ def _is_support(given: Any) -> bool:
     return is_number(given) and bool(given > 0 and (given <= 1 or isinstance(given, Integral)))
 
 
+def _items(name: str, given: Any) -> list[Any]:
+    """One item or several. Whole numbers stay so, and any other label is text."""
+    items = [int(item) if isinstance(item, Integral) else str(item) for item in as_list(given)]
+    if not items:
+        raise InputError(Setting(name), " names no item. Give one or more, or leave it out.")
+    return sorted(set(items), key=str)
+
+
+_ITEMS = Takes("words", _items)
 _TRIM = such_that(
     lambda given: str(given) == "auto" or (_is_share(given) and given < 1),
     'is the share of items to leave out, at least 0 and below 1, such as 0.01, or "auto"',
@@ -83,6 +102,13 @@ class ItemsetOptions(OptionTable):
     # Without these two, a model that is given keeps its own.
     trim: Any = option(None, _TRIM, "Trim", _TRIM_HELP, blank="0.01")
     variant: Any = option(None, _VARIANT, "Variant", _VARIANT_HELP, blank="adjusted", form=None)
+    groups: bool | None = option(
+        None,
+        SWITCH,
+        "Allow for copied baskets",
+        "Take baskets that were copied as one piece of evidence. Off, every basket is taken as independent.",
+        blank="on for the adjusted variant",
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -104,3 +130,26 @@ class RuleOptions(ItemsetOptions):
         "The least share of the baskets with the left side that also hold the right, such as 0.5 or 50%.",
         blank="none",
     )
+    lhs: list[Any] | None = option(
+        None, _ITEMS, "Baskets with", "Only rules whose left side holds all these items.", form="first"
+    )
+    rhs: list[Any] | None = option(
+        None, _ITEMS, "Also hold", "Only rules whose right side is one of these items.", form="first"
+    )
+    redundant: bool | None = option(
+        None,
+        SWITCH,
+        "Keep redundant rules",
+        "Keep the rules that are no more confident than a shorter one.",
+        blank="off for the adjusted variant",
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.lhs and len(self.lhs) >= self.max_length:
+            length = len(self.lhs) + 1
+            raise InputError(
+                f"A rule with {len(self.lhs)} items on its left has {length} in all. Use ",
+                Setting("max_length", length),
+                " or more.",
+            )

@@ -7,17 +7,23 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from standout.baskets.counting import Counts
+from standout.baskets.counting import ItemCounts
 from standout.baskets.distribution import mass_at, tail_from
 from standout.baskets.transactions import Baskets, Codes, signed
 from standout.execution.kernel import step
 from standout.execution.machine import LANES, lanes_at_least, lowest_bit
 
-BY_SUPPORT, BY_GLOBAL_MODEL, BY_OWN_FREQUENCY = range(3)
+BY_SUPPORT, BY_GLOBAL_MODEL, BY_OWN_FREQUENCY, BY_EXCESS = range(4)
 
-# The adjusted rule takes no p-value that would need more selections per itemset than this to make
-# up for it. So most counts can be dropped before the rest of the level is known.
-_CREDITED = 20
+# The more a level selects, the larger the p-value that passes. Counting at most this many selections for
+# each itemset puts a ceiling on it, so that most counts can be dropped before the whole level is known.
+_MOST_SELECTIONS = 20
+# A pair is a near miss if its p-value is within this many times that ceiling.
+_NEAR_MISS = 10
+# For recommending, each item keeps this many of its companions,
+_COMPANIONS = 20
+# and the items that it never met, where chance would have brought them together this often.
+_MISSED_MEETINGS = 8
 # This many of an itemset's most unusual companions are left out when the spread of the rest is measured.
 _UNUSUAL = 10
 # To be one of them, an item must be this many standard deviations from its expected count.
@@ -44,12 +50,12 @@ class Criterion(NamedTuple):
     min_z: float = 0.0
 
 
-class Scores(NamedTuple):
+class Choices(NamedTuple):
     """One thread's working memory. `select` leaves its answer in `chosen` and `risk`."""
 
     chosen: Codes
     risk: NDArray[np.float64]
-    """1 − precision or, until `settle` has seen the whole level, the adjusted rule's p-value."""
+    """1 − precision or, for the adjusted rule, the p-value."""
     items_at: Codes
     risk_at: NDArray[np.float64]
     frequency: NDArray[np.float64]
@@ -70,16 +76,28 @@ def by_global_model(baskets: Baskets, k: float, a: float, n: int, pi: float) -> 
 
 def by_own_frequency(baskets: Baskets, k: float, a: float, pi: float) -> Criterion:
     n_items = int(np.count_nonzero(baskets.frequency))
-    max_p = (1 - pi) * min(1, _CREDITED / n_items)
-    # Out there the normal tail is the thinner one, so a count that fails its test needs no exact one.
+    criterion = by_global_model(baskets, k, a, n_items, pi)._replace(kind=BY_OWN_FREQUENCY)
+    return up_to(criterion, (1 - pi) * min(1, _MOST_SELECTIONS / n_items))
+
+
+def with_near_misses(criterion: Criterion) -> Criterion:
+    return up_to(criterion, max(criterion.max_p, min(_NEAR_MISS * criterion.max_p, 0.019)))
+
+
+def by_excess(baskets: Baskets) -> Criterion:
+    return by_support(baskets, 1)._replace(kind=BY_EXCESS)
+
+
+def up_to(criterion: Criterion, max_p: float) -> Criterion:
+    """The adjusted rule, with another ceiling on its p-values."""
+    # This far out the normal tail is below the exact one, so a count that fails by z needs no exact test.
     min_z = -NormalDist().inv_cdf(max_p) if max_p < 0.02 else 0.0
-    criterion = by_global_model(baskets, k, a, n_items, pi)
-    return criterion._replace(kind=BY_OWN_FREQUENCY, max_p=max_p, min_z=min_z)
+    return criterion._replace(max_p=max_p, min_z=min_z)
 
 
-def new_scores(n_items: int, most: int) -> Scores:
+def new_choices(n_items: int, most: int) -> Choices:
     """Working memory for counts up to `most`."""
-    return Scores(
+    return Choices(
         chosen=np.empty(n_items, np.uint32),
         risk=np.zeros(n_items),
         items_at=np.zeros(most + 1, np.uint32),
@@ -92,11 +110,13 @@ def new_scores(n_items: int, most: int) -> Scores:
 
 @step
 def select(
-    criterion: Criterion, itemset: Codes, support: int, counts: Counts, n_found: int, scores: Scores
+    criterion: Criterion, itemset: Codes, support: int, counts: ItemCounts, n_found: int, choices: Choices
 ) -> int:
     """Choose among the first `n_found` counts, and return how many were chosen."""
     if criterion.kind == BY_SUPPORT:
-        return _choose(counts.together, n_found, criterion.min_count, scores)
+        return _choose(counts.together, n_found, criterion.min_count, choices)
+    if criterion.kind == BY_EXCESS:
+        return _select_companions(criterion, signed(itemset[0]), support, counts, n_found, choices)
     total, most = 0, np.uint32(0)
     for found in range(n_found):
         total += counts.together[found]
@@ -104,22 +124,52 @@ def select(
     if most < 2:
         return 0
     if criterion.kind == BY_GLOBAL_MODEL:
-        return _select_highest(criterion, len(itemset), counts, n_found, (total, signed(most)), scores)
+        return _select_highest(criterion, len(itemset), counts, n_found, (total, signed(most)), choices)
     others = criterion.incidences
     for item in itemset:
         others -= criterion.frequency[item]
     for found in range(n_found):
-        scores.frequency[found] = criterion.frequency[counts.items[found]]
-    spread = _spread(counts, n_found, total, total / others, scores) if len(itemset) > 1 else 0.0
+        choices.frequency[found] = criterion.frequency[counts.items[found]]
+    spread = _spread(counts, n_found, total, total / others, choices) if len(itemset) > 1 else 0.0
     # Long baskets give an item more chances to join. Short ones are not taken to give it fewer,
     # since they may be short only of the items that the itemset rules out.
     inside = max(total / others, support / criterion.transactions)
-    return _select_surprising(criterion, counts, n_found, inside, spread, scores) if inside < 1 else 0
+    return _select_surprising(criterion, counts, n_found, inside, spread, choices) if inside < 1 else 0
+
+
+@step
+def _select_companions(
+    criterion: Criterion, item: int, support: int, counts: ItemCounts, n_found: int, choices: Choices
+) -> int:
+    """The items whose counts are furthest above chance, and those that are plainly ruled out."""
+    share, best, n_best = support / criterion.transactions, choices.surprise, 0
+    for found in range(n_found):
+        excess = counts.together[found] - share * criterion.frequency[counts.items[found]]
+        if counts.together[found] < 2 or excess <= (best[n_best - 1] if n_best == _COMPANIONS else 0):
+            continue
+        n_best = min(n_best + 1, _COMPANIONS)
+        place = n_best - 1
+        while place and best[place - 1] < excess:
+            best[place], choices.chosen[place] = best[place - 1], choices.chosen[place - 1]
+            place -= 1
+        best[place], choices.chosen[place] = excess, found
+    for found in range(n_found):
+        other = counts.items[found]
+        is_missed = share * criterion.frequency[other] > _MISSED_MEETINGS and other != item
+        if is_missed and counts.together[found] == 0:
+            choices.chosen[n_best] = found
+            n_best += 1
+    return n_best
 
 
 @step
 def _select_highest(
-    criterion: Criterion, length: int, counts: Counts, n_found: int, sizes: tuple[int, int], scores: Scores
+    criterion: Criterion,
+    length: int,
+    counts: ItemCounts,
+    n_found: int,
+    sizes: tuple[int, int],
+    choices: Choices,
 ) -> int:
     """Hahsler's rule: take the counts above a threshold that is the same for every item."""
     total, most = sizes
@@ -127,15 +177,15 @@ def _select_highest(
     # The threshold is seldom near the mean, so at first the many counts down there are passed over.
     lowest = max(1, int(min(criterion.k * odds + 5 / math.log1p(1 / odds), most)))
     while True:
-        n_high = _choose(counts.together, n_found, lowest, scores)
-        for found in scores.chosen[:n_high]:
-            scores.items_at[counts.together[found]] += 1
-        least = _threshold(criterion, n_items, odds, range(most, lowest - 1, -1), scores)
+        n_high = _choose(counts.together, n_found, lowest, choices)
+        for found in choices.chosen[:n_high]:
+            choices.items_at[counts.together[found]] += 1
+        least = _threshold(criterion, n_items, odds, range(most, lowest - 1, -1), choices)
         n_chosen = 0
-        for found in scores.chosen[:n_high]:
-            scores.items_at[counts.together[found]] = 0
-            scores.chosen[n_chosen] = found
-            scores.risk[n_chosen] = scores.risk_at[counts.together[found]]
+        for found in choices.chosen[:n_high]:
+            choices.items_at[counts.together[found]] = 0
+            choices.chosen[n_chosen] = found
+            choices.risk[n_chosen] = choices.risk_at[counts.together[found]]
             n_chosen += counts.together[found] >= least
         if least > lowest or lowest == 1:
             return n_chosen
@@ -143,7 +193,7 @@ def _select_highest(
 
 
 @step
-def _choose(values: Codes, n_found: int, least: int, scores: Scores) -> int:
+def _choose(values: Codes, n_found: int, least: int, choices: Choices) -> int:
     """Choose the values of at least `least`, which is above 0."""
     for past in range(LANES):
         values[n_found + past] = 0
@@ -151,16 +201,16 @@ def _choose(values: Codes, n_found: int, least: int, scores: Scores) -> int:
     for start in range(0, n_found, LANES):
         lanes = lanes_at_least(values, start, least)
         while lanes:
-            scores.chosen[n_chosen] = start + lowest_bit(lanes)
+            choices.chosen[n_chosen] = start + lowest_bit(lanes)
             n_chosen += 1
             lanes &= lanes - np.uint64(1)
     return n_chosen
 
 
 @step
-def _threshold(criterion: Criterion, n_items: int, odds: float, thresholds: range, scores: Scores) -> int:
+def _threshold(criterion: Criterion, n_items: int, odds: float, thresholds: range, choices: Choices) -> int:
     """The last of the falling thresholds before the precision first falls short."""
-    shape, items_at = criterion.k, scores.items_at
+    shape, items_at = criterion.k, choices.items_at
     mass = tail = 0.0
     observed, least = 0, thresholds.start + 1
     for count in thresholds:
@@ -177,71 +227,74 @@ def _threshold(criterion: Criterion, n_items: int, odds: float, thresholds: rang
         observed += items_at[count]
         if n_items * tail > criterion.false_share * observed:
             break
-        scores.risk_at[count] = n_items * tail / observed
+        choices.risk_at[count] = n_items * tail / observed
         least = count
     return least
 
 
 @step
 def _select_surprising(
-    criterion: Criterion, counts: Counts, n_found: int, inside: float, spread: float, scores: Scores
+    criterion: Criterion, counts: ItemCounts, n_found: int, inside: float, spread: float, choices: Choices
 ) -> int:
     """The adjusted rule: test each count against what the item's frequency elsewhere predicts."""
     odds = inside / (1 - inside), inside / (1 - inside + 1 / (criterion.a * criterion.incidences))
     for found in range(n_found):
         together = float(counts.together[found])
-        mean = _mean(criterion.k, scores.frequency[found] - together, odds)
-        variance = mean * (1 + spread * inside * scores.frequency[found])
+        mean = _mean(criterion.k, choices.frequency[found] - together, odds)
+        variance = mean * (1 + spread * inside * choices.frequency[found])
         far = (together - mean) * abs(together - mean) > criterion.min_z**2 * variance
-        scores.marks[found] = far & (together > 1)
+        choices.marks[found] = far & (together > 1)
     n_chosen = 0
-    for found in scores.chosen[: _choose(scores.marks, n_found, 1, scores)]:
+    for found in choices.chosen[: _choose(choices.marks, n_found, 1, choices)]:
         count = signed(counts.together[found])
-        apart = scores.frequency[found] - count
+        apart = choices.frequency[found] - count
         mean = _mean(criterion.k, apart, odds)
-        scale = mean / (criterion.k + apart) + spread * inside * scores.frequency[found]
+        scale = mean / (criterion.k + apart) + spread * inside * choices.frequency[found]
         shape = max(mean / scale, _LEAST_SHAPE)
         p = mass_at(count, shape, scale)
         if p <= criterion.max_p:
             p = tail_from(count, shape, scale, p)
-        scores.chosen[n_chosen] = found
-        scores.risk[n_chosen] = p
+        choices.chosen[n_chosen] = found
+        choices.risk[n_chosen] = p
         n_chosen += p <= criterion.max_p
     return n_chosen
 
 
 @step
 def _mean(k: float, apart: float, odds: tuple[float, float]) -> float:
-    """Were the prior allowed to lower it, an item too popular for the fit would go with everything."""
+    """The count to expect of an item that occurs `apart` times in the other baskets.
+
+    The prior may only raise it. Otherwise an item too popular for the fit would go with everything.
+    """
     without_prior, with_prior = odds
     return max(apart * without_prior, (k + apart) * with_prior)
 
 
 @step
-def _spread(counts: Counts, n_found: int, total: int, inside: float, scores: Scores) -> float:
+def _spread(counts: ItemCounts, n_found: int, total: int, inside: float, choices: Choices) -> float:
     """The variance of the lifts of an itemset's ordinary companions, beyond that of chance."""
     # Summed as whole numbers of a tiny unit, so that the order does not matter. No term is above its count.
     unit, pairs = 2.0**62 / total, 0
     for found in range(n_found):
-        together, frequency = float(counts.together[found]), scores.frequency[found]
+        together, frequency = float(counts.together[found]), choices.frequency[found]
         pairs += _pairs(together, frequency, unit)
         far = (together - inside * frequency) ** 2 > _UNUSUAL_Z**2 * inside * frequency
-        scores.marks[found] = far & (together > 1)
-    n_marked = _choose(scores.marks, n_found, 1, scores)
+        choices.marks[found] = far & (together > 1)
+    n_marked = _choose(choices.marks, n_found, 1, choices)
     for place in range(n_marked):
-        expected = inside * scores.frequency[scores.chosen[place]]
-        scores.surprise[place] = (counts.together[scores.chosen[place]] - expected) ** 2 / expected
+        expected = inside * choices.frequency[choices.chosen[place]]
+        choices.surprise[place] = (counts.together[choices.chosen[place]] - expected) ** 2 / expected
     rest_observed = rest_expected = float(total)
     for _ in range(min(n_marked, _UNUSUAL)):
         place, highest = 0, 0.0
         for other in range(n_marked):
             place, highest = (
-                (other, scores.surprise[other]) if scores.surprise[other] > highest else (place, highest)
+                (other, choices.surprise[other]) if choices.surprise[other] > highest else (place, highest)
             )
-        scores.surprise[place] = 0
+        choices.surprise[place] = 0
         together, frequency = (
-            float(counts.together[scores.chosen[place]]),
-            scores.frequency[scores.chosen[place]],
+            float(counts.together[choices.chosen[place]]),
+            choices.frequency[choices.chosen[place]],
         )
         pairs -= _pairs(together, frequency, unit)
         rest_observed -= together
@@ -254,11 +307,10 @@ def _pairs(together: float, frequency: float, unit: float) -> int:
     return int(together * (together - 1) * unit / max(frequency, 1.0))
 
 
-def settle(criterion: Criterion, p: NDArray[np.float64], n_itemsets: int, length: int) -> NDArray[np.float64]:
-    """Turn a whole level's p-values into the false share expected among those at least as small."""
+def false_discovery_rates(p: NDArray[np.float64], n_tests: int, n_surer: int = 0) -> NDArray[np.float64]:
+    """Benjamini and Hochberg's adjustment of the smallest of `n_tests` p-values, after `n_surer` others."""
     order = np.argsort(p)
-    n_tests = n_itemsets * (criterion.n_items - length)
-    selected = np.arange(1, len(p) + 1)
+    selected = np.arange(n_surer + 1, n_surer + len(p) + 1)
     risk = np.empty_like(p)
     risk[order] = np.minimum.accumulate((n_tests * p[order] / selected)[::-1])[::-1]
     return risk

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from standout.baskets.expansion import Extensions, Level
+from standout.baskets.expansion import Extensions, ItemsetLevel
 from standout.baskets.transactions import CODE, Codes
 from standout.execution.kernel import lean_kernel, step
 from standout.execution.machine import peek
@@ -12,18 +12,18 @@ from standout.execution.run import Run
 _SMALL = 500_000
 
 
-def elect(level: Level, votes: Extensions, needed: int, n_items: int, run: Run) -> Level:
+def elect(level: ItemsetLevel, votes: Extensions, needed: int, n_items: int, run: Run) -> ItemsetLevel:
     """The sets with `needed` votes. Each gets the precision of the last vote it needs, best votes first."""
     n, length = len(votes.item), level.itemsets.shape[1] + 1
     most = n // needed
-    elected = Level(np.empty((most, length), CODE), np.empty(most, CODE), np.empty(most))
+    elected = ItemsetLevel(np.empty((most, length), CODE), np.empty(most, CODE), np.empty(most))
     memory = np.empty((n, length), CODE), np.empty((2, n), CODE), np.empty(n_items + 1, CODE)
 
     def tally(_: None) -> int:
         return _elect(level.itemsets, votes, needed, memory, elected, run.stop)
 
     (n_elected,) = run.map(tally, [None], small=n < _SMALL)
-    return Level(elected.itemsets[:n_elected], elected.support[:n_elected], elected.risk[:n_elected])
+    return ItemsetLevel(elected.itemsets[:n_elected], elected.support[:n_elected], elected.risk[:n_elected])
 
 
 @lean_kernel
@@ -32,7 +32,7 @@ def _elect(
     votes: Extensions,
     needed: int,
     memory: tuple[Codes, Codes, Codes],
-    elected: Level,
+    elected: ItemsetLevel,
     stop: NDArray[np.int64],
 ) -> int:
     sets, orders, places = memory

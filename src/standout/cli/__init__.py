@@ -19,6 +19,7 @@ COMMANDS = {
     "nb-fit": "nb_fit",
     "itemsets": "itemsets",
     "rules": "rules",
+    "recommend": "recommend",
     "apply": "apply",
     "explore": "explore",
 }

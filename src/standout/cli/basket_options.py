@@ -66,12 +66,15 @@ class Mining:
         A model that nb-fit has saved. By default one is fitted.
     top
         How many rows the table shows (default 20). CSV and JSON have them all.
+    with_item
+        Keep only the results that hold this item.
     scheduler
         The address of a Dask scheduler, such as tcp://10.0.0.5:8786, whose workers then do the work.
     """
 
     model: Path | None = None
     top: int = 20
+    with_item: str | None = None
     scheduler: str | None = None
 
     def run(self, flags: Flags, file: str, reading: BasketReading | None, output: Reporting | None) -> None:
@@ -86,5 +89,6 @@ class Mining:
 
             find = getattr(baskets, flags.table.function)
             found = find(reading.read(file), self.model, client=client, **options)
+        found = found if self.with_item is None else found.with_item(self.with_item)
         table = replace(found, notes=()).to_text(top) if output.format == "table" else None
         output.show(found, found.notes, table)

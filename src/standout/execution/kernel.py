@@ -39,8 +39,13 @@ class _Cache(FunctionCache):  # type: ignore[misc]
     def load_overload(self, signature: Any, context: Any) -> Any:
         # numba's own version first imports all that compiling needs, which takes half a second.
         rtsys.initialize(context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
+        try:
+            with self._guard_against_spurious_io_errors():
+                return self._load_overload(signature, context)
+        except AttributeError:
+            # The cache was written by an earlier release, and names a class that is gone.
+            self.flush()
+            return None
 
 
 def _cached(compiled: Any) -> Any:
