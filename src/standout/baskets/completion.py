@@ -83,5 +83,5 @@ def _implied(search: BasketSearch, known: ItemsetLevel, longer: ItemsetLevel, of
 def _joined(level: ItemsetLevel, more: ItemsetLevel) -> ItemsetLevel:
     if not len(more.support):
         return level
-    joined = ItemsetLevel(*map(np.concatenate, zip(level, more, strict=True)))
+    joined = ItemsetLevel._make(np.concatenate([level[at], more[at]]) for at in range(len(level)))
     return joined.where(np.lexsort(joined.itemsets.T[::-1]))

@@ -29,7 +29,7 @@ def item_keys(n_items: int) -> Keys:
     keys = np.arange(1, n_items + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         keys = (keys ^ keys >> np.uint64(shift)) * np.uint64(factor)
-    return keys ^ keys >> np.uint64(31)
+    return np.asarray(keys ^ keys >> np.uint64(31))
 
 
 def set_keys(itemsets: Codes, of_item: Keys) -> Keys:
