@@ -241,3 +241,13 @@ with pytest.raises(standout.InputError, match="ulimit"):
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
     report = (tmp_path / "report.html").read_text()
     assert "Charts cannot be drawn here" in report and "model = P200" in report
+
+
+def test_a_slopes_lines_stay_within_the_data():
+    random = np.random.default_rng(0)
+    x, group = random.exponential(3, 2000).clip(max=19).round(), random.choice(["a", "b"], 2000)
+    y = x * (group == "a") + random.normal(size=2000)
+    found = standout.find_subgroups(
+        pl.DataFrame({"x": x, "y": y, "group": group}), standout.Regression("x", "y")
+    )
+    assert min(each["x"] for each in records(found.plot("model"), "side")) == 0

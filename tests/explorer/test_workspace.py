@@ -1,7 +1,9 @@
 """The workspace loses no work: across slow reads, lost answers, removals and saving."""
 
 import json
+import sqlite3
 import threading
+from contextlib import closing
 
 import pandas as pd
 import pytest
@@ -207,6 +209,47 @@ def test_the_data_tabs_settings_hold_for_baskets(serve):
     served.ask("read_again", reading={"missing": ["NONE"]})
     run = served.search(miner=suggestion["miner"], **suggestion["values"], min_support=5)
     assert {row["implies"] for row in served.ask("result", run=run)["rows"]} == {"tea", "jam"}
+
+
+def test_another_missing_marker_is_added_to_the_usual_ones(serve):
+    served = serve()
+    served.upload("marks.csv", "town,y\nLeeds,1\nNA,2\n?,-999\n-999,4\nPorto,5\n")
+    served.ask("read_again", reading={"missing": ["-999"]})
+    served.state()
+    assert served.ask("preview")["columns"][0]["cells"] == ["Leeds", None, None, None, "Porto"]
+
+
+def test_a_sheet_or_a_table_is_chosen_from_a_list(serve, tmp_path):
+    frames = {
+        "first": pd.DataFrame({"a": [1, 2], "b": [3, 4]}),
+        "second": pd.DataFrame({"x": [5, 6], "y": [0, 1]}),
+    }
+    with (
+        pd.ExcelWriter(tmp_path / "book.xlsx") as book,
+        closing(sqlite3.connect(tmp_path / "shop.db")) as shop,
+    ):
+        for name, frame in frames.items():
+            frame.to_excel(book, sheet_name=name, index=False)
+            frame.to_sql(name, shop, index=False)
+    served = serve(tmp_path / "shop.db")
+    (tables,) = (each for each in served.state()["unread"]["reading"] if each["name"] == "table")
+    served.ask("retry_unread", reading={"table": tables["choices"][-1][0]})
+    assert (served.state()["dataset"]["columns"], served.state()["dialect"]) == (["x", "y"], "sqlite")
+
+    served.upload("book.xlsx", (tmp_path / "book.xlsx").read_bytes())
+    served.ask("retype", column="a", kind="category")
+    served.ask("list_column", field="ignore", column="b", listed=True)
+    (sheets,) = (each for each in served.state()["dataset"]["reading"] if each["name"] == "sheet")
+    served.ask("read_again", reading={"sheet": sheets["choices"][-1][0]})
+    assert served.ended(served.ask("start", values={"target.0": "y"})["run"])["error"] is None
+
+
+def test_rows_and_code_are_exported_as_the_file_has_them(serve):
+    served, name = serve(), "a long name " * 8 + ".csv"
+    served.upload(name, "price;y\n" + "".join(f"{at},5;{at % 2}\n" for at in range(30)))
+    run = served.search("y")
+    assert served.ask("export_rows", run=run, where="price < 2")["text"] == "price;y\n0,5;0\n1,5;1\n"
+    assert repr(name) in served.ask("export", run=run, form="py")["text"]
 
 
 def test_an_item_is_matched_whole_and_the_export_follows_the_filter(serve, groceries):

@@ -3,6 +3,8 @@
 import html
 import re
 from dataclasses import replace
+from datetime import date
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -10,6 +12,7 @@ from charts.cases import FAULTS, TEXTBOOK, baskets, case, wordy_table
 
 import standout
 from standout.cli import main
+from standout.errors import Message, Setting
 
 
 def words(page):
@@ -27,7 +30,7 @@ def test_it_tells_the_findings_in_order_and_holds_no_rows(tmp_path):
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     text = words(page)
     parts = [
-        *found.sentences(),
+        "Findings " + " ".join(f"{rank} {each}" for rank, each in enumerate(found.sentences(), 1)),
         "The figures",
         *(each.to_sql() for each in found),
         *found.notes,
@@ -115,6 +118,31 @@ def test_it_stays_under_2_mb_with_many_long_rules():
     assert len(rules.to_html().encode()) < 2_000_000
 
 
+def test_it_opens_with_its_data_its_date_three_sentences_and_a_picture(tmp_path):
+    opening = case("share").to_html().partition('<section id="findings">')[0].partition("<main>")[2]
+    assert f'Data: faults.csv · Made on <time datetime="{date.today()}">' in opening
+    assert (opening.count("<p>"), opening.count('<figure class="wide">')) == (3, 1)
+    assert case("share").sentences()[0] in words(opening) and not re.search(r"\blift\b", words(opening))
+    case("nothing").report(tmp_path / "report.html", data_name="Pumps, <March>")
+    assert "Data: Pumps, &lt;March&gt;" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_notes_are_in_plain_words_also_after_loading(tmp_path):
+    note = Message("For all of them, use ", Setting("diverse", False), " and ", Setting("within", ...), ".")
+    replace(case("nothing"), notes=[note]).save(tmp_path / "found.json")
+    loaded = standout.load(tmp_path / "found.json")
+    assert loaded.notes == ["For all of them, use diverse=False and within=."]
+    assert "adds something new: off” and the setting “Search inside”." in words(loaded.to_html())
+
+
+def test_an_effect_on_a_share_is_in_percentage_points():
+    table = (
+        pl.read_csv(FAULTS).with_columns(borealis=pl.col("seal_supplier") == "Borealis").drop("seal_supplier")
+    )
+    found = standout.find_subgroups(table, standout.Effect("fault", "borealis"), depth=1)
+    assert f"is +{100 * found[0].mean:.1f} percentage points, against " in words(found.to_html())
+
+
 def test_a_bad_path_is_named(tmp_path):
     with pytest.raises(standout.InputError, match="Cannot write"):
         case("nothing").report(tmp_path / "no folder" / "report.html")
@@ -128,6 +156,7 @@ def test_the_commands_write_one_that_shows_the_command(command, tmp_path, capsys
     given += ["--clusters", "3", "--parts", "0"] if command == "hotspots" else []
     main([command, *given, "--format", "csv", "--report", str(report)])
     assert code(report.read_text(encoding="utf-8")).startswith(f"standout {command} ")
+    assert f"Data: {Path(given[0]).name}" in report.read_text(encoding="utf-8")
     assert capsys.readouterr().out.count("\n") > 1
 
 

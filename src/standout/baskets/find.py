@@ -24,11 +24,13 @@ from standout.errors import InputError, Message, Setting, unknown
 from standout.execution.progress import Progress
 from standout.execution.run import Run
 from standout.results import storage
+from standout.results.base import names_its_data
 from standout.rows.joining import join_cluster
 
 Model = NBModel | str | os.PathLike[str] | None
 
 
+@names_its_data
 def find_itemsets(
     baskets: Any,
     model: Model = None,
@@ -66,6 +68,7 @@ def find_itemsets(
         return Itemsets(rows=log.itemsets(options), **fields)
 
 
+@names_its_data
 def find_rules(
     baskets: Any,
     model: Model = None,

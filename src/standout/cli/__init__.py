@@ -82,7 +82,7 @@ def _dispatch(arguments: list[str]) -> None:
 
     from cyclopts import App, CycloptsError, Parameter
 
-    from standout.cli.arguments import command_line, without_passwords
+    from standout.cli.arguments import command_line, data_file, without_passwords
     from standout.table.databases.addresses import without_password
 
     command_line.set(shlex.join(["standout", *map(without_password, arguments)]))
@@ -92,14 +92,14 @@ def _dispatch(arguments: list[str]) -> None:
         help_format="plaintext",
         version=_version,
         default_parameter=Parameter(negative_iterable=(), negative_none=()),
-        result_action="return_value",
-        suppress_keyboard_interrupt=False,
     )
     chosen = arguments[0] if arguments and arguments[0] in COMMANDS else None
     for position, name in enumerate([chosen] if chosen else COMMANDS):
         app.command(import_module(f"standout.cli.{COMMANDS[name]}").run, name=name, sort_key=position)
     try:
-        app(arguments, exit_on_error=False, print_error=False)
+        command, given, _ = app.parse_args(arguments, exit_on_error=False, print_error=False)
+        data_file.set(given.arguments.get("file") or "")
+        command(*given.args, **given.kwargs)
     except CycloptsError as error:
         advice = f"See: standout {chosen + ' ' if chosen else ''}--help"
         raise without_passwords(InputError(f"{error} {advice}"), arguments) from None

@@ -10,8 +10,9 @@ from typing import Any
 from standout.errors import InputError, Setting, unknown, worded
 from standout.table.databases.addresses import without_password
 
-# What the user typed, for a report to show.
+# What the user typed, and the file that it names, for a report to show.
 command_line: ContextVar[str] = ContextVar("command_line")
+data_file: ContextVar[str] = ContextVar("data_file")
 
 
 def given(**options: Any) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Protocol
 
 from cyclopts import Group, Parameter
 
-from standout.cli.arguments import as_flag, command_line
+from standout.cli.arguments import as_flag, command_line, data_file
 from standout.errors import InputError, Message, worded
 
 if TYPE_CHECKING:
@@ -72,7 +72,10 @@ class Reporting(Output):
 
     def show(self, result: Any, notes: Iterable[str] = (), table: object = None) -> None:
         if self.report:
-            _write(self.report, result.to_html(command_line.get()))
+            from standout.results.base import name_of
+
+            named = replace(result, data_name=name_of(data_file.get()))
+            _write(self.report, named.to_html(command_line.get()))
         super().show(result, notes, table)
 
 

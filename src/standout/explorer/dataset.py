@@ -21,6 +21,7 @@ from standout.option_table import TEXT, Option, Takes
 from standout.patterns.sql import DIALECTS
 from standout.table.databases.addresses import is_database
 from standout.table.databases.database import Database
+from standout.table.formats.workbook import sheet_names
 from standout.table.read import read_table
 from standout.table.table import Table
 
@@ -42,6 +43,7 @@ READING = {
 # A change of these gives other columns, to which the earlier types do not apply.
 _COLUMNS_FOLLOW = ("layout", "header", "sheet", "table", "separator")
 _OF_BASKETS = ("header", "sheet", "separator", "encoding", "table", "query")
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _ITEMS_SHOWN = 12
 _revisions = itertools.count(1)
 
@@ -130,6 +132,19 @@ class Dataset:
             return cls(file, baskets)
         return cls(file, (may_guess and _may_be_baskets(table) and _plain_baskets(file)) or table)
 
+    def read_again(self, file: DataFile) -> Self:
+        """Spellings of a missing cell replace the usual ones, so those that this file uses are added."""
+        new = self.read(file)
+        if "missing" in self.file.reading or "missing" not in file.reading:
+            return new
+        usual = sorted(new._markers_kept() - self._markers_kept())
+        return self.read(file.read_as({"missing": [*file.reading["missing"], *usual]})) if usual else new
+
+    def _markers_kept(self) -> set[str]:
+        """Words such as NA that are levels of a column."""
+        notations = self.table.reading_of(self.columns).columns.values() if self.is_table else ()
+        return {marker for each in notations for marker in each.kept}
+
     @property
     def is_table(self) -> bool:
         return isinstance(self.content, Table)
@@ -143,7 +158,8 @@ class Dataset:
     @cached_property
     def columns(self) -> list[str]:
         """Those that can be searched."""
-        return list(filter(self.table.searchable, self.table.columns)) if self.is_table else []
+        names = self.table.columns if self.is_table else []
+        return [name for name in names if self.table.searchable(name) or self.table.holds_tags(name)]
 
     def has_rows_of(self, other: "Dataset") -> bool:
         """Whether both have the same rows in the same order, as when one file was opened twice."""
@@ -174,6 +190,8 @@ def _parts(path: str | Path) -> dict[str, list[str]]:
     with contextlib.suppress(InputError, OSError):
         if is_database(path):
             return {"table": Database(path).tables()}
+        if Path(path).suffix.lower() in _WORKBOOKS:
+            return {"sheet": sheet_names(Path(path).expanduser().read_bytes())}
     return {}
 
 

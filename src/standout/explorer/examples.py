@@ -45,8 +45,8 @@ def _policies(random: np.random.Generator) -> str:
     kinds = np.array([[23, 130, 14, 0.3], [42, 75, 12, 0.06], [47, 110, 42, 0.17], [71, 60, 5, 0.05]])
     age, power, distance, risk = kinds[random.choice(4, 3000, p=[0.12, 0.48, 0.15, 0.25])].T
     columns = {
-        "age": random.normal(age, age / 9).clip(18).astype(int),
-        "power_kw": random.normal(power, 12).astype(int),
+        "age": np.maximum(random.normal(age, age / 9), 18).astype(int),
+        "power_kw": np.rint(random.normal(power, 12)).astype(int),
         "km_a_year": np.rint(random.normal(distance, distance / 6) * 10).astype(int) * 100,
         "claim": np.where(random.random(len(risk)) < risk, "yes", "no"),
     }

@@ -1,6 +1,7 @@
 """A result, or a subgroup's rows, as the text of a file."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,13 @@ from standout.explorer.search import Search
 from standout.patterns.subgroup import Subgroup
 from standout.patterns.text import printable
 from standout.present.spreadsheet import for_csv
+from standout.results.base import name_of
 
 
 def export(search: Search, shown: Any, form: str, dialect: str) -> dict[str, str]:
     """`shown` is the search's result, or the part of it that the page's filter keeps."""
     writers: dict[str, Callable[[], str]] = {
-        "html": lambda: shown.to_html(search.python()),
+        "html": lambda: replace(shown, data_name=name_of(search.dataset.file.name)).to_html(search.python()),
         "csv": lambda: for_csv(shown.to_polars()).write_csv(),
         "json": lambda: shown.to_json(),
         "sql": lambda: "\n".join(query(search, each, dialect) for each in shown),
@@ -34,8 +36,11 @@ def query(search: Search, subgroup: Subgroup, dialect: str) -> str:
 
 
 def export_rows(search: Search, members: NDArray[np.intp]) -> dict[str, str]:
-    rows = search.dataset.table.as_written()[pl.Series(members)]
-    return {"name": _file_name(search, "-rows.csv"), "text": for_csv(rows).write_csv()}
+    """As the file has them, and with its separator, on which the meaning of 1,5 depends."""
+    table = search.dataset.table
+    rows = for_csv(table.as_written()[pl.Series(members)])
+    separator = table.separator if table.separator in (";", "\t", "|") else ","
+    return {"name": _file_name(search, "-rows.csv"), "text": rows.write_csv(separator=separator)}
 
 
 def _file_name(search: Search, ending: str) -> str:

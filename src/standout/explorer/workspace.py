@@ -156,7 +156,7 @@ class Workspace:
             old = self.state.open_dataset
             if old.file.path != path:
                 return
-            dataset, problem = _attempt(lambda: Dataset.read(how(old.file)), old.file)
+            dataset, problem = _attempt(lambda: old.read_again(how(old.file)), old.file)
             with self.lock:
                 if self.state.dataset is old and dataset:
                     self.change(self._way_back(what, None), dataset=dataset)

@@ -23,6 +23,7 @@ from standout.hotspots.scoring import Scorer
 from standout.hotspots.weighting import weighted
 from standout.hotspots.wording import Wording, leaves_for
 from standout.patterns.subgroup import Population, TargetInfo
+from standout.results.base import names_its_data
 from standout.rows.partitions import Partition
 from standout.subgroups.aggregating import aggregate
 from standout.subgroups.limits import depth_for
@@ -42,6 +43,7 @@ from standout.targets.outcome import numbers, read_outcome
 from standout.targets.variables import is_name, target_column
 
 
+@names_its_data
 def find_hotspots(
     data: object,
     target: object,

@@ -1,16 +1,22 @@
 """The verbs that every miner's result has."""
 
+import functools
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, ParamSpec, Self, TypeVar
 
+from standout.errors import Setting, worded
 from standout.execution.files import replacing
-from standout.option_table import OptionTable
+from standout.option_table import OptionTable, in_words
 from standout.present import notebook, terminal
 from standout.present.listing import Listing
 from standout.results import storage
+from standout.results.notes import saved_pieces, with_pieces
 from standout.results.python_code import python_call
+from standout.table.databases.addresses import without_password
 
 if TYPE_CHECKING:
     import polars as pl
@@ -43,6 +49,7 @@ class Saved:
         return storage.load(path, [cls], content)
 
 
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class MinerResult(Saved, ABC):
     """A miner's result is a frozen dataclass with `repr=False`, and with the fields `notes` and `options`.
 
@@ -51,8 +58,12 @@ class MinerResult(Saved, ABC):
     """
 
     option_table: ClassVar[type[OptionTable]]
-    notes: Sequence[str]
-    options: dict[str, Any]
+    # The name of the data's file, for the report. `names_its_data` sets it, and it is not saved.
+    data_name: str = field(default="", compare=False, metadata={"saved": False})
+
+    if TYPE_CHECKING:
+        notes: Sequence[str]
+        options: dict[str, Any]
 
     @abstractmethod
     def _listings(self) -> Sequence[Listing]:
@@ -120,11 +131,51 @@ class MinerResult(Saved, ABC):
         """The text that `report` writes. `code` replaces the call that it shows for repeating the run."""
         from standout.present.report.page import render
 
-        return render(self._page(code or self.to_python()))
+        def plainly(setting: Setting) -> str:
+            return f"the setting {in_words(setting, self.option_table.declared())}"
 
-    def report(self, path: str | os.PathLike[str]) -> None:
-        """Write one HTML file that opens offline, prints well and holds no rows."""
-        _write(path, self.to_html())
+        for_readers = replace(self, notes=[worded(note, plainly) for note in self.notes])
+        return render(for_readers._page(code or self.to_python()), self.data_name)
+
+    def report(self, path: str | os.PathLike[str], *, data_name: str | None = None) -> None:
+        """Write one HTML file that opens offline, prints well and holds no rows.
+
+        It names the file that was searched. For data that came from no file, give a `data_name`.
+        """
+        _write(path, replace(self, data_name=data_name or self.data_name).to_html())
+
+    def to_json(self) -> str:
+        """The text that `save` writes."""
+        pieces = saved_pieces(self.notes)
+        return storage.dumps(self, **({"note_pieces": pieces} if pieces else {}))
+
+    @classmethod
+    def restore(cls, path: str | os.PathLike[str], content: dict[str, Any]) -> Self:
+        found = super().restore(path, content)
+        if "note_pieces" not in content:
+            return found
+        return replace(found, notes=tuple(with_pieces(found.notes, content["note_pieces"])))
+
+
+Found = TypeVar("Found", bound=MinerResult)
+Arguments = ParamSpec("Arguments")
+
+
+def name_of(data: object) -> str:
+    """What a report calls a file or a database: no folders, and no password."""
+    return PurePath(without_password(os.fspath(data))).name if isinstance(data, str | os.PathLike) else ""
+
+
+def names_its_data(find: Callable[Arguments, Found]) -> Callable[Arguments, Found]:
+    """Decorates a miner whose first argument is its data."""
+
+    @functools.wraps(find)
+    def named(*arguments: Arguments.args, **options: Arguments.kwargs) -> Found:
+        data = arguments[0] if arguments else options.get("data", options.get("baskets"))
+        found = find(*arguments, **options)
+        return replace(found, data_name=name) if (name := name_of(data)) else found
+
+    return named
 
 
 def _write(path: str | os.PathLike[str], text: str) -> None:

@@ -35,8 +35,8 @@ _MICROSECOND = timedelta(microseconds=1)
 Record = TypeVar("Record")
 
 
-def dumps(record: object) -> str:
-    content = {"format": FORMAT, **_encode_record(record, tagged=True)}
+def dumps(record: object, **more: Any) -> str:
+    content = {"format": FORMAT, **_encode_record(record, tagged=True), **more}
     return json.dumps(content, indent=2, allow_nan=False) + "\n"
 
 

@@ -7,6 +7,7 @@ from standout.execution.progress import Progress
 from standout.execution.run import Run
 from standout.patterns.subgroup import Population, Subgroup
 from standout.patterns.text import describe
+from standout.results.base import names_its_data
 from standout.subgroups.aggregating import aggregate
 from standout.subgroups.alternatives import with_alternatives
 from standout.subgroups.discovery import discover, merged
@@ -19,6 +20,7 @@ from standout.targets.catalogue import as_target, wording_of
 from standout.targets.goals import Found
 
 
+@names_its_data
 def find_subgroups(
     data: object,
     target: object,

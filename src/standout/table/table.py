@@ -84,6 +84,11 @@ class Table:
     def shape(self) -> tuple[int, int]:
         return len(self), len(self._built)
 
+    @property
+    def separator(self) -> str | None:
+        """The character between its cells, if it came from a text file."""
+        return ((written := self._written_part()) and written.separator) or None
+
     def searchable(self, name: str) -> bool:
         """False for a column of lists, records or bytes. Of those, `column` gives only lists of tags."""
         return self._source.searchable(self._known(name))

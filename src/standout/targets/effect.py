@@ -3,13 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from standout import figures
 from standout.errors import InputError, Setting
 from standout.execution.arrays import Floats
-from standout.patterns.subgroup import Sides, TargetInfo
+from standout.patterns.subgroup import Sides, Subgroup, TargetInfo
 from standout.patterns.text import value_text
 from standout.patterns.values import to_value
 from standout.table.column import Column, Value
@@ -20,9 +21,11 @@ from standout.targets.models.target import ModelTarget
 from standout.targets.regression import Slope
 from standout.targets.wording import (
     Dots,
+    Reported,
     Wording,
     Writer,
     counted_text,
+    other_rows,
     written,
 )
 
@@ -33,8 +36,32 @@ _HINTS = {"standard", "usual", "original", "old", "before", "without", "none", "
 def _arms(target: TargetInfo, fit: Sides, write: Writer) -> Dots:
     write = figures.amounts(fit.outside[0], [*fit.inside, *fit.outside])
     labels = [f"{target.columns[1]} = {arm}" for arm in target.labels]
-    axis = f"{'Mean of' if target.value is None else 'Share with'} {counted_text(target)}"
-    return Dots("Each arm, inside and outside", axis, labels, fit, written(fit, write), from_zero=False)
+    is_share = target.value is not None
+    write = partial(figures.percent, decimals=1) if is_share else write
+    axis = f"{'Share with' if is_share else 'Mean of'} {counted_text(target)}"
+    ticks = "~%" if is_share else ",~r"
+    return Dots(
+        "Each arm, inside and outside", axis, labels, fit, written(fit, write), ticks, from_zero=False
+    )
+
+
+@dataclass(frozen=True)
+class EffectWording(Wording):
+    """An effect on a yes/no outcome is a difference of two shares, and is said in percentage points."""
+
+    def finding(self, result: Reported, subgroup: Subgroup) -> str:
+        if result.target.value is None:
+            return super().finding(result, subgroup)
+        inside, outside = (f"{100 * each:+z.1f}" for each in (subgroup.mean, subgroup.outside or 0.0))
+        return (
+            f"the {result.target.name} is {inside} percentage points, against {outside} {other_rows(result)}"
+        )
+
+    def opening(self, result: Reported, write: Writer, rows: str) -> str:
+        if result.target.value is None:
+            return super().opening(result, write, rows)
+        points = 100 * (result.population.mean or 0.0)
+        return f"In {rows}, the {result.target.name} is {points:+z.1f} percentage points."
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +76,7 @@ class Effect(ModelTarget):
     treatment: object
     treated: object = None
     counts_value = True
-    wording = Wording(
+    wording = EffectWording(
         "effect",
         "The mean outcome of the treated, less that of the others, in those rows.",
         "A treatment's effect",

@@ -24,8 +24,10 @@ from standout.targets.wording import (
 
 def _lines(target: TargetInfo, fit: Sides, write: Writer) -> Curves:
     def line(side: Sequence[float]) -> Points:
-        x, y, spread_x, spread_y, r = side
-        return [(x + reach * spread_x, y + reach * r * spread_y) for reach in (-USUAL_REACH, USUAL_REACH)]
+        # Results of format 1 lack the two ends.
+        x, y, spread_x, spread_y, r, *ends = side
+        ends = ends or [x - USUAL_REACH * spread_x, x + USUAL_REACH * spread_x]
+        return [(end, y + (end - x) / spread_x * r * spread_y) for end in ends]
 
     remark = "Each line spans the usual x of its rows."
     return Curves("The line, inside and outside", remark, target.columns, line(fit.inside), line(fit.outside))
@@ -49,6 +51,7 @@ class Regression(ModelTarget):
     def model(self, columns: Sequence[Column], weights: Weights, value: object) -> Model:
         x, y = number(columns[0], "x"), number(columns[1], "y")
         model = Slope(x, y, f"slope of {y.name} on {x.name}")
+        model.x_range = (0.0, 1.0) if x.is_flag else (columns[0].values.min(), columns[0].values.max())
         model.is_tested_winsorised = not (x.is_flag or y.is_flag)
         return model
 
@@ -56,6 +59,13 @@ class Regression(ModelTarget):
 class Slope(Pair):
     needs = "at least 3 rows, and more than one value of x"
     pools_variance = False
+    x_range = (-np.inf, np.inf)
+
+    def figures(self, sums: Floats) -> Sequence[float]:
+        """As for any pair, and then where to start and stop drawing the line: never beyond the data."""
+        x, _, spread_x, *_ = figures = super().figures(sums)
+        ends = np.clip([x - USUAL_REACH * spread_x, x + USUAL_REACH * spread_x], *self.x_range)
+        return *figures, *ends.tolist()
 
     def estimate(self, sums: Floats, noise: float = 0.0) -> Estimate:
         moments = Moments.of(sums, noise)

@@ -50,7 +50,9 @@ class ShareWording(AverageWording):
         return partial(figures.percent, decimals=1)
 
     def interval(self, write: Writer, low: float, high: float) -> str:
-        return f"{write(low)[:-1]}-{write(high)}"
+        # An end next to 0 or 100% gets more decimals, and the other must then have as many.
+        decimals = max(len(write(end).partition(".")[2]) - 1 for end in (low, high))
+        return f"{100 * low:.{decimals}f}-{100 * high:.{decimals}f}%"
 
     def subject(self, target: TargetInfo) -> str:
         return target.name if target.value is None else f"{target.name} = {value_text(target.value)}"

@@ -77,10 +77,10 @@ class Plane:
         records: list[dict[str, Any]] = []
         keyed = []
         for at, dot in enumerate(dots):
-            is_keyed = at < _KEYED and bool(dot.label)
+            is_keyed = at < _KEYED and (bool(dot.label) or len(dots) == 1)
             spot = (self._across.place(dot.x) * self._width, self._up.place(dot.y) * self._height)
             near = [label for label, other in numbered.items() if math.dist(spot, other) < _DOT - 4]
-            if fits := is_keyed and len(dot.label) < 3 and not near:
+            if fits := is_keyed and 0 < len(dot.label) < 3 and not near:
                 numbered[dot.label] = spot
             if is_keyed and dot.parts:
                 keyed.append(dot._replace(parts=[*dot.parts, f"(near {near[0]})"]) if near else dot)

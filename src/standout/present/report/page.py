@@ -9,6 +9,7 @@ import hashlib
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 from importlib import metadata, resources
 from itertools import islice
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from typing import NamedTuple
 import jinja2
 from markupsafe import Markup
 
+from standout.patterns.text import printable
 from standout.present import embedding
 from standout.present.charts.style import Chart, clipped
 from standout.present.listing import Listing
@@ -51,13 +53,17 @@ class Card:
 
 @dataclass(frozen=True, kw_only=True)
 class Page:
-    """`count` things were found. Figures draw themselves at a given width, and cards are made on demand."""
+    """`count` things were found. Figures draw themselves at a given width, and cards are made on demand.
+
+    The page opens with the `lead`, three sentences for someone who knows no statistics, and the first figure.
+    """
 
     kicker: str
     title: str
     lead: Sequence[str]
     count: int
     findings: Sequence[Finding]
+    caveat: str = ""
     figures: Sequence[Callable[[int], Chart]]
     table: Listing
     glossary: Mapping[str, str]
@@ -67,7 +73,7 @@ class Page:
     code: str
 
 
-def render(page: Page) -> str:
+def render(page: Page, data_name: str) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "."),
         autoescape=True,
@@ -93,6 +99,8 @@ def render(page: Page) -> str:
     script = _asset("report.js")
     return environment.get_template("report.html").render(
         page=page,
+        data_name=printable(data_name),
+        today=date.today(),
         rows=list(zip(page.table.labels, page.table.descriptions, *page.table.columns.values(), strict=True)),
         figures=figures,
         appendix=appendix,

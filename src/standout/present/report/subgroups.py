@@ -20,7 +20,7 @@ GLOSSARY = {
     "share": "The share of those rows that have the target's value.",
     "mean": "The average of the target in those rows.",
     "overall": "The same figure in all rows searched.",
-    "lift": "The subgroup's figure as a multiple of the overall one.",
+    "lift": "How many times the overall figure it is: 2 means twice as high.",
     "interval": "The range in which the true figure probably lies (95%).",
     "z": "The difference from the other rows, in standard errors.",
     "chi2": "The chi-square statistic of the difference from the other rows.",
@@ -38,6 +38,7 @@ def page(result: Result, code: str) -> Page:
         title=printable(_title(result)),
         lead=[printable(line) for line in (_overall(result), *_verdict(result))],
         count=len(subgroups),
+        caveat="A difference does not show its cause.",
         findings=[Finding(sentence(each, result), each.direction) for each in subgroups[:SENTENCES]],
         figures=[partial(draw, "overview", None)] if subgroups else [],
         table=listing(result[:TABLE_ROWS]),
@@ -58,7 +59,7 @@ def page(result: Result, code: str) -> Page:
 
 def _title(result: Result) -> str:
     return (
-        f"Where {result.wording.subject(result.target)} stands out"
+        f"What stands out for {result.wording.subject(result.target)}"
         if result.subgroups
         else f"Nothing stands out for {result.wording.subject(result.target)}"
     )
@@ -81,13 +82,13 @@ def _verdict(result: Result) -> Iterator[str]:
         if result.closest_miss:
             yield "The closest miss is shown below. It is not a finding."
         return
-    yield f"The search found {groups} that stand{'s' * (count == 1)} out{beyond}."
+    found = f"The search found {groups} that stand{'s' * (count == 1)} out{beyond}"
     if alpha and all(each.p_value is not None for each in result.subgroups):
         which = "it" if count == 1 else "any of them"
-        yield f"The risk that {which} is mere chance is at most {alpha * 100:g}%."
+        yield f"{found}, and the risk that {which} is mere chance is at most {alpha * 100:g}%."
     else:
-        yield "Nothing was tested, so what is listed may be mere chance."
-    yield "A difference does not show its cause."
+        yield f"{found}. Nothing was tested, so what is listed may be mere chance."
+    yield sentence(result.subgroups[0], result)
 
 
 def _cards(result: Result) -> Iterator[Card]:
