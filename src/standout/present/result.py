@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
 from standout.patterns.aggregates import Aggregates
+from standout.patterns.driver import Driver
 from standout.patterns.subgroup import Population, Subgroup, TargetInfo
 from standout.targets.wording import Wording
 
@@ -12,6 +13,8 @@ class Result(Protocol):
     def __getitem__(self, index: slice, /) -> "Result": ...
     @property
     def subgroups(self) -> Sequence[Subgroup]: ...
+    @property
+    def drivers(self) -> Sequence[Driver]: ...
     @property
     def population(self) -> Population: ...
     @property

@@ -29,6 +29,14 @@ WINSORISED_DEVIATIONS = 3.5
 # the grid's threshold nearly as it was.
 OFF_GRID_SHARE = 0.03
 
+# The least that a driver adds. They only keep significant trifles off the list, and are choices, checked by
+# reading real tables and by the proxies of benchmarks/drivers_study.py.
+DRIVER_LEAST_EFFECT = 0.04  # Its effect's standard deviation, over the target's mean absolute deviation.
+DRIVER_LEAST_OF_STRONGEST = 0.03  # Its variance, over that which the strongest driver explains...
+DRIVER_ENOUGH = 0.006  # ...unless it is this share of the target's.
+DRIVER_LEAST_IF_SAME = 0.09  # Its variance, over that of a driver which says much the same.
+DRIVER_LEAST_NEW = 0.03  # Its variance, over that which it explains alone.
+
 # The next three only shape a description, and are choices, checked by the study's planted groups.
 # The evidence, in nats, that one more digit in a cut must gain.
 DIGIT_NATS = 1.7

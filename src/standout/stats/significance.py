@@ -4,7 +4,7 @@ docs/guarantees.md says why there are two tests, and what each assumes.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -38,6 +38,15 @@ def from_student(t: float, freedom: float) -> float:
     if freedom <= 0.5:
         return 0.0
     return math.copysign(math.sqrt((freedom - 0.5) * math.log1p(t * t / freedom)), t)
+
+
+def from_chi2(chi2: Any, freedom: Any) -> Floats:
+    """The normal deviate with the tail of a χ², by Barndorff-Nielsen's approximation."""
+    chi2 = np.clip(chi2, 1e-9, 1e300)
+    excess = chi2 - freedom
+    root = np.sqrt(np.maximum(excess - freedom * np.log(chi2 / freedom), 1e-8))
+    scaled = np.maximum(np.abs(excess) / np.sqrt(2 * freedom), 1e-4)
+    return np.asarray(np.where(excess < 0, -1, 1) * (root + np.log(scaled / root) / root))
 
 
 def unskewed(t: float, skew: float) -> float:

@@ -11,11 +11,13 @@ from standout.results.base import names_its_data
 from standout.subgroups.aggregating import aggregate
 from standout.subgroups.alternatives import with_alternatives
 from standout.subgroups.discovery import discover, merged
+from standout.subgroups.drivers.find import find_drivers, with_response
 from standout.subgroups.findings import Findings
 from standout.subgroups.notes import leak_notes, limits_given, limits_reached
 from standout.subgroups.options import Names, Options
 from standout.subgroups.prepare import Prepared, prepare
 from standout.subgroups.question import Question, open_for
+from standout.targets.base import Response
 from standout.targets.catalogue import as_target, wording_of
 from standout.targets.goals import Found
 
@@ -121,7 +123,9 @@ def _search(prepared: Prepared) -> Findings:
     lists: list[list[Found]] = []
     misses: list[Found] = []
     giveaways: dict[str, float] = {}
+    responses: list[Response] = []
     for target in prepared.bound(measures):
+        responses = with_response(responses, target.response()) if options.diverse else []
         if not target.goals.is_textbook and not (lists and len(measures) == 2):
             own = target.giveaways(searcher.encoded)
             # Among several classes, a leak gives away every one of them.
@@ -146,6 +150,7 @@ def _search(prepared: Prepared) -> Findings:
         exact=searcher.exact,
         subgroups=whole if subgroups else (),
         closest_miss=whole[0] if drawn and not subgroups else None,
+        drivers=find_drivers(prepared, responses),
         notes=[
             *(*scope.table.notes, *scope.notes, *prepared.notes, *searcher.notes),
             *leak_notes(giveaways),

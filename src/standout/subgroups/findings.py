@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, overload
 
 from standout.option_table import OptionTable
 from standout.patterns.aggregates import Aggregates
+from standout.patterns.driver import Driver
 from standout.patterns.subgroup import Population, Subgroup, TargetInfo
 from standout.patterns.text import value_text
+from standout.present.drivers import driver_listing
 from standout.present.listing import Listing, listing
 from standout.present.sentences import sentence
 from standout.results import storage
@@ -31,6 +33,7 @@ class Findings(MinerResult, Sequence[Subgroup]):
 
     `notes` says what was skipped or guessed. `exact` is true if every search behind it was exhaustive.
     `options` has the call's options by name, and `kinds` and `reading` say how the data was read.
+    `drivers` are the columns that matter, strongest first: see docs/drivers.md.
     `closest_miss` is the best candidate when none was significant. `aggregates` are for the charts.
     """
 
@@ -41,6 +44,7 @@ class Findings(MinerResult, Sequence[Subgroup]):
     exact: bool
     subgroups: tuple[Subgroup, ...]
     closest_miss: Subgroup | None = None
+    drivers: tuple[Driver, ...] = ()
     notes: Sequence[str] = ()
     options: dict[str, Any] = field(default_factory=dict)
     kinds: dict[str, Kind] = field(default_factory=dict)
@@ -88,7 +92,8 @@ class Findings(MinerResult, Sequence[Subgroup]):
         return wording_of(self.target)
 
     def _listings(self) -> Sequence[Listing]:
-        return [listing(self)]
+        groups = listing(self)
+        return [replace(groups, notes=[]), driver_listing(self, groups.notes)] if self.drivers else [groups]
 
     def column_kinds(self) -> dict[str, Kind]:
         """The columns that the subgroups name, and how new data must be read for them to apply."""

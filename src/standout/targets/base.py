@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from standout.execution.arrays import Floats, Ints
 from standout.patterns.conditions import Conditions
 from standout.patterns.subgroup import TargetInfo
-from standout.rows.partitions import Description, Rows
+from standout.rows.partitions import Description, Partition, Rows, RowValues
 from standout.rows.units import Units
 from standout.search.encoded import Encoded
 from standout.search.methods import Searcher
@@ -117,6 +117,32 @@ class TopSearch(NamedTuple):
     floor: float = -np.inf
 
 
+@dataclass(frozen=True)
+class Response:
+    """A figure that is an average of rows: the sum of `values`, over that of `exposure` or else the rows.
+
+    `level` is that average in all rows, and the user's figure is (level + centre) × unit. `unexplained` is
+    what known drivers leave of the values, if there are any. `value` is the one whose share this is.
+    """
+
+    values: RowValues
+    level: float
+    unit: float = 1.0
+    centre: float = 0.0
+    exposure: RowValues | None = None
+    unexplained: RowValues | None = None
+    value: Value | None = None
+
+    def in_units(self, level: float) -> float:
+        return float((level + self.centre) * self.unit)
+
+    def deviations(self, partition: Partition) -> Floats:
+        """How far each row's value lies from what is expected of it."""
+        if self.unexplained:
+            return self.unexplained(partition)
+        return self.values(partition) - self.level * (self.exposure(partition) if self.exposure else 1)
+
+
 class BoundTarget(ABC):
     """A measure on some rows. `overall` is its figure in all of them."""
 
@@ -150,6 +176,10 @@ class BoundTarget(ABC):
     @abstractmethod
     def by_code(self, encoded: Encoded, conditions: Description) -> tuple[Ints, Floats]:
         """The size and the figure of a description's rows with each code of each axis, and last of all."""
+
+    def response(self) -> Response | None:
+        """What the drivers explain. A figure that is no average of rows has none."""
+        return None
 
     def giveaways(self, encoded: Encoded) -> dict[str, float]:
         """The columns that alone explain nearly all the target, and how much of it."""

@@ -74,7 +74,11 @@ class Wording:
         numbers = [number for each in shown for number in (each.mean, each.outside) if number is not None]
         # An effect or a slope may be next to 0 overall, which is no reason for more digits.
         numbers.append(result.population.mean or 0.0)
-        return figures.amounts(max(numbers, key=abs), [min(numbers), max(numbers)])
+        return self.amounts(result.target, max(numbers, key=abs), [min(numbers), max(numbers)])
+
+    def amounts(self, target: TargetInfo, baseline: float, others: Sequence[float]) -> Writer:
+        """One way to write these figures, with the digits that tell them from the baseline."""
+        return figures.amounts(baseline, others)
 
     def interval(self, write: Writer, low: float, high: float) -> str:
         return f"{write(low)} to {write(high)}"

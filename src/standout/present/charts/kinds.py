@@ -12,6 +12,7 @@ from standout.patterns.subgroup import Subgroup
 from standout.present.charts import style
 from standout.present.charts.contributions import contributions
 from standout.present.charts.distribution import distribution
+from standout.present.charts.drivers import drivers
 from standout.present.charts.grid import grid
 from standout.present.charts.model import model
 from standout.present.charts.overlap import measured, overlap
@@ -71,9 +72,11 @@ KINDS = {
 def plot(
     result: Result, kind: str, subgroup: int | Subgroup | None, width: int | None, is_framed: bool = False
 ) -> Chart:
-    if not isinstance(kind, str) or kind not in KINDS:
-        raise unknown("chart", kind, KINDS)
+    if not isinstance(kind, str) or kind not in (*KINDS, "drivers"):
+        raise unknown("chart", kind, [*KINDS, "drivers"])
     width = style.checked_width(width)
+    if kind == "drivers":
+        return drivers(result, width)
     scene = replace(_scene(result, KINDS[kind], subgroup, width), is_framed=is_framed)
     if not scene.entries:
         remark = f"No subgroup was found in {figures.rows(result.population.size)}."
@@ -87,9 +90,8 @@ def plot(
 
 def available(result: Result, subgroup: int | Subgroup | None = None) -> list[str]:
     scenes = {name: _scene(result, kind, subgroup, style.WIDTH) for name, kind in KINDS.items()}
-    return [name for name, scene in scenes.items() if scene.entries and not KINDS[name].lacks(scene)] or [
-        "overview"
-    ]
+    names = [name for name, scene in scenes.items() if scene.entries and not KINDS[name].lacks(scene)]
+    return (names or ["overview"]) + ["drivers"] * (subgroup is None and bool(result.drivers))
 
 
 def _scene(result: Result, kind: Kind, subgroup: int | Subgroup | None, width: int) -> Scene:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -25,7 +26,7 @@ from standout.targets.averages.leaks import leaks
 from standout.targets.averages.ranker import Ranker
 from standout.targets.averages.significance import AverageTest
 from standout.targets.averages.strata import Strata
-from standout.targets.base import BoundTarget, Measure, SignificanceTest, TopSearch
+from standout.targets.base import BoundTarget, Measure, Response, SignificanceTest, TopSearch
 from standout.targets.goals import Found, Goals, Pick, Selection
 
 _FEW_UNITS = 20
@@ -159,6 +160,13 @@ class BoundAverage(BoundTarget):
             levels = np.rint(levels * sizes) / np.maximum(sizes, 1)  # So that a share of none is exactly 0.
         return sizes.astype(np.int64), np.ldexp(levels + average.centre, average.power)
 
+    def response(self) -> Response | None:
+        average = self.average
+        left = partial(_searched, values=self.values, sign=self.sign) if self.is_adjusted else None
+        unit = math.ldexp(1.0, min(average.power, 1023))
+        response = Response(average.target, average.level, unit, average.centre, None, left, average.value)
+        return None if self._is_explained else response
+
     def giveaways(self, encoded: Encoded) -> dict[str, float]:
         return leaks(encoded, self.average.target)
 
@@ -191,5 +199,5 @@ class BoundAverage(BoundTarget):
         return self._is_explained
 
 
-def _searched(partition: Partition, target: RowValues, sign: int, expected: Floats | None) -> Floats:
-    return np.asarray(sign * (target(partition) - (0 if expected is None else expected[partition.span])))
+def _searched(partition: Partition, values: RowValues, sign: int, expected: Floats | None = None) -> Floats:
+    return np.asarray(sign * (values(partition) - (0 if expected is None else expected[partition.span])))

@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.execution.arrays import Floats
+from standout.stats.significance import from_chi2
 from standout.table.column import Column, Value
 from standout.targets.base import Weights
 
@@ -188,9 +189,4 @@ class Profile(Model):
         return self.as_normal(self.chi2(inside, outside, whole))
 
     def as_normal(self, chi2: Any) -> Floats:
-        """The normal deviate with the tail of a χ², by Barndorff-Nielsen's approximation."""
-        chi2 = np.clip(chi2, 1e-9, 1e300)
-        excess = chi2 - self.freedom
-        root = np.sqrt(np.maximum(excess - self.freedom * np.log(chi2 / self.freedom), 1e-8))
-        scaled = np.maximum(np.abs(excess) / math.sqrt(2 * self.freedom), 1e-4)
-        return np.asarray(np.where(excess < 0, -1, 1) * (root + np.log(scaled / root) / root))
+        return from_chi2(chi2, self.freedom)

@@ -1,0 +1,1 @@
+"""The columns that matter to a target. docs/drivers.md has the method."""
