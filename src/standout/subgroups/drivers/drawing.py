@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from standout.execution.arrays import Floats
 from standout.rows.partitions import Partition, RowValues, cells_of, only_reads
 from standout.rows.scope import own_part
-from standout.search.cuts import Ecdf, equal_frequency
+from standout.search.cuts import Ecdf
 from standout.stats.additive import Piecewise
 from standout.stats.binning import find_bins
 from standout.subgroups.prepare import Prepared
@@ -49,14 +49,18 @@ class Drawn:
     def cells(self, name: str) -> NDArray[Any]:
         return self._gather(partial(cells_of, name))
 
+    def piecewise(self, numbers: Floats, pieces: int) -> Piecewise:
+        """A term with a line in each of so many bins of equal frequency."""
+        distribution, bins = Ecdf.of(numbers), np.empty(len(numbers), np.int32)
+        cuts = distribution.cuts_at(np.arange(1, pieces) * (distribution.below[-1] / pieces))
+        find_bins(numbers, distribution.values[cuts], bins)
+        return Piecewise.of(bins, self.weights, numbers)
+
     def _term(self, known: Column) -> Piecewise:
         cells = self._gather(partial(own_part, values=known.values))
         if known.coded:
             return Piecewise.of(cells + 1, self.weights)
-        distribution, bins = Ecdf.of(cells), np.empty(len(cells), np.int32)
-        pieces = min(max(math.isqrt(len(cells)) // 6, 1), _MOST_PIECES)
-        find_bins(cells, distribution.values[equal_frequency(distribution, pieces)], bins)
-        return Piecewise.of(bins, self.weights, cells)
+        return self.piecewise(cells, min(max(math.isqrt(len(cells)) // 6, 1), _MOST_PIECES))
 
     def _gather(self, values: RowValues) -> NDArray[Any]:
         return np.concatenate(self._rows.each(_take, self._chosen, values))

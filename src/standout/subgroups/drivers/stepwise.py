@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from standout.execution.arrays import Floats
+from standout.execution.arrays import Floats, Ints
 from standout.search.axis import Axis
 from standout.search.space import Space
 from standout.stats import calibration
@@ -16,6 +16,7 @@ from standout.subgroups.drivers.screening import Screen, Screener, has_scale
 
 MOST_DRIVERS = 10
 _WORTH_A_TEST = 2.0  # A deviate in the screen, which understates a column that goes with an earlier driver.
+_CLOSE, _STRONG, _MOST_RIVALS = 0.8, 10, 3
 _TOLERANCE, _SWEEPS = 3e-4, 12
 # A column says the same if it has this share of a driver's strength, and the driver predicts this much of it.
 _SAME_STRENGTH, _SAME_SHAPE = 0.25, 0.6
@@ -55,10 +56,9 @@ class Stepwise:
             explained = self._explained()
             deviates = np.max([np.maximum(each.trend, each.uneven) for each in self.screens], axis=0)
             hopeful = np.flatnonzero(is_open & (deviates > _WORTH_A_TEST) & (explained > self.least / 3))
-            # Rounding makes the first of two columns that are alike win, in any order of the rows.
-            for axis in hopeful[np.argsort(-(explained / self.total).round(9)[hopeful], kind="stable")]:
+            for axis in self._ranked(hopeful, explained):
                 is_open[axis] = False
-                if driver := self._tried(int(axis)):
+                if driver := self._tried(axis):
                     break
             else:
                 break
@@ -76,6 +76,24 @@ class Stepwise:
             taken.update(each.same_as)
         return sorted(chosen, key=lambda each: -each.strength)
 
+    def _ranked(self, axes: Ints, explained: Floats) -> list[int]:
+        """Best first. Numbers that are strong and close are compared on finer bins, where a step is sharp."""
+        drawn, pieces = self.drawn, math.isqrt(len(self.drawn.weights))
+        by_chance = self._by_chance(self.left)
+        # Rounding makes the first of two columns that are alike win, in any order of the rows.
+        ranked: list[int] = axes[np.argsort(-(explained / self.total).round(9)[axes], kind="stable")].tolist()
+        least = max(_CLOSE * explained[axes].max(initial=0), _STRONG * pieces * by_chance)
+        rivals = [axis for axis in ranked[:_MOST_RIVALS] if explained[axis] >= least]
+
+        def finely(axis: int) -> float:
+            own, gain = self.space.axes[axis], explained[axis]
+            if not (own.is_derived or own.column.coded):
+                term = drawn.piecewise(drawn.cells(own.name), pieces)
+                gain = max(gain, sum(map(term.take_out, self.left.copy())) - term.freedom * by_chance)
+            return -round(float(gain) / self.total, 9)
+
+        return sorted(rivals, key=finely) + ranked[len(rivals) :] if len(rivals) > 1 else ranked
+
     def _tried(self, axis: int) -> Chosen | None:
         """Put the axis into the model, if it adds enough and that is no chance."""
         drawn, bins = self.drawn, self.screener.bins(axis)
@@ -88,8 +106,7 @@ class Stepwise:
         term = Piecewise.of(bins - self.screener.starts[axis], drawn.weights, numbers)
         terms, left = [term, *self.terms], self.left.copy()
         fits = [backfit(terms, each, _TOLERANCE, _SWEEPS) for each in left]
-        by_chance = sum(sum_of_squares(each, drawn.noise) for each in left) / drawn.weights.sum()
-        by_chance *= drawn.size / self._freedom(terms)
+        by_chance = self._by_chance(left) * drawn.size / self._freedom(terms)
         added = max(self._squares(self.left) - self._squares(left) - term.freedom * by_chance, along)
         # No model of a stronger driver is perfect, and in many rows a proxy would explain the trace it left.
         if added < max(self.least[axis], calibration.DRIVER_LEAST_NEW * self.alone[axis]):
@@ -160,6 +177,12 @@ class Stepwise:
 
     def _squares(self, values: Floats) -> float:
         return sum(sum_of_squares(each, self.drawn.weights) for each in values)
+
+    def _by_chance(self, values: Floats) -> float:
+        """The sum of squares that one degree of freedom explains of noise."""
+        return float(
+            sum(sum_of_squares(each, self.drawn.noise) for each in values) / self.drawn.weights.sum()
+        )
 
     def _freedom(self, terms: list[Piecewise]) -> float:
         return max(self.drawn.size - 1 - sum(term.freedom for term in terms), 1.0)
