@@ -44,8 +44,12 @@ def test_every_chart_of_every_result_is_drawn_at_its_width(name):
 
 def test_the_kinds_follow_the_target():
     common = {"overview", "grid", "size", "distribution", "contributions"}
-    assert set(case("share").plot_kinds()) == common | {"roc", "overlap"}
-    assert set(case("one mean").plot_kinds()) == set(case("miss").plot_kinds()) == common
+    assert set(case("share").plot_kinds()) - {"drivers"} == common | {"roc", "overlap"}
+    assert (
+        set(case("one mean").plot_kinds()) - {"drivers"}
+        == set(case("miss").plot_kinds()) - {"drivers"}
+        == common
+    )
     assert case("nothing").plot_kinds() == ["overview"]
 
 

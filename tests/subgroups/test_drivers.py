@@ -124,7 +124,7 @@ def test_weekdays_and_tags_are_drivers():
     seen = pd.Timestamp("2024-01-01") + pd.to_timedelta(random.integers(0, 300, 3000), "D")
     tags = [list(random.choice(list("abcdefgh"), 2, replace=False)) for _ in seen]
     frame = pd.DataFrame({"seen": seen, "tags": tags})
-    wait = 2 * (seen.weekday >= 5) + np.array(["c" in each for each in tags]) + random.normal(size=3000)
+    wait = 2 * (seen.day_of_week >= 5) + np.array(["c" in each for each in tags]) + random.normal(size=3000)
     found = find(frame, wait)
     assert [(each.column, each.bands[-1].label) for each in found.drivers] == [
         ("seen", "Sat, Sun"),

@@ -24,12 +24,8 @@ class _Point(NamedTuple):
 
 def driver_listing(result: Result, notes: Sequence[str] = ()) -> Listing:
     drivers = result.drivers
-    known = result.options.get("adjust_for")
-    heading = "Drivers, strongest first"
-    if known:
-        heading += f", each against what {listed(known, 'and')} predict{'s' * (len(known) == 1)}"
     return Listing(
-        [printable(heading + ".")],
+        [driver_heading(result) + "."],
         list(ascii_lowercase[: len(drivers)]),
         [driver_line(result, driver).split(" ") for driver in drivers],
         {
@@ -39,6 +35,11 @@ def driver_listing(result: Result, notes: Sequence[str] = ()) -> Listing:
         list(notes),
         "driver",
     )
+
+
+def driver_heading(result: Result) -> str:
+    against = ", against what the known ones predict" if result.options.get("adjust_for") else ""
+    return f"Drivers, strongest first{against}"
 
 
 def strength_text(driver: Driver) -> str:

@@ -51,6 +51,14 @@ class Card:
     sql: str
 
 
+class Section(NamedTuple):
+    """A heading, a few lines and a picture."""
+
+    heading: str
+    lines: Sequence[str]
+    draw: Callable[[int], Chart]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Page:
     """`count` things were found. Figures draw themselves at a given width, and cards are made on demand.
@@ -65,6 +73,7 @@ class Page:
     findings: Sequence[Finding]
     caveat: str = ""
     figures: Sequence[Callable[[int], Chart]]
+    after_findings: Section | None = None
     table: Listing
     glossary: Mapping[str, str]
     cards: Iterable[Card] = ()
@@ -89,7 +98,9 @@ def render(page: Page, data_name: str) -> str:
         page = replace(page, figures=(), appendix={}, cards=cards_alone, method=method)
     figures = [_figure(draw) for draw in page.figures]
     appendix = {heading: _figure(draw) for heading, draw in page.appendix.items()}
-    used = sum(len(each.encode()) for each in (*figures, *appendix.values()))
+    draw = page.after_findings.draw if page.after_findings and embedding.can_draw() else None
+    picture = _figure(draw) if draw else ""
+    used = sum(len(each.encode()) for each in (*figures, *appendix.values(), picture))
     cards = []
     for card in islice(page.cards, CARDS):
         text = Markup(environment.get_template("card.html").render(card=card))
@@ -103,6 +114,7 @@ def render(page: Page, data_name: str) -> str:
         today=date.today(),
         rows=list(zip(page.table.labels, page.table.descriptions, *page.table.columns.values(), strict=True)),
         figures=figures,
+        picture=picture,
         appendix=appendix,
         cards=cards,
         notes=page.table.notes[:_NOTES],

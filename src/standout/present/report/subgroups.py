@@ -7,8 +7,9 @@ from standout import figures
 from standout.patterns.subgroup import Subgroup
 from standout.patterns.text import printable, value_text
 from standout.present.charts import kinds
+from standout.present.drivers import driver_heading, driver_line
 from standout.present.listing import listing, writer
-from standout.present.report.page import CARD_WIDTH, SENTENCES, TABLE_ROWS, Card, Finding, Page
+from standout.present.report.page import CARD_WIDTH, SENTENCES, TABLE_ROWS, Card, Finding, Page, Section
 from standout.present.result import Result
 from standout.present.sentences import sentence
 from standout.targets.wording import capitalised
@@ -41,6 +42,13 @@ def page(result: Result, code: str) -> Page:
         caveat="A difference does not show its cause.",
         findings=[Finding(sentence(each, result), each.direction) for each in subgroups[:SENTENCES]],
         figures=[partial(draw, "overview", None)] if subgroups else [],
+        after_findings=Section(
+            driver_heading(result),
+            [driver_line(result, each) + "." for each in result.drivers],
+            partial(draw, "drivers", None),
+        )
+        if result.drivers
+        else None,
         table=listing(result[:TABLE_ROWS]),
         glossary=GLOSSARY | result.wording.glossary(),
         cards=_cards(result),

@@ -43,7 +43,7 @@ class Drawn:
         self.noise, self.size = self.weights**2 / self.copies, float(self.copies.sum())
         self.values = np.array([self._centred(each) for each in values])
         self.codes = self._gather(encoded.codes)
-        self.units = units and np.unique(self._gather(units.codes), return_inverse=True)[1]
+        self.units = np.unique(self._gather(units.codes), return_inverse=True)[1] if units else None
         self.known = list(map(self._term, prepared.adjust_for))
 
     def cells(self, name: str) -> NDArray[Any]:
@@ -109,8 +109,9 @@ def _choose(partition: Partition, responses: Sequence[Response], factors: Floats
 @only_reads
 def _read(partition: Partition, chosen: RowValues, responses: Sequence[Response]) -> Floats:
     take = partial(_take, partition, chosen)
-    chances, exposure = chosen(partition)[1], responses[0].exposure
-    copies = np.ones(len(chances)) if partition.weights is None else take(lambda part: part.weighted(1))
+    places, chances = chosen(partition)[0].astype(np.intp), chosen(partition)[1]
+    exposure = responses[0].exposure
+    copies = np.ones(len(chances)) if partition.weights is None else partition.weights[places]
     times = np.ones(len(chances)) if exposure is None else take(exposure)
     values = [take(each.unexplained or each.values) / np.where(times > 0, times, 1) for each in responses]
     return np.array([chances, copies, copies * times, *values], np.float64)
@@ -118,4 +119,4 @@ def _read(partition: Partition, chosen: RowValues, responses: Sequence[Response]
 
 @only_reads
 def _take(partition: Partition, chosen: RowValues, values: RowValues) -> NDArray[Any]:
-    return values(partition).take(chosen(partition)[0].astype(np.intp), axis=0)
+    return np.asarray(values(partition).take(chosen(partition)[0].astype(np.intp), axis=0))

@@ -41,10 +41,10 @@ def find_drivers(prepared: Prepared, responses: Sequence[Response]) -> tuple[Dri
         axis, response = axes[chosen.axis], responses[chosen.response]
         bands, nets = _divide(chosen, stepwise)
         sums = encoded.rows.total(_band_sums, bands, response)
-        by_band = [np.bincount(bands.lookup, each, len(bands.bands)) for each in sums]
+        by_band = np.column_stack([np.bincount(bands.lookup, each, len(bands.bands)) for each in sums])
         measured = [
-            _band(*band, *own, response, None if nets is None else nets[place])
-            for place, (band, *own) in enumerate(zip(bands.bands, *by_band, strict=True))
+            _band(label, conditions, own, response, None if nets is None else nets[place])
+            for place, ((label, conditions), own) in enumerate(zip(bands.bands, by_band, strict=True))
         ]
         if len(kept := tuple(filter(None, measured))) < 2:
             continue
@@ -86,16 +86,10 @@ def _divide(chosen: Chosen, stepwise: Stepwise) -> tuple[Banding, Floats | None]
 
 
 def _band(
-    label: str,
-    conditions: Conditions,
-    size: float,
-    exposure: float,
-    total: float,
-    unexplained: float,
-    response: Response,
-    net: float | None,
+    label: str, conditions: Conditions, sums: Floats, response: Response, net: float | None
 ) -> Band | None:
     """None for so few rows that their mean would give their values away."""
+    size, exposure, total, unexplained = sums.tolist()
     if size < FEWEST_ROWS or exposure <= 0:
         return None
     in_units = response.in_units

@@ -164,12 +164,14 @@ class Stepwise:
         is_strong = self.alone >= _SAME_STRENGTH * self.alone[driver.axis]
         has_faded = self._explained() <= np.maximum(before, 0) / 2
         same = []
-        for axis in np.flatnonzero(is_strong & has_faded & (np.maximum(screen.trend, screen.uneven) > 3)):
+        for axis in np.flatnonzero(
+            is_strong & has_faded & (np.maximum(screen.trend, screen.uneven) > 3)
+        ).tolist():
             shape = screen.means.take(self.screener.bins(axis))
             whole = sum_of_squares(shape, self.drawn.weights)
             by_chance = self.terms[0].freedom / self.drawn.size
             if self.terms[0].take_out(shape) / whole >= _SAME_SHAPE + (1 - _SAME_SHAPE) * by_chance:
-                same.append(int(axis))
+                same.append(axis)
         return sorted(same, key=lambda axis: -round(self.alone[axis] / self.total, 9))
 
     def _explained(self) -> Floats:
