@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from standout.baskets.results import Itemsets as Itemsets
     from standout.baskets.results import Rules as Rules
     from standout.baskets.transactions import Baskets as Baskets
+    from standout.change.find import explain_change as explain_change
+    from standout.change.records import Segment as Segment
+    from standout.change.result import Change as Change
     from standout.hotspots.find import find_hotspots as find_hotspots
     from standout.hotspots.result import Hotspots as Hotspots
     from standout.loading import load as load
@@ -48,6 +51,9 @@ _HOMES = {
     "NullDistribution": "subgroups.randomise",
     "find_hotspots": "hotspots.find",
     "Hotspots": "hotspots.result",
+    "explain_change": "change.find",
+    "Change": "change.result",
+    "Segment": "change.records",
     "AUC": "targets.auc",
     "Correlation": "targets.correlation",
     "Distribution": "targets.distribution",

@@ -10,6 +10,7 @@ from standout.results import storage
 # The public class for each "type" that a saved file may give.
 _CLASSES = {
     "findings": "Findings",
+    "change": "Change",
     "hotspots": "Hotspots",
     "nb_model": "NBModel",
     "itemsets": "Itemsets",

@@ -15,6 +15,7 @@ from standout.errors import InputError
 # Each command is the function `run` of a module in this folder. Only the one that is asked for is imported.
 COMMANDS = {
     "subgroups": "subgroups",
+    "change": "change",
     "hotspots": "hotspots",
     "nb-fit": "nb_fit",
     "itemsets": "itemsets",

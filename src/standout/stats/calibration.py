@@ -44,3 +44,24 @@ DIGIT_NATS = 1.7
 # gain, so "!=" must do more.
 CONDITION_GAIN = 1.03
 NEGATION_GAIN = 1.06
+
+# Explaining a change. All are choices, checked by benchmarks/change_study.py.
+# The share of each side's values that is pulled in at each end. More would hide a small, dear product.
+CHANGE_WINSORISED_SHARE = 0.001
+# A segment that stood still while the rest moved keeps this share of its rank.
+UNMOVED_SHARE = 0.7
+# A change of mix ranks in full once the segment's mean is 1/√this standard deviations from the rest's.
+MIX_IMPORTANCE = 4.0
+# The deviate at which a segment's mean differs from the rest's, so that its growth is a cause.
+LEVEL_Z = 3.0
+# A condition goes if the rows that it shuts out moved by this share as much, and by this deviate.
+PARENT_EFFECT = 0.4
+PARENT_Z = 2.5
+# Among added-up cells, the segment's total must reach this share of the deviate of its cells' scores.
+TOTALS_SHARE = 0.75
+# A segment's own cells may show up to this many times the variance of the others. Beyond that, it is taken
+# to be an uneven effect and not noise.
+MOST_OWN_VARIANCE = 4.0
+# A segment that is tested with failed ones set aside meets less noise than there may be. It must reach
+# this share of the error rate.
+SECOND_TRY_SHARE = 0.001

@@ -1,0 +1,1 @@
+"""Explain why a number moved between two periods, cohorts or tables."""

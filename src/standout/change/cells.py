@@ -1,0 +1,257 @@
+"""The evidence in a table whose rows are cells that are already added up, or that each hold their plan."""
+
+import math
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from standout.change import clustered
+from standout.change.clustered import Noise
+from standout.change.evidence import Aspect, ChangeObjective, Departure
+from standout.change.noise import MANY_CELLS, Fit, Pairs
+from standout.change.observations import Codes, Mask, Observations
+from standout.change.records import Metric
+from standout.execution.arrays import Floats
+from standout.rows.partitions import Partition, Rows
+from standout.search.statistics import load_statistics
+from standout.stats.calibration import LEVEL_Z, MIX_IMPORTANCE, MOST_OWN_VARIANCE, TOTALS_SHARE
+
+
+@dataclass(frozen=True, kw_only=True)
+class CellObjective(ChangeObjective):
+    """Each aspect has two terms: the cells' scores times their weights, and their squared weights.
+
+    A mean has two more, its exposure and its amount. `trends` are the aspects' common moves, in the units of
+    their effects. `mix_noise` is the variance of a volume over that of an amount.
+    """
+
+    places: dict[Aspect, int]
+    trends: dict[Aspect, float]
+    mix_noise: float | None
+
+    def departure(self, aspect: Aspect, inside: Floats, outside: Floats) -> Departure:
+        place, trend = self.places[aspect], self.trends[aspect]
+        weight, other_weight = inside[place + 1], outside[place + 1]
+        own, others = inside[place] / weight, outside[place] / other_weight
+        effect = own - others
+        nats = (
+            effect
+            * effect
+            * np.where(other_weight > 1e-9, weight * other_weight / (weight + other_weight) / 2, np.nan)
+        )
+        has_moved = np.abs(own + trend) >= np.abs(others + trend)
+        if aspect is Aspect.RATE or self.mix_noise is None:
+            return Departure(nats, effect, has_moved)
+        gap = inside[-1] / inside[-2] - outside[-1] / outside[-2]
+        return Departure(nats, effect, has_moved, np.fmin(MIX_IMPORTANCE * self.mix_noise * gap * gap, 1))
+
+
+@dataclass(frozen=True)
+class CellEvidence:
+    """`cell` is each observation's row of `rows`."""
+
+    seen: Observations
+    rows: Rows
+    metric: Metric
+    cell: Codes
+    growth: float
+    has_plan: bool
+    _fits: dict[tuple[Aspect, bytes], Fit] = field(default_factory=dict)
+
+    @cached_property
+    def _sums(self) -> Floats:
+        """[rows, exposure and amount; side; cell]"""
+        return self.seen.sums(self.cell, self.rows.height, None, self.seen.exposure, self.seen.amount)
+
+    @cached_property
+    def pairs(self) -> dict[Aspect, Pairs]:
+        """A total is tested as one volume, whether its rows or their values moved."""
+        rows, exposure, amount = self._sums
+        lengths = rows.max(axis=1, keepdims=True) if self.growth == 1 else np.array([[1], [self.growth]])
+        lengths = np.broadcast_to(lengths, rows.shape)
+        if self.metric.measure != "mean":
+            return {Aspect.VOLUME: Pairs(amount, lengths)}
+        rate = {Aspect.RATE: Pairs(amount, exposure)}
+        return rate if np.array_equal(*exposure) else {Aspect.VOLUME: Pairs(exposure, lengths), **rate}
+
+    @cached_property
+    def _exact_plans(self) -> dict[Aspect, Pairs]:
+        return {aspect: replace(pairs, from_plan=True) for aspect, pairs in self.pairs.items()}
+
+    @cached_property
+    def aspects(self) -> tuple[Aspect, ...]:
+        return tuple(self.pairs)
+
+    def fit(self, aspect: Aspect, rest: Mask) -> Fit:
+        """The noise that tests one round's segment is also the noise of the next round's search."""
+        key = aspect, np.packbits(rest).tobytes()
+        if key not in self._fits:
+            if len(self._fits) >= 6:
+                del self._fits[next(iter(self._fits))]
+            pairs = self.pairs[aspect]
+            self._fits[key] = (
+                self._exact_plans[aspect] if self.has_plan and pairs.is_plan_exact(rest) else pairs
+            ).fit(rest)
+        return self._fits[key]
+
+    def objective(self, rest: Mask, needed: float) -> CellObjective:
+        terms, trends, mix_noise = [], {}, None
+        for aspect in self.aspects:
+            fit = self.fit(aspect, rest)
+            weight = fit.weight * rest
+            heaviest = weight.max() or 1.0
+            weight = weight / heaviest
+            scale = 1 / math.sqrt(max(fit.variance, 0.25)) if fit.freedom >= MANY_CELLS - 1 else 1.0
+            terms += [weight * fit.score * scale, weight * weight]
+            trends[aspect] = (
+                0.0
+                if aspect is Aspect.VOLUME and self.metric.measure == "mean"
+                else fit.trend * heaviest * scale
+            )
+        if len(self.aspects) == 2:
+            _, exposure, amount = self._sums.sum(axis=1) * rest
+            largest = exposure.max(), np.abs(amount).max() or 1.0
+            terms += [exposure / largest[0], amount / largest[1]]
+            volume, rate = (self._variance_of_total(aspect, rest, rest) for aspect in self.aspects)
+            mix_noise = volume / max(rate, 1e-300) * (largest[1] / largest[0]) ** 2
+        return CellObjective(
+            statistics=load_statistics(self.rows, partial(_own_part, terms)),
+            aspects=self.aspects,
+            needed=needed,
+            places={aspect: 2 * place for place, aspect in enumerate(self.aspects)},
+            trends=trends,
+            mix_noise=mix_noise,
+        )
+
+    @np.errstate(all="ignore")
+    def z(self, aspect: Aspect, inside: Mask, rest: Mask) -> float:
+        fit = self.fit(aspect, rest)
+        members = np.flatnonzero(inside & (fit.weight > 0))
+        if not len(members) or not fit.weight @ rest:
+            return 0.0
+        z = self._measured_z(aspect, fit, members, rest)
+        if fit.freedom < 4 * MANY_CELLS:
+            z = max(z, self._known_z(aspect, fit, members, rest))
+        return min(z, self._clustered_z(aspect, fit, inside, rest)) if z > 2 else z
+
+    def sums(self, aspect: Aspect, rows: Mask) -> Floats:
+        pairs = self.pairs[aspect]
+        return np.array([pairs.amount @ rows, pairs.exposure @ rows])
+
+    def differs_in_level(self, inside: Mask, rest: Mask) -> bool:
+        if self.metric.measure != "mean":
+            return True
+        _, exposure, amount = self._sums
+        gap = (amount @ inside - exposure @ inside * (amount @ rest) / (exposure @ rest)).sum()
+        noise = self._variance_of_total(Aspect.RATE, rest, rest) / (
+            self.pairs[Aspect.RATE].joint_exposure @ rest
+        )
+        return bool(abs(gap) > LEVEL_Z * math.sqrt(np.nan_to_num(noise) * (exposure @ inside).sum()))
+
+    def _variance_of_total(self, aspect: Aspect, cells: Mask | Codes, rest: Mask) -> float:
+        fit = self.fit(aspect, rest)
+        return float(np.square(fit.spread[cells] * (fit.weight[cells] > 0)).sum() * fit.variance)
+
+    def _measured_z(self, aspect: Aspect, fit: Fit, members: Codes, rest: Mask) -> float:
+        """Against the spread of the other cells. Small cells count for much, so the total must move too."""
+        weight, score = fit.weight[members], fit.score[members]
+        squares, others = weight @ weight, np.square(fit.weight) @ rest
+        effect = float(weight @ score / squares)
+        variance = fit.variance
+        if fit.freedom >= MANY_CELLS - 1:
+            # One cell's score has a normal tail, and a sum of many has the variance of the scores.
+            variance += (1 - variance) * np.square(weight * weight).sum() / squares**2
+        if len(members) > 2:
+            own = np.square(weight * (score - effect * weight)).sum() / squares
+            variance = max(variance, min(own, MOST_OWN_VARIANCE * variance))
+        z = Noise(variance * (1 / squares + 1 / others), fit.freedom).z(effect)
+
+        size = fit.size
+        share = size[members].sum() / (size @ rest)
+        moved = fit.residual[members].sum() - share * (fit.residual @ rest)
+        noise = self._variance_of_total(aspect, members, rest) + share**2 * self._variance_of_total(
+            aspect, rest, rest
+        )
+        return min(z, Noise(noise, fit.freedom).z(moved) / TOTALS_SHARE) if moved * effect > 0 else 0.0
+
+    @cached_property
+    def _own_variances(self) -> dict[Aspect, tuple[Floats, Floats]]:
+        """The variance of each cell's move and its degrees of freedom, if its own rows or counts give one."""
+        seen, (rows, exposure, amount), known = self.seen, self._sums, {}
+        for aspect, pairs in self.pairs.items():
+            is_exposure = aspect is Aspect.VOLUME and self.metric.measure == "mean"
+            values = seen.volume if is_exposure else seen.amount
+            per = seen.volume if aspect is Aspect.RATE else np.ones(len(seen))
+            if rows.max(axis=1).min() >= 3:
+                means = np.nan_to_num(pairs.amount / (exposure if aspect is Aspect.RATE else rows))
+                residuals = values - means[seen.is_after.view(np.int8), self.cell] * per
+                (squares,) = seen.sums(self.cell, self.rows.height, residuals**2)
+                # A day without a row is noise too.
+                if aspect is Aspect.VOLUME:
+                    squares += means**2 * rows * (1 - rows / rows.max(axis=1, keepdims=True))
+                sides = np.nan_to_num(squares * rows / np.maximum(rows - 1, 1) / pairs.exposure**2)
+                known[aspect] = (
+                    sides.sum(axis=0) * pairs.joint_exposure**2,
+                    np.maximum(rows.min(axis=0) - 1, 1),
+                )
+            elif values.min() >= 0 and (values == np.rint(values)).all():
+                is_share = aspect is Aspect.RATE and (amount <= exposure).all()
+                failures = 1 - amount.sum(axis=0) / (exposure.sum(axis=0) + 1) if is_share else 1
+                known[aspect] = pairs.size * failures, np.full(self.rows.height, 1e9)
+        return known
+
+    def _known_z(self, aspect: Aspect, fit: Fit, members: Codes, rest: Mask) -> float:
+        """Few cells say little about their noise. Use that of their rows or counts, if they bear it out."""
+        if aspect not in self._own_variances or (
+            fit.freedom < 2 and not self.metric.counts_events and self.seen.day is None
+        ):
+            return 0.0
+        (variances, freedoms), pairs = self._own_variances[aspect], self.pairs[aspect]
+        others = np.flatnonzero(rest & (pairs.size > 0))
+        basis = pairs.joint_exposure if fit.is_shift else pairs.size
+        residuals = fit.residual - basis * fit.residual[others].sum() / basis[others].sum()
+        share = basis[members].sum() / basis[others].sum()
+        scatter = np.square(residuals[others]) / np.maximum(
+            variances[others], 1e-12 * pairs.size[others] ** 2
+        )
+        if fit.freedom and Noise(scatter.sum() / fit.freedom, fit.freedom).exceeds(1.0):
+            return 0.0
+        parts = np.concatenate([variances[members], share**2 * variances[others]])
+        variance = float(parts.sum()) * max(scatter.sum() / max(fit.freedom, 1), 1)
+        freedom = parts.sum() ** 2 / (parts**2 @ (1 / freedoms[np.concatenate([members, others])]))
+        return Noise(variance, float(np.nan_to_num(freedom, nan=1e9))).z(residuals[members].sum())
+
+    def _clustered_z(self, aspect: Aspect, fit: Fit, inside: Mask, rest: Mask) -> float:
+        """Whether it holds against the noise between days or units, where that is evidently greater."""
+        seen, z = self.seen, math.inf
+        if seen.day is None and seen.unit is None:
+            return z
+        quarter = clustered.quarters(seen, inside[self.cell], rest[self.cell])
+        if aspect is Aspect.RATE:
+            contrast = clustered.mean_contrast(quarter, seen.amount, seen.volume, not fit.is_shift)
+        else:
+            contrast = clustered.share_contrast(
+                quarter, seen.volume if self.metric.measure == "mean" else seen.amount
+            )
+        # Were the cells independent, their own steps from day to day would add up to this variance.
+        if (days := contrast.between_days(seen)) and days.exceeds(self._unshared(contrast.influence)):
+            z = days.z(contrast.difference)
+        if seen.unit is not None and seen.unit.max() + 1 < self.rows.height:
+            unit = np.zeros(self.rows.height, np.intp)
+            unit[self.cell] = seen.unit
+            squares = fit.weight**2
+            factors = fit.weight * (inside / (squares @ inside) - rest / (squares @ rest))
+            effect = float(factors @ fit.score)
+            influence = factors * (fit.score - effect * fit.weight * inside)
+            z = min(z, clustered.Contrast(effect, influence, factors**2).between_units(unit).z(effect))
+        return z
+
+    def _unshared(self, influence: Floats) -> float:
+        rows, sums, squares = self.seen.sums(self.cell, self.rows.height, None, influence, influence**2)
+        days = rows.max(axis=1, keepdims=True)
+        return float(((squares - sums**2 / days) * days / np.maximum(days - 1, 1)).sum())
+
+
+def _own_part(terms: list[Floats], partition: Partition) -> list[Floats]:
+    return [each[partition.span] for each in terms]

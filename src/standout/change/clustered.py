@@ -1,0 +1,94 @@
+"""The noise of a departure, measured between days or between repeated units and not between rows."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from standout.change.observations import Codes, Mask, Observations
+from standout.execution.arrays import Floats
+from standout.stats.significance import from_student
+
+FEWEST_DAYS = 10
+# Noise beyond the rows' own counts once it is this many standard errors. Measuring it costs degrees of
+# freedom, which would only weaken the test where there is none.
+EVIDENT = 2.0
+
+
+class Noise(NamedTuple):
+    variance: float
+    freedom: float
+
+    def z(self, difference: float) -> float:
+        if not self.variance > 0:
+            return math.inf if difference else 0.0
+        return from_student(abs(difference) / math.sqrt(self.variance), self.freedom)
+
+    def exceeds(self, variance: float) -> bool:
+        """Whether it is evidently more than a known variance, by Wilson and Hilferty's χ²."""
+        if not (variance > 0 and self.freedom > 0):
+            return self.variance > 0
+        spread = 2 / (9 * self.freedom)
+        return bool((self.variance / variance) ** (1 / 3) > 1 - spread + EVIDENT * math.sqrt(spread))
+
+
+class Contrast(NamedTuple):
+    """A difference between the sides, and each row's part in its error.
+
+    `leverage` is what each row's squared influence would be if all rows were equally noisy.
+    """
+
+    difference: float
+    influence: Floats
+    leverage: Floats
+
+    def between_units(self, unit: Codes) -> Noise:
+        """The cluster-robust variance, with Satterthwaite's degrees of freedom."""
+        squares, weights = np.square(np.bincount(unit, self.influence)), np.bincount(unit, self.leverage)
+        freedom = float(weights.sum() ** 2 / (weights @ weights)) - 1 if weights.any() else 0.0
+        return Noise(float(squares.sum()) * (1 + 1 / max(freedom, 0.5)), freedom)
+
+    def between_days(self, seen: Observations) -> Noise | None:
+        """From the steps between a side's successive days, so that a change in mid-period is no noise."""
+        if seen.day is None:
+            return None
+        rows, influence = seen.sums(seen.day, int(seen.day.max()) + 1, None, self.influence)
+        sides = [own[counts > 0] for own, counts in zip(influence, rows, strict=True)]
+        if sum(map(len, sides)) < FEWEST_DAYS or min(map(len, sides)) < 2:
+            return None
+        days = np.array([len(each) for each in sides])
+        variances = np.array([np.square(np.diff(each)).mean() / 2 for each in sides]) * days
+        if not variances.any():
+            return None
+        # Successive steps share a day, so each is worth two thirds of a degree of freedom.
+        return Noise(
+            float(variances.sum()), float(variances.sum() ** 2 / (variances**2 @ (1.5 / (days - 1))))
+        )
+
+
+def quarters(seen: Observations, inside: Mask, rest: Mask) -> Codes:
+    """0 and 1 for the rest before and after, 2 and 3 for the segment, and 4 and 5 for all other rows."""
+    return np.asarray(seen.is_after + (4 - 4 * rest.view(np.int8) - 2 * inside.view(np.int8)), np.intp)
+
+
+@np.errstate(all="ignore")
+def share_contrast(quarter: Codes, volume: Floats) -> Contrast:
+    """The change in the segment's share of the volume."""
+    sums = np.bincount(quarter, volume, 6)
+    sides = sums[:2] + sums[2:4]
+    shares = sums[2:4] / sides
+    factors = np.nan_to_num([*(-shares / sides * [-1, 1]), *((1 - shares) / sides * [-1, 1]), 0, 0])
+    influence = factors[quarter] * volume
+    return Contrast(float(shares[1] - shares[0]), influence, np.square(factors)[quarter] * np.abs(volume))
+
+
+@np.errstate(all="ignore")
+def mean_contrast(quarter: Codes, amount: Floats, volume: Floats, by_ratio: bool) -> Contrast:
+    """The segment's later mean, less what it would be had it moved by the rest's shift or ratio."""
+    sums = np.bincount(quarter, volume, 6)
+    means = np.nan_to_num(np.bincount(quarter, amount, 6) / sums)
+    ratio, scale = (means[1] / means[0], means[2] / means[0]) if by_ratio else (1.0, 1.0)
+    slopes = np.array([ratio * scale, -scale, -ratio, 1, 0, 0])
+    factors = np.nan_to_num(slopes / sums, posinf=0, neginf=0)
+    influence = factors[quarter] * (amount - means[quarter] * volume)
+    return Contrast(float(np.nan_to_num(slopes @ means)), influence, np.square(factors)[quarter] * volume)

@@ -1,0 +1,235 @@
+"""The rows that are compared, from one table split by a column, from two tables, or from actual and plan."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from standout.change.metric import observe, read_metric, read_weights, target_names
+from standout.change.observations import Codes, Mask, Observations
+from standout.change.options import ChangeOptions
+from standout.change.records import Metric, Side
+from standout.change.sides import Sides, choose_sides
+from standout.errors import InputError, Setting, unknown
+from standout.execution.arrays import Floats
+from standout.patterns.conditions import Condition
+from standout.patterns.mask import mask
+from standout.patterns.parse import parse
+from standout.subgroups.notes import skip_note
+from standout.table.column import Column, Kind
+from standout.table.frames.column_source import ColumnSource
+from standout.table.names import counted
+from standout.table.read import as_table
+from standout.table.table import Table
+from standout.targets.rate import Rate
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`place` has each observation's row of `table`. With a plan, a row is observed once on each side.
+
+    `reserved` are the columns that the metric and the sides are made from. `usable` marks the rows in scope
+    that have a target, on either side or on neither.
+    """
+
+    table: Table
+    metric: Metric
+    sides: Sides
+    seen: Observations
+    place: Codes
+    usable: Mask
+    weights: Floats | None
+    scope: tuple[Condition, ...]
+    reserved: list[str]
+    has_plan: bool
+    notes: list[str]
+
+    def column(self, name: str) -> Column:
+        """A column's cells for the observations."""
+        column = self.table.column(name)
+        return column if not self.has_plan and len(self.place) == len(self.table) else column.take(self.place)
+
+
+def compare(table: Table, target: object, value: object, options: ChangeOptions) -> Comparison:
+    if not len(table):
+        raise InputError("The table has no rows.")
+    names, plan, baseline = target_names(target), _plan_names(table, target, options), options.baseline
+    notes, later = list(table.notes), None
+    if baseline is not None and not plan:
+        table, later = _stacked(_earlier_table(baseline, table), table, names, notes)
+    scope = () if options.within is None else parse(options.within, table)
+    in_scope = mask(scope, table)
+    if not in_scope.any():
+        raise InputError("No row meets ", Setting("within", options.within), ".")
+
+    if options.by is not None:
+        by = table.column(options.by)
+        if by.name in names:
+            raise InputError(f"The column {by.name!r} is the target, so it cannot also tell the sides apart.")
+        sides = choose_sides(by.take(in_scope) if scope else by, options.before, options.after)
+        masks = sides.masks(by)
+        if lacking := np.count_nonzero(by.missing() & in_scope):
+            notes.append(f"Left out {counted(int(lacking), 'row')} with no value of {by.name!r}.")
+    else:
+        labels = (" / ".join(plan), " / ".join(names)) if plan else ("the baseline", "the data")
+        sides = Sides((Side(labels[0]), Side(labels[1])))
+        masks = [in_scope, in_scope] if later is None else [~later, later]
+
+    targets = [[table.column(name) for name in own] for own in (plan or names, names)]
+    metric = read_metric(targets[1], value, options.measure)
+    weights = None if options.weights is None else read_weights(table, options.weights)
+    usable = in_scope if weights is None else in_scope & (weights > 0)
+    compared = usable & (masks[0] | masks[1])
+    known = [_known(columns, len(table)) for columns in targets]
+    notes += _lacking(
+        [*targets[1], *(targets[0] if plan else ())], compared, bool(plan) and metric.measure == "total"
+    )
+    if plan and metric.measure == "mean":
+        known = [known[0] & known[1]] * 2
+    masks = [own & usable & has for own, has in zip(masks, known, strict=True)]
+
+    are_counts = weights is not None and bool((weights == np.rint(weights)).all())
+
+    def observed(metric: Metric, columns: Sequence[Column], place: Codes, is_after: Mask) -> Observations:
+        own = None if weights is None else weights[place]
+        return observe(metric, [each.take(place) for each in columns], own, are_counts, is_after)
+
+    if plan:
+        places = [np.flatnonzero(each) for each in masks]
+        seen = observed(
+            replace(metric, value=None), targets[0], places[0], np.zeros(len(places[0]), np.bool_)
+        )
+        seen = seen.followed_by(observed(metric, targets[1], places[1], np.ones(len(places[1]), np.bool_)))
+        place = np.concatenate(places)
+    else:
+        place = np.flatnonzero(masks[0] | masks[1])
+        seen = observed(metric, targets[1], place, masks[1][place])
+    _check_sides(seen, sides, metric)
+    reserved = [*names, *plan, *(str(each) for each in (options.by, options.weights) if each is not None)]
+    return Comparison(
+        table,
+        metric,
+        sides,
+        seen,
+        place,
+        usable & known[1],
+        weights,
+        scope,
+        reserved,
+        bool(plan),
+        [*notes, *sides.notes],
+    )
+
+
+def _plan_names(table: Table, target: object, options: ChangeOptions) -> list[str]:
+    """The columns that hold each row's plan, if `baseline` names any."""
+    baseline = options.baseline
+    if not (isinstance(baseline, Rate) or (isinstance(baseline, str) and baseline in table.columns)):
+        return []
+    plan = target_names(baseline)
+    if options.measure == "count":
+        raise InputError(
+            "A plan and its actual are in the same rows. Name the actual as the target, with ",
+            Setting("measure", "total"),
+            ".",
+        )
+    if isinstance(target, Rate) != isinstance(baseline, Rate):
+        raise InputError(
+            "A Rate is compared with a Rate: give ", Setting("baseline"), " and the target the same form."
+        )
+    if plan == target_names(target):
+        raise InputError(f"The column {plan[0]!r} is both the target and ", Setting("baseline"), ".")
+    for column in map(table.column, plan):
+        if column.kind not in ("number", "duration"):
+            raise InputError(f"The plan in {column.name!r} must hold numbers.")
+    return plan
+
+
+def _earlier_table(baseline: object, later: Table) -> Table:
+    if isinstance(baseline, str) and not set(baseline) & set("./\\*") and not Path(baseline).exists():
+        raise unknown("column or file", baseline, later.columns)
+    return as_table(baseline)
+
+
+def _stacked(earlier: Table, later: Table, needed: Sequence[str], notes: list[str]) -> tuple[Table, Mask]:
+    """One table of the columns that both have, and which of its rows are the later ones."""
+    if not len(earlier):
+        raise InputError("The table in ", Setting("baseline"), " has no rows.")
+    for name in needed:
+        if name not in earlier.columns and name in later.columns:
+            raise unknown("column", name, earlier.columns, " in the baseline")
+    names = [
+        name
+        for name in later.columns
+        if name in earlier.columns and later.searchable(name) and earlier.searchable(name)
+    ]
+    if alone := [
+        name
+        for name in (*later.columns, *earlier.columns)
+        if not (name in earlier.columns and name in later.columns)
+    ]:
+        notes.append(skip_note("it is in only one of the two tables", alone))
+    # A column that is text in either table is text in both, and one that is empty takes the other's kind.
+    pairs = {name: (earlier.column(name), later.column(name)) for name in names}
+    kinds = {
+        name: _common_kind(*pair, name in needed)
+        for name, pair in pairs.items()
+        if pair[0].kind != pair[1].kind
+    }
+    earlier, later = as_table(earlier, kinds), as_table(later, kinds)
+    notes += [f"In the baseline: {note}" for note in earlier.notes]
+    columns = [_joined(earlier.column(name), later.column(name)) for name in names]
+    is_later = np.arange(len(earlier) + len(later)) >= len(earlier)
+    if not columns:
+        raise InputError("The two tables have no column in common.")
+    return Table(ColumnSource(columns)), is_later
+
+
+def _common_kind(one: Column, other: Column, is_target: bool) -> Kind:
+    if one.missing().all() or other.missing().all():
+        return other.kind if one.missing().all() else one.kind
+    kinds = {one.kind, other.kind}
+    return (
+        "datetime"
+        if kinds == {"date", "datetime"}
+        else "number"
+        if is_target and "number" in kinds
+        else "category"
+    )
+
+
+def _joined(one: Column, other: Column) -> Column:
+    if not one.coded or one.levels == other.levels:
+        return replace(other, values=np.concatenate([one.values, other.values]))
+    levels = tuple(dict.fromkeys(one.levels + other.levels))
+    levels = levels if one.kind == "ordered" else tuple(sorted(levels, key=str))
+    places = {level: place for place, level in enumerate(levels)}
+    codes = [np.array([*map(places.get, each.levels), -1], np.int32)[each.values] for each in (one, other)]
+    return replace(other, values=np.concatenate(codes), levels=levels)
+
+
+def _known(columns: Sequence[Column], height: int) -> Mask:
+    return np.logical_not(np.any([np.zeros(height, np.bool_), *(each.missing() for each in columns)], axis=0))
+
+
+def _lacking(columns: Sequence[Column], compared: Mask, counts_as_zero: bool) -> list[str]:
+    counts = {each.name: int(np.count_nonzero(each.missing() & compared)) for each in columns}
+    wording = (
+        "Took {name!r} as 0 in {rows} with no value of it."
+        if counts_as_zero
+        else "Left out {rows} with no value of {name!r}."
+    )
+    return [wording.format(name=name, rows=counted(count, "row")) for name, count in counts.items() if count]
+
+
+def _check_sides(seen: Observations, sides: Sides, metric: Metric) -> None:
+    rows, exposures = seen.sums(np.zeros(len(seen), np.intp), 1, None, seen.exposure)[..., 0]
+    for side, count, exposure in zip(sides.records, rows, exposures, strict=True):
+        if not count:
+            having = f" with a value of {metric.name!r}" if metric.name else ""
+            raise InputError(f"One side is empty: there are no rows{having} to count for {side.label}.")
+        if not exposure:
+            raise InputError(
+                f"The denominator {metric.per!r} adds up to zero for {side.label}, so there is no ratio."
+            )

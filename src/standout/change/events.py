@@ -1,0 +1,334 @@
+"""The evidence in a table whose rows are events, such as orders.
+
+The rows' own spread is the least noise there can be. Where days, repeated units or rows that are alike in
+every column move together, the test takes that greater noise instead.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from standout.change import clustered
+from standout.change.clustered import EVIDENT, Contrast, Noise
+from standout.change.evidence import Aspect, ChangeObjective, Departure
+from standout.change.observations import Codes, Mask, Observations
+from standout.execution.arrays import Floats
+from standout.rows.partitions import Partition, Rows
+from standout.search.statistics import load_statistics
+from standout.stats.calibration import CHANGE_WINSORISED_SHARE, LEVEL_Z, MIX_IMPORTANCE
+
+_FEWEST_ON_A_SIDE = 3
+_FEWEST_TO_WINSORISE = 200
+# A ratio of two means of mixed signs says nothing unless each is this many standard errors from 0.
+_RATIO_Z = 5.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class EventObjective(ChangeObjective):
+    """The terms are the volume before and after, then the amount before and after, and its squares.
+
+    Volumes are in effective rows. Amounts are in standard deviations from the overall mean, and `zero` is
+    where 0 lies on that scale. `growth` is that of the rows if nothing changed.
+    """
+
+    zero: float
+    allows_ratio: bool
+    is_mean: bool
+    growth: float
+    inflation: dict[Aspect, float]
+
+    def departure(self, aspect: Aspect, inside: Floats, outside: Floats) -> Departure:
+        found = (self._volume if aspect is Aspect.VOLUME else self._rate)(inside, outside)
+        return found._replace(nats=found.nats / self.inflation[aspect])
+
+    def _volume(self, inside: Floats, outside: Floats) -> Departure:
+        nats = g_nats(inside[:2], outside[:2])
+        own, others = ((part[1] + 0.5) / (part[0] + 0.5) / self.growth for part in (inside, outside))
+        effect = (own - others) / (own + others)
+        has_moved = np.maximum(own, 1 / own) >= np.maximum(others, 1 / others)
+        if len(inside) == 2:
+            return Departure(nats, effect, has_moved)
+        level, other_level = ((part[2] + part[3]) / (part[0] + part[1]) for part in (inside, outside))
+        gap = level - other_level if self.is_mean else (level - self.zero) / math.hypot(1, self.zero)
+        return Departure(nats, effect, has_moved, np.minimum(MIX_IMPORTANCE * gap * gap, 1))
+
+    def _rate(self, inside: Floats, outside: Floats) -> Departure:
+        (old, new, spread), (rest_old, rest_new, rest_spread) = _moments(inside), _moments(outside)
+        effect = (new - old) - (rest_new - rest_old)
+        errors = spread / inside[0], spread / inside[1], rest_spread / outside[0], rest_spread / outside[1]
+        t = effect / np.sqrt(errors[0] + errors[1] + errors[2] + errors[3])
+        if self.allows_ratio:
+            ratio, scale = (
+                (rest_new - self.zero) / (rest_old - self.zero),
+                (old - self.zero) / (rest_old - self.zero),
+            )
+            variance = errors[0] * ratio**2 + errors[1] + scale**2 * (errors[2] * ratio**2 + errors[3])
+            by_ratio = (new - self.zero - ratio * (old - self.zero)) / np.sqrt(variance)
+            # Anything between an equal shift and an equal ratio is moving alike.
+            t = np.where(t * by_ratio <= 0, 0, np.fmin(np.abs(t), np.abs(by_ratio)))
+        freedom = np.minimum(inside[0] + inside[1], outside[0] + outside[1]) - 2
+        fewest = np.minimum(np.minimum(inside[0], inside[1]), np.minimum(outside[0], outside[1]))
+        nats = np.where(fewest > _FEWEST_ON_A_SIDE - 0.5, freedom / 2 * np.log1p(t * t / freedom), -np.inf)
+        return Departure(nats, effect, np.abs(new - old) >= np.abs(rest_new - rest_old))
+
+
+def _moments(sums: Floats) -> tuple[Floats, Floats, Floats]:
+    """The mean before and after, and the rows' variance around those."""
+    old, new = sums[2] / sums[0], sums[3] / sums[1]
+    squares = np.maximum(sums[4] - old * sums[2] - new * sums[3], 1e-6 * sums[4]) + 0.01
+    return old, new, squares / (sums[0] + sums[1] - 2)
+
+
+def g_nats(inside: Floats, outside: Floats) -> Floats:
+    """Half the G statistic of two rows of counts, before and after. The rest must be on both sides."""
+    sides = inside + outside
+    shares = sides / (sides[0] + sides[1])
+    nats = sum(
+        (part * np.log(np.maximum(part, 1e-9) / (shares * (part[0] + part[1])))).sum(axis=0)
+        for part in (inside, outside)
+    )
+    return np.where(np.minimum(outside[0], outside[1]) > 1e-6, nats, -np.inf)
+
+
+@dataclass(frozen=True)
+class EventEvidence:
+    """Each of `groupings` numbers rows that are alike. `growth` is the rows' if nothing changed."""
+
+    observed: Observations
+    rows: Rows
+    measure: str
+    groupings: list[Codes]
+    growth: float
+
+    @cached_property
+    def aspects(self) -> tuple[Aspect, ...]:
+        return (Aspect.VOLUME, Aspect.RATE) if self._deviation else (Aspect.VOLUME,)
+
+    @cached_property
+    def seen(self) -> Observations:
+        """With each side's few most extreme values pulled in, so that one outlier hides nothing."""
+        seen = self.observed
+        if self.measure == "count" or seen.exposure is not None:
+            return seen
+        amount = seen.amount.copy()
+        for side in (seen.is_after, ~seen.is_after):
+            if len(own := amount[side]) >= _FEWEST_TO_WINSORISE:
+                count = math.ceil(CHANGE_WINSORISED_SHARE * len(own))
+                low, high = np.partition(own, [count, -count - 1])[[count, -count - 1]]
+                amount[side] = own.clip(low, high) if low < high else own
+        return replace(seen, amount=amount)
+
+    def objective(self, rest: Mask, needed: float) -> EventObjective:
+        seen, deviation = self.seen, self._deviation or 1.0
+        sides = np.array([rest & ~seen.is_after, rest & seen.is_after])
+        growth = self.growth
+        if self.measure == "mean":
+            growth = float(seen.volume @ sides[1] / (seen.volume @ sides[0]))
+        return EventObjective(
+            statistics=load_statistics(self.rows, partial(_masked, self._terms, sides)),
+            aspects=self.aspects,
+            needed=needed,
+            zero=-self._mean / deviation,
+            allows_ratio=self._allows_ratio(rest),
+            is_mean=self.measure == "mean",
+            growth=growth,
+            inflation={aspect: self._inflation(aspect, rest) for aspect in self.aspects},
+        )
+
+    @np.errstate(all="ignore")
+    def z(self, aspect: Aspect, inside: Mask, rest: Mask) -> float:
+        seen = self.seen
+        quarter = clustered.quarters(seen, inside, rest)
+        rows = np.bincount(quarter, seen.copies, 6)[:4].astype(float)
+        if aspect is Aspect.VOLUME:
+            contrasts = [clustered.share_contrast(quarter, seen.volume)]
+            least = self._volume_z(quarter)
+        elif rows.min() < _FEWEST_ON_A_SIDE:
+            return 0.0
+        else:
+            laws = (False, True) if self._allows_ratio(rest) else (False,)
+            contrasts = [clustered.mean_contrast(quarter, seen.amount, seen.volume, law) for law in laws]
+            if contrasts[0].difference * contrasts[-1].difference <= 0:
+                return 0.0
+            least = math.inf
+        if not least > 0:
+            return 0.0
+        scores = self._scores(aspect, quarter)
+        together = [
+            noise for cell in self.groupings if (noise := self._moving_together(scores, quarter, cell))
+        ]
+        return min(self._allowing(each, aspect, least, quarter, rows, together) for each in contrasts)
+
+    def sums(self, aspect: Aspect, rows: Mask) -> Floats:
+        seen, members = self.seen, np.flatnonzero(rows)
+        volume, amount = (
+            np.bincount(seen.is_after[members], each[members], 2) for each in (seen.volume, seen.amount)
+        )
+        return np.array([amount, volume] if aspect is Aspect.RATE else [volume, np.ones(2)])
+
+    def differs_in_level(self, inside: Mask, rest: Mask) -> bool:
+        seen = self.seen
+        if self.measure != "mean":
+            return bool(seen.amount @ inside)
+        # Each row is compared with the rest on its own side, so that a shift everywhere is no level.
+        volumes, amounts = seen.sums(rest.astype(np.intp), 2, seen.exposure, seen.amount)[..., 1]
+        residuals = seen.amount - (amounts / volumes)[seen.is_after.view(np.int8)] * seen.volume
+        parts = residuals * (inside - rest * (seen.volume @ inside / volumes.sum()))
+        variance = parts @ parts if seen.copies is None else parts @ (parts / seen.copies)
+        return bool(abs(parts.sum()) > LEVEL_Z * math.sqrt(variance))
+
+    @cached_property
+    def _mean(self) -> float:
+        return float(self.seen.amount.sum() / self.seen.volume.sum())
+
+    @cached_property
+    def _squares(self) -> Floats:
+        """Each row's squared distance from the overall mean."""
+        seen = self.seen
+        squares = np.square(seen.amount - self._mean * seen.volume)
+        return squares if seen.copies is None else squares / seen.copies
+
+    @cached_property
+    def _row_volume(self) -> float:
+        """The volume that is worth one row of equal weight."""
+        seen = self.seen
+        return float(
+            seen.volume
+            @ (seen.volume if seen.copies is None else seen.volume / seen.copies)
+            / seen.volume.sum()
+        )
+
+    @cached_property
+    def _deviation(self) -> float:
+        if self.measure == "count":
+            return 0.0
+        deviation = math.sqrt(self._squares.sum() / self.seen.volume.sum() / self._row_volume)
+        return deviation if deviation > 1e-12 * abs(self._mean) else 0.0
+
+    @cached_property
+    def _terms(self) -> list[Floats]:
+        seen, volume = self.seen, self._row_volume
+        if not self._deviation:
+            return [seen.volume / volume]
+        scale = self._deviation * volume
+        return [
+            seen.volume / volume,
+            (seen.amount - self._mean * seen.volume) / scale,
+            self._squares / scale**2,
+        ]
+
+    @cached_property
+    def _has_one_sign(self) -> bool:
+        return bool(self.seen.amount.min() >= 0 or self.seen.amount.max() <= 0)
+
+    def _allows_ratio(self, rest: Mask) -> bool:
+        seen = self.seen
+        sides = [rest & ~seen.is_after, rest & seen.is_after]
+        before, after = (seen.amount @ side for side in sides)
+        if self._has_one_sign or before * after <= 0:
+            return bool(before * after > 0)
+        errors = [math.sqrt(self._squares @ side) for side in sides]
+        return bool(abs(before) > _RATIO_Z * errors[0] and abs(after) > _RATIO_Z * errors[1])
+
+    def _volume_z(self, quarter: Codes) -> float:
+        """The G-test, on as many effective rows as the segment's or the rest's weights are worth."""
+        seen = self.seen
+        sums = np.bincount(quarter, seen.exposure, 6)[:4].reshape(2, 2, 1).astype(float)
+        if seen.exposure is not None:
+            squares = np.bincount(
+                quarter // 2, seen.exposure**2 / (1 if seen.copies is None else seen.copies), 3
+            )
+            sums /= np.nanmax(squares[:2] / sums.sum(axis=(1, 2)))
+        return math.sqrt(2 * max(float(np.nan_to_num(g_nats(sums[1], sums[0])[0])), 0))
+
+    def _allowing(
+        self,
+        contrast: Contrast,
+        aspect: Aspect,
+        z: float,
+        quarter: Codes,
+        rows: Floats,
+        together: list[Noise],
+    ) -> float:
+        """A contrast's deviate under the greatest noise that is evident. It has `z` or less between rows."""
+        seen, difference = self.seen, contrast.difference
+        squares = contrast.influence**2 if seen.copies is None else contrast.influence**2 / seen.copies
+        own = np.bincount(quarter, squares, 6)[:4]
+        variance = float(own.sum())
+        if aspect is Aspect.RATE:
+            # Skew flatters Welch's t where the smaller side is low, and the pooled t where it is high.
+            weights = np.bincount(quarter, contrast.leverage, 6)[:4]
+            spreads = np.nan_to_num(own / weights) * rows
+            pooled = spreads.reshape(2, 2).sum(axis=1) / (rows.reshape(2, 2).sum(axis=1) - 2)
+            own = np.maximum(own * rows / (rows - 1), 1e-300)
+            variance = max(float(own.sum()), float(pooled.repeat(2) @ weights))
+            shares = own / own.sum()
+            z = Noise(variance, 1 / float(shares**2 @ (1 / (rows - 1)))).z(difference)
+        tests = [z]
+        if seen.unit is not None:
+            between = contrast.between_units(seen.unit)
+            # Units that are on both sides have less noise than their rows suggest.
+            tests = (
+                [between.z(difference)]
+                if aspect is Aspect.RATE and between.variance < variance / 2
+                else [z * math.sqrt(min(variance / max(between.variance, 1e-300), 1)), between.z(difference)]
+            )
+        if (days := contrast.between_days(seen)) and days.exceeds(variance):
+            tests.append(min(days.z(difference), z * math.sqrt(variance / days.variance)))
+        return min(tests + [noise.z(z) for noise in together])
+
+    def _scores(self, aspect: Aspect, quarter: Codes) -> Floats:
+        """What each row adds to the departure of any group that holds it, around its own segment's fit."""
+        seen = self.seen
+        sums = np.bincount(quarter, seen.exposure, 6).reshape(3, 2)
+        later = np.nan_to_num(sums[:, 1:] / sums.sum(axis=1, keepdims=True))
+        sides = (([0, 1] - later) * [[1], [1], [0]]).ravel()[quarter]
+        if aspect is Aspect.VOLUME:
+            return np.asarray(sides * seen.volume)
+        means = np.nan_to_num(np.bincount(quarter, seen.amount, 6) / sums.ravel())
+        return np.asarray(sides * (seen.amount - means[quarter] * seen.volume))
+
+    def _moving_together(self, scores: Floats, quarter: Codes, cell: Codes) -> Noise | None:
+        """Kish's design effect for cells of like rows, if their scores evidently go together."""
+        copies, count = self.seen.copies, int(cell.max()) + 1
+        squares = np.bincount(cell, scores**2 if copies is None else scores**2 / copies, count)
+        sizes = np.bincount(cell + count * (quarter // 2), copies, 3 * count).reshape(3, count)[:2]
+        rows = sizes.sum(axis=0)
+        # Each cell's own variance is its measure, so that a few cells of large values do not decide.
+        used = (rows > 1) & (squares > 0)
+        if used.sum() < 4:
+            return None
+        excess = np.square(np.bincount(cell, scores, count)[used]) / squares[used] - 1
+        others = rows[used] - 1
+        if excess.sum() < EVIDENT * math.sqrt(2 * (others / (others + 1)).sum()):
+            return None
+        correlation = excess.sum() / others.sum()
+        share = sizes[1].sum() / rows.sum()
+        contrast = sizes[1] * (1 - share) - sizes[0] * share
+        effect = 1 + correlation * (contrast @ contrast / (rows.sum() * share * (1 - share)) - 1)
+        # The correlation is as certain as the cells that it rests on are many.
+        weights = 1 + correlation * others
+        return Noise(max(float(effect), 1.0), float(weights.sum() ** 2 / (weights @ weights)) - 2)
+
+    @np.errstate(all="ignore")
+    def _inflation(self, aspect: Aspect, rest: Mask) -> float:
+        """How many times the noise between repeated units exceeds that between rows."""
+        seen = self.seen
+        if seen.unit is None:
+            return 1.0
+        scores = self._scores(aspect, clustered.quarters(seen, np.zeros_like(rest), rest))
+        squares = scores @ scores if seen.copies is None else scores @ (scores / seen.copies)
+        return max(float(np.square(np.bincount(seen.unit, scores)).sum() / squares), 0.1) if squares else 1.0
+
+
+def _masked(terms: list[Floats], sides: Mask, partition: Partition) -> Floats:
+    """The volume and the amount on each side, and the squares on both."""
+    own, sides = [each[partition.span] for each in terms], sides[:, partition.span]
+    masked = np.empty((2 if len(own) == 1 else 5, sides.shape[1]))
+    np.multiply(sides, own[0], out=masked[:2])
+    if len(own) > 1:
+        np.multiply(sides, own[1], out=masked[2:4])
+        np.multiply(sides[0] | sides[1], own[2], out=masked[4])
+    return masked

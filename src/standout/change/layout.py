@@ -1,0 +1,107 @@
+"""What the compared rows are: which columns may explain a change, and how the rows go together."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from standout.change import shape
+from standout.change.comparison import Comparison
+from standout.change.observations import Codes, Observations
+from standout.change.options import ChangeOptions
+from standout.change.periods import Calendar
+from standout.change.proxies import follows_from, is_calendar_part, is_proxy
+from standout.change.shape import Cells
+from standout.change.sides import DATE_KINDS
+from standout.errors import InputError, Setting
+from standout.execution.run import Run
+from standout.patterns.terms import Contents, contents_of
+from standout.rows.units import unit_codes
+from standout.subgroups.notes import skip_note
+from standout.table.column import Column
+from standout.table.screening import skip_reason
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`searched` has a cell for each observation, and `contents` says which of those columns hold words."""
+
+    seen: Observations
+    cells: Cells
+    searched: list[Column]
+    contents: dict[str, Contents | None]
+    notes: list[str]
+
+
+def lay_out(comparison: Comparison, options: ChangeOptions, run: Run) -> Layout:
+    table, seen, skipped = comparison.table, comparison.seen, defaultdict[str, list[str]](list)
+    groups = None if options.groups in (None, False) else table.column(options.groups).name
+    wanted, unwanted = _names(comparison, options, groups, skipped)
+    table.load(wanted, run)
+    columns = list(map(comparison.column, wanted))
+    if groups is not None:
+        seen = replace(seen, unit=_units(comparison.column(groups)))
+
+    proxies = [] if comparison.has_plan else [each for each in columns if is_proxy(each, seen.is_after)]
+    clocks = [*([] if options.by is None else [comparison.column(options.by)]), *proxies]
+    if dates := [each for each in clocks if each.kind in DATE_KINDS and not each.missing().any()]:
+        calendar = comparison.sides.calendar or Calendar(dates[0], np.unique(dates[0].values))
+        starts, day = calendar.steps(dates[0].values, "day")
+        seen = replace(seen, day=day)
+        proxies += [each for each in columns if each not in proxies and is_calendar_part(each, starts, day)]
+
+    searched, contents = [], {each.name: contents_of(each, None) for each in columns}
+    repeats = f"it only repeats {options.by!r}" if options.by else "it only tells the two tables apart"
+    for column in columns:
+        skip = skip_reason(column.take(seen.is_after) if comparison.has_plan and column.coded else column)
+        # A column that the user named is searched whatever it looks like, as are the labels of a plan's rows.
+        is_wanted = (
+            options.columns is not None or contents[column.name] or (comparison.has_plan and column.coded)
+        )
+        reason = skip.reason if skip and not (skip.is_guess and is_wanted) else repeats * (column in proxies)
+        if not reason:
+            searched.append(column)
+        elif all(each.column != column.name for each in comparison.scope):
+            skipped[reason].append(column.name)
+
+    if comparison.has_plan:
+        cells = Cells(*shape.compact(comparison.place, len(table)), is_added_up=True)
+    else:
+        others = [each.name for each in columns if each not in searched and each not in proxies] + unwanted
+        cells = shape.find_cells(searched, map(comparison.column, others), clocks, seen)
+    if cells.is_added_up and not comparison.has_plan:
+        varying = [each for each in searched if not follows_from(each.values, cells.fine, cells.number)]
+        searched = [each for each in searched if each not in varying]
+        skipped["the rows are added-up cells, and it does not label them"] = [each.name for each in varying]
+    notes = [skip_note(reason, names) for reason, names in skipped.items() if names]
+    return Layout(seen, cells, searched, contents, notes)
+
+
+def _names(
+    comparison: Comparison, options: ChangeOptions, groups: str | None, skipped: dict[str, list[str]]
+) -> tuple[Sequence[str], list[str]]:
+    """The columns to look at, and the others that are no part of the metric or the sides."""
+    table = comparison.table
+    for name in [*(options.columns or ()), *(options.ignore or ())]:
+        table.searchable(name)  # Refuses an unknown name.
+    free = [name for name in table.columns if name not in comparison.reserved]
+    wanted = set(free if options.columns is None else options.columns) - {groups, *(options.ignore or ())}
+    odd = {
+        name
+        for name in free
+        if not table.searchable(name) and not (name in wanted and table.holds_tags(name))
+    }
+    skipped["it holds lists, records or bytes"] = [name for name in free if name in odd & wanted]
+    return [name for name in free if name in wanted - odd], [
+        name for name in free if name not in wanted | odd
+    ]
+
+
+def _units(column: Column) -> Codes:
+    known = np.unique(column.values[~column.missing()])
+    if len(known) + column.missing().sum() < 2:
+        raise InputError(
+            Setting("groups", column.name), " puts every row in one unit, so nothing can be tested."
+        )
+    return unit_codes(column, known, len(known)).astype(np.intp)

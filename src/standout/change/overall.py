@@ -1,0 +1,65 @@
+"""Whether the change itself is more than chance, and how the rows outside the segments moved."""
+
+import math
+from typing import Literal
+
+import numpy as np
+
+from standout.change.clustered import Contrast, Noise
+from standout.change.layout import Layout
+from standout.change.noise import Pairs
+from standout.change.observations import Codes, Mask, Observations
+from standout.stats.significance import log_tail
+
+
+@np.errstate(all="ignore")
+def p_value(layout: Layout, is_mean: bool, segment: Codes, counts_events: bool) -> float | None:
+    """Two-sided, against the greatest noise that is evident. `segment` is each observation's."""
+    seen = layout.seen
+    exposures, amounts = seen.sums(np.zeros(len(seen), np.intp), 1, seen.exposure, seen.amount)[..., 0]
+    side = seen.is_after.view(np.int8)
+    factors = np.array([-1, 1]) / (exposures if is_mean else 1)
+    difference = float(factors @ amounts)
+    influence = factors[side] * (
+        seen.amount - (amounts / exposures)[side] * seen.volume if is_mean else seen.amount
+    )
+    sizes = np.abs(factors[side] * (seen.volume if is_mean else seen.amount))
+    # What a segment or the rest did as a whole is no noise between its cells.
+    moves = np.nan_to_num(np.bincount(segment, influence) / np.bincount(segment, sizes))
+    contrast = Contrast(difference, influence - moves[segment] * sizes, sizes)
+    cells = contrast.between_units(layout.cells.fine)
+    if not layout.cells.is_added_up:
+        copies = 1 if seen.copies is None else seen.copies
+        rows = float(len(seen) if seen.copies is None else seen.copies.sum())
+        noise = Noise(float(influence @ (influence / copies)), rows - 2)
+        noise = contrast.between_units(seen.unit) if seen.unit is not None else noise
+        noise = cells if cells.freedom > 2 and cells.exceeds(noise.variance) else noise
+    elif counts_events and _are_whole(seen) and not cells.exceeds(variance := float(factors**2 @ amounts)):
+        noise = Noise(variance, 1e9)
+    else:
+        noise = cells
+    days = Contrast(difference, influence, sizes).between_days(seen)
+    noise = days if days and days.exceeds(noise.variance) else noise
+    if abs(difference) <= 1e-12 * float(np.abs(factors) @ np.abs(amounts)):
+        return 1.0
+    return min(2 * math.exp(log_tail(min(noise.z(difference), 1e6))), 1.0) if noise.freedom > 0.5 else None
+
+
+def _are_whole(seen: Observations) -> bool:
+    return bool(seen.amount.min() >= 0 and (seen.amount == np.rint(seen.amount)).all())
+
+
+def trend(layout: Layout, is_rest: Mask) -> Literal["shift", "ratio"]:
+    """Which of the two better describes how the rest's means moved."""
+    seen = layout.seen
+    exposure, amount = seen.sums(
+        layout.cells.fine, layout.cells.number, seen.volume * is_rest, seen.amount * is_rest
+    )
+    both = exposure.all(axis=0)
+    if both.sum() < 2:
+        return "shift"
+    return (
+        "shift"
+        if Pairs(amount[:, both], exposure[:, both]).fit(np.ones(both.sum(), np.bool_)).is_shift
+        else "ratio"
+    )

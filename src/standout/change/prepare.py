@@ -1,0 +1,60 @@
+"""From the compared rows to a search, with the evidence that suits the table's shape."""
+
+from functools import partial
+
+import numpy as np
+
+from standout.change.cells import CellEvidence
+from standout.change.comparison import Comparison
+from standout.change.events import EventEvidence
+from standout.change.evidence import Evidence
+from standout.change.layout import Layout
+from standout.errors import InputError
+from standout.execution.run import Run
+from standout.rows.partitions import Rows
+from standout.search.axis import Axis
+from standout.search.derived import derived_axes
+from standout.search.encoded import Encoded
+from standout.search.encoding import AxisOptions, make_axis
+from standout.search.methods import Searcher
+from standout.search.space import Space
+from standout.subgroups.limits import depth_for
+from standout.table.column import Column
+from standout.table.screening import skip_reason
+
+# One cell can be a cause, which a beam would miss. So cells are searched exactly, up to this limit.
+_MOST_DESCRIPTIONS = 3_000_000
+_FEWEST_EVENTS = 5
+_ROWS_FOR_THREADS = 100_000
+
+
+def prepare(comparison: Comparison, layout: Layout, depth: int, run: Run) -> tuple[Searcher, Evidence]:
+    seen, cells, columns = layout.seen, layout.cells, layout.searched
+    if cells.is_added_up:
+        first = np.zeros(cells.number, np.intp)
+        first[cells.fine] = np.arange(len(seen))
+        columns = [each.take(first) for each in columns]
+    # "Every country but one" is never the shortest way to say what happened.
+    is_counted = cells.is_added_up or seen.copies is not None
+    wanted = AxisOptions(nominal="values", min_size=1 if is_counted else _FEWEST_EVENTS)
+    offered = run.map(partial(_axes, wanted, layout), columns, small=len(seen) < _ROWS_FOR_THREADS)
+    columns = [column for column, own in zip(columns, offered, strict=True) if own]
+    if not columns:
+        raise InputError(" ".join(["There is no column to search.", *layout.notes]))
+    space = Space([axis for own in offered for axis in own])
+    rows, depth = Rows.of(columns, columns[:1], None, run), depth_for(depth, len(space.axes))
+    is_exact = cells.is_added_up and space.descriptions(depth) <= _MOST_DESCRIPTIONS
+    searcher = Searcher(Encoded.of(space, rows), depth, "sdmap" if is_exact else "auto")
+    metric, growth = comparison.metric, comparison.sides.growth
+    if cells.is_added_up:
+        return searcher, CellEvidence(seen, rows, metric, cells.fine, growth, comparison.has_plan)
+    return searcher, EventEvidence(seen, rows, metric.measure, cells.groupings, growth)
+
+
+def _axes(wanted: AxisOptions, layout: Layout, column: Column) -> list[Axis]:
+    """A column's own values, and its calendar parts, tags or words."""
+    contents = layout.contents[column.name]
+    has_values = not contents or (contents.has_levels and not skip_reason(column))
+    own = make_axis(column, None, wanted) if has_values else None
+    own = own if own and own.choice_count > 1 else None
+    return derived_axes(column, contents, None, own, wanted) if own or contents else []

@@ -1,0 +1,68 @@
+"""Columns that only repeat which side a row is on, such as the month or a rising order number."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from standout.change.observations import Codes, Mask
+from standout.table.column import Column
+
+# A column is a proxy if knowing it puts right this share of the wrong guesses at a row's side. Other
+# dates move along with the period even where they overlap, as a booking's does with the stay's.
+_TELLS, _DATE_TELLS = 0.9, 0.5
+_BINS = 64
+_FEWEST_REPEATS = 7
+_ROWS_TO_JUDGE = 20_000
+_ROWS_FOR_A_LEVEL = 3
+
+
+def is_proxy(column: Column, is_after: Mask) -> bool:
+    step = max(len(is_after) // _ROWS_TO_JUDGE, 1) | 1
+    values, is_after = column.values[::step], is_after[::step]
+    if column.coded:
+        codes = values + 1
+    else:
+        # Runs of neighbouring values, so that a measurement's being all different tells nothing.
+        ordered = np.sort(values)
+        edges = ordered[:: max(len(ordered) // _BINS, 2 * _ROWS_FOR_A_LEVEL)]
+        codes = np.unique(edges).searchsorted(values, "right") + np.isnan(values)
+    counts = np.array(
+        [np.bincount(codes[side], minlength=int(codes.max()) + 1) for side in (~is_after, is_after)]
+    )
+    # A rare level is on one side by chance, and tells nothing.
+    rare = counts.sum(axis=0) < _ROWS_FOR_A_LEVEL
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    overlap = shares[:, ~rare].min(axis=0).sum() + shares[:, rare].sum() / 2
+    if not column.coded and 0 < is_after.sum() < len(is_after):
+        earlier, later = values[~is_after], values[is_after]
+        overlap = (
+            0.0
+            if len(values) >= 12 and (earlier.max() < later.min() or later.max() < earlier.min())
+            else overlap
+        )
+    return bool(1 - overlap >= (_DATE_TELLS if column.kind in ("date", "datetime") else _TELLS))
+
+
+def is_calendar_part(column: Column, starts: Sequence[datetime], day: Codes) -> bool:
+    """Whether it follows from the weekday or the day of the month. `day` is a row's place in `starts`."""
+    for parts in ([each.weekday() for each in starts], [each.day for each in starts]):
+        # Unless the parts come round again, whatever belongs to a day would seem to follow from them.
+        if len(starts) - len(set(parts)) >= _FEWEST_REPEATS and follows_from(
+            column.values, np.array(parts)[day], 32
+        ):
+            return True
+    return False
+
+
+def follows_from(values: NDArray[Any], group: Codes, count: int) -> bool:
+    """Whether the rows of each group all have the same value."""
+    own = np.zeros(count, values.dtype)
+    # Most columns fail within their first rows.
+    for part in (slice(0, 2000), slice(None)):
+        own[group[part]] = values[part]
+        if not np.array_equal(own[group[part]], values[part], equal_nan=values.dtype.kind == "f"):
+            return False
+    return True

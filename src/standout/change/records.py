@@ -1,0 +1,145 @@
+"""What an explained change consists of. These are plain values, and their fields are the saved form."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from standout.patterns.conditions import Condition
+from standout.patterns.mask import implied_kinds, mask
+from standout.patterns.sql import to_sql
+from standout.patterns.text import describe
+from standout.table.column import Kind, Value
+from standout.table.reading import Reading
+
+
+@dataclass(frozen=True)
+class Metric:
+    """The figure that moved: of the column `name`, of its rows with `value`, or of `name` over `per`."""
+
+    measure: Literal["mean", "total", "count"]
+    name: str | None = None
+    value: Value | None = None
+    per: str | None = None
+
+    @property
+    def counts_events(self) -> bool:
+        """Whether whole amounts are counts by their nature, and not sums of money that happen to be whole."""
+        return self.measure == "count" or self.value is not None or self.per is not None
+
+    @property
+    def is_share(self) -> bool:
+        return self.measure == "mean" and self.value is not None and self.per is None
+
+
+@dataclass(frozen=True)
+class Side:
+    """One of the two things compared: its `chosen` values of `by`, and the `days` that its data cover."""
+
+    label: str
+    chosen: tuple[Value, ...] = ()
+    days: float | None = None
+
+
+@dataclass(frozen=True)
+class Segment:
+    """The rows that meet some conditions, and their part in the change: `impact` = `mix` + `rate`.
+
+    In the figures a row counts only in the first segment that it meets. `before` and `after` are the
+    segment's own mean, total or count; a mean is None on a side where it has no rows.
+    """
+
+    conditions: tuple[Condition, ...]
+    before: float | None
+    after: float | None
+    size_before: int
+    size_after: int
+    share_before: float
+    share_after: float
+    mix: float
+    rate: float
+    p_value: float | None = None
+    kinds: dict[str, Kind] = field(default_factory=dict, compare=False)
+    reading: Reading = field(default_factory=Reading, compare=False, metadata={"saved": False})
+
+    @property
+    def description(self) -> str:
+        return describe(self.conditions)
+
+    @property
+    def impact(self) -> float:
+        return self.mix + self.rate
+
+    def mask(self, data: object) -> NDArray[np.bool_]:
+        """Which rows of a file or table meet the description, on either side or on neither."""
+        from standout.table.read import as_table
+
+        return mask(self.conditions, as_table(data, self.column_kinds(), self.reading))
+
+    def to_sql(self, dialect: str | None = None) -> str:
+        """A WHERE expression for the same rows."""
+        return to_sql(self.conditions, self.column_kinds(), dialect)
+
+    def column_kinds(self) -> dict[str, Kind]:
+        return implied_kinds(self.conditions) | self.kinds
+
+    def __repr__(self) -> str:
+        parts = f"impact={self.impact:.4g}, mix={self.mix:.4g}, rate={self.rate:.4g}"
+        return f"Segment({self.description!r}, {parts})"
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """The metric at each of `times`, for each segment and last for the rest. `sides` has 0, 1 or None."""
+
+    times: tuple[date | datetime, ...]
+    sides: tuple[int | None, ...]
+    values: tuple[tuple[float | None, ...], ...]
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Explanation:
+    """The figures of a `Change`. `rest` is the rows outside all segments, and `scope` is `within`.
+
+    `p_value` tests the change itself. `trend` says how the rest moved.
+    """
+
+    metric: Metric
+    sides: tuple[Side, Side]
+    before: float
+    after: float
+    everywhere: float
+    p_value: float | None
+    trend: Literal["shift", "ratio"]
+    segments: tuple[Segment, ...]
+    rest: Segment
+    scope: tuple[Condition, ...] = ()
+    timeline: Timeline | None = None
+    exact: bool = True
+    notes: Sequence[str] = ()
+    options: dict[str, Any] = field(default_factory=dict)
+    reading: Reading = field(default_factory=Reading)
+
+    @property
+    def change(self) -> float:
+        return self.after - self.before
+
+    @property
+    def size_before(self) -> int:
+        return sum(each.size_before for each in (*self.segments, self.rest))
+
+    @property
+    def size_after(self) -> int:
+        return sum(each.size_after for each in (*self.segments, self.rest))
+
+    @property
+    def is_within_chance(self) -> bool:
+        """Whether the change itself could well be noise."""
+        return self.p_value is not None and self.p_value > (self.options.get("alpha") or 0.05)
+
+    def own_conditions(self, segment: Segment) -> tuple[Condition, ...]:
+        """Without those of `within`, which hold for every row."""
+        return tuple(each for each in segment.conditions if each not in self.scope) or segment.conditions

@@ -1,0 +1,144 @@
+"""Tell a table of events from one of cells that are already added up.
+
+Both are grouped into cells of rows that are alike. Among events, chance decides how many of a cell's rows
+fall on each side. Added-up cells have one row on each side, or one for each day, far too evenly for chance.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from standout.change.observations import Codes, Mask, Observations
+from standout.change.proxies import is_proxy
+from standout.table.column import Column
+
+_LEAST_PAIRED = 0.4  # Of the rows, in cells that are on both sides.
+_MOST_UNEXPLAINED_REPEATS = 8
+_MOST_KEY_VALUES = 0.6  # For each row. An identifier has more.
+_PROBED_ROWS = 4096
+_ROWS_IN_A_COARSE_CELL = 10
+
+
+class Cells(NamedTuple):
+    """`fine` has each row's cell, below `number`. Among events, `coarse` has larger ones of fewer columns."""
+
+    fine: Codes
+    number: int
+    is_added_up: bool
+    coarse: Codes | None = None
+
+    @property
+    def groupings(self) -> list[Codes]:
+        return [self.fine] if self.coarse is None or self.coarse is self.fine else [self.fine, self.coarse]
+
+
+def codes_of(column: Column) -> tuple[Codes, int]:
+    """Each row's value as a number from 0, with missing cells alike, and a limit to those numbers."""
+    values = column.values
+    if column.coded:
+        return values + np.intp(1), len(column.levels) + 1
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    if high - low < len(values) and (np.nan_to_num(values) % 1 == 0).all():
+        return np.nan_to_num(values - low + 1).astype(np.intp), int(high - low) + 2
+    distinct, codes = np.unique(values, return_inverse=True)
+    return codes, len(distinct)
+
+
+def compact(codes: Codes, limit: int) -> tuple[Codes, int]:
+    """The same groups, numbered with no gaps."""
+    if limit > 8 * len(codes) + 100_000:
+        distinct, codes = np.unique(codes, return_inverse=True)
+        return codes, len(distinct)
+    is_used = np.zeros(limit, np.bool_)
+    is_used[codes] = True
+    used = np.flatnonzero(is_used)
+    numbers = np.empty(limit, np.intp)
+    numbers[used] = np.arange(len(used))
+    return numbers[codes], len(used)
+
+
+def find_cells(
+    searched: Sequence[Column], others: Iterable[Column], clocks: Sequence[Column], seen: Observations
+) -> Cells:
+    """Split by one column after another, while most rows stay in cells that are on both sides.
+
+    `others` are not searched, but may tell added-up cells apart. `clocks` tell the sides apart.
+    """
+    is_after, cell, count = seen.is_after, np.zeros(len(seen), np.intp), 1
+    counts, coarse = _counts(cell, count, is_after), cell
+
+    def split_by(column: Column) -> bool:
+        nonlocal cell, count, counts
+        codes, limit = codes_of(column)
+        finer, more = compact(cell * limit + codes, count * limit)
+        split = _counts(finer, more, is_after)
+        if is_paired := bool(split[:, split.all(axis=0)].sum() >= _LEAST_PAIRED * len(cell)):
+            cell, count, counts = finer, more, split
+        return is_paired
+
+    labels, numbers = (
+        [each for each in _possible_keys(searched) if each.coded is coded] for coded in (True, False)
+    )
+    for column in labels:
+        if not split_by(column) and not _is_even(counts):
+            return Cells(cell, count, False, coarse)
+        coarse = cell if _ROWS_IN_A_COARSE_CELL * count <= len(cell) else coarse
+    more: list[Column] = []
+    if _is_even(counts):
+        more = list(others)
+        clocks = [*clocks, *(each for each in more if is_proxy(each, is_after))]
+    steps = _steps(clocks, seen) if _is_even(counts) else np.ones(2)
+    for column in [*numbers, *_possible_keys([each for each in more if each not in clocks])]:
+        is_even = _is_even(counts)
+        if is_even and (counts.max(axis=1) <= steps).all():
+            break
+        if not split_by(column) and not is_even:
+            break
+    # Counted rows that repeat a cell differ only in the target. They are a list of events in short.
+    most = steps if seen.copies is not None else np.maximum(steps, _MOST_UNEXPLAINED_REPEATS)
+    return Cells(
+        cell, count, bool(count > 1 and (counts.max(axis=1) <= most).all() and _is_even(counts)), coarse
+    )
+
+
+def _possible_keys(columns: Sequence[Column]) -> list[Column]:
+    """Those whose values repeat, labels before numbers and few values before many."""
+    keys = {}
+    for column in columns:
+        probe = column.values[:: 1 if column.coded else len(column.values) // _PROBED_ROWS + 1]
+        distinct = min(len(column.levels), len(probe)) if column.coded else len(np.unique(probe))
+        if column.coded and distinct > _MOST_KEY_VALUES * len(probe):
+            distinct = len(np.unique(probe))  # The table may have other rows, with other levels.
+        if distinct <= _MOST_KEY_VALUES * len(probe):
+            keys[column] = not column.coded, distinct
+    return sorted(keys, key=keys.__getitem__)
+
+
+def _steps(clocks: Sequence[Column], seen: Observations) -> Codes:
+    """How many days or other periods each side has, as far as any column tells."""
+    steps = np.ones(2, np.intp)
+    for column in clocks:
+        counts = np.count_nonzero(_counts(*codes_of(column), seen.is_after), axis=1)
+        steps = np.maximum(steps, counts) if 2 * counts.sum() <= len(seen) else steps
+    return steps
+
+
+def _counts(cell: Codes, count: int, is_after: Mask) -> Codes:
+    return np.bincount(cell + count * is_after, minlength=2 * count).reshape(2, count)
+
+
+def _is_even(counts: Codes) -> bool:
+    """Whether the cells' rows are shared between the sides much more evenly than chance would share them."""
+    sizes = counts.sum(axis=0)
+    share = counts[1].sum() / sizes.sum()
+    is_full = (counts == counts.max(axis=1, keepdims=True)).all(axis=0)
+    if is_full.sum() > 1 and sizes @ is_full >= sizes.sum() / 2:
+        return True
+    # Pearson's χ² for each cell, which chance makes 1 on average. A cell that vanished counts for little.
+    squares = np.minimum(np.square(counts[1] - share * sizes) / (sizes * share * (1 - share)), 4)
+    return bool(
+        squares.mean() < max(0.85 - 4 / math.sqrt(len(sizes)), 0.02)
+        or np.quantile(squares, 0.6) < 0.01 < len(sizes) - 3
+    )
