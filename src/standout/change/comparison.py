@@ -210,7 +210,10 @@ def _joined(one: Column, other: Column) -> Column:
 
 
 def _known(columns: Sequence[Column], height: int) -> Mask:
-    return np.logical_not(np.any([np.zeros(height, np.bool_), *(each.missing() for each in columns)], axis=0))
+    known = np.ones(height, np.bool_)
+    for column in columns:
+        known &= ~column.missing()
+    return known
 
 
 def _lacking(columns: Sequence[Column], compared: Mask, counts_as_zero: bool) -> list[str]:

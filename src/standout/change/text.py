@@ -144,7 +144,7 @@ def summary(result: Explanation) -> list[str]:
 
 
 def sentence(result: Explanation, segment: Segment) -> str:
-    """Such as: +3.9 is where channel is direct: it grew from 12% to 21% of the rows, and has a higher mean."""
+    """Such as: +3.9 is where channel is direct: it grew from 12% to 21% of the rows."""
     words = Wording(result)
     where = " and ".join(each.phrase for each in result.own_conditions(segment))
     reasons = (_reasons_of_mean if result.metric.measure == "mean" else _reasons_of_total)(
