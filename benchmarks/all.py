@@ -14,6 +14,7 @@ SCRIPTS = [
     "baskets",
     "explorer",
     "features",
+    "words",
     "large",
 ]
 

@@ -112,6 +112,9 @@ def _is_switch(given: object) -> bool:
 
 NUMBER = such_that(is_number, "must be a number")
 SWITCH = such_that(_is_switch, "must be True or False", "switch")
+AUTO_SWITCH = such_that(
+    lambda given: _is_switch(given) or str(given) == "auto", "must be True, False or 'auto'", "switch"
+)._replace(choices={"auto": "Automatic", True: "Yes", False: "No"})
 TEXT = Takes("text")
 COLUMN = Takes("column", _one_name)
 COLUMNS = Takes("columns", _names)

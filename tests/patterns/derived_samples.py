@@ -90,10 +90,10 @@ def holds(condition, row, cell):
     if cell is None:
         return False
     if isinstance(condition, HasTag):
-        return condition.tag in _lists()[row]
+        return condition.term in _lists()[row]
     if isinstance(condition, HasWord):
         letters = [c if unicodedata.category(c)[0] in "LMN" or c == "_" else " " for c in cell.lower()]
-        return condition.word in "".join(letters).split()
+        return condition.term in "".join(letters).split()
     assert isinstance(cell, date | time)
     cell = cell.astimezone(ZoneInfo(condition.zone)) if condition.zone else cell
     value = cell.isoweekday() if condition.part == "weekday" else getattr(cell, condition.part)

@@ -31,7 +31,8 @@ class Lens:
         by_contrast: bool,
         expanded: Collection[str],
     ) -> dict[str, Any]:
-        inside, used = self._breakdown.inside(conditions, value), {each.column for each in conditions}
+        inside = self._breakdown.inside(conditions, value)
+        used = {each.subject for each in conditions if not each.combines}
         names = matching([name for name in inside.columns if name not in used], text)
         if by_contrast:
             names.sort(key=lambda name: -_contrast(inside.largest(name, _VALUES)[0], inside))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from standout.patterns.conditions import Condition, Equals, Missing, Range
 from standout.patterns.values import roundest, to_value
 from standout.rows.partitions import Partition
-from standout.search.axis import Axis
+from standout.search.axis import Axis, FlagAxis
 from standout.search.counting import Codes
 
 # Hot clusters often adjoin, and the hottest rows may lie where two or three of them meet.
@@ -21,6 +21,8 @@ _LEFT_OUT = (0.1, 0.4, 0.7)
 _LEEWAY = 0.07
 # A condition must keep out this share of the rows that the others let in.
 _USEFUL = 0.05
+# Of many words, some are always a little commoner in a cluster by chance.
+_MARKED_TERM = 0.15
 
 
 class Cores:
@@ -32,7 +34,8 @@ class Cores:
         """Every combination of traits whose rows are members often enough."""
         members = is_member.nonzero()[0]
         marks = [self._mark(place, members) for place in range(len(self.axes))]
-        places = sorted(range(len(marks)), key=lambda place: -marks[place][0])[:_TRAITS]
+        marked = [place for place, (excess, _) in enumerate(marks) if excess > 0]
+        places = sorted(marked, key=lambda place: -marks[place][0])[:_TRAITS]
         traits = [self._conditions(place, marks[place][1], members) for place in sorted(places)]
         conditions = [condition for trait in traits for condition in trait]
         numbered = [[conditions.index(condition) for condition in trait] for trait in traits]
@@ -60,6 +63,10 @@ class Cores:
         """The most by which one condition is commoner in the cluster than overall, and its code or side."""
         axis, excess = self.axes[place], self._shares(place, members) - self.overall[place]
         marks: list[tuple[float, int | str]] = [(excess[-1], axis.present)]
+        if isinstance(axis, FlagAxis):
+            return excess[1] * (excess[1] > _MARKED_TERM), 1
+        if axis.is_derived:
+            return marks[0]  # One hour or one day would be too small a core.
         if axis.column.kind in ("category", "boolean") or axis.present <= 2:
             code = int(excess[: len(axis.starts)].argmax()) if len(axis.starts) else axis.present
             marks.append((excess[code], code))
@@ -69,6 +76,8 @@ class Cores:
 
     def _conditions(self, place: int, mark: int | str, members: NDArray[np.intp]) -> list[Condition]:
         axis = self.axes[place]
+        if isinstance(axis, FlagAxis):
+            return [axis.flag]
         if mark == axis.present:
             return [Missing(axis.name)]
         if isinstance(mark, int):

@@ -1,6 +1,6 @@
 """Find rules that match the clusters, on a sample of rows. Nothing here sees the target."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from hashlib import blake2b
 
@@ -12,7 +12,10 @@ from standout.execution.run import Run
 from standout.hotspots.cores import LEAST_PRECISION, Cores
 from standout.hotspots.tree import Grower, Node, prune
 from standout.patterns.conditions import Conditions, Range
+from standout.patterns.terms import contents_of
 from standout.rows.partitions import Rows, as_bits
+from standout.search.axis import Axis
+from standout.search.derived import derived_axes
 from standout.search.encoded import Encoded
 from standout.search.encoding import AxisOptions, make_axis
 from standout.search.methods import Searcher
@@ -56,30 +59,55 @@ class FMeasure:
 
 
 class Describer:
-    """`codes` has the cluster of each row of the columns. The run must have one thread."""
+    """`codes` has the cluster of each row of the columns. The run must have one thread.
 
-    def __init__(self, columns: Sequence[Column], codes: NDArray[np.int32], depth: int, run: Run) -> None:
-        self.all_columns, self.codes, self.depth, self.run = columns, codes, depth, run
+    The columns named in `by_terms` hold lists or free text. If it `derives`, the search for each cluster's
+    rule also has calendar parts, tags and words. The tree has not, since a split must name both its sides.
+    """
+
+    def __init__(
+        self,
+        columns: Sequence[Column],
+        codes: NDArray[np.int32],
+        depth: int,
+        run: Run,
+        derives: bool = False,
+        by_terms: Collection[str] = (),
+    ) -> None:
+        self.all_columns, self.codes, self.depth, self.by_terms = columns, codes, depth, by_terms
         self.min_size = max(min(LEAF_ROWS, len(codes) // 20), 1)
-        self.space, self.rows = self._axes(None)
+        self.options = AxisOptions(min_size=self.min_size)
+        self.rows = Rows.of(columns, [Column("cluster", "category", codes)], None, run)
         (self.sample,) = self.rows.partitions
-        self.encoded = Encoded.of(self.space, self.rows) if self.space.axes else None
-        self.columns = list(self.sample.columns.values())
+        own = self._own_axes(None)
+        self.space = Space(list(own.values()))
+        self.columns = [self.sample.columns[name] for name in own]
+        self.encoded = Encoded.of(self.space, self.rows) if own else None
+        self.searched = self.encoded
+        if derives:
+            axes = [
+                axis
+                for each in columns
+                for axis in derived_axes(each, contents_of(each), None, own.get(each.name), self.options)
+            ]
+            self.searched = Encoded.of(Space(axes), self.rows) if axes else None
 
     def search(self, code: int) -> list[Candidate]:
         """The rule with the best F1 for a cluster, if any rule leaves out a row."""
-        encoded, is_member = self.encoded, self.codes == code
+        encoded, is_member = self.searched, self.codes == code
         if encoded is None:
             return []
         members, size = int(is_member.sum()), len(is_member)
         if members < max(_SMALL_SHARE * size, _FEW_ROWS):
             # It could hide inside one bin, so the grid is laid again as if it were half of the rows.
-            encoded = Encoded.of(*self._axes(np.where(is_member, size // members, 1)))
-        space = encoded.space
+            finer = self._own_axes(np.where(is_member, size // members, 1))
+            others = [axis for axis in encoded.space.axes if axis.is_derived or axis.name not in finer]
+            encoded = Encoded.of(Space([*finer.values(), *others]), self.rows)
         objective = FMeasure(load_statistics(encoded.rows, lambda _: [is_member]), members, size - 1)
-        pruner = Polisher(encoded, objective)
-        tuner = Polisher(encoded, replace(objective, slack=_ROUNDING_SLACK))
-        hits = Searcher(encoded, min(self.depth, len(space.axes)), "beam", _BEAM_WIDTH).top(objective, 1)
+        searcher = Searcher(encoded, min(self.depth, len(encoded.space.axes)), "beam", _BEAM_WIDTH)
+        hits = searcher.top(objective, 1)
+        space, pruner = searcher.space, Polisher(searcher.encoded, objective)
+        tuner = Polisher(searcher.encoded, replace(objective, slack=_ROUNDING_SLACK))
         drafts = [tuner.tuned(pruner.pruned(Draft.of(hit.path, space))) for hit in hits]
         return [Candidate(pruner.pruned(draft).shown(space), code, main=True) for draft in drafts]
 
@@ -104,9 +132,9 @@ class Describer:
                 yield Candidate(tuple(axes[each.column].shown(each) for each in rule), code)
 
     def cores(self) -> Iterator[Candidate]:
-        if self.encoded is None:
+        if self.searched is None:
             return
-        cores = Cores(self.sample, self.encoded.codes(self.sample), self.space.axes, self.min_size)
+        cores = Cores(self.sample, self.searched.codes(self.sample), self.searched.space.axes, self.min_size)
         for code in np.unique(self.codes).tolist():
             yield from (Candidate(rule, code) for rule in cores.of(self.codes == code, self.depth))
 
@@ -122,13 +150,11 @@ class Describer:
             kept.setdefault((rows, each.code) if each.main and rows in kept else rows, each)
         return list(kept.values())
 
-    def _axes(self, weights: Ints | None) -> tuple[Space, Rows]:
-        """The columns that offer a condition, with cuts at the quantiles that the weights give."""
-        rules = AxisOptions(min_size=self.min_size)
-        axes = {column: make_axis(column, weights, rules) for column in self.all_columns}
-        axes = {column: axis for column, axis in axes.items() if axis.choice_count}
-        rows = Rows.of(list(axes), [Column("cluster", "category", self.codes)], None, self.run)
-        return Space(list(axes.values())), rows
+    def _own_axes(self, weights: Ints | None) -> dict[str, Axis]:
+        """The columns whose values offer a condition, with cuts at the quantiles that the weights give."""
+        plain = (column for column in self.all_columns if column.name not in self.by_terms)
+        axes = (make_axis(column, weights, self.options) for column in plain)
+        return {axis.name: axis for axis in axes if axis.choice_count}
 
     def _simplified(self, rule: Conditions, code: int) -> Conditions:
         """Drop what keeps out hardly any rows, and then what helps the match least until it is short."""

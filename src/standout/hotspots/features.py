@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from standout.errors import InputError
 from standout.execution.arrays import Floats
+from standout.patterns.conditions import Condition
 from standout.patterns.spelling import loose_spelling
 from standout.patterns.values import DAY
 from standout.table.column import Column, Value
@@ -102,7 +103,26 @@ class Indicators:
         out *= self.weight
 
 
-Feature = Scaled | Indicators
+@dataclass(frozen=True)
+class Terms:
+    """Lists or free text as a coordinate for each common tag or word: its weight on the rows that have it."""
+
+    column: str
+    conditions: tuple[Condition, ...]
+    weight: float
+
+    saved_as = "terms"
+
+    @property
+    def width(self) -> int:
+        return len(self.conditions)
+
+    def write(self, column: Column, out: Floats) -> None:
+        out[:] = [each.mask(column) for each in self.conditions]
+        out *= self.weight
+
+
+Feature = Scaled | Indicators | Terms
 
 
 def positions(column: Column, levels: Sequence[Value]) -> NDArray[np.int32]:
@@ -124,7 +144,11 @@ def common_levels(column: Column) -> tuple[Value, ...]:
     return tuple(column.levels[code] for code in common if counts[code])
 
 
-def fit_feature(column: Column, scale: str) -> Feature:
+def fit_feature(column: Column, scale: str, terms: Sequence[Condition] = ()) -> Feature:
+    """`terms` are the tags or words that stand for the column, if it is made of them."""
+    if terms:
+        shares = np.array([each.mask(column).mean() for each in terms])
+        return Terms(column.name, tuple(terms), _weight(shares, scale))
     if column.kind in ("category", "boolean"):
         return _indicators(column, scale)
     feature = Scaled(column.name, order=column.levels)
@@ -157,10 +181,12 @@ def matrix(features: Sequence[Feature], columns: Sequence[Column]) -> Floats:
 def _indicators(column: Column, scale: str) -> Indicators:
     levels, missing = common_levels(column), column.missing()
     shares = np.append(np.bincount(positions(column, levels) + 1)[1:], missing.sum()) / len(missing)
-    variance = float(shares @ (1 - shares))
-    # The column gets a variance of 1, as a standardised number has, unless nearly all rows agree.
-    weight = 1.0 if scale == "none" else max(variance, _LEAST_VARIANCE) ** -0.5
-    return Indicators(column.name, levels, weight, bool(missing.any()))
+    return Indicators(column.name, levels, _weight(shares, scale), bool(missing.any()))
+
+
+def _weight(shares: Floats, scale: str) -> float:
+    """What gives yes/no coordinates a total variance of 1, as a number gets, unless nearly all rows agree."""
+    return 1.0 if scale == "none" else math.pow(max(float(shares @ (1 - shares)), _LEAST_VARIANCE), -0.5)
 
 
 def _unscaled(feature: Scaled, column: Column, cells: Floats) -> Scaled:

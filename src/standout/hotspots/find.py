@@ -12,7 +12,7 @@ from standout.execution.run import Run
 from standout.figures import percent
 from standout.hotspots import fitting
 from standout.hotspots.clustering import fit_own
-from standout.hotspots.describing import Describer
+from standout.hotspots.describing import LEAF_ROWS, Describer
 from standout.hotspots.features import fit_feature, matrix
 from standout.hotspots.heat import Heat
 from standout.hotspots.model import Codes, Model
@@ -22,9 +22,13 @@ from standout.hotspots.result import Hotspots
 from standout.hotspots.scoring import Scorer
 from standout.hotspots.weighting import weighted
 from standout.hotspots.wording import Wording, leaves_for
+from standout.patterns.conditions.has import Has
 from standout.patterns.subgroup import Population, TargetInfo
+from standout.patterns.terms import contents_of
 from standout.results.base import names_its_data
 from standout.rows.partitions import Partition
+from standout.search.encoding import AxisOptions
+from standout.search.vocabulary import vocabulary_of
 from standout.subgroups.aggregating import aggregate
 from standout.subgroups.limits import depth_for
 from standout.subgroups.notes import skip_note
@@ -34,7 +38,7 @@ from standout.subgroups.question import open_for
 from standout.table.column import Column
 from standout.table.names import distinct_names, listed
 from standout.table.read import column_from
-from standout.table.screening import Skip, skip_reason
+from standout.table.screening import NO_TERMS, Skip, skip_reason
 from standout.table.table import Table
 from standout.targets.averages.average import Average
 from standout.targets.column import PlainColumn
@@ -57,6 +61,7 @@ def find_hotspots(
     prune: bool | float = False,
     depth: int = 4,
     parts: int = 10,
+    derive: Literal["auto"] | bool = "auto",
     direction: Literal["high", "low"] = "high",
     seed: int = 0,
     threads: int | None = None,
@@ -86,6 +91,9 @@ def find_hotspots(
         The most conditions in a rule.
     parts
         The most rules for parts of clusters that `describe="auto"` adds.
+    derive
+        Unless False, lists and free text are clustered by their tags and words, and rules may name those
+        and calendar parts.
     direction
         Whether a high target is hot, or a low one.
     seed, threads, progress
@@ -94,7 +102,10 @@ def find_hotspots(
         A Dask client, whose workers then read the data and score the clusters: see docs/large-data.md.
     """
     options = HotspotOptions(**HotspotOptions.among(locals()))
-    searched, asked = Options(columns=columns, ignore=ignore), PlainColumn(target)
+    searched, asked = (
+        Options(columns=columns, ignore=ignore, diverse=options.derives, alpha=None),
+        PlainColumn(target),
+    )
     wording = Wording(describe, options.complexity, options.parts)
     is_own = not (isinstance(clusters, Number) or (isinstance(clusters, str) and clusters == "auto"))
     with (
@@ -111,9 +122,10 @@ def find_hotspots(
         scope = source.scope([outcome], None, None)
         info, notes = _outcome(scope.outcome_sample()[0][0], value, is_name(target))
         given = _cluster_source(clusters, table, info)
-        used = _usable_columns(sample, source.height, skipped, columns is not None, notes)
+        terms = _terms(sample, options.seed) if options.derives else {}
+        used = _usable_columns(sample, terms, source.height, skipped, columns is not None, notes)
         run.report("Clustering")
-        model, codes, describer = _cluster(used, given, scale, options, (run, alone), notes)
+        model, codes, describer = _cluster(used, terms, given, scale, options, (run, alone), notes)
 
         run.report("Describing the clusters")
         own = distinct_names([*(column.name for column in used), "cluster"])[0][-1]
@@ -142,6 +154,7 @@ def find_hotspots(
                 "describe": describe,
                 "prune": prune,
                 "parts": parts,
+                "derive": derive,
                 "quality": "heat",
             },
             kinds={each.name: each.kind for each in [*[outcome] * info.is_column, *used]},
@@ -149,7 +162,7 @@ def find_hotspots(
             aggregates=aggregate(rows, rules, rules, info.kind == "mean"),
             rules_tried=tried,
             scores=tuple(scorer.clusters()),
-            traits=tuple(profile(rows, describer.all_columns, own, list(scorer.members))),
+            traits=tuple(profile(rows, describer.all_columns, terms, own, list(scorer.members))),
             model=model,
             labels=model.named(codes) if is_whole else None,
         )
@@ -197,8 +210,20 @@ def _cluster_source(clusters: object, table: Table, info: TargetInfo) -> Any:
     return labels
 
 
+def _terms(sample: Mapping[str, Column | Skip], seed: int) -> dict[str, list[Has]]:
+    """The commonest tags or words of each column of lists or free text."""
+    terms = {}
+    for name, column in sample.items():
+        if isinstance(column, Column) and (contents := contents_of(column)) and not contents.has_levels:
+            some = column.take(fitting.sample_rows([column], seed))
+            vocabulary = vocabulary_of(some, contents, None, AxisOptions(min_size=LEAF_ROWS), 1.0)
+            terms[name] = vocabulary.commonest() if vocabulary else []
+    return terms
+
+
 def _usable_columns(
     sample: Mapping[str, Column | Skip],
+    terms: Mapping[str, list[Has]],
     height: int,
     skipped: dict[str, list[str]],
     are_named: bool,
@@ -207,6 +232,8 @@ def _usable_columns(
     used = []
     for name, column in sample.items():
         skip = column if isinstance(column, Skip) else skip_reason(column, height)
+        if name in terms:
+            skip = None if terms[name] else NO_TERMS
         # A column that the user asked for by name takes part, whatever it looks like.
         if skip and not (are_named and skip.is_guess):
             skipped.setdefault(skip.reason, []).append(name)
@@ -221,6 +248,7 @@ def _usable_columns(
 
 def _cluster(
     used: list[Column],
+    terms: Mapping[str, list[Has]],
     source: Any,
     scale: str,
     options: HotspotOptions,
@@ -231,7 +259,7 @@ def _cluster(
     (run, alone), model = runs, None
     rows = fitting.sample_rows(used, options.seed)
     sample = [column.take(rows) for column in used]
-    features = [fit_feature(column, scale) for column in sample]
+    features = [fit_feature(column, scale, terms.get(column.name, ())) for column in sample]
     if scale == "auto":
         features = weighted(features, sample)
     if source is None or isinstance(source, int):
@@ -243,7 +271,8 @@ def _cluster(
         labels, codes = fitting.read_labels(source)
     rows = fitting.with_every_cluster(rows, codes)
     sample = [column.take(rows) for column in used]
-    describer = Describer(sample, codes[rows], depth_for(options.depth, len(used)), alone)
+    depth = depth_for(options.depth, len(used) + sum(map(len, terms.values())))
+    describer = Describer(sample, codes[rows], depth, alone, options.derives, terms)
     if model is None:
         model = fitting.imitation(
             features, sample, labels, codes[rows], describer.tree(leaves_for(labels)), run

@@ -27,7 +27,12 @@ _ROWS_OF_A_CLUSTER = 30
 def sample_rows(columns: Sequence[Column], seed: int) -> NDArray[np.int64]:
     """Some rows in random order: all of them, unless the table is large."""
     height = len(columns[0].values)
-    width = sum(min(len(each.levels), MOST_LEVELS) if each.kind == "category" else 1 for each in columns) or 1
+    width = (
+        sum(
+            min(len(each.levels), MOST_LEVELS) if each.kind in ("category", "list") else 1 for each in columns
+        )
+        or 1
+    )
     size = min(max(_SAMPLE_CELLS // width, _FEWEST_ROWS), _SAMPLE_ROWS, height)
     return np.random.default_rng(seed).choice(height, size, replace=False)
 

@@ -4,7 +4,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from standout.errors import InputError, Setting
-from standout.option_table import COLUMNS, SWITCH, OptionTable, Takes, choice, is_number, option, whole
+from standout.option_table import (
+    AUTO_SWITCH,
+    COLUMNS,
+    SWITCH,
+    OptionTable,
+    Takes,
+    choice,
+    is_number,
+    option,
+    whole,
+)
 
 MOST_PARTS = 100
 RPART_COMPLEXITY = 0.01
@@ -59,6 +69,12 @@ class HotspotOptions(OptionTable):
     parts: int = option(
         10, whole(0, MOST_PARTS), "Most parts", "The most rules for the hottest parts of clusters.", form=None
     )
+    derive: bool | str = option(
+        "auto",
+        AUTO_SWITCH,
+        "Weekdays, hours, tags and words",
+        "Cluster lists and free text by their tags and words, and describe by those and by parts of dates.",
+    )
     direction: str = option(
         "high",
         choice(high="High values", low="Low values"),
@@ -73,6 +89,10 @@ class HotspotOptions(OptionTable):
         if self.prune and self.describe == "search":
             search = Setting("describe", "search")
             raise InputError(Setting("prune"), " applies to the tree, which ", search, " does not grow.")
+
+    @property
+    def derives(self) -> bool:
+        return bool(self.derive)
 
     @property
     def complexity(self) -> float:

@@ -104,7 +104,8 @@ def trait_name(trait: Trait) -> str:
     name = quoted(trait.column)
     if trait.measure == "mean":
         return name
-    return name + (" missing" if trait.level is None else f" = {quoted(value_text(trait.level))}")
+    sign = "has" if trait.measure == "has" else "="
+    return name + (" missing" if trait.level is None else f" {sign} {quoted(value_text(trait.level))}")
 
 
 def trait_writer(trait: Trait, kind: Kind, shown: Sequence[float]) -> Callable[[float], str]:

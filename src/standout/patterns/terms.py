@@ -21,7 +21,16 @@ if TYPE_CHECKING:
 SEPARATORS = "|;,"
 # Letters, the marks that combine with them, and digits, in any script.
 WORD_CHARACTERS = r"\p{L}\p{M}\p{Nd}_"
+FEWEST_ROWS_OF_A_WORD = 10
 
+# These say little but that a text is long. Negations stay, since they carry meaning.
+_FILLERS = (
+    "an the and or but so if as of to in on at by for from with about into is am are was were be been being "
+    "has have had do does did will would it its this that these those there then than me my we us our you "
+    "your he him his she her they them their who which what when ll ve re don didn doesn isn wasn"
+)
+
+_FILLER_WORDS = frozenset(_FILLERS.split())
 _BRACKETED = re.compile(r"\[.*\]|\{.*\}", re.DOTALL)
 _PROBED_LEVELS, _PROBED_CHARACTERS = 300, 300
 _WORDS_OF_SENTENCE = 8
@@ -115,7 +124,7 @@ def contents_of(column: Column, weights: Ints | None = None) -> Contents | None:
         return Contents(True)
     if levels < 20 or (words < 4 and distinct < 0.1):
         return None
-    return Contents(True, has_levels=distinct < (0.5 if words < 5 else 0.1))
+    return Contents(True, has_levels=bool(distinct < (0.5 if words < 5 else 0.1)))
 
 
 def _words_a_level(column: Column) -> float:
@@ -147,6 +156,10 @@ def lowered(column: Column) -> "tuple[pl.Series, Ints]":
 def words_in(texts: "pl.Series") -> "pl.Series":
     """A list of words for each text."""
     return texts.str.extract_all(f"[{WORD_CHARACTERS}]+")
+
+
+def is_filler(word: str) -> bool:
+    return len(word) == 1 or word in _FILLER_WORDS
 
 
 def is_word(text: str) -> bool:

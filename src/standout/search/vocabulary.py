@@ -18,8 +18,7 @@ from numpy.typing import NDArray
 from standout.execution.arrays import Ints
 from standout.execution.kernel import lean_kernel
 from standout.patterns import terms
-from standout.patterns.conditions import Condition
-from standout.patterns.conditions.has import HasTag, HasWord
+from standout.patterns.conditions.has import Has, HasTag, HasWord
 from standout.rows.partitions import Derived, Description, Partition, only_reads
 from standout.search.axis import FlagAxis, bare
 from standout.search.encoding import AxisOptions
@@ -28,15 +27,6 @@ from standout.table.column import Column, Value
 
 _FIRST_TERMS = 32
 _TEXTS_AT_A_TIME = 50_000
-# A word of fewer rows than this, or than a fifth of the root of all rows, may be someone's name.
-_FEWEST_ROWS_OF_A_WORD = 10
-# These say little but that a text is long. Negations stay, since they carry meaning.
-_FILLERS = (
-    "an the and or but so if as of to in on at by for from with about into is am are was were be been being "
-    "has have had do does did will would it its this that these those there then than me my we us our you "
-    "your he him his she her they them their who which what when ll ve re don didn doesn isn wasn"
-)
-
 # Every term, how many distinct ones each level has, and their numbers end to end.
 _Split = tuple[list[str], Ints, NDArray[np.int32]]
 
@@ -55,8 +45,11 @@ class Vocabulary:
     column: Column
     names: list[str]
     lists: TermLists
-    has: Callable[[str], Condition]
+    has: Callable[[str], Has]
     share: float
+
+    def commonest(self) -> list[Has]:
+        return list(map(self.has, self.names[:_FIRST_TERMS]))
 
     def first_axes(self) -> list["TermAxis"]:
         return [self.axis(number) for number in range(min(len(self.names), _FIRST_TERMS))]
@@ -88,7 +81,7 @@ def vocabulary_of(
     column: Column, contents: terms.Contents, weights: Ints | None, options: AxisOptions, share: float
 ) -> Vocabulary | None:
     """The column's tags or words that are frequent enough to make a subgroup, if it has any."""
-    has: Callable[[str], Condition] = partial(HasTag, column.name, joining=contents.joining)
+    has: Callable[[str], Has] = partial(HasTag, column.name, joining=contents.joining)
     by_level = level_counts(column, weights).astype(np.int64)
     used = np.flatnonzero(by_level[1:])
     texts = [column.levels[code] for code in used.tolist()]
@@ -99,14 +92,14 @@ def vocabulary_of(
     least, unwanted = options.min_size, set()
     if contents.are_words:
         has = partial(HasWord, column.name)
-        least = max(least, _FEWEST_ROWS_OF_A_WORD, math.isqrt(by_level.sum()) // 5)
-        unwanted = {*_FILLERS.split(), *(name for name in names if len(name) == 1)}
+        # A rarer word may be someone's name, and the larger the table, the more rows a name has.
+        least = max(least, terms.FEWEST_ROWS_OF_A_WORD, math.isqrt(by_level.sum()) // 5)
+        unwanted = set(filter(terms.is_filler, names))
     if not isinstance(options.ignore_values, str):
         unwanted |= {str(each).casefold() for each in options.ignore_values.get(column.name, ())}
 
     counts = np.zeros((len(names), 1), np.int64)
-    every = np.arange(len(column.levels), dtype=np.int32)
-    _add_by_term(every, by_level[1:, None].copy(), lists, counts)
+    _add_by_term(by_level.reshape(-1, 1), lists, counts)
     frequent = np.flatnonzero((counts[:, 0] >= least) & (counts[:, 0] < by_level[1:].sum())).tolist()
     kept = [at for at in frequent if names[at].casefold() not in unwanted]
     kept.sort(key=lambda at: (-counts.item(at), names[at]))
@@ -124,8 +117,11 @@ def term_sums(
     if inside:
         members = partition.members(inside)
         cells, own = cells.take(members), own.take(members, axis=0)
+    # Summing by level first reads the lists in order, and each only once.
+    by_level = np.zeros((len(lists.starts), own.shape[1]), np.int64)
+    _add_by_level(cells, own, by_level)
     sums = np.zeros((count, own.shape[1]), np.int64)
-    _add_by_term(cells, own, lists, sums)
+    _add_by_term(by_level, lists, sums)
     return sums
 
 
@@ -175,12 +171,20 @@ def _only(kept: Sequence[int], count: int, lists: TermLists) -> TermLists:
 
 
 @lean_kernel
-def _add_by_term(cells: NDArray[np.int32], statistics: Ints, lists: TermLists, sums: Ints) -> None:
+def _add_by_level(cells: NDArray[np.int32], statistics: Ints, by_level: Ints) -> None:
+    """The first entry of `by_level` is that of missing cells."""
     for row in range(len(cells)):
-        if cells[row] >= 0:
-            for at in range(lists.starts[cells[row]], lists.starts[cells[row] + 1]):
-                for statistic in range(statistics.shape[1]):
-                    sums[lists.numbers[at], statistic] += statistics[row, statistic]
+        for statistic in range(statistics.shape[1]):
+            by_level[cells[row] + 1, statistic] += statistics[row, statistic]
+
+
+@lean_kernel
+def _add_by_term(by_level: Ints, lists: TermLists, sums: Ints) -> None:
+    for level in range(1, len(by_level)):
+        for statistic in range(by_level.shape[1] if by_level[level, 0] else 0):
+            amount = by_level[level, statistic]
+            for at in range(lists.starts[level - 1], lists.starts[level]):
+                sums[lists.numbers[at], statistic] += amount
 
 
 @lean_kernel

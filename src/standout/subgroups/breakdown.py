@@ -11,7 +11,7 @@ from standout.execution.arrays import Floats, Ints
 from standout.execution.run import Run
 from standout.patterns.conditions import Condition
 from standout.rows.scope import MemoryScope, MemorySource
-from standout.search.choices import unpack
+from standout.search.choices import pack, unpack
 from standout.search.space import Space
 from standout.subgroups.options import Options
 from standout.subgroups.prepare import prepare
@@ -34,25 +34,27 @@ class Slice(NamedTuple):
 
 
 class Slices:
-    """A description's `size` and `figure`, and its slices by each of `columns`."""
+    """A description's `size` and `figure`, and its slices by each of `columns`, or parts of them."""
 
     def __init__(self, space: Space, sizes: Ints, figures: Floats) -> None:
         self._space, self._sizes, self._figures = space, sizes, figures
-        self._places = {axis.name: place for place, axis in enumerate(space.axes)}
+        self._places: dict[str, list[int]] = {}
+        for place, axis in enumerate(space.axes):
+            self._places.setdefault(axis.subject, []).append(place)
         self.columns, self.size, self.figure = list(self._places), int(sizes[-1]), _known(figures.item(-1))
 
     def largest(self, column: str, most: int) -> tuple[list[Slice], int]:
         """A column's `most` largest slices in its own order, and how many others have rows."""
-        place = self._places[column]
-        axis = self._space.axes[place]
-        codes = unpack(axis.listed)[2]
-        bins = self._space.offsets[place] + codes
+        space = self._space
+        choices = np.concatenate([space.axes[at].listed | pack(at, 0, 0, 0) for at in self._places[column]])
+        places, _, codes, _ = unpack(choices)
+        bins = space.offsets[places] + codes
         sizes = self._sizes[bins]
         occupied = int(np.count_nonzero(sizes))
         largest = (-sizes).argsort(kind="stable")[: min(most, occupied)].tolist()
         slices = [
-            Slice(axis.condition(axis.listed.item(at)), int(sizes[at]), _known(self._figures.item(bins[at])))
-            for at in sorted(largest, key=codes.item)
+            Slice(space.condition(choices.item(at)), int(sizes[at]), _known(self._figures.item(bins[at])))
+            for at in sorted(largest, key=bins.item)
         ]
         return slices, occupied - len(slices)
 

@@ -197,6 +197,11 @@ class Options(OptionTable):
             raise InputError(Setting("beam_width"), " applies to ", beam, ", not to ", given, ".")
 
     @property
+    def derives(self) -> bool:
+        """Whether to search calendar parts, tags, words and "is not missing"."""
+        return self.diverse or self.alpha is not None
+
+    @property
     def within_text(self) -> str | None:
         return cast(str | None, self.within)
 

@@ -22,13 +22,11 @@ from standout.subgroups.notes import skip_note
 from standout.subgroups.options import Options
 from standout.subgroups.question import Question
 from standout.table.column import Column, Kind
-from standout.table.screening import Skip, skip_reason
+from standout.table.screening import NO_TERMS, Skip, skip_reason
 from standout.table.table import CELLS_FOR_THREADS, Table
 from standout.targets.base import BoundTarget, Measure
 from standout.targets.outcome import MAX_CLASSES
 from standout.targets.variables import is_name
-
-_NO_TERMS = Skip("it holds lists or free text, in which no tag or word is frequent enough")
 
 
 @dataclass(frozen=True)
@@ -63,10 +61,10 @@ def prepare(question: Question, options: Options, run: Run) -> Prepared:
         if isinstance(summary, Skip):
             return summary
         cells = replace(column, values=summary.values)
-        contents = contents_of(cells, summary.counts) if _derives(options) else None
-        own = _NO_TERMS if contents and not contents.has_levels else own_axis(column, summary)
+        contents = contents_of(cells, summary.counts) if options.derives else None
+        own = NO_TERMS if contents and not contents.has_levels else own_axis(column, summary)
         axis = None if isinstance(own, Skip) else own
-        if _derives(options) and (axis or contents):
+        if options.derives and (axis or contents):
             axes = derived_axes(cells, contents, summary.counts, axis, wanted)
         else:
             axes = [axis] if axis else []
@@ -116,10 +114,6 @@ def prepare(question: Question, options: Options, run: Run) -> Prepared:
     )
 
 
-def _derives(options: Options) -> bool:
-    return (options.diverse or options.alpha is not None) and options.numeric != "bins"
-
-
 def _cells(scope: Scope, column: Column) -> Column:
     summary = scope.summary(column)
     assert not isinstance(summary, Skip)
@@ -157,9 +151,7 @@ def candidate_columns(
     wanted = set(table.columns if options.columns is None else options.columns) - left_out
     names = [name for name in table.columns if name in wanted]
     odd = [
-        name
-        for name in names
-        if not (table.searchable(name) or (_derives(options) and table.holds_tags(name)))
+        name for name in names if not (table.searchable(name) or (options.derives and table.holds_tags(name)))
     ]
     skipped = {"it holds lists, records or bytes": odd} if odd else {}
     return [name for name in names if name not in odd], skipped

@@ -15,6 +15,7 @@ class Skip(NamedTuple):
     is_guess: bool = True
 
 
+NO_TERMS = Skip("it holds lists or free text, but no tag or word is frequent enough", is_guess=False)
 _IDENTIFIER = Skip("it looks like an identifier")
 _PROBED_CELLS = 8
 # In a smaller table, honest data is often all different, or runs 1, 2, 3.

@@ -29,7 +29,9 @@ def target_column(table: Table, target: object) -> Column:
             f"This needs a column or an array, not a model target such as {type(target).__name__}."
         )
     if is_name(target):
-        return table.column(str(target))
+        if (column := table.column(str(target))).kind == "list":
+            raise InputError(f"Column {column.name!r} holds lists, so it cannot be the target.")
+        return column
     if (
         isinstance(target, list | tuple)
         and 1 < len(target) < len(table)

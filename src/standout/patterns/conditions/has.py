@@ -20,6 +20,7 @@ from standout.patterns.values import HOLDS
 from standout.table.column import TEXT_KINDS, Column, Kind
 
 _MOST_CHOICES = 50
+_SAMPLED_TEXTS = 2000
 
 _IN_LIST = {
     "standard": "{tag} = ANY ({cell})",
@@ -79,26 +80,31 @@ _WILDCARD_MATCH = {
 
 
 @dataclass(frozen=True)
-class HasTag(Condition):
-    """The cell's list holds the tag. The list is text if there is a `joining`."""
+class Has(Condition):
+    term: str
 
-    tag: str
-    joining: Joining | None = None
-
-    saved_as = "has_tag"
     combines = True
 
     @property
     def text(self) -> str:
-        return f"{quoted(self.column)} has {quoted(self.tag)}"
-
-    @property
-    def phrase(self) -> str:
-        return f"{self.column} includes {spoken(self.tag)}"
+        return f"{quoted(self.column)} has {quoted(self.term)}"
 
     @property
     def label(self) -> str:
-        return f"has {self.tag}"
+        return f"has {self.term}"
+
+
+@dataclass(frozen=True)
+class HasTag(Has):
+    """The cell's list holds the tag. The list is text if there is a `joining`."""
+
+    joining: Joining | None = None
+
+    saved_as = "has_tag"
+
+    @property
+    def phrase(self) -> str:
+        return f"{self.column} includes {spoken(self.term)}"
 
     @property
     def implied_kind(self) -> Kind | None:
@@ -108,14 +114,14 @@ class HasTag(Condition):
         levels, places = terms.used_levels(column) if column.coded else ([], column.values)
         if column.kind == "list":
             # Looking at the JSON first spares decoding most levels.
-            spelled = json.dumps(self.tag, ensure_ascii=False)
-            found = [spelled in str(level) and self.tag in terms.tags_of(level, None) for level in levels]
+            spelled = json.dumps(self.term, ensure_ascii=False)
+            found = [spelled in str(level) and self.term in terms.tags_of(level, None) for level in levels]
         elif column.kind in TEXT_KINDS and (
             self.joining or terms.PRINTED in terms.joinings(terms.probe(column))
         ):
             joining = self.joining or terms.PRINTED  # Lists come back from a CSV file as text.
             bare, separator = joining.bare, joining.separator
-            wanted = separator + bare(self.tag) + separator
+            wanted = separator + bare(self.term) + separator
             found = [wanted in separator + bare(str(level)) + separator for level in levels]
         else:
             return self._wrong_kind("text" if self.joining else "lists", column)
@@ -128,11 +134,11 @@ class HasTag(Condition):
                 raise InputError(
                     f"{dialect.key} has no column of lists, which {self.text} needs. Join them as text."
                 )
-            return [_IN_LIST[dialect.key].format(cell=cell, tag=string(self.tag))]
+            return [_IN_LIST[dialect.key].format(cell=cell, tag=string(self.term))]
         for character in self.joining.padding:
             cell = f"REPLACE({cell}, {string(character)}, '')"
         separator = self.joining.separator
-        tag = string(separator + self.joining.bare(self.tag) + separator)
+        tag = string(separator + self.joining.bare(self.term) + separator)
         return [_IN_TEXT.get(dialect.key, _POSITION).format(cell=cell, tag=tag, separator=string(separator))]
 
     @classmethod
@@ -166,7 +172,7 @@ class HasTag(Condition):
         commonest = _tag_counts(column, None if column.kind == "list" else self.joining).most_common(
             _MOST_CHOICES
         )
-        return [replace(self, tag=tag) for tag, _ in sorted(commonest)]
+        return [replace(self, term=tag) for tag, _ in sorted(commonest)]
 
 
 def _tag_counts(column: Column, joining: Joining | None) -> Counter[str]:
@@ -182,30 +188,19 @@ def _spelled_as(term: Token, tags: Counter[str]) -> str | None:
 
 
 @dataclass(frozen=True)
-class HasWord(Condition):
+class HasWord(Has):
     """The cell's text holds this whole word, in any letter case."""
 
-    word: str
-
     saved_as = "has_word"
-    combines = True
 
     def __post_init__(self) -> None:
-        if not terms.is_word(self.word):
-            raise InputError(f"{self.word!r} is not one word.")
-        object.__setattr__(self, "word", self.word.lower())
-
-    @property
-    def text(self) -> str:
-        return f"{quoted(self.column)} has {quoted(self.word)}"
+        if not terms.is_word(self.term):
+            raise InputError(f"{self.term!r} is not one word.")
+        object.__setattr__(self, "term", self.term.lower())
 
     @property
     def phrase(self) -> str:
-        return f'{self.column} has the word "{self.word}"'
-
-    @property
-    def label(self) -> str:
-        return f"has {self.word}"
+        return f'{self.column} has the word "{self.term}"'
 
     @property
     def implied_kind(self) -> Kind | None:
@@ -216,16 +211,16 @@ class HasWord(Condition):
             return self._wrong_kind("text", column)
         texts, places = terms.lowered(column)
         # The plain search is much the quicker, and leaves few texts for the pattern.
-        likely = texts.str.contains(self.word, literal=True).arg_true()
+        likely = texts.str.contains(self.term, literal=True).arg_true()
         found = np.zeros(len(texts) + 1, np.bool_)
         found[likely.to_numpy()] = (
-            texts.gather(likely).str.contains(_whole(self.word, WORD_CHARACTERS)).to_numpy()
+            texts.gather(likely).str.contains(_whole(self.term, WORD_CHARACTERS)).to_numpy()
         )
         return found.take(places)
 
     def sql(self, dialect: Dialect, kind: Kind | None) -> list[str]:
         # LOWER and the flags for letter case know only ASCII on many servers.
-        letters = "".join(map(_in_any_case, re.findall("i\u0307|.", self.word)))
+        letters = "".join(map(_in_any_case, re.findall("i\u0307|.", self.term)))
         if dialect.key in _UNICODE_MATCH:
             form, pattern = _UNICODE_MATCH[dialect.key], _whole(letters, WORD_CHARACTERS)
         elif dialect.key in _BLOCK_MATCH:
@@ -238,6 +233,18 @@ class HasWord(Condition):
     @classmethod
     def read(cls, tokens: Tokens) -> Sequence[Condition] | None:
         return HasTag.read(tokens)
+
+    def choices(self, column: Column) -> list[Condition]:
+        """The commonest words in some of the texts."""
+        texts = terms.lowered(column)[0]
+        lists = terms.words_in(texts.gather_every(len(texts) // _SAMPLED_TEXTS + 1)).to_list()
+        counts = Counter(word for words in lists for word in set(words) if not terms.is_filler(word))
+        commonest = sorted(counts, key=lambda word: (-counts[word], word))[:_MOST_CHOICES]
+        return [
+            replace(self, term=word)
+            for word in sorted(commonest)
+            if counts[word] >= terms.FEWEST_ROWS_OF_A_WORD
+        ]
 
 
 def _whole(word: str, characters: str) -> str:
