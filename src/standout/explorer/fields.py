@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
 from standout.option_table import Option
+from standout.targets.wording import capitalised
 
 
 class Field(NamedTuple):
@@ -23,13 +24,16 @@ class Field(NamedTuple):
 
     @classmethod
     def of(cls, name: str, option: Option) -> Self:
+        choices = option.takes.choices
+        if option.takes.control == "switch" and option.default is None:
+            choices = {None: capitalised(option.blank or "automatic"), True: "On", False: "Off"}
         return cls(
             name,
             option.label,
-            "choice" if option.takes.choices else option.takes.control,
+            "choice" if choices else option.takes.control,
             option.default,
             option.default,
-            list(option.takes.choices.items()),
+            list(choices.items()),
             option.blank,
             option.help,
             option.form == "more",

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, get_args
 
 import numpy as np
 
-from standout.explorer import charts, exports, results, saving
+from standout.explorer import charts, exports, recommending, results, saving, side_tables
 from standout.explorer.columns import profiles
 from standout.explorer.comparing import comparison
 from standout.explorer.examples import EXAMPLES
@@ -62,8 +62,18 @@ def result(
 
 
 @query
-def clusters(space: Workspace, run: int) -> Json:
-    return results.clusters(space.state.search(run))
+def side_table(space: Workspace, run: int, name: str) -> Json:
+    return side_tables.side_table(space.state.search(run).result, name)
+
+
+@query
+def recommend(space: Workspace, run: int, basket: Sequence[str]) -> Json:
+    return recommending.recommendations(space.state.search(run), basket)
+
+
+@query
+def items_like(space: Workspace, run: int, text: str) -> Json:
+    return {"items": recommending.items_like(space.state.search(run), text)}
 
 
 @query

@@ -102,22 +102,6 @@ def filtered(search: Search, wanted: Filter) -> Any:
     return replace(found, subgroups=tuple(found[at] for at in kept[_RANK]), notes=[note, *found.notes])
 
 
-def clusters(search: Search) -> dict[str, Any]:
-    """Each cluster, with the rules that describe it."""
-    found, listed = search.findings, listings(search.findings)[1]
-    if listed is None or not isinstance(found, Hotspots):
-        raise InputError(f"Run {search.number} has no clusters.")
-    rules = [
-        [
-            {"rank": rank, "where": rule.description}
-            for rank, rule in enumerate(found.subgroups, 1)
-            if rule.cluster == each.label
-        ]
-        for each in found.scores
-    ]
-    return {**vars(listed), "rules": rules}
-
-
 def _subgroups(search: Search, places: list[int]) -> tuple[Listing, list[dict[str, Any]]]:
     found = search.findings
     whole, subgroups = listings(found)[0], list(found)

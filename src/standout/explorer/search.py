@@ -10,6 +10,7 @@ from typing import Any, Literal
 from standout.baskets.read import read_baskets
 from standout.errors import InputError
 from standout.execution.kernel import on_first_compile
+from standout.explorer import side_tables
 from standout.explorer.dataset import READING, Dataset
 from standout.explorer.form import Question
 from standout.explorer.miners import BASKET_COLUMNS, page_text
@@ -126,6 +127,7 @@ class Search:
             "seconds": time.monotonic() - self._started if self.seconds is None else self.seconds,
             "found": len(self._result) if is_done else None,
             "has_sql": is_done and isinstance(self._result, Findings) and len(self._result) > 0,
+            "side_tables": side_tables.names(self._result) if is_done else [],
             "editable": is_done and self.has_subgroups,
         }
 

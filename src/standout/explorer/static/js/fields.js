@@ -6,11 +6,10 @@ import { state } from "./state.js";
 
 const numberOrWord = (text) => (Number.isFinite(Number(text)) ? Number(text) : text.trim());
 const lines = (text) => text.split("\n").filter((line) => line.trim());
+/** Between commas. One that holds a comma goes in quotes. */
 const words = (text) =>
-  text
-    .split(",")
-    .map((word) => word.trim())
-    .filter(Boolean);
+  [...text.matchAll(/\s*"([^"]*)"|([^,]+)/g)].map(([, quoted, plain]) => quoted ?? plain.trim()).filter(Boolean);
+const asWords = (list) => list?.map((word) => (word.includes(",") ? `"${word}"` : word)).join(", ");
 
 /** `set(value)` hears each change. It gets undefined when a box is emptied, which means the default. */
 export function fieldControl(described, set) {
@@ -30,7 +29,7 @@ export function fieldControl(described, set) {
     case "number_or_word":
       return field(label, h("input", { type: "text", ...typed(numberOrWord) }), { class: "half" });
     case "words":
-      return field(label, h("input", { type: "text", ...typed(words, value?.join(", ")) }));
+      return field(label, h("input", { type: "text", ...typed(words, asWords(value)) }));
     case "lines":
       return field(label, h("textarea", { rows: 3, ...typed(lines, value?.join("\n")) }));
     case "switch": {

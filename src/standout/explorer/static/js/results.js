@@ -2,11 +2,12 @@
 
 import { asker } from "./api.js";
 import { resultCharts } from "./charts.js";
-import { clustersPanel } from "./clusters.js";
 import { asChoices, button, empty, filterBox, notes, pager, problem, select, switcher } from "./controls.js";
 import { capital, count, counted, fill, h } from "./dom.js";
 import { exportMenu, pythonPanel } from "./exports.js";
 import { bar, description, figureName, scaleOf } from "./marks.js";
+import { recommendPanel } from "./recommend.js";
+import { sideTable } from "./side-table.js";
 import { command } from "./state.js";
 
 const SIDES = [
@@ -53,7 +54,7 @@ export function resultsCard(run) {
   function nothing({ noun, similar }) {
     if (!run.found) return isBaskets && empty(NO_ITEMS);
     if (!isBaskets) return empty(`No ${noun} holds these words.`);
-    const offer = (item) => button(item, () => load({ text: (filter.value = item), start: 0 }), { class: "small" });
+    const offer = (item) => button(item, () => only(item), { class: "small" });
     return h("div.empty", {}, `No ${noun} holds exactly this item.`, h("div.buttons", {}, similar.map(offer)));
   }
 
@@ -144,10 +145,16 @@ export function resultsCard(run) {
     }
   }
 
-  const clusters = run.miner === "hotspots" && { Clusters: clustersPanel(run.number, onselect) };
+  function only(item) {
+    load({ text: (filter.value = item), start: 0 });
+    tabs.firstChild.click();
+  }
+
+  const follow = isBaskets ? ({ item }) => only(item) : onselect && (({ where, value }) => onselect(where, value));
   const panels = {
     Table: { element: list },
-    ...clusters,
+    ...Object.fromEntries(run.side_tables.map((name) => [name, sideTable(run.number, name, follow)])),
+    ...(run.miner === "rules" && run.found > 0 && { Recommend: recommendPanel(run.number) }),
     Charts: resultCharts(run.number),
     Python: pythonPanel(run.number),
   };
@@ -157,11 +164,12 @@ export function resultsCard(run) {
     fill(body, panels[name].element);
     panels[name].load?.();
   }
+  const tabs = switcher("Result", asChoices(Object.keys(panels)), "Table", show, "tabs");
   const element = h(
     "section.card",
     { "aria-label": "Result" },
     h("header", {}, heading, exports.element),
-    h("div.tabbar", {}, switcher("Result", asChoices(Object.keys(panels)), "Table", show, "tabs"), tools),
+    h("div.tabbar", {}, tabs, tools),
     body,
     remarks,
   );
