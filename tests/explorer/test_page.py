@@ -253,7 +253,9 @@ def test_hot_spots_and_baskets(page, serve, groceries):
     button(page, "Recommend").click()
     page.get_by_label("Find an item").fill("BREA")
     button(page, "bread").first.click()
-    expect(page.get_by_role("table", name="Recommendations").locator("tbody tr").first).to_have_text("jam100.0%bread")
+    expect(page.get_by_role("table", name="Recommendations").locator("tbody tr").first).to_have_text(
+        "jam100.0%bread"
+    )
     button(page, "Charts").click()
     expect(page.locator("svg.marks")).to_contain_text(re.compile("lift", re.I))
     assert "jam" in downloaded(page, "Report").path().read_text()
@@ -319,3 +321,24 @@ def test_refusals_are_put_into_words(page, serve, monkeypatch, tmp_path):
     expect(page.get_by_role("alert")).to_contain_text("does not answer")
     assert ["Failed to load" in problem for problem in page.problems] == [True, True]
     page.problems.clear()
+
+
+def test_a_change_with_its_waterfall(page, serve):
+    page.goto(serve(FAULTS).link)
+    button(page, "Change").click()
+    page.get_by_label("Compare by").select_option("plant")
+    page.get_by_label("Before").select_option("Brno")
+    page.get_by_label("After").select_option("Leeds")
+    page.get_by_label("Target", exact=True).select_option("fault")
+    button(page, "Explain the change").click()
+    shares = (PUMPS.fault == "yes").groupby(PUMPS.plant).mean()
+    expect(page.locator("svg.marks")).to_contain_text(
+        re.compile(f"{shares['Brno']:.1%}.*{shares['Leeds']:.1%}")
+    )
+    expect(page.locator(".results .words").first).to_contain_text("shift = night")
+
+
+def test_a_drivers_level_can_be_taken_in_hand(found):
+    button(found, "Drivers").click()
+    found.locator(".links").get_by_role("button", name="Borealis").click()
+    expect_rows(found, "seal_supplier == 'Borealis'")

@@ -10,9 +10,11 @@ from standout.change.result import Change
 from standout.execution.progress import Progress
 from standout.execution.run import Run
 from standout.patterns.subgroup import Subgroup
+from standout.results.base import names_its_data
 from standout.subgroups.options import Names
 
 
+@names_its_data
 def explain_change(
     data: object,
     target: object = None,

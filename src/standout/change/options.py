@@ -43,8 +43,8 @@ class ChangeOptions(OptionTable):
     measure: str = option(
         "mean",
         choice(mean="Mean or share", total="Total", count="Number of rows"),
-        "Measure",
-        "Which figure to explain.",
+        "Figure to explain",
+        "Whether a mean, a total or a number of rows is explained.",
         form="first",
     )
     columns: Any = option(None, COLUMNS, "Use only", "Search only these columns.")

@@ -13,6 +13,8 @@ _OF_ONE = ("distribution", "model", "contributions")
 def result_chart(search: Search, kind: str | None, width: int) -> dict[str, Any]:
     """One chart of the whole result, and the kinds to choose from."""
     kinds = [name for name in search.result.plot_kinds() if name not in _OF_ONE]
+    if "waterfall" in kinds:
+        kinds.remove("overview")  # It is the same chart.
     kind = kind if kind in kinds else kinds[0]
     return {"kinds": kinds, "kind": kind, "charts": [_spec(search.result.plot(kind, width=width))]}
 

@@ -53,6 +53,26 @@ def _policies(random: np.random.Generator) -> str:
     return pl.DataFrame(columns).write_csv()
 
 
+def _orders(random: np.random.Generator) -> str:
+    rows = 7000
+    day = np.datetime64("2024-01-01") + np.sort(random.integers(91, size=rows))
+    channel = random.choice(["web", "app", "shop"], rows, p=[0.5, 0.3, 0.2])
+    region = random.choice(["north", "east", "south", "west"], rows)
+    product = random.choice(["garden", "kitchen", "toys", "tools"], rows)
+    # In March the app loses most of its orders in the north, and garden orders grow larger.
+    in_march = day >= np.datetime64("2024-03-01")
+    revenue = random.gamma(6, 8, rows) * np.where(in_march & (product == "garden"), 1.5, 1)
+    is_lost = in_march & (channel == "app") & (region == "north") & (random.random(rows) < 0.85)
+    columns = {
+        "day": day,
+        "channel": channel,
+        "region": region,
+        "product": product,
+        "revenue": revenue.round(2),
+    }
+    return pl.DataFrame(columns).filter(~is_lost).write_csv()
+
+
 def _baskets(random: np.random.Generator) -> str:
     shelf = [
         "milk",
@@ -103,6 +123,18 @@ def _baskets(random: np.random.Generator) -> str:
 
 EXAMPLES = {
     "customers.csv": Example("Which customers leave?", _customers, "subgroups", targets.plain("churn")),
+    "orders.csv": Example(
+        "Why did revenue change in March?",
+        _orders,
+        "change",
+        {
+            **targets.plain("revenue"),
+            "by": "day",
+            "before": ["2024-02"],
+            "after": ["2024-03"],
+            "measure": "total",
+        },
+    ),
     "policies.csv": Example(
         "Which kinds of driver claim most?", _policies, "hotspots", {**targets.plain("claim"), "clusters": 4}
     ),

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from standout.change.records import Segment
 from standout.errors import unknown
 from standout.explorer.search import Search
 from standout.patterns.subgroup import Subgroup
@@ -30,7 +31,7 @@ def export(search: Search, shown: Any, form: str, dialect: str) -> dict[str, str
     return {"name": _file_name(search, f".{form}"), "text": writers[form]()}
 
 
-def query(search: Search, subgroup: Subgroup, dialect: str) -> str:
+def query(search: Search, subgroup: Subgroup | Segment, dialect: str) -> str:
     # A description holds no line break, so nothing in it can end the comment.
     return f"-- {printable(subgroup.description)}\nSELECT * FROM data\nWHERE {subgroup.to_sql(dialect)};\n"
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from standout import figures
 from standout.errors import InputError
 from standout.explorer.history import Step
-from standout.explorer.listings import listings
+from standout.explorer.listings import main_listing
 from standout.explorer.moves import merged, moves
 from standout.explorer.search import Search
 from standout.hotspots.heat import ALPHA
@@ -130,7 +130,7 @@ class Focus:
         found = self.search.findings
         alone, write = replace(found, subgroups=(subgroup,), closest_miss=None), writer(found, [subgroup])
         if status not in ("edited", "everything"):
-            listed = listings(alone)[0]
+            listed = main_listing(alone)
         else:
             quality = self.search.options.get("quality", "auto")
             listed = listing(replace(alone, options=found.options | {"quality": quality}))
@@ -160,7 +160,7 @@ class Focus:
         found = self.search.findings
         if rank is None or not 0 < rank <= len(found):
             return None
-        cells = listings(replace(found, subgroups=(found[rank - 1],)))[0].columns
+        cells = main_listing(replace(found, subgroups=(found[rank - 1],))).columns
         return {"rank": rank, "cells": {name: column[0] for name, column in cells.items()}}
 
     def editor(self) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from standout.change.options import ChangeOptions
 from standout.errors import InputError, unknown
 from standout.explorer import targets
 from standout.explorer.dataset import Dataset
@@ -11,6 +12,8 @@ from standout.explorer.fields import Field
 from standout.explorer.miners import BASKET_COLUMNS, MINERS, Miner, find_miner, page_text
 from standout.explorer.targets import KIND, ChosenTarget
 from standout.option_table import value_in_words
+from standout.patterns.text import value_text
+from standout.subgroups.options import Options
 
 
 @dataclass(frozen=True)
@@ -21,11 +24,15 @@ class Form:
     values: Mapping[str, Any] = field(default_factory=dict)
 
     def changed(self, values: Mapping[str, Any]) -> Self:
-        return replace(self, values={**targets.forgetting(self.values, values), **values})
+        kept = targets.forgetting(self.values, values)
+        if values.get("by", kept.get("by")) != kept.get("by"):
+            kept = {name: value for name, value in kept.items() if name not in ("before", "after")}
+        return replace(self, values={**kept, **values})
 
     def for_miner(self, name: str) -> Self:
         """A kind of target that the miner does not take gives way to a plain one."""
-        kinds, form = find_miner(name).targets, replace(self, miner=name)
+        aims, form = find_miner(name).aims, replace(self, miner=name)
+        kinds = aims and aims.kinds
         is_taken = not kinds or self.values.get(KIND, targets.PLAIN) in kinds
         return form if is_taken else form.changed({KIND: targets.PLAIN})
 
@@ -38,13 +45,17 @@ class Form:
     def fields(self, dataset: Dataset) -> list[Field]:
         """Only what this miner takes, of this data and with this target."""
         miner = MINERS[self.miner_for(dataset)]
-        aim = list(targets.fields(dataset, self.values, miner.targets, miner.untargeted, miner.takes_classes))
-        kind = next((each.value for each in aim if each.name == KIND), targets.PLAIN)
-        options = (targets.narrowed(kind, each) for each in _option_fields(miner, dataset))
+        aim = list(targets.fields(dataset, self.values, miner.aims)) if miner.aims else []
+        options = list(_option_fields(miner, dataset))
+        if miner.table is Options:
+            kind = next(each.value for each in aim if each.name == KIND)
+            options = list(filter(None, (targets.narrowed(kind, each) for each in options)))
+        elif miner.table is ChangeOptions:
+            has_target = bool(targets.columns_in({each.name: each.value for each in aim}))
+            options = list(_change_fields(options, dataset, self.values.get("by"), has_target))
         return aim + [
             each.given(self.values[each.name], dataset.columns) if each.name in self.values else each
             for each in options
-            if each
         ]
 
     def summary(self, dataset: Dataset) -> dict[str, Any]:
@@ -109,6 +120,28 @@ def check_names(values: Mapping[str, Any]) -> None:
 
 def miners_for(dataset: Dataset) -> dict[str, Miner]:
     return {name: miner for name, miner in MINERS.items() if dataset.is_table or miner.takes_baskets}
+
+
+def _change_fields(
+    fields: list[Field], dataset: Dataset, by: str | None, has_target: bool
+) -> Iterator[Field]:
+    """The two sides are chosen from the values of the column `by`, or typed where those are many."""
+    column = dataset.table.column(by) if by and by in dataset.columns else None
+    for each in fields:
+        if each.name == "baseline":
+            yield each._replace(control="column")  # Any other text might name a file.
+        elif each.name == "measure" and not has_target:
+            yield each._replace(value="count", choices=[own for own in each.choices if own[0] == "count"])
+        elif each.name not in ("before", "after"):
+            yield each
+        elif column and column.kind in ("date", "datetime"):
+            yield each._replace(blank="automatic, or such as 2024-02")
+        elif column and (texts := list(map(value_text, targets.few_values(column)))):
+            yield each._replace(
+                control="choice", choices=[(None, "Automatic"), *zip(texts, texts, strict=True)]
+            )
+        elif column:
+            yield each._replace(blank="such as 5, or 1..12")
 
 
 def _option_fields(miner: Miner, dataset: Dataset) -> Iterator[Field]:

@@ -5,9 +5,10 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 from standout.baskets.options import ItemsetOptions, RuleOptions
+from standout.change.options import ChangeOptions
 from standout.errors import Setting, unknown, worded
 from standout.explorer.dataset import READING
-from standout.explorer.targets import PLAIN, SETTINGS
+from standout.explorer.targets import PLAIN, SETTINGS, Aims
 from standout.hotspots.options import HotspotOptions
 from standout.option_table import COLUMN, COLUMNS, Option, OptionTable, in_words
 from standout.subgroups.options import Options
@@ -21,19 +22,17 @@ BASKET_COLUMNS = {
 
 
 class Miner(NamedTuple):
-    """`targets` are the kinds of target that it takes, or None for all. `untargeted` says what none means."""
+    """`action` is on its button. One with no `aims` takes baskets."""
 
     label: str
     about: str
     action: str
     table: type[OptionTable]
-    targets: tuple[str, ...] | None = None
-    untargeted: str = ""
-    takes_classes: bool = False  # Whether it can take each class of a target in turn.
+    aims: Aims | None = None
 
     @property
     def takes_baskets(self) -> bool:
-        return self.targets == ()
+        return self.aims is None
 
     @property
     def function(self) -> Callable[..., Any]:
@@ -50,25 +49,29 @@ MINERS = {
         "Groups of rows in which a target is unusually high or low.",
         "Find subgroups",
         Options,
-        takes_classes=True,
+        Aims(takes_classes=True),
+    ),
+    "change": Miner(
+        "Change",
+        "Why a figure differs between two periods or groups, or from its plan.",
+        "Explain the change",
+        ChangeOptions,
+        Aims((PLAIN, "Rate"), untargeted="None: count the rows", takes_totals=True),
     ),
     "hotspots": Miner(
         "Hot spots",
         "Clusters of similar rows, ranked by a target and put into words.",
         "Find hot spots",
         HotspotOptions,
-        (PLAIN,),
+        Aims((PLAIN,)),
     ),
     "itemsets": Miner(
         "Itemsets",
         "Items that occur together more often than chance explains.",
         "Find itemsets",
         ItemsetOptions,
-        (),
     ),
-    "rules": Miner(
-        "Rules", "Baskets with these items tend to hold that one too.", "Find rules", RuleOptions, ()
-    ),
+    "rules": Miner("Rules", "Baskets with these items tend to hold that one too.", "Find rules", RuleOptions),
 }
 
 

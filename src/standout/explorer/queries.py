@@ -12,6 +12,7 @@ from standout.explorer import charts, exports, recommending, results, saving, si
 from standout.explorer.columns import profiles
 from standout.explorer.comparing import comparison
 from standout.explorer.examples import EXAMPLES
+from standout.explorer.filtering import Filter, filtered
 from standout.explorer.focus import Focus
 from standout.explorer.rows import page_of_rows
 from standout.explorer.workspace import Workspace
@@ -58,7 +59,7 @@ def result(
     descending: bool = False,
     start: int = 0,
 ) -> Json:
-    return results.results(space.state.search(run), results.Filter(text, side), sort, descending, start)
+    return results.results(space.state.search(run), Filter(text, side), sort, descending, start)
 
 
 @query
@@ -85,9 +86,7 @@ def result_chart(space: Workspace, run: int, width: int, kind: str | None = None
 def export(space: Workspace, run: int, form: str, text: str = "", side: str = "") -> Json:
     """Only what the filter keeps."""
     search = space.state.search(run)
-    return exports.export(
-        search, results.filtered(search, results.Filter(text, side)), form, space.state.sql_dialect
-    )
+    return exports.export(search, filtered(search, Filter(text, side)), form, space.state.sql_dialect)
 
 
 @query

@@ -17,7 +17,11 @@ def recommendations(search: Search, basket: Sequence[str]) -> dict[str, Any]:
     rows = _rules(search).recommend(list(basket), _RECOMMENDED).iter_rows()
     return {
         "rows": [
-            {"item": str(item), "confidence": figures.percent(confidence, 1), "because": list(map(str, because))}
+            {
+                "item": str(item),
+                "confidence": figures.percent(confidence, 1),
+                "because": list(map(str, because)),
+            }
             for item, confidence, because in rows
         ]
     }

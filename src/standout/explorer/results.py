@@ -1,27 +1,28 @@
 """A search's result as a table that the page can sort, filter and page through."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import polars as pl
 
 from standout.baskets import text as basket_text
-from standout.errors import InputError, Message
+from standout.change import text as change_text
+from standout.change.result import Change
+from standout.explorer.filtering import RANK, Filter
 from standout.explorer.focus import mark
-from standout.explorer.listings import glossary, listings
+from standout.explorer.listings import glossary, main_listing
 from standout.explorer.paging import page_of
 from standout.explorer.search import Search
-from standout.hotspots.result import Hotspots
 from standout.patterns.text import value_text
 from standout.present.listing import Listing
+from standout.subgroups.findings import Findings
+
+Lines = tuple[Listing, list[dict[str, Any]]]
 
 _PAGE = 50
-_SIMILAR = 8
-_RANK = "#"
-_ITEM_COLUMNS = ("items", "lhs", "rhs")
 # The listing's headings whose figures have another name in the result's frame.
 _FRAME_NAMES = {
-    _RANK: _RANK,
     "class": "value",
     "rows": "size",
     "overall": "baseline",
@@ -31,80 +32,36 @@ _FRAME_NAMES = {
 }
 
 
-class Filter(NamedTuple):
-    """Words that a description must hold, or whole items between commas. `side` is "lhs", "rhs" or either."""
-
-    text: str = ""
-    side: str = ""
-
-    def kept(self, frame: pl.DataFrame) -> pl.DataFrame:
-        """The rows that pass, each with its position."""
-        frame = frame.with_row_index(_RANK)
-        if not self.text.strip():
-            return frame
-        if "description" not in frame.columns:
-            return frame.filter(self._items(frame).list.contains(item) for item in self._wanted(frame))
-        texts = [pl.col(name).cast(pl.String) for name in ("description", "value") if name in frame.columns]
-        said = pl.concat_str(texts, separator=" ", ignore_nulls=True).str.to_lowercase()
-        return frame.filter(said.str.contains(word, literal=True) for word in self.text.lower().split())
-
-    def similar(self, frame: pl.DataFrame) -> list[str]:
-        """The commonest items whose names hold the text, for a user who has typed only a part of one."""
-        if "description" in frame.columns or not self.text.strip():
-            return []
-        names = frame.select(item=self._items(frame, as_written=True).explode())["item"]
-        found = names.filter(names.str.to_lowercase().str.contains(self.text.strip().lower(), literal=True))
-        return (
-            found.value_counts().sort("count", "item", descending=[True, False])["item"][:_SIMILAR].to_list()
-        )
-
-    def _items(self, frame: pl.DataFrame, as_written: bool = False) -> pl.Expr:
-        names = [self.side] if self.side in frame.columns else set(_ITEM_COLUMNS) & set(frame.columns)
-        items = pl.concat_list(sorted(names)).cast(pl.List(pl.String))
-        return items if as_written else items.list.eval(pl.element().str.to_lowercase())
-
-    def _wanted(self, frame: pl.DataFrame) -> list[str]:
-        whole = self.text.strip().lower()
-        is_one = "," not in whole or frame.select(self._items(frame).list.contains(whole).any()).item()
-        return [whole] if is_one else [item.strip() for item in whole.split(",") if item.strip()] or [whole]
-
-
 def results(search: Search, wanted: Filter, sort: str, descending: bool, start: int) -> dict[str, Any]:
-    frame = search.result.to_polars()
-    # Any other heading names the target's own statistic, such as "share".
-    key = next((name for name in (_FRAME_NAMES.get(sort), sort, "mean") if name in frame.columns), _RANK)
-    key = _RANK if sort == _RANK else key
-    ranks = wanted.kept(frame).sort(key, descending=descending, nulls_last=True, maintain_order=True)[_RANK]
-    shown, page = page_of(len(ranks), start, _PAGE)
-    places, is_baskets = ranks[shown].to_list(), search.question.miner.takes_baskets
-    whole, rows = _baskets(search, frame, places) if is_baskets else _subgroups(search, places)
+    """Each row has its `rank`, the `parts` of its description and its `cells`. A `mark` draws its bar."""
+    found = search.result
+    frame = found.to_polars()
+    names = {name: name for name in (RANK, *frame.columns)} | _FRAME_NAMES
+    names |= {found.wording.heading: "mean"} if isinstance(found, Findings) else {}
+    keys = {heading: name for heading, name in names.items() if name in (RANK, *frame.columns)}
+    kept = wanted.kept(frame).sort(
+        keys.get(sort, RANK), descending=descending, nulls_last=True, maintain_order=True
+    )
+    shown, page = page_of(len(kept), start, _PAGE)
+    lines: Callable[[Any, list[int]], Lines] = (
+        _subgroups if isinstance(found, Findings) else _segments if isinstance(found, Change) else _baskets
+    )
+    whole, rows = lines(found, kept[RANK][shown].to_list())
     return {
         "heading": whole.heading,
-        "notes": list(map(search.worded, search.result.notes)),
+        "notes": list(map(search.worded, found.notes)),
         "noun": whole.noun,
         "columns": list(whole.columns),
-        "meanings": glossary(search.result),
+        "sortable": list(keys) if search.can_be_filtered else [],
+        "meanings": glossary(found),
         "rows": rows,
         "similar": [] if rows else wanted.similar(frame),
         "page": page,
     }
 
 
-def filtered(search: Search, wanted: Filter) -> Any:
-    """The result with only what passes a filter, and a note that says so."""
-    found = search.result
-    if not wanted.text.strip():
-        return found
-    kept = wanted.kept(found.to_polars())
-    note = Message(f"Only the {len(kept):,} of {len(found):,} that match {wanted.text.strip()!r} are listed.")
-    if search.question.miner.takes_baskets:
-        return replace(found, rows=kept.drop(_RANK), notes=(note, *found.notes))
-    return replace(found, subgroups=tuple(found[at] for at in kept[_RANK]), notes=[note, *found.notes])
-
-
-def _subgroups(search: Search, places: list[int]) -> tuple[Listing, list[dict[str, Any]]]:
-    found = search.findings
-    whole, subgroups = listings(found)[0], list(found)
+def _subgroups(found: Findings, places: list[int]) -> Lines:
+    whole, subgroups = main_listing(found), list(found)
     if not subgroups and found.closest_miss:
         subgroups, places = [found.closest_miss], [0]
     return whole, [
@@ -120,9 +77,28 @@ def _subgroups(search: Search, places: list[int]) -> tuple[Listing, list[dict[st
     ]
 
 
-def _baskets(search: Search, frame: pl.DataFrame, places: list[int]) -> tuple[Listing, list[dict[str, Any]]]:
+def _segments(change: Change, places: list[int]) -> Lines:
+    """All of them, and last what moved everywhere, since together they make up the change."""
+    whole = change_text.listing(change)
+    lines = [
+        ([each.text for each in change.own_conditions(segment)], change_text.sentence(change, segment))
+        for segment in change
+    ]
+    lines.append((["everywhere"], "Had every row moved as those outside the segments did."))
+    return whole, [
+        {
+            "rank": label,
+            "parts": parts,
+            "remark": remark,
+            "cells": [column[at] for column in whole.columns.values()],
+        }
+        for at, (label, (parts, remark)) in enumerate(zip(whole.labels, lines, strict=False))
+    ]
+
+
+def _baskets(found: Any, places: list[int]) -> Lines:
     """There may be millions, so only the page is written out."""
-    found, page = search.result, frame[places]
+    page: pl.DataFrame = found.to_polars()[places]
     written = basket_text.listing(replace(found, rows=page), len(places))
     rows = [
         {

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from standout.baskets.read import read_baskets
+from standout.change.result import Change
 from standout.errors import InputError
 from standout.execution.kernel import on_first_compile
 from standout.explorer import side_tables
@@ -87,6 +88,11 @@ class Search:
         return isinstance(self._result, Findings) and self.question.target is not None
 
     @property
+    def can_be_filtered(self) -> bool:
+        """The parts of a change make sense only all together."""
+        return not isinstance(self._result, Change)
+
+    @property
     def findings(self) -> Findings:
         if not isinstance(self.result, Findings):
             raise InputError(f"Run {self.number} found no subgroups of rows.")
@@ -126,8 +132,9 @@ class Search:
             "error": self.error,
             "seconds": time.monotonic() - self._started if self.seconds is None else self.seconds,
             "found": len(self._result) if is_done else None,
-            "has_sql": is_done and isinstance(self._result, Findings) and len(self._result) > 0,
+            "has_sql": is_done and isinstance(self._result, Findings | Change) and len(self._result) > 0,
             "side_tables": side_tables.names(self._result) if is_done else [],
+            "can_be_filtered": self.can_be_filtered,
             "editable": is_done and self.has_subgroups,
         }
 

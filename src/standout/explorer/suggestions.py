@@ -20,8 +20,9 @@ _OUTCOMES = {
     *("default", "fraud", "fault", "failed", "failure", "defect", "survived", "died", "death", "converted"),
     *("attrition", "left", "exited", "cancelled", "canceled", "returned", "late", "clicked", "approved"),
 }
-_AMOUNTS = {
-    *("revenue", "sales", "profit", "amount", "total", "cost", "price", "income", "salary", "wage", "wages"),
+_TOTALS = {"revenue", "sales", "profit", "amount", "total", "quantity", "units"}
+_AMOUNTS = _TOTALS | {
+    *("cost", "price", "income", "salary", "wage", "wages"),
     *("earnings", "spend", "charges", "claims", "delay", "score", "rating", "loss"),
 }
 _TRAITS = {"sex", "gender", "male", "female", "married", "treatment", "treat", "arm", "group", "variant"}
@@ -51,7 +52,12 @@ def _for_table(columns: Sequence[Column]) -> Iterator[Suggestion]:
         values = {"transaction": basket.name, "item": item.name}
         yield Suggestion(f"Which values of {item.name} go together in one {basket.name}?", "rules", values)
     ranked = sorted(columns, key=lambda each: -_promise(each, each is columns[-1]))
-    promising = [each for each in ranked[:2] if _promise(each, each is columns[-1]) > 0]
+    # A second target is offered only if its name or its place speaks for it.
+    promising = [
+        each
+        for each, least in zip(ranked, (1, 3), strict=False)
+        if _promise(each, each is columns[-1]) >= least
+    ]
     for column in promising:
         try:
             usual = targets.measures(column, targets.PLAIN, True)[1]
@@ -64,6 +70,11 @@ def _for_table(columns: Sequence[Column]) -> Iterator[Suggestion]:
                 f"What sets each {column.name} apart?" if column.coded else f"Where is {column.name} highest?"
             )
         yield Suggestion(question, "subgroups", targets.plain(column.name))
+    day = next((each for each in columns if each.kind in ("date", "datetime")), None)
+    if day and promising and (promising[0].kind == "number" or len(promising[0].levels) == 2):
+        name, measure = promising[0].name, "total" if _is_called(promising[0], _TOTALS) else "mean"
+        values = {**targets.plain(name), "by": day.name, "measure": measure}
+        yield Suggestion(f"Why has {name} changed lately?", "change", values)
 
 
 def _promise(column: Column, is_last: bool) -> int:

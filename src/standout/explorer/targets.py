@@ -42,6 +42,15 @@ _measured: WeakKeyDictionary[Column, dict[tuple[str, bool], tuple[Choices, str |
 _listed: WeakKeyDictionary[Column, list[Value]] = WeakKeyDictionary()
 
 
+class Aims(NamedTuple):
+    """The targets that a miner takes. `kinds` is None for all. `untargeted` says what none means."""
+
+    kinds: tuple[str, ...] | None = None
+    untargeted: str = ""
+    takes_classes: bool = False  # Whether it can take each class in turn.
+    takes_totals: bool = False  # Whether an option of its own says what is made of the target's numbers.
+
+
 class TargetKind(NamedTuple):
     label: str
     roles: tuple[str, ...]
@@ -116,33 +125,37 @@ def forgetting(values: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[st
     return {name: value for name, value in values.items() if not (name == VALUE and changed(FIRST))}
 
 
-def fields(
-    dataset: Dataset, values: Mapping[str, Any], names: tuple[str, ...] | None, untargeted: str, in_turn: bool
-) -> Iterator[Field]:
-    """The fields for a target of one of the kinds `names`. With an `untargeted` label, there may be none."""
+def fields(dataset: Dataset, values: Mapping[str, Any], aims: Aims) -> Iterator[Field]:
+    """The fields for choosing one of these targets."""
 
     def filled(field: Field) -> Field:
         return field.given(values[field.name], dataset.columns) if field.name in values else field
 
-    offered = {name: kind for name, kind in kinds().items() if names is None or name in names}
-    if not offered:
-        return
+    offered = {name: kind for name, kind in kinds().items() if aims.kinds is None or name in aims.kinds}
     labels = [(name, kind.label) for name, kind in offered.items()]
+    if aims.takes_totals:
+        labels = [(name, "One column" if name == PLAIN else "A ratio of two sums") for name in offered]
     chooser = filled(Field(KIND, "Kind of target", "choice", PLAIN, PLAIN, labels))
     if len(offered) > 1:
         yield chooser
     kind, chosen = offered[chooser.value], []
     for place, role in enumerate(kind.roles):
-        is_required = place < kind.required and not (untargeted and chooser.value == PLAIN)
-        blank = "Choose a column…" if is_required else untargeted or "None"
+        is_required = place < kind.required and not (aims.untargeted and chooser.value == PLAIN)
+        blank = "Choose a column…" if is_required else aims.untargeted or "None"
         yield (field := filled(Field(f"{PREFIX}{place}", role, "column", blank=blank, required=is_required)))
         chosen.append(None if field.value is None else dataset.table.column(field.value))
         if field.value is None and not is_required:
             break
     if kind.counts_value and chosen[0]:
         try:
-            choices, usual = measures(chosen[0], chooser.value, in_turn)
-            yield filled(Field(VALUE, "Measure", "choice", usual, usual, choices))
+            choices, usual = measures(chosen[0], chooser.value, aims.takes_classes)
+            if not aims.takes_totals:
+                yield filled(Field(VALUE, "Measure", "choice", usual, usual, choices))
+            elif len(choices) > 1:
+                choices = [
+                    (text, "Its numbers" if text is None else f"Rows with {text}") for text, _ in choices
+                ]
+                yield filled(Field(VALUE, "Take", "choice", usual, usual, choices))
         except InputError as error:
             yield Field(VALUE, "Measure", "choice", problem=error.args[0])
     for name in kind.settings:
@@ -150,7 +163,7 @@ def fields(
         if field.control == "column":
             yield filled(field)
         elif last := chosen[-1]:
-            texts = map(value_text, _values(last))
+            texts = map(value_text, few_values(last))
             choices = [(None, field.blank), *((text, text) for text in texts)]
             yield filled(field._replace(control="choice", choices=choices))
 
@@ -174,7 +187,7 @@ def _takes(kind: str, option: str, value: object) -> bool:
     return True
 
 
-def _values(column: Column) -> list[Value]:
+def few_values(column: Column) -> list[Value]:
     """Its commonest levels, or its numbers if they are few."""
     if column not in _listed:
         if column.coded:
@@ -206,7 +219,7 @@ def _measures(column: Column, kind: str, in_turn: bool) -> tuple[Choices, str | 
         if not (column.coded and len(column.levels) > MAX_CLASSES):
             raise
         info = None  # Too many classes to take in turn, but one of them will do.
-    values = _values(column)
+    values = few_values(column)
     whole = {"mean": "Its mean", "classes": "Each class in turn"}.get(info.kind) if info else None
     if kind != PLAIN:
         # A model counts one value, or takes the numbers as they are.

@@ -10,7 +10,7 @@ const EMBEDDING = {
   renderer: "svg",
   actions: { export: true, source: false, compiled: false, editor: false },
 };
-const TITLES = { roc: "ROC space", size: "Size and effect", fit: "The model's fit" };
+const TITLES = { roc: "ROC space", size: "Size and effect", fit: "The model's fit", time: "Over time" };
 let loading;
 
 function loadVega() {

@@ -20,6 +20,7 @@ const NO_ITEMS =
 
 export function resultsCard(run) {
   const isBaskets = ["itemsets", "rules"].includes(run.miner);
+  const isChange = run.miner === "change";
   const onselect = run.editable && ((where, value) => command("select", { run: run.number, where, value }));
   const [heading, remarks, paging] = [h("div.heading"), h("div"), h("div")];
   const list = h("div.scroll", { class: onselect ? "short" : "" });
@@ -60,12 +61,13 @@ export function resultsCard(run) {
 
   function begin(answer) {
     const { noun } = answer;
-    const title = run.found ? counted(run.found, noun) : isBaskets ? `No ${noun}s` : "Nothing stands out";
+    const none = isBaskets || isChange ? `No ${noun}s` : "Nothing stands out";
+    const title = run.found ? counted(run.found, noun) : none;
     meanings = answer.meanings;
     const lines = answer.heading.map((line) => line.replace(/^Nothing stands out\.\s*/, ""));
     fill(heading, h("h2", {}, title), h("p", {}, lines.join(" ")));
     fill(remarks, notes(answer.notes));
-    filter.hidden = run.found < 2;
+    filter.hidden = run.found < 2 || !run.can_be_filtered;
   }
 
   function header(name, label, sorts, look) {
@@ -88,10 +90,11 @@ export function resultsCard(run) {
     );
   }
 
-  function table({ columns, rows, noun }) {
+  function table({ columns, rows, noun, sortable }) {
+    const hasBars = Boolean(rows[0].mark);
     const isShare = columns.includes("share");
     const place =
-      onselect &&
+      hasBars &&
       scaleOf(
         rows.flatMap((row) => Object.values(row.mark)),
         isShare,
@@ -107,8 +110,8 @@ export function resultsCard(run) {
         "tr",
         { "data-rank": row.rank, onclick: onselect ? () => onselect(row.where, row.value) : null },
         h("td.number.rank", {}, row.rank),
-        h("td.words", {}, words),
-        onselect && h("td.picture", {}, bar(row.mark, place)),
+        h("td.words", {}, words, row.remark && h("p.hint", {}, row.remark)),
+        hasBars && h("td.picture", {}, bar(row.mark, place)),
         row.cells.map((cell, at) => h("td.number", { "data-name": columns[at] }, cell)),
       );
     };
@@ -121,10 +124,10 @@ export function resultsCard(run) {
         h(
           "tr",
           {},
-          header("#", "#", true, "number"),
-          header("description", capital(noun), Boolean(onselect), ""),
-          onselect && h("th.picture", { scope: "col" }, "Against overall"),
-          columns.map((name) => header(name, figureName(name), true, "number")),
+          header("#", "#", sortable.includes("#"), "number"),
+          header("description", capital(noun), sortable.includes("description"), ""),
+          hasBars && h("th.picture", { scope: "col" }, "Against overall"),
+          columns.map((name) => header(name, figureName(name), sortable.includes(name), "number")),
         ),
       ),
       h("tbody", { onkeydown: step }, rows.map(line)),
@@ -151,14 +154,15 @@ export function resultsCard(run) {
   }
 
   const follow = isBaskets ? ({ item }) => only(item) : onselect && (({ where, value }) => onselect(where, value));
+  const waterfall = isChange && resultCharts(run.number);
   const panels = {
-    Table: { element: list },
+    Table: waterfall ? { element: h("div", {}, waterfall.element, list), load: waterfall.load } : { element: list },
     ...Object.fromEntries(run.side_tables.map((name) => [name, sideTable(run.number, name, follow)])),
     ...(run.miner === "rules" && run.found > 0 && { Recommend: recommendPanel(run.number) }),
-    Charts: resultCharts(run.number),
+    ...(!waterfall && { Charts: resultCharts(run.number) }),
     Python: pythonPanel(run.number),
   };
-  const [body, tools] = [h("div", {}, list), h("div.tools", {}, filter, side, paging)];
+  const [body, tools] = [h("div"), h("div.tools", {}, filter, side, paging)];
   function show(name) {
     tools.hidden = name !== "Table";
     fill(body, panels[name].element);
@@ -174,6 +178,8 @@ export function resultsCard(run) {
     remarks,
   );
   load({});
+  // A chart needs its width, which it has once the card is on the page.
+  queueMicrotask(() => show("Table"));
   return { element, highlight };
 }
 
