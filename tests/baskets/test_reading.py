@@ -1,4 +1,6 @@
 import gzip
+import io
+import json
 
 import numpy as np
 import pandas as pd
@@ -96,8 +98,7 @@ def test_files_as_people_save_them(read, form):
 
 @pytest.mark.parametrize("form", ["titles", "comment", "ids", "padded with NA", "pandas index", "footer"])
 def test_what_is_dropped_is_noted(read, form):
-    assert read(SAVED[form]).notes
-    assert not read(text()).notes
+    assert len(read(SAVED[form]).notes) > len(read(text()).notes)
 
 
 @pytest.mark.parametrize(
@@ -266,3 +267,150 @@ def test_a_separator_may_be_named(tmp_path, name, mark):
     path = tmp_path / "baskets.txt"
     path.write_text(text([["a,b", "c"], ["c", "d"]], mark))
     assert sorted(read_baskets(path, separator=name).labels) == ["a,b", "c", "d"]
+
+
+PLAIN = [[f"g{item}" for item in dict.fromkeys(row)] for row in planted(1, 80, 12) if row]
+LOG = [(500 + n, f"2024-01-{n % 28 + 1:02}", item, 2) for n, row in enumerate(PLAIN) for item in row]
+LOG_HEADER = ("bill", "day", "good", "Quantity")
+LISTS = {
+    "python": repr,
+    "json": json.dumps,
+    "numpy": lambda row: str(np.array(row)),
+    "numpy strings": lambda row: repr(list(np.array(row))),
+    "tuple": lambda row: repr(tuple(row)),
+    "frozenset": lambda row: repr(frozenset(row)),
+    "postgres": lambda row: "{" + ",".join(f'"{item}"' if " " in item else item for item in row) + "}",
+    "r": lambda row: "c(" + ", ".join(f'"{item}"' for item in row) + ")",
+    **{f"joined by {mark!r}": mark.join for mark in (", ", ";", " | ", "\n", " + ")},
+}
+
+
+@pytest.mark.parametrize("form", LISTS)
+def test_a_list_in_a_cell_however_it_is_written(read, form):
+    rows = [[item.replace("None", "baker's") for item in row] for row in ROWS]
+    frame = pd.DataFrame({"bill": range(100, 100 + len(rows)), "goods": map(LISTS[form], rows)})
+    saved = frame.to_csv(index=False)
+    for baskets in (read_baskets(frame), read(saved, item="goods"), read(saved, "bill", "goods")):
+        assert contents(baskets) == list(map(set, rows))
+    if "\n" not in "".join(frame.goods):
+        assert contents(read(saved)) == contents(read("\n".join(frame.goods))) == list(map(set, rows))
+
+
+@pytest.mark.parametrize("header", ["", "receipt{}goods\n"])
+@pytest.mark.parametrize(
+    ("after_id", "between"), ["\t,", " ,", (": ", ", "), ";,", ",;", "\t ", "|,", (": ", " ")]
+)
+def test_an_id_before_a_list(read, header, after_id, between):
+    lines = [f"R{7 * n}{after_id}{between.join(row)}\n" for n, row in enumerate(PLAIN)]
+    assert contents(read(header.format(after_id) + "".join(lines))) == list(map(set, PLAIN))
+
+
+NUMBERS = [[item[1:] for item in row] for row in PLAIN]
+OTHER_PROGRAMS = {
+    "each line in quotes": text([[f'"{",".join(row)}"'] for row in PLAIN]),
+    "only longer lines in quotes": pd.Series(map(",".join, PLAIN)).to_csv(index=False, header=False),
+    "orange": text(
+        [[item + "=2" * ((n + at) % 2) for at, item in enumerate(row)] for n, row in enumerate(PLAIN)]
+    ),
+    "spmf": "@CONVERTED_FROM_TEXT\n" + "".join(f"@ITEM={n}=g{n}\n" for n in range(12)) + text(NUMBERS, " "),
+    "json": json.dumps(PLAIN, indent=1),
+    "an id and a date first": text(
+        [[f"T{n}", f"2024-03-{n % 9 + 1:02}", *row] for n, row in enumerate(PLAIN)]
+    ),
+    **{
+        f"padded with {word}": text([row + [word] * (12 - len(row)) for row in PLAIN])
+        for word in ("None", "-", "?")
+    },
+    "named places": text([list("abcdefghijkl"), *(row + [""] * (12 - len(row)) for row in PLAIN)]),
+}
+
+
+@pytest.mark.parametrize("form", OTHER_PROGRAMS)
+def test_files_as_other_programs_write_them(read, form):
+    assert contents(read(OTHER_PROGRAMS[form])) == list(map(set, PLAIN))
+
+
+def test_a_workbook_with_a_basket_on_each_row(tmp_path):
+    for frame in (pl.DataFrame(padded(None), orient="row"), pl.DataFrame([list(map(", ".join, ROWS))])):
+        frame.write_excel(tmp_path / "baskets.xlsx", include_header=False)
+        for header in (None, False):
+            assert contents(read_baskets(tmp_path / "baskets.xlsx", header=header)) == SETS
+
+
+@pytest.mark.parametrize("order", [[0, 1, 2, 3], [1, 0, 2], [3, 0, 2], [0, 2]])
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_a_log_with_no_header_is_refused_until_its_columns_are_named(read, order, shuffled):
+    rows = np.array(LOG)[np.random.default_rng(0).permutation(len(LOG)) if shuffled else slice(None)][
+        :, order
+    ]
+    with pytest.raises(InputError, match="header=False, transaction='column_1'"):
+        read(text(rows))
+    names = (f"column_{order.index(place) + 1}" for place in (0, 2))
+    assert contents(read(text(rows), *names, header=False)) == list(map(set, PLAIN))
+
+
+def test_returns_are_no_purchases(read):
+    log = [LOG_HEADER, *LOG, (500, "2024-01-01", "void", 0), ("C9", "03/04/2024", "g1", -1)]
+    for source in (
+        read,
+        lambda saved, *names, **more: read_baskets(pd.read_csv(io.StringIO(saved)), *names, **more),
+    ):
+        assert contents(source(text(log), "bill", "good")) == list(map(set, PLAIN))
+        assert len(source(text(log), "bill", "good", ignore="Quantity")) == len(PLAIN) + 1
+        assert len(source(text(log).replace("Quantity", "n"), "bill", "good", quantity="n")) == len(PLAIN)
+        with pytest.raises(InputError, match="column of numbers"):
+            source(text(log), "bill", "good", quantity="day")
+    wide = read("tea,jam\n2,0\n-1,3\n0,0\n0,1\n")
+    assert contents(wide) == [{"tea"}, {"jam"}, set(), {"jam"}]
+    assert "Negative quantities in 'tea'" in wide.notes[1]
+
+
+def test_a_key_of_two_columns():
+    visits = {"member": [1, 1, 2, 1, None], "day": ["a", "b", "a", "a", "a"], "good": list("vwxyz")}
+    assert contents(read_baskets(visits, ["member", "day"], "good")) == [{"v", "y"}, {"w"}, {"x"}]
+
+
+def test_a_table_of_categories_gives_column_and_value(read):
+    frame = pd.DataFrame(
+        np.random.default_rng(0).choice(list("xfb"), (60, 4)), columns=["cap", "ring", "Q1", "Q2"]
+    )
+    frame["ring"] = frame.ring.replace("b", None)
+    wanted = [{f"{name}={cell}" for name, cell in row.dropna().items()} for _, row in frame.iterrows()]
+    saved = frame.to_csv(index=False)
+    assert (
+        contents(read_baskets(frame)) == contents(read(saved)) == contents(read(saved, header=True)) == wanted
+    )
+    with pytest.raises(InputError, match="categories with no header"):
+        read(frame.fillna("b").to_csv(index=False, header=False))
+
+
+def test_a_one_hot_table_with_another_column(read):
+    frame = pd.DataFrame(ONE_HOT).astype(int)
+    assert contents(read(frame.assign(spend="low").to_csv(index=False))) == [
+        row | {"spend=low"} for row in SETS
+    ]
+    counted = frame.assign(count=np.arange(len(frame)) % 5 + 1)
+    for saved in (counted.to_csv(index=False), counted.head(4).to_csv(index=False)):
+        with pytest.raises(InputError, match=r"ignore=\['count'\]"):
+            read(saved)
+    assert contents(read(counted.to_csv(index=False), ignore="count")) == SETS
+    assert contents(read_baskets(frame.rename_axis("bill"))) == SETS
+
+
+@pytest.mark.parametrize("word", ["nan", "NULL", "NONE", "None", "-"])
+def test_a_missing_cell_spelled_as_text_is_no_item(word):
+    rows = [[*row, word] for row in PLAIN]
+    long = {
+        "bill": [n for n, row in enumerate(rows) for _ in row],
+        "good": [item for row in rows for item in row],
+    }
+    for baskets in (read_baskets(rows), read_baskets(long, "bill", "good")):
+        assert contents(baskets) == list(map(set, PLAIN))
+        assert f"Took {word!r} as no item" in baskets.notes[0]
+
+
+def test_a_file_says_how_it_was_read(read):
+    assert read("tea\ntea,jam\nTEA,rye\n").notes == (
+        "Read 3 baskets of 4 items, such as 'tea' and 'jam'.",
+        "Kept items apart that look alike, such as 'TEA' and 'tea'.",
+    )

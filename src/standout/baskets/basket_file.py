@@ -1,111 +1,106 @@
 """Read text with a basket on each line, as people really save it."""
 
 import re
-from typing import Any
 
 import polars as pl
-from numpy.typing import NDArray
 
-from standout.baskets.layout import MOST_TITLES, PADDING, check_not_one_hot, only_baskets
+from standout.baskets.item_lists import are_bracketed, are_lists, split_lists, unquoted
+from standout.baskets.layout import only_baskets
 from standout.baskets.transactions import Baskets, from_labels
 from standout.errors import InputError
+from standout.table.formats.separators import MARKS, MOST_TITLES, guess_separator
+from standout.table.options import FileOptions
 
-SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", " ": "spaces"}
-_QUOTED = r'"(?:[^"]|"")*"'
-_SAMPLE = 2000
 _HEAD = 200
+_QUANTITY = r"^(.+?)\s*=\s*(-?[0-9]+(?:\.[0-9]*)?)$"
 
 
-def parse_baskets(text: str, name: str, separator: str | None, header: bool | None) -> Baskets:
-    """`header` says whether the first line is one. If it is False, nothing is guessed about the layout."""
-    lines = pl.Series(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), dtype=pl.String)
-    notes: list[str] = []
-    if declared := re.fullmatch("sep=(.)", lines[0]):
-        separator, lines = separator or declared[1], lines.scatter(0, "")
+def parse_baskets(
+    lines: pl.Series, name: str, options: FileOptions, notes: list[str], may_be_table: bool = True
+) -> Baskets:
+    """With `header=False` no line or cell is taken for a title or an id. It may raise `IsTable`."""
     if lines[0].startswith("```"):
         lines = lines.set(lines.str.starts_with("```"), "")
-    separator = separator or choose_separator(lines, name, notes)
-    if header is not False:
-        check_not_one_hot(split_lines(lines.head(_HEAD), name, separator), name)
-    cells = split_lines(lines, name, separator)
-    if header is not False and cells.height:
-        cells = only_baskets(cells, name, header, notes)
-    basket = cells["line"].rle_id().to_numpy()
-    return from_text(basket, cells["label"], int(basket[-1]) + 1 if len(basket) else 0, notes)
+    lines, item_names = _without_spmf_lines(lines, name, notes)
+    lines, header = _without_ids(lines, options, notes)
+    cells = split_lists(lines, name, options.separator, notes)
+    if item_names:
+        cells = cells.with_columns(pl.col("label").replace(item_names))
+    elif header is not False and cells.height:
+        cells = only_baskets(cells, name, header, notes, may_be_table)
+    basket, labels = cells["line"].rle_id().to_numpy(), _without_quantities(cells["label"], name, notes)
+    return from_labels(basket, labels, int(basket[-1]) + 1 if len(basket) else 0, notes)
 
 
-def from_text(basket: NDArray[Any], labels: pl.Series, n_baskets: int, notes: list[str]) -> Baskets:
-    """Baskets from text labels, of which those that only fill up a row are dropped."""
-    padding = labels.is_in(PADDING).fill_null(False)
-    if padding.any():
-        notes.append(f"{padding.sum():,} cells such as {labels.filter(padding)[0]!r} were taken as empty.")
-        labels = labels.set(padding, None)
-    return from_labels(basket, labels, n_baskets, notes)
-
-
-def tidy_text(texts: pl.Series) -> pl.Series:
-    """Make labels that look the same be the same: one way to write an accent, and one kind of space."""
-    if texts.str.len_bytes().sum() == texts.str.len_chars().sum():
-        return texts
-    return texts.str.normalize("NFC").str.replace_all("\xa0", " ", literal=True)
-
-
-def choose_separator(lines: pl.Series, name: str, notes: list[str]) -> str:
-    sample = lines.gather_every(max(1, len(lines) // _SAMPLE))
-    separator = _find_separator(sample, name) or _find_separator(lines, name) or "\t"
-    if separator == " ":
-        notes.append("Items were taken to be separated by spaces.")
-    return separator
-
-
-def split_lines(lines: pl.Series, name: str, separator: str) -> pl.DataFrame:
-    """A row for each label, with its line's number from 0. Blank lines and cells leave none."""
-    cells = _split(tidy_text(lines), separator)
-    if cells["open"].any():
-        line = cells.filter("open")["line"][0] + 1
-        raise InputError(f"Line {line:,} of {name} opens a quote and does not close it.")
-    return cells.drop("open")
-
-
-def _split(lines: pl.Series, separator: str) -> pl.DataFrame:
-    label, mark = pl.col("label"), f"\\x{{{ord(separator):x}}}"
-    quotes = lines.str.contains('"', literal=True).any()
-    parts = (
-        lines.str.extract_all(rf" *{_QUOTED} *(?:{mark}|$)|[^{mark}]+")
-        if quotes
-        else lines.str.split(separator)
-    )
-    cells = parts.to_frame("label").lazy().with_row_index("line").explode("label")
-    cells = cells.with_columns(label.str.strip_chars(), open=False)
-    if quotes:
-        bare = label.str.strip_suffix(separator).str.strip_chars()
-        inner = bare.str.strip_prefix('"').str.strip_suffix('"').str.replace_all('""', '"', literal=True)
-        cells = cells.with_columns(
-            label=pl.when(bare.str.contains(f"^{_QUOTED}$")).then(inner.str.strip_chars()).otherwise(bare),
-            open=bare.str.contains('^"[^"]*$'),
+def _without_spmf_lines(lines: pl.Series, name: str, notes: list[str]) -> tuple[pl.Series, dict[str, str]]:
+    """In SPMF's files of numbers, other lines start with @, # or %. Those like @ITEM=1=tea name the items."""
+    remarks = lines.str.contains("^[@#%]")
+    numbers = lines.filter(~remarks).head(_HEAD)
+    if not (numbers.str.contains(r"^[-\d\s]*$").all() and numbers.str.contains(r"\d").any()):
+        return lines, {}
+    if numbers.filter(numbers != "").str.contains(r" -1 -2\s*$").all():
+        raise InputError(
+            f"{name} holds SPMF's sequences of baskets, which end in -1 -2. Put a basket on each line."
         )
-    return cells.filter(label != "").collect()
+    if not remarks.any():
+        return lines, {}
+    notes.append(f"Left out the {remarks.sum():,} lines that start with @, # or %.")
+    named = (re.fullmatch(r"@ITEM=(\d+)=(.+)", line.strip()) for line in lines.filter(remarks))
+    return lines.set(remarks, ""), {match[1]: match[2] for match in named if match}
 
 
-def _find_separator(lines: pl.Series, name: str) -> str | None:
-    bare = lines.str.replace_all(_QUOTED, "q").str.strip_chars()
-    uses = {mark: int(bare.str.contains(mark, literal=True).sum()) for mark in SEPARATORS}
-    most = max(map(uses.__getitem__, "\t;,"))
-    # A mark on a few of the many lines that have another is part of a label.
-    marks = [mark for mark in "\t;," if uses[mark] > min(MOST_TITLES, most // 20)]
-    # Labels often have spaces in them, so spaces are a rival only where the other marks are rare.
-    if uses[" "] > 20 * most:
-        marks.append(" ")
-    if len(marks) < 2:
-        return marks[0] if marks else None
-    # The wrong mark leaves labels glued together in many combinations.
-    variety = {mark: _split(lines, mark)["label"].n_unique() for mark in marks}
-    best, second = sorted(marks, key=variety.__getitem__)[:2]
-    if 1.5 * variety[best] <= variety[second] and (best != " " or uses[second] <= MOST_TITLES):
-        return best
-    if "\t" in marks and 2 * uses["\t"] >= max(uses[mark] for mark in marks):
-        return "\t"
-    raise InputError(
-        f"The items in {name} could be separated by {SEPARATORS[best]} or by {SEPARATORS[second]}. "
-        "Say which with separator=."
+def _without_ids(lines: pl.Series, options: FileOptions, notes: list[str]) -> tuple[pl.Series, bool | None]:
+    """The lists of lines such as "R1: tea, jam", and whether a header is still above them."""
+    top = lines.filter(lines != "").head(_HEAD)
+    body = top.slice(min(MOST_TITLES, max(len(top) // 10, 1)))
+    for mark in f"{MARKS}: " if len(body) > 2 and not are_bracketed(body) else ():
+        pattern = rf"""^\s*"?(?P<id>[\w#][\w#./ :-]*?)"?\s*\x{{{ord(mark):x}}}\s*(?P<list>.*)$"""
+        found = body.str.extract_groups(pattern).struct.unnest().drop_nulls()
+        if found.height >= 0.9 * len(body) and _are_ids_and_lists(found["id"], found["list"], mark, options):
+            parts, header = lines.str.extract_groups(pattern).struct.unnest(), options.header
+            # An id with no list is an empty basket, and any other line that does not fit is left as it is.
+            lists = unquoted(parts["list"]).fill_null(lines)
+            first = int(parts["id"].is_not_null().arg_max() or 0)
+            if (
+                header is not False
+                and not re.search(r"\d", parts["id"][first])
+                and found["id"].str.contains(r"\d").all()
+            ):
+                lists, header = lists.scatter(range(first + 1), ""), False
+            notes.append(f"Each line starts with an id, such as {found['id'][0]!r}, which is not an item.")
+            return lists, header
+    return lines, options.header
+
+
+def _are_ids_and_lists(ids: pl.Series, lists: pl.Series, mark: str, options: FileOptions) -> bool:
+    numbered = ids.str.contains(r"\d").all()
+    if not (ids.is_unique().all() or (mark in ": " and ids.str.contains(r"^\p{L}+\W?\d+$").all())):
+        return False
+    if are_bracketed(whole := unquoted(lists)):
+        return True
+    # A mark that also separates the items makes the id a cell like the others.
+    outer = guess_separator(lists.to_list(), "").mark
+    if mark in (outer, options.separator) or (mark == " " and not numbered):
+        return False
+    if mark in MARKS and lists.filter(whole == lists).str.contains(mark, literal=True).any():
+        return False
+    return bool(options.separator or guess_separator(whole.to_list(), "").mark) or (
+        numbered and mark != " " and are_lists(whole)
     )
+
+
+def _without_quantities(labels: pl.Series, name: str, notes: list[str]) -> pl.Series:
+    """Orange writes two of tea as tea=2. Elsewhere that is an item, unless plain tea is one too."""
+    if not labels.str.contains("=", literal=True).any():
+        return labels
+    distinct = labels.unique()
+    stems = distinct.str.extract(_QUANTITY, 1)
+    if not stems.count() or not (
+        ".basket" in name.lower() or 2 * stems.is_in(distinct.implode()).sum() > stems.count()
+    ):
+        return labels
+    notes.append(
+        f"Read labels such as {distinct.filter(stems.is_not_null()).min()!r} as an item and its quantity."
+    )
+    none = (labels.str.extract(_QUANTITY, 2).cast(pl.Float64) <= 0).fill_null(False)
+    return labels.str.replace(_QUANTITY, "${1}").set(none, None)

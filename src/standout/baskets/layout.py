@@ -8,43 +8,48 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import groupby
-from typing import NoReturn
 
 import polars as pl
 
-from standout.errors import InputError
+from standout.baskets.transactions import NO_ITEM
+from standout.errors import InputError, Message, Setting
+from standout.table.formats.separators import MOST_TITLES
 from standout.table.names import counted
+from standout.table.typing.dates import looks_temporal
 
 FLAGS = {
     **dict.fromkeys(("1", "1.0", "1,0", "true", "t", "yes", "y", "x"), True),
     **dict.fromkeys(("0", "0.0", "0,0", "false", "f", "no", "n", "?"), False),
 }
-# What programs write to fill up a short row. `None` is left out, since it can be a real label.
-PADDING = ["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>"]
-MOST_TITLES = 6
 
 _SAMPLE_CELLS = 20_000
 # In fewer lines than this, a label that occurs only once is no surprise.
 _ENOUGH_LINES = 10
-_COLUMN_NAME = re.compile(
+COLUMN_NAME = re.compile(
     r"(?i)(transaction|basket|order|invoice|item|product)(s|\(s\))?[ _]?(id|no|name|number)?|t?id"
 )
 _FOOTER = re.compile(
     r"(?i)# |(grand )?totals?(:| \d[\d ,.]*(baskets|transactions|rows|$))|(source|notes?):|"
     r"(generated|exported|printed)( on| at| by|:| \d)|end of (report|file)|\(?\d+ rows?\b"
 )
-AS_IT_IS = "If every line is a basket just as it stands, say header=False (--no-header)."
+_WIDEST_LOG = 12
+_MOST_LEADS = 3
+AS_IT_IS = Message(" If every line is a basket just as it stands, say ", Setting("header", False), ".")
 
 Rows = Sequence[list[str]]
 
 
-class OneHotError(Exception):
-    """The text has a column for each item, which is a job for the table reader."""
+class IsTable(Exception):
+    """The text has named columns, which is a job for the table reader."""
 
 
-def only_baskets(cells: pl.DataFrame, name: str, header: bool | None, notes: list[str]) -> pl.DataFrame:
-    """The cells less the lines above and below the baskets. A line's first is null if it is no item."""
+def only_baskets(
+    cells: pl.DataFrame, name: str, header: bool | None, notes: list[str], may_be_table: bool
+) -> pl.DataFrame:
+    """The cells less the lines above and below the baskets. Those that are no items are null."""
     lines, rows, times = _sample(cells)
+    if may_be_table:
+        _check_not_one_hot(rows[:200], name)
     if len(repeats := _repeated_header(cells, lines, rows, times)):
         notes.append(f"Left out {counted(len(repeats), 'repeat')} of the header.")
         cells = cells.filter(~pl.col("line").is_in(repeats.implode()))
@@ -53,25 +58,30 @@ def only_baskets(cells: pl.DataFrame, name: str, header: bool | None, notes: lis
     if skipped >= len(rows):
         raise InputError(f"There are no transactions below the header of {name}.")
     body = rows[skipped + doubtful :]
-    if not header:
-        _check_not_long(rows[: skipped + doubtful], body, name)
     odd = [place for place in range(skipped, skipped + doubtful) if _is_unlike(rows[place], body, times)]
+    if may_be_table and _has_columns(rows[: skipped + doubtful], body, bool(header or odd)):
+        raise IsTable
+    if not header:
+        _check_not_headless_table(body, times, name)
     if odd and not header:
-        if len(rows[odd[-1]]) > 2 and len(rows[odd[-1]]) >= max(map(len, body)):
-            _refuse_table(rows[odd[-1]], name)
         raise InputError(
             f"Line {lines[odd[0]] + 1} of {name} ({', '.join(rows[odd[0]])[:60]}) may be a title or column "
-            f"names, since nothing in it occurs again. To skip it, say header=True (--header). {AS_IT_IS}"
+            "names, since nothing in it occurs again. To skip it, say ",
+            *(Setting("header", True), ".", AS_IT_IS),
         )
     skipped = odd[-1] + 1 if odd else skipped
     if skipped > bool(header):
         notes.append(f"The baskets start on line {lines[skipped] + 1}. What is above is a title or header.")
     cells = _without_footer(cells, notes) if len(body) >= _ENOUGH_LINES else cells
     cells = cells.filter(pl.col("line") >= lines[skipped])
-    if lead := _lead(rows[skipped : bisect(lines, cells["line"][-1])], times, name, bool(skipped)):
-        notes.append(f"The first cell of each line is {lead}, and was not taken as an item.")
-        return cells.with_columns(pl.when(~pl.col("line").is_first_distinct()).then("label"))
-    return cells
+    body, leads = rows[skipped : bisect(lines, cells["line"][-1])], list[str]()
+    while len(leads) < _MOST_LEADS and (lead := _lead(body, times, name, bool(skipped))):
+        leads.append(lead)
+        body = [row[1:] for row in body if row[1:]]
+    if not leads:
+        return cells
+    notes.append(f"Each line starts with {' and '.join(leads)}, which is not an item.")
+    return cells.with_columns(pl.when(pl.col("line") == pl.col("line").shift(len(leads))).then("label"))
 
 
 def _sample(cells: pl.DataFrame) -> tuple[list[int], Rows, dict[str, int]]:
@@ -149,60 +159,83 @@ def _heading(lines: Sequence[int], rows: Rows, times: Mapping[str, int], has_hea
         stands_apart = lines[new] > lines[place] + 1 and not has_gaps and len(rows) >= _ENOUGH_LINES
         # A unit, a group's name or a ruled line, above every column.
         spans_all = len(set(row)) == 1 < len(row) >= max(map(len, below)) and len(rows) >= _ENOUGH_LINES
-        is_named = row[0].startswith("# ") or all(map(_COLUMN_NAME.fullmatch, row))
+        is_named = row[0].startswith("# ") or all(map(COLUMN_NAME.fullmatch, row))
         if numbered or stands_apart or spans_all or is_named:
             sure = new
     return sure, new - sure
 
 
-def check_not_one_hot(cells: pl.DataFrame, name: str) -> None:
-    rows = cells.group_by("line", maintain_order=True).agg("label")["label"].to_list()
+def _repeats(rows: Rows) -> int:
+    """How many rows hold a label twice, as those of a table do whose columns share their values."""
+    items = ([label for label in row if label not in NO_ITEM] for row in rows)
+    return sum(len(set(row)) < len(row) for row in items)
+
+
+def _check_not_one_hot(rows: Rows, name: str) -> None:
     body = rows[max(1, min(MOST_TITLES, len(rows) // 2)) :]
     # The first cell of a row may be its name. Quantities show themselves by their many zeros.
-    values = [label.lower() for row in body for label in row[1:] if label not in PADDING]
+    values = [label.lower() for row in body for label in row[1:] if label not in NO_ITEM]
     flags = Counter(map(FLAGS.get, values))
-    repeats = any(len(set(row)) < len(row) for row in body)
     only_bits = bool(values) and {label for row in body for label in row} == {"0", "1"} != set(rows[0])
-    if only_bits or (repeats and (flags[None] < 0.1 * len(values) or flags[False] > 0.3 * len(values))):
+    if only_bits or (
+        _repeats(body) and (flags[None] < 0.1 * len(values) or flags[False] > 0.3 * len(values))
+    ):
         if len(set(rows[0])) < len(rows[0]) and all(label.lower() in FLAGS for label in rows[0]):
             raise InputError(
-                f"{name} looks like a one-hot table with no header. Add the items' names. {AS_IT_IS}"
+                f"{name} looks like a one-hot table with no header. Add the items' names.", AS_IT_IS
             )
         if len(rows) > 2 and len(set(rows[0])) < len(rows[0]) <= len(set(rows[1])) > 3:
-            raise InputError(
-                f"{name} looks like a one-hot table with two header rows. Keep only the one that names "
-                f"the items. {AS_IT_IS}"
-            )
-        raise OneHotError
+            advice = "Keep only the one that names the items."
+            raise InputError(f"{name} looks like a one-hot table with two header rows. {advice}", AS_IT_IS)
+        if len(set(rows[0])) == len(rows[0]):
+            raise IsTable
 
 
-def _check_not_long(heading: Rows, body: Rows, name: str) -> None:
+def _even_width(rows: Rows) -> int:
+    """The number of cells that nearly all rows have, or 0."""
+    ((width, count),) = Counter(map(len, rows)).most_common(1)
+    return width if count >= 0.9 * len(rows) else 0
+
+
+def _has_columns(heading: Rows, body: Rows, is_header: bool) -> bool:
+    """Whether a row above the body names its columns, other than as item1, item2 and so on."""
+    width, widest = _even_width(body), max(map(len, body))
+    for names in reversed(heading):
+        if len(set(names)) < 2 or any(
+            are_numbered(each) and (not _repeats(body) or COLUMN_NAME.match(each[0]))
+            for each in (names, names[1:])
+        ):
+            continue
+        telling = len(body) >= _ENOUGH_LINES or any(map(COLUMN_NAME.fullmatch, names)) or _repeats(body)
+        if (len(names) in (width, width - 1) and (telling or is_header)) or (
+            is_header and len(names) >= widest
+        ):
+            return True
+    return False
+
+
+def _check_not_headless_table(body: Rows, times: Mapping[str, int], name: str) -> None:
     """Refuse a table whose rows are not baskets: it would be mined without complaint, to no purpose."""
-    ((width, n_regular),) = Counter(map(len, body)).most_common(1)
-    if width < 2 or n_regular < 0.9 * len(body):
+    if (width := _even_width(body)) < 2 or len(body) <= 5:
         return
-    names = next((row for row in reversed(heading) if len(row) in (width, width - 1)), [])
-    if len(names) > 1 and (len(body) >= _ENOUGH_LINES or any(map(_COLUMN_NAME.fullmatch, names))):
-        if are_numbered(names) or are_numbered(names[1:]):
-            return
-        _refuse_table(names, name)
-    firsts = [row[0] for row in body]
-    n_ids, n_runs = len(set(firsts)), len(list(groupby(firsts)))
-    apart = set(firsts).isdisjoint(label for row in body for label in row[1:])
-    varied = len(set(map(tuple, body))) > 0.9 * len(body) >= 5 and max(3, len(body) / 50) <= n_ids < len(body)
-    if varied and (n_runs == n_ids or (width == 2 and apart)):
-        raise InputError(
-            f"{name} may have a transaction and one item on each line. If so, give it a header and name the "
-            f"columns with transaction= and item=. {AS_IT_IS}"
-        )
-
-
-def _refuse_table(names: list[str], name: str) -> NoReturn:
-    raise InputError(
-        f"{name} looks like a table with the columns {', '.join(map(repr, names[:8]))}. "
-        "If it has an item on each row, name the columns with transaction= and item=. "
-        "If it has a basket on each row, say header=True (--header)."
-    )
+    body = [row for row in body if len(row) == width]
+    columns = list(zip(*body, strict=True))
+    varied = len(set(map(tuple, body))) > 0.5 * len(body)
+    for place, cells in enumerate(columns if varied and width <= _WIDEST_LOG else ()):
+        # What names the transactions has many values, which recur together or in no other column.
+        ids, elsewhere = set(cells), set[str]().union(*columns[:place], *columns[place + 1 :])
+        in_runs = len(list(groupby(cells))) == len(ids) < 0.9 * len(body)
+        recur = 3 * sum(map(times.__getitem__, ids)) > 4 * len(ids)
+        apart = recur and sum(cell in elsewhere for cell in cells) <= len(cells) / 10
+        if len(ids) >= max(3 if in_runs else 5, min(len(body) / 50, 50)) and (in_runs or apart):
+            raise InputError(
+                f"{name} may have a transaction and one item on each line. If so, name the columns, as in ",
+                *(Setting("header", False), ", ", Setting("transaction", "column_1"), ", "),
+                *(Setting("item", f"column_{width}"), ".", AS_IT_IS),
+            )
+    if len(body) >= _ENOUGH_LINES and 2 * _repeats(body) > len(body):
+        advice = "Add a line that names its columns, and the items will be column=value."
+        raise InputError(f"{name} looks like a table of categories with no header. {advice}", AS_IT_IS)
 
 
 def _lead(rows: Rows, times: Mapping[str, int], name: str, has_header: bool) -> str | None:
@@ -212,12 +245,14 @@ def _lead(rows: Rows, times: Mapping[str, int], name: str, has_header: bool) -> 
         return None
     if all(row[0] == str(len(row) - 1) for row in rows) and len(set(firsts)) > 1:
         return "its number of items"
+    if all(map(looks_temporal, firsts[:200])):
+        return "a date or time"
     if _is_new(firsts, times) or (has_header and are_numbered(firsts)):
         return "a number or id of its own"
     if are_numbered(firsts):
         raise InputError(
             f"The lines of {name} start with {firsts[0]}, {firsts[1]}, {firsts[2]} and so on, which may be "
-            "row numbers or items. If they are row numbers, add a header and say header=True (--header). "
-            + AS_IT_IS
+            "row numbers or items. If they are row numbers, add a header and say ",
+            *(Setting("header", True), ".", AS_IT_IS),
         )
     return None

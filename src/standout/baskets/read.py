@@ -1,8 +1,11 @@
 """Take baskets from wherever the user has them."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import chain, count
 from numbers import Integral
 from pathlib import Path
@@ -12,21 +15,34 @@ import numpy as np
 import polars as pl
 
 from standout.baskets.basket_file import parse_baskets
-from standout.baskets.layout import AS_IT_IS, OneHotError
+from standout.baskets.basket_table import from_listed, from_long, purchases
+from standout.baskets.layout import IsTable
 from standout.baskets.transactions import Baskets, from_codes, from_labels
-from standout.errors import InputError, unknown
+from standout.baskets.wide_table import from_wide
+from standout.errors import InputError, Setting, unknown
 from standout.table.databases.addresses import is_database
 from standout.table.forks import require_polars
-from standout.table.formats.content import SUFFIXES, identified
-from standout.table.formats.text import read_bytes, suffix
-from standout.table.options import FileOptions, named_separator
+from standout.table.formats.content import identified, read_form
+from standout.table.formats.files import find_files, read_files
+from standout.table.formats.part import Part
+from standout.table.formats.separators import plain_lines
+from standout.table.formats.text import read_bytes
+from standout.table.options import FileOptions
+from standout.table.read import as_table, with_text_read
+
+Names = str | Iterable[str] | None
+_QUANTITY_NAME = re.compile(
+    r"(?i)(\w+[ _])?(qty|quantity|quantité|units|menge|anzahl|cantidad)([ _]?(sold|ordered))?"
+)
 
 
 def read_baskets(
     source: Any,
-    transaction: str | None = None,
+    transaction: Names = None,
     item: str | None = None,
     *,
+    quantity: str | None = None,
+    ignore: Names = None,
     separator: str | None = None,
     header: bool | None = None,
     encoding: str | None = None,
@@ -36,39 +52,35 @@ def read_baskets(
 ) -> Baskets:
     """Read transactions once, to fit or mine them any number of times. An item twice in one counts once.
 
-    `source` is a file with a basket on each line, lists of items, a one-hot table or a SciPy sparse
-    matrix. For a long table, with an item on each row, name its `transaction` and `item` columns.
-    `item` alone names a column of lists, and `transaction` alone a column of ids in a one-hot table.
+    `source` is a file with a basket on each line, lists of items, a SciPy sparse matrix, or a table that is
+    one-hot or holds categories. For a long table, with an item on each row, name its `item` column and the
+    column or columns of its `transaction`. Rows whose `quantity` is 0 or less are no purchases.
+    `item` alone names a column of lists, and `transaction` alone the ids of a table with a basket on each
+    row. `ignore` names columns to leave out.
 
-    A file's `separator` and `encoding` are found unless they are given. `header=True` skips its first
-    line and any heading below it. `header=False` takes every line as a basket, whatever it looks like.
+    A file's `separator` and `encoding` are found unless they are given. `header=True` says that baskets
+    follow the first line and any heading below it. `header=False` takes every line as data.
     `table` or `query` says what to read from a database.
+
+    >>> read_baskets({"bill": [1, 1, 2], "good": ["tea", "jam", "tea"]}, "bill", "good")
+    <Baskets: 2 transactions, 2 items>
     """
+    columns, options = _Columns.of(transaction, item, quantity, ignore), FileOptions.among(locals())
     if is_database(source) or (table, query) != (None, None):
         from standout.table.databases.database import Database
 
         source = Database(source, table, query).read().frame
-    if not isinstance(source, Baskets):
-        require_polars("read baskets")
-    separator = named_separator(separator)
-    is_path = isinstance(source, str | os.PathLike)
-    named = transaction is not None or item is not None
-    reading = {"separator": separator, "encoding": encoding, "sheet": sheet}
-    reading = {option: value for option, value in reading.items() if value is not None}
-    if not is_path and (reading or header is not None):
-        raise InputError("separator, header, encoding and sheet are for files, and this is not a path.")
-    if is_path and not named and not sheet and not _is_table_file(source):
-        try:
-            _, content = identified(Path(source), read_bytes(source), FileOptions(encoding=encoding), [])
-            return parse_baskets(content.decode(), os.fspath(source), separator, header)
-        except OneHotError:
-            return _from_one_hot_text(source, reading)
-    if header is False:
-        raise InputError("header=False is for files with a basket on each line. A table needs its header.")
-    if is_path or named or hasattr(source, "columns"):
-        return _from_table(source, transaction, item, reading)
-    if isinstance(source, Baskets):
+    if isinstance(source, Baskets) and not columns.named and options == FileOptions():
         return source
+    require_polars("read baskets")
+    if isinstance(source, str | os.PathLike):
+        baskets = _from_file(source, columns, options)
+        return replace(baskets, notes=(baskets.summary(), *baskets.notes))
+    is_table = bool(columns.named) or hasattr(source, "columns")
+    if encoding or sheet or header is False or (not is_table and options != FileOptions()):
+        raise InputError("separator, header, encoding and sheet are for files, and this is not a path.")
+    if is_table:
+        return _from_frame(source, columns, options)
     if hasattr(source, "tocoo"):
         return _from_matrix(source)
     if isinstance(source, np.ndarray) and source.ndim == 2 and source.dtype.kind in "biuf":
@@ -76,42 +88,139 @@ def read_baskets(
     return _from_lists(source)
 
 
-def _is_table_file(path: str | os.PathLike[str]) -> bool:
-    return suffix(Path(path)) in SUFFIXES - {".csv", ".tsv", ".tab"}
+@dataclass(frozen=True)
+class _Columns:
+    """The columns that the user named."""
+
+    keys: list[str]
+    item: str | None
+    quantity: str | None
+    ignored: list[str]
+
+    @classmethod
+    def of(cls, transaction: Names, item: object, quantity: object, ignore: Names) -> "_Columns":
+        def names(given: object) -> list[str]:
+            several = isinstance(given, Iterable) and not isinstance(given, str)
+            return [] if given is None else list(map(str, given if several else [given]))  # type: ignore[arg-type]
+
+        columns = cls(
+            names(transaction), *(None if n is None else str(n) for n in (item, quantity)), names(ignore)
+        )
+        if twice := [name for name in columns.named if columns.named.count(name) > 1]:
+            raise InputError(f"Column {twice[0]!r} is named twice. The options need different columns.")
+        if quantity is not None and item is None:
+            raise InputError(
+                Setting("quantity"),
+                " is for a table with an item on each row. Name ",
+                Setting("item"),
+                " too.",
+            )
+        return columns
+
+    @property
+    def named(self) -> list[str]:
+        return [name for name in (*self.keys, self.item, self.quantity, *self.ignored) if name is not None]
+
+    def among(self, names: list[str]) -> "_Columns":
+        """Checked against a table's columns, of which one may plainly be the quantity."""
+        for name in self.named:
+            if name not in names:
+                raise unknown("column", name, names)
+        if self.item is None or self.quantity is not None:
+            return self
+        guesses = (name for name in names if _QUANTITY_NAME.fullmatch(name) and name not in self.named)
+        return replace(self, quantity=next(guesses, None))
 
 
-def _from_one_hot_text(path: Any, reading: dict[str, Any]) -> Baskets:
+def _from_file(source: str | os.PathLike[str], columns: _Columns, options: FileOptions) -> Baskets:
+    path, name, notes = Path(source).expanduser(), os.fspath(source), list[str]()
+    if columns.named or find_files(source) != [path]:
+        return _from_part(read_files(source, options), columns, options)
+    if not (content := read_bytes(source)):
+        raise InputError(f"There are no transactions in {name}: it is empty.")
+    form, content = identified(Path(source), content, options, notes)
+    if form == "text" and re.match(rb"\s*\[\s*\[", content):
+        from standout.table.formats.json_rows import json_values
+
+        return _from_lists(json_values(name, content))
+    if form in ("text", "workbook"):
+        lines, lined = _lines(name, form, content, options, own_notes := [*notes])
+        with suppress(IsTable):
+            return parse_baskets(lines, name, lined, [*own_notes])
     try:
-        return _from_table(path, None, None, reading)
-    except InputError as error:
-        raise InputError(f"{error} {AS_IT_IS}") from None
+        part = read_form(name, form, content, replace(options, header=True))
+    except InputError:
+        if form not in ("text", "workbook"):
+            raise
+        # Its lines do not keep to the columns, so they are baskets below a header after all.
+        return parse_baskets(lines, name, lined, own_notes, may_be_table=False)
+    part.notes[:0] = notes
+    return _from_part(part, columns, options)
 
 
-def _from_table(source: Any, transaction: str | None, item: str | None, reading: dict[str, Any]) -> Baskets:
-    from standout.baskets.basket_table import from_listed, from_long, from_wide
-    from standout.table.read import as_table, read_table
+def _lines(
+    name: str, form: str, content: bytes, options: FileOptions, notes: list[str]
+) -> tuple[pl.Series, FileOptions]:
+    """The lines of a text file or the rows of a sheet, and the options with any separator that it implies."""
+    if form == "workbook":
+        from standout.table.formats.workbook import read_sheet
 
-    named = [str(name) for name in (transaction, item) if name is not None]
-    if len(set(named)) < len(named):
-        raise InputError(f"transaction and item must be different columns, but both are {item!r}.")
-    if isinstance(source, str | os.PathLike):
-        # Ids and labels in a text file stay as they are written, however much they look like numbers.
-        if named and not _is_table_file(source):
-            reading = reading | {"types": dict.fromkeys(named, "category")}
-        table = read_table(source, **reading)
-    elif not named and hasattr(source, "sparse"):
+        grid = read_sheet(name, content, options, notes)
+        rows = grid.select(pl.concat_str(pl.all(), separator="\x1f", ignore_nulls=True)).to_series()
+        return rows, replace(options, separator="\x1f") if grid.width > 1 else options
+    content, declared = plain_lines(content)
+    lines = content.decode().replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    return pl.Series(lines, dtype=pl.String), replace(options, separator=options.separator or declared)
+
+
+def _from_part(part: Part, given: _Columns, options: FileOptions) -> Baskets:
+    columns, notes = given.among(part.frame.columns), part.notes
+    if columns.item is not None:
+        # A column that is not used must not get the table refused.
+        part.frame = part.frame.select([part.frame[n] for n in columns.named if n not in columns.ignored])
+        part.folder_columns = [name for name in part.folder_columns if name in part.frame]
+    # Ids and labels in a text file stay as they are written, however much they look like numbers.
+    written = [part.frame[columns.item]] if part.separator and columns.item else []
+    texts = [*columns.keys, *columns.ignored, *(cells.name for cells in written)] if part.separator else []
+    part.headings = {} if columns.item else part.headings
+    frame = as_table(part, dict.fromkeys(texts, "category")).to_polars().with_columns(written)
+    return _from_table(frame, given, columns, replace(options, separator=None), notes)
+
+
+def _from_frame(source: Any, given: _Columns, options: FileOptions) -> Baskets:
+    if not given.named and hasattr(source, "sparse"):
         return _from_matrix(source.sparse.to_coo(), pl.Series(map(str, source.columns)))
-    else:
-        table = as_table(source, kinds={})
-    for name in named:
-        if name not in table.columns:
-            raise unknown("column", name, table.columns)
-    frame, notes = table.to_polars(), list(table.notes)
+    table = as_table(source, kinds={})
+    columns = given.among(table.columns)
+    if columns.quantity:
+        table = with_text_read(table, [columns.quantity])
+    # In a one-hot frame, as `pivot` and `crosstab` make it, the index names the baskets.
+    index = [
+        name
+        for name in getattr(table.index, "names", ())
+        if name is not None and name not in getattr(source, "columns", ())
+    ]
+    frame = table.to_polars().drop(
+        [str(name) for name in index if str(name) not in columns.named], strict=False
+    )
+    return _from_table(frame, given, columns, options, list(table.notes))
+
+
+def _from_table(
+    frame: pl.DataFrame, given: _Columns, columns: _Columns, options: FileOptions, notes: list[str]
+) -> Baskets:
+    if columns.quantity:
+        frame = purchases(frame, columns.quantity, given.quantity is not None, notes)
+    keys, item = [frame[name] for name in columns.keys], columns.item
     if item is None:
-        return from_wide(frame.drop(named), notes)
-    if transaction is None:
-        return from_listed(frame[named[0]], notes)
-    return from_long(frame[named[0]], frame[named[1]], notes)
+        rest = pl.DataFrame([cells for cells in frame if cells.name not in columns.named])
+        one_each = bool(keys) and pl.DataFrame(keys).is_unique().all()
+        if one_each or not keys or rest.width != 1:
+            return from_wide(rest, one_each or bool(options.header), options.separator, notes)
+        item = rest.columns[0]
+    if not keys:
+        return from_listed(frame[item], options.separator, notes)
+    return from_long(keys, frame[item], options.separator, notes)
 
 
 def _from_matrix(matrix: Any, labels: pl.Series | None = None) -> Baskets:
@@ -159,7 +268,7 @@ def _from_lists(source: Any) -> Baskets:
     if any(isinstance(label, str) for label in written):
         written = [None if label is None else str(label) for label in written]
     transaction, labels = np.repeat(np.arange(len(baskets)), sizes), pl.Series(written)
-    if labels.has_nulls() or labels.n_unique() < len(labels):
+    if labels.dtype == pl.String or labels.has_nulls() or labels.n_unique() < len(labels):
         return from_labels(transaction, labels.gather(item), len(baskets), ())
     return from_codes(transaction, item, labels, len(baskets), ())
 

@@ -9,6 +9,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from standout.errors import InputError
+from standout.table.names import counted, listed
+from standout.table.typing.missing import MISSING, MISSING_AMONG_VALUES
 
 # Items, transactions, positions and counts are all below the number of incidences. They are
 # unsigned so that kernels need not check for negative indices.
@@ -17,6 +19,9 @@ Codes = NDArray[np.uint32]
 signed = cast(Callable[[Any], int], np.int64)
 """For kernels, where `int` leaves a number unsigned, and mixing the two kinds gives floats."""
 MAX_INCIDENCES = 2_000_000_000
+NO_ITEM = MISSING_AMONG_VALUES | {"NONE", "none", ""}
+# These words can also be real labels.
+_DOUBTFUL = {word for word in NO_ITEM - MISSING if word.isalpha() and not word.isupper()}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,6 +44,16 @@ class Baskets:
 
     def __repr__(self) -> str:
         return f"<Baskets: {len(self):,} transactions, {len(self.labels):,} items>"
+
+    def summary(self) -> str:
+        """One line by which to see whether a file was read as it was meant."""
+        first = int(np.argmax(np.minimum(np.diff(self.starts), 2)))
+        example = listed(
+            map(str, self.labels.gather(self.items[self.starts[first] : self.starts[first + 1]]))
+        )
+        return (
+            f"Read {counted(len(self), 'basket')} of {counted(len(self.labels), 'item')}, such as {example}."
+        )
 
 
 def from_codes(
@@ -74,11 +89,33 @@ def from_labels(
     transaction: NDArray[Any], item: pl.Series, n_transactions: int, notes: Iterable[str]
 ) -> Baskets:
     """Gather incidences, each a transaction's number and a label. A missing label is no item."""
+    labels, notes = item.unique().drop_nulls(), list(notes)
+    if item.dtype == pl.String:
+        if gone := _no_items(transaction, item, labels, notes):
+            item, labels = item.set(item.is_in(gone), None), labels.filter(~labels.is_in(gone))
+        if len(alike := labels.filter(labels.str.to_lowercase().is_duplicated())):
+            twins = sorted(alike, key=lambda label: (label.lower(), label))[:2]
+            notes.append(f"Kept items apart that look alike, such as {listed(twins)}.")
     if item.null_count():
         transaction, item = transaction[item.is_not_null().to_numpy()], item.drop_nulls()
-    labels = item.unique()
     if item.dtype == pl.String or item.is_empty():
         codes = item.cast(pl.Enum(labels.cast(pl.String))).to_physical()
     else:
         codes = item.replace_strict(labels, pl.int_range(len(labels), eager=True))
     return from_codes(transaction, codes.to_numpy(), labels, n_transactions, notes)
+
+
+def _no_items(transaction: NDArray[Any], item: pl.Series, labels: pl.Series, notes: list[str]) -> list[str]:
+    """The labels that spell a missing cell. A word such as None does so if no item ever follows it."""
+    gone = sorted(labels.filter(labels.is_in(list(NO_ITEM))))
+    for word in sorted(_DOUBTFUL.intersection(gone)):
+        order = np.argsort(transaction, kind="stable")
+        is_word, is_item = (
+            (cells.fill_null(False).to_numpy())[order] for cells in (item == word, item != word)
+        )
+        if is_word.sum() < 3 or (is_word[:-1] & is_item[1:] & (np.diff(transaction[order]) == 0)).any():
+            gone.remove(word)
+            notes.append(f"Kept {word!r} as an item.")
+    if gone:
+        notes.append(f"Took {listed(gone)} as no item, in {counted(int(item.is_in(gone).sum()), 'cell')}.")
+    return gone
