@@ -27,6 +27,9 @@ def test_a_table_has_the_options_and_defaults_of_its_function(table):
     parameters = inspect.signature(getattr(standout, table.function)).parameters.values()
     explicit = {each.name: each.default for each in parameters if each.kind is each.KEYWORD_ONLY}
     explicit.pop("client", None)
+    if "transaction" in explicit:  # These are handed on to read_baskets.
+        for name in ("transaction", "item", "quantity", "ignore"):
+            del explicit[name]
     assert {name: repr(each.default) for name, each in table.declared().items()} == {
         name: repr(default) for name, default in explicit.items()
     }

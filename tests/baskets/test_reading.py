@@ -11,7 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
-from standout import InputError, read_baskets
+from standout import InputError, find_itemsets, find_rules, load, read_baskets
+from standout.cli import main
 
 NAMES = ["crème fraîche", "None", "007", "rolls/buns", *(f"whole {letter}" for letter in "abcdefgh")]
 ROWS = [[NAMES[item] for item in dict.fromkeys(row)] for row in planted(0, 80, len(NAMES)) if row]
@@ -414,3 +415,15 @@ def test_a_file_says_how_it_was_read(read):
         "Read 3 baskets of 4 items, such as 'tea' and 'jam'.",
         "Kept items apart that look alike, such as 'TEA' and 'tea'.",
     )
+
+
+def test_the_miners_take_the_columns_and_their_code_repeats_them(tmp_path, capsys):
+    path = tmp_path / "log.csv"
+    path.write_text(text([("bill", "day", "good", "n"), *LOG, (1, "2024-01-01", "g1", -1)]))
+    for find in (find_itemsets, find_rules):
+        found = find(path, transaction=["bill", "day"], item="good", quantity="n", min_support=5)
+        found.save(tmp_path / "found.json")
+        exec(load(tmp_path / "found.json").to_python(), names := {"baskets": pd.read_csv(path)})
+        assert found.transactions == names["found"].transactions == len(PLAIN)
+    main(["itemsets", str(path), "--transaction", "bill,day", "--item", "good", "--quantity", "n"])
+    assert f"Read {len(PLAIN)} baskets" in capsys.readouterr().err

@@ -7,7 +7,7 @@ import pytest
 from basket_samples import planted
 
 import standout
-from standout import InputError, find_itemsets, find_rules
+from standout import InputError, find_itemsets, find_rules, read_baskets
 from standout.cli import main
 
 BASKETS = [[f"item {item}" for item in basket] for basket in planted(1) if basket]
@@ -61,7 +61,7 @@ def test_labels_stay_text_in_a_terminal_and_a_notebook():
     assert "&lt;b&gt;" in found._repr_html_()
 
 
-def test_the_commands_mirror_the_functions(command):
+def test_the_commands_mirror_the_functions(command, tmp_path):
     assert command("itemsets") == f"{find_itemsets(BASKETS)}\n"
     assert (
         command("itemsets", "--min-support", "2%", "--top", 3)
@@ -76,7 +76,8 @@ def test_the_commands_mirror_the_functions(command):
         "variant": "paper",
     }
     flags = [part for name, value in options.items() for part in ("--" + name.replace("_", "-"), value)]
-    assert command("rules", *flags, "--format", "json") == find_rules(BASKETS, **options).to_json()
+    found = find_rules(read_baskets(tmp_path / "baskets.txt"), **options)
+    assert command("rules", *flags, "--format", "json") == found.to_json()
 
 
 def test_csv_has_every_row_with_its_items_as_json(command):

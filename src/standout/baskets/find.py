@@ -15,7 +15,7 @@ from standout.baskets.miner import BasketSearch
 from standout.baskets.mining import BasketLog
 from standout.baskets.model import NBModel, check_several_items, fit_nb
 from standout.baskets.options import PI, THETA, ItemsetOptions, RuleOptions
-from standout.baskets.read import read_baskets
+from standout.baskets.read import Names, read_baskets
 from standout.baskets.recommending import Assortment
 from standout.baskets.results import Itemsets, Rules
 from standout.baskets.sides import Sides
@@ -26,6 +26,7 @@ from standout.execution.run import Run
 from standout.results import storage
 from standout.results.base import names_its_data
 from standout.rows.joining import join_cluster
+from standout.table.reading import Reading
 
 Model = NBModel | str | os.PathLike[str] | None
 
@@ -35,6 +36,10 @@ def find_itemsets(
     baskets: Any,
     model: Model = None,
     *,
+    transaction: Names = None,
+    item: str | None = None,
+    quantity: str | None = None,
+    ignore: Names = None,
     pi: float = PI,
     theta: float = THETA,
     min_length: int = 2,
@@ -49,8 +54,9 @@ def find_itemsets(
 ) -> Itemsets:
     """Find the sets of items that occur together more often than chance explains.
 
-    `baskets` is anything that `read_baskets` takes. `model` comes from `fit_nb`, or is the path of a
-    saved one; without it one is fitted, with `trim` and `variant` if they are given.
+    `baskets` is anything that `read_baskets` takes, with its `transaction`, `item`, `quantity` and `ignore`.
+    `model` comes from `fit_nb`, or is the path of a saved one; without it one is fitted, with `trim` and
+    `variant` if they are given.
     `pi` is the least predicted precision: the share of associations that should be real.
     `theta` is the share of a set's subsets, each one item short, that must select the missing item.
     `min_support`, a share or a whole number of transactions, asks for classic frequent sets instead.
@@ -64,6 +70,7 @@ def find_itemsets(
     options = ItemsetOptions(**ItemsetOptions.among(locals()))
     with Run(threads, progress=progress) as run:
         join_cluster(run, client)
+        baskets = read_baskets(baskets, transaction, item, quantity=quantity, ignore=ignore)
         log, fields = _prepare(baskets, model, options, run)
         return Itemsets(rows=log.itemsets(options), **fields)
 
@@ -73,6 +80,10 @@ def find_rules(
     baskets: Any,
     model: Model = None,
     *,
+    transaction: Names = None,
+    item: str | None = None,
+    quantity: str | None = None,
+    ignore: Names = None,
     pi: float = PI,
     theta: float = THETA,
     min_length: int = 2,
@@ -104,6 +115,7 @@ def find_rules(
     options = RuleOptions(**RuleOptions.among(locals()))
     with Run(threads, progress=progress) as run:
         join_cluster(run, client)
+        baskets = read_baskets(baskets, transaction, item, quantity=quantity, ignore=ignore)
         log, fields = _prepare(baskets, model, options, run)
         labels = log.baskets.labels
         sides = Sides(_codes(labels, options.lhs), _codes(labels, options.rhs))
@@ -112,16 +124,15 @@ def find_rules(
 
 
 def _prepare(
-    source: Any, model: Model, options: ItemsetOptions, run: Run
+    baskets: Baskets, model: Model, options: ItemsetOptions, run: Run
 ) -> tuple[BasketLog, dict[str, Any]]:
-    """Read the baskets and settle the model. Return them ready to be mined, and the result's other fields."""
+    """Settle the model. Return the baskets ready to be mined, and the result's other fields."""
     fitting = {name: value for name in ("trim", "variant") if (value := getattr(options, name)) is not None}
     given, is_classic = _given_model(model, options, fitting), options.min_support is not None
     is_adjusted = not is_classic and (given.variant if given else options.variant or "adjusted") == "adjusted"
     if options.groups and not is_adjusted:
         raise InputError("Only the adjusted variant allows for copies. Leave out ", Setting("groups"), ".")
-    baskets = searched = read_baskets(source)
-    notes, codes, fitted = list(baskets.notes), None, given
+    searched, notes, codes, fitted = baskets, list(baskets.notes), None, given
     if is_adjusted and options.groups in (None, True) and (independent := without_copies(baskets)):
         searched, codes = independent
         copies = (
@@ -144,7 +155,12 @@ def _prepare(
     }
     unused = ("pi", "theta", "variant") if is_classic else ()
     used = {name: value for name, value in used.items() if value is not None and name not in unused}
-    fields = {"options": storage.plain(used), "model": fitted, "notes": tuple(notes)}
+    fields = {
+        "options": storage.plain(used),
+        "model": fitted,
+        "notes": tuple(notes),
+        "reading": Reading(baskets.options),
+    }
     return BasketLog(baskets, search, codes), {"transactions": len(baskets), **fields}
 
 

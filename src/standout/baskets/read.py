@@ -17,7 +17,7 @@ import polars as pl
 from standout.baskets.basket_file import parse_baskets
 from standout.baskets.basket_table import from_listed, from_long, purchases
 from standout.baskets.layout import IsTable
-from standout.baskets.transactions import Baskets, from_codes, from_labels
+from standout.baskets.transactions import NO_ITEM, Baskets, from_codes, from_labels, look_alike_notes
 from standout.baskets.wide_table import from_wide
 from standout.errors import InputError, Setting, unknown
 from standout.table.databases.addresses import is_database
@@ -65,19 +65,43 @@ def read_baskets(
     >>> read_baskets({"bill": [1, 1, 2], "good": ["tea", "jam", "tea"]}, "bill", "good")
     <Baskets: 2 transactions, 2 items>
     """
-    columns, options = _Columns.of(transaction, item, quantity, ignore), FileOptions.among(locals())
+    columns = _Columns.of(transaction, item, quantity, ignore)
+    given: dict[str, Any] = {
+        "transaction": columns.keys,
+        "item": columns.item,
+        "quantity": columns.quantity,
+        "ignore": columns.ignored,
+    }
+    given |= {
+        "separator": separator,
+        "header": header,
+        "encoding": encoding,
+        "sheet": sheet,
+        "table": table,
+        "query": query,
+    }
+    given = {name: option for name, option in given.items() if option not in (None, [])}
+    if isinstance(source, Baskets) and given in ({}, source.options):
+        return source
+    require_polars("read baskets")
     if is_database(source) or (table, query) != (None, None):
         from standout.table.databases.database import Database
 
         source = Database(source, table, query).read().frame
-    if isinstance(source, Baskets) and not columns.named and options == FileOptions():
-        return source
-    require_polars("read baskets")
+    return replace(_read(source, columns, FileOptions.among(given)), options=given)
+
+
+def _read(source: Any, columns: "_Columns", options: FileOptions) -> Baskets:
     if isinstance(source, str | os.PathLike):
         baskets = _from_file(source, columns, options)
         return replace(baskets, notes=(baskets.summary(), *baskets.notes))
     is_table = bool(columns.named) or hasattr(source, "columns")
-    if encoding or sheet or header is False or (not is_table and options != FileOptions()):
+    if (
+        options.encoding
+        or options.sheet
+        or options.header is False
+        or (not is_table and options != FileOptions())
+    ):
         raise InputError("separator, header, encoding and sheet are for files, and this is not a path.")
     if is_table:
         return _from_frame(source, columns, options)
@@ -99,13 +123,14 @@ class _Columns:
 
     @classmethod
     def of(cls, transaction: Names, item: object, quantity: object, ignore: Names) -> "_Columns":
-        def names(given: object) -> list[str]:
+        def names(given: Any) -> list[str]:
             several = isinstance(given, Iterable) and not isinstance(given, str)
-            return [] if given is None else list(map(str, given if several else [given]))  # type: ignore[arg-type]
+            return [] if given is None else list(map(str, given if several else [given]))
 
-        columns = cls(
-            names(transaction), *(None if n is None else str(n) for n in (item, quantity)), names(ignore)
-        )
+        def name(given: object) -> str | None:
+            return None if given is None else str(given)
+
+        columns = cls(names(transaction), name(item), name(quantity), names(ignore))
         if twice := [name for name in columns.named if columns.named.count(name) > 1]:
             raise InputError(f"Column {twice[0]!r} is named twice. The options need different columns.")
         if quantity is not None and item is None:
@@ -268,9 +293,10 @@ def _from_lists(source: Any) -> Baskets:
     if any(isinstance(label, str) for label in written):
         written = [None if label is None else str(label) for label in written]
     transaction, labels = np.repeat(np.arange(len(baskets)), sizes), pl.Series(written)
-    if labels.dtype == pl.String or labels.has_nulls() or labels.n_unique() < len(labels):
+    if labels.has_nulls() or labels.n_unique() < len(labels) or not NO_ITEM.isdisjoint(written):
         return from_labels(transaction, labels.gather(item), len(baskets), ())
-    return from_codes(transaction, item, labels, len(baskets), ())
+    notes = look_alike_notes(labels) if labels.dtype == pl.String else []
+    return from_codes(transaction, item, labels, len(baskets), notes)
 
 
 def _listed(basket: Any) -> list[Any]:

@@ -23,6 +23,7 @@ from standout.present import terminal
 from standout.present.listing import Listing
 from standout.results.base import FrameColumn, MinerResult
 from standout.table.forks import require_polars
+from standout.table.reading import Reading
 
 if TYPE_CHECKING:
     from standout.present.report.page import Page
@@ -46,6 +47,7 @@ class Associations(MinerResult):
     options: dict[str, Any]
     model: NBModel | None
     notes: tuple[str, ...]
+    reading: Reading = field(default_factory=Reading)
     # Labels are put in when the table is first asked for.
     rows: Mined | pl.DataFrame = field(default_factory=pl.DataFrame, metadata={"saved": False})
 
@@ -126,7 +128,7 @@ class Associations(MinerResult):
 
     def to_python(self, data: str = "baskets") -> str:
         """Code that repeats the search on the baskets that the expression `data` gives."""
-        return super().to_python(data)
+        return super().to_python(self.reading.to_python(data, "read_baskets"))
 
     def _page(self, code: str) -> "Page":
         from standout.baskets.report import page

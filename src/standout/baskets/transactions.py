@@ -1,7 +1,7 @@
 """Transactions as integer codes: the form that every input takes before it is fitted or mined."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, cast
 
 import numpy as np
@@ -38,6 +38,7 @@ class Baskets:
     frequency: NDArray[np.int64]
     labels: pl.Series
     notes: tuple[str, ...] = ()
+    options: dict[str, Any] = field(default_factory=dict)  # The arguments that `read_baskets` was given.
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -93,9 +94,7 @@ def from_labels(
     if item.dtype == pl.String:
         if gone := _no_items(transaction, item, labels, notes):
             item, labels = item.set(item.is_in(gone), None), labels.filter(~labels.is_in(gone))
-        if len(alike := labels.filter(labels.str.to_lowercase().is_duplicated())):
-            twins = sorted(alike, key=lambda label: (label.lower(), label))[:2]
-            notes.append(f"Kept items apart that look alike, such as {listed(twins)}.")
+        notes += look_alike_notes(labels)
     if item.null_count():
         transaction, item = transaction[item.is_not_null().to_numpy()], item.drop_nulls()
     if item.dtype == pl.String or item.is_empty():
@@ -103,6 +102,13 @@ def from_labels(
     else:
         codes = item.replace_strict(labels, pl.int_range(len(labels), eager=True))
     return from_codes(transaction, codes.to_numpy(), labels, n_transactions, notes)
+
+
+def look_alike_notes(labels: pl.Series) -> list[str]:
+    """They are not merged, since letter case can matter in a code."""
+    alike = labels.filter(labels.str.to_lowercase().is_duplicated())
+    twins = sorted(alike, key=lambda label: (label.lower(), label))[:2]
+    return [f"Kept items apart that look alike, such as {listed(twins)}."] if twins else []
 
 
 def _no_items(transaction: NDArray[Any], item: pl.Series, labels: pl.Series, notes: list[str]) -> list[str]:

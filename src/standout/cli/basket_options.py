@@ -2,10 +2,11 @@
 
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from cyclopts import Group, Parameter
 
+from standout.cli.arguments import items
 from standout.cli.flags import Flags
 from standout.cli.output import Reporting, compiling_notice
 from standout.cli.scheduler import connected
@@ -23,9 +24,13 @@ class BasketReading:
     Parameters
     ----------
     transaction
-        In a table with an item on each row, the column that says which transaction it belongs to.
+        In a table with an item on each row, the column or columns that say which basket it is in.
     item
         In such a table, the column of items.
+    quantity
+        In such a table, a column whose 0 or less marks a row that is no purchase.
+    ignore
+        Columns to leave out.
     separator
         The character between items, "tab" or "space".
     header
@@ -40,8 +45,10 @@ class BasketReading:
         In a database, a SELECT statement to read.
     """
 
-    transaction: str | None = None
+    transaction: list[str] | None = None
     item: str | None = None
+    quantity: str | None = None
+    ignore: list[str] | None = None
     separator: str | None = None
     header: bool | None = None
     encoding: str | None = None
@@ -52,7 +59,8 @@ class BasketReading:
     def read(self, file: str) -> "Baskets":
         from standout.baskets.read import read_baskets
 
-        return read_baskets(file, **asdict(self))
+        lists: dict[str, Any] = {"transaction": items(self.transaction or ()), "ignore": items(self.ignore or ())}
+        return read_baskets(file, **asdict(self) | lists)
 
 
 @Parameter(name="*", show_default=False)

@@ -17,6 +17,9 @@ from standout.subgroups.options import Options
 BASKET_COLUMNS = {
     "transaction": Option(None, COLUMN, "Basket column", "", "each row is a basket", "first"),
     "item": Option(None, COLUMN, "Item column", "", "each row is a basket", "first"),
+    "quantity": Option(
+        None, COLUMN, "Quantity column", "Rows with 0 or less are no purchases.", "by its name"
+    ),
     "ignore": Option(None, COLUMNS, "Leave out", "Leave out these columns."),
 }
 

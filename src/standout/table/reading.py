@@ -23,8 +23,12 @@ class Notation:
     decimal: str | None = None
     date_order: str | None = None
     past_years: bool = False  # Whether two-digit years were all taken to lie in the past.
-    percent: bool = False
+    unit: str | None = None  # A currency, or %.
     largest: float | None = None
+
+    @property
+    def percent(self) -> bool:
+        return self.unit == "%"
 
     def rescaled(self, column: Column, new: "Notation") -> Column:
         """New numbers on this column's scale. The text 80% is 80, but a workbook or a frame may hold 0.8."""
@@ -40,7 +44,7 @@ class Notation:
 
 @dataclass(frozen=True)
 class Reading:
-    """`options` are the arguments that `read_table` was given. Only text files and workbooks are `tidied`
+    """`options` are the arguments that the reader was given. Only text files and workbooks are `tidied`
     of stray spaces and of spellings such as NA.
     """
 
@@ -59,11 +63,11 @@ class Reading:
     def noting(self, columns: Mapping[str, Notation]) -> "Reading":
         return replace(self, columns={**self.columns, **columns}) if columns else self
 
-    def to_python(self, data: str) -> str:
+    def to_python(self, data: str, function: str = "read_table") -> str:
         """Code that reads in the same way what the expression `data` gives, unless that does the reading."""
         arguments = "".join(f", {name}={given!r}" for name, given in self.options.items())
-        is_read = re.match(r"(\w+\.)?(read|scan)_table\(", data)
-        return f"standout.read_table({data}{arguments})" if arguments and not is_read else data
+        is_read = re.match(rf"(\w+\.)?({function}|scan_table)\(", data)
+        return f"standout.{function}({data}{arguments})" if arguments and not is_read else data
 
 
 _PLAIN = Notation()

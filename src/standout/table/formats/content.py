@@ -33,7 +33,7 @@ _BINARY = {
     "dta": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\0",
     "sav": rb"\$FL[23]@",
 }
-_TEXT = {"arff": rb"(?i)(?:\s*%.*\n)*\s*@relation\s", "json": rb'\s*\[?\s*\{\s*"'}
+_TEXT = {"arff": rb"(?i)(?:\s*%.*\n)*\s*@relation\s", "json": rb'\s*\[?\s*\{\s*"[^"]*"\s*:'}
 _FOREIGN = {
     "a SQLite database": rb"SQLite format 3\0",
     "a DuckDB database": rb"(?s).{8}DUCK.\0",

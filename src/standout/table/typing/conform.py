@@ -16,6 +16,8 @@ from standout.table.names import listed
 from standout.table.options import ReadOptions
 from standout.table.reading import Notation, Reading
 from standout.table.typing.cells import CellReader, misfit, spelled_as
+from standout.table.typing.numbers import NumberReader
+from standout.table.typing.spellings import Ambiguous
 
 
 def conform(
@@ -63,9 +65,7 @@ def conform(
 def _as_text(column: Column, by_value: bool) -> Column:
     """Levels that are text. `by_value` puts 9 before 10."""
     if column.kind in TEXT_KINDS:
-        numbers = (
-            pl.Series(column.levels, dtype=pl.String).cast(pl.Float64, strict=False) if by_value else None
-        )
+        numbers = _as_numbers(column) if by_value else None
         if numbers is None or numbers.has_nulls():
             return column
         return in_order(column, [str(column.levels[place]) for place in numbers.arg_sort()])
@@ -75,6 +75,13 @@ def _as_text(column: Column, by_value: bool) -> Column:
     codes = np.full(len(present), -1)
     codes[present] = positions
     return arrays.spread(arrays.text_column(column.name, labels, declared=by_value), codes)
+
+
+def _as_numbers(column: Column) -> pl.Series | None:
+    try:
+        return NumberReader().read(pl.Series(column.levels, dtype=pl.String)).cells
+    except Ambiguous:
+        return None
 
 
 def in_order(column: Column, order: Sequence[str]) -> Column:

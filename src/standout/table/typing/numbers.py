@@ -107,7 +107,7 @@ class NumberReader:
             if len(signs) > 1 or (signs == ["%"] and bare.is_between(0, 1, closed="none").any()):
                 return Parsed(numbers.clear(len(numbers)), ("Kept {} as text, because the units differ.",))
             guesses.append(f"Read numbers without their {signs[0]} sign in {{}}.")
-            notation["percent"] = signs == ["%"]
+            notation["unit"] = signs[0]
         return Parsed(numbers, tuple(guesses), notation)
 
 
