@@ -38,6 +38,14 @@ def read(saved):
         (["12%", "0.5 %"], [12, 0.5], "% sign"),
         (["$1", "€2"], SAME, "units differ"),
         (["50%", "0.5"], SAME, "units differ"),
+        (["1.1", "1.10", "1.2"], SAME, "'1.1' and '1.10' would be one number"),
+        (["250.0", "250.00", "401.9", "428"], SAME, "would be one number"),
+        (["1.5", "1.50", "2.5", "2.50", "3.5", "3.50"], [1.5, 1.5, 2.5, 2.5, 3.5, 3.5], ""),
+        (["2", "2.0", "1.50"], [2, 2, 1.5], ""),
+        (["12E5", "1234"], SAME, "suggest codes"),
+        (["1e5", "1.5E+03"], [100000, 1500], ""),
+        ([*map(str, range(1, 20)), ">1000", "<1"], [*range(1, 20), 1000, 1], "the limit"),
+        (["1", "2", "3+"], SAME, ""),
         (["50-", "55-"], SAME, ""),
         (["00501", "90210"], SAME, "leading zeros"),
         (["12345678901234567890123", "1"], SAME, "too long"),
@@ -104,6 +112,7 @@ def test_spellings(read, texts, wanted, note):
         (["20-01-25", "20-02-15"], ",", {"date_format": "%y-%m-%d"}, JAN_25),
         (["1.250", "17"], ";", {"decimal": ","}, 1250),
         (["1.250", "17"], ";", {"decimal": "."}, 1.25),
+        (["7.250", "850"], "\t", {"decimal": ","}, 7250),
         (["1,250", "17"], "\t", {"decimal": ","}, 1.25),
     ],
 )
@@ -215,3 +224,21 @@ def test_serial_numbers_are_noted_and_become_dates_on_request(read, saved):
     for others in (["2019", "2020"], ["21919", "21939"]):  # Years, and days as SAS counts them.
         with pytest.raises(InputError, match="should hold dates"):
             read(others, types={"x": "date"})
+
+
+@pytest.mark.parametrize(
+    ("name", "years"),
+    [("dob", [1945, 1962, 2003]), ("joined", list(range(1950, 2010))), ("expires", [2030, 2055, 1999])],
+)
+def test_two_digit_years_are_not_put_far_ahead(saved, name, years):
+    path = saved(name + "".join(f"\n25/01/{year % 100:02}" for year in years))
+    for option in ({}, {"date_format": "%d/%m/%y"}):
+        assert [day.year for day in cells(read_table(path, **option).column(name))] == years
+
+
+def test_ordered_levels_follow_the_numbers_that_they_spell(saved):
+    assert read_table(saved("p\n$100\n$5\n$20\n"), types={"p": "ordered"}).column("p").levels == (
+        "$5",
+        "$20",
+        "$100",
+    )

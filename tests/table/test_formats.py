@@ -1,12 +1,19 @@
 """Workbooks, ARFF, Parquet and sets of files."""
 
+import pickle
+import zipfile
 from datetime import date, datetime, time, timedelta
+from decimal import Decimal
 
 import pandas as pd
 import polars as pl
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+import pyreadstat
 import pytest
 import xlsxwriter
-from table.cell_values import contents
+from table.cell_values import cells, contents
 
 from standout import InputError, read_table
 
@@ -134,3 +141,141 @@ def test_parquet_files_must_agree(tmp_path):
 def test_nothing_to_read(tmp_path, name, cause):
     with pytest.raises(InputError, match=cause):
         read_table(tmp_path / name)
+
+
+FRAME = pd.DataFrame({"town": ["Bern", "Köln", None], "size": [1.5, 2, None]})
+WANTED = {"town": ["Bern", "Köln", None], "size": [1.5, 2, None]}
+WRITERS = {
+    **{
+        f"t.csv.{packing}": lambda path: FRAME.assign(n=1).to_csv(path, index=False)
+        for packing in ("zip", "bz2", "xz")
+    },
+    "t.jsonl.gz": lambda path: FRAME.to_json(path, orient="records", lines=True),
+    "t.json": lambda path: FRAME.to_json(path, orient="records", indent=1),
+    "wrapped.json": lambda path: FRAME.to_json(path, orient="table", index=False),
+    "t.feather": FRAME.to_feather,
+    "t.dta": lambda path: FRAME.to_stata(path, write_index=False, version=118),
+    "t.sav": lambda path: pyreadstat.write_sav(FRAME, path),
+    "t.xpt": lambda path: pyreadstat.write_xport(FRAME, path),
+}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_formats_that_a_library_reads(name, tmp_path):
+    WRITERS[name](path := tmp_path / name)
+    assert WANTED.items() <= contents(read_table(path)).items()
+    path.write_bytes(path.read_bytes()[:60])
+    with pytest.raises(InputError, match="cut short"):
+        read_table(path)
+
+
+def test_json_records_may_nest_and_mix_their_types(saved):
+    path = saved('{"a": {"b": 1}, "n": true, "x": 1.5}\n{"a": null, "n": 3, "x": "?", "new": "z"}\n')
+    assert contents(read_table(path)) == {
+        "a.b": [1, None],
+        "n": ["true", "3"],
+        "x": [1.5, None],
+        "new": [None, "z"],
+    }
+
+
+def test_value_labels(tmp_path):
+    frame = pd.DataFrame({"mood": [2, 1, 3, 1], "age": [30, 41, 52, 99]})
+    labels = {"mood": {1: "sad", 2: "calm", 3: "glad"}, "age": {99: "refused"}}
+    pyreadstat.write_sav(
+        frame, tmp_path / "t.sav", variable_value_labels=labels, variable_measure={"mood": "ordinal"}
+    )
+    table = read_table(tmp_path / "t.sav")
+    assert contents(table) == {"mood": ["calm", "sad", "glad", "sad"], "age": [30, 41, 52, 99]}
+    assert (table.column("mood").kind, table.column("mood").levels) == ("ordered", ("sad", "calm", "glad"))
+
+
+@pytest.mark.parametrize(
+    ("content", "name"),
+    [(pickle.dumps(FRAME), "a Python pickle"), (b"%PDF-1.7\n", "a PDF"), (b"\1\0\0\0\0\2", "a binary file")],
+    ids=["pickle", "pdf", "other"],
+)
+def test_a_file_that_we_cannot_read_is_named_for_what_it_is(saved, content, name):
+    with pytest.raises(InputError, match=f"data.csv is {name}"):
+        read_table(saved(content))
+
+
+def test_a_zip_of_several_tables_names_them(tmp_path):
+    with zipfile.ZipFile(tmp_path / "t.zip", "w") as archive:
+        for name in ("a.csv", "__MACOSX/._a.csv", "README.txt", "b.csv"):
+            archive.writestr(name, "x\n1\n")
+    with pytest.raises(InputError, match=r"zip of 'a\.csv' and 'b\.csv'"):
+        read_table(tmp_path / "t.zip")
+
+
+def test_parquet_keeps_the_periods_and_orders_of_pandas(tmp_path):
+    size = pd.Categorical(["low", "high", None], ["low", "mid", "high"], ordered=True)
+    frame = pd.DataFrame({"month": pd.PeriodIndex(["2020-11", None, "2020-09"], freq="M"), "size": size})
+    frame.to_parquet(tmp_path / "t.parquet")
+    for name in frame:
+        one, other = (read_table(data).column(name) for data in (frame, tmp_path / "t.parquet"))
+        assert (one.kind, one.levels, cells(one)) == (other.kind, other.levels, cells(other))
+
+
+def test_one_odd_column_never_fails_the_table(tmp_path):
+    table = pa.table(
+        {
+            "wide": pa.array([Decimal("1.5")], pa.decimal256(50, 2)),
+            "runs": pc.run_end_encode(pa.array(["a"])),
+            "view": pa.array(["b"], pa.string_view()),
+            "span": pa.array([pa.MonthDayNano([1, 2, 3])]),
+        }
+    )
+    assert contents(read_table(table)) == {"wide": [1.5], "runs": ["a"], "view": ["b"]}
+    assert "Left out 'span'" in read_table(table).notes[0]
+    frame = read_table(table.to_pandas(types_mapper=pd.ArrowDtype))
+    assert [cells(frame.column(name)) for name in frame.columns if frame.searchable(name)] == [
+        [1.5],
+        ["a"],
+        ["b"],
+    ]
+    pq.write_table(table.select(["wide", "view"]), tmp_path / "t.parquet")
+    assert contents(read_table(tmp_path / "t.parquet")) == {"view": ["b"]}
+
+
+def test_what_a_sheet_shows_besides_its_cells(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "new.xlsx", {"date_1904": True}) as book:
+        sheet, clock = book.add_worksheet(), book.add_format({"num_format": "[h]:mm"})
+        sheet.write_row(2, 1, ["town", "at", "took", "n"])
+        sheet.merge_range(3, 1, 4, 1, "Bern", clock)
+        sheet.write_column(3, 2, [0.25, 0.5, 0.75], clock)
+        sheet.write_column(3, 3, [0.25, 1.5, 2], clock)
+        sheet.write_column(3, 4, [1, 2])
+        sheet.write_formula(5, 4, "=A1", None, "#N/A")
+        sheet.set_row(4, options={"hidden": True})
+    with zipfile.ZipFile(tmp_path / "new.xlsx") as new, zipfile.ZipFile(tmp_path / "t.xlsx", "w") as spilled:
+        for name in new.namelist():
+            spilled.writestr(name, new.read(name).replace(b"#N/A", b"#SPILL!"))
+    table = read_table(tmp_path / "t.xlsx")
+    assert contents(table) == {
+        "town": ["Bern", "Bern", None],
+        "at": [time(6), time(12), time(18)],
+        "took": [timedelta(hours=hours) for hours in (6, 36, 48)],
+        "n": [1, 2, None],
+    }
+    assert "1 row that the sheet hides" in table.notes[0]
+
+
+def test_arff_as_weka_takes_it(saved):
+    text = """@relation r
+        @attribute n integer [1,10]
+        @attribute s {a, '5 % b'}
+        @attribute hour date "yyyy-MM-dd HH"
+        @attribute exact date "yyyy-MM-dd HH:mm:ss.S zzz"
+        @data
+        1, '5 % b', "2020-01-05 07", "2020-01-05 07:08:09.5 UTC", {2.5} % weighted
+        2\ta\t?\t?
+        {0 3, 2 ?, 3 ?}, {4}
+    """
+    assert contents(read_table(saved(text, "t.arff"))) == {
+        "n": [1, 2, 3],
+        "s": ["5 % b", "a", "a"],
+        "hour": [datetime(2020, 1, 5, 7), None, None],
+        "exact": [datetime(2020, 1, 5, 7, 8, 9, 500000), None, None],
+        "weight": [2.5, 1, 4],
+    }

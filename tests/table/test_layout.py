@@ -65,6 +65,12 @@ def numbered(heading):
         ("\n" * 300 + CLEAN, ""),
         (CLEAN.replace("Bern", "Subtotal,60,6.75\nBern") + "Total,100,10.75\n", "subtotals"),
         (CLEAN + "Source: our own", "below the table"),
+        (CLEAN.replace(",", " "), ""),
+        (CLEAN.replace(",", "   ").replace("\n", " \n "), ""),
+        ("".join(f'"{line}"\r\n' for line in LINES), ""),
+        ("".join('"' + line.replace("Bern", '""Bern""') + '";;\n' for line in LINES), ""),
+        (CLEAN.replace("price\n", "price\nCategorical,Int,Float\n"), "types"),
+        (CLEAN.replace("price\n", "price\ndiscrete,continuous,continuous\n,meta,class\n"), "two rows"),
         (numbered(","), "numbers the rows"),
         (numbered("Unnamed: 0,"), "numbers the rows"),
         (numbered(""), "numbers the rows"),
@@ -91,6 +97,9 @@ def test_each_way_of_saving_gives_the_clean_table(saved, content, note):
         ("^a$,*\nNA,NA\nx,y\n", {"^a$_": [None, "x"], "*": [None, "y"]}),
         ("0,1,2\n5,7,6\n", {"0": [5], "1": [7], "2": [6]}),
         ("5.1,a\n4.9,a\n", {"column_1": [5.1, 4.9], "column_2": ["a", "a"]}),
+        ("full name\nAnn Lee\nBo Yu\n", {"full name": ["Ann Lee", "Bo Yu"]}),
+        ('"name"\n"Lee, Ann"\n"Yu, Bo"\n', {"name": ["Lee, Ann", "Yu, Bo"]}),
+        ("p,x\ne,x\np,b\n", {"column_1": ["p", "e", "p"], "column_2": ["x", "x", "b"]}),
         ("a,b,c\n1,2\n3,4,5\n", {"a": [1, 3], "b": [2, 4], "c": [None, 5]}),
         ("cut,n\npartial,1\nnone,5\ntotal,2\n", {"cut": ["partial", "none", "total"], "n": [1, 5, 2]}),
         ("a,b,c\nx,1,u\ny,2,v\nz,,\n", {"a": ["x", "y", "z"], "b": [1, 2, None], "c": ["u", "v", None]}),
@@ -182,3 +191,11 @@ def test_a_line_of_dashes_is_no_row(saved):
 
 def test_a_heading_has_its_accents_joined(saved):
     assert read_table(saved("gro\u0308ße,y\n1,2\n3,4\n")).columns == ["gr\u00f6ße", "y"]
+
+
+def test_the_user_can_say_whether_there_is_a_header(saved):
+    assert contents(read_table(saved("a,b\nc,d\n"), header=False)) == {
+        "column_1": ["a", "c"],
+        "column_2": ["b", "d"],
+    }
+    assert contents(read_table(saved("7,3\n1,2\n"), header=True)) == {"7": [1], "3": [2]}

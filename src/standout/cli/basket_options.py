@@ -59,7 +59,10 @@ class BasketReading:
     def read(self, file: str) -> "Baskets":
         from standout.baskets.read import read_baskets
 
-        lists: dict[str, Any] = {"transaction": items(self.transaction or ()), "ignore": items(self.ignore or ())}
+        lists: dict[str, Any] = {
+            "transaction": items(self.transaction or ()),
+            "ignore": items(self.ignore or ()),
+        }
         return read_baskets(file, **asdict(self) | lists)
 
 

@@ -1,0 +1,177 @@
+"""The same data gives the same rows in every form, and a result remembers how its data was read."""
+
+from datetime import date, timedelta, timezone
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from table.cell_values import cells, contents
+
+import standout
+from standout import InputError, find_subgroups, read_table
+from standout.cli import main
+from standout.table.read import column_from
+
+ROWS = 600
+RANK = np.random.default_rng(0).permutation(ROWS)
+HOT = RANK >= 450
+MOMENTS = pd.Timestamp("2024-03-20") + pd.to_timedelta(RANK * 45, unit="min")
+DAYS = pd.Timestamp("2024-01-01") + pd.to_timedelta(RANK // 2, unit="D")
+
+
+def forms(frame, folder):
+    """A frame as each kind of file, and as what pandas and polars make of its CSV file."""
+    frame.to_csv(folder / "t.csv", index=False)
+    frame.to_parquet(folder / "t.parquet")
+    frame.to_json(folder / "t.jsonl", orient="records", lines=True)
+    pl.from_pandas(frame).write_excel(folder / "t.xlsx")
+    files = [folder / f"t.{suffix}" for suffix in ("csv", "parquet", "jsonl", "xlsx")]
+    return [*files, pd.read_csv(files[0]), pl.read_csv(files[0], infer_schema_length=None)]
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        DAYS.strftime("%Y-%m-%d"),
+        DAYS.strftime("%d/%m/%Y"),
+        DAYS.strftime("%b %d, %Y"),
+        MOMENTS.tz_localize("UTC").tz_convert("Europe/Berlin").astype(str),
+        [f"{rank // 6}%" for rank in RANK],
+        [f"${rank * 7:,}" for rank in RANK],
+        [" " if rank % 97 == 0 and rank < 450 else str(rank / 4) for rank in RANK],
+        ["?" if rank < 5 else str(rank // 75) for rank in RANK],
+        np.where(HOT, "?", np.where(RANK % 2, "a", "b")),
+        np.where(HOT, np.where(RANK % 2, "yes", "Y "), "no"),
+    ],
+    ids=lambda texts: str(texts[0]),
+)
+def test_a_result_from_any_form_selects_the_same_rows_of_every_other(texts, tmp_path):
+    every = forms(pd.DataFrame({"x": texts, "y": HOT}), tmp_path)
+    is_category = read_table(every[0]).column("x").coded
+    for source in every[:1] if is_category else every:
+        found = find_subgroups(source, "y", depth=1, k=1)
+        found.save(tmp_path / "found.json")
+        (subgroup,) = standout.load(tmp_path / "found.json")
+        assert [subgroup.mask(other).tolist() for other in every] == [HOT.tolist()] * len(every)
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        [str(10000 + 37 * rank) for rank in RANK],
+        ["" if rank < 9 else str(10000 + rank % 40) for rank in RANK],
+        [str(rank % 5) for rank in RANK],
+        [f"250.{rank % 30:02}" for rank in RANK],
+        ["1,2" if rank % 2 else "3" for rank in RANK],
+        pd.Categorical(DAYS.astype(str)),
+    ],
+)
+def test_codes_that_were_made_text_on_purpose_stay_text(column):
+    table = read_table(pd.DataFrame({"x": column}))
+    assert (cells(table.column("x")), table.notes) == (list(column), [])
+
+
+def test_the_type_category_keeps_a_frames_text():
+    frame = pd.DataFrame({"off": ["5%", "10%"], "day": ["03/04/2020", "04/04/2020"]})
+    for data in (frame, read_table(frame)):
+        table = read_table(data, types={"off": "category"}, date_format="%d/%m/%Y")
+        assert contents(table) == {"off": ["5%", "10%"], "day": [date(2020, 4, 3), date(2020, 4, 4)]}
+    assert "date_format='%d/%m/%Y'" in read_table(frame).notes[-1]
+
+
+def test_percentages_meet_fractions_and_whole_numbers():
+    points = RANK // 6
+    every = [{"x": each, "y": HOT} for each in ([f"{each}%" for each in points], points / 100, points)]
+    for source, others in ((0, (1, 2)), (1, (0,)), (2, (0,))):
+        (subgroup,) = find_subgroups(every[source], "y", k=1)
+        assert all((subgroup.mask(every[other]) == HOT).all() for other in others)
+
+
+@pytest.mark.parametrize("zone", ["Asia/Tokyo", "Asia/Kolkata", "Europe/Berlin", "America/St_Johns"])
+def test_times_with_offsets_keep_their_local_clock(zone, tmp_path):
+    moments = MOMENTS.tz_localize("UTC").tz_convert(zone)
+    (subgroup,) = find_subgroups({"t": moments.tz_localize(None), "y": HOT}, "y", k=1)
+    pd.DataFrame({"t": moments}).to_csv(tmp_path / "t.csv", index=False)
+    assert (subgroup.mask(tmp_path / "t.csv") == HOT).all()
+
+
+def test_a_zone_that_is_only_an_offset(tmp_path):
+    frame = pd.DataFrame({"t": MOMENTS.tz_localize(timezone(timedelta(hours=5, minutes=30)))})
+    frame.to_parquet(tmp_path / "t.parquet")
+    for data in (
+        frame,
+        tmp_path / "t.parquet",
+        pd.read_parquet(tmp_path / "t.parquet", dtype_backend="pyarrow"),
+    ):
+        assert read_table(data).to_polars()["t"].dt.hour().to_list() == list(MOMENTS.hour)
+
+
+def test_a_result_remembers_its_options(tmp_path):
+    frame = pd.DataFrame({"x": np.where(HOT, -999, RANK), "мир": np.where(HOT, "да", "нет"), "y": HOT})
+    path, saved, out = tmp_path / "t.csv", tmp_path / "found.json", tmp_path / "out.csv"
+    frame.to_csv(path, index=False, sep="~", encoding="cp1251")
+    table = read_table(path, missing=-999, separator="~", encoding="cp1251")
+    for column in ("x", "мир"):
+        find_subgroups(table, "y", columns=column, k=1).save(saved)
+        found = standout.load(saved)
+        for data in (path, *forms(frame, tmp_path / "..")):
+            assert (found[0].mask(data) == HOT).all()
+            assert found.evaluate(data)["size"].to_list() == [HOT.sum()]
+        for data in (path, table):
+            exec(found.to_python(), names := {"data": data})
+            assert names["found"][0] == found[0]
+    main(["apply", str(saved), str(path), "-o", str(out)])
+    assert (pd.read_csv(out)["subgroup_1"] == HOT).all()
+
+
+def test_a_result_settles_what_new_data_leaves_open(saved):
+    def found(texts):
+        lines = [f"{text};{hot}\n" for text, hot in zip(texts, HOT, strict=True)]
+        return find_subgroups(saved("x;y\n" + "".join(lines)), "y", k=1)[0]
+
+    assert found(DAYS.strftime("%d/%m/%Y")).mask(saved("x;z\n01/10/2024;1\n10/01/2024;1\n")).tolist() == [
+        True,
+        False,
+    ]
+    assert found([f"{rank / 100}".replace(".", ",") for rank in RANK]).mask(
+        saved("x;z\n1,250;1\n5,250;1\n")
+    ).tolist() == [False, True]
+    assert found(np.where(HOT, "NA", np.where(RANK % 2, "US", "DE"))).mask(saved("x;z\nNA;1\n")).tolist() == [
+        True
+    ]
+
+
+def test_a_series_is_aligned_by_its_index():
+    frame, target = pd.DataFrame({"x": RANK}), pd.Series(HOT)
+    for data, series in (
+        (frame.sort_values("x"), target),
+        (frame, target.sample(frac=1, random_state=0)),
+        (frame[frame.x >= 100], target),
+        (frame.set_axis(RANK + 1000), target),
+    ):
+        assert find_subgroups(data, series)[0].mean == 1
+    with pytest.raises(InputError, match="index of 'target' does not match"):
+        find_subgroups(frame.set_axis(RANK + 1000), target.set_axis(RANK + 2000))
+
+
+def test_a_named_index_is_data():
+    frame = pd.DataFrame({"a": ["u", "v"], "b": [1, 2], "c": [3, 4]})
+    for index in ("a", ["a", "b"]):
+        assert contents(read_table(frame.set_index(index))) == contents(read_table(frame))
+    assert contents(read_table(frame.set_index("a", drop=False))) == contents(read_table(frame))
+
+
+def test_a_matrix_has_the_names_that_scikit_learn_gives():
+    assert contents(read_table(np.array([[1, "a"], [2, "b"]], object))) == {"x0": [1, 2], "x1": ["a", "b"]}
+
+
+@given(st.lists(st.floats(2**-20, 2**20, width=32), min_size=1, max_size=9))
+def test_narrow_floats_are_what_their_csv_file_holds(floats):
+    narrow = np.array([0.7, *floats], np.float32)
+    wide = column_from("x", narrow).values
+    assert wide[0] == 0.7
+    assert (wide.astype(np.float32) == narrow).all()
+    assert list(map(len, map(str, wide))) == [len(str(float(str(each)))) for each in narrow]
