@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from table.cell_values import contents
 
 from standout import InputError, read_table
+from standout.table.formats import column_groups
 from standout.table.formats.text import to_utf_8
 
 HEADER, *ROWS = LINES = ["town,size,price", "Zürich,10,1.5", "Genève,20,2.25", "Zürich,30,3", "Bern,40,4"]
@@ -66,7 +67,7 @@ def numbered(heading):
         (CLEAN.replace("Bern", "Subtotal,60,6.75\nBern") + "Total,100,10.75\n", "subtotals"),
         (CLEAN + "Source: our own", "below the table"),
         (CLEAN.replace(",", " "), ""),
-        (CLEAN.replace(",", "   ").replace("\n", " \n "), ""),
+        (CLEAN.replace(",", "   ").replace("\n", " \n ").rstrip(), ""),
         ("".join(f'"{line}"\r\n' for line in LINES), ""),
         ("".join('"' + line.replace("Bern", '""Bern""') + '";;\n' for line in LINES), ""),
         (CLEAN.replace("price\n", "price\nCategorical,Int,Float\n"), "types"),
@@ -199,3 +200,40 @@ def test_the_user_can_say_whether_there_is_a_header(saved):
         "column_2": ["b", "d"],
     }
     assert contents(read_table(saved("7,3\n1,2\n"), header=True)) == {"7": [1], "3": [2]}
+
+
+_ODD_LINES = [
+    '"a,\nb",1,"2"',
+    '"say ""hi""",,',
+    '5" pipe,1,2',
+    "",
+    ",,",
+    "-,-,-",
+    HEADER,
+    "Subtotal,1,2",
+    "x,1",
+    "x,1,2,3",
+]
+
+
+@settings(max_examples=60)
+@given(
+    st.lists(st.sampled_from([*ROWS, *_ODD_LINES]), max_size=3),
+    st.sampled_from(["", "\nTotal,1,2", "\nSource: us,,"]),
+)
+def test_a_large_file_split_in_groups_is_read_as_a_small_one(saved, middle, end):
+    path = saved("\n".join(["Title", *LINES, *ROWS * 2, *middle, *ROWS]) + end + "\n")
+
+    def outcome():
+        try:
+            table = read_table(path)
+        except InputError as error:
+            return str(error)
+        return contents(table), table.notes, table.as_written().rows()
+
+    small = outcome()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(column_groups, "LARGE_BYTES", 0)
+        patch.setattr(column_groups, "_BLOCK_BYTES", 7)
+        patch.setattr("standout.table.formats.delimited._TOP_CELLS", 0)
+        assert outcome() == small

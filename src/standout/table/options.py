@@ -27,6 +27,7 @@ class FileOptions:
     encoding: str | None = None
     header: bool | None = None
     earlier: Mapping[str, Any] = field(default_factory=dict)
+    in_groups: bool = False  # Whether the caller can take a large file's columns one by one.
 
     @classmethod
     def among(cls, given: Mapping[str, Any], earlier: Mapping[str, Any] | None = None) -> Self:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from standout.errors import InputError, Setting
@@ -124,7 +125,7 @@ def _opened(data: Any, given: Mapping[str, Any], earlier: Reading) -> tuple[Tabl
     if isinstance(data, str | os.PathLike):
         from standout.table.formats.files import read_files
 
-        part = read_files(data, FileOptions.among(given, earlier.options))
+        part = read_files(data, replace(FileOptions.among(given, earlier.options), in_groups=True))
         return part, part.separator is None
     if is_a(data, "standout.table.formats.part", "Part"):
         return data, False
@@ -170,16 +171,15 @@ def _file_table(part: Part, options: ReadOptions) -> Table:
         reader = CellReader(text, "", options)
         table = Table(part.source(part.frame.with_columns(map(reader.read, text))))
     else:
-        columns = part.frame.get_columns()
-        if has_index(part):
-            del columns[0]
+        texts = part.frame.get_columns()
+        if first := int(has_index(part)):
             notes.append("Left out the first column, which has no name and numbers the rows.")
-        reader = CellReader(pl.DataFrame(columns), part.separator, options)
+        reader = CellReader(pl.DataFrame(texts[first:]), part.separator, options)
         if part.again:
             # Each column's text is then freed as soon as it is typed.
             part.frame = pl.DataFrame()
-        for place in range(len(columns)):
-            columns[place] = reader.read(columns[place].rechunk())
+        each_text = part.in_groups or (texts.pop(0) for _ in range(len(texts)))
+        columns = [reader.read(cells.rechunk()) for cells in islice(each_text, first, None)]
         table = Table(PolarsSource(pl.DataFrame(columns)), written=part.again or part)
     table.notes, table.strays = notes + reader.notes(), reader.strays
     table.reading = Reading({}, part.separator is not None, reader.notations)

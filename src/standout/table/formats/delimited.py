@@ -10,7 +10,8 @@ from typing import Any
 import polars as pl
 
 from standout.errors import InputError, Setting
-from standout.table.formats.grid import SAMPLE_ROWS, find_header, table_part
+from standout.table.formats import column_groups
+from standout.table.formats.grid import SAMPLE_ROWS, Row, find_header, is_all_data, table_part
 from standout.table.formats.part import Part
 from standout.table.formats.separators import MARKS, guess_separator, plain_lines
 from standout.table.names import counted
@@ -21,6 +22,7 @@ from standout.table.typing.numbers import NUMBER_LIKE
 _SAMPLE_BYTES = 1 << 16
 _LONGEST_CELL = 2**31 - 1
 _BLOCK_CELLS = 1 << 19
+_TOP_CELLS = 100_000
 
 # The cells, and the rows that had too few of them.
 Split = tuple[pl.DataFrame, list[int]]
@@ -34,6 +36,8 @@ def read_delimited(file: str, content: bytes, options: FileOptions, goes_on: boo
         raise InputError(f"{file} is empty.")
     lines = _first_lines(content)
     separator = options.separator or declared or _find_separator(lines, options.earlier.get("separator"))
+    if separator == " ":
+        lines = _first_lines(content := re.sub(rb"(?<! ) +(?=\r?\n|$)", b"", content))
     reader = _reader(lines, separator)
     sample = [(row, reader.line_num) for row in reader]
     rows = [row for row, _ in sample]
@@ -47,6 +51,8 @@ def read_delimited(file: str, content: bytes, options: FileOptions, goes_on: boo
     # Some programs end every row with a separator.
     padded = width + all(len(row) == width + 1 and not row[-1] for row in data[:1])
     body = _Body(content, len("".join(lines[:skipped]).encode()), skipped)
+    if options.in_groups and (large := _in_groups(file, body, rows[:place], header, separator, width)):
+        return large
     cells, short = _split_regular(body, separator, width, padded) or _split_ragged(
         file, body, separator, width
     )
@@ -76,6 +82,37 @@ class _Body:
 
     def text(self) -> str:
         return str(memoryview(self.content)[self.start : self.end], "utf-8")
+
+
+def _in_groups(
+    file: str, body: _Body, titles: list[list[str]], header: Row | None, separator: str, width: int
+) -> Part | None:
+    """A large file whose every line below the header is a row of data, or None for any other."""
+    if (
+        len(body.content) < column_groups.LARGE_BYTES
+        or separator == " "
+        or not separator.isascii()
+        or width < 2
+    ):
+        return None
+    height = column_groups.even_height(memoryview(body.content)[body.start : body.end], separator, width)
+    if not height or body.content.count(b"\n", 0, body.start) != body.lines_above:
+        return None
+    groups = column_groups.ColumnGroups(file, body.content, body.lines_above, separator, width, height)
+    top = groups.split(range(width), min(_TOP_CELLS // width + 8, 1000))
+    part = table_part(file, titles, header, top, separator, goes_on=True)
+    ending = (
+        body.content[max(body.end - _SAMPLE_BYTES, body.start) : body.end]
+        .decode(errors="ignore")
+        .splitlines()
+    )
+    last_rows = list(_reader(ending[-2:], separator))
+    if part.frame.shape != top.shape or not is_all_data(
+        groups.split(range(1)).to_series(), header, last_rows
+    ):
+        return None
+    part.in_groups = groups.columns(part.frame.columns)
+    return part
 
 
 def _first_lines(content: bytes) -> list[str]:

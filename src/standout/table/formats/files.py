@@ -49,9 +49,11 @@ def find_files(source: str | os.PathLike[str]) -> list[Path]:
 
 def read_files(source: str | os.PathLike[str], options: FileOptions) -> Part:
     require_polars("read files")
-    read = partial(_read_all, source, {file: read_bytes(file) for file in find_files(source)}, options)
-    part = read()
-    part.again = read if part.separator else None
+    files = find_files(source)
+    read = partial(_read_all, source, {file: read_bytes(file) for file in files})
+    whole = replace(options, in_groups=False)
+    part = read(options if files == [Path(source).expanduser()] else whole)
+    part.again = partial(read, whole) if part.separator else None
     return part
 
 

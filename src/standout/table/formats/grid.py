@@ -17,6 +17,7 @@ from standout.table.typing.numbers import NUMBER_LIKE, NumberReader
 
 SAMPLE_ROWS = 200
 _HEADER_CANDIDATES = 40
+_COMPARED_COLUMNS = 50
 _ROWS_TO_TRUST_A_LABEL = 10
 _SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))
 _MOST_FOOTER_ROWS = 10
@@ -26,6 +27,7 @@ _TOTAL = re.compile(
     re.IGNORECASE,
 )
 _SUMMARY = re.compile(r"(total|sum|average|mean|count|all)\b.*", re.IGNORECASE)
+_SUBTOTAL = r"(?i)^\s*sub[- ]?total:?\s*$"
 _TYPE_NAME = re.compile(
     r"[<(]?(u?int(eger)?|float|double|dbl|real|num(ber|eric(al)?)?|decimal|continuous|discrete|nominal|ordinal"
     r"|categor(y|ical)|str(ing)?|text|(var)?char|chr|fct|factor|object|bool(ean)?|lgl|date(time)?|time)"
@@ -98,14 +100,14 @@ def _is_data(header: Row, rows: Sequence[Row]) -> bool:
     numbers = [cell for _, cell in cells if NUMBER_LIKE.fullmatch(cell)]
     if not numbers or not rows:
         # Names do not turn up in their own columns, except as repeats of the whole header.
-        others = [row for row in rows if _filled(row) != _filled(header)]
+        others, cells = [row for row in rows if row != header], cells[:_COMPARED_COLUMNS]
         recur = [any(cell in _filled(row[place : place + 1]) for row in others) for place, cell in cells]
         return len(cells) > 1 and 4 * sum(recur) >= 3 * len(cells)
     words_recur = len(numbers) == len(cells)
     for place, cell in cells:
-        below = _filled([row[place] for row in rows if place < len(row)])
         if NUMBER_LIKE.fullmatch(cell) or cell in MISSING_AMONG_VALUES:
             continue
+        below = _filled([row[place] for row in rows if place < len(row)])
         if below and all(NUMBER_LIKE.fullmatch(other) for other in below[:3]):
             return False
         words_recur |= cell in below
@@ -137,6 +139,16 @@ def table_part(
     if not goes_on:
         _drop_totals(part)
     return part
+
+
+def is_all_data(first: pl.Series, header: Row | None, last_rows: Sequence[Row]) -> bool:
+    """Whether the first column and the last rows show that `table_part` would leave no later row out."""
+    cells = (cell for row in last_rows for cell in _filled(row))
+    if any(_TOTAL.fullmatch(cell) or _SUMMARY.fullmatch(cell) for cell in cells):
+        return False
+    if first.has_nulls() or first.str.contains(f"{_SUBTOTAL}|^[\\s=–—-]*$").any():
+        return False
+    return all(len(_filled(row)) > 1 for row in last_rows) and not (header and (first == header[0]).any())
 
 
 def _drop_blank_rows_and_footer(part: Part, goes_on: bool) -> None:
@@ -254,7 +266,7 @@ def _drop_units(part: Part) -> None:
 
 
 def _drop_subtotals(part: Part) -> None:
-    subtotals = part.frame.to_series(0).str.contains(r"(?i)^\s*sub[- ]?total:?\s*$").fill_null(False)
+    subtotals = part.frame.to_series(0).str.contains(_SUBTOTAL).fill_null(False)
     if subtotals.any():
         part.frame = part.frame.filter(~subtotals)
         part.notes.append(f"Left out {counted(int(subtotals.sum()), 'row')} of subtotals.")

@@ -1,6 +1,6 @@
 """What the reader of a format hands back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -28,6 +28,8 @@ class Part:
     footer_rows: int = 0
     # Splits the file's bytes into cells once more. Bytes take a fraction of the memory that cells do.
     again: "Callable[[], Part] | None" = None
+    # For a large file, its columns one by one. The frame then holds only the first rows.
+    in_groups: Iterator[pl.Series] | None = None
 
     def source(self, frame: pl.DataFrame) -> PolarsSource:
         """Some of the columns of a format that has types, with their levels."""

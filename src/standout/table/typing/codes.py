@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import polars as pl
 
 from standout.table.frames.arrays import EXACT_INTEGERS
@@ -17,7 +18,10 @@ _FEW_CODES = 50
 
 def code_reason(cells: pl.Series, numbers: pl.Series) -> str | None:
     """Why cells that are these numbers are codes all the same, or None if they are not."""
-    is_whole = numbers.dtype.is_integer() or (numbers == numbers.floor()).all()
+    top = numbers[:_PROBED_ROWS].to_numpy()
+    is_whole = numbers.dtype.is_integer() or (
+        not (np.modf(top)[0] > 0).any() and (numbers == numbers.floor()).all()
+    )
     if (is_whole or numbers.null_count() > cells.null_count()) and cells.str.contains(_LEADING_ZERO).any():
         return "leading zeros suggest codes"
     if numbers.dtype.is_integer():
@@ -28,7 +32,7 @@ def code_reason(cells: pl.Series, numbers: pl.Series) -> str | None:
         if len(odd := cells.filter(cells.str.contains(_LETTER_E))):
             return f"cells such as {odd[0]!r} suggest codes"
     is_named = bool(_CODE_NAME.search(cells.name))
-    if not is_named and len(set(cells.head(_PROBED_ROWS).to_list())) > _FEW_CODES:
+    if not is_named and len(np.unique(top)) > _FEW_CODES:
         return None
     twins = _twins(cells, 1 if is_named else None)
     return f"{listed(twins)} would be one number" if twins else None
