@@ -1,5 +1,6 @@
 """How a table was read. A result keeps this, in order to select the same rows of data in any form."""
 
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -9,8 +10,8 @@ import numpy as np
 
 from standout.table.column import Column
 
-# New percentages may be so many times the largest so far. The wrong scale is a hundred times off.
-_GROWTH = 4
+# New percentages may be so many times the limit so far. The wrong scale is a hundred times off.
+_GROWTH = 3
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,8 @@ class Notation:
     date_order: str | None = None
     past_years: bool = False  # Whether two-digit years were all taken to lie in the past.
     unit: str | None = None  # A currency, or %.
-    largest: float | None = None
+    # The power of two above the numbers' sizes. The largest itself would give a cell away.
+    size_limit: float | None = None
 
     @property
     def percent(self) -> bool:
@@ -32,9 +34,9 @@ class Notation:
 
     def rescaled(self, column: Column, new: "Notation") -> Column:
         """New numbers on this column's scale. The text 80% is 80, but a workbook or a frame may hold 0.8."""
-        if self.percent == new.percent or not (size := largest_size(column)):
+        if self.percent == new.percent or not (size := _largest_size(column)):
             return column
-        values, limit = column.values, _GROWTH * (self.largest or (100 if self.percent else np.inf))
+        values, limit = column.values, _GROWTH * (self.size_limit or (100 if self.percent else np.inf))
         if new.percent and size > limit:
             return replace(column, values=np.round(values / 100, 12))
         if self.percent and 100 * size <= limit and (np.modf(values)[0] > 0).any():
@@ -73,7 +75,12 @@ class Reading:
 _PLAIN = Notation()
 
 
-def largest_size(column: Column) -> float | None:
+def size_limit(column: Column) -> float | None:
+    size = _largest_size(column)
+    return 2.0 ** min(math.frexp(size)[1], 1000) if size else None
+
+
+def _largest_size(column: Column) -> float | None:
     if column.kind != "number":
         return None
     return float(np.abs(column.values).max(initial=0, where=np.isfinite(column.values)))

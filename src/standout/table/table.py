@@ -13,7 +13,7 @@ from standout.errors import InputError, unknown
 from standout.table.column import TEXT_KINDS, Column
 from standout.table.frames.column_source import ColumnSource
 from standout.table.names import counted, distinct_names
-from standout.table.reading import Notation, Reading, largest_size
+from standout.table.reading import Notation, Reading, size_limit
 from standout.table.typing.missing import MISSING
 
 if TYPE_CHECKING:
@@ -135,7 +135,7 @@ class Table:
         for column in map(self.column, filter(self._built.__contains__, dict.fromkeys(names))):
             kept = tuple(sorted(MISSING.intersection(map(str, column.levels))))
             notation = self.reading.notation(column.name)
-            notations[column.name] = replace(notation, kept=kept, largest=largest_size(column) or None)
+            notations[column.name] = replace(notation, kept=kept, size_limit=size_limit(column))
         return replace(self.reading, columns=notations)
 
     def as_written(self) -> pl.DataFrame:
