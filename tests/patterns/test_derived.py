@@ -45,6 +45,7 @@ def test_mask_text_and_saved_form_agree(tmp_path_factory, condition):
         ("13 < Hour(at)", "hour(at) >= 14", "at is from 14:00 to midnight"),
         ("hour(at) >= 09:00 and hour(at) < 17", "9 <= hour(at) < 17", "at is from 09:00 to 17:00"),
         ("hour(clock) = 0", "hour(clock) = 0", "clock is from midnight to 01:00"),
+        ("hour(UTC) < 6", "hour(UTC) < 6", "UTC is from midnight to 06:00 UTC"),
         ("month(day) = 12", "month(day) = Dec", "day is in December"),
         (
             "Nov <= month(day) <= Feb",

@@ -159,7 +159,9 @@ def words_in(texts: "pl.Series") -> "pl.Series":
 
 
 def is_filler(word: str) -> bool:
-    return len(word) == 1 or word in _FILLER_WORDS
+    """Fillers, single letters, and pieces of dates and amounts, such as 12 or the 000 of 1,000."""
+    is_piece = word.isdigit() and (len(word) < 3 or word[0] == "0")
+    return is_piece or len(word) == 1 or word in _FILLER_WORDS
 
 
 def is_word(text: str) -> bool:

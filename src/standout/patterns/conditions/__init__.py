@@ -9,13 +9,8 @@ from importlib import import_module
 
 from standout.patterns.conditions.base import Condition, Conditions
 from standout.patterns.conditions.comparisons import Differs, Equals, Missing, OneOf, Range
-from standout.table.column import Value
 
-__all__ = ["Condition", "Conditions", "Differs", "Equals", "Missing", "OneOf", "Range", "named_values"]
+__all__ = ["Condition", "Conditions", "Differs", "Equals", "Missing", "OneOf", "Range"]
 
 for _module in pkgutil.iter_modules(__path__):
     import_module(f"{__name__}.{_module.name}")
-
-
-def named_values(condition: Condition) -> tuple[Value, ...]:
-    return condition.named_values

@@ -147,7 +147,8 @@ class Calendar(Condition):
             return f"{self.column} is in no {self.part}"
         if self.part == "hour":
             spans = [f"from {_o_clock(run[0])} to {_o_clock(run[-1] + 1)}" for run in self._runs]
-            return f"{self.column} is {listed(spans, 'or')}"
+            # Times are often kept in UTC, and a reader would take them for the local ones.
+            return f"{self.column} is {listed(spans, 'or')}{' UTC' * (self.zone == 'UTC')}"
         names, runs = PARTS[self.part].names, self._runs
         words = {value: names[value - 1] if names else _ordinal(value) for value in PARTS[self.part].values}
         at, unit = "in" if self.part == "month" else "on", "" if names else " of the month"

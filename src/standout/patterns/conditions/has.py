@@ -61,11 +61,10 @@ _UNICODE_MATCH = {
     "trino": "regexp_like({cell}, {pattern})",
     "clickhouse": "match({cell}, {pattern})",
 }
-# For the others: the blocks of Unicode that hold letters, less the commonest punctuation among them.
-_LETTERS = (
-    "0-9A-Z_a-zªµºÀ-ÖØ-öø-\u0588\u05d0-\u05f2\u0620-\u0669\u066e-\u06d3\u06d5-\u0963\u0966-\u1ffc"
-    "\u3041-\ud7a3"
-)
+# For the others: the blocks of Unicode that hold letters. A word in a script from Armenian to the
+# Indian ones needs the longer list, which leaves out those scripts' own commas and full stops.
+_LETTERS = "0-9A-Z_a-zªµºÀ-ÖØ-öø-\u1ffc\u3041-\ud7a3"
+_ONLY_LETTERS = _LETTERS.replace("ø-", "ø-\u0588\u05d0-\u05f2\u0620-\u0669\u066e-\u06d3\u06d5-\u0963\u0966-")
 _BLOCK_MATCH = {
     "postgres": "{cell} ~ {pattern}",
     "redshift": "REGEXP_INSTR({cell}, {pattern}, 1, 1, 0, 'p') > 0",
@@ -221,13 +220,14 @@ class HasWord(Has):
     def sql(self, dialect: Dialect, kind: Kind | None) -> list[str]:
         # LOWER and the flags for letter case know only ASCII on many servers.
         letters = "".join(map(_in_any_case, re.findall("i\u0307|.", self.term)))
+        blocks = _ONLY_LETTERS if "\u0531" <= self.term[0] < "\u0e00" else _LETTERS
         if dialect.key in _UNICODE_MATCH:
             form, pattern = _UNICODE_MATCH[dialect.key], _whole(letters, WORD_CHARACTERS)
         elif dialect.key in _BLOCK_MATCH:
-            form, pattern = _BLOCK_MATCH[dialect.key], _whole(letters, _LETTERS)
+            form, pattern = _BLOCK_MATCH[dialect.key], _whole(letters, blocks)
         else:
             form, anything = _WILDCARD_MATCH[dialect.key]
-            pattern = f"{anything}[^{_LETTERS}]{letters}[^{_LETTERS}]{anything}"
+            pattern = f"{anything}[^{blocks}]{letters}[^{blocks}]{anything}"
         return [form.format(cell=dialect.name(self.column), pattern=dialect.string(pattern))]
 
     @classmethod

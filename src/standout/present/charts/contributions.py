@@ -2,7 +2,6 @@
 
 from itertools import accumulate
 
-from standout.patterns.text import condition_text
 from standout.present.charts import style
 from standout.present.charts.ladder import Ladder, span
 from standout.present.charts.scene import Scene
@@ -12,7 +11,7 @@ from standout.present.charts.style import Chart
 def contributions(scene: Scene) -> Chart:
     """A waterfall from the population's figure to the subgroup's."""
     (subgroup,), write = scene.subgroups, scene.write
-    steps = list(zip(map(condition_text, subgroup.conditions), subgroup.contributions, strict=True))
+    steps = list(zip((each.text for each in subgroup.conditions), subgroup.contributions, strict=True))
     if scene.result.options.get("within"):
         steps = [step for step in steps if step[1]] or steps  # Its conditions hold for every row searched.
     steps.sort(key=lambda step: -abs(step[1]))
