@@ -9,6 +9,7 @@ import polars as pl
 import pytest
 from playwright.sync_api import expect
 
+import standout
 from explorer.pages import BEST, PUMPS, button, card, column, downloaded, expect_rows, fits_the_window, search
 from explorer.serving import FAULTS
 from standout.explorer import guard
@@ -335,7 +336,10 @@ def test_a_change_with_its_waterfall(page, serve):
     expect(page.locator("svg.marks")).to_contain_text(
         re.compile(f"{shares['Brno']:.1%}.*{shares['Leeds']:.1%}")
     )
-    expect(page.locator(".results .words").first).to_contain_text("shift = night")
+    change = standout.explain_change(FAULTS, "fault", by="plant", before="Brno", after="Leeds")
+    expect(page.locator(".results .description")).to_have_text(
+        [*(each.description for each in change), "everywhere"]
+    )
 
 
 def test_a_drivers_level_can_be_taken_in_hand(found):

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betainc, chdtrc, gammaln
 
-from standout.errors import InputError
+from standout.errors import InputError, Message, Setting
 
 Variant = Literal["adjusted", "paper", "arulesNBMiner"]
 
@@ -18,7 +18,9 @@ _SETTLED = 1e-4
 _MAX_ROUNDS = 10_000
 # The fit has run away once it supposes this many unseen items for each one that it has seen.
 _RUNAWAY = 10
-_ELSE = "or mine without a model: the default search needs none, and nor does min_support."
+_ELSE = Message(
+    "or mine without a model: the default search needs none, and nor does ", Setting("min_support"), "."
+)
 
 
 class NoFitError(InputError):
@@ -98,8 +100,9 @@ class NBFit:
         if len(kept) < 2:
             cause = "the items are about equally frequent" if seen[1] == seen[-1] else "it is too high"
             raise NoFitError(
-                f"trim={trim:g} leaves {len(kept)} of {len(seen):,} items to fit, because {cause}. "
-                f"Try a lower trim, {_ELSE}"
+                Setting("trim", trim),
+                f" leaves {len(kept)} of {len(seen):,} items to fit, because {cause}. Try a lower trim, ",
+                _ELSE,
             )
         as_package = variant == "arulesNBMiner"
         rounds = _zero_class_rounds(kept, trim, as_package)
@@ -165,7 +168,10 @@ def _zero_class_rounds(kept: NDArray[np.int64], trim: float, as_package: bool) -
         raise NoFitError(
             f"The zero class runs away: the fit supposes {rounds[-1].zero_class:,} unseen items beside "
             f"{len(kept):,} seen ones, because a few items are far more frequent than the rest. "
-            f'Try a trim above {trim:g} or trim="auto", {_ELSE}'
+            f"Try a trim above {trim:g} or ",
+            Setting("trim", "auto"),
+            ", ",
+            _ELSE,
         )
     return rounds
 

@@ -11,7 +11,7 @@ from typing import Protocol, Self, TypeVar
 
 import numpy as np
 
-from standout.errors import InputError, whole_number
+from standout.errors import InputError, Setting, whole_number
 from standout.execution.progress import Progress, ProgressBar, wants_bar
 
 Item = TypeVar("Item")
@@ -59,7 +59,9 @@ class Run:
         progress: bool | Progress | None = False,
     ) -> None:
         if time_limit is not None and not (isinstance(time_limit, Real) and time_limit > 0):
-            raise InputError(f"time_limit must be a number of seconds above 0, not {time_limit!r}.")
+            raise InputError(
+                Setting("time_limit"), f" must be a number of seconds above 0, not {time_limit!r}."
+            )
         self.threads = _cores() if threads is None else whole_number("threads", threads, 1, MAX_THREADS)
         self.stop = np.zeros(1, np.int64)
         self.workers: Workers | None = None

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from standout.errors import InputError
+from standout.errors import InputError, Setting
 from standout.execution.arrays import Floats
 from standout.patterns.conditions import Condition
 from standout.patterns.spelling import loose_spelling
@@ -191,7 +191,9 @@ def _weight(shares: Floats, scale: str) -> float:
 
 def _unscaled(feature: Scaled, column: Column, cells: Floats) -> Scaled:
     if np.abs(cells).max() > _LARGEST:
-        raise InputError(f"Column {column.name!r} has numbers too large to cluster with scale='none'.")
+        raise InputError(
+            f"Column {column.name!r} has numbers too large to cluster with ", Setting("scale", "none"), "."
+        )
     return feature if column.kind in ("number", "ordered") else replace(feature, unit=float(DAY))
 
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from standout.errors import InputError
+from standout.errors import InputError, Setting
 from standout.execution.arrays import Floats, Ints
 from standout.execution.run import Run
 from standout.patterns.conditions import Condition
@@ -183,7 +183,7 @@ def scope_notes(
 ) -> list[str]:
     """What the counts of `kept_rows` mean. It raises if no row is left."""
     if not left[0]:
-        raise InputError(f"No row meets within={within!r}.")
+        raise InputError("No row meets ", Setting("within", within), ".")
     notes = []
     for name, before, after in zip(outcomes, left, left[1:], strict=False):
         if not after:

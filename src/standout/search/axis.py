@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from standout.errors import InputError
+from standout.errors import InputError, Setting
 from standout.execution.arrays import Floats, Ints
 from standout.patterns.conditions import Condition, Conditions, Differs, Equals, Missing, OneOf, Range
 from standout.patterns.values import roundest, to_value
@@ -84,7 +84,11 @@ class Axis:
         if self.range_count > MAX_RANGES and not thinned:
             raise InputError(
                 f"Column {self.name!r} has {self.range_count:,} ranges, and an exact search can combine "
-                f"{MAX_RANGES:,}. Use fewer bins, numeric='thresholds' or method='beam'."
+                f"{MAX_RANGES:,}. Use fewer bins, ",
+                Setting("numeric", "thresholds"),
+                " or ",
+                Setting("method", "beam"),
+                ".",
             )
         stride = math.ceil(self.present / _BEAM_RANGE_CUTS) if thinned else 1
         return np.concatenate([self.listed, _ranges(self.present, stride)])

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from standout import figures
+from standout.errors import Message, Setting
 from standout.execution.arrays import Floats
 from standout.patterns.subgroup import Sides, TargetInfo
 from standout.table.column import Column
@@ -61,8 +62,12 @@ class Rate(ModelTarget):
         model.value = events.value
         if events.value is None and (columns[0].values.min(), columns[0].values.max()) == (1, 2):
             model.notes = (
-                f"{events.name!r} is read as a count of 1 or 2 events in every row. "
-                "If 1 means censored and 2 the event, pass value=2.",
+                Message(
+                    f"{events.name!r} is read as a count of 1 or 2 events in every row. If 1 means censored "
+                    "and 2 the event, pass ",
+                    Setting("value", 2),
+                    ".",
+                ),
             )
         return model
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from standout.errors import InputError
+from standout.errors import InputError, Message, Setting
 from standout.execution.arrays import Floats
 from standout.patterns.text import value_text
 from standout.patterns.values import DAY, HOLDS, to_value
@@ -61,9 +61,13 @@ def counted(column: Column, role: str, value: object, wanted: str = "yes and no,
         values = read_outcome(column, value, True)[1]
         if len(values) == 1 and values[0] is not None:
             return values[0]
-    advice = " Or say which value counts, with value=." if role in ("outcome", "events", "label") else ""
+    advice = (
+        Message(" Or say which value counts, with ", Setting("value", ...), ".")
+        if role in ("outcome", "events", "label")
+        else ""
+    )
     raise InputError(
-        f"The {role} {column.name!r} must hold {wanted}, but holds {HOLDS[column.kind]}.{advice}"
+        f"The {role} {column.name!r} must hold {wanted}, but holds {HOLDS[column.kind]}.", advice
     )
 
 
