@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
 
-from standout.option_table import Option
+from standout.option_table import Option, as_list
 from standout.targets.wording import capitalised
 
 
@@ -42,6 +42,6 @@ class Field(NamedTuple):
     def given(self, value: Any, columns: Sequence[str]) -> Self:
         """With the user's value, unless that was for another miner, target or file, and is not on offer."""
         if self.control == "columns":
-            value = [name for name in value or () if name in columns] or None
+            value = [name for name in as_list(value or ()) if name in columns] or None
         offered = {"choice": [own for own, _ in self.choices], "column": [None, *columns]}.get(self.control)
         return self if offered is not None and value not in offered else self._replace(value=value)

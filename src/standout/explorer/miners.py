@@ -15,7 +15,14 @@ from standout.subgroups.options import Options
 
 # The options of `read_baskets` that make baskets of a table.
 BASKET_COLUMNS = {
-    "transaction": Option(None, COLUMN, "Basket column", "", "each row is a basket", "first"),
+    "transaction": Option(
+        None,
+        COLUMNS,
+        "Basket column",
+        "One or more columns that identify a basket.",
+        "each row is a basket",
+        "first",
+    ),
     "item": Option(None, COLUMN, "Item column", "", "each row is a basket", "first"),
     "quantity": Option(
         None, COLUMN, "Quantity column", "Rows with 0 or less are no purchases.", "by its name"

@@ -149,12 +149,12 @@ class Search:
 
     def python(self) -> str:
         """A program that repeats the search."""
-        file, is_table = self.dataset.file, self.dataset.is_table
+        file = self.dataset.file
         data = repr(file.name)
-        if is_table and file.table_options:
-            data = _call("read_table", data, file.table_options)
-        if baskets := self._basket_columns() if is_table else file.basket_options:
-            data = _call("read_baskets", data, baskets)
+        # A result knows how its own data was read, but baskets do not know of the table that they came from.
+        if self.question.miner.takes_baskets and self.dataset.is_table:
+            options = "".join(f", {name}={value!r}" for name, value in file.table_options.items())
+            data = f"standout.read_table({data}{options})"
         return f"{self.result.to_python(data)}\nprint(found)\n"
 
     def _basket_columns(self) -> dict[str, Any]:
@@ -182,8 +182,3 @@ class Search:
         if self.state == "running":
             self.error, self.seconds, self.state = error, time.monotonic() - self._started, state
             self.on_change()
-
-
-def _call(function: str, first: str, options: dict[str, Any]) -> str:
-    arguments = [first, *(f"{name}={value!r}" for name, value in options.items())]
-    return f"standout.{function}({', '.join(arguments)})"
