@@ -21,15 +21,15 @@ from standout.rows.batches import sampling, spill
 from standout.search import bsd, sdmap
 
 TEXTBOOK = {"diverse": False, "alpha": None, "min_size": 1}
+SETTINGS = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
+# Without a dashboard the scheduler still serves HTTP, by default on a fixed port.
+SETTINGS["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0"}
 
 
 @pytest.fixture(scope="module")
 def cluster():
-    settings = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
-    # Without a dashboard the scheduler still serves HTTP, by default on a fixed port.
-    settings["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0"}
     with (
-        LocalCluster(n_workers=2, threads_per_worker=1, **settings) as cluster,
+        LocalCluster(n_workers=2, threads_per_worker=1, **SETTINGS) as cluster,
         Client(cluster, set_as_default=False) as client,
     ):
         yield client
@@ -80,7 +80,8 @@ def assert_freed(client):
 )
 def test_workers_give_the_answer_of_the_one_table(client, frame, folder, target, options):
     gc.collect()
-    found = on_both(client, "ask", lambda: find_subgroups(folder, target, client=client, **options))
+    step = "apply" if options.get("diverse", True) else "ask"
+    found = on_both(client, step, lambda: find_subgroups(folder, target, client=client, **options))
     assert_same(found, find_subgroups(frame, target, **options))
     assert not spill._FILES  # The caller read nothing.
 
@@ -101,38 +102,62 @@ def test_every_kind_of_source(client, frame, folder, tmp_path, kind):
 
 def test_a_table_larger_than_the_sample(client, tmp_path):
     frame = visits(sampling.MOST_ROWS + 20_000)
-    found = on_both(client, "ask", lambda: find_subgroups(frame, "cost", k=2, client=client))
+    options = {**TEXTBOOK, "k": 2, "depth": 1}
+    found = on_both(client, "ask", lambda: find_subgroups(frame, "cost", client=client, **options))
     assert_true_of(found, frame, "cost")
     assert found[0].description == "town = west"
 
 
-def test_a_worker_killed_in_mid_search_changes_nothing(client, frame, folder):
-    reports, victim = [], next(iter(client.run(os.getpid).values()))
+@pytest.mark.parametrize(
+    ("suffix", "when", "options"),
+    [
+        ("parquet", "Counting all rows", {"k": 2}),
+        ("csv", "Drawing a sample", {"k": 2}),
+        # By now the partitions have a history to lose.
+        ("parquet", "Searching", {**TEXTBOOK, "method": "beam"}),
+    ],
+)
+def test_a_killed_worker_changes_nothing(client, frame, tmp_path, sampled, suffix, when, options):
+    folder, victims = write(frame, tmp_path, suffix=suffix), list(client.run(os.getpid).values())[:1]
 
     def progress(stage, _):
-        reports.append(stage)
-        # By now the first finding has been absorbed, so the partitions have a history to lose.
-        if stage == "Searching" and reports.count(stage) == 5:
-            assert all(held(client))
-            os.kill(victim, signal.SIGKILL)
+        if stage == when and victims:
+            os.kill(victims.pop(), signal.SIGKILL)
 
-    options = {"method": "beam", "k": 3}
     found = find_subgroups(folder, "ill", client=client, progress=progress, **options)
-    assert reports.count("Searching") > 6
-    assert victim not in client.run(os.getpid).values()
-    assert_same(found, find_subgroups(frame, "ill", **options))
+    assert not victims
+    assert_same(found, find_subgroups(folder, "ill", **options))
 
 
-@pytest.mark.parametrize("when", ["Typing columns", "Searching"])
+def test_an_adaptive_cluster_starts_workers_and_a_lost_one_is_an_error(frame, folder):
+    with (
+        LocalCluster(
+            n_workers=0, threads_per_worker=1, processes=False, protocol="tcp://", **SETTINGS
+        ) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
+        cluster.adapt(minimum=0, maximum=1, interval="50ms", wait_count=1000)
+        assert_same(find_subgroups(folder, "ill", client=client), find_subgroups(frame, "ill"))
+
+        def progress(stage, _):
+            if stage == "Counting all rows" and client.status == "running":
+                client.close()
+
+        with pytest.raises(InputError, match="scheduler was lost"):
+            find_subgroups(folder, "ill", client=client, progress=progress)
+
+
+@pytest.mark.parametrize("when", ["Counting all rows", "Typing columns", "Searching"])
 def test_cancelling_frees_the_workers(client, folder, when):
     def progress(stage, _):
         if stage == when:
-            assert all(held(client))
+            assert options == {} or all(held(client))
             raise KeyboardInterrupt
 
+    options = {} if when == "Counting all rows" else TEXTBOOK
     # The traceback stays, as it does in a notebook.
     with pytest.raises(KeyboardInterrupt) as _caught:
-        find_subgroups(folder, "ill", client=client, progress=progress)
+        find_subgroups(folder, "ill", client=client, progress=progress, **options)
     assert_freed(client)
 
 
@@ -214,7 +239,7 @@ def test_hot_spots_are_scored_on_workers(client, frame, folder):
 
 def test_the_command_takes_a_scheduler(client, folder, capsys):
     arguments = ["subgroups", str(folder), "--target", "ill", "-k", "1", "--missing", "Moon"]
-    on_both(client, "ask", lambda: main([*arguments, "--scheduler", client.scheduler.address]))
+    on_both(client, "apply", lambda: main([*arguments, "--scheduler", client.scheduler.address]))
     shown = capsys.readouterr().out
     main(arguments)
     assert shown == capsys.readouterr().out

@@ -115,8 +115,7 @@ def test_what_the_sample_misses_is_still_found(tmp_path, sampled):
             "lot = rare",
             "gap is missing",
         }
-        assert "'row': it looks like an identifier" in str(found.notes)
-        assert "'name': it has too many different values" in str(found.notes)
+        assert all(f"'{name}': it looks like an identifier" in str(found.notes) for name in ("row", "name"))
 
 
 def test_a_text_column_is_kept_up_to_the_limit_and_does_not_sway_the_others(frame, tmp_path, sampled):
@@ -255,13 +254,12 @@ def test_a_lazy_table_of_bad_files_is_bad_input(frame, tmp_path, monkeypatch, la
 @pytest.mark.parametrize(
     ("target", "options", "named"),
     [
-        ("ill", {"adjust_for": "age"}, "adjust_for"),
-        ("ill", {"cuts": "entropy"}, "entropy"),
+        ("ill", {**TEXTBOOK, "adjust_for": "age"}, "adjust_for"),
+        ("ill", {**TEXTBOOK, "cuts": "entropy"}, "entropy"),
         ("cost", {"quality": "median"}, "median"),
         (np.ones(6000), {}, "array"),
-        (standout.AUC("ill", "cost"), {}, "AUC"),
-        ("ill", {"bins": "all"}, "bins='all'"),
-        ("ill", {"groups": "dose"}, "groups"),
+        (standout.AUC("ill", "cost"), TEXTBOOK, "AUC"),
+        ("ill", {**TEXTBOOK, "bins": "all"}, "bins='all'"),
         ("ill", {"within": "age > 200"}, "No row meets"),
         ("illl", {}, "Did you mean 'ill'"),
     ],
@@ -318,7 +316,8 @@ def test_the_columns_on_disk_are_freed(frame, folder, tmp_path):
 
     fds, during = Path("/proc/self/fd"), []
     before = unnamed()
-    find_subgroups(folder, "ill", progress=lambda stage, _: stage == "Searching" and during.append(unnamed()))
+    watch = {"progress": lambda stage, _: stage == "Searching" and during.append(unnamed())}
+    find_subgroups(folder, "ill", **watch, **TEXTBOOK)
     assert unnamed() <= before < during[0]
 
     file = write(frame, tmp_path, suffix="csv") / "part-5.csv"

@@ -119,7 +119,7 @@ def compiling_notice() -> contextlib.AbstractContextManager[None]:
     return on_first_compile(lambda: say("Compiling for this machine. Later runs will start quickly."))
 
 
-def print_csv(frame: "pl.DataFrame") -> None:
+def print_csv(frame: "pl.DataFrame", has_header: bool = True) -> None:
     """Write CSV that is safe for spreadsheets: UTF-8 to a file or pipe, and printable text to a terminal."""
     from standout.patterns.text import printable
     from standout.present.spreadsheet import for_csv
@@ -128,5 +128,5 @@ def print_csv(frame: "pl.DataFrame") -> None:
         sys.stdout.reconfigure(encoding="utf-8", newline="")
     frame = for_csv(frame)
     for start in range(0, max(frame.height, 1), 50_000):
-        text = frame.slice(start, 50_000).write_csv(include_header=start == 0)
+        text = frame.slice(start, 50_000).write_csv(include_header=has_header and start == 0)
         sys.stdout.write("\n".join(map(printable, text.split("\n"))) if sys.stdout.isatty() else text)

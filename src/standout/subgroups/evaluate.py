@@ -1,34 +1,40 @@
 """Measure found subgroups on other data."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, Protocol
+from itertools import zip_longest
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from standout.errors import InputError, unknown
-from standout.patterns.conditions import Condition
+from standout.errors import InputError, Setting, unknown
+from standout.execution.arrays import Floats
+from standout.execution.run import Run
+from standout.patterns.conditions import Conditions, Missing, Range
 from standout.patterns.mask import mask
 from standout.patterns.parse import parse
+from standout.patterns.subgroup import Subgroup
 from standout.patterns.text import describe, value_text
-from standout.patterns.values import DAY, roundest, to_value
+from standout.patterns.values import to_value
 from standout.present.result import Result
+from standout.rows.opening import open_table
 from standout.rows.scope import kept_rows
+from standout.subgroups.options import Options
+from standout.subgroups.parts import PERIODS, parts_of, period_edges, period_for, tenths
+from standout.subgroups.question import Wanted
 from standout.table.column import Column, Kind, Value
 from standout.table.forks import require_polars
 from standout.table.read import as_table, with_text_read
 from standout.table.reading import Reading
 from standout.table.table import Table
-from standout.targets.base import PartFigures
+from standout.targets.base import Figures, PartFigures, Target
 from standout.targets.catalogue import restored
 from standout.targets.variables import is_name, target_columns
 
-PERIODS = {"year": "1y", "quarter": "1q", "month": "1mo", "week": "1w", "day": "1d", "hour": "1h"}
-# Each period serves spans of up to so many days, which gives at most about three dozen periods.
-_SPANS = {"hour": 1.5, "day": 21, "week": 84, "month": 1100, "quarter": 2200, "year": np.inf}
-_MOST_VALUES = 100
-_PARTS = 10
+if TYPE_CHECKING:
+    from standout.rows.large.table import LargeTable
 
 
 class Evaluated(Result, Protocol):
@@ -46,40 +52,23 @@ def evaluate(
     if period is not None and period not in PERIODS:
         raise unknown("period", period, PERIODS)
     require_polars("evaluate a result")
-    asked = restored(found.target, target)
+    by = None if by is None else str(by)
+    asked = _Evaluation(found, restored(found.target, target), by, period)
     own_target = found.target.columns if target is None else ()
-    kinds = {name: found.kinds[name] for name in own_target if name in found.kinds}
-    kinds |= found.column_kinds()
-    table = as_table(data, kinds, found.reading)
-    table = with_text_read(
-        table,
-        {str(name) for name in (by, found.options.get("weights"), target) if is_name(name)} - kinds.keys(),
-    )
-    outcomes = target_columns(table, asked)
-    within = found.options.get("within")
-    conditions = _within(found, table) if within else ()
-    counted, counts, _ = kept_rows(table, outcomes, found.options.get("weights"), conditions)
-    if not counted.any():
-        raise InputError(f"No row{f' with {within}' if within else ''} has a value of {outcomes[0].name!r}.")
-    weights = np.ones(int(counted.sum())) if counts is None else counts[counted].astype(np.float64)
-    grouping = None if by is None else table.column(by).take(counted)
-    if period and (grouping is None or grouping.kind not in ("date", "datetime")):
-        raise InputError("period applies only when `by` names a column of dates.")
-    labels, parts = (
-        (pl.Series([0]), np.zeros(len(weights), np.intp)) if grouping is None else _parts(grouping, period)
-    )
-
-    outcomes = [each.take(counted) for each in outcomes]
-
-    @cache
-    def by_part(value: Value | None) -> PartFigures:
-        measure = asked.remeasure(found.target, outcomes, weights.astype(np.int64), value)
-        return measure.by_part(outcomes, weights, parts, len(labels))
+    kinds = {name: found.kinds[name] for name in own_target if name in found.kinds} | found.column_kinds()
+    if not all(map(is_name, asked.target.variables)):
+        data = as_table(data, kinds, found.reading)
+    with Run() as run, open_table(data, run, None, asked.needs, (), kinds, found.reading) as opened:
+        table = opened if isinstance(opened, Table) else opened.narrowed(asked.needs, asked.named)
+        if isinstance(table, Table):
+            others = {str(name) for name in (by, asked.weights, target) if is_name(name)} - kinds.keys()
+            labels, measured = asked.in_memory(with_text_read(table, others))
+        else:
+            labels, measured = asked.on_large(table)
 
     frames = []
-    for rank, subgroup in enumerate(found.subgroups, 1):
-        value = found.target.value if subgroup.value is None else subgroup.value
-        figures = by_part(value)(mask(subgroup.conditions, table)[counted], subgroup.direction)
+    for rank, (subgroup, figures) in enumerate(zip(found.subgroups, measured, strict=True), 1):
+        value = asked.value_of(subgroup)
         names = {
             "subgroup": rank,
             "description": subgroup.description,
@@ -88,7 +77,125 @@ def evaluate(
         frames.append(
             pl.DataFrame({"by": labels, **figures}).with_columns(**{k: pl.lit(v) for k, v in names.items()})
         )
-    return _assemble(frames, labels, None if grouping is None else grouping.name, found.target.kind)
+    return _assemble(frames, labels, by, found.target.kind)
+
+
+@dataclass(frozen=True)
+class _Evaluation:
+    """Its two ways to measure give the label of each part, and each subgroup's figures by part."""
+
+    found: Evaluated
+    target: Target
+    by: str | None
+    period: str | None
+
+    @property
+    def weights(self) -> str | None:
+        return self.found.options.get("weights")
+
+    @property
+    def needs(self) -> Wanted:
+        return Wanted(Options(columns=self.named, within=self.found.options.get("within")), ())
+
+    @property
+    def named(self) -> list[str]:
+        return [
+            *map(str, filter(is_name, self.target.variables)),
+            *self.found.column_kinds(),
+            *filter(None, [self.by, self.weights]),
+        ]
+
+    def value_of(self, subgroup: Subgroup) -> Value | None:
+        return self.found.target.value if subgroup.value is None else subgroup.value
+
+    def in_memory(self, table: Table) -> tuple[pl.Series, list[Figures]]:
+        outcomes, within = target_columns(table, self.target), self.found.options.get("within")
+        conditions = self._within() or parse(within, table) if within else ()
+        counted, counts, _ = kept_rows(table, outcomes, self.weights, conditions)
+        if not counted.any():
+            raise InputError(
+                f"No row{f' with {within}' if within else ''} has a value of {outcomes[0].name!r}."
+            )
+        weights = np.ones(int(counted.sum())) if counts is None else counts[counted].astype(np.float64)
+        grouping = None if self.by is None else table.column(self.by).take(counted)
+        labels, parts = self._parts(grouping, len(weights), self.period)
+        outcomes = [each.take(counted) for each in outcomes]
+        by_part = cache(lambda value: self._by_part(value, outcomes, weights, parts, len(labels)))
+        return labels, [
+            by_part(self.value_of(each))(mask(each.conditions, table)[counted], each.direction)
+            for each in self.found.subgroups
+        ]
+
+    def on_large(self, table: "LargeTable") -> tuple[pl.Series, list[Figures]]:
+        from standout.rows.large.keys import Binned, Key
+        from standout.subgroups.condensing import large_scope
+
+        within = self._within() or self.found.options.get("within")
+        scope = large_scope(table, self.target, self.weights, within)
+        period, cuts, keys = self.period, None, list[Key]()
+        if self.by is not None:
+            example = table.preview(self.named).column(self.by)
+            if example.kind == "datetime" and not example.missing().all():
+                example = _with_extremes(table, example)
+                cuts = period_edges(example, period := period or period_for(example))
+            else:
+                cuts = tenths(example)
+            keys = (
+                [self.by] if cuts is None else [Binned(self.by, tuple(cuts.tolist())), ((Missing(self.by),),)]
+            )
+        subgroups, figures = self.found.subgroups, []
+        groupings = [[(each.conditions,), *keys] for each in subgroups] or [[(), *keys]]
+        for subgroup, own in zip_longest(subgroups, scope.condense(groupings)[0]):
+            grouping = own.keys[1] if keys else None
+            if cuts is not None:
+                # The first value of a bin stands for it.
+                starts = np.append(np.nanmin(example.values), cuts)[own.keys[1]]
+                grouping = replace(example, values=np.where(own.keys[2] == 0, np.nan, starts))
+            labels, parts = self._parts(grouping, len(own.weights), period, cuts)
+            if subgroup:
+                by_part = self._by_part(
+                    self.value_of(subgroup), own.outcomes, own.weights, parts, len(labels)
+                )
+                figures.append(by_part(own.keys[0] == 0, subgroup.direction))
+        return labels, figures
+
+    def _parts(
+        self, grouping: Column | None, height: int, period: str | None, cuts: Floats | None = None
+    ) -> tuple[pl.Series, Any]:
+        if period and (grouping is None or grouping.kind not in ("date", "datetime")):
+            raise InputError(
+                Setting("period"), " applies only when ", Setting("by"), " names a column of dates."
+            )
+        return (
+            (pl.Series([0]), np.zeros(height, np.intp))
+            if grouping is None
+            else parts_of(grouping, period, cuts)
+        )
+
+    def _by_part(
+        self, value: Value | None, outcomes: Sequence[Column], weights: Floats, parts: Any, count: int
+    ) -> PartFigures:
+        measure = self.target.remeasure(self.found.target, outcomes, weights.astype(np.int64), value)
+        return measure.by_part(outcomes, weights, parts, count)
+
+    def _within(self) -> Conditions:
+        """The subgroups' own leading conditions if possible: unlike text, they know the order of levels."""
+        subgroups, text = self.found.subgroups, self.found.options.get("within")
+        leading = (each.conditions[: end + 1] for each in subgroups for end in range(len(each.conditions)))
+        return next((part for part in leading if text and describe(part) == text), ())
+
+
+def _with_extremes(table: "LargeTable", example: Column) -> Column:
+    """A sample of a column, and all the cells that lie beyond it."""
+    name, ends = example.name, (np.nanmin(example.values), np.nanmax(example.values))
+    low, high = (to_value(example, end) for end in ends)
+    chances: dict[Conditions, float] = {
+        (Range(name, low, high, includes_high=True),): len(example.values) / table.height,
+        (Range(name),): 1.0,
+    }
+    return replace(
+        example, values=np.append(example.values, table.draw(chances, [name]).table.column(name).values)
+    )
 
 
 def _assemble(frames: list[pl.DataFrame], labels: pl.Series, by: str | None, kind: str) -> pl.DataFrame:
@@ -105,50 +212,3 @@ def _assemble(frames: list[pl.DataFrame], labels: pl.Series, by: str | None, kin
     )
     rows = rows.with_columns(pl.col(pl.Float64).fill_nan(None))
     return rows if by is None else rows.rename({"by": f"by_{by}" if by in schema and by != "by" else by})
-
-
-def _within(found: Evaluated, table: Table) -> tuple[Condition, ...]:
-    """The subgroups' own leading conditions if possible: unlike text, they know the order of levels."""
-    text = found.options["within"]
-    leading = (each.conditions[: end + 1] for each in found.subgroups for end in range(len(each.conditions)))
-    return next((part for part in leading if describe(part) == text), None) or parse(text, table)
-
-
-def _parts(column: Column, period: str | None) -> tuple[pl.Series, NDArray[np.intp]]:
-    """The label of each part, in order and with the missing cells last, and the part of each row."""
-    present = ~column.missing()
-    cells = column.values[present]
-    if column.kind in ("date", "datetime"):
-        starts = _period_starts(column, cells, period)
-        labels = starts.unique().sort()
-        codes = labels.search_sorted(starts).to_numpy()
-    else:
-        distinct, codes = np.unique(cells, return_inverse=True)
-        if column.coded or len(distinct) <= _MOST_VALUES:
-            labels = pl.Series([to_value(column, number) for number in distinct], strict=False)
-        else:
-            firsts = np.setdiff1d(np.quantile(codes, np.arange(1, _PARTS) / _PARTS, method="lower"), [0])
-            cuts = [
-                value_text(to_value(column, roundest(column, *distinct[at - 1 : at + 1]))) for at in firsts
-            ]
-            spans = [f"[{low}, {high})" for low, high in zip(["-inf", *cuts], [*cuts, "inf"], strict=True)]
-            labels, codes = pl.Series(spans), np.searchsorted(firsts, codes, side="right")
-    parts = np.full(len(present), len(labels), np.intp)
-    parts[present] = codes
-    return labels.extend_constant(None, int(not present.all())), parts
-
-
-def _period_starts(column: Column, cells: NDArray[np.float64], period: str | None) -> pl.Series:
-    moments = pl.Series(cells.astype(np.int64)).cast(pl.Datetime("us"))
-    if column.zone:
-        moments = (
-            moments.dt.replace_time_zone("UTC").dt.convert_time_zone(column.zone).dt.replace_time_zone(None)
-        )
-    if period is None:
-        days = np.ptp(cells) / DAY if len(cells) else 0
-        period = next(name for name, most in _SPANS.items() if days <= most)
-        # A column that already names periods, such as the first of each month, keeps them.
-        if moments.n_unique() <= 12 and (moments == moments.dt.truncate("1d")).all():
-            period = "day"
-    starts = moments.dt.truncate(PERIODS[period])
-    return starts if period == "hour" else starts.dt.date()

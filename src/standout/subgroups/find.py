@@ -13,10 +13,10 @@ from standout.subgroups.alternatives import with_alternatives
 from standout.subgroups.discovery import discover, merged
 from standout.subgroups.drivers.find import find_drivers, with_response
 from standout.subgroups.findings import Findings
+from standout.subgroups.located import search_in
 from standout.subgroups.notes import leak_notes, limits_given, limits_reached
 from standout.subgroups.options import Names, Options
-from standout.subgroups.prepare import Prepared, prepare
-from standout.subgroups.question import Question, open_for
+from standout.subgroups.prepare import Prepared
 from standout.targets.base import Response
 from standout.targets.catalogue import as_target, wording_of
 from standout.targets.goals import Found
@@ -111,8 +111,8 @@ def find_subgroups(
         A Dask client, whose workers then read and search the data: see docs/large-data.md.
     """
     options, asked = Options(**Options.among(locals())), as_target(target)
-    with Run(threads, time_limit, progress) as run, open_for(data, asked, options, run, client) as source:
-        return _search(prepare(Question.of(source, asked, value, options), options, run))
+    with Run(threads, time_limit, progress) as run:
+        return search_in(data, asked, value, options, run, client, _search)
 
 
 def _search(prepared: Prepared) -> Findings:

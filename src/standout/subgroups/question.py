@@ -4,17 +4,22 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from standout.execution.run import Run
 from standout.patterns.conditions import Condition, Equals, Range
 from standout.patterns.subgroup import Subgroup, TargetInfo
-from standout.rows.opening import opened
+from standout.rows.opening import open_table, opened
 from standout.rows.scope import RowSource, Scope
 from standout.subgroups.options import Options
 from standout.table.column import Column
+from standout.table.table import Table
 from standout.targets.base import Measure, Target, Weights
+from standout.targets.column import PlainColumn
 from standout.targets.variables import is_name, target_columns
+
+if TYPE_CHECKING:
+    from standout.rows.large.table import LargeTable
 
 
 @dataclass(frozen=True)
@@ -83,17 +88,28 @@ def open_for(
         *["adjust_for"] * bool(options.adjust_for),
         *["cuts='entropy'"] * (options.cuts == "entropy"),
     ]
-    with opened(data, run, client, _Wanted(options, target.variables), [*asked, *obstacles]) as source:
+    with opened(data, run, client, Wanted(options, target.variables), [*asked, *obstacles]) as source:
         yield source
 
 
-class _Wanted:
+@contextmanager
+def open_to_sample(
+    data: object, target: Target, options: Options, run: Run, client: object
+) -> Iterator["Table | LargeTable"]:
+    """The data for a search that may be made on a sample of its rows."""
+    obstacles = ["A target given as an array"] * (not all(map(is_name, target.variables)))
+    obstacles += target.obstacles(options.quality) if isinstance(target, PlainColumn) else []
+    with open_table(data, run, client, Wanted(options, target.variables), obstacles) as table:
+        yield table
+
+
+class Wanted:
     """Whether a call may need a column."""
 
     def __init__(self, options: Options, variables: Sequence[object]) -> None:
         self._columns, self._ignore, self._within = options.columns, options.ignore or (), options.within_text
         named = (*filter(is_name, variables), options.weights, options.groups, *options.named_columns())
-        self._named = set(map(str, named))
+        self._named = set(map(str, (*named, *(options.adjust_for or ()))))
 
     def __call__(self, name: str) -> bool:
         searched = (self._columns is None or name in self._columns) and name not in self._ignore

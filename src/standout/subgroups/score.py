@@ -2,20 +2,30 @@
 
 from dataclasses import replace
 from operator import methodcaller
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from standout.errors import InputError
+from standout.errors import InputError, Setting
 from standout.execution.run import Run
+from standout.patterns.conditions import Conditions, Equals
 from standout.patterns.parse import parse
 from standout.patterns.subgroup import Subgroup
+from standout.rows.opening import open_table
 from standout.rows.scope import MemorySource
 from standout.subgroups.options import Options
-from standout.subgroups.question import Question
-from standout.table.read import as_table
+from standout.subgroups.question import Question, Wanted
+from standout.table.column import Column
+from standout.table.frames.column_source import ColumnSource
+from standout.table.read import as_table, with_text_read
+from standout.table.table import Table
+from standout.targets.base import Target
 from standout.targets.catalogue import as_target
 from standout.targets.goals import Goals, Pick
+from standout.targets.variables import is_name
+
+if TYPE_CHECKING:
+    from standout.rows.large.table import LargeTable
 
 
 def score_subgroup(
@@ -35,40 +45,88 @@ def score_subgroup(
     which hold only if the description was chosen without looking at these rows.
     """
     options = Options(quality=quality, direction=direction, within=within, weights=weights)
-    source = MemorySource(as_table(data))
-    if isinstance(where, Subgroup):
-        source = MemorySource(as_table(source.table, where.column_kinds(), where.reading))
-    table = source.table
-    conditions = where.conditions if isinstance(where, Subgroup) else parse(where, table)
+    asked, text = as_target(target), getattr(where, "description", where)
+    kinds, reading = (where.column_kinds(), where.reading) if isinstance(where, Subgroup) else (None, None)
+    wanted = Wanted(replace(options, columns=[], within=f"{text} {options.within_text}"), asked.variables)
+    if not all(map(is_name, asked.variables)):
+        data = as_table(data)
+    with Run(threads=1) as run, open_table(data, run, None, wanted, (), kinds, reading) as opened:
+        table = opened if isinstance(opened, Table) else opened.narrowed(wanted, map(str, asked.variables))
+        if not isinstance(table, Table):
+            return _on_large(table, asked, value, where, options, run)
+        if kinds is not None:
+            table = with_text_read(table, set(filter(wanted, table.columns)) - kinds.keys())
+        conditions = where.conditions if isinstance(where, Subgroup) else parse(where, table)
+        subgroup, outer = _scored(table, asked, value, conditions, text, options, run)
+        return _placed(subgroup, outer, conditions, table)
+
+
+def _on_large(
+    table: "LargeTable", target: Target, value: object, where: str | Subgroup, options: Options, run: Run
+) -> Subgroup:
+    """The rows are condensed into a small weighted table, with a yes/no column for each condition."""
+    from standout.rows.large.scope import parse_for
+    from standout.subgroups.condensing import each_alone, large_scope, yes_no
+
+    target.check(value, vars(options))
+    scope = large_scope(table, target, options.weights, options.within_text)
+    conditions = where.conditions if isinstance(where, Subgroup) else parse_for(table, where, scope.columns)
+    ((keys, outcomes, _, weights),), _ = scope.condense([each_alone(conditions)])
+    # No column of the user's has a line break in its name.
+    meets = [yes_no(f"\n{place}", codes == 0) for place, codes in enumerate(keys)]
+    condensed = Table(ColumnSource([*outcomes, *meets, Column("\n", "number", weights)]))
+    own, text = tuple(Equals(each.name, True) for each in meets), getattr(where, "description", where)
+    subgroup, _ = _scored(
+        condensed, target, value, own, text, replace(options, weights="\n", within=None), run
+    )
+    named = table.preview(each.column for each in scope.within + conditions)
+    return _placed(subgroup, scope.within, conditions, named)
+
+
+def _scored(
+    table: Table,
+    target: Target,
+    value: object,
+    conditions: Conditions,
+    text: object,
+    options: Options,
+    run: Run,
+) -> tuple[Subgroup, Conditions]:
+    """The subgroup, and the conditions of `within`."""
     if not conditions:
-        raise InputError("where must hold at least one condition.")
-    question = Question.of(source, as_target(target), value, options)
+        raise InputError(Setting("where"), " must hold at least one condition.")
+    question = Question.of(MemorySource(table), target, value, options)
     scope, (measure, *others) = question.scope, question.measures
     if others:
         raise InputError(
             f"Say which value of {measure.info.name!r} to count, such as value={measure.value!r}."
         )
-    with Run(threads=1) as run:
-        rows = scope.rows([table.column(each.column) for each in conditions], run)
-        bound = measure.bind(rows, Goals(max_size=rows.size, direction=question.direction, quality=quality))
-        bound.require_figure(conditions)
-        inside = rows.gather(methodcaller("inside", conditions))
-        if not inside.any():
-            raise InputError(f"No row with a target meets {getattr(where, 'description', where)!r}.")
-        ((subgroup, _),) = bound.measure([Pick(conditions)])
+    rows = scope.rows([table.column(each.column) for each in conditions], run)
+    bound = measure.bind(
+        rows, Goals(max_size=rows.size, direction=question.direction, quality=options.quality)
+    )
+    bound.require_figure(conditions)
+    inside = rows.gather(methodcaller("inside", conditions))
+    if not inside.any():
+        raise InputError(f"No row with a target meets {text!r}.")
+    ((subgroup, _),) = bound.measure([Pick(conditions)])
     counts = np.ones(len(inside)) if question.weights is None else question.weights.astype(np.float64)
     is_two_sided = question.direction == "both"
     figures = measure.by_part(question.outcomes, counts, np.zeros(len(inside), np.intp), 1)(
         inside, subgroup.direction if is_two_sided else question.direction
     )
-    low, high, p_value = (figures[name].item() for name in ("interval_low", "interval_high", "p_value"))
-    parts = subgroup.contributions
+    low, high, tail = (figures[name].item() for name in ("interval_low", "interval_high", "p_value"))
+    p_value = None if np.isnan(tail) else min(tail * (1 + is_two_sided), 1.0)
+    return replace(subgroup, p_value=p_value, interval=None if np.isnan(low) else (low, high)), scope.within
+
+
+def _placed(subgroup: Subgroup, within: Conditions, conditions: Conditions, table: Table) -> Subgroup:
+    """With the `within` conditions in front, and how their columns were read."""
+    parts, names = subgroup.contributions, [each.column for each in within + conditions]
     return replace(
         subgroup,
-        conditions=scope.within + conditions,
-        p_value=None if np.isnan(p_value) else min(p_value * (1 + is_two_sided), 1.0),
-        interval=None if np.isnan(low) else (low, high),
-        contributions=(0.0,) * len(scope.within) + parts if parts else (),
-        kinds={each.column: table.column(each.column).kind for each in scope.within + conditions},
-        reading=table.reading_of(each.column for each in scope.within + conditions),
+        conditions=within + conditions,
+        contributions=(0.0,) * len(within) + parts if parts else (),
+        kinds={name: table.column(name).kind for name in names},
+        reading=table.reading_of(names),
     )

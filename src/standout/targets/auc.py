@@ -53,6 +53,7 @@ class AUC(ModelTarget):
     score: object
     counts_value = True
     streams = False
+    condensing_bins = 8192
     wording = Wording(
         "AUC",
         "The chance that a positive outranks a negative in those rows. 0.5 is no better than chance.",

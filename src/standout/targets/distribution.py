@@ -50,6 +50,7 @@ class Distribution(ModelTarget):
     column: object
     bins: int = 10
 
+    condensing_bins = 256
     wording = DistanceWording(
         "Hellinger",
         "The distance from the distribution in all rows: 0 if equal, 1 if disjoint.",

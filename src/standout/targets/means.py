@@ -44,6 +44,7 @@ class Means(ManyColumns):
     """The Mahalanobis distance of several columns' means from those in all rows."""
 
     streams = False
+    condensing_bins = 1
     wording = DistanceWording(
         "distance",
         "The distance from the means in all rows, in standard deviations (Mahalanobis).",

@@ -17,6 +17,7 @@ from standout.rows.batches.spill import Spill
 from standout.table.column import Column, Value
 from standout.table.formats.files import joined
 from standout.table.formats.part import Part
+from standout.table.frames.polars_source import series_column
 from standout.table.read import read_table
 from standout.table.table import Table
 
@@ -32,6 +33,7 @@ class Outline:
     height: int
     names: list[str]
     unsearchable: set[str]
+    tags: set[str]  # Those of them that are lists of tags, and are kept.
     files: list[Part] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -79,6 +81,14 @@ class Batch(Mapping[str, Column]):
         levels: tuple[Value, ...] = pickle.loads(self.spill["levels", name].data) if column.coded else ()
         return replace(column, levels=levels)
 
+    def column(self, name: str, rows: NDArray[np.intp] | None = None) -> Column:
+        """Some or all rows of any column, also of one whose levels are too many to agree on."""
+        if name not in self._bare:
+            cells = self.text(name).str.strip_chars().replace("", None)
+            return series_column(name, cells if rows is None else cells.gather(rows))
+        column = self[name] if self._bare[name].levels else self.own(name)
+        return column if rows is None else column.take(rows)
+
     def agree(self, bare: Column, meanings: NDArray[Any] | None = None) -> None:
         """From now on the column has this type. `meanings` has the cell for each code, and last for none."""
         self._bare[bare.name] = bare
@@ -113,16 +123,17 @@ def read_piece(
         if table.columns:
             table = read_table(table, **scan.typing(text.columns, inside=False))
         odd = {name for name in table.columns if not table.searchable(name)}
+        tags = {name for name in odd if wanted(name) and table.holds_tags(name)}
         count = max(-(-height * len(names) // BATCH_CELLS), -(-height // _MOST_ROWS), 1)
         spans = [slice(*ends) for ends in pairwise(height * place // count for place in range(count + 1))]
         own = [
-            Batch(Outline((number, len(batches) + place), span.stop - span.start, names, odd), call)
+            Batch(Outline((number, len(batches) + place), span.stop - span.start, names, odd, tags), call)
             for place, span in enumerate(spans)
         ]
         own[0].outline.files, own[0].outline.notes = files, table.notes
         for batch, span in zip(own, spans, strict=True):
             for name in table.columns:
-                if wanted(name) and name not in odd:
+                if wanted(name) and name not in odd - tags:
                     batch.put(table.column(name).take(span))
             for cells in text:
                 batch.put_text(cells[span])

@@ -5,12 +5,13 @@ there are. A call that changes a shard is a task whose result is the shard. Its 
 chain of tasks from the files onward, which Dask runs again by itself if a worker dies.
 """
 
+import time
 import uuid
 import warnings
 import weakref
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import reduce
 from itertools import chain, islice
@@ -31,6 +32,7 @@ Item = TypeVar("Item")
 
 _PATIENCE_SECONDS = 15
 _TICK_SECONDS = 0.1
+_SCHEDULER_LOST = "The Dask scheduler was lost, or it cancelled the work. There is no result."
 
 
 class Cluster:
@@ -41,19 +43,54 @@ class Cluster:
             raise InputError(f"client must be a dask.distributed.Client, not {type(client).__name__}.")
         if client.status != "running" or client.asynchronous:
             raise InputError("client must be open, and not asynchronous.")
-        if not client.nthreads():
-            try:
-                client.wait_for_workers(1, _PATIENCE_SECONDS)
-            except TimeoutError:
-                raise InputError("The Dask cluster has no workers.") from None
         self.client, self._run = client, weakref.proxy(run)
-        self.homes = [worker for worker, threads in client.nthreads().items() for _ in range(threads)]
-        self.slots = len(self.homes)
+        self.slots = len(self.homes())
+
+    def homes(self) -> list[str]:
+        """The worker of each thread that there is now. Workers may come and go."""
+        threads = self.client.nthreads() or self._first_workers()
+        return [worker for worker, count in threads.items() for _ in range(count)]
+
+    def _first_workers(self) -> dict[str, int]:
+        """An adaptive cluster starts workers only for a task. Those that it has asked for are waited for."""
+        task, deadline = self.submit(_opened, _Sealed(None)), time.monotonic() + _PATIENCE_SECONDS
+        try:
+            while not (threads := self.client.nthreads()):
+                is_hopeless = time.monotonic() > deadline and not getattr(self.client.cluster, "plan", None)
+                if is_hopeless or self._run.out_of_time():
+                    raise InputError("The Dask cluster has no workers.")
+                self._run.report("Waiting for workers")
+                time.sleep(_TICK_SECONDS)
+            return dict(threads)
+        finally:
+            task.cancel()
+
+    def map(self, stage: str, function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+        """Each item's result, in order. Any worker may take any item, and another does if that one dies."""
+        held = self.submit(_opened, _Sealed(function))
+        futures = [self.submit(_apply, held, _Sealed(item), priority=-at) for at, item in enumerate(items)]
+        futures.reverse()
+        try:
+            while futures:
+                self._run.report(stage, 1 - len(futures) / len(items))
+                try:
+                    with _lost_work():
+                        result = futures[-1].result(_TICK_SECONDS)
+                except TimeoutError:
+                    if futures[-1].status == "error":
+                        raise
+                    continue
+                futures.pop()
+                yield result
+        finally:
+            _cancel(self.client, [held, *futures])
 
     def submit(
         self, function: Callable[..., Any], *arguments: Any, home: str | None = None, priority: int = 0
     ) -> Any:
         """Arguments travel in the task. Dask could not restore scattered data that a dead worker held."""
+        if self.client.status != "running":
+            raise InputError(_SCHEDULER_LOST)
         key = f"standout-{function.__name__.strip('_')}-{uuid.uuid4().hex}"
         wish = {"workers": [home], "allow_other_workers": True} if home else {}
         with warnings.catch_warnings():
@@ -68,7 +105,7 @@ class Cluster:
         tick: Callable[[], None],
     ) -> Generator[tuple[int, Result], None, None]:
         held, numbered = self.submit(_opened, _Sealed(shared)), enumerate(items)
-        idle = list(self.homes)
+        idle = self.homes()
         running: dict[Any, tuple[int, str]] = {}
         finished: SimpleQueue[Any] = SimpleQueue()
         try:
@@ -88,9 +125,31 @@ class Cluster:
                     continue
                 number, home = running.pop(future)
                 idle.append(home)
-                yield number, future.result()
+                with _lost_work():
+                    result = future.result()
+                yield number, result
         finally:
-            self.client.cancel([held, *running])
+            _cancel(self.client, [held, *running])
+
+
+@contextmanager
+def _lost_work() -> Iterator[None]:
+    """Dask repeats the work of a worker that dies. This is for when it gives up."""
+    from distributed import KilledWorker
+
+    try:
+        yield
+    except KilledWorker:
+        raise InputError(
+            "Dask's workers died several times on the same rows. They may have too little memory."
+        ) from None
+    except CancelledError:
+        raise InputError(_SCHEDULER_LOST) from None
+
+
+def _cancel(client: Any, futures: list[Any]) -> None:
+    if client.status == "running":
+        client.cancel(futures)
 
 
 @dataclass
@@ -122,7 +181,7 @@ class ClusterStore(Store):
     def fill(self, pieces: Sequence[Any], read: Read, delayed: bool) -> None:
         from distributed import as_completed
 
-        cluster, client, homes = self._cluster, self._cluster.client, self._cluster.homes
+        cluster, client, homes = self._cluster, self._cluster.client, self._cluster.homes()
         if delayed:
             import dask
 
@@ -138,11 +197,11 @@ class ClusterStore(Store):
         self._shards = [*lists, *heights]
         for done, future in enumerate(as_completed(heights, loop=client.loop)):
             self.run.report("Reading", done / len(lists))
-            with lazy_errors("Dask table") if delayed else nullcontext():
+            with lazy_errors("Dask table") if delayed else nullcontext(), _lost_work():
                 future.result()
 
         # Each thread gets a run of batches with an equal share of the rows. Most are on its worker already.
-        own = client.gather(heights)
+        own, homes = client.gather(heights), cluster.homes()
         rows = np.concatenate(own)
         slots = iter(((rows.cumsum() - rows / 2) * len(homes) // (rows.sum() + 1)).astype(int).tolist())
         parts: dict[int, list[Any]] = {}
@@ -169,7 +228,8 @@ class ClusterStore(Store):
         else:
             answers = self._on_shards(_ask, call)
         try:
-            return reduce(merge, chain.from_iterable(self._cluster.client.gather(answers)))  # type: ignore[no-any-return]
+            with _lost_work():
+                return reduce(merge, chain.from_iterable(self._cluster.client.gather(answers)))  # type: ignore[no-any-return]
         except BaseException:
             self._shards += answers
             raise
@@ -180,7 +240,7 @@ class ClusterStore(Store):
     def close(self) -> None:
         # A traceback may keep the futures alive for long, so they are not left to be collected.
         shards, self._shards = self._shards, []
-        self._cluster.client.cancel(shards)
+        _cancel(self._cluster.client, shards)
 
     def _on_shards(self, task: Callable[..., Any], *arguments: _Sealed) -> list[Any]:
         placed = zip(self._shards, self._homes, strict=True)
@@ -189,6 +249,10 @@ class ClusterStore(Store):
 
 def _opened(sealed: _Sealed) -> Any:
     return sealed.content
+
+
+def _apply(function: Callable[[Any], Any], item: _Sealed) -> Any:
+    return function(item.content)
 
 
 def _spread(call: _Sealed, shared: Any) -> Any:

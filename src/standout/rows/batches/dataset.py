@@ -1,11 +1,9 @@
 """Read a table into a store, and make its batches agree on each column's type and levels."""
 
-import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -18,8 +16,6 @@ from standout.rows.batches.scan import Scan
 from standout.rows.batches.spelling import settle_text
 from standout.rows.batches.store import Store
 from standout.table.column import CODED_KINDS, Column, Kind, Value
-from standout.table.formats.files import joined
-from standout.table.formats.part import Part
 from standout.table.frames.column_source import ColumnSource
 from standout.table.options import ReadOptions, plain_options
 from standout.table.reading import Reading
@@ -29,7 +25,7 @@ from standout.table.typing.conform import conform
 
 @dataclass(frozen=True)
 class Dataset:
-    """`source` has the columns, but no rows. `crowded` columns have too many levels to keep."""
+    """`source` has the columns, but no rows. `crowded` columns have their own levels in each batch."""
 
     store: Store
     source: Source
@@ -72,7 +68,8 @@ def read_dataset(store: Store, scan: Scan, wanted: Callable[[str], bool]) -> Dat
     read = partial(read_piece, scan=Scan(None, scan.options), wanted=wanted, call=store.call)
     store.fill(scan.pieces(store.slots), read, scan.is_dask)
     outlines = store.each(_outline, changes=False)
-    example = _example(scan, outlines) if scan.is_files else None
+    files = [part for outline in outlines for part in outline.files]
+    example = scan.joined(files) if files else None
     names, notes = outlines[0].names, [*(example.notes if example else ())]
     unsearchable = set().union(*(outline.unsearchable for outline in outlines))
     if any(set(outline.names) != set(names) for outline in outlines):
@@ -107,24 +104,12 @@ def read_dataset(store: Store, scan: Scan, wanted: Callable[[str], bool]) -> Dat
         crowded |= {name for name, own in types.items() if own.levels is None}
         columns |= {name: _bare(name, own) for name, own in types.items()}
         store.each(partial(_agree, [columns[name] for name in typed if name not in crowded]))
+    crowded |= set.intersection(*(outline.tags for outline in outlines if outline.height))
     notes += dict.fromkeys(note for outline in outlines for note in outline.notes)
     bare = [columns.get(name) or Column(name, "number", np.zeros(0)) for name in names]
     return Dataset(
         store, _Bare(bare, unsearchable), notes, height, columns.keys() - crowded, crowded, reading
     )
-
-
-def _example(scan: Scan, outlines: Sequence[Outline]) -> Part:
-    """The files' columns and notes. It raises if they are not alike."""
-    parts = [part for outline in outlines for part in outline.files]
-    said: set[tuple[str, str]] = set()
-    for place, part in enumerate(parts):
-        parts[place] = replace(part, notes=[note for note in part.notes if (part.file, note) not in said])
-        said.update((part.file, note) for note in part.notes)
-    whole = joined(os.fspath(scan.source), parts)
-    if Path(scan.source).expanduser().absolute() == Path(parts[0].file):
-        whole.notes = [note for part in parts for note in part.notes]
-    return whole
 
 
 def _outline(batch: Batch) -> Outline:

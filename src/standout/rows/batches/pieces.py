@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -16,6 +16,9 @@ from standout.table.formats.text import file_errors, read_bytes, suffix, unpacki
 from standout.table.options import FileOptions
 from standout.table.read import as_table, lazy_errors
 from standout.table.table import Table
+
+if TYPE_CHECKING:
+    from standout.table.databases.database import Database
 
 TEXT_BYTES = 1 << 25
 
@@ -32,6 +35,42 @@ class Span:
     cells: int
     start: int | None = None
     rows: int = 0
+    names: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class RowRange:
+    """The `height` rows from `start` on, of which any columns can be read alone, as often as needed."""
+
+    start: int
+    height: int
+    read: Callable[[Sequence[str]], Iterator[Part]]
+
+
+def span_columns(spans: Sequence[Span], names: Sequence[str]) -> Iterator[Part]:
+    """Some columns of Parquet files."""
+    for span in spans:
+        # A column of folder names alone would have no rows.
+        places = [place for place, name in enumerate(span.names) if name in names] or [0]
+        start = span.start or 0
+        part = read_parquet(str(span.file), span.file, slice(start, start + span.rows), places)
+        add_folder_columns(part, {key: cell for key, cell in span.folders.items() if key in names})
+        part.frame = part.frame.select(part.frame[name] for name in names if name in part.frame)
+        yield part
+
+
+def query_columns(query: pl.LazyFrame, names: Sequence[str]) -> Iterator[Part]:
+    with lazy_errors("LazyFrame"):
+        places = [place for place, name in enumerate(query.collect_schema()) if name in names]
+        yield Part("The LazyFrame", query.select(pl.nth(places)).collect())
+
+
+def database_parts(database: "Database") -> Iterator[Table | list[Part]]:
+    for frame in database.frames(f"SELECT * FROM {database.from_clause}"):
+        if database.dialect != "sqlite":
+            yield _untyped(frame)
+        else:  # Any cell there may be text, so batches agree only if all are.
+            yield [database.part(frame.cast(dict.fromkeys([pl.Int64, pl.Float64, pl.Null], pl.String)))]
 
 
 def _untyped(frame: Any) -> Table:

@@ -7,18 +7,29 @@ import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from standout.errors import unknown
-from standout.rows.batches.pieces import Piece, Span, file_parts, frame_parts, lazy_parts
+from standout.rows.batches.pieces import (
+    Piece,
+    RowRange,
+    Span,
+    database_parts,
+    file_parts,
+    frame_parts,
+    lazy_parts,
+    query_columns,
+    span_columns,
+)
 from standout.table.databases.addresses import is_database, without_password
 from standout.table.forks import polars_is_stuck, require_polars
-from standout.table.formats.files import find_files, folder_cells
+from standout.table.formats.files import find_files, folder_cells, joined
 from standout.table.formats.parquet import scanning
+from standout.table.formats.part import Part
 from standout.table.formats.text import is_packed, suffix
 from standout.table.frames.column_source import ColumnSource
 from standout.table.options import FileOptions
@@ -38,6 +49,8 @@ _PIECES_A_SLOT = 2
 # The steps of a query that give the same rows in the same order each time that it runs.
 _STEADY_STEPS = {"SCAN", "DF", "PROJECT", "SELECTION", "SELECT", "FILTER", "FROM", "COLUMNS", "WITH_COLUMNS"}
 _STEADY_STEPS |= {"ESTIMATED", "ROWS", "ROW_INDEX", "SLICE"}
+# After these, a slice of the result cannot be read without all the rows before it.
+_FILTERS = {"SELECTION", "FILTER"}
 
 
 @dataclass(frozen=True)
@@ -82,7 +95,7 @@ class Scan:
     @property
     def is_large(self) -> bool:
         if self.database:
-            return False
+            return self.database.height * len(self.columns) > LARGE_CELLS
         if self.is_files:
             is_tiny = os.path.isfile(self.source) and os.path.getsize(self.source) < LARGE_CELLS / 100  # noqa: PTH113, PTH202
             return (
@@ -125,6 +138,8 @@ class Scan:
     def pieces(self, slots: int) -> list[Piece]:
         """Enough pieces to keep `slots` threads busy. A Dask table's are delayed."""
         source = self.source
+        if self.database:
+            return [partial(database_parts, self.database)]
         if self.is_files:
             return [partial(file_parts, self._layout, spans) for spans in self._groups(slots)]
         if self.is_dask:
@@ -134,10 +149,7 @@ class Scan:
                 return [delayed(partial)(frame_parts, each) for each in source.to_delayed()]
         if isinstance(source, pl.LazyFrame):
             rows = max(_QUERY_CELLS // max(len(self.columns), 1), 1)
-            with lazy_errors("LazyFrame"):
-                plan = source.explain()
-            steps = set(re.findall(r"\b[A-Z_]{2,}\b", re.sub(r'"[^"]*"|\[.*\]', "", plan)))
-            if not steps - {"CSV"} <= _STEADY_STEPS or re.search(r"\.(shuffle|sample)", plan):
+            if not self._steps - {"CSV", "Csv"} <= _STEADY_STEPS:
                 return [partial(lazy_parts, source, rows)]
             return [partial(lazy_parts, source[a:b], rows) for a, b in _slices(self._height, slots)]
         table = as_table(source)
@@ -147,6 +159,44 @@ class Scan:
             partial(frame_parts, Table(ColumnSource(each.take(slice(a, b)) for each in columns)))
             for a, b in _slices(len(table), count)
         ]
+
+    def slices(self, slots: int) -> list[RowRange] | None:
+        """None unless any rows and columns can be read without reading the others."""
+        source = self.source
+        if isinstance(source, pl.LazyFrame):
+            if not (self._height and self._steps <= _STEADY_STEPS - _FILTERS):
+                return None
+            count = max(slots, math.ceil(self._height * len(self.columns) / PIECE_CELLS))
+            ends = _slices(self._height, count)
+            return [RowRange(a, b - a, partial(query_columns, source[a:b])) for a, b in ends]
+        spans = self._spans if self.is_files and self._layout.sheet is None else []
+        # Files that are not alike go the other way, which names the one at fault.
+        layouts = {frozenset([*span.names, *span.folders]) for span in spans}
+        if len(layouts) != 1 or any(span.start is None for span in spans) or not any(s.rows for s in spans):
+            return None
+        groups = list(self._groups(slots))
+        heights = [sum(span.rows for span in group) for group in groups]
+        placed = zip(accumulate(heights, initial=0), heights, groups, strict=False)
+        return [RowRange(start, height, partial(span_columns, group)) for start, height, group in placed]
+
+    def joined(self, parts: list[Part]) -> Part:
+        """Parts of the table as one, with each note once. It raises if they are not alike."""
+        said: set[tuple[str, str]] = set()
+        for place, part in enumerate(parts):
+            parts[place] = replace(part, notes=[note for note in part.notes if (part.file, note) not in said])
+            said.update((part.file, note) for note in part.notes)
+        whole = joined(os.fspath(self.source) if self.is_files else parts[0].file, parts)
+        if not self.is_files or Path(self.source).expanduser().absolute() == Path(parts[0].file):
+            whole.notes = [note for part in parts for note in part.notes]
+        return whole
+
+    @cached_property
+    def _steps(self) -> set[str]:
+        """The kinds of step in a lazy query's plan."""
+        with lazy_errors("LazyFrame"):
+            plan = self.source.explain()
+        steps = set(re.findall(r"\b[A-Z_]{2,}\b", re.sub(r'"[^"]*"|\[.*\]', "", plan)))
+        return steps | set(re.findall(r"(?<=\.)(?:shuffle|sample)|\bCsv(?= SCAN)", plan))
 
     @cached_property
     def _height(self) -> int:
@@ -189,7 +239,8 @@ def _span(file: Path, folders: Mapping[str, str | None]) -> Span:
         return Span(file.absolute(), folders, cells)
     with scanning(str(file), file) as query:
         rows = query.select(pl.len()).collect().item()
-        return Span(file.absolute(), folders, rows * len(query.collect_schema()), 0, rows)
+        names = tuple(query.collect_schema())
+        return Span(file.absolute(), folders, rows * len(names), 0, rows, names)
 
 
 def _split(span: Span, most: float) -> list[Span]:

@@ -4,6 +4,7 @@ import mmap
 import tempfile
 import threading
 import weakref
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -18,15 +19,29 @@ class _File:
     def __init__(self) -> None:
         self.file = tempfile.TemporaryFile(prefix="standout-")  # noqa: SIM115
         self.lock = threading.Lock()
+        self._end = 0  # The file's own position will not do: on Windows, mapping it resets that.
+        self._whole: Callable[[], mmap.mmap | None] = lambda: None
         weakref.finalize(self, self.file.close)
 
     def append(self, array: NDArray[Any]) -> int:
         with self.lock:
-            place = -(-self.file.tell() // 8) * 8
+            place = -(-self._end // 8) * 8
             self.file.seek(place)
             self.file.write(np.ascontiguousarray(array).data)
             self.file.flush()
+            self._end = place + array.nbytes
         return place
+
+    def mapped(self, start: int, size: int) -> mmap.mmap:
+        with self.lock:
+            return mmap.mmap(self.file.fileno(), size, access=mmap.ACCESS_WRITE, offset=start)
+
+    def whole(self) -> mmap.mmap | bytes:
+        """One map for any number of arrays, as each map counts as an open file."""
+        mapped, size = self._whole(), self._end
+        if size and (mapped is None or len(mapped) < size):
+            self._whole = weakref.ref(mapped := self.mapped(0, size))
+        return b"" if mapped is None else mapped
 
 
 # A process has one file for each call, since thousands of batches could not each keep one open.
@@ -55,9 +70,7 @@ class Spill:
         if not length:
             return np.zeros(0, dtype)
         lead = place % mmap.ALLOCATIONGRANULARITY
-        size = lead + length * dtype.itemsize
-        with self._file.lock:
-            mapped = mmap.mmap(self._file.file.fileno(), size, access=mmap.ACCESS_WRITE, offset=place - lead)
+        mapped = self._file.mapped(place - lead, lead + length * dtype.itemsize)
         return np.frombuffer(mapped, dtype, length, lead)
 
     def close(self) -> None:
@@ -66,7 +79,11 @@ class Spill:
             self._file.file.close()
 
     def __getstate__(self) -> tuple[str, dict[object, NDArray[Any]]]:
-        return self._call, {key: self[key] for key in self._places}
+        whole, places = self._file.whole(), self._places.items()
+        return self._call, {
+            key: np.frombuffer(whole, dtype, length, place if length else 0)
+            for key, (place, dtype, length) in places
+        }
 
     def __setstate__(self, state: tuple[str, dict[object, NDArray[Any]]]) -> None:
         Spill.__init__(self, state[0])

@@ -47,7 +47,8 @@ class Store:
             with lazy_errors("Dask table"):
                 lists = dask.compute(*tasks, scheduler="threads", num_workers=self.slots)
         else:
-            lists = self.run.map(one, range(len(pieces)), tick=tick)
+            # A database's one piece stays on this thread, as its connection may serve no other.
+            lists = self.run.map(one, range(len(pieces)), small=len(pieces) == 1, tick=tick)
         self._items = list(chain.from_iterable(lists))
 
     def fold(

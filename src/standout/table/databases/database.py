@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -53,13 +53,13 @@ class Database:
 
     def __init__(self, source: Any, table: str | None = None, query: str | None = None) -> None:
         if not is_database(source):
-            option = Setting("table" if query is None else "query")
-            raise InputError(option, f" is for a database, and {_what_else(source)}.")
+            given = Setting("table" if query is None else "query")
+            raise InputError(given, f" is for a database, and {_what_else(source)}.")
         if table is not None and query is not None:
             raise InputError("Give ", Setting("table"), " or ", Setting("query"), ", not both.")
-        for option, given in {"table": table, "query": query}.items():
-            if not isinstance(given, str | None):
-                raise InputError(Setting(option), f" must be text, not {type(given).__name__}.")
+        for option, text in {"table": table, "query": query}.items():
+            if not isinstance(text, str | None):
+                raise InputError(Setting(option), f" must be text, not {type(text).__name__}.")
         if query is not None and not _QUERY_START.match(query):
             raise InputError(Setting("query"), " must be one SELECT statement: the database is only read.")
         require_polars("read a database")
@@ -112,7 +112,7 @@ class Database:
         mark = "`" if self.dialect == "mysql" else '"'
         return mark + name.replace(mark, 2 * mark) + mark
 
-    def frames(self, sql: str) -> Iterator[pl.DataFrame]:
+    def frames(self, sql: str) -> Generator[pl.DataFrame, None, None]:
         return fetch(self._source, self.dialect, sql)
 
     def frame(self, sql: str) -> pl.DataFrame:

@@ -4,7 +4,7 @@ A connection that is opened here cannot write, and lasts for one query. The user
 committed or closed, and a transaction that is open on it stays open.
 """
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from importlib import import_module
 from importlib.util import find_spec
@@ -49,7 +49,7 @@ def dialect_of(source: Any) -> str:
     return next(found, "standard")
 
 
-def fetch(source: Any, dialect: str, sql: str) -> Iterator[pl.DataFrame]:
+def fetch(source: Any, dialect: str, sql: str) -> Generator[pl.DataFrame, None, None]:
     """The query's rows, in at least one frame."""
     with database_errors(source), ExitStack() as stack:
         connection = _connection(source, dialect, stack)

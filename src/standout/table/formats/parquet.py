@@ -21,8 +21,12 @@ _ANY_ZONE = "POLARS_IGNORE_TIMEZONE_PARSE_ERROR"
 _FAILURES = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
 
 
-def read_parquet(file: str, source: bytes | Path, rows: slice = slice(None)) -> Part:
+def read_parquet(
+    file: str, source: bytes | Path, rows: slice = slice(None), places: list[int] | None = None
+) -> Part:
+    """`places` are the positions of the columns to read, if not all."""
     with scanning(file, source) as query:
+        query = query if places is None else query.select(pl.nth(places))
         part = _collected(file, query[rows])
         part.frame = pl.DataFrame(list(map(_with_named_zone, part.frame)))
     _restore_pandas(part, source)

@@ -38,6 +38,8 @@ _REFUSED = {
 
 class ModelTarget(Target):
     streams: ClassVar[bool] = True  # Whether `model` can be set up on a sample of the rows.
+    # A large table is measured on the means and covariances of its rows in so many bins of each number.
+    condensing_bins: ClassVar[int] = 32
 
     @abstractmethod
     def model(self, columns: Sequence[Column], weights: Weights, value: object) -> Model:

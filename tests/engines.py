@@ -1,10 +1,9 @@
-import sqlite3
+"""Databases that tests fill from frames."""
+
 from contextlib import closing
 from itertools import count
 
-import duckdb
 import polars as pl
-import pytest
 
 _NUMBERS = count()
 _TYPES = {pl.Int64: "BIGINT", pl.Float64: "DOUBLE PRECISION", pl.Boolean: "BOOLEAN", pl.Date: "DATE"}
@@ -46,14 +45,3 @@ class Engine:
         unsynced = ["PRAGMA synchronous = OFF"] * (self.dialect == "sqlite")
         self.run(*unsynced, create, f"INSERT INTO {name} VALUES ({places})", rows=frame.rows())
         return name
-
-
-@pytest.fixture(params=["sqlite", "duckdb", "postgres", "mariadb"])
-def engine(request, tmp_path):
-    path = str(tmp_path / "a shop #1.db")
-    if request.param == "sqlite":
-        return Engine("sqlite", path, lambda: sqlite3.connect(path, isolation_level=None))
-    if request.param == "duckdb":
-        return Engine("duckdb", path, lambda: duckdb.connect(path))
-    server = request.getfixturevalue(request.param)
-    return Engine(server.dialect, server.url, server.connect)

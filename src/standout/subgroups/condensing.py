@@ -1,0 +1,32 @@
+"""Condense the rows of a large table in the way that a target needs."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from standout.patterns.conditions import Conditions
+from standout.rows.large.keys import Key
+from standout.rows.large.scope import LargeScope, parse_for
+from standout.rows.large.table import LargeTable
+from standout.table.column import Column
+from standout.targets.base import Target
+from standout.targets.models.target import ModelTarget
+
+
+def large_scope(
+    table: LargeTable, target: Target, weights: str | None, within: Conditions | str | None
+) -> LargeScope:
+    variables = list(map(str, target.variables))
+    if isinstance(within, str):
+        within = parse_for(table, within, [*variables, *filter(None, [weights])])
+    bins = (target if isinstance(target, ModelTarget) else ModelTarget).condensing_bins
+    # A target that counts has no use for covariances, and may refuse a negative number.
+    return LargeScope(table, variables, within or (), weights, bins, keeps_sign=target.counts_value)
+
+
+def each_alone(conditions: Conditions) -> list[Key]:
+    """A key for each condition, which is 0 in the rows that meet it."""
+    return [((condition,),) for condition in conditions]
+
+
+def yes_no(name: str, rows: NDArray[np.bool_]) -> Column:
+    return Column(name, "boolean", rows.astype(np.int32), (False, True))

@@ -1,0 +1,68 @@
+"""The tested lists of a large table: search a sample in memory, then measure and test on all rows."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from standout.execution.run import Run
+from standout.rows.large.scope import LargeScope
+from standout.rows.large.table import LargeTable
+from standout.rows.scope import MemorySource
+from standout.subgroups.all_rows import on_all_rows
+from standout.subgroups.condensing import large_scope
+from standout.subgroups.findings import Findings
+from standout.subgroups.notes import skip_note
+from standout.subgroups.options import Options
+from standout.subgroups.prepare import Prepared, prepare
+from standout.subgroups.question import Question, Wanted
+from standout.subgroups.sampled import draw
+from standout.table.screening import skip_reason
+from standout.table.table import Table
+from standout.targets.base import Target
+
+
+def search_large(
+    table: LargeTable,
+    target: Target,
+    value: object,
+    options: Options,
+    run: Run,
+    search: Callable[[Prepared], Findings],
+) -> Findings:
+    """`search` is the search in memory."""
+    target.check(value, vars(options))
+    scope = large_scope(table, target, options.weights, options.within_text)
+    roles = [*filter(None, [options.groups]), *(options.adjust_for or ())]
+    table.known([*(options.columns or ()), *(options.ignore or ()), *options.named_columns(), *roles])
+    names = list(filter(Wanted(options, target.variables), table.columns))
+    drawn = draw(scope, target, value, options, names)
+
+    present = drawn.table.columns
+    numbering = [] if drawn.is_whole or options.columns else _row_numbers(drawn.table, scope, options)
+    own = replace(
+        drawn.options,
+        within=None,
+        columns=options.columns and [name for name in options.columns if name in present],
+        ignore=[name for name in (*(options.ignore or ()), *numbering) if name in present] or None,
+    )
+    question = Question.of(MemorySource(drawn.table), target, value, own)
+    # The rows that are out of scope were never drawn.
+    question.scope.within, question.scope.notes = scope.within, [*scope.notes, *question.scope.notes]
+    if absent := [name for name in names if name not in present]:
+        question.scope.notes.append(skip_note("it holds records or bytes", absent))
+    if numbering:
+        question.scope.notes.append(skip_note("it looks like an identifier", numbering))
+    prepared = prepare(question, own, run)
+    found = search(prepared)
+    asked = {name: given for name, given in options.by_name().items() if name != "within"}
+    found = replace(found, options=found.options | asked)
+    return found if drawn.is_whole else on_all_rows(found, prepared, scope, drawn, options)
+
+
+def _row_numbers(sample: Table, scope: LargeScope, options: Options) -> list[str]:
+    """The columns that number the table's rows. In a sample they have gaps, and pass for measurements."""
+    others = {*scope.columns, options.groups, *(options.ignore or ()), *(options.adjust_for or ())}
+    names = [name for name in sample.columns if name not in others and sample.searchable(name)]
+    numbers = [column for column in map(sample.column, names) if column.kind == "number"]
+    # The sample lacks a few of the first and last numbers.
+    rows = int(0.99 * scope.table.height)
+    return [each.name for each in numbers if skip_reason(each, rows) and not skip_reason(each)]
