@@ -1,0 +1,90 @@
+"""Whether rows that belong together have like scores. A few odd units or days are not enough for that."""
+
+import math
+
+import numpy as np
+
+from standout.execution.arrays import Floats, Ints
+
+ALIKE_IN_TIME_Z, ALIKE_IN_UNITS_Z, LEAST_INFLATION = 3.0, 2.3, 1.05
+
+_CLIP = 6.25  # Of a squared deviate.
+_FEWEST_BLOCKS = 12
+_PULLED_IN = 0.02
+_SAMPLED = 2000
+
+
+def standardised(scores: Floats) -> Floats:
+    """With the tails pulled in unless they are all that varies, and then mean 0 and variance 1."""
+    some = np.sort(scores[:: len(scores) // _SAMPLED + 1])
+    low, high = some[int(_PULLED_IN * len(some))], some[-1 - int(_PULLED_IN * len(some))]
+    pulled = (scores.clip(low, high) if low < high else scores) / (max(abs(low), abs(high)) or 1.0)
+    pulled -= pulled.mean()
+    return np.asarray(pulled / (math.sqrt(pulled @ pulled / len(pulled)) or 1.0))
+
+
+def is_alike(scores: Floats, units: Ints, counts: Floats | None, known: Ints | None = None) -> bool:
+    """Whether two rows of one unit go together, if they are not also in one of the `known` units.
+
+    The scores are `standardised`, and each stands for `counts` rows.
+    """
+    weights = np.ones(len(scores)) if counts is None else counts
+    if counts is not None:
+        scores = scores - counts @ scores / counts.sum()
+        scores /= math.sqrt(counts @ scores**2 / counts.sum()) or 1.0
+    sums, sizes = np.bincount(units, weights * scores), np.bincount(units, weights)
+    if known is None:
+        own, own_pairs = np.bincount(units, weights * scores**2), sizes
+    else:
+        keys, cells = np.unique(units * (known.max() + 1) + known, return_inverse=True)
+        owners = keys // (known.max() + 1)
+        own, own_pairs = (
+            np.bincount(owners, np.bincount(cells, each) ** 2) for each in (weights * scores, weights)
+        )
+    used = sizes**2 > own_pairs
+    if not used.any():
+        return False
+    # How many times the variance of each unit's sum is too large, less 1.
+    scale = 1.0 if known is None else max(own.sum() / sizes.sum(), 1.0)
+    excess = np.minimum((sums**2 - own)[used] / sizes[used] / scale, _CLIP)
+    variance = min(excess @ excess, 2 * (1 - own_pairs[used] / sizes[used] ** 2).sum())
+    inflation = 1 + excess @ sizes[used] / sizes.sum()
+    return bool(excess.sum() > ALIKE_IN_UNITS_Z * math.sqrt(variance) and inflation > LEAST_INFLATION)
+
+
+def is_serial(scores: Floats, steps: Ints, counts: Floats | None, patterns: Floats, longest: float) -> bool:
+    """Whether blocks of up to `longest` steps differ from their neighbours more than rows within a step do.
+
+    Neither a smooth trend nor a single jump does that, and nor do the `patterns`.
+    """
+    weighted = scores if counts is None else counts * scores
+    sums, sizes = np.bincount(steps, weighted), np.maximum(np.bincount(steps, counts), 1e-9)
+    freedom = sizes.sum() - len(sizes)
+    noise = (weighted @ scores - sums @ (sums / sizes)) / max(freedom, 1)
+    if freedom < _FEWEST_BLOCKS:
+        return False
+    noise = max(noise, 1e-9 * (weighted @ scores) / sizes.sum())
+    if len(patterns) > 1:
+        sums = np.sqrt(sizes) * without_patterns(sums / np.sqrt(sizes), sizes, patterns)
+    fewest = max(_FEWEST_BLOCKS, len(sums) // longest)
+    while len(sums) >= fewest and noise > 0:
+        means, errors = sums / sizes, noise / sizes
+        bends = (means[:-2] - 2 * means[1:-1] + means[2:]) ** 2 / (
+            errors[:-2] + 4 * errors[1:-1] + errors[2:]
+        )
+        inflation = np.minimum(bends, _CLIP).sum() / len(bends)
+        # Neighbouring bends share blocks, which nearly doubles the variance of their mean.
+        if math.log(inflation or 1) > ALIKE_IN_TIME_Z * math.sqrt(2.5 / len(bends) + 2 / freedom):
+            return bool(inflation > LEAST_INFLATION)
+        even = len(sums) // 2 * 2
+        sums, sizes = sums[:even:2] + sums[1:even:2], sizes[:even:2] + sizes[1:even:2]
+    return False
+
+
+def without_patterns(scaled: Floats, sizes: Floats, patterns: Floats) -> Floats:
+    """Each step's sum over the root of its size, less its best fit by a constant and the patterns."""
+    design = np.vstack(
+        [np.ones(len(sizes)), patterns / (np.abs(patterns).max(axis=1, keepdims=True) + 1e-300)]
+    )
+    design *= np.sqrt(sizes)
+    return np.asarray(scaled - np.linalg.lstsq(design @ design.T, design @ scaled)[0] @ design)
