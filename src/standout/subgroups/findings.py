@@ -151,6 +151,20 @@ class Findings(MinerResult, Sequence[Subgroup]):
 
         return available(self, subgroup)
 
+    def to_sql(self, table: str = "data", dialect: str | None = None) -> str:
+        """One query that gives each `subgroup`'s number, and the `size` and `mean` that are printed for it.
+
+        >>> import sqlite3, standout
+        >>> shop = sqlite3.connect(":memory:")
+        >>> _ = shop.execute("CREATE TABLE orders (region TEXT, late INT)")
+        >>> _ = shop.executemany("INSERT INTO orders VALUES (?, ?)", [("east", 1)] * 30 + [("west", 0)] * 70)
+        >>> shop.execute(standout.find_subgroups(shop, "late").to_sql("orders", "sqlite")).fetchall()
+        [(1, 30, 1.0)]
+        """
+        from standout.subgroups.queries import figures_query
+
+        return figures_query(self, table, dialect)
+
     def to_python(self, data: str = "data") -> str:
         return super().to_python(self.reading.to_python(data))
 

@@ -27,6 +27,10 @@ class Notation:
     unit: str | None = None  # A currency, or %.
     # The power of two above the numbers' sizes. The largest itself would give a cell away.
     size_limit: float | None = None
+    # For SQL: the usual spellings of a missing cell that occurred, and whether a database would need to
+    # tidy the cells, since they may lie there as text, or with spaces around them.
+    blanks: tuple[str, ...] = ()
+    is_text: bool = False
 
     @property
     def percent(self) -> bool:

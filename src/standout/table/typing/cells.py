@@ -98,8 +98,16 @@ class CellReader:
             and (numbers := self._plain_numbers(cells)) is not None
             and (kind or not code_reason(cells, numbers))
         ):
+            if not self._separator:  # The text is a database's own, or a workbook's.
+                self._note(name, is_text=True)
             return numbers
-        return self._read_spelled(*self._stripped(cells), kind)
+        stripped, texts = self._stripped(cells)
+        typed = self._read_spelled(stripped, texts, kind)
+        blanks = [*sorted(self._missing.get(name, ())), *[""] * (stripped.count() < cells.count())]
+        is_padded = stripped is not cells and (stripped != cells).any()
+        if blanks or is_padded or typed.dtype != pl.String:
+            self._note(name, blanks=tuple(blanks), is_text=bool(is_padded) or typed.dtype != pl.String)
+        return typed
 
     def _guess(self, name: str, *guesses: str) -> None:
         for guess in guesses:
