@@ -23,7 +23,9 @@ def excess(scores: np.ndarray, target: np.ndarray) -> np.ndarray:
     """For each budget, the target's excess over its mean in the best-scored rows. Ties share a budget."""
     _, level, sizes = np.unique(-scores, return_inverse=True, return_counts=True)
     gains = np.bincount(level, target - target.mean())
-    return np.interp(np.array(BUDGETS) * len(target), np.append(0, sizes.cumsum()), np.append(0, gains.cumsum()))
+    return np.interp(
+        np.array(BUDGETS) * len(target), np.append(0, sizes.cumsum()), np.append(0, gains.cumsum())
+    )
 
 
 def list_scores(found, test: pd.DataFrame) -> np.ndarray:
@@ -44,7 +46,12 @@ def ours(frame: pd.DataFrame, target: np.ndarray) -> np.ndarray:
 def peers(frame: pd.DataFrame, target: np.ndarray) -> dict[str, np.ndarray]:
     models = {
         "boosting": HistGradientBoostingRegressor(
-            max_iter=150, max_depth=5, learning_rate=0.05, min_samples_leaf=30, early_stopping=True, random_state=0
+            max_iter=150,
+            max_depth=5,
+            learning_rate=0.05,
+            min_samples_leaf=30,
+            early_stopping=True,
+            random_state=0,
         ),
         "tree": DecisionTreeRegressor(max_depth=3, min_samples_leaf=30, random_state=0),
     }

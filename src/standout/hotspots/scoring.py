@@ -109,7 +109,7 @@ class Scorer:
         """One rule's one-sided p-value: Fisher's for a share, and subgroup discovery's for a mean."""
         mean = self.heat.mean
         if not mean.overall.binary:
-            return math.exp(log_tail(self._test.test(rule).adds))
+            return math.exp(log_tail(self._test.test(rule, self.goals.direction).adds))
         from scipy.stats import hypergeom
 
         rows, positives, hits = mean.rows.size, round(mean.level * mean.rows.size), round(level * size)

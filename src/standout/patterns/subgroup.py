@@ -96,6 +96,10 @@ class Subgroup:
     expected: float | None = None  # With `adjust_for`: the mean that the known drivers predict here.
     outside: float | None = None  # For a model target: its statistic in all the other rows.
     fit: Sides | None = None
+    added_size: int | None = None  # In the default list: its rows that no line above it holds.
+    added_mean: float | None = None  # Their share, mean or statistic.
+    part_of_total: float | None = None  # Of all positives, or of the sum of a target that is never negative.
+    search_cost: float | None = None  # The logarithm of what the search multiplies its p-value by.
     kinds: dict[str, Kind] = field(default_factory=dict, compare=False, metadata={"saved": False})
     reading: Reading = field(default_factory=Reading, compare=False, metadata={"saved": False})
 
@@ -105,8 +109,13 @@ class Subgroup:
 
     @property
     def lift(self) -> float:
-        """The mean as a multiple of the population's, or NaN if that is 0."""
-        return self.mean / self.baseline if self.baseline else math.nan
+        """The mean as a multiple of the population's, or of what known drivers predict. NaN if that is 0."""
+        return self.mean / self.reference if self.reference else math.nan
+
+    @property
+    def reference(self) -> float:
+        """What the mean was compared with."""
+        return self.baseline if self.expected is None else self.expected
 
     def mask(self, data: object) -> NDArray[np.bool_]:
         """Which rows of a file or table belong. It needs only the columns that the conditions name."""

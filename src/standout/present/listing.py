@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from standout import figures
 from standout.patterns.subgroup import Subgroup
 from standout.patterns.text import EVERYTHING, condition_text, printable, value_text
+from standout.present.coverage import coverage
 from standout.present.result import Result
+from standout.present.sentences import own_conditions
 
 
 @dataclass(frozen=True)
@@ -31,16 +33,17 @@ def listing(result: Result) -> Listing:
             heading[-1] += " The closest miss is not significant, and may well be chance:"
             shown, labels = [result.closest_miss], ["-"]
     heading.insert(0, _headline(result, shown))
-    descriptions = list(map(description_parts, shown))
+    heading += _summary(result, shown)
+    descriptions = [description_parts(each, result) for each in shown]
     notes = [printable(note) for note in result.notes]
     return Listing(
         [printable(line) for line in heading], labels, descriptions, figure_columns(result, shown), notes
     )
 
 
-def description_parts(subgroup: Subgroup) -> list[str]:
+def description_parts(subgroup: Subgroup, result: Result) -> list[str]:
     """The description, in the pieces that should each stay on one line."""
-    first, *others = [condition_text(each) for each in subgroup.conditions] or [EVERYTHING]
+    first, *others = [condition_text(each) for each in own_conditions(subgroup, result)] or [EVERYTHING]
     return [first, *(f"and {text}" for text in others)]
 
 
@@ -58,10 +61,22 @@ def _headline(result: Result, shown: Sequence[Subgroup]) -> str:
     return f"{result.wording.headline(result, writer(result, shown), rows)} {search}"
 
 
+def _summary(result: Result, shown: Sequence[Subgroup]) -> list[str]:
+    covered = coverage(result, shown)
+    if len(covered) < 2 or covered[-1].part is None:
+        return []
+    total, (rows, part) = result.wording.total(result.target), covered[-1]
+    return [
+        f"These groups hold {figures.percent(part or 0)} of {total}, in {figures.percent(rows)} of the rows."
+    ]
+
+
 def figure_columns(result: Result, shown: Sequence[Subgroup]) -> dict[str, list[str]]:
     write = writer(result, shown)
     quality = result.options.get("quality", "auto")
-    quality = "z" if quality == "auto" else quality
+    is_named = quality != "auto"
+    quality = quality if is_named else "z"
+    so_far = {id(each): covered.text for each, covered in zip(shown, coverage(result, shown), strict=False)}
     wording, by_class = result.wording, result.target.kind == "classes"
     cells: dict[str, Callable[[Subgroup], str]] = {
         "class": lambda s: printable(value_text(s.value)) if by_class and s.value is not None else "",
@@ -70,9 +85,14 @@ def figure_columns(result: Result, shown: Sequence[Subgroup]) -> dict[str, list[
         "outside": lambda s: "" if s.outside is None else write(s.outside),
         "expected": lambda s: "" if s.expected is None else write(s.expected),
         "overall": lambda s: write(s.baseline) if by_class or s.baseline != result.population.mean else "",
-        "lift": lambda s: _lift(s.lift) if figures.has_lift(s.mean, s.baseline) and wording.has_lift else "",
+        "lift": lambda s: _lift(s.lift) if figures.has_lift(s.mean, s.reference) and wording.has_lift else "",
         "interval": lambda s: wording.interval(write, *s.interval) if s.interval else "",
-        quality if quality in ("z", "chi2", "wracc") else "quality": lambda s: figures.short(s.quality),
+        "of total": lambda s: figures.percent(s.part_of_total) if s.part_of_total and s.added_size else "",
+        "so far": lambda s: so_far.get(id(s), ""),
+        # In the default list p is about a line's added rows, and a z of all its rows would disagree.
+        quality if quality in ("z", "chi2", "wracc") else "quality": lambda s: (
+            "" if s.added_size and s.p_value is not None and not is_named else figures.short(s.quality)
+        ),
         "p": lambda s: "" if s.p_value is None else figures.p_value(s.p_value),
     }
     columns = {name: [cell(subgroup) for subgroup in shown] for name, cell in cells.items()}

@@ -18,12 +18,12 @@ _SWAP_ROUNDS = 3
 _SWAPPED_HITS = 2
 
 
-def beam(problem: Problem, width: int, top: Top | None = None) -> Top:
-    """The best that a beam finds, added to `top` if that is given."""
+def beam(problem: Problem, width: int, top: Top | None = None, seeds: Sequence[Path] = ()) -> Top:
+    """The best that a beam finds, added to `top` if that is given. It starts from any `seeds`."""
     search = _Beam(problem, width, top or problem.new_top())
     run = problem.rows.run
-    parents: list[Path] = [()]
-    for length in range(problem.depth):
+    parents = list(seeds) or [()]
+    for length in range(len(parents[0]), problem.depth):
         parents = search.refine(parents)
         if run.out_of_time():
             return search.top

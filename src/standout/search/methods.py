@@ -1,6 +1,7 @@
 """Choose a search method from an estimate of the work, never from the clock, so that results repeat."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -27,6 +28,7 @@ _HOPEFUL_ATTEMPT = 3e9
 _BEAM_WORK = 2.5e7
 _NUMPY_WORK = 40
 _WIDTHS = 8, 50
+_NEARBY_WIDTH = 10
 _FEW_RESCORED, _MOST_RESCORED = 150, 20_000
 
 
@@ -78,6 +80,11 @@ class Searcher:
             if self.encoded is not problem.encoded and not self.out_of_time():
                 hits = self._best(replace(problem, encoded=self.encoded), once)
         return hits
+
+    def nearby(self, objective: Objective, k: int, seeds: Sequence[Path] = ()) -> list[Hit]:
+        """The best k of a narrow beam. It only refines what a search has found, so `exact` stays as it is."""
+        problem = Problem(self.encoded, objective, self.depth, k)
+        return beam(problem, self.beam_width or _NEARBY_WIDTH, seeds=seeds).hits()
 
     def _best(self, problem: Problem, once: bool) -> list[Hit]:
         objective, k, floor = problem.objective, problem.k, problem.floor

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from standout.execution.arrays import Floats, Ints
-from standout.patterns.conditions import Condition, Differs, Range
+from standout.patterns.conditions import Condition, Equals, Range
 from standout.patterns.text import value_text
 from standout.patterns.values import roundest, to_number, to_value
 from standout.rows.partitions import Rows
-from standout.search.choices import REFUNDS, Path, unpack
+from standout.search.choices import REFUNDS, THRESHOLD, Path, pack, unpack
 from standout.search.encoded import Encoded
 from standout.search.problem import Objective, Rescoring
 from standout.search.space import Space
@@ -79,6 +80,9 @@ class Polisher:
     def sums(self, draft: Draft) -> Ints:
         return self.objective.statistics.sums(draft.conditions)
 
+    def size(self, draft: Draft) -> int:
+        return int(self.rows.sizes(self.sums(draft)))
+
     def rank(self, draft: Draft) -> float:
         ranks = self.ranks(self.sums(draft)[None], draft.cost)
         if isinstance(self.objective, Rescoring):
@@ -127,24 +131,28 @@ class Polisher:
     def with_best_columns(self, draft: Draft) -> Draft:
         """Swap in a condition on another column, if only the coarse grid made it look worse."""
         space, rank = self.space, self.rank(draft)
-        choices = space.families[0]
         tunable = np.array([axis.fine is not None for axis in space.axes])
         for position in range(len(draft.terms) if rank > _STRONG_NATS and self.objective.slack else 0):
             tunable[[term.column for term in draft.terms]] = False
-            if not len(others := choices[tunable[unpack(choices)[0]]]):
-                break
             rest = draft.swapping(position)
-            sums = self.encoded.choice_sums(self.objective.statistics, others, rest.conditions)
-            costs = space.choice_costs(others) + draft.cost - draft.terms[position].cost
-            ranks = self.ranks(sums, costs)
-            without = self.rank(rest) if rest.terms else 0.0
-            if ranks.max() - max(without, 0) > _NEARLY_AS_GOOD * (rank - max(without, 0)):
-                other = self.tuned(
-                    draft.swapping(position, *Draft.of((int(others[ranks.argmax()]),), space).terms)
-                )
-                if (own := self.rank(other)) > rank:
-                    draft, rank = Draft(tuple(sorted(other.terms, key=lambda term: term.column))), own
+            without = max(self.rank(rest), 0) if rest.terms else 0.0
+            other = self.swapped(draft, position, tunable, without + _NEARLY_AS_GOOD * (rank - without))
+            if other and (own := self.rank(other)) > rank:
+                draft, rank = other, own
         return draft
+
+    def swapped(self, draft: Draft, position: int, axes: NDArray[np.bool_], least: float) -> Draft | None:
+        """With the best condition on some axes in place of one, and tuned. None if it ranks under `least`."""
+        space, rest = self.space, draft.swapping(position)
+        choices = space.families[0]
+        if not len(choices := choices[axes[unpack(choices)[0]]]):
+            return None
+        sums = self.encoded.choice_sums(self.objective.statistics, choices, rest.conditions)
+        ranks = self.ranks(sums, space.choice_costs(choices) + draft.cost - draft.terms[position].cost)
+        if not ranks.max() > least:
+            return None
+        tuned = self.tuned(draft.swapping(position, *Draft.of((int(choices[ranks.argmax()]),), space).terms))
+        return Draft(tuple(sorted(tuned.terms, key=lambda term: term.column)))
 
     def _tunable(self, draft: Draft) -> list[tuple[int, End]]:
         return [
@@ -164,7 +172,7 @@ class Polisher:
         return math.sqrt(2 * max(rank + draft.cost, 0)) if self.objective.slack else max(rank, 0)
 
     def looser(self, draft: Draft) -> Iterator[Draft]:
-        """The draft without one of its conditions, or without one end of a range."""
+        """The draft without one of its conditions, or without one end of a range. No end: not missing."""
         for position, (column, condition, _) in enumerate(draft.terms):
             if len(draft.terms) > 1:
                 yield draft.swapping(position)
@@ -172,6 +180,12 @@ class Polisher:
             if isinstance(condition, Range) and is_range and self.space.axes[column].ranges:
                 for wider in (replace(condition, low=None), replace(condition, high=None)):
                     yield draft.swapping(position, Term(column, wider, self.space.costs[column, 0]))
+            elif isinstance(condition, Range) and condition.named_values:
+                axis = self.space.axes[column]
+                if pack(0, THRESHOLD, 0, axis.present) in axis.listed:
+                    yield draft.swapping(
+                        position, Term(column, Range(axis.name), self.space.costs[column, 0])
+                    )
 
     def _moved(self, draft: Draft, position: int, end: End, slack: float) -> Draft:
         term = draft.terms[position]
@@ -220,7 +234,7 @@ class Polisher:
 def _worth(draft: Draft, looser: Draft) -> float:
     """How many times stronger the draft must be than the looser one."""
     (dropped,) = set(draft.conditions) - set(looser.conditions)
-    return NEGATION_GAIN if isinstance(dropped, Differs) else CONDITION_GAIN
+    return CONDITION_GAIN if isinstance(dropped, Range | Equals) else NEGATION_GAIN
 
 
 def _digits(value: Value) -> float:

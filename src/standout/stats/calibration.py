@@ -41,7 +41,7 @@ DRIVER_LEAST_NEW = 0.03  # Its variance, over that which it explains alone.
 # The evidence, in nats, that one more digit in a cut must gain.
 DIGIT_NATS = 1.7
 # How many times stronger a condition must make a subgroup. Some level can always be left out for a little
-# gain, so "!=" must do more.
+# gain, so "!=" and its like must do more.
 CONDITION_GAIN = 1.03
 NEGATION_GAIN = 1.06
 
@@ -65,3 +65,28 @@ MOST_OWN_VARIANCE = 4.0
 # A segment that is tested with failed ones set aside meets less noise than there may be. It must reach
 # this share of the error rate.
 SECOND_TRY_SHARE = 0.001
+
+# The default list. These were set together on the design tables of benchmarks/capture_study.py, among the
+# values that kept the study's planted groups recovered and its flat thirds whole. Capture changes by about
+# 0.01 if any one is moved by a quarter.
+# A useful size, as a share of the rows: for the first line, and what each line above adds to that.
+USEFUL_SHARE = 0.04
+USEFUL_GROWTH = 0.0075
+# A group under this share of the rows is sharp enough. Its core would leave too few rows to make a line.
+SHARP_SHARE = 0.105
+# Beyond the useful size, evidence is divided by the size to this power. At 1, size would count for nothing.
+SIZE_DISCOUNT = 0.9
+# A core is picked for being hot, and so partly for luck. Conditions cost this many times more there.
+CORE_COST = 1.5
+# A group is uneven if one of its core's conditions passes a test inside it at this level, or else if the
+# trend of all columns reaches this deviate and puts the core this much further from the overall figure.
+UNEVEN_ALPHA = 0.06
+TREND_Z = 2.1
+TREND_GAIN = 0.08
+
+# The least deviate against the whole table, for a group that is unmistakable against the uncovered rows.
+# Set on the study's "no hotter" nulls, where a large part of the rows lies exactly at the overall mean.
+LEAST_AGAINST_OVERALL = 4.0
+# How far a core's interval reaches towards the overall figure, in standard errors. Set so that 95% of the
+# intervals of the study's smooth trends cover the truth.
+CORE_REACH = 4.0

@@ -2,15 +2,16 @@
 
 import math
 
+from standout.stats.calibration import CORE_REACH
 from standout.stats.significance import log_tail
 from standout.stats.wilson import PLAIN_Z
 
 _TAIL = 0.025
 
 
-def reaches(z: float, needed: float, is_high: bool) -> tuple[float, float]:
+def reaches(z: float, needed: float, is_high: bool, is_core: bool = False) -> tuple[float, float]:
     """Each end in standard errors from the estimate. The side that faces the population is longer."""
-    near = _selected_reach(z, needed)
+    near = max(_selected_reach(z, needed), CORE_REACH * is_core)
     return (-near, PLAIN_Z) if is_high else (-PLAIN_Z, near)
 
 

@@ -4,6 +4,7 @@ docs/guarantees.md says why there are two tests, and what each assumes.
 """
 
 import math
+from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,6 +32,11 @@ def log_tail(z: float) -> float:
     if z < 30:
         return math.log(0.5 * math.erfc(z / math.sqrt(2)))
     return -z * z / 2 - math.log(z * math.sqrt(2 * math.pi))
+
+
+def from_log_tail(log_chance: float) -> float:
+    """The normal deviate with this `log_tail`."""
+    return -NormalDist().inv_cdf(math.exp(log_chance)) if log_chance > -700 else math.sqrt(-2 * log_chance)
 
 
 def from_student(t: float, freedom: float) -> float:

@@ -1,53 +1,86 @@
-"""Find and measure the subgroups of one bound target, and merge the lists of several classes."""
+"""Find and measure the subgroups of a bound target, or of each of several classes."""
 
 import heapq
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 from standout.patterns.subgroup import Subgroup
-from standout.rows.partitions import Description, Rows
+from standout.rows.partitions import Description
 from standout.search.methods import Searcher
 from standout.search.top import rounded
-from standout.subgroups import rounds, textbook
+from standout.subgroups import textbook
+from standout.subgroups.lines import Line, outside
+from standout.subgroups.rounds import ListBuilder
+from standout.subgroups.significant import significant
 from standout.targets.base import BoundTarget
-from standout.targets.goals import Found, Goals, Selection
+from standout.targets.goals import Found, Pick, Selection
 
 
-def discover(searcher: Searcher, target: BoundTarget) -> tuple[list[Found], Found | None]:
-    """The subgroups, and the closest miss if there are none."""
-    goals = target.goals
-    test = None if goals.is_textbook else target.significance_test(searcher)
+class Discovery(NamedTuple):
+    """There is a `closest_miss` only if there are no `subgroups`. `ListBuilder` explains the `small_rest`."""
 
-    def wanted(conditions: Description) -> bool:
-        return goals.min_quality is None or goals.is_good_enough(target.qualities([conditions]).item())
-
-    def best(count: int) -> Selection:
-        if goals.is_textbook:
-            return textbook.top_k(searcher, target, count)
-        if test is None:
-            return Selection()
-        if goals.diverse:
-            return rounds.distinct(searcher, test, goals, wanted)
-        return rounds.significant(searcher, test, goals, count, wanted)
-
-    selection = target.select(best, searcher)
-    found = [each for each in target.measure(selection.picks) if goals.is_good_enough(each.subgroup.quality)]
-    miss = None if selection.picks else selection.closest_miss
-    return found, next(iter(target.measure([replace(miss, z=math.nan)])), None) if miss else None
+    subgroups: list[Subgroup]
+    closest_miss: Subgroup | None = None
+    small_rest: Subgroup | None = None
 
 
-def merged(lists: Sequence[list[Found]], rows: Rows, goals: Goals) -> list[Subgroup]:
-    """The best k of the classes' lists, each of which keeps its order."""
-    if len(lists) == 1:
-        return [each.subgroup for each in lists[0]]
-    chosen: list[Subgroup] = []
-    for each in heapq.merge(*lists, key=lambda each: -rounded(each.rank)):
-        overlaps = rows.overlaps(
-            each.subgroup.conditions, [other.conditions for other in chosen if goals.diverse]
-        )
-        if max(overlaps, default=0) <= rounds.MAX_OVERLAP:
-            chosen.append(each.subgroup)
-        if len(chosen) == goals.k:
+def discover(searcher: Searcher, targets: Sequence[BoundTarget]) -> Discovery:
+    return (_default_list if targets[0].goals.diverse else _top_k)(searcher, targets)
+
+
+def _default_list(searcher: Searcher, targets: Sequence[BoundTarget]) -> Discovery:
+    builder = ListBuilder(searcher, targets)
+    builder.run()
+
+    def measured(line: Line | None) -> Subgroup | None:
+        return line and _measured(targets[line.target], line.pick)
+
+    subgroups: list[Subgroup] = []
+    for line in _filtered(builder.lines.listed, searcher, targets):
+        if subgroup := measured(line):
+            added: Description = (*subgroup.conditions, *outside(*(each.conditions for each in subgroups)))
+            (size,), (figure,) = targets[line.target].figures([added])
+            subgroups.append(replace(subgroup, added_size=int(size), added_mean=float(figure)))
+    if builder.lines.listed or builder.small_rest or not builder.misses:
+        return Discovery(subgroups, small_rest=measured(builder.small_rest))
+    miss = max(builder.misses, key=lambda line: line.pick.z)
+    return Discovery([], _measured(targets[miss.target], replace(miss.pick, z=math.nan)))
+
+
+def _filtered(lines: list[Line], searcher: Searcher, targets: Sequence[BoundTarget]) -> list[Line]:
+    kept: list[Pick] = []
+    for place in dict.fromkeys(line.target for line in lines):
+        own = Selection([line.pick for line in lines if line.target == place])
+        kept += targets[place].select(lambda _, own=own: own, searcher).picks  # type: ignore[misc]
+    return [line for line in lines if line.pick in kept]
+
+
+def _top_k(searcher: Searcher, targets: Sequence[BoundTarget]) -> Discovery:
+    """The best k of all the classes, however much they overlap."""
+    lists: list[list[Found]] = []
+    misses: list[Found] = []
+    for target in targets:
+        if lists and searcher.out_of_time():
             break
-    return chosen
+        goals = target.goals
+        if goals.is_textbook:
+            best = partial(textbook.top_k, searcher, target)
+        else:
+            best = partial(significant, searcher, target, target.significance_test(searcher))
+        selection = target.select(best, searcher)
+        lists.append(
+            [each for each in target.measure(selection.picks) if goals.is_good_enough(each.subgroup.quality)]
+        )
+        if selection.closest_miss and not selection.picks:
+            misses += target.measure([replace(selection.closest_miss, z=math.nan)])
+    merged = [each.subgroup for each in heapq.merge(*lists, key=lambda each: -rounded(each.rank))][: goals.k]
+    return Discovery(
+        merged, max(misses, key=lambda miss: miss.rank).subgroup if misses and not merged else None
+    )
+
+
+def _measured(target: BoundTarget, pick: Pick) -> Subgroup | None:
+    return next((each.subgroup for each in target.measure([pick])), None)

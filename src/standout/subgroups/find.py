@@ -1,6 +1,7 @@
 """`find_subgroups`."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Literal
 
 from standout.execution.progress import Progress
@@ -10,16 +11,15 @@ from standout.patterns.text import describe
 from standout.results.base import names_its_data
 from standout.subgroups.aggregating import aggregate
 from standout.subgroups.alternatives import with_alternatives
-from standout.subgroups.discovery import discover, merged
+from standout.subgroups.discovery import discover
 from standout.subgroups.drivers.find import find_drivers, with_response
 from standout.subgroups.findings import Findings
 from standout.subgroups.located import search_in
-from standout.subgroups.notes import leak_notes, limits_given, limits_reached
+from standout.subgroups.notes import leak_notes, limits_given, limits_reached, small_rest_note
 from standout.subgroups.options import Names, Options
 from standout.subgroups.prepare import Prepared
 from standout.targets.base import Response
 from standout.targets.catalogue import as_target, wording_of
-from standout.targets.goals import Found
 
 
 @names_its_data
@@ -38,6 +38,7 @@ def find_subgroups(
     max_size: float | None = None,
     min_positives: int | None = None,
     min_quality: float | None = None,
+    budget: float | None = None,
     ignore_values: Literal["first"] | Mapping[str, object] | None = None,
     within: str | Subgroup | None = None,
     numeric: Literal["ranges", "thresholds", "bins"] = "ranges",
@@ -86,6 +87,8 @@ def find_subgroups(
         An int is a number of rows, and a float a share of them.
     min_positives, min_quality
         The fewest rows with `value`, and the lowest quality, of a subgroup.
+    budget
+        The most rows that the whole list may cover, or as a float their share. The hottest groups fill it.
     ignore_values
         Values that no condition may name, by column; or "first" for each category's first level.
     within
@@ -120,31 +123,25 @@ def _search(prepared: Prepared) -> Findings:
     scope, rows, measures = question.scope, searcher.rows, question.measures
     if len(measures) == 2 and question.direction == "both":
         measures = measures[-1:]  # What is high for one of two classes is low for the other.
-    lists: list[list[Found]] = []
-    misses: list[Found] = []
+    targets = prepared.bound(measures)
     giveaways: dict[str, float] = {}
     responses: list[Response] = []
-    for target in prepared.bound(measures):
+    for place, target in enumerate(targets):
         responses = with_response(responses, target.response()) if options.diverse else []
-        if not target.goals.is_textbook and not (lists and len(measures) == 2):
+        # Among several classes, a leak gives away every one of them.
+        if not target.goals.is_textbook and (not place or (giveaways and len(measures) > 2)):
             own = target.giveaways(searcher.encoded)
-            # Among several classes, a leak gives away every one of them.
             giveaways = {
-                name: min(own[name], share)
-                for name, share in (giveaways if lists else own).items()
-                if name in own
+                name: min(share, giveaways.get(name, share))
+                for name, share in own.items()
+                if not place or name in giveaways
             }
-        found, miss = discover(searcher, target)
-        lists.append(found)
-        misses += [miss] if miss else []
-        if len(lists) < len(measures) and searcher.out_of_time():
-            break
-    subgroups = merged(lists, rows, target.goals)
+    subgroups, miss, small_rest = discover(searcher, targets)
     if subgroups and options.diverse and not rows.run.stop[0]:
         subgroups = with_alternatives(subgroups, searcher.encoded)
-    drawn = subgroups or [miss.subgroup for miss in sorted(misses, key=lambda miss: -miss.rank)[:1]]
+    drawn = [miss] if miss else subgroups
     whole = tuple(map(question.in_table, drawn))
-    return Findings(
+    found = Findings(
         target=question.info,
         population=Population(rows.size, None if question.info.kind == "classes" else target.overall),
         exact=searcher.exact,
@@ -156,7 +153,7 @@ def _search(prepared: Prepared) -> Findings:
             *leak_notes(giveaways),
             *target.notes(searcher.encoded),
             *limits_reached(rows, target.goals),
-            *(() if drawn else limits_given(options)),
+            *(() if drawn or small_rest else limits_given(options)),
         ],
         options=options.by_name() | {"within": describe(scope.within) if scope.within else None},
         kinds=prepared.kinds,
@@ -165,3 +162,4 @@ def _search(prepared: Prepared) -> Findings:
         ),
         aggregates=aggregate(rows, drawn, whole, wording_of(question.info).has_spread),
     )
+    return replace(found, notes=[small_rest_note(small_rest, found), *found.notes]) if small_rest else found

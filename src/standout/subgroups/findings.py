@@ -113,13 +113,19 @@ class Findings(MinerResult, Sequence[Subgroup]):
             ("mean", "float64", [each.mean for each in self]),
             ("baseline", "float64", [each.baseline for each in self]),
             *([("outside", "float64", [each.outside for each in self])] if self.target.model else []),
-            ("lift", "float64", [each.lift if each.baseline else None for each in self]),
+            ("lift", "float64", [each.lift if each.reference else None for each in self]),
             ("interval_low", "float64", [low for low, _ in intervals]),
             ("interval_high", "float64", [high for _, high in intervals]),
             ("quality", "float64", [each.quality for each in self]),
             ("p_value", "float64", [each.p_value for each in self]),
             ("direction", "str", [each.direction for each in self]),
         ]
+        if any(each.added_size is not None for each in self):
+            columns += [
+                ("added_size", "int64", [each.added_size for each in self]),
+                ("added_mean", "float64", [each.added_mean for each in self]),
+                ("part_of_total", "float64", [each.part_of_total for each in self]),
+            ]
         return [FrameColumn(*column) for column in columns]
 
     def evaluate(

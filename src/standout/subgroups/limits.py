@@ -35,6 +35,7 @@ def goals_for(options: Options, direction: str, size: int, searches: int = 1) ->
         max_size=min(most, size - 1),
         min_positives=min(options.min_positives or 0, size + 1),
         min_quality=options.min_quality,
+        budget=None if options.budget is None else _budget(options.budget, least, size),
         diverse=bool(options.diverse),
         alpha=options.alpha,
         filters=tuple(options.filters or ()),
@@ -53,6 +54,15 @@ def _sizes(options: Options, size: int) -> tuple[int, int]:
             Setting("max_size"), f" ({most:,} rows) is below ", Setting("min_size"), f" ({least:,} rows)."
         )
     return least, most
+
+
+def _budget(given: float, least: int, size: int) -> int:
+    rows = math.floor(_rows("budget", given, size) + 1e-9)
+    if rows < least:
+        raise InputError(
+            Setting("budget"), f" ({rows:,} rows) is below ", Setting("min_size"), f" ({least:,} rows)."
+        )
+    return min(rows, size)
 
 
 def _rows(option: str, given: float, size: int) -> float:

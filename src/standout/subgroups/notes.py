@@ -2,6 +2,10 @@
 
 from collections.abc import Iterator
 
+from standout.errors import Message, Setting
+from standout.patterns.subgroup import Subgroup
+from standout.present.result import Result
+from standout.present.sentences import sentence
 from standout.rows.partitions import Rows
 from standout.subgroups.options import Options
 from standout.targets.goals import Goals
@@ -23,9 +27,20 @@ def leak_notes(giveaways: dict[str, float]) -> Iterator[str]:
         )
 
 
+def small_rest_note(rest: Subgroup, result: Result) -> str:
+    other = "high" if rest.direction == "low" else "low"
+    return Message(
+        f"Most rows are a little {other} only because a few are {rest.direction}. {sentence(rest, result)} ",
+        *("To list such groups, use ", Setting("direction", rest.direction), "."),
+    )
+
+
 def limits_given(options: Options) -> Iterator[str]:
     """An empty list may owe more to these than to the data."""
-    given = {name: getattr(options, name) for name in ("max_size", "min_positives", "min_quality", "filters")}
+    given = {
+        name: getattr(options, name)
+        for name in ("budget", "max_size", "min_positives", "min_quality", "filters")
+    }
     if limits := [f"{name}={own!r}" for name, own in given.items() if own not in (None, [])]:
         yield f"No subgroup is left with {' and '.join(limits)}. Looser limits may show some."
 

@@ -116,6 +116,13 @@ class Options(OptionTable):
     min_quality: float | None = option(
         None, NUMBER, "Least quality", "The lowest quality to report.", form=None
     )
+    budget: float | None = option(
+        None,
+        _SIZE,
+        "Budget",
+        "The most rows that the whole list may cover, or a share such as 15%. The hottest groups fill it.",
+        blank="no limit",
+    )
     ignore_values: Any = option(
         None,
         Takes("by_column", _ignored_values),
@@ -192,6 +199,13 @@ class Options(OptionTable):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.budget is not None and not self.diverse:
+            raise InputError(
+                Setting("budget"),
+                " fills a list of distinct groups, so it needs ",
+                Setting("diverse", True),
+                ".",
+            )
         if self.beam_width is not None and self.method not in ("auto", "beam"):
             beam, given = Setting("method", "beam"), Setting("method", self.method)
             raise InputError(Setting("beam_width"), " applies to ", beam, ", not to ", given, ".")

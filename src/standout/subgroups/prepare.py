@@ -1,7 +1,9 @@
 """From a question and its options to encoded rows that are ready to search."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +30,8 @@ from standout.targets.base import BoundTarget, Measure
 from standout.targets.outcome import MAX_CLASSES
 from standout.targets.variables import is_name
 
+_CLASSES_KEPT = 8
+
 
 @dataclass(frozen=True)
 class Prepared:
@@ -42,11 +46,26 @@ class Prepared:
     kinds: dict[str, Kind]
     notes: list[str]
 
-    def bound(self, measures: Sequence[Measure]) -> Iterator[BoundTarget]:
-        """Each measure on the rows, one at a time. They share the error rate."""
+    def bound(self, measures: Sequence[Measure]) -> Sequence[BoundTarget]:
+        """Each measure on the rows. They share the error rate."""
         rows, searches = self.searcher.rows, self.searcher.depth * len(measures)
         goals = goals_for(self.options, self.question.direction, rows.size, searches)
-        return (each.bind(rows, goals, self.units, self.adjust_for) for each in measures)
+        return _OnDemand(
+            len(measures), lambda at: measures[at].bind(rows, goals, self.units, self.adjust_for)
+        )
+
+
+class _OnDemand(Sequence[BoundTarget]):
+    """A bound target holds arrays of all the rows, so of many classes only the latest few are kept."""
+
+    def __init__(self, count: int, bind: Callable[[int], BoundTarget]) -> None:
+        self._places, self._bind = range(count), lru_cache(_CLASSES_KEPT)(bind)
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def __getitem__(self, place: Any) -> Any:
+        return self._bind(self._places[place])
 
 
 def prepare(question: Question, options: Options, run: Run) -> Prepared:

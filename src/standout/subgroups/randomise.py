@@ -35,6 +35,7 @@ _NOT_SEARCH_OPTIONS = {
     "k",
     "diverse",
     "min_quality",
+    "budget",
     "filters",
     "filter_threshold",
     "weights",
@@ -147,8 +148,10 @@ class _Shuffles:
     goals: Goals
 
     def best(self, searcher: Searcher) -> float:
-        lists = (discover(searcher, each.bind(searcher.rows, self.goals))[0] for each in self.measures)
-        return max((found[0].subgroup.quality for found in lists if found), default=-math.inf)
+        lists = (
+            discover(searcher, [each.bind(searcher.rows, self.goals)]).subgroups for each in self.measures
+        )
+        return max((found[0].quality for found in lists if found), default=-math.inf)
 
     def shuffled(self, searcher: Searcher, random: np.random.Generator, runs: int, shown: Run) -> list[float]:
         rows, qualities = searcher.rows, []

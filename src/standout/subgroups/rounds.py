@@ -1,83 +1,229 @@
-"""The default list: each round searches what the findings before it leave unexplained."""
+"""The default list. Each round looks for a line whose added rows, those in no line above it, stand out.
 
-from collections.abc import Callable, Sequence
+A round finds the broad group with the most evidence, prefers a clearly hotter core if it has one, and makes
+the description plain. docs/guarantees.md tells the same story for users.
+"""
 
-from standout.patterns.conditions import Condition
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import NamedTuple
+
+from standout.patterns.conditions import Condition, Conditions
+from standout.rows.partitions import Outside
 from standout.search.methods import Searcher
-from standout.search.polish import Draft, Polisher
+from standout.search.pairs import pair_seeds
+from standout.search.polish import Polisher
+from standout.search.problem import KernelObjective
 from standout.search.windows import best_window
-from standout.subgroups.trials import Examiner
-from standout.targets.base import SignificanceTest
-from standout.targets.goals import Goals, Selection
+from standout.subgroups.lines import Line, Lines, outside
+from standout.subgroups.plain import is_last_band, plainest, shown
+from standout.subgroups.sharpening import Tested, is_sharp, sharpest
+from standout.subgroups.trials import Examiner, Trial
+from standout.targets.base import BoundTarget, SignificanceTest
 
-MAX_OVERLAP = 0.5
 _CANDIDATES = 2  # Only the best is used, but the beam tries swaps on both.
-_UNLISTED = 10
-_SPREAD_ONLY = 2
+_MOST_SET_ASIDE = 4
+_MOST_SPLITS = 2
+_TESTS_KEPT = 8
+_LAST_BAND_WIDER = 2.5
+# A line of over half the rows must differ from the overall figure by this share of it, and leave out a fifth.
+_NEAR_OVERALL = 0.25
+_NEARLY_ALL_ROWS = 0.8
+# A group and all the other rows are equally good evidence. The smaller is the one that stands out.
+_LARGER_SIDE = 0.8
 
-Wanted = Callable[[Sequence[Condition]], bool]
+
+class _Divide(NamedTuple):
+    """The arguments of `SignificanceTest.given`."""
+
+    conditions: tuple[Condition | Outside, ...]
+    is_odd: bool = False
 
 
-def distinct(searcher: Searcher, significance: SignificanceTest, goals: Goals, wanted: Wanted) -> Selection:
-    """Up to k subgroups in the order found. One that is not `wanted` is allowed for, but not listed."""
-    selection, unlisted, spread_only = Selection(), 0, 0
-    picks = selection.picks
-    while len(picks) < goals.k and unlisted <= max(_UNLISTED, goals.k) and spread_only <= _SPREAD_ONLY:
-        is_later = bool(picks or unlisted or spread_only)
-        if is_later and searcher.out_of_time():
-            break
-        objective = significance.objective()
-        hits = searcher.top(objective, _CANDIDATES) if objective else []
-        if not (objective and hits):
-            break
-        examiner = Examiner(Polisher(searcher.encoded, objective), significance, goals)
-        trial = examiner.trial(examiner.polisher.pruned(Draft.of(hits[0].path, searcher.space)))
-        if not trial.passes and not searcher.out_of_time() and (window := best_window(examiner.polisher)):
-            trial = max(trial, examiner.off_the_grid(window), key=lambda each: each.passes)
-        if trial.passes:
-            trial = examiner.tuned(trial, prunes=True)
-            trial = examiner.plain_to_read(trial) if is_later else trial
-            overlaps = searcher.rows.overlaps(trial.draft.conditions, [pick.conditions for pick in picks])
-            if (
-                trial.stands_out
-                and max(overlaps, default=0) <= MAX_OVERLAP
-                and wanted(trial.draft.conditions)
-            ):
-                picks.append(examiner.pick(trial))
-            else:
-                unlisted += 1
+@dataclass(eq=False)
+class _Side:
+    """One class in one direction. `rank` is that of its latest `broad` group, and later lines only lower it.
+
+    A group that cannot be listed must not be found again. Either rows are from then on compared only within
+    its `divides`, or its rows are `set_aside`.
+    """
+
+    target: int
+    direction: str
+    rank: float = math.inf
+    broad: Tested | None = None
+    divides: tuple[_Divide, ...] = ()
+    set_aside: list[Conditions] = field(default_factory=list)
+
+    @property
+    def is_spent(self) -> bool:
+        return len(self.set_aside) > _MOST_SET_ASIDE or len(self.divides) > _MOST_SPLITS
+
+
+class ListBuilder:
+    """`run` fills in the last three attributes.
+
+    `misses` failed before any line was found. `small_rest` is the opposite side of a group that was too
+    nearly the whole table to list.
+    """
+
+    def __init__(self, searcher: Searcher, targets: Sequence[BoundTarget]) -> None:
+        self.searcher, self.rows, self.targets, self.goals = (
+            searcher,
+            searcher.rows,
+            targets,
+            targets[0].goals,
+        )
+        directions = ("high", "low") if self.goals.direction == "both" else (self.goals.direction,)
+        self._sides = [_Side(target, direction) for target in range(len(targets)) for direction in directions]
+        self._test = lru_cache(_TESTS_KEPT)(self._new_test)
+        self.lines = Lines(self.rows, self.goals)
+        self.misses: list[Line] = []
+        self.small_rest: Line | None = None
+
+    def run(self) -> None:
+        is_first = True
+        while self._sides and not self.lines.is_full:
+            side = max(self._sides, key=self._priority)
+            if side.broad:
+                self._settle(side, side.broad)
+                for each in self._sides:
+                    each.broad = None
+            elif not is_first and self.searcher.out_of_time():
+                self._sides = [each for each in self._sides if each.broad]
+            elif side.is_spent or not self._propose(side):
+                self._sides.remove(side)
+            is_first = False
+        self._test.cache_clear()
+
+    def _priority(self, side: _Side) -> float:
+        """A side waits longer for each line that it has, or the strongest would fill the list alone."""
+        return side.rank / (1 + sum(line.direction == side.direction for line in self.lines.of(side.target)))
+
+    def _propose(self, side: _Side) -> bool:
+        """Find the side's broad group, and say whether the side goes on."""
+        if (broad := self._broad(side)) is None:
+            return False
+        examiner, trial, _ = broad
+        if trial.differs_from_the_rest:
+            is_larger = self.goals.direction == "both" and 2 * broad.size > self.rows.size
+            side.broad, side.rank = broad, examiner.polisher.rank(trial.draft) * _LARGER_SIDE**is_larger
+            return True
+        if not (self.lines.listed or side.divides) and self.goals.alpha is not None:
+            self.misses += [self._line(side, Tested(examiner, miss)) for miss in examiner.misses(trial)]
+        if trial.deviates.differs <= trial.needed:
+            return False
+        # Only its spread or shape differs.
+        side.divides += (_Divide((*trial.draft.conditions, *examiner.among), is_odd=True),)
+        return True
+
+    def _broad(self, side: _Side) -> Tested | None:
+        """The description with the most evidence against the other rows that no line of its class holds."""
+        own = outside(*(line.pick.conditions for line in self.lines.of(side.target)))
+        examiner = self._examiner(side, (*side.divides, _Divide(own)) if own else side.divides)
+        if examiner is None or not (hits := self.searcher.top(examiner.polisher.objective, _CANDIDATES)):
+            return None
+        searcher, objective = self.searcher, examiner.polisher.objective
+        examiner = replace(examiner, polisher=Polisher(searcher.encoded, objective), credits=True)
+        trial = examiner.searched(hits[0])
+        if trial.differs_from_the_rest or searcher.out_of_time():
+            return Tested(examiner, trial)
+        # Before giving up, look where a beam on a coarse grid cannot see.
+        others = [examiner.off_the_grid(window)] if (window := best_window(examiner.polisher)) else []
+        if isinstance(objective, KernelObjective) and searcher.depth > 1 and not searcher.exact:
+            seeds = pair_seeds(searcher.encoded, objective.statistics)
+            others += map(examiner.searched, searcher.nearby(objective, 1, seeds) if seeds else ())
+        return Tested(examiner, next((each for each in others if each.passes), trial))
+
+    def _settle(self, side: _Side, broad: Tested) -> None:
+        """List the broad group or its core, or else keep it from being found again."""
+        chosen, above = self._sharpest(side, broad), self.lines.of(side.target)
+        trial = self._tuned(chosen) if chosen.trial.passes else chosen.trial
+        conditions = trial.draft.conditions
+        if trial.passes and self._is_most_of_the_table(side, conditions):
+            self._find_small_rest(side)
+            side.divides += (_Divide(conditions),)
+        elif (
+            trial.passes
+            and (plain := plainest(chosen._replace(trial=trial), above))
+            and self._can_be_listed(side, plain.draft.conditions)
+        ):
+            self.lines.add(self._line(side, chosen._replace(trial=plain)))
         else:
-            if not is_later and goals.alpha is not None and trial.deviates.adds > 0:
-                selection.closest_miss = examiner.miss(trial)
-            if trial.deviates.differs <= trial.needed:
-                break
-            # It differs in spread or shape. Its own cell takes that into account, so that it hides nothing.
-            spread_only += 1
-        if len(picks) < goals.k:
-            significance.absorb(trial.draft.conditions, spread_only=not trial.passes)
-    return selection
+            side.set_aside.append(conditions)
 
+    def _sharpest(self, side: _Side, broad: Tested) -> Tested:
+        useful = self.lines.useful_size
+        if self.goals.budget is None and is_last_band(broad.trial.draft, self.lines.of(side.target)):
+            useful *= _LAST_BAND_WIDER
+        if self.goals.quality_is_named or (broad.trial.passes and is_sharp(broad, useful)):
+            return broad
+        overall: Examiner | None = replace(broad.examiner, credits=False)
+        directions = {line.direction for line in self.lines.of(side.target)}
+        # Lines in the other direction have moved the rest this way, and a core must be beyond that too.
+        if directions == {side.direction} and broad.examiner.test.is_signed:
+            overall = self._examiner(side, side.divides)
+        return sharpest(self.searcher, broad, overall, useful) if overall else broad
 
-def significant(
-    searcher: Searcher, significance: SignificanceTest, goals: Goals, k: int, wanted: Wanted
-) -> Selection:
-    """Those of the top k that pass the test, however much they overlap."""
-    selection, objective = Selection(), significance.objective()
-    if objective is None:
-        return selection
-    examiner, seen = Examiner(Polisher(searcher.encoded, objective), significance, goals), set()
-    both = goals.direction == "both"
-    for hit in searcher.top(objective, k, merges_complements=both, once=True):
-        trial = examiner.trial(Draft.of(hit.path, searcher.space))
-        if not trial.passes:
-            selection.closest_miss = selection.closest_miss or examiner.miss(trial)
-            continue
-        # Neighbours on the grid often tune to the same rows. Then only the first is tuned.
-        for each in (examiner.tuned(trial, prunes=False), trial):
-            rows = examiner.polisher.identity(each.draft, both)
-            if rows not in seen and wanted(each.draft.conditions):
-                seen.add(rows)
-                selection.picks.append(examiner.pick(each))
-                break
-    selection.picks.sort(key=lambda pick: -pick.rank)
-    return selection
+    def _tuned(self, group: Tested) -> Trial:
+        examiner, trial, is_core = group
+        trial = examiner.tuned(trial, prunes=True)
+        if is_core or not examiner.among or self.goals.budget is not None:
+            return trial
+        # The rows that lines above hold also tell where a whole group ends.
+        everywhere = examiner.test.objective(examiner.direction)
+        assert everywhere
+        return replace(examiner, polisher=Polisher(self.searcher.encoded, everywhere)).tuned(
+            trial, prunes=False
+        )
+
+    def _is_most_of_the_table(self, side: _Side, conditions: Conditions) -> bool:
+        share = self.rows.sizes_of([conditions]).item() / self.rows.size
+        if share <= 0.5 or self.goals.quality_is_named:
+            return False
+        target = self.targets[side.target]
+        gap = abs(target.figures([conditions])[1].item() - target.overall)
+        return share > _NEARLY_ALL_ROWS or gap < _NEAR_OVERALL * abs(target.overall)
+
+    def _find_small_rest(self, side: _Side) -> None:
+        # With both directions or several classes, the rest is a side of its own.
+        if self.small_rest or self.goals.direction == "both" or len(self.targets) > 1:
+            return
+        opposite = _Side(side.target, "low" if side.direction == "high" else "high")
+        if (rest := self._broad(opposite)) and rest.trial.passes and rest.examiner.test.is_signed:
+            rest = rest._replace(trial=self._tuned(rest))
+            self.small_rest = self._line(opposite, rest._replace(trial=plainest(rest, ()) or rest.trial))
+
+    def _can_be_listed(self, side: _Side, conditions: Conditions) -> bool:
+        """The checks on the whole line, with those of its rows that lines above hold."""
+        test = self._test(side.target, ())
+        assert test
+        is_beyond = (test.figure(conditions) > test.figure(())) == (side.direction == "high")
+        return (
+            is_beyond
+            and self.lines.admits(conditions)
+            and self.targets[side.target].is_good_enough(conditions)
+        )
+
+    def _examiner(self, side: _Side, divides: tuple[_Divide, ...]) -> Examiner | None:
+        test = self._test(side.target, divides)
+        among = self.lines.uncovered(*side.set_aside)
+        if test is None or (objective := test.objective(side.direction, among, self.lines.room)) is None:
+            return None
+        polisher = Polisher(self.searcher.encoded, objective)
+        return Examiner(polisher, test, self.goals, side.direction, self.lines.uncovered())
+
+    def _new_test(self, target: int, divides: tuple[_Divide, ...]) -> SignificanceTest | None:
+        if not divides:
+            return self.targets[target].significance_test(self.searcher)
+        test = self._test(target, divides[:-1])
+        return test and test.given(*divides[-1])
+
+    def _line(self, side: _Side, group: Tested) -> Line:
+        examiner, trial, is_core = group
+        pick = replace(
+            examiner.pick(trial), conditions=shown(trial.draft, self.searcher.space), is_core=is_core
+        )
+        return Line(side.target, side.direction, pick, trial.draft)

@@ -2,12 +2,15 @@
 
 import math
 from dataclasses import dataclass
-from statistics import NormalDist
 from typing import NamedTuple
 
+import numpy as np
+
+from standout.rows.partitions import Description
 from standout.search.polish import Draft, Polisher
-from standout.stats.calibration import OFF_GRID_SHARE
-from standout.stats.significance import log_tail
+from standout.search.top import Hit
+from standout.stats.calibration import LEAST_AGAINST_OVERALL, OFF_GRID_SHARE
+from standout.stats.significance import from_log_tail, log_tail
 from standout.targets.base import Deviates, SignificanceTest
 from standout.targets.goals import Goals, Pick
 
@@ -21,83 +24,95 @@ class Trial(NamedTuple):
     needed: float
 
     @property
-    def passes(self) -> bool:
+    def z(self) -> float:
+        return min(self.deviates.adds, self.deviates.stands_out)
+
+    @property
+    def differs_from_the_rest(self) -> bool:
         return self.deviates.adds > self.needed
 
     @property
-    def stands_out(self) -> bool:
-        return self.deviates.stands_out > self.needed
+    def passes(self) -> bool:
+        return self.z > self.needed
 
 
 @dataclass(frozen=True)
 class Examiner:
+    """Tests a description's rows `among` some.
+
+    With `credits`, descriptions were ranked against the other rows of their strata, and not against the whole
+    table. One that is unmistakable there owes little to luck, so less is asked of it against the whole table.
+    """
+
     polisher: Polisher
-    significance: SignificanceTest
+    test: SignificanceTest
     goals: Goals
+    direction: str
+    among: Description = ()
+    credits: bool = False
+
+    def searched(self, hit: Hit) -> Trial:
+        """The trial of what a search found, without its idle conditions."""
+        return self.trial(self.polisher.pruned(Draft.of(hit.path, self.polisher.space)))
 
     def trial(self, draft: Draft) -> Trial:
         """Test a description from the grid. One that the grid may blur gets a second, dearer try."""
-        first = self._tried(draft, draft.cost - math.log(1 - OFF_GRID_SHARE))
+        first = self.at_cost(draft, draft.cost - math.log(1 - OFF_GRID_SHARE))
         if first.passes or (tuned := self.polisher.tuned(draft)) == draft:
             return first
+        if self.credits and first.differs_from_the_rest:
+            return self.at_cost(tuned, first.cost)
         second = self.off_the_grid(tuned)
         return second if second.passes else first
 
     def off_the_grid(self, draft: Draft) -> Trial:
-        return self._tried(draft, draft.cost + self.polisher.tuning_cost(draft) - math.log(OFF_GRID_SHARE))
+        return self.at_cost(draft, draft.cost + self.polisher.tuning_cost(draft) - math.log(OFF_GRID_SHARE))
+
+    def at_cost(self, draft: Draft, cost: float) -> Trial:
+        alpha = self.goals.alpha
+        needed = 1e-3 if alpha is None else from_log_tail(math.log(alpha / self.goals.families) - cost)
+        return Trial(draft, self._deviates(draft, needed), cost, needed)
 
     def tuned(self, trial: Trial, prunes: bool) -> Trial:
-        """Tuning looks at the data again, so it cannot raise the evidence."""
         polisher = self.polisher
         better = polisher.tuned(trial.draft)
         better = polisher.with_best_columns(better) if prunes else better
         if prunes and better != trial.draft and (shorter := polisher.pruned(better)) != better:
             better = polisher.tuned(shorter)
-        if better == trial.draft:
+        return self.instead(trial, better) or trial
+
+    def instead(self, trial: Trial, draft: Draft) -> Trial | None:
+        """A nearby description, if it passes too. Choosing it looked at the data, so it gains no evidence."""
+        if draft == trial.draft:
             return trial
-        own = self._instead(trial, better)
-        return own if own.passes and own.stands_out >= trial.stands_out else trial
-
-    def plain_to_read(self, trial: Trial) -> Trial:
-        """Drop conditions that help only beside earlier findings, and make the subgroup itself less extreme.
-
-        If it cannot do without one, it does not count as standing out.
-        """
-        extremity = self.significance.extremity
-        while looser := list(self.polisher.looser(trial.draft)):
-            most, wider = max(
-                ((extremity(each.conditions), each) for each in looser), key=lambda pair: pair[0]
-            )
-            if most < extremity(trial.draft.conditions):
-                break
-            own = self._instead(trial, wider)
-            if not own.passes or self.polisher.rank(wider) == -math.inf:
-                return trial._replace(deviates=trial.deviates._replace(stands_out=0.0))
-            trial = own
-        return trial
+        own = Deviates(*map(min, self._deviates(draft, trial.needed), trial.deviates))
+        other = trial._replace(draft=draft, deviates=own)
+        return other if other.passes else None
 
     def pick(self, trial: Trial) -> Pick:
         conditions, rank = trial.draft.shown(self.polisher.space), self.polisher.rank(trial.draft)
         if self.goals.alpha is None:
             return Pick(conditions, rank)
-        z = min(trial.deviates.adds, trial.deviates.stands_out)
-        return Pick(conditions, rank, self.goals.p_value(log_tail(z), trial.cost), z, trial.needed)
+        cost = trial.cost + math.log(self.goals.families)
+        p_value = math.exp(min(log_tail(trial.z) + cost, 0.0))
+        return Pick(conditions, rank, p_value, trial.z, trial.needed, cost)
 
-    def miss(self, trial: Trial) -> Pick:
-        """A failed trial, with round cuts."""
-        return self.pick(trial._replace(draft=self.polisher.tuned(trial.draft)))
+    def misses(self, trial: Trial) -> list[Trial]:
+        """A failed trial with round cuts, and the best single condition, which its cost may have hidden."""
+        polisher, choices = self.polisher, self.polisher.space.families[0]
+        ranks = polisher.ranks(polisher.encoded.choice_sums(polisher.objective.statistics, choices), 0.0)
+        trials = [trial]
+        if np.isfinite(ranks.max()):
+            single = Draft.of((int(choices[ranks.argmax()]),), polisher.space)
+            trials.append(self.at_cost(single, single.cost))
+        return [
+            each._replace(draft=polisher.tuned(each.draft)) for each in trials if 0 < each.z <= each.needed
+        ]
 
-    def _instead(self, trial: Trial, draft: Draft) -> Trial:
-        own = self.significance.test(draft.conditions)
-        return trial._replace(draft=draft, deviates=own._replace(adds=min(own.adds, trial.deviates.adds)))
-
-    def _tried(self, draft: Draft, cost: float) -> Trial:
-        needed = 1e-3
-        if self.goals.alpha is not None:
-            log_chance = math.log(self.goals.alpha / self.goals.families) - cost
-            needed = (
-                -NormalDist().inv_cdf(math.exp(log_chance))
-                if log_chance > -700
-                else math.sqrt(-2 * log_chance)
-            )
-        return Trial(draft, self.significance.test(draft.conditions), cost, needed)
+    def _deviates(self, draft: Draft, needed: float) -> Deviates:
+        deviates = self.test.test((*draft.conditions, *self.among), self.direction)
+        _, adds, stands_out = deviates
+        if not self.credits or stands_out <= 0:
+            return deviates
+        credit = min((adds - stands_out) / 2, needed - LEAST_AGAINST_OVERALL)
+        return deviates._replace(stands_out=stands_out + max(credit, 0))

@@ -90,23 +90,32 @@ class Deviates(NamedTuple):
     """Normal deviates, positive if the subgroup differs in the direction searched."""
 
     differs: float  # That its rows are not like the others of their strata, in any way.
-    adds: float  # That it is the target's statistic that differs.
-    stands_out: float  # The same against the whole table.
+    adds: float  # That it is the target's statistic that differs there.
+    stands_out: float  # That the statistic is beyond the whole table's.
 
 
 class SignificanceTest(Protocol):
-    """What a round searches for, and how its result is tested, given the findings so far."""
+    """What a round of the default list searches for, and how its result is tested.
 
-    def objective(self) -> Objective | None:
-        """The ranking of what is still unexplained. None if nothing is."""
+    A direction is "high", "low" or "both". A distance has no direction, so it is not `is_signed`.
+    """
 
-    def test(self, conditions: Description) -> Deviates: ...
+    @property
+    def is_signed(self) -> bool: ...
 
-    def absorb(self, conditions: Description, spread_only: bool = False) -> None:
-        """Count a subgroup as explained from now on. `spread_only` says that it only `differs`."""
+    def given(self, conditions: Description, is_odd: bool = False) -> "SignificanceTest":
+        """The test that compares rows only with others on their own side of these conditions.
 
-    def extremity(self, conditions: Description) -> float:
-        """How far a subgroup's statistic lies from the whole table's, in the direction searched."""
+        `is_odd` says that the two sides differ in spread or shape.
+        """
+
+    def objective(self, direction: str, among: Description = (), most: int | None = None) -> Objective | None:
+        """The evidence in a description's rows `among` some, up to `most` rows. None if none differs."""
+
+    def test(self, conditions: Description, direction: str) -> Deviates: ...
+
+    def figure(self, conditions: Description) -> float:
+        """The statistic in some rows, or NaN, on the scale that the search sees."""
 
 
 class TopSearch(NamedTuple):
@@ -164,7 +173,16 @@ class BoundTarget(ABC):
         return best(self.goals.k)
 
     @abstractmethod
+    def figures(self, descriptions: Sequence[Description]) -> tuple[Floats, Floats]:
+        """Each description's size, and its figure in the user's units."""
+
+    @abstractmethod
     def qualities(self, descriptions: Sequence[Description]) -> Floats: ...
+
+    def is_good_enough(self, conditions: Description) -> bool:
+        return self.goals.min_quality is None or self.goals.is_good_enough(
+            self.qualities([conditions]).item()
+        )
 
     @abstractmethod
     def measure(self, picks: Sequence[Pick]) -> list[Found]:

@@ -19,6 +19,7 @@ class Goals:
     quality: object = "auto"
     min_positives: int = 0
     min_quality: float | None = None
+    budget: int | None = None
     diverse: bool = True
     alpha: float | None = 0.05
     filters: tuple[str, ...] = ()
@@ -41,20 +42,22 @@ class Goals:
         least = self.min_quality
         return least is None or quality >= least - 1e-9 * abs(least)
 
-    def p_value(self, log_tail: float, cost: float) -> float:
-        """A description's own tail probability, corrected for the search."""
-        return math.exp(min(log_tail + cost + math.log(self.families), 0.0))
-
 
 @dataclass(frozen=True)
 class Pick:
-    """A chosen description. `z` is its test's deviate, and `needed_z` the one that it had to reach."""
+    """A chosen description. `z` is its test's deviate, and `needed_z` the one that it had to reach.
+
+    `cost` is what the search multiplies its p-value by, in nats. `is_core` says that it was chosen as the
+    hottest part of a broader group.
+    """
 
     conditions: tuple[Condition, ...]
     rank: float = 0.0
     p_value: float | None = None
     z: float = math.nan
     needed_z: float = math.nan
+    cost: float | None = None
+    is_core: bool = False
 
 
 @dataclass

@@ -57,6 +57,9 @@ class ShareWording(AverageWording):
     def subject(self, target: TargetInfo) -> str:
         return target.name if target.value is None else f"{target.name} = {value_text(target.value)}"
 
+    def total(self, target: TargetInfo) -> str:
+        return f"all with {self.subject(target)}"
+
     def axis(self, target: TargetInfo, shown: Sequence[Subgroup]) -> str:
         return f"Share of {outcome_text(target, shown)}"
 

@@ -87,6 +87,10 @@ class Wording:
         """What stands out, such as: the slope of price on area."""
         return f"the {target.name}"
 
+    def total(self, target: TargetInfo) -> str:
+        """What a subgroup's `part_of_total` is a part of."""
+        return f"the total {target.name}"
+
     def axis(self, target: TargetInfo, shown: Sequence[Subgroup]) -> str:
         return capitalised(target.name)
 

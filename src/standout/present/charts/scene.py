@@ -66,7 +66,7 @@ class Scene:
 
     def parts(self, subgroup: Subgroup) -> list[str]:
         """The description, and the class that it is about."""
-        parts = description_parts(subgroup)
+        parts = description_parts(subgroup, self.result)
         if self.result.target.kind == "classes" and subgroup.value is not None:
             parts.append(f"→ {value_text(subgroup.value)}")
         return parts

@@ -23,6 +23,8 @@ GLOSSARY = {
     "overall": "The same figure in all rows searched.",
     "lift": "How many times the overall figure it is: 2 means twice as high.",
     "interval": "The range in which the true figure probably lies (95%).",
+    "of total": "Its part of all the cases, or of the target's sum.",
+    "so far": "What the list holds down to this line: so much of the total, in so many of the rows.",
     "z": "The difference from the other rows, in standard errors.",
     "chi2": "The chi-square statistic of the difference from the other rows.",
     "wracc": "The difference from the overall figure, times the share of rows.",

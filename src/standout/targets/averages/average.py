@@ -32,9 +32,11 @@ class Average:
 
     def __init__(self, rows: Rows, value: Value | None) -> None:
         self.rows, self.value, self.power, self.centre = rows, value, 0, 0.0
+        self.is_never_negative = True
         if value is None:
             ends = np.array(rows.each(_extremes))
             low, high = float(ends.min()), float(ends.max())
+            self.is_never_negative = low >= 0
             self.power = math.frexp(max(-low, high))[1]
             low, high = math.ldexp(low, -self.power), math.ldexp(high, -self.power)
             self.centre = low if high - low < abs(low) else 0.0

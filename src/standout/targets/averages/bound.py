@@ -46,7 +46,7 @@ class AverageMeasure(Measure):
 
 
 class BoundAverage(BoundTarget):
-    """`values` is the target as it is searched: less what known drivers predict, and times `sign`."""
+    """`values` is the target as it is searched: less what known drivers predict."""
 
     def __init__(
         self, average: Average, goals: Goals, units: Units | None = None, adjust_for: Sequence[Column] = ()
@@ -75,16 +75,18 @@ class BoundAverage(BoundTarget):
             expected, self._first_strata = predict(adjust_for, target, weights)
             # The search rescales what is left, so it would take rounding errors for a signal.
             self._is_explained = is_perfect(expected, target)
+            left = np.average((target - expected) ** 2, weights=weights)
+            self._left_deviation = math.ldexp(math.sqrt(left), average.power)
         self.values = average.target
-        if adjust_for or self.sign < 0:
-            self.values = self.rows.derive(_searched, average.target, self.sign, expected)
+        if expected is not None:
+            self.values = self.rows.derive(_less, average.target, expected)
         self._plain: Statistics | None = None
 
     def top_search(self, searcher: Searcher) -> TopSearch | None:
         if self._nothing_is_left(searcher):
             return None
         average, goals, quality = self.average, self.goals, self.ranker.quality
-        statistics = self.ranker.load(self.values)
+        statistics = self.ranker.load(self.values if self.sign > 0 else partial(_negated, self.values))
         if statistics.deviation == 0:
             return None
         both = goals.direction == "both"
@@ -106,13 +108,17 @@ class BoundAverage(BoundTarget):
         return None if self._nothing_is_left(searcher) else self.test()
 
     def test(self) -> AverageTest:
-        strata = Strata(self.rows, self.values, self._first_strata)
+        strata = Strata.of(self.rows, self.values, self._first_strata)
         return AverageTest(
             self.ranker, strata, self.units, self.average.overall.binary and not self.is_adjusted
         )
 
     def select(self, best: Callable[[int], Selection], searcher: Searcher) -> Selection:
         return filters.select(best, searcher, self.average, self.goals)
+
+    def figures(self, descriptions: Sequence[Description]) -> tuple[Floats, Floats]:
+        sizes, sums = self.average.measure(descriptions)
+        return sizes, np.ldexp(sums / sizes + self.average.centre, self.average.power)
 
     def qualities(self, descriptions: Sequence[Description]) -> Floats:
         sizes, sums = self.average.measure(descriptions)
@@ -125,12 +131,13 @@ class BoundAverage(BoundTarget):
         figures = average.explained(descriptions)
         sizes, levels, _ = zip(*figures, strict=True)
         qualities = self.ranker.qualities(descriptions, np.array(sizes), np.array(levels)).tolist()
+        has_total = average.is_never_negative and self.overall > 0
         for pick, (size, level, parts), quality in zip(picks, figures, qualities, strict=True):
             expected = average.level
             if self.is_adjusted:
-                expected = (
-                    level - self.sign * self.rows.total(sum_of, self.values, pick.conditions).item() / size
-                )
+                expected = level - self.rows.total(sum_of, self.values, pick.conditions).item() / size
+                if not (self.goals.is_textbook or self.ranker.formula):
+                    quality = self._adjusted_quality(size, level, expected)
             is_high = level > expected if level != expected else self.sign > 0
             subgroup = Subgroup(
                 conditions=pick.conditions,
@@ -143,6 +150,10 @@ class BoundAverage(BoundTarget):
                 p_value=pick.p_value,
                 interval=None if math.isnan(pick.z) else self._interval(pick, size, level, expected),
                 contributions=parts,
+                part_of_total=size * average.in_units(level) / self.rows.size / self.overall
+                if has_total
+                else None,
+                search_cost=pick.cost,
                 expected=average.in_units(expected) if self.is_adjusted else None,
             )
             by_quality = self.goals.is_textbook or self.goals.quality_is_named
@@ -162,7 +173,7 @@ class BoundAverage(BoundTarget):
 
     def response(self) -> Response | None:
         average = self.average
-        left = partial(_searched, values=self.values, sign=self.sign) if self.is_adjusted else None
+        left = self.values if self.is_adjusted else None
         unit = math.ldexp(1.0, min(average.power, 1023))
         response = Response(average.target, average.level, unit, average.centre, None, left, average.value)
         return None if self._is_explained else response
@@ -182,9 +193,19 @@ class BoundAverage(BoundTarget):
                 "If it is a known driver and not a repeated unit, put it in adjust_for."
             )
 
+    def _adjusted_quality(self, size: int, level: float, expected: float) -> float:
+        """Against what the known drivers predict, and in units of what they leave unexplained."""
+        average = self.average
+        overall = average.overall._replace(
+            mean=average.in_units(expected) or math.nan, deviation=self._left_deviation
+        )
+        return self.ranker.quality.of(
+            size, math.ldexp(level - expected, average.power), overall, self.goals.direction
+        )
+
     def _interval(self, pick: Pick, size: int, level: float, expected: float) -> tuple[float, float]:
         is_high, ruled_out = level > expected, self.average.in_units(expected)
-        ends = reaches(pick.z, pick.needed_z, is_high)
+        ends = reaches(pick.z, pick.needed_z, is_high, pick.is_core)
         low, high = self.average.interval(pick.conditions, size, level, ends, self.units)
         # The test has already ruled out the expected mean and all beyond it.
         return (max(low, ruled_out), high) if is_high else (low, min(high, ruled_out))
@@ -199,5 +220,9 @@ class BoundAverage(BoundTarget):
         return self._is_explained
 
 
-def _searched(partition: Partition, values: RowValues, sign: int, expected: Floats | None = None) -> Floats:
-    return np.asarray(sign * (values(partition) - (0 if expected is None else expected[partition.span])))
+def _less(partition: Partition, target: RowValues, expected: Floats) -> Floats:
+    return np.asarray(target(partition) - expected[partition.span])
+
+
+def _negated(values: RowValues, partition: Partition) -> Floats:
+    return -values(partition)

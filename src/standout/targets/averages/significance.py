@@ -1,7 +1,8 @@
 """The rounds of a share or a mean: what each searches for, and how its result is tested."""
 
 import math
-from functools import partial
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from standout.execution.arrays import Floats
 from standout.rows.partitions import Description, Partition, RowValues
 from standout.rows.units import Units
 from standout.search.problem import Objective
+from standout.search.statistics import Statistics
 from standout.search.surprise import rate_table
 from standout.stats import significance
 from standout.stats.calibration import CLUSTER_ROBUST_SHARE, LIKELIHOOD_SHARE, WELCH_SHARE
@@ -21,53 +23,75 @@ from standout.targets.base import Deviates
 _UNTESTED_ALPHA = 0.05
 
 
+@dataclass(frozen=True)
 class AverageTest:
-    def __init__(self, ranker: Ranker, strata: Strata, units: Units | None, is_share: bool) -> None:
-        """`is_share` says that the values are 0 or 1, so rows with equal means are alike in every way."""
-        self.ranker, self.strata, self.is_share = ranker, strata, is_share
-        self.rows, self.goals = strata.rows, ranker.goals
-        self.clustered = units and Clustered(strata, units)
-        self._absorbed = self._uneven = False
+    """`is_share` says that the values are 0 or 1, so rows with equal means are alike in every way."""
 
-    def objective(self) -> Objective | None:
-        goals, histogram, by_bin = self.goals, self.strata.histogram, self.strata.by_bin
+    ranker: Ranker
+    strata: Strata
+    units: Units | None
+    is_share: bool
+    is_split: bool = False
+    has_odd_part: bool = False
+    _loaded: dict[int, tuple[Statistics, Floats] | None] = field(default_factory=dict, init=False)
+
+    is_signed = True
+
+    @cached_property
+    def clustered(self) -> Clustered | None:
+        return Clustered(self.strata, self.units) if self.units else None
+
+    def given(self, conditions: Description, is_odd: bool = False) -> "AverageTest":
+        strata = self.strata.split(conditions)
+        return replace(self, strata=strata, is_split=True, has_odd_part=self.has_odd_part or is_odd)
+
+    def objective(self, direction: str, among: Description = (), most: int | None = None) -> Objective | None:
+        goals, sign = self.ranker.goals, -1 if direction == "low" else 1
+        if sign not in self._loaded:
+            self._loaded[sign] = self._load(sign)
+        if (loaded := self._loaded[sign]) is None:
+            return None
+        statistics, rates = loaded
+        # A formula ranks by the target itself, so only the test keeps it from finding the same rows again.
+        alpha = goals.alpha or (_UNTESTED_ALPHA if self.ranker.formula else None)
+        return self.ranker.objective(
+            statistics.only(among) if among else statistics,
+            max_size=goals.max_size if most is None else most,
+            two_sided=direction == "both",
+            by_evidence=not goals.quality_is_named,
+            gate=math.log(goals.families / alpha) if goals.quality_is_named and alpha else -math.inf,
+            rates=rates,
+        )
+
+    def test(self, conditions: Description, direction: str) -> Deviates:
+        inside, histogram = self.strata.inside(conditions), self.strata.histogram
+        is_low = direction == "low" or (direction == "both" and inside[0] @ histogram.scores() < 0)
+        sign = -1 if is_low else 1
+        differs, adds = self._deviates(histogram, conditions, inside, sign)
+        if not self.is_split:
+            return Deviates(differs, adds, adds)
+        return Deviates(differs, adds, self._deviates(self.strata.start, conditions, inside, sign)[1])
+
+    def figure(self, conditions: Description) -> float:
+        size, total = (
+            self.strata.inside(conditions).sum(axis=1) if conditions else self.strata.sums.sum(axis=1)
+        )
+        return float(total / size) if size else math.nan
+
+    def _load(self, sign: int) -> tuple[Statistics, Floats] | None:
+        """The statistics to search, and the table of large-deviation rates that goes with them."""
+        histogram, by_bin = self.strata.histogram, self.strata.by_bin
         values: RowValues
-        if goals.quality_is_named:
-            scores = histogram.centred(histogram.values)
-            values = partial(_less, self.strata.values, by_bin(histogram.means()))
+        if self.ranker.goals.quality_is_named:
+            scores = sign * histogram.centred(histogram.values)
+            values = partial(_residuals, self.strata.values, by_bin(histogram.means()), sign)
         else:
-            scores = histogram.scores()
+            scores = sign * histogram.scores()
             values = self.clustered.whitened(histogram, scores) if self.clustered else by_bin(scores)
         if not scores.min() < 0 < scores.max():
             return None
         statistics = self.ranker.load(values)
-        # A formula ranks by the target itself, so only the test keeps it from finding the same rows again.
-        alpha = goals.alpha or (_UNTESTED_ALPHA if self.ranker.formula else None)
-        return self.ranker.objective(
-            statistics,
-            by_evidence=not goals.quality_is_named,
-            gate=math.log(goals.families / alpha) if goals.quality_is_named and alpha else -math.inf,
-            rates=rate_table(scores * statistics.factors[0], histogram.counts),
-        )
-
-    def test(self, conditions: Description) -> Deviates:
-        inside, histogram = self.strata.inside(conditions), self.strata.histogram
-        sign = -1 if self.goals.direction == "both" and inside[0] @ histogram.scores() < 0 else 1
-        differs, adds = self._deviates(histogram, conditions, inside, sign)
-        stands_out = (
-            self._deviates(self.strata.start, conditions, inside, sign)[1] if self._absorbed else adds
-        )
-        return Deviates(differs, adds, stands_out)
-
-    def absorb(self, conditions: Description, spread_only: bool = False) -> None:
-        self.strata.absorb(conditions)
-        self._absorbed = True
-        self._uneven |= spread_only
-
-    def extremity(self, conditions: Description) -> float:
-        size, total = self.strata.inside(conditions).sum(axis=1)
-        gain = float(total / size - self.strata.sums[1].sum() / self.rows.size)
-        return abs(gain) if self.goals.direction == "both" else gain
+        return statistics, rate_table(scores * statistics.factors[0], histogram.counts)
 
     def _deviates(
         self, histogram: Histogram, conditions: Description, inside: Floats, sign: int
@@ -86,13 +110,15 @@ class AverageTest:
         second = significance.welch_z(*samples)
         # Once spreads are known to differ, the first test protects nothing and the second must stand alone.
         freedom = min(sample.counts.sum() for sample in samples) - 1
-        second = significance.from_student(second, freedom) if self._uneven else second / WELCH_SHARE
+        second = significance.from_student(second, freedom) if self.has_odd_part else second / WELCH_SHARE
         if 0 < second < z:
             lowest = (sign * histogram.centred(histogram.values) / histogram.spreads()).min()
-            likelihood = significance.likelihood_z(*samples, lowest * (1 - inside[0].sum() / self.rows.size))
-            second = max(second, likelihood / (1.0 if self._uneven else LIKELIHOOD_SHARE))
+            likelihood = significance.likelihood_z(
+                *samples, lowest * (1 - inside[0].sum() / self.strata.rows.size)
+            )
+            second = max(second, likelihood / (1.0 if self.has_odd_part else LIKELIHOOD_SHARE))
         return z, min(z, second)
 
 
-def _less(values: RowValues, means: RowValues, partition: Partition) -> Floats:
-    return np.asarray(values(partition) - means(partition))
+def _residuals(values: RowValues, means: RowValues, sign: int, partition: Partition) -> Floats:
+    return np.asarray(sign * (values(partition) - means(partition)))

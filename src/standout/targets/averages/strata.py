@@ -1,4 +1,4 @@
-"""The strata that known drivers and earlier findings split the rows into, and the target's values in each.
+"""Strata of rows that can fairly be compared with each other, and the target's values in each.
 
 A bin is the rows of one stratum whose values lie in one narrow interval. Tests and residuals need only each
 bin's count and sum, so they never touch a row.
@@ -31,41 +31,65 @@ class ByBin:
         return self.table.take(self.bins(partition))
 
 
+@dataclass(frozen=True)
 class Strata:
-    """`histogram` is by the strata of the findings so far, and `start` by those before the first."""
+    """`sums` is each bin's [count, sum]. `start` is the `histogram` with the strata as they first were."""
 
-    def __init__(self, rows: Rows, values: RowValues, first: Ints | None = None) -> None:
+    rows: Rows
+    values: RowValues
+    bins: Derived
+    sums: Floats
+    histogram: Histogram
+    start: Histogram
+
+    @classmethod
+    def of(cls, rows: Rows, values: RowValues, first: Ints | None = None) -> "Strata":
         """`first` has the stratum that each row starts in."""
-        self.rows, self.values = rows, values
         ecdf = Ecdf.of(*rows.sample(values))
         edges = ecdf.values[fine_grid(ecdf, _BINS)]
-        self._limits = _winsorising_limits(ecdf)
-        self.bins = rows.derive(_first_bins, values, edges, first)
+        bins = rows.derive(_first_bins, values, edges, first)
         stratum = np.arange(1 if first is None else first.max() + 1).repeat(len(edges) + 1)
-        self._keep(stratum, stratum, rows.total(_bin_sums, self.bins, values, (), len(stratum)))
+        sums = rows.total(_bin_sums, bins, values, (), len(stratum))
+        return cls._of_used(rows, values, bins, sums, (stratum, stratum), _winsorising_limits(ecdf))
 
     def inside(self, conditions: Description) -> Floats:
         """Each bin's [count, sum] over the rows that meet the conditions."""
-        return self.rows.total(_bin_sums, self.bins, self.values, conditions, len(self.histogram.stratum))
+        return self.rows.total(_bin_sums, self.bins, self.values, conditions, self.sums.shape[1])
 
-    def absorb(self, conditions: Description) -> None:
-        """Split every stratum into its rows inside and outside a finding."""
-        inside, stratum = self.inside(conditions), self.histogram.stratum
-        self.rows.each(_split, self.bins, conditions, len(stratum))
-        halves = np.append(2 * stratum, 2 * stratum + 1)
-        self._keep(halves, np.tile(self.start.stratum, 2), np.hstack([self.sums - inside, inside]))
+    def split(self, conditions: Description) -> "Strata":
+        """With every stratum in two: its rows that meet the conditions, and the others."""
+        inside, (stratum, _, _, winsorised) = self.inside(conditions), self.histogram
+        return self._of_used(
+            self.rows,
+            self.values,
+            self.rows.derive(_split, self.bins, conditions, len(stratum)),
+            np.hstack([self.sums - inside, inside]),
+            (np.append(2 * stratum, 2 * stratum + 1), np.tile(self.start.stratum, 2)),
+            (winsorised.min(), winsorised.max()),
+        )
 
     def by_bin(self, table: Floats) -> ByBin:
         return ByBin(self.bins, table)
 
-    def _keep(self, stratum: Ints, start: Ints, sums: Floats) -> None:
+    @classmethod
+    def _of_used(
+        cls,
+        rows: Rows,
+        values: RowValues,
+        bins: Derived,
+        sums: Floats,
+        strata: tuple[Ints, Ints],
+        limits: tuple[float, float],
+    ) -> "Strata":
+        """Without the empty bins. `strata` has each bin's stratum now, and at the start."""
         used = sums[0] > 0
-        self.rows.each(_renumber, self.bins, (used.cumsum() - 1).astype(np.int32))
-        self.sums = sums[:, used]
-        means = self.sums[1] / self.sums[0]
-        stratum, start = (np.unique(each[used], return_inverse=True)[1] for each in (stratum, start))
-        self.histogram = Histogram(stratum, self.sums[0], means, means.clip(*self._limits))
-        self.start = self.histogram._replace(stratum=start)
+        if not used.all():
+            rows.each(_renumber, bins, (used.cumsum() - 1).astype(np.int32))
+        sums = sums[:, used]
+        means = sums[1] / sums[0]
+        now, start = (np.unique(each[used], return_inverse=True)[1] for each in strata)
+        histogram = Histogram(now, sums[0], means, means.clip(*limits))
+        return cls(rows, values, bins, sums, histogram, histogram._replace(stratum=start))
 
 
 def _winsorising_limits(ecdf: Ecdf) -> tuple[float, float]:
@@ -99,8 +123,8 @@ def _bin_sums(
     return np.array([np.bincount(own, weights, count), np.bincount(own, amounts, count)], np.float64)
 
 
-def _split(partition: Partition, bins: Derived, conditions: Description, count: int) -> None:
-    bins(partition)[:] += partition.inside(conditions) * np.int32(count)
+def _split(partition: Partition, bins: Derived, conditions: Description, count: int) -> NDArray[np.int32]:
+    return np.asarray(bins(partition) + partition.inside(conditions) * np.int32(count))
 
 
 def _renumber(partition: Partition, bins: Derived, numbers: NDArray[np.int32]) -> None:

@@ -28,6 +28,7 @@ from standout.targets.models.fitted import Fitted
 from standout.targets.models.objective import ModelObjective, RescoredObjective, sides
 from standout.targets.models.qualities import ModelQuality, model_quality
 from standout.targets.models.significance import ModelTest
+from standout.targets.models.strata import stratify
 
 
 class BoundModel(BoundTarget):
@@ -59,7 +60,11 @@ class BoundModel(BoundTarget):
         named = self.quality if self.goals.quality_is_named else None
         # A round sees only what is left unexplained, where the statistic itself has no meaning.
         named = ModelQuality("difference") if named and named.figure == "statistic" else named
-        return ModelTest(self.fitted, searcher, self.contrasts, self.goals, named)
+        return ModelTest(self.fitted, self.contrasts, self.goals, named, stratify(searcher, self.fitted))
+
+    def figures(self, descriptions: Sequence[Description]) -> tuple[Floats, Floats]:
+        sizes, comparison = self.fitted.compare(descriptions)
+        return sizes, comparison.statistic
 
     @np.errstate(all="ignore")
     def qualities(self, descriptions: Sequence[Description]) -> Floats:
@@ -79,9 +84,12 @@ class BoundModel(BoundTarget):
                 quality=quality,
                 direction="high" if difference >= 0 else "low",
                 p_value=pick.p_value,
+                search_cost=pick.cost,
                 interval=None
                 if math.isnan(pick.z)
-                else self._interval(pick.conditions, reaches(pick.z, pick.needed_z, difference > 0)),
+                else self._interval(
+                    pick.conditions, reaches(pick.z, pick.needed_z, difference > 0, pick.is_core)
+                ),
                 outside=statistic - difference if isinstance(self.model, Statistic) else None,
             )
             for pick, size, quality, statistic, difference in zip(

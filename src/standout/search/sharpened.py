@@ -1,0 +1,39 @@
+"""Rank by how hot a subgroup is, once it has a useful size."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from standout.execution.arrays import Floats, Ints
+from standout.search.problem import Objective
+from standout.search.sets import level_order
+from standout.search.statistics import Statistics
+from standout.stats.calibration import CORE_COST, SIZE_DISCOUNT
+
+
+@dataclass(frozen=True)
+class Sharpened:
+    """Evidence grows in step with size, so it prefers broad, lukewarm groups. This nearly stops that."""
+
+    evidence: Objective
+    useful_size: float
+
+    @property
+    def statistics(self) -> Statistics:
+        return self.evidence.statistics
+
+    @property
+    def max_size(self) -> int:
+        return self.evidence.max_size
+
+    @property
+    def slack(self) -> float:
+        return self.evidence.slack
+
+    def order(self, sums: Ints) -> Floats:
+        return level_order(self.evidence, sums)
+
+    def rank(self, sums: Ints, costs: Floats) -> Floats:
+        nats = self.evidence.rank(sums, np.zeros(len(sums)))
+        useful = np.minimum(self.useful_size / np.maximum(self.statistics.rows.sizes(sums), 1), 1)
+        return np.asarray(nats * useful**SIZE_DISCOUNT - costs * CORE_COST)

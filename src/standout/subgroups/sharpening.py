@@ -1,0 +1,78 @@
+"""Prefer the hot core of a broad group, unless the group is flat inside."""
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+from standout.search.methods import Searcher
+from standout.search.polish import Draft, Polisher
+from standout.search.problem import KernelObjective
+from standout.search.sharpened import Sharpened
+from standout.search.trend import trend
+from standout.stats.calibration import SHARP_SHARE, TREND_GAIN, TREND_Z, UNEVEN_ALPHA
+from standout.stats.significance import from_log_tail
+from standout.subgroups.trials import Examiner, Trial
+
+_CANDIDATES = 3
+
+
+class Tested(NamedTuple):
+    """A description, with the examiner that found it and can finish it."""
+
+    examiner: Examiner
+    trial: Trial
+    is_core: bool = False
+
+    @property
+    def size(self) -> int:
+        return self.examiner.polisher.size(self.trial.draft)
+
+
+def is_sharp(group: Tested, useful_size: float) -> bool:
+    """Whether it is too small to hold a core of the useful size, and other rows worth a line."""
+    goals, rows = group.examiner.goals, group.examiner.polisher.rows
+    return group.size < max(2 * useful_size, SHARP_SHARE * rows.size * (goals.budget is None))
+
+
+def sharpest(searcher: Searcher, broad: Tested, overall: Examiner, useful_size: float) -> Tested:
+    """The hottest group of a useful size, or the whole of which that is only a lucky part.
+
+    `overall` ranks by the distance from the overall figure.
+    """
+    sharp = replace(
+        overall, polisher=Polisher(searcher.encoded, Sharpened(overall.polisher.objective, useful_size))
+    )
+    trials = map(sharp.searched, searcher.nearby(sharp.polisher.objective, _CANDIDATES))
+    if (trial := next((each for each in trials if each.passes), None)) is None:
+        return broad
+    core, examiner = Tested(sharp, trial, is_core=True), broad.examiner
+    if not broad.trial.passes:
+        return core
+    rows = (*trial.draft.conditions, *overall.among)
+    size, shared = searcher.rows.sizes_of([rows, (*rows, *broad.trial.draft.conditions)])
+    if 2 * shared < size:
+        # It is part of another group, which is hotter and may itself be flat.
+        other = examiner.trial(examiner.polisher.pruned(trial.draft))
+        if not other.passes:
+            return broad
+        broad = Tested(examiner, examiner.tuned(other, prunes=True))
+        if is_sharp(broad, useful_size):
+            return broad
+    return core if _is_clearly_hotter(overall, trial.draft, broad.trial.draft) else broad
+
+
+def _is_clearly_hotter(examiner: Examiner, core: Draft, broad: Draft) -> bool:
+    group = (*broad.conditions, *examiner.among)
+    everywhere = examiner.test.objective(examiner.direction)
+    if isinstance(everywhere, KernelObjective):
+        z, gain = trend(examiner.polisher.encoded, everywhere.statistics, group, core.conditions)
+        if z > TREND_Z and gain > TREND_GAIN:
+            return True
+    # The core's own conditions, each alone and all together, at the price of having been searched for.
+    new = tuple(term for term in core.terms if term.condition not in broad.conditions)
+    inside = examiner.test.given(group)
+    return any(
+        inside.test((*part.conditions, *group), examiner.direction).adds
+        > from_log_tail(math.log(UNEVEN_ALPHA) - part.cost)
+        for part in map(Draft, dict.fromkeys([*((term,) for term in new), new] if new else []))
+    )
