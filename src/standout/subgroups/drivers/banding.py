@@ -18,7 +18,7 @@ from standout.search.axis import Axis, FlagAxis
 from standout.search.choices import EQUAL, pack, unpack
 from standout.stats.additive import sum_of_squares
 from standout.stats.binning import find_bins
-from standout.subgroups.drivers.drawing import Drawn
+from standout.subgroups.drivers.drawing import DriverRows
 from standout.subgroups.drivers.screening import has_scale
 from standout.table.column import Column
 
@@ -52,7 +52,7 @@ class Banding:
         return codes
 
 
-def banding(axis: Axis, cells: NDArray[Any], codes: Ints, values: Floats, drawn: Drawn) -> Banding:
+def banding(axis: Axis, cells: NDArray[Any], codes: Ints, values: Floats, drawn: DriverRows) -> Banding:
     """Bands that show how the values change. `codes` are the axis's own."""
     if isinstance(axis, FlagAxis):
         return Banding(axis, [(axis.flag.label, (axis.flag,)), ("the others", ())], np.array([1, 0]))
@@ -63,7 +63,7 @@ def banding(axis: Axis, cells: NDArray[Any], codes: Ints, values: Floats, drawn:
     return _categories(axis, codes, values, drawn)
 
 
-def _ranges(axis: Axis, cells: Floats, values: Floats, drawn: Drawn) -> Banding:
+def _ranges(axis: Axis, cells: Floats, values: Floats, drawn: DriverRows) -> Banding:
     column, scale = axis.column, _Scale(cells, values, drawn)
     edges = np.array(scale.cuts(column))
     ends = [None, *(to_value(column, edge) for edge in edges.tolist()), None]
@@ -93,7 +93,7 @@ def _range_label(low: Any, high: Any, is_whole: bool) -> str:
     return f"{spoken(low)} to {'before' if is_timed else 'under'} {spoken(high)}"
 
 
-def _runs(axis: Axis, codes: Floats, values: Floats, drawn: Drawn) -> Banding:
+def _runs(axis: Axis, codes: Floats, values: Floats, drawn: DriverRows) -> Banding:
     """Neighbouring levels of an ordered column, or of a calendar."""
     cuts = list(map(int, _Scale(codes, values, drawn).cuts(keeps_few=not axis.is_derived)))
     bands: list[tuple[str, tuple[Condition, ...]]] = []
@@ -113,7 +113,7 @@ def _runs(axis: Axis, codes: Floats, values: Floats, drawn: Drawn) -> Banding:
     return Banding(axis, [*bands, ("missing", (Missing(axis.name),))], lookup, ordered)
 
 
-def _categories(axis: Axis, codes: Ints, values: Floats, drawn: Drawn) -> Banding:
+def _categories(axis: Axis, codes: Ints, values: Floats, drawn: DriverRows) -> Banding:
     """The levels that move the target most, highest first, and then all the others together."""
     counts, weights, sums = (
         np.bincount(codes, each, axis.size) for each in (drawn.copies, drawn.weights, drawn.weights * values)
@@ -146,7 +146,7 @@ class _Cut(NamedTuple):
 class _Scale:
     """A number's distinct `values`, with running sums over the rows below each."""
 
-    def __init__(self, cells: Floats, values: Floats, drawn: Drawn) -> None:
+    def __init__(self, cells: Floats, values: Floats, drawn: DriverRows) -> None:
         order = cells.argsort()[: np.count_nonzero(~np.isnan(cells))]
         cells = cells[order]
         starts = np.flatnonzero(np.append(True, cells[1:] != cells[:-1])[: len(cells)])

@@ -24,7 +24,7 @@ _WILD_SHARE = 0.002
 _MOST_PIECES = 24
 
 
-class Drawn:
+class DriverRows:
     """`values` is [response, row], with mean 0. `codes` is [row, axis].
 
     A row is `copies` observations, and counts for `weights` in a mean. `noise` is its weight in the variance

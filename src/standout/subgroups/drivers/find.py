@@ -11,7 +11,7 @@ from standout.patterns.conditions import Conditions
 from standout.patterns.driver import Band, Driver
 from standout.rows.partitions import Partition, only_reads
 from standout.subgroups.drivers.banding import Banding, banding
-from standout.subgroups.drivers.drawing import Drawn
+from standout.subgroups.drivers.drawing import DriverRows
 from standout.subgroups.drivers.stepwise import Chosen, Stepwise
 from standout.subgroups.prepare import Prepared
 from standout.targets.base import Response
@@ -34,7 +34,7 @@ def find_drivers(prepared: Prepared, responses: Sequence[Response]) -> tuple[Dri
         return ()
     if len(responses) == 2:
         responses = responses[1:]  # Of two classes, the rarer tells the story.
-    drawn, axes = Drawn(prepared, responses), encoded.space.axes
+    drawn, axes = DriverRows(prepared, responses), encoded.space.axes
     stepwise = Stepwise(encoded.space, drawn, prepared.options.alpha or _UNTESTED_ALPHA)
     drivers = []
     for chosen in stepwise.choose():

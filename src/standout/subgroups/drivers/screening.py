@@ -10,7 +10,7 @@ from standout.search.axis import Axis
 from standout.search.counting import Codes
 from standout.search.space import Space
 from standout.stats.significance import from_chi2
-from standout.subgroups.drivers.drawing import Drawn
+from standout.subgroups.drivers.drawing import DriverRows
 
 _FEWEST_ROWS = 5
 
@@ -40,7 +40,7 @@ class Screener:
     `starts` has each axis's first bin, and `ranks` each bin's place on its axis's scale.
     """
 
-    def __init__(self, space: Space, drawn: Drawn) -> None:
+    def __init__(self, space: Space, drawn: DriverRows) -> None:
         self._drawn, self._offsets = drawn, space.offsets
         counts, weights = self._by_code(drawn.copies, drawn.weights).T
         owner = np.arange(len(space.axes)).repeat(space.sizes[:-1])

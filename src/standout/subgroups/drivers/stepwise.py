@@ -11,7 +11,7 @@ from standout.search.space import Space
 from standout.stats import calibration
 from standout.stats.additive import Piecewise, backfit, sum_of_squares
 from standout.stats.significance import from_chi2, log_tail
-from standout.subgroups.drivers.drawing import Drawn
+from standout.subgroups.drivers.drawing import DriverRows
 from standout.subgroups.drivers.screening import Screen, Screener, has_scale
 
 MOST_DRIVERS = 10
@@ -37,7 +37,7 @@ class Chosen:
 class Stepwise:
     """`left` is what the drivers so far leave of the values, and `screens` how the axes explain that."""
 
-    def __init__(self, space: Space, drawn: Drawn, alpha: float) -> None:
+    def __init__(self, space: Space, drawn: DriverRows, alpha: float) -> None:
         self.space, self.drawn, self.alpha, self.screener = space, drawn, alpha, Screener(space, drawn)
         # A new driver may change what the known ones' part should be, so they stay in the model.
         self.terms = list(drawn.known)
