@@ -55,6 +55,24 @@ def _means(random, odd, *, noise=None, shift=0.0):
     return standout.Means(a + shift, 0.7 * a + 0.7 * b, c - shift / 2)
 
 
+def _labels(random, odd, *, count=4, logits=0.0, log_odds=0.0):
+    """Each label follows the one before it with this log odds ratio, whatever their own logits."""
+    logits, log_odds = (
+        np.broadcast_to(logits, (count, len(odd))),
+        np.broadcast_to(log_odds, (count, len(odd))),
+    )
+    labels = [random.random(len(odd)) < 1 / (1 + np.exp(-logits[0]))]
+    for logit, own in zip(logits[1:], log_odds[1:], strict=True):
+        labels.append(random.random(len(odd)) < 1 / (1 + np.exp(-logit - own * (labels[-1] - 0.5))))
+    return standout.Labels(*labels)
+
+
+def _preferences(random, odd, *, count=5, liking=0.0, level=0.0, noise=1.0, stars=False):
+    tastes = np.linspace(1, -1, count)[:, None] + liking + noise * random.normal(size=(count, len(odd)))
+    ratings = np.clip(np.rint(3 + tastes), 1, 5) + level if stars else (-tastes).argsort(0).argsort(0) + 1
+    return standout.Preferences(*ratings)
+
+
 def _growing(random, odd):
     x = random.lognormal(0, 0.7, len(odd))
     return _line(random, odd, x=x, noise=x * random.normal(size=len(odd)))
@@ -101,6 +119,16 @@ NULLS = {
     "Means: skewed": lambda r, odd: _means(
         r, odd, noise=(r.exponential(1, (3, len(odd))) - 1) * (1 + 2 * odd)
     ),
+    "Labels: plain": lambda r, odd: _labels(r, odd, logits=-0.5, log_odds=1.5),
+    "Labels: eight, rare": lambda r, odd: _labels(r, odd, count=8, logits=-3),
+    "Labels: frequencies": lambda r, odd: _labels(r, odd, logits=-1.8 + 2.5 * odd),
+    "Labels: frequencies, a little": lambda r, odd: _labels(r, odd, logits=-1 + 0.6 * odd),
+    "Labels: frequencies of a linked pair": lambda r, odd: _labels(
+        r, odd, count=2, logits=-1.8 + 2 * odd, log_odds=1.5
+    ),
+    "Preferences: ranks": _preferences,
+    "Preferences: generous raters": lambda r, odd: _preferences(r, odd, stars=True, level=2 * odd),
+    "Preferences: near agreement": lambda r, odd: _preferences(r, odd, noise=0.2),
 }
 
 # The statistic differs in `group` alone. The direction to search, and the target.
@@ -118,6 +146,15 @@ PLANTED = {
     ),
     "Distribution, spread": ("high", lambda r, group: standout.Distribution(r.normal(0, 1 + 1.2 * group))),
     "Means": ("high", lambda r, group: _means(r, group, shift=0.45 * group)),
+    "Labels": ("high", lambda r, group: _labels(r, group, log_odds=np.outer([0, 3, 0, 0], group))),
+    "Labels, unlinked and frequent": (
+        "high",
+        lambda r, group: _labels(r, group, logits=group - 1.0, log_odds=2.0 * ~group),
+    ),
+    "Preferences": (
+        "high",
+        lambda r, group: _preferences(r, group, liking=np.outer([-1, 0, 0, 1, 0], group)),
+    ),
 }
 
 
@@ -146,6 +183,8 @@ def by_town(seed: int, kind: str, rows: int):
     )
     if kind == "Regression":
         return frame, _line(random, town, x=random.normal(base / 2), base=base)
+    if kind == "Labels":
+        return frame, _labels(random, town, logits=base / 2)
     return frame, _scores(random, town, base=base) if kind == "AUC" else _pair(
         random, town, r=0.7, shifts=(0, base)
     )

@@ -13,7 +13,9 @@ from scenarios import jaccard
 import standout
 
 SIZES = 300, 2000
-TOWNS = [f"{kind}: a baseline for each of 25 towns" for kind in ("Regression", "Correlation", "AUC")]
+TOWNS = [
+    f"{kind}: a baseline for each of 25 towns" for kind in ("Regression", "Correlation", "AUC", "Labels")
+]
 find = partial(standout.find_subgroups, threads=1)
 
 
@@ -21,7 +23,7 @@ def false_alarms(runs: int, word: str) -> None:
     print("| nothing to find | " + " | ".join(f"{rows:,} rows" for rows in SIZES) + " |\n|---|--:|--:|")
 
     def alarm(kind: str, seed: int, rows: int) -> bool:
-        has_sign = not kind.startswith(("Distribution", "Means"))
+        has_sign = not kind.startswith(("Distribution", "Means", "Labels", "Preferences"))
         direction = ("high", "low", "both")[seed % 3] if has_sign else "high"
         if kind in scenarios.NULLS:
             return bool(find(*scenarios.null(seed, kind, rows), direction=direction))

@@ -35,7 +35,9 @@ if TYPE_CHECKING:
     from standout.targets.correlation import Correlation as Correlation
     from standout.targets.distribution import Distribution as Distribution
     from standout.targets.effect import Effect as Effect
+    from standout.targets.labels import Labels as Labels
     from standout.targets.means import Means as Means
+    from standout.targets.preferences import Preferences as Preferences
     from standout.targets.rate import Rate as Rate
     from standout.targets.regression import Regression as Regression
 
@@ -58,7 +60,9 @@ _HOMES = {
     "Correlation": "targets.correlation",
     "Distribution": "targets.distribution",
     "Effect": "targets.effect",
+    "Labels": "targets.labels",
     "Means": "targets.means",
+    "Preferences": "targets.preferences",
     "Rate": "targets.rate",
     "Regression": "targets.regression",
     "read_table": "table.read",

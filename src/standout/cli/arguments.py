@@ -86,10 +86,24 @@ def column_and_rest(text: str, columns: Collection[str]) -> tuple[str, str | Non
 
 def target_and_value(target: str, value: str | None, columns: Collection[str]) -> tuple[str, str | None]:
     """The column and value that --target and --value give between them."""
+
+    if describes(target, columns):
+        return target, value
     name, attached = column_and_rest(target, columns)
     if attached is not None and value is not None:
         raise InputError(f"The target has two values: {attached!r} in --target, and {value!r} in --value.")
     return name, value if attached is None else attached
+
+
+def describes(text: str, columns: Collection[str]) -> bool:
+    """Whether a target is a description. COLUMN=VALUE is none, unless it goes on: `plan=max and age>50`."""
+    from standout.patterns.described import is_description
+
+    try:
+        clauses = (column_and_rest(text, columns)[1] or "").split(" and ")[1:]
+    except InputError:
+        return is_description(text)
+    return any(is_description(clause) and any(name in clause for name in columns) for clause in clauses)
 
 
 def lists_by_column(option: str, texts: Iterable[str], columns: Collection[str]) -> dict[str, list[str]]:

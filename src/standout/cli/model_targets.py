@@ -4,7 +4,7 @@ import inspect
 import re
 from collections.abc import Collection
 
-from standout.cli.arguments import column_and_rest, items, number, target_and_value
+from standout.cli.arguments import column_and_rest, describes, items, number, target_and_value
 from standout.errors import InputError, unknown
 
 
@@ -17,6 +17,8 @@ def any_target(text: str, value: str | None, columns: Collection[str]) -> tuple[
 
     kinds = {name.casefold(): target for name, target in named_targets().items()}
     if call[1].casefold() not in kinds:
+        if describes(text, columns):  # Such as: month(paid) in (1, 3)
+            return text, value
         raise unknown("column or model target", call[1], [*named_targets(), *columns])
     kind = kinds[call[1].casefold()]
     signature = inspect.signature(kind)

@@ -1,6 +1,7 @@
 """A subgroup and the population that it is compared with."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from standout.patterns.conditions import Condition
 from standout.patterns.mask import implied_kinds, mask
 from standout.patterns.sql import to_sql
-from standout.patterns.text import describe
+from standout.patterns.text import describe, value_text
 from standout.table.column import Kind, Value
 from standout.table.reading import Reading
 
@@ -42,10 +43,20 @@ class TargetInfo:
     value: Value | None = None
     is_column: bool = True
     model: ModelInfo | None = None
+    # The conditions of each variable that is a description, such as "bill >= 600".
+    described: dict[str, tuple[Condition, ...]] = field(default_factory=dict, hash=False)
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return self.model.columns if self.model else (self.name,)
+        if self.model:
+            return self.model.columns
+        return tuple(each.column for each in self.described.get(self.name, ())) or (self.name,)
+
+    def having(self, value: Value | None, write: Callable[[Value], str] = value_text) -> str:
+        """What a share counts, such as `fault = yes` or `bill >= 600`."""
+        if value is None or (value is True and self.described):
+            return self.name
+        return f"{f'({self.name})' if self.described else self.name} = {write(value)}"
 
     @property
     def labels(self) -> tuple[str, ...]:

@@ -26,4 +26,5 @@ def target_arguments(target: TargetInfo) -> list[str]:
         settings = (f"{key}={plain(each)!r}" for key, each in target.model.settings.items())
         arguments = ", ".join([*map(repr, target.model.columns), *settings])
         name = f"target=standout.{target.model.kind}({arguments})"
-    return [name] if target.value is None else [name, f"value={plain(target.value)!r}"]
+    is_implied = target.value is None or (target.value is True and target.name in target.described)
+    return [name] if is_implied else [name, f"value={plain(target.value)!r}"]

@@ -49,10 +49,14 @@ class SubgroupFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         named = {name: own for name, own in self.get_params().items() if name != "options"}
+        frame = self._frame(X, fitting=True)
         target = y if hasattr(y, "name") else column_or_1d(y, warn=True)
         # scikit-learn pairs rows by position, and takes no index as a feature.
         target = target.reset_index(drop=True) if hasattr(target, "reset_index") else target
-        self.findings_ = find_subgroups(self._frame(X, fitting=True), target, **named | (self.options or {}))
+        # Nor does y's name mean anything: next month's sales may well depend on the feature "sales".
+        if hasattr(target, "name") and str(target.name) in self._names():
+            target = target.rename("")
+        self.findings_ = find_subgroups(frame, target, **named | (self.options or {}))
         return self
 
     def transform(self, X: Any) -> NDArray[np.float64]:
@@ -68,6 +72,8 @@ class SubgroupFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         fitted = self._names()
         given = fitted if input_features is None else list(input_features)
+        if hasattr(self, "feature_names_in_") and given != fitted:
+            raise ValueError("input_features is not equal to feature_names_in_")
         if len(given) != len(fitted):
             raise ValueError(f"input_features should have length equal to {len(fitted)}, not {len(given)}.")
         names = {} if hasattr(self, "feature_names_in_") else dict(zip(fitted, map(str, given), strict=True))
@@ -89,7 +95,9 @@ class SubgroupFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         names = self._names()
         if isinstance(X, np.ndarray):
             return dict(zip(names, X.T, strict=True))
-        return X.set_axis(names, axis=1).reset_index(drop=True) if hasattr(X, "set_axis") else X
+        if hasattr(X, "set_axis"):
+            return X.set_axis(names, axis=1).reset_index(drop=True)
+        return X.rename(dict(zip(X.columns, names, strict=True))) if hasattr(X, "with_columns") else X
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -12,6 +12,7 @@ from standout.targets.base import Target
 from standout.targets.column import PlainColumn
 from standout.targets.mean import MeanWording
 from standout.targets.share import ShareWording
+from standout.targets.variables import SavedDescription
 from standout.targets.wording import Wording
 
 _PLAIN = {"share": ShareWording(), "classes": ShareWording(), "mean": MeanWording()}
@@ -44,7 +45,7 @@ def restored(info: TargetInfo, given: object = None) -> Target:
     if info.model is None:
         if given is None and not info.is_column:
             raise InputError("The target was an array, so pass its values for this data as target=.")
-        return PlainColumn(info.name if given is None else given)
+        return PlainColumn(_variable(info, info.name) if given is None else given)
     kind = info.model.kind
     if isinstance(given, Target) and type(given).__name__ == kind:
         return given
@@ -52,10 +53,18 @@ def restored(info: TargetInfo, given: object = None) -> Target:
         raise InputError(f"Pass the target for this data as target=standout.{kind}(...).")
     try:
         make: Any = named_targets()[kind]
-        target: Target = make(*info.model.columns, **info.model.settings)
+        target: Target = make(*(_variable(info, name) for name in info.model.columns), **info.model.settings)
     except (KeyError, TypeError):
         raise InputError(f"This release does not know the saved target {kind}.") from None
     return target
+
+
+def _variable(info: TargetInfo, name: str) -> str:
+    if name not in info.described:
+        return name
+    description = SavedDescription(name)
+    description.conditions = info.described[name]
+    return description
 
 
 @cache

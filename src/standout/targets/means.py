@@ -1,5 +1,6 @@
 """Where the averages of several numbers differ, taken together."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from standout import figures
 from standout.execution.arrays import Floats
 from standout.patterns.subgroup import Sides, TargetInfo
+from standout.patterns.text import listed
 from standout.stats.calibration import WINSORISED_DEVIATIONS
 from standout.table.column import Column
 from standout.targets.base import Weights
@@ -59,16 +61,17 @@ class Means(ManyColumns):
         return Centroid(columns, weights)
 
 
-class Centroid(Profile):
-    """The data are whitened: in all rows, they are uncorrelated and have a variance of 1."""
+class Whitened(Profile):
+    """The means of some `numbers`. Its data are those made uncorrelated, with a variance of 1 in all rows."""
+
+    @abstractmethod
+    def numbers(self, columns: Sequence[Column]) -> Floats: ...
 
     def __init__(self, columns: Sequence[Column], weights: Weights) -> None:
-        self.variables = [number(column, "column") for column in columns]
-        self.labels = tuple(each.name for each in self.variables)
-        self.title = f"means of {', '.join(self.labels[:-1])} and {self.labels[-1]}"
-        data = self._scaled(columns)
+        data = self.numbers(columns)
         covariance = np.cov(data, fweights=weights, ddof=0)
         self.centre, self.spreads = np.average(data, 1, weights), np.sqrt(covariance.diagonal())
+        self.spreads[self.spreads < 1e-12] = 1.0
         variances, axes = np.linalg.eigh(covariance / np.outer(self.spreads, self.spreads))
         kept = variances > 1e-10
         self.whiten = (axes[:, kept] / np.sqrt(variances[kept])).T / self.spreads
@@ -76,7 +79,7 @@ class Centroid(Profile):
         self.freedom = int(kept.sum())
 
     def read(self, columns: Sequence[Column]) -> Floats:
-        return np.asarray(self.whiten @ (self._scaled(columns) - self.centre[:, None]))
+        return np.asarray(self.whiten @ (self.numbers(columns) - self.centre[:, None]))
 
     def terms(self, data: Floats) -> Sequence[Floats]:
         return [*data, np.einsum("ij,ij->j", data, data)]
@@ -92,11 +95,10 @@ class Centroid(Profile):
         return self.terms(data - (sums[1:-1] / sums[0])[:, region])
 
     def statistic(self, sums: Floats, whole: Floats) -> Floats:
-        gaps = sums[1:-1] / sums[0] - whole[1:-1] / whole[0]
-        return np.asarray(np.sqrt(np.einsum("ij,ij->j", gaps, gaps)))
+        return np.sqrt(_squared_distance(sums, whole))
 
     def chi2(self, inside: Floats, outside: Floats, whole: Floats) -> Floats:
-        return np.asarray(self.statistic(inside, whole) ** 2 * inside[0] * whole[0] / outside[0])
+        return np.asarray(_squared_distance(inside, whole) * inside[0] * whole[0] / outside[0])
 
     def deviate(self, inside: Floats, outside: Floats, whole: Floats, noise: float) -> Floats:
         common, own, rest = map(self._variance, (whole, inside, outside))
@@ -109,15 +111,28 @@ class Centroid(Profile):
         within = (1 + 1e-9) * np.eye(self.freedom) - means @ regions[1:-1].T / regions[0].sum()
         return None, np.asarray(np.linalg.solve(within, inside[1:-1].sum(axis=1) - means @ inside[0]), float)
 
+    def _variance(self, sums: Floats) -> Floats:
+        squares = sums[-1] - np.einsum("ij,ij->j", sums[1:-1], sums[1:-1]) / sums[0]
+        return np.asarray(squares / (sums[0] * self.freedom))
+
+
+def _squared_distance(sums: Floats, whole: Floats) -> Floats:
+    gaps = sums[1:-1] / sums[0] - whole[1:-1] / whole[0]
+    return np.asarray(np.einsum("ij,ij->j", gaps, gaps))
+
+
+class Centroid(Whitened):
+    def __init__(self, columns: Sequence[Column], weights: Weights) -> None:
+        self.variables = [number(column, "column") for column in columns]
+        self.labels = tuple(each.name for each in self.variables)
+        self.title = f"means of {listed(self.labels, 'and')}"
+        super().__init__(columns, weights)
+
     def figures(self, sums: Floats) -> Sequence[float]:
         """Each column's mean, and then how many standard deviations each lies from that in all rows."""
         gaps = self.restore @ (sums[1:-1] / sums[0])
         means = (each.in_units(level) for each, level in zip(self.variables, self.centre + gaps, strict=True))
         return [*means, *(gaps / self.spreads)]
 
-    def _variance(self, sums: Floats) -> Floats:
-        squares = sums[-1] - np.einsum("ij,ij->j", sums[1:-1], sums[1:-1]) / sums[0]
-        return np.asarray(squares / (sums[0] * self.freedom))
-
-    def _scaled(self, columns: Sequence[Column]) -> Floats:
+    def numbers(self, columns: Sequence[Column]) -> Floats:
         return np.array([each.read(column) for each, column in zip(self.variables, columns, strict=True)])

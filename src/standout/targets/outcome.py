@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.errors import InputError, unknown
+from standout.patterns.described import DescribedColumn
 from standout.patterns.subgroup import TargetInfo
 from standout.patterns.text import value_text
 from standout.patterns.values import HOLDS, coerce, to_number, to_value
@@ -19,6 +20,11 @@ def read_outcome(column: Column, value: object, is_column: bool) -> tuple[Target
     low, high = cells.min(), cells.max()
     if value is None and not np.isfinite([low, high]).all():
         raise InputError(f"The target {name!r} has infinite values, so it has no mean.")
+    described = {name: column.conditions} if isinstance(column, DescribedColumn) else {}
+    if low == high and described:
+        raise InputError(
+            f"{'Every' if low else 'No'} row meets the target {name!r}, so no group can stand out."
+        )
     if low == high:
         only = value_text(to_value(column, low))
         raise InputError(f"The target {name!r} is constant (always {only}), so no group can stand out.")
@@ -27,12 +33,12 @@ def read_outcome(column: Column, value: object, is_column: bool) -> tuple[Target
         chosen = coerce(column, value)
         if not (cells == to_number(column, chosen)).any():
             raise unknown("value", value, _distinct(column)[:1000], f" in the target {name!r}")
-        return TargetInfo(name, "share", chosen, is_column), [chosen]
+        return TargetInfo(name, "share", chosen, is_column, described=described), [chosen]
     if column.coded:
         classes = _distinct(column)
         yes = _yes(classes)
         if yes is not None:
-            return TargetInfo(name, "share", yes, is_column), [yes]
+            return TargetInfo(name, "share", yes, is_column, described=described), [yes]
         if len(classes) > MAX_CLASSES:
             raise InputError(
                 f"The target {name!r} holds text with {len(classes):,} different values, and the limit is "

@@ -13,7 +13,7 @@ from standout.execution.arrays import Floats
 from standout.patterns.conditions import Equals
 from standout.patterns.mask import condition_mask
 from standout.patterns.subgroup import Subgroup, TargetInfo
-from standout.patterns.text import spoken, value_text
+from standout.patterns.text import spoken
 from standout.patterns.values import coerce
 from standout.stats.two_sample import compare_shares
 from standout.table.column import Column
@@ -55,7 +55,7 @@ class ShareWording(AverageWording):
         return f"{100 * low:.{decimals}f}-{100 * high:.{decimals}f}%"
 
     def subject(self, target: TargetInfo) -> str:
-        return target.name if target.value is None else f"{target.name} = {value_text(target.value)}"
+        return target.having(target.value)
 
     def total(self, target: TargetInfo) -> str:
         return f"all with {self.subject(target)}"
@@ -79,7 +79,7 @@ class ShareWording(AverageWording):
         write = partial(figures.percent, decimals=decimals)
         value = next(each for each in (subgroup.value, target.value, True) if each is not None)
         comparison = self.against(result, subgroup, write)
-        return f"{write(subgroup.mean)} have {target.name} = {spoken(value)}, {comparison}"
+        return f"{write(subgroup.mean)} have {target.having(value, spoken)}, {comparison}"
 
 
 def outcome_text(target: TargetInfo, shown: Sequence[Subgroup]) -> str:
@@ -88,4 +88,4 @@ def outcome_text(target: TargetInfo, shown: Sequence[Subgroup]) -> str:
     value = target.value if value is None else value
     if others or value is None:
         return f"the subgroup's class of {target.name}"
-    return f"{target.name} = {value_text(value)}"
+    return target.having(value)

@@ -13,6 +13,7 @@ from standout.errors import InputError
 from standout.execution.arrays import Floats, Ints
 from standout.execution.run import Run
 from standout.patterns.conditions import Condition
+from standout.patterns.described import DescribedColumn, described_column, source_names
 from standout.patterns.parse import parse
 from standout.rows.batches.batch import Batch
 from standout.rows.batches.dataset import Dataset, crowded_reason
@@ -47,6 +48,11 @@ class StoredSource:
         weights = None if weights is None else table.column(weights).name
         for name in [*names, *(each.column for each in conditions)]:
             dataset.require(name, "the target" if name in names else "in within")
+        for each in outcomes:
+            if isinstance(each, DescribedColumn):
+                for name in source_names(each):
+                    dataset.require(name, "in the target")
+                dataset.store.each(partial(_describe, each))
         counted = dict(dataset.store.each(partial(_keep, names, weights, conditions)))
         left = np.sum(list(counted.values()), axis=0).tolist()
         notes = scope_notes(left, names, weights, within)
@@ -129,6 +135,11 @@ def _attach(partition: Partition, column: Column) -> None:
 
 def _sampled(name: str, sample: Sample, batch: Batch) -> NDArray[Any]:
     return batch[name].values[sample.among(batch.start, batch.outline.height)]
+
+
+def _describe(outcome: DescribedColumn, batch: Batch) -> None:
+    batch.put(described_column(outcome.name, outcome.conditions, batch.__getitem__))
+    batch.agree(outcome)
 
 
 def _keep(

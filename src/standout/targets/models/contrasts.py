@@ -94,7 +94,8 @@ class Contrasts:
         if isinstance(model, Statistic):
             return self._statistic_z(model, fits, sign, sums)
         assert isinstance(model, Profile)
-        chi2, direction = model.contrast(sums[:, 1::2], sums[:, ::2])
+        sides = sums @ (fits.side[:, None] == np.arange(fits.side.max() // 2 * 2 + 2))
+        chi2, direction = model.contrast(sides[:, 1::2], sides[:, ::2])
         if chi2 is None or self.units:
             # The best of all directions has a χ² distribution, as in Scheffé's test.
             robust = max(self.z(Projection(model, direction), fits, 1), 0.0) ** 2

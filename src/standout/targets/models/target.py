@@ -23,7 +23,7 @@ from standout.targets.models.base import Model, Profile
 from standout.targets.models.bound import BoundModel
 from standout.targets.models.fitted import Fitted
 from standout.targets.models.qualities import model_quality
-from standout.targets.variables import is_name
+from standout.targets.variables import described_in, is_name
 
 _REFUSED = {
     "adjust_for": Message(
@@ -68,9 +68,8 @@ class ModelTarget(Target):
             type(self).__name__, tuple(each.name for each in columns), model.settings, model.labels
         )
         is_named = all(map(is_name, self.variables))
-        return [
-            ModelMeasure(TargetInfo(model.title, "model", model.value, is_named, about), model.value, model)
-        ]
+        info = TargetInfo(model.title, "model", model.value, is_named, about, described_in(columns))
+        return [ModelMeasure(info, model.value, model)]
 
 
 @dataclass(frozen=True, eq=False, init=False)
