@@ -32,9 +32,9 @@ def run(
         A CSV, TSV, Parquet, xlsx or ARFF file, or a folder or pattern of such files.
     target
         COLUMN=VALUE for the share of a value, or COLUMN alone for a mean, a yes/no column or each class.
-        Or a description, such as "bill >= 600". Or a model, in quotes: Correlation(X, Y), Regression(X, Y), Effect(OUTCOME, TREATMENT),
-        Rate(EVENTS, EXPOSURE), AUC(LABEL, SCORE), Distribution(COLUMN), Means(A, B, ...),
-        Labels(A, B, ...) or Preferences(A, B, ...).
+        Or a description, such as "bill >= 600". Or a model, in quotes: Correlation(X, Y),
+        Regression(X, Y), Effect(OUTCOME, TREATMENT), Rate(EVENTS, EXPOSURE), AUC(LABEL, SCORE),
+        Distribution(COLUMN), Means(A, B, ...), Labels(A, B, ...) or Preferences(A, B, ...).
     value
         The target's value, if --target names only the column.
     scheduler

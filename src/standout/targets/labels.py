@@ -150,16 +150,23 @@ class Associations(Profile):
         return [*logarithms[:, 0], *np.sqrt(variances[:, 0])]
 
     def chi2(self, inside: Floats, outside: Floats, whole: Floats) -> Floats:
-        difference, weight = self._differences(inside, outside, whole)
-        return np.asarray((difference * difference * weight).sum(axis=0))
+        """Woolf's test of equal odds ratios, added up over the pairs."""
+        (own, own_variance), (rest, variance) = (
+            self._table(each).log_odds(each[0]) for each in (inside, outside)
+        )
+        return np.asarray((np.square(own - rest) / (own_variance + variance)).sum(axis=0))
+
+    def deviate(self, inside: Floats, outside: Floats, whole: Floats, noise: float) -> Floats:
+        difference, variance = self._excess(inside, outside, whole)
+        return self.as_normal((difference * difference / variance).sum(axis=0))
 
     def contrast(self, inside: Floats, outside: Floats) -> tuple[None, Floats]:
         is_mixed = (inside[0] > 0) & (outside[0] > 0)
         if not is_mixed.any():
             return None, np.zeros(len(inside) - 1)
         inside, outside = inside[:, is_mixed], outside[:, is_mixed]
-        difference, weight = self._differences(inside, outside, inside + outside)
-        factors = (difference * weight).sum(axis=1) / np.maximum(weight.sum(axis=1), _TINY)
+        difference, variance = self._excess(inside, outside, inside + outside)
+        factors = (difference / variance).sum(axis=1)
         # The slopes halfway between the two sides take out what their frequencies alone do to each product.
         sides = [each.sum(axis=1, keepdims=True) for each in (inside, outside)]
         halfway = self._table(sum(side / side[0] for side in sides)).with_odds(self._odds(np.hstack(sides)))
@@ -178,32 +185,32 @@ class Associations(Profile):
     def levelled_terms(self, data: Floats, region: Groups, sums: Floats) -> Sequence[Floats]:
         if sums.shape[1] == 1:
             return list(data)
-        a, b, c, d = self._table(sums).cells
-        return list(self._moved(data, region, sums, a * d / (b * c)))
+        return list(self._moved(data, region, sums, np.exp(self._table(sums).log_odds(sums[0])[0])))
 
     def _table(self, sums: Floats) -> Fourfold:
         shares = sums[1:] / sums[0]
-        return Fourfold(shares[self.one], shares[self.other], shares[self.count :])
+        labels = shares[: self.count].clip(0, 1)  # Recentred data may lie beyond.
+        return Fourfold(labels[self.one], labels[self.other], shares[self.count :])
 
     def _odds(self, sums: Floats) -> Floats:
         """The odds ratio that some groups have in common, as Mantel and Haenszel estimate it."""
         sums = sums[:, sums[0] > 0]
         a, b, c, d = self._table(sums).cells
-        return np.asarray(((a * d) @ sums[0] / ((b * c) @ sums[0]))[:, None])
+        return np.asarray((((a * d) @ sums[0] + 0.01) / ((b * c) @ sums[0] + 0.01))[:, None])
 
-    def _differences(self, inside: Floats, outside: Floats, whole: Floats) -> tuple[Floats, Floats]:
-        """The difference of the log odds ratios to first order, and one over its variance."""
-        odds = np.exp(self._table(whole).log_odds(whole[0])[0])
-        moves, variances = [], []
+    def _excess(self, inside: Floats, outside: Floats, whole: Floats) -> tuple[Floats, Floats]:
+        """How much further each pair exceeds what its frequencies predict inside, and the variance."""
+        overall = self._table(whole)
+        odds, least = np.exp(overall.log_odds(whole[0])[0]), overall.information + 1 / whole[0]
+        excesses, variances = [], []
         for side in (inside, outside):
             seen = self._table(side)
             expected = seen.with_odds(odds)
-            excess = seen.both - expected.both
+            excesses.append(seen.both - expected.both)
             # The variance a third of the way to what was seen keeps a few rare rows from looking strong.
-            information = expected._replace(both=expected.both + excess / 3).information + 0.05 / side[0]
-            moves.append(excess / information)
-            variances.append(1 / (information * side[0]))
-        return moves[0] - moves[1], 1 / (variances[0] + variances[1])
+            information = expected._replace(both=expected.both + excesses[-1] / 3).information
+            variances.append(np.maximum(information, least) / side[0])
+        return excesses[0] - excesses[1], variances[0] + variances[1]
 
     def _moved(self, data: Floats, group: Groups, sums: Floats, odds: Floats) -> Floats:
         """The data as if every group had the overall frequencies, and the common odds ratio for `odds`."""
