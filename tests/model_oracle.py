@@ -18,7 +18,10 @@ COLUMNS = {
     "AUC": ("label", "grade"),
     "Distribution": ("kind",),
     "Means": ("x", "y", "events"),
+    "Labels": ("war", "love", "label"),
+    "Preferences": ("tea", "cola", "milk"),
 }
+DISTANCES = ("Distribution", "Means", "Labels", "Preferences")
 SEARCHED = ["a", "b", "c"]
 
 
@@ -29,7 +32,7 @@ def table(seed, rows=240):
     odd, x, exposure = frame.a == "p", random.normal(5, 2, rows), random.uniform(0.5, 2, rows)
     arm, label = random.choice(["A", "B"], rows), random.random(rows) < 0.4
     score = label * (0.3 + 2 * odd) + random.normal(size=rows)
-    return frame.assign(
+    frame = frame.assign(
         x=x,
         y=(0.3 + odd) * x + 6 * odd * (arm == "B") + random.normal(0, 1.5, rows),
         arm=arm,
@@ -40,6 +43,21 @@ def table(seed, rows=240):
         grade=np.rint(2 * score),
         kind=np.where(odd, random.choice(list("uvww"), rows), random.choice(list("uuuvvw"), rows)),
     )
+    war, (tea, cola, milk) = random.random(rows) < 0.5, random.integers(1, 6, (3, rows))
+    love = war ^ (random.random(rows) < np.where(odd, 0.05, 0.6))
+    return frame.assign(war=war, love=love, tea=tea + 3 * odd, cola=cola, milk=milk)
+
+
+def _fourfold(rows):
+    """Each pair's table, with half a row more in every cell."""
+    pairs = itertools.combinations(COLUMNS["Labels"], 2)
+    counts = (np.bincount(2 * rows[one] + rows[other], minlength=4) for one, other in pairs)
+    return [sm.stats.Table2x2(each.reshape(2, 2) + 0.5) for each in counts]
+
+
+def _numbers(kind, rows):
+    numbers = rows[list(COLUMNS[kind])]
+    return numbers.rank(axis=1) if kind == "Preferences" else numbers
 
 
 def statistic(kind, part, whole, scaled_by=None):
@@ -56,6 +74,11 @@ def statistic(kind, part, whole, scaled_by=None):
     if kind == "Distribution":
         roots = (np.sqrt([(rows.kind == level).mean() for level in "uvw"]) for rows in (part, whole))
         return euclidean(*roots) / math.sqrt(2)
+    if kind == "Labels":
+        odds = np.array([[each.oddsratio for each in _fourfold(rows)] for rows in (part, whole)])
+        return np.abs(np.subtract(*((odds - 1) / (odds + 1)))).mean()
+    if kind == "Preferences":
+        return np.sqrt(np.mean((_numbers(kind, part).mean() - _numbers(kind, whole).mean()) ** 2))
     inside, overall = part[list(COLUMNS[kind])], whole[list(COLUMNS[kind])]
     scale = overall if scaled_by is None else scaled_by[list(COLUMNS[kind])]
     return mahalanobis(inside.mean(), overall.mean(), np.linalg.inv(scale.cov(ddof=0)))
@@ -81,7 +104,16 @@ def z(kind, frame, mask):
         return (own - rest) / math.sqrt(spread / size * (1 / pd.crosstab(mask, frame.label)).sum().sum())
     if kind == "Distribution":
         return math.sqrt(stats.chi2_contingency(pd.crosstab(mask, frame.kind), lambda_=0).statistic)
-    explained = sm.OLS(1.0 * mask, sm.add_constant(frame[list(COLUMNS[kind])])).fit().rsquared
+    if kind == "Labels":
+        return math.hypot(
+            *(
+                (one.log_oddsratio - other.log_oddsratio)
+                / math.hypot(one.log_oddsratio_se, other.log_oddsratio_se)
+                for one, other in zip(*map(_fourfold, sides), strict=True)
+            )
+        )
+    free = _numbers(kind, frame).iloc[:, int(kind == "Preferences") :]  # Places have a fixed sum.
+    explained = sm.OLS(1.0 * mask, sm.add_constant(free)).fit().rsquared
     return math.sqrt(len(frame) * explained)
 
 
@@ -89,7 +121,7 @@ def quality(kind, name, frame, mask):
     if name == "z":
         return z(kind, frame, mask)
     own = statistic(kind, frame[mask], frame)
-    difference = own if kind in ("Distribution", "Means") else own - statistic(kind, frame[~mask], frame)
+    difference = own if kind in DISTANCES else own - statistic(kind, frame[~mask], frame)
     return own if name == "statistic" else difference * mask.mean() ** (0 if name == "difference" else name)
 
 

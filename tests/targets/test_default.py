@@ -1,5 +1,6 @@
 """A slice of benchmarks/models_study.py: planted groups come first, and null data give nothing."""
 
+import model_oracle as oracle
 import model_scenarios as scenarios
 import numpy as np
 import pytest
@@ -18,16 +19,14 @@ def test_a_planted_group_comes_first(kind):
         assert found.p_value < 0.05
 
 
-@pytest.mark.parametrize(
-    "family", ["Regression", "Correlation", "Effect", "Rate", "AUC", "Distribution", "Means"]
-)
+@pytest.mark.parametrize("family", oracle.COLUMNS)
 def test_one_model_everywhere_gives_nothing(family):
-    direction = "high" if family in ("Distribution", "Means") else "both"
+    direction = "high" if family in oracle.DISTANCES else "both"
     kinds = [kind for kind in scenarios.NULLS if kind.startswith(family)]
     alarms = [
         bool(standout.find_subgroups(*scenarios.null(seed, kind, 1500), direction=direction))
         for kind in kinds
-        for seed in range(36 // len(kinds))
+        for seed in range((15 if family == "Labels" else 36) // len(kinds))
     ]
     assert sum(alarms) <= 3
 

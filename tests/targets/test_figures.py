@@ -31,7 +31,7 @@ def figures(found):
 @each_kind
 @pytest.mark.parametrize(("quality", "direction"), [("z", "high"), ("statistic", "high"), (0.5, "low")])
 def test_the_top_k_is_that_of_brute_force(kind, quality, direction):
-    direction = "high" if kind in ("Distribution", "Means") else direction
+    direction = "high" if kind in oracle.DISTANCES else direction
     sign = -1 if direction == "low" else 1
     options = {"columns": oracle.SEARCHED, "depth": 2, "k": 8, "quality": quality, "direction": direction}
     found = standout.find_subgroups(FRAME, target(kind), **TEXTBOOK, **options)

@@ -23,6 +23,7 @@ from standout.hotspots.scoring import Scorer
 from standout.hotspots.weighting import weighted
 from standout.hotspots.wording import Wording, leaves_for
 from standout.patterns.conditions.has import Has
+from standout.patterns.described import source_names
 from standout.patterns.subgroup import Population, TargetInfo
 from standout.patterns.terms import contents_of
 from standout.results.base import names_its_data
@@ -115,7 +116,7 @@ def find_hotspots(
     ):
         table, outcome = source.table, target_column(source.table, target)
         named = [clusters] if isinstance(clusters, str) and clusters != "auto" else []
-        reserved = [*[outcome.name] * is_name(target), *named]
+        reserved = [*source_names(outcome) * is_name(target), *named]
         names, skipped = candidate_columns(table, reserved, searched)
         # A table that does not fit in memory is clustered by a sample of its rows.
         sample = dict(zip(names, source.sample(names, run), strict=True))
@@ -157,8 +158,11 @@ def find_hotspots(
                 "derive": derive,
                 "quality": "heat",
             },
-            kinds={each.name: each.kind for each in [*[outcome] * info.is_column, *used]},
-            reading=table.reading_of(each.name for each in [outcome, *used]),
+            kinds={
+                each.name: each.kind
+                for each in [*map(table.column, source_names(outcome) * info.is_column), *used]
+            },
+            reading=table.reading_of([*source_names(outcome), *(each.name for each in used)]),
             aggregates=aggregate(rows, rules, rules, info.kind == "mean"),
             rules_tried=tried,
             scores=tuple(scorer.clusters()),

@@ -4,18 +4,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.patterns.conditions import Conditions
+from standout.patterns.described import is_description
+from standout.rows.large.described import DescribedTable
 from standout.rows.large.keys import Key
 from standout.rows.large.scope import LargeScope, parse_for
 from standout.rows.large.table import LargeTable
 from standout.table.column import Column
 from standout.targets.base import Target
 from standout.targets.models.target import ModelTarget
+from standout.targets.variables import SavedDescription
 
 
 def large_scope(
     table: LargeTable, target: Target, weights: str | None, within: Conditions | str | None
 ) -> LargeScope:
     variables = list(map(str, target.variables))
+    for each in target.variables:
+        if is_description(each) and each not in table.columns:
+            conditions = (
+                each.conditions if isinstance(each, SavedDescription) else parse_for(table, str(each))
+            )
+            table = DescribedTable(table, str(each), conditions)
     if isinstance(within, str):
         within = parse_for(table, within, [*variables, *filter(None, [weights])])
     bins = (target if isinstance(target, ModelTarget) else ModelTarget).condensing_bins

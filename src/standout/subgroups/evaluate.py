@@ -95,7 +95,9 @@ class _Evaluation:
 
     @property
     def needs(self) -> Wanted:
-        return Wanted(Options(columns=self.named, within=self.found.options.get("within")), ())
+        return Wanted(
+            Options(columns=self.named, within=self.found.options.get("within")), self.target.variables
+        )
 
     @property
     def named(self) -> list[str]:
@@ -134,7 +136,7 @@ class _Evaluation:
         scope = large_scope(table, self.target, self.weights, within)
         period, cuts, keys = self.period, None, list[Key]()
         if self.by is not None:
-            example = table.preview(self.named).column(self.by)
+            example = scope.table.preview(self.named).column(self.by)
             if example.kind == "datetime" and not example.missing().all():
                 example = _with_extremes(table, example)
                 cuts = period_edges(example, period := period or period_for(example))

@@ -70,7 +70,8 @@ def find_subgroups(
     data
         A path, the result of `read_table`, or a pandas, polars or Arrow table. It is never modified.
     target
-        A column's name, an array with a value for each row, or a model target such as `Correlation(x, y)`.
+        A column's name, a description such as "bill >= 600", an array with a value for each row, or a
+        model target such as `Correlation(x, y)`.
     value
         The value whose share is the target. Without it, a yes/no column means yes, a number means its
         mean, and other text means each class in turn.

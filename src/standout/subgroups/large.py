@@ -42,7 +42,8 @@ def search_large(
         drawn.options,
         within=None,
         columns=options.columns and [name for name in options.columns if name in present],
-        ignore=[name for name in (*(options.ignore or ()), *numbering) if name in present] or None,
+        ignore=[name for name in (*(options.ignore or ()), *numbering, *scope.variables) if name in present]
+        or None,
     )
     question = Question.of(MemorySource(drawn.table), target, value, own)
     # The rows that are out of scope were never drawn.

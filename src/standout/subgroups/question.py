@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Self
 
 from standout.execution.run import Run
 from standout.patterns.conditions import Condition, Equals, Range
+from standout.patterns.described import is_description, source_names
 from standout.patterns.subgroup import Subgroup, TargetInfo
 from standout.rows.opening import open_table, opened
 from standout.rows.scope import RowSource, Scope
@@ -45,9 +46,8 @@ class Question:
         scope = source.scope(columns, options.weights, options.within_text)
         outcomes, weights = scope.outcome_sample()
         measures = target.measures(outcomes, weights, value)
-        reserved = [
-            column.name for column, given in zip(columns, target.variables, strict=True) if is_name(given)
-        ]
+        named = (column for column, given in zip(columns, target.variables, strict=True) if is_name(given))
+        reserved = [name for column in named for name in source_names(column)]
         return cls(
             target, scope, measures, measures[0].direction(options.direction), reserved, outcomes, weights
         )
@@ -107,15 +107,18 @@ class Wanted:
     """Whether a call may need a column."""
 
     def __init__(self, options: Options, variables: Sequence[object]) -> None:
-        self._columns, self._ignore, self._within = options.columns, options.ignore or (), options.within_text
+        self._columns, self._ignore = options.columns, options.ignore or ()
+        self._descriptions = list(
+            map(str, filter(None, [options.within_text, *filter(is_description, variables)]))
+        )
         named = (*filter(is_name, variables), options.weights, options.groups, *options.named_columns())
         self._named = set(map(str, (*named, *(options.adjust_for or ()))))
 
     def __call__(self, name: str) -> bool:
         searched = (self._columns is None or name in self._columns) and name not in self._ignore
         # An odd name is escaped in a description.
-        within = self._within is not None and (name in self._within or not name.isidentifier())
-        return searched or within or name in self._named
+        is_described = any(name in text or not name.isidentifier() for text in self._descriptions)
+        return searched or is_described or name in self._named
 
 
 def _with_outer(outer: Sequence[Condition], inner: Sequence[Condition]) -> tuple[Condition, ...]:

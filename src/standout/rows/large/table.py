@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -13,6 +14,7 @@ from standout.errors import unknown
 from standout.execution.arrays import Floats, Ints
 from standout.execution.run import Run
 from standout.patterns.conditions import Conditions
+from standout.patterns.described import is_description
 from standout.rows.large.keys import Choices, GroupBy, Key, Meets, added_up, first_met, masks_of
 from standout.table.column import TEXT_KINDS, Column
 from standout.table.frames.column_source import ColumnSource
@@ -116,7 +118,7 @@ class LargeTable(ABC):
 
     def narrowed(self, wanted: Callable[[str], bool], required: Iterable[str]) -> "Table | Self":
         """The wanted columns in memory, if they fit. Otherwise this table."""
-        names = self.known([*required, *filter(wanted, self.columns)])
+        names = self.known([*filterfalse(is_description, required), *filter(wanted, self.columns)])
         return self.draw({(): 1.0}, names).table if self.height * len(names) <= NARROW_CELLS else self
 
     def tally(
