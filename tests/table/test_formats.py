@@ -170,7 +170,7 @@ def test_formats_that_a_library_reads(name, tmp_path):
 
 
 def test_json_records_may_nest_and_mix_their_types(saved):
-    path = saved('{"a": {"b": 1}, "n": true, "x": 1.5}\n{"a": null, "n": 3, "x": "?", "new": "z"}\n')
+    path = saved('// rows\n{"a": {"b": 1}, "n": true, "x": 1.5}\n{"a": null, "n": 3, "x": "?", "new": "z"}\n')
     assert contents(read_table(path)) == {
         "a.b": [1, None],
         "n": ["true", "3"],

@@ -67,6 +67,7 @@ def numbered(heading):
         (CLEAN.replace("Bern", "Subtotal,60,6.75\nBern") + "Total,100,10.75\n", "subtotals"),
         (CLEAN + "Source: our own", "below the table"),
         (CLEAN.replace(",", " "), ""),
+        (CLEAN.replace("Bern", "Bern\0\0\0\0"), ""),
         (CLEAN.replace(",", "   ").replace("\n", " \n ").rstrip(), ""),
         ("".join(f'"{line}"\r\n' for line in LINES), ""),
         ("".join('"' + line.replace("Bern", '""Bern""') + '";;\n' for line in LINES), ""),
@@ -123,6 +124,7 @@ def test_files_that_only_look_untidy(saved, content, wanted):
         ('a,b\n1,"x\n2,"y"\n3,z\n', "line 2 of .*data.csv"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "data.csv is cut short"),
         (bytes(range(256)), "data.csv is not"),
+        (CLEAN.encode("utf-16-le").replace(b"\xfc", b"u").replace(b"\xe8", b"e"), "name its encoding"),
         ("<html><table>", "is a web page"),
     ],
 )

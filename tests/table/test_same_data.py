@@ -66,6 +66,7 @@ def test_a_result_from_any_form_selects_the_same_rows_of_every_other(texts, tmp_
         [str(rank % 5) for rank in RANK],
         [f"250.{rank % 30:02}" for rank in RANK],
         ["1,2" if rank % 2 else "3" for rank in RANK],
+        ["20,22" if rank < 50 else str(rank % 30) for rank in RANK],
         pd.Categorical(DAYS.astype(str)),
     ],
 )

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, cast
+from unicodedata import normalize
 
 import numpy as np
 import polars as pl
@@ -106,8 +107,8 @@ def from_labels(
 
 def look_alike_notes(labels: pl.Series) -> list[str]:
     """They are not merged, since letter case can matter in a code."""
-    alike = labels.filter(labels.str.to_lowercase().is_duplicated())
-    twins = sorted(alike, key=lambda label: (label.lower(), label))[:2]
+    alike = labels.filter(labels.str.normalize("NFKC").str.to_lowercase().is_duplicated())
+    twins = sorted(alike, key=lambda label: (normalize("NFKC", label).lower(), label))[:2]
     return [f"Kept items apart that look alike, such as {listed(twins)}."] if twins else []
 
 

@@ -104,7 +104,8 @@ def _check_categories(frame: pl.DataFrame, columns: list[pl.Series], is_sure: bo
     amounts, doubtful = [], []
     for cells in columns:
         count = cells.drop_nulls().n_unique()
-        if cells.dtype != pl.String and (count > most or (is_one_hot and not is_sure)):
+        has_numbers = cells.dtype != pl.String or (is_one_hot and {"0", "1"} <= set(cells.unique()))
+        if has_numbers and (count > most or (is_one_hot and not is_sure)):
             amounts.append(cells.name)
         elif not is_sure and (
             count > min(most, frame.height / 2) or COLUMN_NAME.fullmatch(cells.name) or frame.width < 3

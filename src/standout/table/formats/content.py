@@ -33,7 +33,10 @@ _BINARY = {
     "dta": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\0",
     "sav": rb"\$FL[23]@",
 }
-_TEXT = {"arff": rb"(?i)(?:\s*%.*\n)*\s*@relation\s", "json": rb'\s*\[?\s*\{\s*"[^"]*"\s*:'}
+_TEXT = {
+    "arff": rb"(?i)(?:\s*%.*\n)*\s*@relation\s",
+    "json": rb'(?:\s*(?:```|#|//).*\n)*\s*\[?\s*\{\s*"[^"]*"\s*:',
+}
 _FOREIGN = {
     "a SQLite database": rb"SQLite format 3\0",
     "a DuckDB database": rb"(?s).{8}DUCK.\0",
@@ -65,17 +68,18 @@ def identified(path: Path, content: bytes, options: FileOptions, notes: list[str
     if form not in (None, "arff"):
         return form, content
     foreign = _starting(content, _FOREIGN)
-    if not foreign and not options.encoding and re.search(rb"\0\0\0\0", content[:_HEAD]):
+    if not foreign and not options.encoding and re.search(rb"[\1-\6]\0\0\0|\0\0\0[\1-\6]", content[:_HEAD]):
         foreign = "a binary file"
     if not foreign:
         content = to_utf_8(content, str(path), options.encoding, options.earlier.get("encoding"), notes)
         foreign = _starting(content, _FOREIGN)
     if foreign:
         raise InputError(f"{path} is {foreign}, not a table that we can read. Save it as CSV or Parquet.")
-    if b"\0" in content[: 16 * _HEAD]:
+    # UTF-16 without its mark has a NUL beside each letter. Fixed-width exports only fill up cells with them.
+    if re.search(rb"(?:[^\0]\0){3}|[\0-\6]{3}[\1-\6]", content[:_HEAD]):
         problem = f"{path} is not a table of text. If it is, name its encoding with "
         raise InputError(problem, Setting("encoding", ...), ".")
-    return form or _starting(content, _TEXT) or "text", content
+    return form or _starting(content, _TEXT) or "text", content.replace(b"\0", b"")
 
 
 def _starting(content: bytes, starts: dict[str, bytes]) -> str | None:

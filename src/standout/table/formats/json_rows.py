@@ -1,6 +1,7 @@
 """Read JSON lines, or a JSON list of records."""
 
 import json
+import re
 from typing import Any
 
 import polars as pl
@@ -12,6 +13,8 @@ from standout.table.names import distinct_names
 
 def read_json(file: str, content: bytes) -> Part:
     """A record inside a record gives columns such as `address.city`."""
+    # Comments and Markdown's fences. No line of JSON starts so.
+    content = re.sub(rb"(?m)^[ \t]*(?:```|#|//).*", b"", content)
     try:
         frame = pl.read_ndjson(content, infer_schema_length=None)
     except pl.exceptions.PolarsError:

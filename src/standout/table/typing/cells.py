@@ -142,6 +142,9 @@ class CellReader:
             return self._stripped(
                 cells.replace(distinct, [unicodedata.normalize("NFC", t) for t in distinct])
             )
+        plain = {text: text.replace("\xa0", " ") for text in distinct if "\xa0" in text}
+        if plain and not set(distinct).isdisjoint(plain.values()):
+            return self._stripped(cells.replace(plain))
         texts = [text.strip() for text in distinct]
         if texts == distinct and all(texts):
             return cells, texts

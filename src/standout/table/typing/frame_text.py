@@ -11,6 +11,7 @@ from standout.table.forks import polars_is_stuck
 from standout.table.names import listed
 from standout.table.options import ReadOptions
 from standout.table.reading import Notation
+from standout.table.typing.missing import MISSING_AMONG_VALUES
 
 _FEW_LEVELS = 12
 _MANY_LEVELS = 1000
@@ -25,7 +26,7 @@ _BLANKS = {"", "nan", "NaN", "None", "<NA>", "NA", "N/A", "null", "NULL"}
 
 def may_hold_values(cells: Iterable[Any]) -> bool:
     """Whether some cells of a column could be numbers or dates."""
-    texts = {str(cell) for cell in cells} - _BLANKS
+    texts = {str(cell).strip() for cell in cells} - _BLANKS - MISSING_AMONG_VALUES
     return 2 * sum(bool(_VALUE_START.match(text)) for text in texts) >= len(texts)
 
 
@@ -52,8 +53,10 @@ def read_values(
     reader, typed = CellReader(pl.DataFrame(texts), ",", options), {}
     for cells in texts:
         read = reader.read_unless_ambiguous(cells)
-        # A few cells such as "1,2" are more likely lists of codes than fractions.
-        lists = reader.notation(cells.name).decimal == "," and cells.n_unique() <= _FEW_LEVELS
+        # Cells such as "1,2" are more likely lists of codes than fractions, if they are few or of few kinds.
+        lists = reader.notation(cells.name).decimal == "," and (
+            cells.n_unique() <= _FEW_LEVELS or 2 * cells.str.contains(",").sum() < cells.count()
+        )
         if read is not None and read.dtype not in (pl.String, pl.Boolean) and (options.decimal or not lists):
             typed[cells.name] = series_column(cells.name, read)
         elif read is not None:
