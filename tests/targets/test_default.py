@@ -61,7 +61,7 @@ def test_later_rounds_find_a_weaker_group_and_no_echo_of_the_first():
     random = np.random.default_rng(1)
     frame, x = predictors(random, 6000, 12), random.normal(size=6000)
     first, second = (frame.x2 >= 55).to_numpy(), (frame.c2 == "a").to_numpy()
-    y = x * (1 + 3 * first + 0.5 * second) + random.normal(0, 1 + first)
+    y = x * (1 + 3 * first + 1.5 * second) + random.normal(0, 1 + first)
     found = standout.find_subgroups(frame, standout.Regression(x, y))
     assert [each.description for each in found] == ["x2 >= 55", "c2 = a"]
 

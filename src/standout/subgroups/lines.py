@@ -52,9 +52,9 @@ class Lines:
     def of(self, target: int) -> list[Line]:
         return [line for line in self.listed if line.target == target]
 
-    def uncovered(self, *others: Conditions) -> tuple[Outside, ...]:
-        """The description of the rows that are in no line, nor in any of the `others`."""
-        return outside(*(line.pick.conditions for line in self.listed), *others)
+    def uncovered(self) -> tuple[Outside, ...]:
+        """The description of the rows that are in no line."""
+        return outside(*(line.pick.conditions for line in self.listed))
 
     def admits(self, conditions: Conditions) -> bool:
         size, added = self.rows.sizes_of([conditions, (*conditions, *self.uncovered())])

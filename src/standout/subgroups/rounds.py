@@ -28,6 +28,8 @@ _MOST_SET_ASIDE = 4
 _MOST_SPLITS = 2
 _TESTS_KEPT = 8
 _LAST_BAND_WIDER = 2.5
+# A line's own figure must lie at least this share as far from the overall one as that of its added rows.
+_AS_FAR = 0.6
 # A line of over half the rows must differ from the overall figure by this share of it, and leave out a fifth.
 _NEAR_OVERALL = 0.25
 _NEARLY_ALL_ROWS = 0.8
@@ -111,7 +113,7 @@ class ListBuilder:
             is_larger = self.goals.direction == "both" and 2 * broad.size > self.rows.size
             side.broad, side.rank = broad, examiner.polisher.rank(trial.draft) * _LARGER_SIDE**is_larger
             return True
-        if not (self.lines.listed or side.divides) and self.goals.alpha is not None:
+        if not (self.lines.listed or side.divides or side.set_aside) and self.goals.alpha is not None:
             self.misses += [self._line(side, Tested(examiner, miss)) for miss in examiner.misses(trial)]
         if trial.deviates.differs <= trial.needed:
             return False
@@ -200,16 +202,24 @@ class ListBuilder:
         """The checks on the whole line, with those of its rows that lines above hold."""
         test = self._test(side.target, ())
         assert test
-        is_beyond = (test.figure(conditions) > test.figure(())) == (side.direction == "high")
+        whole, added = (
+            test.figure(each) - test.figure(())
+            for each in (conditions, (*conditions, *self.lines.uncovered()))
+        )
+        is_alike = whole * added > 0 and abs(whole) > _AS_FAR * abs(added)
         return (
-            is_beyond
+            is_alike
             and self.lines.admits(conditions)
             and self.targets[side.target].is_good_enough(conditions)
         )
 
     def _examiner(self, side: _Side, divides: tuple[_Divide, ...]) -> Examiner | None:
         test = self._test(side.target, divides)
-        among = self.lines.uncovered(*side.set_aside)
+        # The lines of other sides are still searched, so that a description holds for all its rows.
+        own = [
+            line.pick.conditions for line in self.lines.of(side.target) if line.direction == side.direction
+        ]
+        among = outside(*own, *side.set_aside)
         if test is None or (objective := test.objective(side.direction, among, self.lines.room)) is None:
             return None
         polisher = Polisher(self.searcher.encoded, objective)

@@ -11,6 +11,7 @@ from standout.search.sharpened import Sharpened
 from standout.search.trend import trend
 from standout.stats.calibration import SHARP_SHARE, TREND_GAIN, TREND_Z, UNEVEN_ALPHA
 from standout.stats.significance import from_log_tail
+from standout.subgroups.lines import outside
 from standout.subgroups.trials import Examiner, Trial
 
 _CANDIDATES = 3
@@ -51,9 +52,10 @@ def sharpest(searcher: Searcher, broad: Tested, overall: Examiner, useful_size: 
     rows = (*trial.draft.conditions, *overall.among)
     size, shared = searcher.rows.sizes_of([rows, (*rows, *broad.trial.draft.conditions)])
     if 2 * shared < size:
-        # It is part of another group, which is hotter and may itself be flat.
+        # It may be part of another group, which is hotter and may itself be flat. Or it is only a proxy.
         other = examiner.trial(examiner.polisher.pruned(trial.draft))
-        if not other.passes:
+        apart = replace(examiner, among=(*examiner.among, *outside(broad.trial.draft.conditions)))
+        if not (other.passes and apart.at_cost(other.draft, other.draft.cost).differs_from_the_rest):
             return broad
         broad = Tested(examiner, examiner.tuned(other, prunes=True))
         if is_sharp(broad, useful_size):
