@@ -111,7 +111,8 @@ class QueryWriter:
             number = "(ctid::text::point)[0] * 65536 + (ctid::text::point)[1]"
         columns += f", {number} AS {_PLACE}" if place else ""
         ticket = ticket.format(place, seed=lottery.seed % _TICKETS)
-        return f"SELECT {columns} FROM {source} WHERE {ticket} < {limit}"
+        # PostgreSQL expects few rows to pass an equality, and only then scans in parallel.
+        return f"SELECT {columns} FROM {source} WHERE CASE WHEN {ticket} < {limit} THEN 1 END = 1"
 
     def tally(self, plan: GroupBy) -> str:
         if len(plan.centres) > _MOST_VALUES:
