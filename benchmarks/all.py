@@ -16,6 +16,7 @@ SCRIPTS = [
     "features",
     "words",
     "large",
+    "reading",
 ]
 
 if __name__ == "__main__":

@@ -37,7 +37,7 @@ def forms(frame, folder):
     [
         DAYS.strftime("%Y-%m-%d"),
         DAYS.strftime("%d/%m/%Y"),
-        DAYS.strftime("%b %d, %Y"),
+        DAYS.strftime("%a %b %d, %Y"),
         MOMENTS.tz_localize("UTC").tz_convert("Europe/Berlin").astype(str),
         [f"{rank // 6}%" for rank in RANK],
         [f"${rank * 7:,}" for rank in RANK],

@@ -125,7 +125,9 @@ class PandasSource:
                 is_text = "string" in (kind := str(dtype.pyarrow_dtype)) and "<" not in kind
             else:
                 is_text = isinstance(dtype, pd.StringDtype) or dtype == np.dtype("O")
-            if is_text:
+            if is_text and getattr(dtype, "storage", None) == "pyarrow":
+                yield name, array.__arrow_array__()[: arrays.PEEKED_CELLS].to_pylist()
+            elif is_text:
                 cells = array[: arrays.PEEKED_CELLS].tolist()
                 if not arrays.holds_containers(cells) and self.searchable(name):
                     yield name, cells

@@ -15,11 +15,12 @@ from standout.table.typing.missing import MISSING_AMONG_VALUES
 
 _FEW_LEVELS = 12
 _MANY_LEVELS = 1000
-# A first look, which needs no polars: a digit, after at most a currency or the name of a day or month.
-_VALUE_START = re.compile(
-    r"\W*(?:[A-Z]{1,2}\$|USD|EUR|GBP|CHF|JPY|CAD|AUD|kr|(?i:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\W+)?"
-    r"(?i:(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*)?)\W*\d"
+# A first look, which needs no polars: digits and signs, and no words but those of amounts, dates and times.
+_WORD = (
+    r"(?i:(?:mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*)|"
+    r"[A-Z]{1,2}\$|USD|EUR|GBP|CHF|JPY|CAD|AUD|kr|zł|UTC|GMT|days?|[TZ]|(?i:[ap]\.?m|e|st|nd|rd|th)"
 )
+_VALUE = re.compile(rf"(?=\D*\d)(?![TZEe]\W?\d)(?:[^\w<>=[\]]|\d|{_WORD})*+")
 # What stands for a missing cell in a column that someone made text on purpose.
 _BLANKS = {"", "nan", "NaN", "None", "<NA>", "NA", "N/A", "null", "NULL"}
 
@@ -27,7 +28,7 @@ _BLANKS = {"", "nan", "NaN", "None", "<NA>", "NA", "N/A", "null", "NULL"}
 def may_hold_values(cells: Iterable[Any]) -> bool:
     """Whether some cells of a column could be numbers or dates."""
     texts = {str(cell).strip() for cell in cells} - _BLANKS - MISSING_AMONG_VALUES
-    return 2 * sum(bool(_VALUE_START.match(text)) for text in texts) >= len(texts)
+    return 2 * sum(bool(_VALUE.fullmatch(text)) for text in texts) >= len(texts)
 
 
 def read_values(
