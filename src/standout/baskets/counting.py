@@ -43,11 +43,15 @@ class ItemCounts(NamedTuple):
     by_item: Codes
     pile: Codes
     bitmap: NDArray[np.uint64]
+    """All zeros between uses."""
     # Itemsets come in order, so neighbours share a prefix. Row d of `holders` has the
     # `n_holders[d]` baskets that hold `prefix[: d + 1]`.
     prefix: NDArray[np.int64]
     holders: Codes
     n_holders: NDArray[np.int64]
+    # The same for counting by bitmaps: row d of `held` has the baskets that hold `mapped_prefix[: d + 1]`.
+    mapped_prefix: NDArray[np.int64]
+    held: NDArray[np.uint64]
 
 
 def build_index(baskets: Baskets) -> BasketIndex:
@@ -89,6 +93,8 @@ def new_counts(index: BasketIndex, itemsets: Codes) -> ItemCounts:
         prefix=np.full(length, -1),
         holders=np.empty((length, most), CODE),
         n_holders=np.zeros(length, np.int64),
+        mapped_prefix=np.full(length, -1),
+        held=np.empty((length, index.bitmaps.shape[1]), np.uint64),
     )
 
 
@@ -122,7 +128,7 @@ def _supports(
 def count(index: BasketIndex, itemset: Codes, support: int, wanted: Codes, counts: ItemCounts) -> int:
     """Count the wanted items, which ascend, and perhaps others. Return the length of the answer."""
     first = signed(wanted[0])
-    n_words = (len(wanted) + len(itemset)) * len(counts.bitmap)
+    n_words = (len(wanted) + 1) * len(counts.bitmap)
     if min(first, signed(itemset[0])) >= index.first_mapped and n_words < support * _WORDS_PER_BASKET:
         return _count_bitmaps(index, itemset, wanted, counts)
     _find_holders(index, itemset, counts)
@@ -150,24 +156,26 @@ def count(index: BasketIndex, itemset: Codes, support: int, wanted: Codes, count
 
 @step
 def _count_bitmaps(index: BasketIndex, itemset: Codes, wanted: Codes, counts: ItemCounts) -> int:
-    # The bitmap is kept clear between uses, so it collects the baskets that lack an item.
-    lacking = counts.bitmap
-    for item in itemset:
-        counts.by_item[item] = 1
-        bitmap = index.bitmaps[item - index.first_mapped]
-        for word in range(len(lacking)):
-            lacking[word] |= ~bitmap[word]
+    changed = False
+    for depth in range(len(itemset)):
+        counts.by_item[itemset[depth]] = 1
+        changed |= counts.mapped_prefix[depth] != itemset[depth]
+        if changed:
+            counts.mapped_prefix[depth] = itemset[depth]
+            held, bitmap = counts.held[depth], index.bitmaps[itemset[depth] - index.first_mapped]
+            before = counts.held[depth - 1] if depth else bitmap
+            for word in range(len(held)):
+                held[word] = before[word] & bitmap[word]
+    held = counts.held[len(itemset) - 1]
     for found in range(len(wanted)):
         bitmap = index.bitmaps[wanted[found] - index.first_mapped]
         together = 0
-        for word in range(len(lacking)):
-            together += popcount(bitmap[word] & ~lacking[word])
+        for word in range(len(held)):
+            together += popcount(bitmap[word] & held[word])
         counts.items[found] = wanted[found]
         counts.together[found] = 0 if counts.by_item[wanted[found]] else together
     for item in itemset:
         counts.by_item[item] = 0
-    for word in range(len(lacking)):
-        lacking[word] = 0
     return len(wanted)
 
 

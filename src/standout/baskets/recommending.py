@@ -68,6 +68,8 @@ class Reasons(NamedTuple):
     lhs: Codes
     rhs: Codes
     confidence: NDArray[np.float64]
+    is_telling: NDArray[np.bool_]
+    """Whether it is a rule, or at least two standard deviations from chance. Only then is it cited."""
     gain: NDArray[np.float64]
     """What the reason adds to the item's usual share."""
     # How far the log odds of the right side rise if the basket holds the left, and fall if it does not.
@@ -170,6 +172,7 @@ def _reasons(rules: pl.DataFrame, items: Assortment, n: int, is_classic: bool) -
         lhs=lhs,
         rhs=rhs,
         confidence=count / holders,
+        is_telling=(np.arange(len(rhs)) < len(rules)) | ((count - expected) ** 2 > 4 * expected),
         gain=(count - expected) / (holders + np.repeat([0, _DOUBT], [len(rules), len(pairs)])),
         if_present=_PRESENT * np.log(lift.clip(1)) * is_weighed,
         if_absent=against,
@@ -210,8 +213,9 @@ def _recommend(
                 odds[place], chosen[row, place] = own, item
             evidence.state[item] = _UNSEEN
         for place in range(n_chosen):
-            chosen_reason[row, place] = reason = evidence.reason[chosen[row, place]]
-            has_reason = reason < len(reasons.rhs)
+            reason = evidence.reason[chosen[row, place]]
+            has_reason = reason < len(reasons.rhs) and reasons.is_telling[reason]
+            chosen_reason[row, place] = reason if has_reason else len(reasons.rhs)
             odds[place] = reasons.confidence[reason] if has_reason else reasons.share[chosen[row, place]]
         for item in basket:
             evidence.state[item] = _UNSEEN
