@@ -68,6 +68,12 @@ def main():
         for tool, (seconds, *figures) in results.items() if rows > 2_000 else ():
             cells = [seconds, seconds / results["scikit-learn"][0], *figures]
             print(f"| {rows:,} | {tool} |", " | ".join(f"{cell:.2f}" for cell in cells), "|", flush=True)
+    print("\n| columns of 500 rows | seconds |\n|---|---|")
+    for columns in (2_000, 20_000):
+        random = np.random.default_rng(0)
+        data, start = pl.DataFrame(random.normal(size=(500, columns))), time.perf_counter()
+        standout.find_hotspots(data, random.random(500) < 0.3, progress=False)
+        print(f"| {columns:,} | {time.perf_counter() - start:.2f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -108,7 +108,7 @@ def ours(frame, target, seed, **options):
     """The two lifts, the number of rules, and their mean number of conditions."""
     train, test = split(len(frame), seed)
     found = standout.find_hotspots(frame.iloc[train], target[train], progress=False, **options)
-    length = np.mean([len(rule.conditions) for rule in found])
+    length = np.mean([len(rule.conditions) for rule in found] or 0)
     return [*lifts(first_rule(found, frame.iloc[test]), target[test]), len(found), length]
 
 

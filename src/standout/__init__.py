@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from standout.change.result import Change as Change
     from standout.hotspots.find import find_hotspots as find_hotspots
     from standout.hotspots.result import Hotspots as Hotspots
+    from standout.hotspots.segments import Segmentation as Segmentation
     from standout.loading import load as load
     from standout.patterns.subgroup import Subgroup as Subgroup
     from standout.rows.opening import scan_table as scan_table
@@ -53,6 +54,7 @@ _HOMES = {
     "NullDistribution": "subgroups.randomise",
     "find_hotspots": "hotspots.find",
     "Hotspots": "hotspots.result",
+    "Segmentation": "hotspots.segments",
     "explain_change": "change.find",
     "Change": "change.result",
     "Segment": "change.records",

@@ -12,6 +12,7 @@ _CLASSES = {
     "findings": "Findings",
     "change": "Change",
     "hotspots": "Hotspots",
+    "segmentation": "Segmentation",
     "nb_model": "NBModel",
     "itemsets": "Itemsets",
     "rules": "Rules",

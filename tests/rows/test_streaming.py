@@ -302,6 +302,14 @@ def test_hot_spots_fit_on_a_sample_and_score_on_all_rows(frame, folder, sampled)
         standout.find_hotspots(folder, "ill", clusters="town")
 
 
+def test_segments_are_fitted_on_a_sample_and_counted_on_all_rows(frame, folder, sampled):
+    found = standout.find_hotspots(folder, clusters=4)
+    labels = found.assign(frame)
+    assert [(each.size, each.rule_size) for each in found] == [
+        ((labels == each.cluster).sum(), each.mask(frame).sum()) for each in found
+    ]
+
+
 def test_the_command_streams_with_its_reading_options(folder, capsys):
     main(["subgroups", str(folder), "--target", "ill", "--missing", "Moon"])
     streamed = capsys.readouterr().out

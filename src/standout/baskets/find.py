@@ -18,7 +18,7 @@ from standout.baskets.options import PI, THETA, ItemsetOptions, RuleOptions
 from standout.baskets.read import Names, read_baskets
 from standout.baskets.recommending import Assortment
 from standout.baskets.results import Itemsets, Rules
-from standout.baskets.sides import Sides
+from standout.baskets.sides import FixedSides
 from standout.baskets.transactions import CODE, Baskets, Codes
 from standout.errors import InputError, Message, Setting, unknown
 from standout.execution.progress import Progress
@@ -118,7 +118,7 @@ def find_rules(
         baskets = read_baskets(baskets, transaction, item, quantity=quantity, ignore=ignore)
         log, fields = _prepare(baskets, model, options, run)
         labels = log.baskets.labels
-        sides = Sides(_codes(labels, options.lhs), _codes(labels, options.rhs))
+        sides = FixedSides(_codes(labels, options.lhs), _codes(labels, options.rhs))
         assortment = Assortment(labels, log.baskets.frequency, log.companions(sides))
         return Rules(rows=log.rules(options, sides), assortment=assortment, **fields)
 

@@ -10,7 +10,7 @@ from standout.baskets.expansion import Extensions, ItemsetLevel, RuleLevel, expa
 from standout.baskets.miner import BasketSearch
 from standout.baskets.options import ItemsetOptions, RuleOptions
 from standout.baskets.selection import BY_OWN_FREQUENCY, BY_SUPPORT, by_excess
-from standout.baskets.sides import Sides
+from standout.baskets.sides import FixedSides
 from standout.baskets.transactions import CODE, Baskets, Codes
 
 
@@ -32,7 +32,7 @@ class BasketLog:
         extra = ranking.extra_of_itemsets(levels, baskets.frequency, len(baskets)) if is_adjusted else None
         return self._mined(levels[first:], None, extra and extra[first:])
 
-    def rules(self, options: RuleOptions, fixed: Sides) -> Mined:
+    def rules(self, options: RuleOptions, fixed: FixedSides) -> Mined:
         is_adjusted, least = self._kind == BY_OWN_FREQUENCY, options.min_confidence or 0
         is_pruned = is_adjusted if options.redundant is None else not options.redundant
         levels, searched = self._all_rules(fixed, least, is_pruned)
@@ -55,7 +55,7 @@ class BasketLog:
         levels = list(map(fixed.keep, levels)) if searched.are_free else levels
         return self._mined([each.lhs for each in levels], [each.rhs for each in levels], extra)
 
-    def companions(self, fixed: Sides) -> Codes:
+    def companions(self, fixed: FixedSides) -> Codes:
         """`Assortment.pairs`. Only the adjusted variant counts them, and only in a search of all items."""
         if self._kind != BY_OWN_FREQUENCY or not fixed.are_free:
             return np.empty((0, 3), CODE)
@@ -65,16 +65,16 @@ class BasketLog:
         found = expand(self._index, singles, by_excess(self.baskets), 0, self._search.run)
         return np.column_stack([items[found.parent], found.item, found.support])
 
-    def _all_rules(self, fixed: Sides, least: float, is_pruned: bool) -> tuple[list[RuleLevel], Sides]:
+    def _all_rules(self, fixed: FixedSides, least: float, is_pruned: bool) -> tuple[list[RuleLevel], FixedSides]:
         """The rules, and the sides to which the search was held."""
-        search, free = self._search, Sides(fixed.lhs[:0], fixed.rhs[:0])
+        search, free = self._search, FixedSides(fixed.lhs[:0], fixed.rhs[:0])
         if self._kind == BY_SUPPORT:
             # Redundancy is judged among all frequent rules, as in a search with no fixed side.
             if fixed.are_free or is_pruned or not fixed.narrow_the_search(self.baskets):
                 return list(search.frequent_rules(search.itemsets(), least)), free
             return list(sides.classic_rules(search, fixed, least)), fixed
         if self._kind == BY_OWN_FREQUENCY and not fixed.are_free:
-            found = sides.adjusted_rules(search, Sides(*map(self._in_search, fixed)))
+            found = sides.adjusted_rules(search, FixedSides(*map(self._in_search, fixed)))
             return list(map(self._rules_in_all, found)), fixed
         return list(map(self._rules_in_all, search.precise_rules())), free
 

@@ -16,7 +16,7 @@ from standout.baskets.transactions import CODE, Baskets, Codes
 _PROMISING = 0.1
 
 
-class Sides(NamedTuple):
+class FixedSides(NamedTuple):
     """The left side must hold all of `lhs`, and the right be one of `rhs`. Each ascends, and may be empty."""
 
     lhs: Codes
@@ -40,7 +40,7 @@ class Sides(NamedTuple):
         )
 
 
-def adjusted_rules(search: BasketSearch, sides: Sides) -> Iterator[RuleLevel]:
+def adjusted_rules(search: BasketSearch, sides: FixedSides) -> Iterator[RuleLevel]:
     """Only the tests that were asked for are allowed for, so a rare item need not compete with the rest."""
     if len(sides.lhs) > 1:
         longer = search.rules_from(_level(search, sides.lhs[None, :]), len(sides.lhs))
@@ -77,7 +77,7 @@ def _leading_to(search: BasketSearch, rhs: Codes, level: ItemsetLevel) -> Iterat
         level = search.elect(lhs, selected, 1)
 
 
-def classic_rules(search: BasketSearch, sides: Sides, min_confidence: float) -> Iterator[RuleLevel]:
+def classic_rules(search: BasketSearch, sides: FixedSides, min_confidence: float) -> Iterator[RuleLevel]:
     """A set is frequent together with some items if it is frequent in the baskets that hold those."""
     if len(sides.lhs):
         yield from map(sides.keep, _following(search, sides.lhs, min_confidence))

@@ -50,9 +50,9 @@ def run(
             raise InputError(f"--output writes .csv, .tsv or .parquet files, not {suffix}.")
         check_destination(output, saved, file)
     found = load(saved)
-    if not isinstance(found, Findings):
+    if not isinstance(found, Findings) and found.saved_as != "segmentation":
         raise InputError(
-            f"{saved} holds a result about baskets. Only subgroups and hot spots can be applied."
+            f"{saved} is about baskets or a change. Only subgroups, hot spots and segments can be applied."
         )
     frames = _marked(found, file, reading or ReadFlags(), is_typed=suffix == ".parquet")
     if output is None:

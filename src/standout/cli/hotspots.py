@@ -1,5 +1,7 @@
 """`standout hotspots`"""
 
+from dataclasses import replace
+
 from standout.cli.arguments import target_and_value
 from standout.cli.flags import Flags, flags_of
 from standout.cli.output import Reporting, compiling_notice
@@ -17,7 +19,7 @@ def run(
     file: str,
     /,
     *,
-    target: str,
+    target: str | None = None,
     value: str | None = None,
     scheduler: str | None = None,
     clustering: Clustering | None = None,
@@ -25,6 +27,8 @@ def run(
     reading: ReadFlags | None = None,
 ) -> None:
     """Cluster a table, score the clusters by a target, and describe the hot ones with rules.
+
+    With no target, list all the clusters as segments, each with a name and a rule.
 
     Parameters
     ----------
@@ -40,10 +44,10 @@ def run(
     output = output or Reporting()
     output.check(file)
     table = (reading or ReadFlags()).open(file, scheduler is not None)
-    name, value = target_and_value(target, value, table.columns)
+    name, value = (None, value) if target is None else target_and_value(target, value, table.columns)
     options = (clustering or Clustering()).options(table.columns)
     with compiling_notice(), connected(scheduler) as client:
         from standout.hotspots.find import find_hotspots
 
         found = find_hotspots(table, name, value, client=client, **options)
-    output.show_findings(found)
+    output.show(found, found.notes, replace(found, notes=()))

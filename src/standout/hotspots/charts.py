@@ -9,9 +9,9 @@ import altair as alt
 from standout import figures
 from standout.errors import InputError, unknown
 from standout.hotspots import text as hotspot_text
+from standout.hotspots.naming import strength, trait_name, trait_writer
 from standout.hotspots.profile import Trait
-from standout.hotspots.scoring import Cluster
-from standout.hotspots.text import HotResult
+from standout.hotspots.text import HotResult, Profiled
 from standout.patterns.subgroup import Subgroup
 from standout.patterns.text import printable
 from standout.present.charts import kinds, style
@@ -45,14 +45,15 @@ def available(result: HotResult, subgroup: int | Subgroup | None) -> list[str]:
 def _clusters(result: HotResult, scene: Scene) -> Chart:
     shown, baseline = result.scores[:_DOTS], result.population.mean or 0.0
     table = hotspot_text.listings(result)[1]
-    sign = -1 if result.options.get("direction") == "low" else 1
-    hot = style.LOW if sign < 0 else style.HIGH
-    dots, numbers = [], _numbers(result.scores)
+    hot, hot_labels = (
+        style.LOW if result.options.get("direction") == "low" else style.HIGH,
+        hotspot_text.hot_labels(result),
+    )
+    dots, numbers = [], _numbers(list(result.names))
     for each, number, name, traits in zip(shown, numbers, table.labels, table.descriptions, strict=False):
         hint = f"Cluster {name}: {scene.write(each.score)} in {figures.rows(each.size)}; {' '.join(traits)}"
-        colour = hot if sign * (each.score - baseline) > 0 else style.MUTED
-        key = [traits[0].removesuffix(",") if number == name else name]
-        dots.append(Dot(each.size, each.score, number, key, colour, hint))
+        colour = hot if each.label in hot_labels else style.MUTED
+        dots.append(Dot(each.size, each.score, number, [result.names[each.label]], colour, hint))
     bars = style.marks(
         {"x": each.size, "y": each.interval[0], "end": each.interval[1], "colour": dot.colour}
         for each, dot in zip(shown, dots, strict=True)
@@ -67,31 +68,35 @@ def _clusters(result: HotResult, scene: Scene) -> Chart:
         Extent(scene.measure, *span([baseline, *ends], scene.is_share), scene.number_format),
     )
     return scene.finish(
-        plane.chart(dots, *plane.guides(baseline, bars)),
+        plane.chart(dots, *plane.guides(baseline, bars), shape="square"),
         "Clusters by size and score",
         f"The dashed line is all rows: {scene.write(baseline)}. Bars are 95% intervals.",
-        "The key has each one's most marked trait (and its overall figure)."
-        * (numbers == table.labels and scene.width >= style.NARROW),
-        _left_out(result, len(shown)),
+        "" if hot_labels else "Nothing stands out: the differences may well be chance.",
+        _left_out("hottest", len(shown), len(result.scores)),
     )
 
 
 def _profiles(result: HotResult, scene: Scene) -> Chart:
-    shown = result.scores[: min(scene.width // _WIDTH_A_CLUSTER, 30)]
-    labels = [printable(str(each.label)) for each in shown]
-    strengths = {
-        each: max(hotspot_text.strength(each, at) for at in range(len(shown))) for each in result.traits
-    }
+    scores = [scene.write(each.score) for each in result.scores]
+    first = ProfileLine(
+        scene.measure, scene.write(result.population.mean or 0.0), scores, [0.0] * len(scores)
+    )
+    return profiles(result, first, "hottest", scene.width)
+
+
+def profiles(result: Profiled, first: "ProfileLine", leading: str, width: int) -> Chart:
+    """The clusters' traits, below a `first` line of their own figures. `leading` says which come first."""
+    every = list(result.names)
+    shown = every[: min(width // _WIDTH_A_CLUSTER, 30)]
+    labels = [printable(str(each)) for each in shown]
+    strengths = {each: max(strength(each, at) for at in range(len(shown))) for each in result.traits}
     ranked = sorted(strengths, key=strengths.__getitem__, reverse=True)[:_TRAITS]
     traits = [each for at, each in enumerate(ranked) if at < 5 or strengths[each] >= _MARKED]
-    scores = [scene.write(each.score) for each in shown]
     lines = [
-        _Line(scene.measure, scene.write(result.population.mean or 0.0), scores, [0.0] * len(shown)),
+        first._replace(texts=first.texts[: len(shown)], gaps=first.gaps[: len(shown)]),
         *(_line(each, result, len(shown)) for each in traits),
     ]
-    ladder = Ladder(
-        scene.width, [[each.name] for each in lines], {"overall": [each.overall for each in lines]}
-    )
+    ladder = Ladder(width, [[each.name] for each in lines], {"overall": [each.overall for each in lines]})
 
     def fit(texts: Sequence[str]) -> bool:
         return max(map(style.text_width, texts)) <= ladder.step(len(shown)) + 2
@@ -105,54 +110,48 @@ def _profiles(result: HotResult, scene: Scene) -> Chart:
         ]
         for line in lines
     ]
-    squares, texts = ladder.matrix(labels if fit(labels) else _numbers(result.scores)[: len(shown)], cells)
+    squares, texts = ladder.matrix(labels if fit(labels) else _numbers(every)[: len(shown)], cells)
     shade = alt.Fill("gap:Q", legend=None).scale(
         domain=[-_FULL_COLOUR, 0, _FULL_COLOUR],
         range=["#62b0de", "#f8f9fa", "#ee9552"],
         clamp=True,
         interpolate="rgb",
     )
-    return scene.finish(
-        ladder.chart(squares.mark_rect(stroke="white").encode(fill=shade), *texts),
-        "What sets each cluster apart",
-        "A column for each cluster, hottest first. Orange is above the overall figure, and blue below.",
-        _left_out(result, len(shown)),
+    remarks = [
+        f"A column for each cluster, {leading} first. Orange is above the overall figure, and blue below.",
+        _left_out(leading, len(shown), len(every)),
         f"The {len(traits)} most marked of {len(strengths):,} traits." * (len(traits) < len(strengths)),
-    )
+    ]
+    chart = ladder.chart(squares.mark_rect(stroke="white").encode(fill=shade), *texts)
+    return style.finish(chart, "What sets each cluster apart", [" ".join(filter(None, remarks))], width)
 
 
-class _Line(NamedTuple):
+class ProfileLine(NamedTuple):
     name: str
     overall: str
     texts: list[str]
     gaps: list[float]
 
 
-def _line(trait: Trait, result: HotResult, clusters: int) -> _Line:
+def _line(trait: Trait, result: Profiled, clusters: int) -> ProfileLine:
     insides = trait.inside[:clusters]
-    write = hotspot_text.trait_writer(
-        trait, result.kinds[trait.column], [x for x in insides if x is not None]
-    )
-    return _Line(
-        hotspot_text.trait_name(trait),
+    write = trait_writer(trait, result.kinds[trait.column], [x for x in insides if x is not None])
+    return ProfileLine(
+        trait_name(trait),
         write(trait.overall),
         ["" if each is None else write(each) for each in insides],
-        [math.copysign(hotspot_text.strength(trait, at), trait.difference(at)) for at in range(clusters)],
+        [math.copysign(strength(trait, at), trait.difference(at)) for at in range(clusters)],
     )
 
 
-def _numbers(shown: Sequence[Cluster]) -> list[str]:
+def _numbers(labels: Sequence[int | str]) -> list[str]:
     """The clusters' own labels if they fit in a dot, or else their ranks."""
-    labels = [str(each.label) for each in shown]
-    return (
-        labels
-        if all(isinstance(each.label, int) or len(each.label) < 3 for each in shown)
-        else [str(rank) for rank in range(1, len(shown) + 1)]
-    )
+    do_fit = all(isinstance(label, int) or len(label) < 3 for label in labels)
+    return list(map(str, labels if do_fit else range(1, len(labels) + 1)))
 
 
-def _left_out(result: HotResult, shown: int) -> str:
-    return f"The hottest {shown} of {len(result.scores):,} clusters." if shown < len(result.scores) else ""
+def _left_out(leading: str, shown: int, total: int) -> str:
+    return f"The {leading} {shown} of {total:,} clusters." if shown < total else ""
 
 
 _KINDS = {"clusters": _clusters, "profiles": _profiles}

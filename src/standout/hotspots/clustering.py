@@ -1,6 +1,7 @@
 """Cluster a matrix: with k-means, or with the user's own clusterer. Nothing here sees the target."""
 
 import warnings
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from standout.execution.run import Run
 from standout.table.names import counted
 
 _STARTS = 4
+_ROWS_A_CENTRE = 200
 _AUTO_COUNTS = range(2, 21)
 _AUTO_ROWS = 10_000
 _SILHOUETTE_ROWS = 2_000
@@ -32,7 +34,13 @@ def k_means(points: Floats, count: int | None, seed: int, run: Run) -> Floats:
             f"Cannot make {count or 2} clusters from {counted(distinct, 'distinct row')}. "
             "Ask for fewer clusters, or use more columns."
         )
-    (best,) = _fits(points, [count or _best_count(points[:_AUTO_ROWS], seed, run)], _STARTS, seed, run)
+    count = count or _best_count(points[:_AUTO_ROWS], seed, run)
+    # Which start is the best shows on a part of many rows, so only that one goes on to all of them.
+    part = points[: len(points) // _STARTS]
+    is_enough = len(part) >= _ROWS_A_CENTRE * max(count, 10) and _distinct_rows(part, count) == count
+    (best,) = _fits(part if is_enough else points, [count], _STARTS, seed, run)
+    if is_enough:
+        (best,) = _fits(points, [count], 1, seed, run, best.cluster_centers_)
     sizes = np.bincount(best.labels_, minlength=best.n_clusters)
     return np.asarray(best.cluster_centers_[(-sizes).argsort(kind="stable")])
 
@@ -93,17 +101,26 @@ def _seeds(seed: int, count: int) -> list[int]:
     return list(map(int, np.random.SeedSequence(seed).generate_state(count)))
 
 
-def _fits(points: Floats, counts: list[int], starts: int, seed: int, run: Run) -> list[Any]:
-    """The tightest of several starts, for each number of clusters."""
-    from sklearn.cluster import KMeans
+@cache
+def _thread_pools() -> Any:
+    """Finding them takes as long as a small fit. scikit-learn must have been imported."""
     from threadpoolctl import ThreadpoolController
 
-    pools = ThreadpoolController()
+    return ThreadpoolController()
+
+
+def _fits(
+    points: Floats, counts: list[int], starts: int, seed: int, run: Run, first: Any = "k-means++"
+) -> list[Any]:
+    """The tightest of several starts, for each number of clusters. `first` may give the centres."""
+    from sklearn.cluster import KMeans
+
+    pools = _thread_pools()
 
     def fit(job: tuple[int, int]) -> Any:
         # scikit-learn cannot be stopped, so it gets a few rounds at a time, and goes on from its centres.
         rounds = min(max(_WORK_BETWEEN_CHECKS // (points.size * job[0]), 3), _MOST_ROUNDS)
-        model = KMeans(job[0], n_init=1, max_iter=rounds, random_state=job[1])
+        model = KMeans(job[0], init=first, n_init=1, max_iter=rounds, random_state=job[1])
         # A start has one thread, so that its sums do not depend on how many there are.
         with pools.select(user_api="openmp").limit(limits=1):
             for _ in range(_MOST_ROUNDS // rounds):

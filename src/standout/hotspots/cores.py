@@ -1,16 +1,20 @@
 """Rules for the cores of a cluster: the rows in which its most marked traits are strongest."""
 
-from collections.abc import Iterator, Sequence
-from itertools import combinations, product
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import combinations, pairwise, product
 
 import numpy as np
 from numpy.typing import NDArray
 
+from standout.execution.arrays import Floats, Ints
+from standout.hotspots.rule_sets import RuleSet, sums_under
+from standout.hotspots.tree import cluster_histogram
 from standout.patterns.conditions import Condition, Equals, Missing, Range
 from standout.patterns.values import roundest, to_value
 from standout.rows.partitions import Partition
 from standout.search.axis import Axis, FlagAxis
-from standout.search.counting import Codes
+from standout.search.counting import NONE, Codes
 
 # Hot clusters often adjoin, and the hottest rows may lie where two or three of them meet.
 LEAST_PRECISION = 1 / 3
@@ -23,80 +27,103 @@ _LEEWAY = 0.07
 _USEFUL = 0.05
 # Of many words, some are always a little commoner in a cluster by chance.
 _MARKED_TERM = 0.15
+# A trait is one code of an axis, or else its low or its high values.
+_LOW, _HIGH = -1, -2
 
 
 class Cores:
-    def __init__(self, sample: Partition, codes: Codes, axes: Sequence[Axis], min_size: int) -> None:
-        self.sample, self.codes, self.axes, self.min_size = sample, codes, axes, min_size
-        self.overall = [self._shares(place, slice(None)) for place in range(len(axes))]
+    """`codes` is the sample's code matrix for the `axes`, and `clusters` has each row's cluster."""
 
-    def of(self, is_member: NDArray[np.bool_], depth: int) -> Iterator[tuple[Condition, ...]]:
-        """Every combination of traits whose rows are members often enough."""
+    def __init__(
+        self,
+        sample: Partition,
+        codes: Codes,
+        axes: Sequence[Axis],
+        clusters: NDArray[np.int32],
+        min_size: int,
+    ) -> None:
+        self.sample, self.axes, self.clusters, self.min_size = sample, axes, clusters, min_size
+        sizes, starts = np.bincount(clusters), np.cumsum([0, *(axis.present + 1 for axis in axes)])
+        counts = cluster_histogram(codes, starts, clusters, np.arange(len(clusters)), len(sizes))
+        excess = counts / np.maximum(sizes, 1) - counts.sum(axis=1, keepdims=True) / len(clusters)
+        marks = [
+            _marks(axis, excess[start:end]) for axis, (start, end) in zip(axes, pairwise(starts), strict=True)
+        ]
+        self.excess, self.marks = (np.array(each) for each in zip(*marks, strict=True))
+
+    def of(self, code: int, depth: int) -> RuleSet:
+        """Every combination of a cluster's traits whose rows are its members often enough."""
+        is_member, excess = self.clusters == code, self.excess[:, code]
         members = is_member.nonzero()[0]
-        marks = [self._mark(place, members) for place in range(len(self.axes))]
-        marked = [place for place, (excess, _) in enumerate(marks) if excess > 0]
-        places = sorted(marked, key=lambda place: -marks[place][0])[:_TRAITS]
-        traits = [self._conditions(place, marks[place][1], members) for place in sorted(places)]
+        places = np.sort((-excess).argsort(kind="stable")[: min(_TRAITS, np.count_nonzero(excess > 0))])
+        traits = [self._conditions(place, int(self.marks[place, code]), members) for place in places]
         conditions = [condition for trait in traits for condition in trait]
-        numbered = [[conditions.index(condition) for condition in trait] for trait in traits]
-        # Python's integers are the quickest bitsets for so many small steps.
-        bits = [int.from_bytes(self.sample.bits(each).tobytes(), "little") for each in conditions]
-        wanted = int.from_bytes(np.packbits(is_member, bitorder="little").tobytes(), "little")
-        covers: dict[tuple[int, ...], tuple[int, int]] = {(): (-1, len(is_member))}
-        for length in range(1, min(depth, _LONGEST) + 1):
-            for rule in (each for some in combinations(numbered, length) for each in product(*some)):
-                shorter = [covers.get(part, (0, 0))[1] for part in combinations(rule, length - 1)]
-                if not all(shorter):
-                    continue
-                cover = covers[rule[:-1]][0] & bits[rule[-1]]
-                size = cover.bit_count()
-                if self.min_size <= size <= (1 - _USEFUL) * min(shorter):
-                    covers[rule] = cover, size
-                    if (cover & wanted).bit_count() >= LEAST_PRECISION * size:
-                        yield tuple(conditions[at] for at in rule)
+        if not conditions:
+            return RuleSet.of([])
+        rules = _combinations(tuple(map(len, traits)), min(depth, _LONGEST))
+        sizes, hits, _ = sums_under(np.array(list(map(self.sample.bits, conditions))), rules, is_member, True)
+        # The size of each rule whose conditions are all useful, by their positions. NONE is the last place.
+        useful = np.zeros((len(conditions) + 1,) * rules.shape[1])
+        useful[(NONE,) * rules.shape[1]] = len(is_member)
+        for length in range(1, rules.shape[1] + 1):
+            own = (rules != NONE).sum(axis=1) == length
+            columns, size = list(rules[own].T), sizes[own]
+            shorter = [useful[(*columns[:at], *columns[at + 1 :], NONE)] for at in range(length)]
+            useful[tuple(columns)] = size * (
+                (self.min_size <= size) & (size <= (1 - _USEFUL) * np.min(shorter, 0))
+            )
+        kept = rules[(useful[tuple(rules.T)] > 0) & (hits >= LEAST_PRECISION * sizes)]
+        return RuleSet(conditions, kept, np.full(len(kept), code))
 
-    def _shares(self, place: int, rows: NDArray[np.intp] | slice) -> NDArray[np.float64]:
-        codes = self.codes[rows, place]
-        return np.bincount(codes, minlength=self.axes[place].present + 1) / len(codes)
-
-    def _mark(self, place: int, members: NDArray[np.intp]) -> tuple[float, int | str]:
-        """The most by which one condition is commoner in the cluster than overall, and its code or side."""
-        axis, excess = self.axes[place], self._shares(place, members) - self.overall[place]
-        marks: list[tuple[float, int | str]] = [(excess[-1], axis.present)]
-        if isinstance(axis, FlagAxis):
-            return excess[1] * (excess[1] > _MARKED_TERM), 1
-        if axis.is_derived:
-            return marks[0]  # One hour or one day would be too small a core.
-        if axis.column.kind in ("category", "boolean") or axis.present <= 2:
-            code = int(excess[: len(axis.starts)].argmax()) if len(axis.starts) else axis.present
-            marks.append((excess[code], code))
-        else:
-            marks += [(excess[:-2].cumsum().max(), "low"), (excess[-2:0:-1].cumsum().max(), "high")]
-        return max(marks, key=lambda mark: mark[0])
-
-    def _conditions(self, place: int, mark: int | str, members: NDArray[np.intp]) -> list[Condition]:
+    def _conditions(self, place: int, mark: int, members: NDArray[np.intp]) -> list[Condition]:
         axis = self.axes[place]
         if isinstance(axis, FlagAxis):
             return [axis.flag]
         if mark == axis.present:
             return [Missing(axis.name)]
-        if isinstance(mark, int):
+        if mark >= 0:
             return [Equals(axis.name, to_value(axis.column, axis.starts[mark]))]
         column = self.sample.columns[axis.name]
-        cells = column.values[~column.missing()]
         own = np.sort(column.values[members][~column.take(members).missing()])
         conditions: list[Condition] = []
         for share in _LEFT_OUT if len(own) else ():
-            middle = share if mark == "high" else 1 - share
+            middle = share if mark == _HIGH else 1 - share
             below, above = (own[int((middle + side * _LEEWAY) * len(own))] for side in (-1, 1))
             if below == above or column.coded:
                 # The cut goes beside this value, on the side that keeps it in unless that keeps everything.
+                cells = column.values[~column.missing()]
                 lower, higher = cells[cells < below], cells[cells > below]
-                if len(lower) and (mark == "high" or not len(higher)):
+                if len(lower) and (mark == _HIGH or not len(higher)):
                     below, above = lower.max(), below
                 elif len(higher):
                     above = higher.min()
             cut = to_value(column, roundest(column, below, above))
-            span: Range = axis.between(cut, None) if mark == "high" else axis.between(None, cut)
+            span: Range = axis.between(cut, None) if mark == _HIGH else axis.between(None, cut)
             conditions.append(span)
         return list(dict.fromkeys(conditions))
+
+
+def _marks(axis: Axis, excess: Floats) -> tuple[Floats, Ints]:
+    """For each cluster, the most by which one condition is commoner in it than overall, and which that is.
+
+    `excess` has that difference for each [code, cluster], with the missing cells last.
+    """
+    if isinstance(axis, FlagAxis):
+        options, marks = excess[1:2] * (excess[1:2] > _MARKED_TERM), [1]
+    elif axis.is_derived:
+        options, marks = excess[-1:], [axis.present]  # One hour or one day would be too small a core.
+    elif axis.column.kind in ("category", "boolean") or axis.present <= 2:
+        marks = [axis.present, *range(len(axis.starts))]
+        options = excess[marks]
+    else:
+        low, high = excess[:-2].cumsum(axis=0).max(axis=0), excess[-2:0:-1].cumsum(axis=0).max(axis=0)
+        options, marks = np.array([excess[-1], low, high]), [axis.present, _LOW, _HIGH]
+    return options.max(axis=0), np.array(marks)[options.argmax(axis=0)]
+
+
+@lru_cache(64)
+def _combinations(trait_sizes: tuple[int, ...], longest: int) -> Ints:
+    """Every way to take a condition from each of a few traits, whose conditions are numbered in turn."""
+    numbered = [range(*ends) for ends in pairwise(np.cumsum([0, *trait_sizes]).tolist())]
+    some = (traits for length in range(1, longest + 1) for traits in combinations(numbered, length))
+    return np.array([rule + (NONE,) * (longest - len(rule)) for traits in some for rule in product(*traits)])

@@ -1,20 +1,23 @@
 """Find rules that match the clusters, on a sample of rows. Nothing here sees the target."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from hashlib import blake2b
+from functools import cache, reduce
+from operator import and_
 
 import numpy as np
 from numpy.typing import NDArray
 
-from standout.execution.arrays import Floats, Ints
+from standout.execution.arrays import Floats, Ints, Words
 from standout.execution.run import Run
 from standout.hotspots.cores import LEAST_PRECISION, Cores
-from standout.hotspots.tree import Grower, Node, prune
-from standout.patterns.conditions import Conditions, Range
+from standout.hotspots.rule_sets import Candidate, RuleSet, cover_keys
+from standout.hotspots.tree import Node, TreeGrower, prune
+from standout.patterns.conditions import Condition, Conditions, Range
 from standout.patterns.terms import contents_of
 from standout.rows.partitions import Rows, as_bits
 from standout.search.axis import Axis
+from standout.search.counting import NONE
 from standout.search.derived import derived_axes
 from standout.search.encoded import Encoded
 from standout.search.encoding import AxisOptions, make_axis
@@ -25,27 +28,18 @@ from standout.search.statistics import Statistics, load_statistics
 from standout.table.column import Column
 
 LEAF_ROWS = 7
-_BEAM_WIDTH = 10
+_BEAM_WIDTH = 6
 _SMALL_SHARE, _FEW_ROWS = 0.01, 20
 _ROUNDING_SLACK = 0.005
-# Among rules that match equally well, the one that costs least to say wins.
-_PRICE_OF_A_NAT = 1e-4
+# Among rules that match equally well, the simplest wins: the search's cost of a rule counts this little.
+_WEIGHT_OF_COST = 1e-4
 # A condition that keeps out fewer of a rule's rows than this is not worth reading.
 _IDLE_SHARE = 0.03
 
 
 @dataclass(frozen=True)
-class Candidate:
-    """A rule for the cluster of some code. The `main` one is the search's best match for all of it."""
-
-    conditions: Conditions
-    code: int
-    main: bool = False
-
-
-@dataclass(frozen=True)
 class FMeasure:
-    """How well a rule matches a cluster of `members` rows, from its sums of (tally, is a member)."""
+    """How well a rule matches a cluster of `members` rows, from its rows and the members among them."""
 
     statistics: Statistics
     members: int
@@ -55,7 +49,7 @@ class FMeasure:
     def rank(self, sums: Ints, costs: Floats) -> Floats:
         sizes, hits = self.statistics.floats(sums)
         match = 2 * hits / (sizes + self.members)
-        return np.where(hits > 0, match * np.exp(-_PRICE_OF_A_NAT * costs), -np.inf)
+        return np.where(hits > 0, match * np.exp(-_WEIGHT_OF_COST * costs), -np.inf)
 
 
 class Describer:
@@ -90,7 +84,8 @@ class Describer:
                 for each in columns
                 for axis in derived_axes(each, contents_of(each), None, own.get(each.name), self.options)
             ]
-            self.searched = Encoded.of(Space(axes), self.rows) if axes else None
+            if axes != list(own.values()):
+                self.searched = Encoded.of(Space(axes), self.rows) if axes else None
 
     def search(self, code: int) -> list[Candidate]:
         """The rule with the best F1 for a cluster, if any rule leaves out a row."""
@@ -109,46 +104,49 @@ class Describer:
         space, pruner = searcher.space, Polisher(searcher.encoded, objective)
         tuner = Polisher(searcher.encoded, replace(objective, slack=_ROUNDING_SLACK))
         drafts = [tuner.tuned(pruner.pruned(Draft.of(hit.path, space))) for hit in hits]
-        return [Candidate(pruner.pruned(draft).shown(space), code, main=True) for draft in drafts]
+        return [Candidate(pruner.pruned(draft).shown(space), code) for draft in drafts]
 
     def tree(self, leaves: int, complexity: float = 0.0) -> Node:
         """As in rpart, a split must save more than `complexity` times the rows that the root misplaces."""
         if self.encoded is None:
             return Node((), np.bincount(self.codes))
-        root = Grower(
+        root = TreeGrower(
             self.space, self.columns, self.encoded.codes(self.sample), self.codes, self.min_size
         ).grow(leaves)
         if complexity:
             prune(root, complexity * root.errors)
         return root
 
-    def paths(self, root: Node) -> Iterator[Candidate]:
+    def paths(self, root: Node, only_faithful: bool) -> RuleSet:
         """The path to every node as a short rule, for the cluster that has most of its rows."""
-        axes = {axis.name: axis for axis in self.space.axes}
+        axes, found = {axis.name: axis for axis in self.space.axes}, []
+        # Python's integers are the quickest bitsets for so many small steps.
+        members = [_as_integer(as_bits(self.codes == code)) for code in range(len(root.counts))]
+        bits = cache(lambda condition: _as_integer(self.sample.bits(condition)))
         for node in root.walk():
             if node.conditions:
-                rule = self._simplified(node.conditions, int(node.counts.argmax()))
-                code = int(np.bincount(self.codes[self.sample.members(rule)]).argmax())
-                yield Candidate(tuple(axes[each.column].shown(each) for each in rule), code)
+                rule = _simplified(node.conditions, members[node.counts.argmax()], bits, self.depth)
+                cover = reduce(and_, map(bits, rule))
+                counts = [(cover & each).bit_count() for each in members]
+                if not only_faithful or max(counts) >= LEAST_PRECISION * sum(counts):
+                    shown = tuple(axes[each.column].shown(each) for each in rule)
+                    found.append(Candidate(shown, counts.index(max(counts))))
+        return RuleSet.of(found)
 
-    def cores(self) -> Iterator[Candidate]:
+    def cores(self) -> list[RuleSet]:
         if self.searched is None:
-            return
-        cores = Cores(self.sample, self.searched.codes(self.sample), self.searched.space.axes, self.min_size)
-        for code in np.unique(self.codes).tolist():
-            yield from (Candidate(rule, code) for rule in cores.of(self.codes == code, self.depth))
+            return []
+        codes, axes = self.searched.codes(self.sample), self.searched.space.axes
+        cores = Cores(self.sample, codes, axes, self.codes, self.min_size)
+        return [cores.of(code, self.depth) for code in np.unique(self.codes).tolist()]
 
-    def is_faithful(self, candidate: Candidate) -> bool:
-        codes = self.codes[self.sample.members(candidate.conditions)]
-        return bool(np.mean(codes == candidate.code) >= LEAST_PRECISION)
-
-    def distinct(self, candidates: Iterable[Candidate]) -> list[Candidate]:
-        """One rule for each set of rows: a cluster's main one, or else the shortest."""
-        kept: dict[object, Candidate] = {}
-        for each in sorted(candidates, key=lambda each: (not each.main, len(each.conditions))):
-            rows = blake2b(self.sample.cover(each.conditions).data).digest()
-            kept.setdefault((rows, each.code) if each.main and rows in kept else rows, each)
-        return list(kept.values())
+    def distinct(self, rules: RuleSet) -> RuleSet:
+        """The shortest rule for each set of rows."""
+        if not len(rules.codes):
+            return rules
+        keys = cover_keys(np.array([self.sample.bits(each) for each in rules.conditions]), rules.rules)
+        order = (rules.rules != NONE).sum(axis=1).argsort(kind="stable")
+        return rules.take(order[np.sort(np.unique(keys[order], return_index=True)[1])])
 
     def _own_axes(self, weights: Ints | None) -> dict[str, Axis]:
         """The columns whose values offer a condition, with cuts at the quantiles that the weights give."""
@@ -156,25 +154,29 @@ class Describer:
         axes = (make_axis(column, weights, self.options) for column in plain)
         return {axis.name: axis for axis in axes if axis.choice_count}
 
-    def _simplified(self, rule: Conditions, code: int) -> Conditions:
-        """Drop what keeps out hardly any rows, and then what helps the match least until it is short."""
-        is_member = as_bits(self.codes == code)
 
-        def counts(conditions: Conditions) -> tuple[int, int]:
-            cover = self.sample.cover(conditions)
-            return int(np.bitwise_count(cover).sum()), int(np.bitwise_count(cover & is_member).sum())
+def _as_integer(bits: Words) -> int:
+    return int.from_bytes(bits.tobytes(), "little")
 
-        size, _ = counts(rule)
-        while looser := [(each, *counts(each)) for each in _looser(rule)]:
-            tightest, own_size, _ = min(looser, key=lambda each: each[1])
-            if own_size <= size * (1 + _IDLE_SHARE):
-                rule = tightest
-            elif len(rule) > self.depth:
-                shorter = [each for each in looser if len(each[0]) < len(rule)]
-                rule, size, _ = max(shorter, key=lambda each: each[2] / each[1])
-            else:
-                break
-        return rule
+
+def _simplified(rule: Conditions, members: int, bits: Callable[[Condition], int], depth: int) -> Conditions:
+    """Drop what keeps out hardly any rows, and then what helps the match least until it is short."""
+
+    def counts(conditions: Conditions) -> tuple[int, int]:
+        cover = reduce(and_, map(bits, conditions))
+        return cover.bit_count(), (cover & members).bit_count()
+
+    size, _ = counts(rule)
+    while looser := [(each, *counts(each)) for each in _looser(rule)]:
+        tightest, own_size, _ = min(looser, key=lambda each: each[1])
+        if own_size <= size * (1 + _IDLE_SHARE):
+            rule = tightest
+        elif len(rule) > depth:
+            shorter = [each for each in looser if len(each[0]) < len(rule)]
+            rule, size, _ = max(shorter, key=lambda each: each[2] / each[1])
+        else:
+            break
+    return rule
 
 
 def _looser(rule: Conditions) -> Iterable[Conditions]:

@@ -10,7 +10,7 @@ from standout.errors import InputError
 from standout.execution.run import Run
 from standout.hotspots.clustering import k_means
 from standout.hotspots.features import MOST_LEVELS, Feature, matrix
-from standout.hotspots.model import Codes, Leaf, Model
+from standout.hotspots.model import ClusterModel, Codes, Leaf
 from standout.hotspots.tree import Node
 from standout.patterns.text import value_text
 from standout.patterns.values import to_value
@@ -22,6 +22,7 @@ _SAMPLE_ROWS = 50_000
 _SAMPLE_CELLS = 4_000_000
 _FEWEST_ROWS = 5_000
 _ROWS_OF_A_CLUSTER = 30
+_MOST_DESCRIBING = 500
 
 
 def sample_rows(columns: Sequence[Column], seed: int) -> NDArray[np.int64]:
@@ -45,11 +46,23 @@ def with_every_cluster(rows: NDArray[np.int64], codes: Codes) -> NDArray[np.int6
     return np.unique(np.concatenate([rows, *more]))
 
 
+def most_telling(features: Sequence[Feature], sample: Sequence[Column], codes: Codes) -> list[Column]:
+    """The columns to describe the clusters by: all or, of very many, those in which each differs most."""
+    if len(sample) <= _MOST_DESCRIBING:
+        return list(sample)
+    points, is_member = matrix(features, sample), np.unique(codes)[:, None] == codes
+    points -= points.mean(axis=0)
+    gaps = np.abs(is_member @ points) / np.maximum(np.sqrt(np.einsum("ij,ij->j", points, points)), 1e-300)
+    owners = np.arange(len(features)).repeat([feature.width for feature in features])
+    best = (-gaps).argsort(axis=1, kind="stable")[:, : max(_MOST_DESCRIBING // len(gaps), 10)]
+    return [sample[place] for place in np.unique(owners[best])]
+
+
 def k_means_model(
     features: Sequence[Feature], sample: Sequence[Column], count: int | None, seed: int, run: Run
-) -> Model:
+) -> ClusterModel:
     centres = k_means(matrix(features, sample), count, seed, run)
-    return Model(tuple(features), tuple(range(len(centres))), tuple(map(tuple, centres.tolist())))
+    return ClusterModel(tuple(features), tuple(range(len(centres))), tuple(map(tuple, centres.tolist())))
 
 
 def read_labels(column: Column) -> tuple[tuple[int | str, ...], Codes]:
@@ -73,11 +86,11 @@ def imitation(
     codes: Codes,
     tree: Node,
     run: Run,
-) -> Model:
+) -> ClusterModel:
     """A model for clusters made elsewhere: their means or a tree, whichever agrees with them more."""
     points = matrix(features, sample)
     centres = tuple(tuple(points[codes == code].mean(axis=0).tolist()) for code in range(len(labels)))
-    by_centres = Model(tuple(features), labels, centres)
+    by_centres = ClusterModel(tuple(features), labels, centres)
     leaves = (Leaf(leaf.conditions, int(leaf.counts.argmax())) for leaf in tree.leaves() if leaf.conditions)
     models = by_centres, replace(by_centres, leaves=tuple(leaves))
     return max(models, key=lambda model: np.count_nonzero(model.codes(sample, run) == codes))

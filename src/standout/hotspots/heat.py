@@ -7,11 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from standout.execution.arrays import Floats
-from standout.execution.run import Run
+from standout.hotspots.rule_sets import RuleSet, sums_under
 from standout.patterns.conditions import Conditions
-from standout.rows.partitions import Partition, Rows, RowValues
+from standout.rows.partitions import Outside, Partition, RowValues, as_bits, only_reads
 from standout.stats.wilson import PLAIN_Z, wilson
-from standout.table.column import Column
 from standout.targets.averages.average import Average
 
 ALPHA = 0.05
@@ -28,13 +27,12 @@ class Heat:
     def baseline(self) -> float:
         return self.sign * self.mean.level
 
-    def sums(
-        self, rules: Sequence[Conditions], within: Conditions = (), taken: Sequence[Conditions] = ()
-    ) -> Floats:
+    def sums(self, rules: RuleSet, within: Conditions = (), taken: Sequence[Conditions] = ()) -> Floats:
         """Each rule's [size, sum, sum of squares] on the rows that meet `within` and none of `taken`."""
-        if not rules:
-            return np.zeros((3, 0))
         return self.mean.rows.total(_sums, self.mean.target, rules, within, taken, self.mean.overall.binary)
+
+    def sizes(self, rules: RuleSet, within: Conditions = ()) -> Floats:
+        return np.asarray(self.mean.rows.total(_sums, self.mean.target, rules, within, (), True)[0])
 
     def levels(self, sums: Floats) -> Floats:
         """The means of the loaded target, times the sign."""
@@ -56,26 +54,20 @@ class Heat:
         return np.where(sums[0] > 0, bounds, -np.inf)
 
 
+@only_reads
 def _sums(
     part: Partition,
     loaded: RowValues,
-    rules: Sequence[Conditions],
+    rules: RuleSet,
     within: Conditions,
     taken: Sequence[Conditions],
     binary: bool,
 ) -> Floats:
-    inside = part.inside(within)
-    for rule in taken:
-        inside = inside & ~part.inside(rule)
+    inside = part.inside([*within, Outside(tuple(taken))] if taken else within)
     kept = inside.nonzero()[0] if within or taken else slice(None)
     target = loaded(part)[kept]
-    if not len(target):
-        return np.zeros((3, len(rules)))
-    columns = [part.columns[name].take(kept) for name in {each.column for rule in rules for each in rule}]
-    totals = []
-    with Run(threads=1) as run:
-        for values in (target,) if binary else (target, target * target):
-            mean = Average(Rows.of(columns, [Column("", "number", values)], None, run), 1 if binary else None)
-            sizes, sums = mean.measure(rules)
-            totals.append(np.ldexp(sums + mean.centre * sizes, mean.power))
-    return np.array([sizes, totals[0], totals[-1]])
+    if not len(target) or not len(rules.codes):
+        return np.zeros((3, len(rules.codes)))
+    columns = {name: part.columns[name].take(kept) for name in {each.column for each in rules.conditions}}
+    bits = np.array([as_bits(each.mask(columns[each.column])) for each in rules.conditions])
+    return sums_under(bits, rules.rules, target, binary)

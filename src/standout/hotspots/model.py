@@ -27,7 +27,7 @@ class Leaf:
 
 
 @dataclass(frozen=True)
-class Model:
+class ClusterModel:
     """A row takes the label of the leaf that it meets, if there is one, and else of the nearest centre.
 
     A code is a position in `labels` and `centres`.

@@ -13,19 +13,20 @@ from standout.hotspots.text import HotResult
 from standout.patterns.text import printable
 from standout.present.report import subgroups
 from standout.present.report.page import TABLE_ROWS, Page
+from standout.table.names import counted
 
 GLOSSARY = {
     "p": "How often chance alone would give a rule this strong, with all the rules tried accounted for.",
     "cluster": "The cluster of similar rows that the rule describes.",
-    "precision": "The share of the rule's rows that are in that cluster.",
-    "recall": "The share of that cluster's rows that meet the rule.",
+    **hotspot_text.FIT,
 }
 
 
 def page(result: HotResult, code: str) -> Page:
     plain, rules = subgroups.page(result, code), result.subgroups
-    table = hotspot_text.listings(cast(HotResult, result[:TABLE_ROWS]))[0]
-    is_real = list(map(is_significant, rules))
+    first = cast(HotResult, result[:TABLE_ROWS])
+    table = hotspot_text.grouped(first, hotspot_text.listings(first)[0], has_titles=False)[0]
+    is_real, subject = list(map(is_significant, rules)), result.wording.subject(result.target)
     findings = [
         finding if real else finding._replace(text=f"{finding.text} This may be chance.", direction="unsure")
         for finding, real in zip(plain.findings, is_real, strict=False)
@@ -39,12 +40,15 @@ def page(result: HotResult, code: str) -> Page:
                 f"{printable(str(rule.cluster))}, and they make up {figures.percent(rule.recall)} of it."
             ],
         )
-        for card, rule, real in zip(plain.cards, rules, is_real, strict=False)
+        for card, rule, real in zip(
+            plain.cards, rules or filter(None, [result.closest_miss]), is_real or [False], strict=False
+        )
     )
     return replace(
         plain,
         kicker="Hot spot report",
-        lead=[plain.lead[0], f"The rows fall into {len(result.scores):,} clusters.", _verdict(is_real)],
+        title=plain.title if any(is_real) else f"Nothing stands out for {printable(subject)}",
+        lead=[plain.lead[0], *_verdict(result)],
         findings=findings,
         table=replace(table, notes=plain.table.notes),
         glossary={**plain.glossary, **GLOSSARY},
@@ -58,13 +62,15 @@ def page(result: HotResult, code: str) -> Page:
     )
 
 
-def _verdict(is_real: list[bool]) -> str:
-    count, real = len(is_real), sum(is_real)
-    if not count:
-        return "No rule describes a hot one."
-    rules = "One rule describes" if count == 1 else f"{count:,} rules describe"
-    which = "All" if real == count else f"{real:,}" if real else "None"
-    passed = f"{which} of them pass{'es' * (real < 2)}" if count > 1 else "It passes" if real else "It fails"
-    return (
-        f"{rules} them. {passed} a test against chance at {ALPHA:.0%}. A difference does not show its cause."
-    )
+def _verdict(result: HotResult) -> list[str]:
+    clusters = f"The rows fall into {len(result.scores):,} clusters of similar rows"
+    count, real = len(result.subgroups), sum(map(is_significant, result.subgroups))
+    if not real:
+        return [f"{clusters}, and none differs by more than chance explains."]
+    label, (best, *_) = next(iter(hotspot_text.by_cluster(result).items()))
+    passed = f"{real:,} of the {counted(count, 'rule')} for them pass{'es' * (real == 1)}"
+    rule = printable(result.subgroups[best].description)
+    return [
+        f"{clusters}, and {passed} a test against chance at {ALPHA:.0%}.",
+        f"{hotspot_text.title(result, label)} comes first. Its best rule is {rule}.",
+    ]

@@ -4,25 +4,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self, overload
 
-import numpy as np
 from numpy.typing import NDArray
 
-from standout.errors import InputError
-from standout.execution.run import Run
 from standout.hotspots import text as hotspot_text
-from standout.hotspots.model import Model
-from standout.hotspots.options import HotspotOptions
+from standout.hotspots.base import ClusterResult
+from standout.hotspots.model import ClusterModel
 from standout.hotspots.profile import Trait
-from standout.hotspots.scoring import Cluster, ClusterRule
+from standout.hotspots.scoring import ClusterRule, ClusterScore, is_significant
 from standout.patterns.subgroup import Subgroup
-from standout.patterns.text import value_text
 from standout.present.listing import Listing
 from standout.results.base import FrameColumn
 from standout.subgroups.findings import Findings
-from standout.table.column import Column
-from standout.table.frames.export import polars_series
-from standout.table.names import distinct_names
-from standout.table.read import as_table
 
 if TYPE_CHECKING:
     import polars as pl
@@ -31,30 +23,27 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Hotspots(Findings):
+class Hotspots(ClusterResult, Findings):
     """Rules for the hot clusters, the significant and hottest first, and the clusters themselves.
 
+    Printed, the rules stand under their clusters. If none is significant, the default lists none.
     `scores` and each of `traits` list the clusters in one order, hottest first; `clusters` and `profile`
     show them as tables. `labels` has the cluster of each row. It is not saved, so after loading it is None.
     """
 
-    option_table = HotspotOptions
-
     subgroups: tuple[ClusterRule, ...]
+    closest_miss: ClusterRule | None = None
     rules_tried: int
-    scores: tuple[Cluster, ...]
+    scores: tuple[ClusterScore, ...]
     traits: tuple[Trait, ...]
-    model: Model
+    model: ClusterModel
     labels: NDArray[Any] | None = field(default=None, compare=False, metadata={"saved": False})
 
     saved_as = "hotspots"
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if any(len(trait.inside) != len(self.scores) for trait in self.traits):
-            raise InputError("The traits do not match the clusters.")
-        if {*self.model.columns, *(trait.column for trait in self.traits)} - set(self.kinds):
-            raise InputError("A column of the clusters has no kind.")
+        self._check()
 
     if TYPE_CHECKING:
 
@@ -66,13 +55,21 @@ class Hotspots(Findings):
         def __getitem__(self, index: int | slice) -> ClusterRule | Self: ...
 
     def _listings(self) -> Sequence[Listing]:
-        return hotspot_text.listings(self)
+        rules, clusters = hotspot_text.listings(self)
+        return hotspot_text.grouped(self, rules, has_titles=True)[0], clusters
 
-    def assign(self, new_data: object) -> NDArray[Any]:
-        """The cluster of each row of a file or table, which needs the columns that were clustered."""
-        table = as_table(new_data, {name: self.kinds[name] for name in self.model.columns}, self.reading)
-        with Run() as run:
-            return self.model.named(self.model.codes(table.load(self.model.columns, run), run))
+    def _hints(self) -> Sequence[str]:
+        places = hotspot_text.grouped(self, hotspot_text.listings(self)[0], has_titles=True)[1]
+        sentences = self.sentences()
+        return ["" if place is None else sentences[place] for place in places]
+
+    @property
+    def _order(self) -> list[int | str]:
+        return [each.label for each in self.scores]
+
+    def sentences(self) -> list[str]:
+        said = zip(super().sentences(), self.subgroups, strict=True)
+        return [text if is_significant(rule) else f"{text} This may be chance." for text, rule in said]
 
     def plot(
         self, kind: str = "overview", subgroup: int | Subgroup | None = None, *, width: int | None = None
@@ -92,14 +89,6 @@ class Hotspots(Findings):
 
         return page(self, code)
 
-    def _arguments(self) -> list[str]:
-        # A result does not hold the user's own labels or clusterer, so the code names them.
-        is_own = self.options.get("clusters", 0) is None
-        return [*super()._arguments(), *["clusters=clusters"] * is_own]
-
-    def _keywords(self) -> dict[str, Any]:
-        return {name: value for name, value in super()._keywords().items() if value is not None}
-
     @property
     def clusters(self) -> "pl.DataFrame":
         """A row for each cluster, hottest first: its figures, and each column's mean or commonest level."""
@@ -113,46 +102,8 @@ class Hotspots(Findings):
             pl.Series("lift", [each.score / baseline if baseline else None for each in scores], pl.Float64),
             pl.Series("interval_low", [each.interval[0] for each in scores]),
             pl.Series("interval_high", [each.interval[1] for each in scores]),
-            *map(self._centres, self.model.columns),
         ]
-        names, _ = distinct_names([column.name for column in columns])
-        return pl.DataFrame(dict(zip(names, columns, strict=True)))
-
-    @property
-    def profile(self) -> "pl.DataFrame":
-        """A row for each cluster and trait, the most marked first, with the population's figure beside it."""
-        import polars as pl
-
-        rows = [
-            (
-                cluster.label,
-                trait.column,
-                trait.measure,
-                None if trait.level is None else value_text(trait.level),
-                trait.inside[place],
-                trait.overall,
-                trait.difference(place),
-            )
-            for place, cluster in enumerate(self.scores)
-            for trait in sorted(self.traits, key=lambda trait: -abs(trait.difference(place)))
-        ]
-        schema: dict[str, type] = {"cluster": type(self.model.labels[0])}
-        schema |= dict.fromkeys(("column", "measure", "level"), str)
-        schema |= dict.fromkeys(("inside", "overall", "difference"), float)
-        return pl.DataFrame(rows, schema, orient="row")
-
-    def _centres(self, name: str) -> "pl.Series":
-        import polars as pl
-
-        traits = [trait for trait in self.traits if trait.column == name and trait.measure != "missing"]
-        if traits and traits[0].measure == "mean":
-            means = np.array(traits[0].inside, np.float64)
-            return polars_series(Column(name, self.kinds[name], means, zone=traits[0].zone))
-        levels = []
-        for place in range(len(self.scores)):
-            common = max(traits, key=lambda trait: trait.inside[place] or 0, default=None)
-            levels.append(common.level if common and common.inside[place] else None)
-        return pl.Series(name, levels)
+        return self._with_centres(columns)
 
     def _columns(self) -> list[FrameColumn]:
         description, *figures = super()._columns()

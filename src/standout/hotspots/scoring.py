@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from standout.hotspots.describing import Candidate
 from standout.hotspots.heat import ALPHA, Heat
+from standout.hotspots.rule_sets import Candidate, RuleSet
 from standout.patterns.conditions import Conditions, Equals
 from standout.patterns.subgroup import Subgroup
 from standout.stats.significance import log_tail
@@ -17,7 +17,7 @@ from standout.targets.goals import Goals
 
 
 @dataclass(frozen=True)
-class Cluster:
+class ClusterScore:
     """`score` is the share or mean of the target, with its 95% interval."""
 
     label: int | str
@@ -38,29 +38,34 @@ class ClusterRule(Subgroup):
     precision: float
     recall: float
 
+    @property
+    def match(self) -> float:
+        """The F1 of the rule and its cluster."""
+        return 2 * self.precision * self.recall / (self.precision + self.recall or 1)
+
 
 def is_significant(rule: ClusterRule) -> bool:
     return (rule.p_value or 0) <= ALPHA
 
 
-class Scorer:
+class RuleScorer:
     """`column` names the column of the rows that has each one's cluster, as a position in `labels`."""
 
     def __init__(self, heat: Heat, goals: Goals, column: str, labels: Sequence[int | str]) -> None:
         self.heat, self.goals, self.labels = heat, goals, labels
-        members = [Equals(column, code) for code in range(len(labels))]
-        self.sums = heat.sums([(each,) for each in members])
+        self.conditions = members = [Equals(column, code) for code in range(len(labels))]
+        self.sums = heat.sums(RuleSet.of([Candidate((each,), 0) for each in members]))
         order = (-heat.bounds(self.sums)).argsort(kind="stable").tolist()
         # Hottest first. A cluster none of whose rows has a target is left out.
         self.members = {code: members[code] for code in order if self.sums[0, code]}
         self.hot = [code for code in self.members if heat.levels(self.sums)[code] > heat.baseline]
 
-    def clusters(self) -> list[Cluster]:
+    def clusters(self) -> list[ClusterScore]:
         found = []
         for code, members in self.members.items():
             size, level = int(self.sums[0, code]), float(self.sums[1, code] / self.sums[0, code])
             score, ends = self.heat.mean.in_units(level), self._interval((members,), size, level)
-            found.append(Cluster(self.labels[code], size, score, ends))
+            found.append(ClusterScore(self.labels[code], size, score, ends))
         return found
 
     def rules(self, candidates: Sequence[Candidate], tried: int) -> list[ClusterRule]:
@@ -72,8 +77,8 @@ class Scorer:
         heat, mean = self.heat, self.heat.mean
         candidates = [each for each in candidates if each.code in self.members]
         rules = [each.conditions for each in candidates]
-        sums = heat.sums(rules)
-        shared = heat.sums([(*each.conditions, self.members[each.code]) for each in candidates])[0]
+        together = RuleSet.of(candidates)
+        sums, shared = heat.sums(together), heat.sizes(together.within_own(self.conditions))
         figures, bounds, found = mean.explained(rules), heat.bounds(sums), []
         for at in (-bounds).argsort(kind="stable").tolist():
             (size, level, parts), code = figures[at], candidates[at].code
@@ -86,7 +91,7 @@ class Scorer:
                     quality=heat.sign * mean.in_units(heat.sign * bounds[at]),
                     direction="high" if (level - mean.level or heat.sign) > 0 else "low",
                     value=mean.value,
-                    p_value=min(self._chance(rules[at], size, level) * tried, 1.0),
+                    p_value=min(self._p_value(rules[at], size, level) * tried, 1.0),
                     interval=self._interval(rules[at], size, level),
                     contributions=parts,
                     cluster=self.labels[code],
@@ -97,7 +102,7 @@ class Scorer:
         return sorted(found, key=lambda rule: not is_significant(rule))
 
     def _interval(self, rule: Conditions, size: int, level: float) -> tuple[float, float]:
-        """The ordinary interval: no test was passed, so no mean is ruled out."""
+        """The ordinary 95% interval, with no allowance for the choice of the rule."""
         mean = self.heat.mean
         if size == 1 and not mean.overall.binary:
             # One row has no spread of its own, so it takes the population's.
@@ -105,7 +110,7 @@ class Scorer:
             return mean.in_units(level) - reach, mean.in_units(level) + reach
         return mean.interval(rule, size, level)
 
-    def _chance(self, rule: Conditions, size: int, level: float) -> float:
+    def _p_value(self, rule: Conditions, size: int, level: float) -> float:
         """One rule's one-sided p-value: Fisher's for a share, and subgroup discovery's for a mean."""
         mean = self.heat.mean
         if not mean.overall.binary:

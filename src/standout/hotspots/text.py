@@ -1,58 +1,125 @@
-"""Hot spots as two listings: the rules, and what sets each cluster apart."""
+"""Hot spots as listings: the rules, and what sets each cluster apart."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Protocol
 
-import numpy as np
-
 from standout import figures
+from standout.hotspots.naming import marks
 from standout.hotspots.profile import Trait
-from standout.hotspots.scoring import Cluster, ClusterRule, is_significant
+from standout.hotspots.scoring import ClusterRule, ClusterScore, is_significant
 from standout.patterns.subgroup import Subgroup
-from standout.patterns.text import printable, quoted, value_text
-from standout.patterns.values import DAY, MINUTE, SECOND, to_value
-from standout.present.listing import Listing, figure_columns, listing
+from standout.patterns.text import printable
+from standout.present.listing import Listing, figure_columns, listing, writer
 from standout.present.result import Result
-from standout.table.column import Column, Kind
+from standout.table.column import Kind
 
-_TRAITS_SHOWN = 3
-_MARKED = 0.3  # In standard deviations.
+FIT = {
+    "in cluster": "The share of the rule's rows that are in its cluster.",
+    "of cluster": "The share of the cluster's rows that meet the rule.",
+}
+_HOW_TO_READ = (
+    '# is the rank by heat. "in cluster" is the share of a rule\'s rows that lie in its cluster, '
+    'and "of cluster" the share of the cluster that it covers.'
+)
 
 
-class HotResult(Result, Protocol):
+class Profiled(Protocol):
+    """A result with clusters. `names` and each of the `traits` list them in one order."""
+
     @property
-    def subgroups(self) -> Sequence[ClusterRule]: ...
-    @property
-    def scores(self) -> Sequence[Cluster]: ...
+    def names(self) -> Mapping[int | str, str]: ...
     @property
     def traits(self) -> Sequence[Trait]: ...
     @property
     def kinds(self) -> Mapping[str, Kind]: ...
+
+
+class HotResult(Result, Profiled, Protocol):
+    @property
+    def subgroups(self) -> Sequence[ClusterRule]: ...
+    @property
+    def closest_miss(self) -> ClusterRule | None: ...
+    @property
+    def scores(self) -> Sequence[ClusterScore]: ...
     @property
     def rules_tried(self) -> int: ...
 
 
+def stands_out(result: HotResult) -> bool:
+    return any(map(is_significant, result.subgroups))
+
+
+def hot_labels(result: HotResult) -> list[int | str]:
+    """The clusters on the population's hot side, hottest first. None is hot if no rule is significant."""
+    sign, baseline = -1 if result.options.get("direction") == "low" else 1, result.population.mean or 0.0
+    hot = [each.label for each in result.scores if sign * (each.score - baseline) > 0]
+    return hot if stands_out(result) else []
+
+
+def by_cluster(result: HotResult) -> dict[int | str, list[int]]:
+    """The places of each cluster's rules: its best match, and then its parts by heat. Hot clusters lead."""
+    rules, groups = result.subgroups, {}
+    is_hot = set(hot_labels(result)).__contains__
+    for label in sorted((each.label for each in result.scores), key=lambda label: not is_hot(label)):
+        if places := [place for place, rule in enumerate(rules) if rule.cluster == label]:
+            best = max(places, key=lambda place: rules[place].match)
+            groups[label] = sorted(places, key=lambda place: place != best)
+    return groups
+
+
+def title(result: Profiled, label: int | str) -> str:
+    name = result.names[label]
+    return f"Cluster {name}" if isinstance(label, str) else f"Cluster {label}: {name}"
+
+
 def listings(result: HotResult) -> tuple[Listing, Listing]:
-    rules, plain = result.subgroups, listing(result)
-    population = plain.heading[0].removesuffix(" Search not exhaustive.")
-    heading = [
-        f"{population} {len(result.scores)} clusters; p allows for the {result.rules_tried:,} rules tried."
-    ]
-    if not rules:
-        heading.append("Nothing stands out.")
-    elif not (real := sum(map(is_significant, rules))):
-        heading.append("None of these rules is significant, so they may well be chance.")
-    elif real < len(rules):
+    """A line for each rule, in the result's order, and one for each cluster."""
+    plain = listing(result)
+    rules = result.subgroups or [miss for miss in [result.closest_miss] if miss]
+    population = result.wording.headline(result, writer(result, rules), figures.rows(result.population.size))
+    tried = f"{len(result.scores)} clusters; p allows for the {result.rules_tried:,} rules tried."
+    heading = [f"{printable(population)} {tried}", *plain.heading[1:]]
+    real = sum(map(is_significant, rules))
+    if result.subgroups and not real:
+        heading.append("Nothing stands out. None of these rules is significant, so they may well be chance.")
+    elif 0 < real < len(rules):
         heading.append(f"Significant: {real} of these {len(rules)} rules. The others may be chance.")
     columns = {name: cells for name, cells in plain.columns.items() if name != "quality"} | {
         "cluster": [printable(str(rule.cluster)) for rule in rules],
-        "precision": [figures.percent(rule.precision) for rule in rules],
-        "recall": [figures.percent(rule.recall) for rule in rules],
+        "in cluster": [figures.percent(rule.precision) for rule in rules],
+        "of cluster": [figures.percent(rule.recall) for rule in rules],
     }
     table = replace(plain, heading=heading, columns=columns, notes=[], noun="rule")
     return table, _clusters(result, plain.notes)
+
+
+def grouped(result: HotResult, table: Listing, has_titles: bool) -> tuple[Listing, list[int | None]]:
+    """The table of rules with each cluster's together, and each line's place in the result, if it has one."""
+    if not result.subgroups:
+        return table, []
+    places: list[int | None] = []
+    descriptions, hot = [], hot_labels(result)
+    for label, own in by_cluster(result).items():
+        # The rules of a cluster that is not hot are there for the sake of its hot parts.
+        only_parts = label not in hot and result.options.get("describe") == "auto" and bool(hot)
+        if has_titles:
+            places.append(None)
+            descriptions.append([*title(result, label).split(" "), *["(not hot as a whole)"] * only_parts])
+        for place in own:
+            first, *others = table.descriptions[place]
+            places.append(place)
+            is_part = only_parts or place != own[0]
+            descriptions.append(["part: " * is_part + first, *others])
+
+    def ordered(cells: Sequence[str]) -> list[str]:
+        return ["" if place is None else cells[place] for place in places]
+
+    columns = {name: ordered(cells) for name, cells in table.columns.items()}
+    if has_titles:
+        del columns["cluster"]
+    heading = [*table.heading, _HOW_TO_READ]
+    return Listing(heading, ordered(table.labels), descriptions, columns, table.notes, table.noun), places
 
 
 def as_subgroups(result: HotResult) -> list[Subgroup]:
@@ -68,61 +135,14 @@ def _clusters(result: HotResult, notes: list[str]) -> Listing:
     groups = as_subgroups(result)
     columns = figure_columns(result, groups)
     del columns["quality"]
+    heading = (
+        "The clusters, hottest first:" if stands_out(result) else "The clusters. Their order may be chance:"
+    )
     return Listing(
-        ["The clusters, hottest first:"],
+        [heading],
         [printable(str(each.label)) for each in result.scores],
-        [_marks(result, place) for place in range(len(groups))],
+        [marks(result.traits, result.kinds, place) for place in range(len(groups))],
         columns,
         notes,
         "what sets it apart (and overall)",
     )
-
-
-def strength(trait: Trait, place: int) -> float:
-    """How much a trait sets a cluster apart, in about standard deviations."""
-    difference = trait.difference(place)
-    if trait.measure == "mean":
-        return abs(difference)
-    # In deviations, a rare level would stand out however few had it. Having beats lacking in a tie.
-    gap = 2 * difference * trait.spread
-    return gap if gap > 0 else -0.9 * gap
-
-
-def _marks(result: HotResult, place: int) -> list[str]:
-    """A cluster's most marked traits, one a column."""
-    marked: dict[str, str] = {}
-    for trait in sorted(result.traits, key=lambda trait: -strength(trait, place)):
-        inside = trait.inside[place]
-        if inside is not None and strength(trait, place) >= _MARKED and len(marked) < _TRAITS_SHOWN:
-            write = trait_writer(trait, result.kinds[trait.column], [inside])
-            marked.setdefault(trait.column, f"{trait_name(trait)}: {write(inside)} ({write(trait.overall)})")
-    *firsts, last = marked.values() or ["nothing much"]
-    return [*(text + "," for text in firsts), last]
-
-
-def trait_name(trait: Trait) -> str:
-    name = quoted(trait.column)
-    if trait.measure == "mean":
-        return name
-    sign = "has" if trait.measure == "has" else "="
-    return name + (" missing" if trait.level is None else f" {sign} {quoted(value_text(trait.level))}")
-
-
-def trait_writer(trait: Trait, kind: Kind, shown: Sequence[float]) -> Callable[[float], str]:
-    if trait.measure != "mean":
-        return figures.percent
-    if kind != "number":
-        return partial(_moment, trait, kind)
-    # Three digits do, unless the figures then look alike, as years would. Several share their decimals.
-    furthest = max(shown, key=lambda inside: abs(inside - trait.overall), default=trait.overall)
-    is_close = abs(furthest - trait.overall) < 0.1 * abs(trait.overall)
-    write = figures.amounts(trait.overall, [furthest]) if is_close or len(shown) > 1 else figures.short
-    is_year = 1700 < trait.overall < 2100 and trait.spread < 100
-    return (lambda mean: write(mean).replace(",", "")) if is_year else write
-
-
-def _moment(trait: Trait, kind: Kind, microseconds: float) -> str:
-    """A mean date or time, no finer than its spread calls for."""
-    unit = next((unit for unit in (DAY, MINUTE, SECOND) if trait.spread > 10 * unit), 1)
-    value = to_value(Column("", kind, np.zeros(0), zone=trait.zone), microseconds // unit * unit)
-    return value_text(value)[: 10 if kind == "datetime" and unit == DAY else None]

@@ -5,7 +5,7 @@ still draw k-means' cuts, a two-valued one most of all, so it gets less weight.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -22,11 +22,21 @@ _CORRELATED = 0.1
 _TWO_HUMPS = 0.8
 
 
-def weighted(features: Sequence[Feature], sample: Sequence[Column]) -> list[Feature]:
-    """The features, with less weight on each lone one, unless all are."""
+def weighted(features: Sequence[Feature], grouped: Collection[int]) -> list[Feature]:
+    """The features, with less weight on those that show no groups, unless none does."""
+    return [
+        replace(feature, weight=feature.weight * _LONE_WEIGHT)
+        if grouped and place not in grouped
+        else feature
+        for place, feature in enumerate(features)
+    ]
+
+
+def showing_groups(features: Sequence[Feature], sample: Sequence[Column]) -> set[int]:
+    """The places of the features that vary with another, or have humps. Of very many, all are taken to."""
     widths = [feature.width for feature in features]
     if sum(widths) > _WIDEST:
-        return list(features)
+        return set(range(len(features)))
     points = matrix(features, [column.take(slice(_ROWS)) for column in sample])
     points -= points.mean(axis=0)
     points /= np.maximum(np.linalg.norm(points, axis=0), 1e-9)
@@ -37,12 +47,7 @@ def weighted(features: Sequence[Feature], sample: Sequence[Column]) -> list[Feat
     for place, feature in enumerate(features):
         if isinstance(feature, Scaled) and _has_humps(points[:, owners.searchsorted(place)]):
             grouped.add(place)
-    return [
-        replace(feature, weight=feature.weight * _LONE_WEIGHT)
-        if grouped and place not in grouped
-        else feature
-        for place, feature in enumerate(features)
-    ]
+    return grouped
 
 
 def _has_humps(cells: Floats) -> bool:

@@ -71,7 +71,7 @@ class Plane:
         bars = intervals.mark_rule(strokeWidth=3, opacity=0.45, aria=False)
         return [line.encode(y=self.y), bars.encode(x=self.x, y=self.y, y2="end:Q", color=style.colour())]
 
-    def chart(self, dots: Sequence[Dot], *layers: Chart) -> Chart:
+    def chart(self, dots: Sequence[Dot], *layers: Chart, shape: str = "circle") -> Chart:
         """Dots in front of the layers. One that is not in the key, or would hide a number, is small."""
         numbered: dict[str, tuple[float, float]] = {}
         records: list[dict[str, Any]] = []
@@ -89,7 +89,7 @@ class Plane:
                 | {"colour": dot.colour, "hint": f"{dot.label}. " * bool(dot.label) + dot.hint}
             )
         points = style.marks(sorted(records, key=lambda each: each["area"])).encode(x=self.x, y=self.y)
-        circles = points.mark_circle(opacity=1, stroke="white", strokeWidth=1)
+        circles = getattr(points, f"mark_{shape}")(opacity=1, stroke="white", strokeWidth=1)
         return alt.layer(
             *layers,
             circles.encode(color=style.colour(), **style.pixels(size="area"), **style.hint()),
