@@ -64,10 +64,10 @@ def test_hot_spots_say_which_rules_may_be_chance(tmp_path):
     found = standout.load(tmp_path / "hot.json")
     real, unsure = replace(found[0], p_value=0.01), replace(found[0], p_value=0.2)
     page = replace(found, subgroups=(real, unsure)).to_html()
-    assert "4 clusters. 2 rules describe them. 1 of them passes" in words(page)
+    assert "4 clusters of similar rows, and 1 of the 2 rules for them passes" in words(page)
     assert words(page).count("This may be chance.") == 1
     assert all(title in page for title in ("Clusters by size and score", "What sets each cluster apart"))
-    assert "No rule describes a hot one" in found[:0].to_html()
+    assert "none differs by more than chance explains" in found[:0].to_html()
 
 
 def test_alternatives_are_named():

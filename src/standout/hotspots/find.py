@@ -120,7 +120,7 @@ def find_hotspots(
         scorer = RuleScorer(Heat(mean, goals.sign), goals, clustered.code_column, model.labels)
         rules, tried = listed_rules(clustered.describer, scorer, options, run, notes)
         miss = None
-        if describe == "auto" and not any(map(is_significant, rules)):
+        if describe == "auto" and options.parts and not any(map(is_significant, rules)):
             rules, miss = [], min(rules, key=lambda rule: rule.p_value or 0, default=None)
         shown = [miss] if miss else rules
         return Hotspots(

@@ -37,6 +37,7 @@ class Hotspots(ClusterResult, Findings):
     scores: tuple[ClusterScore, ...]
     traits: tuple[Trait, ...]
     model: ClusterModel
+    stands_out: bool | None = None  # Whether any rule is significant. It is filled in, and a slice keeps it.
     labels: NDArray[Any] | None = field(default=None, compare=False, metadata={"saved": False})
 
     saved_as = "hotspots"
@@ -44,6 +45,8 @@ class Hotspots(ClusterResult, Findings):
     def __post_init__(self) -> None:
         super().__post_init__()
         self._check()
+        if self.stands_out is None:
+            object.__setattr__(self, "stands_out", any(map(is_significant, self.subgroups)))
 
     if TYPE_CHECKING:
 

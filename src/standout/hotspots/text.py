@@ -43,18 +43,16 @@ class HotResult(Result, Profiled, Protocol):
     @property
     def scores(self) -> Sequence[ClusterScore]: ...
     @property
+    def stands_out(self) -> bool | None: ...
+    @property
     def rules_tried(self) -> int: ...
-
-
-def stands_out(result: HotResult) -> bool:
-    return any(map(is_significant, result.subgroups))
 
 
 def hot_labels(result: HotResult) -> list[int | str]:
     """The clusters on the population's hot side, hottest first. None is hot if no rule is significant."""
     sign, baseline = -1 if result.options.get("direction") == "low" else 1, result.population.mean or 0.0
     hot = [each.label for each in result.scores if sign * (each.score - baseline) > 0]
-    return hot if stands_out(result) else []
+    return hot if result.stands_out else []
 
 
 def by_cluster(result: HotResult) -> dict[int | str, list[int]]:
@@ -82,7 +80,8 @@ def listings(result: HotResult) -> tuple[Listing, Listing]:
     heading = [f"{printable(population)} {tried}", *plain.heading[1:]]
     real = sum(map(is_significant, rules))
     if result.subgroups and not real:
-        heading.append("Nothing stands out. None of these rules is significant, so they may well be chance.")
+        verdict = "" if result.stands_out else "Nothing stands out. "
+        heading.append(f"{verdict}None of these rules is significant, so they may well be chance.")
     elif 0 < real < len(rules):
         heading.append(f"Significant: {real} of these {len(rules)} rules. The others may be chance.")
     columns = {name: cells for name, cells in plain.columns.items() if name != "quality"} | {
@@ -136,7 +135,7 @@ def _clusters(result: HotResult, notes: list[str]) -> Listing:
     columns = figure_columns(result, groups)
     del columns["quality"]
     heading = (
-        "The clusters, hottest first:" if stands_out(result) else "The clusters. Their order may be chance:"
+        "The clusters, hottest first:" if result.stands_out else "The clusters. Their order may be chance:"
     )
     return Listing(
         [heading],
