@@ -65,7 +65,9 @@ class BasketLog:
         found = expand(self._index, singles, by_excess(self.baskets), 0, self._search.run)
         return np.column_stack([items[found.parent], found.item, found.support])
 
-    def _all_rules(self, fixed: FixedSides, least: float, is_pruned: bool) -> tuple[list[RuleLevel], FixedSides]:
+    def _all_rules(
+        self, fixed: FixedSides, least: float, is_pruned: bool
+    ) -> tuple[list[RuleLevel], FixedSides]:
         """The rules, and the sides to which the search was held."""
         search, free = self._search, FixedSides(fixed.lhs[:0], fixed.rhs[:0])
         if self._kind == BY_SUPPORT:
