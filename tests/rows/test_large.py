@@ -129,7 +129,11 @@ def test_the_default_list_has_the_figures_of_all_rows(frame, stored, target):
         pytest.approx(frame[target].mean()),
     )
     assert "Searched a sample of" in found.notes[-1]
-    rows = frame.drop_nulls(target)
+    rows = left = frame.drop_nulls(target)
+    for each in found:
+        added, left = (left.filter(side) for side in (each.mask(left), ~each.mask(left)))
+        assert (each.added_size, each.added_mean) == (len(added), pytest.approx(added[target].mean()))
+        assert each.part_of_total == pytest.approx(each.size * each.mean / rows[target].sum())
     for driver in found.drivers:
         assert driver.baseline == pytest.approx(found.population.mean)
         for band in (band for band in driver.bands if band.conditions):
@@ -186,6 +190,17 @@ def test_rare_positives_and_extreme_values_are_kept(tmp_path):
         (found,) = find_subgroups(tmp_path, target, ignore=other)
         assert found.mask(frame)[inside].all()
         assert found.size < 4 * inside.sum()
+
+
+def test_a_budget_holds_on_all_rows(frame, folder):
+    found = find_subgroups(folder, "ill", budget=700)
+    assert 350 < np.logical_or.reduce([each.mask(frame) for each in found]).sum() <= 700
+
+
+def test_the_small_rest_has_the_figures_of_all_rows(frame):
+    frame = frame.select("ward", "dose", paid=pl.col("ward") >= 6)
+    found, expected = (find_subgroups(data, "paid") for data in (frame.lazy(), frame))
+    assert "only because a few are low" in found.notes[0] == expected.notes[0]
 
 
 def test_a_line_that_only_the_sample_has_is_dropped(frame, folder, monkeypatch):

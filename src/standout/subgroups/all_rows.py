@@ -5,10 +5,10 @@ conditions. The target's own code then gives the figures, as it would for any ta
 """
 
 import math
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -24,7 +24,7 @@ from standout.rows.large.keys import Choices, Key
 from standout.rows.large.scope import Condensed, LargeScope
 from standout.rows.large.table import GroupSums
 from standout.rows.partitions import Rows
-from standout.stats.significance import log_tail
+from standout.stats.significance import from_log_tail, log_tail
 from standout.stats.two_sample import compare_means
 from standout.subgroups.aggregating import aggregate
 from standout.subgroups.condensing import each_alone, yes_no
@@ -41,16 +41,19 @@ from standout.targets.models.bound import BoundModel
 from standout.targets.models.target import ModelTarget
 from standout.targets.outcome import numbers
 
+Searched = tuple[Findings, Subgroup | None]
+"""A result, and the small rest of a group that was too nearly the whole table to list."""
+
 _ADDED = (Equals("added", True),)
 # A sample that favours extremes can give stronger evidence than all rows do. Its own p-value then stands,
 # if all rows give at least this deviate.
 _BORNE_OUT = 3.0
-_SURE_Z = 38.0  # Its tail is the smallest float.
 
 
 def on_all_rows(
-    found: Findings, prepared: Prepared, scope: LargeScope, drawn: SearchedSample, options: Options
-) -> Findings:
+    searched: Searched, prepared: Prepared, scope: LargeScope, drawn: SearchedSample, options: Options
+) -> Searched:
+    found, rest = searched
     goals = goals_for(options, prepared.question.direction, round(scope.size))
     lines = _Lines(prepared, scope, drawn, goals)
     candidates = list(found.subgroups or filter(None, [found.closest_miss]))
@@ -61,7 +64,7 @@ def on_all_rows(
         f"Searched a sample of {len(drawn.table):,} of the {scope.height:,} rows, which can miss a small or "
         "weak group. Sizes and figures are those of all the rows."
     )
-    return replace(
+    found = replace(
         found,
         population=replace(found.population, size=round(scope.size), mean=overall),
         exact=False,
@@ -71,6 +74,7 @@ def on_all_rows(
         notes=[*found.notes, note],
         aggregates=lines.aggregates(subgroups, counts, found.wording.has_spread),
     )
+    return found, rest and next(iter(lines.confirmed([rest], (), is_listed=False)[0]), None)
 
 
 @dataclass(frozen=True)
@@ -161,21 +165,31 @@ class _Lines:
         added = np.logical_and.reduce([*own, first == place])
         bound = self.bound(table, line.value, [*columns, yes_no("added", added)])
         pick = Pick(tuple(Equals(column.name, True) for column in columns))
-        if line.p_value is not None and is_listed and self._rows_are_independent:
-            assert goals.alpha is not None
-            z, cost = _deviate(bound, table, added, line.direction), self._cost(line)
-            needed = -NormalDist().inv_cdf(max(goals.alpha * math.exp(-cost), 1e-300))
+        if (
+            (cost := line.search_cost) is not None
+            and goals.alpha
+            and is_listed
+            and self._rows_are_independent
+        ):
+            z, needed = (
+                _deviate(bound, table, added, line.direction),
+                from_log_tail(math.log(goals.alpha) - cost),
+            )
             if z > needed:
                 pick = replace(pick, p_value=math.exp(log_tail(z) + cost), z=z, needed_z=needed)
             elif not z > _BORNE_OUT:
                 return None
         exact = next((each.subgroup for each in bound.measure([pick])), None)
-        if exact is None or (is_listed and not self._is_within_limits(line, exact)):
+        covered = table.weights[(first <= place) & goals.diverse].sum()
+        if exact is None or (is_listed and not self._is_within_limits(line, exact, covered)):
             return None
-        figures = ("size", "mean", "baseline", "quality", "contributions", "outside", "fit")
+        figures = ("size", "mean", "baseline", "quality", "contributions", "outside", "fit", "part_of_total")
         measured = replace(
             line, conditions=self._own(line), **{name: getattr(exact, name) for name in figures}
         )
+        if line.added_size is not None:
+            (size,), (figure,) = bound.figures([_ADDED])
+            measured = replace(measured, added_size=int(size), added_mean=float(figure))
         if pick.p_value is None:
             stretch = self._stretch([line], line.baseline, [exact], exact.baseline)
             moved = partial(self._moved, sampled=line.mean, exact=exact.mean, stretch=stretch)
@@ -190,15 +204,12 @@ class _Lines:
         """Otherwise the sample's test stands, as condensed rows know nothing of units or drivers."""
         return not (self.prepared.units or self.prepared.adjust_for)
 
-    def _cost(self, line: Subgroup) -> float:
-        searcher = self.prepared.searcher
-        return math.log(searcher.space.descriptions(searcher.depth)) + 10
-
-    def _is_within_limits(self, line: Subgroup, exact: Subgroup) -> bool:
+    def _is_within_limits(self, line: Subgroup, exact: Subgroup, covered: float) -> bool:
         goals = self.goals
         return (
             goals.min_size <= exact.size <= goals.max_size
             and (not goals.min_positives or round(exact.size * exact.mean) >= goals.min_positives)
+            and (goals.budget is None or covered <= goals.budget)
             and goals.is_good_enough(exact.quality)
             and (line.expected is not None or exact.direction == line.direction)
         )
@@ -258,7 +269,7 @@ def _deviate(bound: BoundTarget, table: Condensed, added: NDArray[np.bool_], dir
         sided = BoundModel(bound.fitted, replace(bound.goals, direction=direction))
         return _as_deviate(sided.ordinary_figures(_ADDED)["p_value"])
     assert isinstance(bound, BoundAverage)
-    robust = bound.test().test(_ADDED).stands_out
+    robust = bound.test().test(_ADDED, direction).stands_out
     if bound.average.overall.binary:
         return robust
     # That test pulls extreme values in, and they may be the whole finding.
@@ -269,4 +280,4 @@ def _deviate(bound: BoundTarget, table: Condensed, added: NDArray[np.bool_], dir
 def _as_deviate(chance: float | None) -> float:
     if chance is None or not chance < 1:
         return 0.0
-    return -NormalDist().inv_cdf(chance) if chance > 0 else _SURE_Z
+    return from_log_tail(math.log(max(chance, sys.float_info.min)))

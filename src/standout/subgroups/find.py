@@ -116,10 +116,11 @@ def find_subgroups(
     """
     options, asked = Options(**Options.among(locals())), as_target(target)
     with Run(threads, time_limit, progress) as run:
-        return search_in(data, asked, value, options, run, client, _search)
+        found, small_rest = search_in(data, asked, value, options, run, client, _search)
+    return replace(found, notes=[small_rest_note(small_rest, found), *found.notes]) if small_rest else found
 
 
-def _search(prepared: Prepared) -> Findings:
+def _search(prepared: Prepared) -> tuple[Findings, Subgroup | None]:
     question, options, searcher = prepared.question, prepared.options, prepared.searcher
     scope, rows, measures = question.scope, searcher.rows, question.measures
     if len(measures) == 2 and question.direction == "both":
@@ -163,4 +164,4 @@ def _search(prepared: Prepared) -> Findings:
         ),
         aggregates=aggregate(rows, drawn, whole, wording_of(question.info).has_spread),
     )
-    return replace(found, notes=[small_rest_note(small_rest, found), *found.notes]) if small_rest else found
+    return found, small_rest

@@ -7,9 +7,8 @@ from standout.execution.run import Run
 from standout.rows.large.scope import LargeScope
 from standout.rows.large.table import LargeTable
 from standout.rows.scope import MemorySource
-from standout.subgroups.all_rows import on_all_rows
+from standout.subgroups.all_rows import Searched, on_all_rows
 from standout.subgroups.condensing import large_scope
-from standout.subgroups.findings import Findings
 from standout.subgroups.notes import skip_note
 from standout.subgroups.options import Options
 from standout.subgroups.prepare import Prepared, prepare
@@ -26,8 +25,8 @@ def search_large(
     value: object,
     options: Options,
     run: Run,
-    search: Callable[[Prepared], Findings],
-) -> Findings:
+    search: Callable[[Prepared], Searched],
+) -> Searched:
     """`search` is the search in memory."""
     target.check(value, vars(options))
     scope = large_scope(table, target, options.weights, options.within_text)
@@ -53,10 +52,10 @@ def search_large(
     if numbering:
         question.scope.notes.append(skip_note("it looks like an identifier", numbering))
     prepared = prepare(question, own, run)
-    found = search(prepared)
+    found, rest = search(prepared)
     asked = {name: given for name, given in options.by_name().items() if name != "within"}
     found = replace(found, options=found.options | asked)
-    return found if drawn.is_whole else on_all_rows(found, prepared, scope, drawn, options)
+    return (found, rest) if drawn.is_whole else on_all_rows((found, rest), prepared, scope, drawn, options)
 
 
 def _row_numbers(sample: Table, scope: LargeScope, options: Options) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from standout.execution.run import Run
+from standout.patterns.subgroup import Subgroup
 from standout.rows.scope import MemorySource
 from standout.subgroups.findings import Findings
 from standout.subgroups.options import Options
@@ -19,8 +20,8 @@ def search_in(
     options: Options,
     run: Run,
     client: object,
-    search: Callable[[Prepared], Findings],
-) -> Findings:
+    search: Callable[[Prepared], tuple[Findings, Subgroup | None]],
+) -> tuple[Findings, Subgroup | None]:
     """The textbook top k counts every row at each step. Other lists search a large table's sample."""
     if not options.diverse and options.alpha is None:
         with open_for(data, target, options, run, client) as source:

@@ -102,7 +102,7 @@ def _chances(
 def _needs_even_sample(options: Options, target: Target, is_mean: bool, size: float, rate: float) -> bool:
     """Whether the answer turns on figures that an uneven sample would distort."""
     least = max(_rows(options.min_size, size), options.min_positives or 0) * rate
-    has_limits = least > Options.min_size or options.max_size is not None or options.filters
+    has_limits = least > Options.min_size or options.max_size is not None or options.budget or options.filters
     is_ranked = str(options.quality).casefold() != "auto"
     is_model = not isinstance(target, PlainColumn)
     return bool(has_limits or is_ranked or (options.adjust_for and is_mean) or (options.groups and is_model))
@@ -120,6 +120,7 @@ def _in_sample(options: Options, size: float, rate: float) -> Options:
         max_size=None if options.max_size is None else max(scaled(options.max_size, -1), least),
         min_positives=options.min_positives and scaled(options.min_positives, 1),
         min_quality=None,
+        budget=None if options.budget is None else max(scaled(options.budget, -1), least),
     )
 
 
