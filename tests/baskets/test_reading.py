@@ -314,6 +314,7 @@ OTHER_PROGRAMS = {
         [[item + "=2" * ((n + at) % 2) for at, item in enumerate(row)] for n, row in enumerate(PLAIN)]
     ),
     "spmf": "@CONVERTED_FROM_TEXT\n" + "".join(f"@ITEM={n}=g{n}\n" for n in range(12)) + text(NUMBERS, " "),
+    "comments": "".join("# a day\n" * (n % 20 == 0) + text([row]) for n, row in enumerate(PLAIN)),
     "json": json.dumps(PLAIN, indent=1),
     "an id and a date first": text(
         [[f"T{n}", f"2024-03-{n % 9 + 1:02}", *row] for n, row in enumerate(PLAIN)]
@@ -427,3 +428,11 @@ def test_the_miners_take_the_columns_and_their_code_repeats_them(tmp_path, capsy
         assert found.transactions == names["found"].transactions == len(PLAIN)
     main(["itemsets", str(path), "--transaction", "bill,day", "--item", "good", "--quantity", "n"])
     assert f"Read {len(PLAIN)} baskets" in capsys.readouterr().err
+
+
+def test_lists_beside_other_cells_are_never_taken_for_items(read):
+    saved = text([[f"R{n:02}", "north", f'"{",".join(row)}"'] for n, row in enumerate(PLAIN)])
+    with pytest.raises(InputError, match="ends in a list"):
+        read(saved)
+    assert contents(read(saved, item="column_3", header=False)) == list(map(set, PLAIN))
+    assert contents(read(saved, "column_2", "column_3", header=False)) == [set().union(*PLAIN)]

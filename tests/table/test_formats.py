@@ -213,8 +213,8 @@ def test_parquet_keeps_the_periods_and_orders_of_pandas(tmp_path):
     frame = pd.DataFrame({"month": pd.PeriodIndex(["2020-11", None, "2020-09"], freq="M"), "size": size})
     frame.to_parquet(tmp_path / "t.parquet")
     for name in frame:
-        one, other = (read_table(data).column(name) for data in (frame, tmp_path / "t.parquet"))
-        assert (one.kind, one.levels, cells(one)) == (other.kind, other.levels, cells(other))
+        columns = [read_table(data).column(name) for data in (frame, tmp_path / "t.parquet", pa.table(frame))]
+        assert len({(each.kind, each.levels, tuple(cells(each))) for each in columns}) == 1
 
 
 def test_one_odd_column_never_fails_the_table(tmp_path):

@@ -154,6 +154,7 @@ def test_a_series_is_aligned_by_its_index():
         (frame.set_axis(RANK + 1000), target),
     ):
         assert find_subgroups(data, series)[0].mean == 1
+    assert contents(read_table({"a": target, "b": target[::-1]}))["b"] == list(HOT)
     with pytest.raises(InputError, match="index of 'target' does not match"):
         find_subgroups(frame.set_axis(RANK + 1000), target.set_axis(RANK + 2000))
 

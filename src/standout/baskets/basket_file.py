@@ -1,13 +1,14 @@
 """Read text with a basket on each line, as people really save it."""
 
 import re
+from dataclasses import replace
 
 import polars as pl
 
-from standout.baskets.item_lists import are_bracketed, are_lists, split_lists, unquoted
+from standout.baskets.item_lists import are_bracketed, are_lists, are_surely_lists, split_lists, unquoted
 from standout.baskets.layout import only_baskets
 from standout.baskets.transactions import Baskets, from_labels
-from standout.errors import InputError
+from standout.errors import InputError, Setting
 from standout.table.formats.separators import MARKS, MOST_TITLES, guess_separator
 from standout.table.options import FileOptions
 
@@ -22,28 +23,40 @@ def parse_baskets(
     if lines[0].startswith("```"):
         lines = lines.set(lines.str.starts_with("```"), "")
     lines, item_names = _without_spmf_lines(lines, name, notes)
+    if item_names is not None:
+        options = replace(options, header=False)
+    elif options.header is not False and (remarks := lines.str.starts_with("# ")).sum() > 1:
+        notes.append(f"Left out the {remarks.sum():,} lines that start with '# '.")
+        lines = lines.set(remarks, "")
+        options = replace(options, header=None) if remarks[0] else options
     lines, header = _without_ids(lines, options, notes)
     cells = split_lists(lines, name, options.separator, notes)
     if item_names:
         cells = cells.with_columns(pl.col("label").replace(item_names))
     elif header is not False and cells.height:
         cells = only_baskets(cells, name, header, notes, may_be_table)
+        if are_surely_lists(cells.head(_HEAD * 50).filter(pl.col("line").is_last_distinct())["label"]):
+            advice = f"Each line of {name} ends in a list. If that is the basket, name its column, as in "
+            raise InputError(advice, Setting("header", False), ", ", Setting("item", "column_3"), ".")
     basket, labels = cells["line"].rle_id().to_numpy(), _without_quantities(cells["label"], name, notes)
     return from_labels(basket, labels, int(basket[-1]) + 1 if len(basket) else 0, notes)
 
 
-def _without_spmf_lines(lines: pl.Series, name: str, notes: list[str]) -> tuple[pl.Series, dict[str, str]]:
+def _without_spmf_lines(
+    lines: pl.Series, name: str, notes: list[str]
+) -> tuple[pl.Series, dict[str, str] | None]:
     """In SPMF's files of numbers, other lines start with @, # or %. Those like @ITEM=1=tea name the items."""
     remarks = lines.str.contains("^[@#%]")
     numbers = lines.filter(~remarks).head(_HEAD)
-    if not (numbers.str.contains(r"^[-\d\s]*$").all() and numbers.str.contains(r"\d").any()):
-        return lines, {}
-    if numbers.filter(numbers != "").str.contains(r" -1 -2\s*$").all():
+    numbers = numbers.filter(numbers != "")
+    if not len(numbers) or not numbers.str.contains(r"^[-:\d\s]*$").all():
+        return lines, None
+    if numbers.str.contains(r" -1 -2\s*$|^[\d ]+:\d+:[\d ]+$").all():
         raise InputError(
-            f"{name} holds SPMF's sequences of baskets, which end in -1 -2. Put a basket on each line."
+            f"{name} holds SPMF's sequences or utilities. Put just the items of a basket on each line."
         )
     if not remarks.any():
-        return lines, {}
+        return lines, None
     notes.append(f"Left out the {remarks.sum():,} lines that start with @, # or %.")
     named = (re.fullmatch(r"@ITEM=(\d+)=(.+)", line.strip()) for line in lines.filter(remarks))
     return lines.set(remarks, ""), {match[1]: match[2] for match in named if match}

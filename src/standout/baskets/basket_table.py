@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from standout.baskets.item_lists import are_bracketed, split_lists, tidy_text
+from standout.baskets.item_lists import are_surely_lists, split_lists, tidy_text
 from standout.baskets.transactions import Baskets, from_labels
 from standout.errors import InputError, Message, Setting
 from standout.table.names import listed
@@ -51,7 +51,7 @@ def from_long(keys: list[pl.Series], item: pl.Series, separator: str | None, not
     one_row_each = (
         is_text and n_baskets == len(basket) and (n_baskets > 10 or item.str.contains("[,;|]").any())
     )
-    if item.dtype.is_nested() or one_row_each or (is_text and (separator or are_bracketed(item))):
+    if item.dtype.is_nested() or one_row_each or (is_text and (separator or are_surely_lists(item))):
         return from_listed(item, separator, notes, basket)
     if item.null_count():
         notes.append(f"{item.null_count():,} of {len(item):,} rows have no {item.name!r}.")

@@ -52,6 +52,14 @@ def are_lists(texts: pl.Series) -> bool:
     )
 
 
+def are_surely_lists(texts: pl.Series) -> bool:
+    """Whether cells that might be labels are lists. Labels such as "shirt, red" vary less in length."""
+    marks = pl.Series(some := sample(texts), dtype=pl.String).str.count_matches(f"[{MARKS}]")
+    return are_bracketed(texts) or (
+        marks.n_unique() > 2 and 10 * (marks > 0).sum() > len(some) and are_lists(texts)
+    )
+
+
 def sample(texts: pl.Series) -> list[str]:
     texts = texts.filter(texts != "")
     return texts.gather_every(max(1, len(texts) // _SAMPLE)).to_list()

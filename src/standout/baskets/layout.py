@@ -176,6 +176,8 @@ def _check_not_one_hot(rows: Rows, name: str) -> None:
     # The first cell of a row may be its name. Quantities show themselves by their many zeros.
     values = [label.lower() for row in body for label in row[1:] if label not in NO_ITEM]
     flags = Counter(map(FLAGS.get, values))
+    if 2 * sum(not (label in FLAGS or label[-1].isdigit()) for label in values) > len(values) - flags[False]:
+        return  # Words, in rows that are filled up with zeros.
     only_bits = bool(values) and {label for row in body for label in row} == {"0", "1"} != set(rows[0])
     if only_bits or (
         _repeats(body) and (flags[None] < 0.1 * len(values) or flags[False] > 0.3 * len(values))

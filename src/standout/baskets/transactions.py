@@ -115,7 +115,9 @@ def look_alike_notes(labels: pl.Series) -> list[str]:
 def _no_items(transaction: NDArray[Any], item: pl.Series, labels: pl.Series, notes: list[str]) -> list[str]:
     """The labels that spell a missing cell. A word such as None does so if no item ever follows it."""
     gone = sorted(labels.filter(labels.is_in(list(NO_ITEM))))
-    for word in sorted(_DOUBTFUL.intersection(gone)):
+    if "0" in labels and 2 * labels.str.contains(r"^\d+$").sum() < len(labels):
+        gone.append("0")
+    for word in sorted((_DOUBTFUL | {"0"}).intersection(gone)):
         order = np.argsort(transaction, kind="stable")
         is_word, is_item = (
             (cells.fill_null(False).to_numpy())[order] for cells in (item == word, item != word)

@@ -30,7 +30,7 @@ _SUMMARY = re.compile(r"(total|sum|average|mean|count|all)\b.*", re.IGNORECASE)
 _SUBTOTAL = r"(?i)^\s*sub[- ]?total:?\s*$"
 _TYPE_NAME = re.compile(
     r"[<(]?(u?int(eger)?|float|double|dbl|real|num(ber|eric(al)?)?|decimal|continuous|discrete|nominal|ordinal"
-    r"|categor(y|ical)|str(ing)?|text|(var)?char|chr|fct|factor|object|bool(ean)?|lgl|date(time)?|time)"
+    r"|categor(y|ical)|str(ing)?|text|(var)?char|chr|fct|factor|object|bool(ean)?|lgl|c|date(time)?|time)"
     r"[\d(), ]*>?",
     re.IGNORECASE,
 )

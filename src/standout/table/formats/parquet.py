@@ -14,6 +14,7 @@ import polars as pl
 
 from standout.errors import InputError, Message, Setting
 from standout.table.formats.part import Part
+from standout.table.frames.polars_source import period_labels
 from standout.table.names import listed
 from standout.table.zones import zone_with_offsets
 
@@ -99,7 +100,7 @@ def _restore_pandas(part: Part, source: bytes | Path) -> None:
     for name in filter(part.frame.__contains__, [*periods, *ordered]):
         try:
             if name in periods:
-                part.frame = part.frame.with_columns(_period_labels(part.frame[name], periods[name]))
+                part.frame = part.frame.with_columns(period_labels(part.frame[name], periods[name]))
             elif part.frame[name].dtype == pl.Categorical:
                 part.declared[name] = _dictionary(source, name)
             else:
@@ -112,15 +113,6 @@ def _restore_pandas(part: Part, source: bytes | Path) -> None:
                 part.notes.append(f"{problem}, and was left out.")
             else:
                 part.notes.append(Message(f"{problem}. Give its order with ", Setting("types", ...), "."))
-
-
-def _period_labels(cells: pl.Series, period_type: str) -> pl.Series:
-    import pandas as pd
-
-    counts = cells.ext.storage() if isinstance(cells.dtype, pl.BaseExtension) else cells
-    distinct = counts.drop_nulls().unique()
-    periods = pd.arrays.PeriodArray(distinct.to_numpy(), dtype=period_type)
-    return counts.replace_strict(distinct, list(map(str, periods)), default=None, return_dtype=pl.String)
 
 
 def _dictionary(source: bytes | Path, name: str) -> list[str]:

@@ -1,7 +1,6 @@
 """Guess what separates the cells of a table, or the items of a basket."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -13,6 +12,7 @@ QUOTED = r'"[^"]*(?:""[^"]*)*"'
 MOST_TITLES = 6
 _QUOTED_CELL = re.compile(rf"(?<![^\s,;|\0]){QUOTED}")
 _EVEN_SHARE = 0.9
+_SAMPLE_LINES = 200
 
 
 class Separator(NamedTuple):
@@ -54,6 +54,7 @@ def guess_separator(lines: Sequence[str], weak: str = " ") -> Separator:
     steadiest, next_steadiest = sorted(marks, key=even.__getitem__, reverse=True)[:2]
     if most and even[steadiest][0] >= _EVEN_SHARE:
         tied = even[steadiest][0] == even[next_steadiest][0] and steadiest != "\t"
+        tied &= lines[-1].count(steadiest) == lines[-1].count(next_steadiest)
         return Separator(steadiest, next_steadiest if tied else None)
     varieties = {mark: variety(mark) for mark in marks}
     best, second = sorted(marks, key=varieties.__getitem__)[:2]
@@ -81,14 +82,25 @@ def plain_lines(content: bytes) -> tuple[bytes, str | None]:
 
 
 def _without_line_quotes(content: bytes) -> bytes:
-    """A spreadsheet that took each line for one cell saves each whole line in quotes."""
-    lines = [line.rstrip("\r,;\t") for line in content[: 1 << 16].decode(errors="ignore").split("\n")]
-    lines = list(filter(None, lines[:-1] or lines))
-    wrapped = [line[1:-1] for line in lines if re.fullmatch(QUOTED, line)]
-    # A line with no mark in it needs no quotes. But a column of quoted text has such a line for its header.
-    if not wrapped or not (mark := guess_separator(wrapped, "").mark) or guess_separator(lines, "").mark:
+    """A spreadsheet that took each line for one cell saves whole lines in quotes, or those that need them."""
+    lines = re.split("[\r\n]", content[: 1 << 16].decode(errors="ignore"))
+    lines = list(filter(None, lines[:-1] or lines))[:_SAMPLE_LINES]
+    if not any(line.startswith('"') for line in lines):
         return content
-    if mark not in lines[0] and (len(lines) > 1 or '"' not in lines[0]):
+    sample = "\n".join(lines).encode()
+    if not (mark := guess_separator(_unwrapped(sample, MARKS).decode().split("\n"), "").mark):
         return content
-    rows = csv.reader(io.StringIO(content.decode(), newline=""), delimiter="\x1f")
-    return "".join("".join(row).rstrip(";\t") + "\n" for row in rows).encode()
+    # The table's own separator after a quoted cell only means that the other cells are empty.
+    filler = MARKS.replace(mark, "")
+    inner = _unwrapped(sample, filler).decode().split("\n")
+    # A column of quoted text has no mark in its header.
+    if inner == lines or mark not in inner[0]:
+        return content
+    if guess_separator(lines, "").mark and len({len(row) for row in csv.reader(inner, delimiter=mark)}) > 1:
+        return content
+    return _unwrapped(content, filler)
+
+
+def _unwrapped(content: bytes, filler: str) -> bytes:
+    whole_line = rf"(?m)^({QUOTED})[{filler}]*(?=\r?$)".encode()
+    return re.sub(whole_line, lambda line: line[1][1:-1].replace(b'""', b'"'), content)

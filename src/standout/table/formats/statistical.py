@@ -34,6 +34,10 @@ def read_statistical(file: str, content: bytes, form: str, encoding: str | None)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError, OverflowError) as error:
         raise InputError(f"{file} is cut short or not a {program} file that we can read: {error}.") from None
     # These programs write missing text as a blank.
+    narrow = [name for name, own in about.readstat_variable_types.items() if own == "float"]
+    frame = frame.with_columns(
+        frame[name].cast(pl.Float32) for name in narrow if frame[name].dtype == pl.Float64
+    )
     part, unlabelled = Part(file, frame.with_columns(pl.col(pl.String).replace("", None))), []
     for name, meanings in labels.items():
         cells = part.frame[name]

@@ -1,7 +1,9 @@
 """Columns of a polars frame, which is also how files and Arrow tables are held."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -27,9 +29,8 @@ class PolarsSource:
     def __init__(self, frame: pl.DataFrame, declared: Mapping[str, Sequence[str]] | None = None) -> None:
         self.names = frame.columns
         self.height = frame.height
-        # An extension type, such as JSON text, is read as the type that it is stored in.
         extensions = [
-            frame.to_series(at).ext.storage()
+            _stored(frame.to_series(at))
             for at, dtype in enumerate(frame.dtypes)
             if isinstance(dtype, pl.BaseExtension)
         ]
@@ -87,6 +88,24 @@ class PolarsSource:
         if type(series.dtype) in _NUMPY_INTEGERS and not series.has_nulls():
             return series.to_numpy()
         return pandas_cells(column)
+
+
+def _stored(cells: pl.Series) -> pl.Series:
+    """An extension type as the type that it is stored in, except that pandas' periods get their names."""
+    dtype: Any = cells.dtype
+    if dtype.ext_name() != "pandas.period" or not find_spec("pandas"):
+        return cells.ext.storage()
+    labels = period_labels(cells, f"period[{json.loads(dtype.ext_metadata())['freq']}]")
+    return labels.cast(pl.Enum(labels.drop_nulls().unique().sort()))
+
+
+def period_labels(cells: pl.Series, period_type: str) -> pl.Series:
+    import pandas as pd
+
+    counts = cells.ext.storage() if isinstance(cells.dtype, pl.BaseExtension) else cells
+    distinct = counts.drop_nulls().unique()
+    periods = pd.arrays.PeriodArray(distinct.to_numpy(), dtype=period_type)
+    return counts.replace_strict(distinct, list(map(str, periods)), default=None, return_dtype=pl.String)
 
 
 def arrow_source(table: Any, names: list[str], notes: list[str]) -> PolarsSource:

@@ -107,6 +107,11 @@ def _mapping_source(data: Mapping[Any, Any]) -> tuple[Source, list[str]]:
 
     names, notes = distinct_names([str(label) for label in data])
     cells = dict(zip(names, data.values(), strict=True))
+    if series := {name: each for name, each in cells.items() if is_a(each, "pandas", "Series")}:
+        from standout.table.frames.pandas_source import aligned
+
+        index = next(iter(series.values())).index
+        cells |= {name: aligned(name, each, index) for name, each in series.items()}
     nested = {n: c for n, c in cells.items() if isinstance(c, list) and arrays.holds_containers(c)}
     columns = (series_cells(n, [None] * len(c) if n in nested else c) for n, c in cells.items())
     # A pandas or polars category was made one on purpose.

@@ -96,7 +96,7 @@ class CellReader:
         if (
             plain
             and (numbers := self._plain_numbers(cells)) is not None
-            and (kind or not code_reason(cells, numbers))
+            and (kind or not code_reason(cells, numbers, partial(self._guess, cells.name)))
         ):
             if not self._separator:  # The text is a database's own, or a workbook's.
                 self._note(name, is_text=True)
@@ -255,7 +255,7 @@ class CellReader:
                 self._options.decimal, partial(self._file_mark, cells), self._has_lists
             ).read(cells)
         numbers = parsed.cells
-        if not kind and (reason := code_reason(cells, numbers)):
+        if not kind and (reason := code_reason(cells, numbers, partial(self._guess, cells.name))):
             self._guess(cells.name, f"Kept {{}} as text, because {reason}.")
             return
         if numbers.count() and ((numbers == numbers.floor()) & (numbers.abs() < EXACT_INTEGERS)).all():
