@@ -113,18 +113,27 @@ def look_alike_notes(labels: pl.Series) -> list[str]:
 
 
 def _no_items(transaction: NDArray[Any], item: pl.Series, labels: pl.Series, notes: list[str]) -> list[str]:
-    """The labels that spell a missing cell. A word such as None does so if no item ever follows it."""
+    """The labels that spell a missing cell. A word such as None may instead be a real one."""
     gone = sorted(labels.filter(labels.is_in(list(NO_ITEM))))
     if "0" in labels and 2 * labels.str.contains(r"^\d+$").sum() < len(labels):
         gone.append("0")
     for word in sorted((_DOUBTFUL | {"0"}).intersection(gone)):
-        order = np.argsort(transaction, kind="stable")
-        is_word, is_item = (
-            (cells.fill_null(False).to_numpy())[order] for cells in (item == word, item != word)
-        )
-        if is_word.sum() < 3 or (is_word[:-1] & is_item[1:] & (np.diff(transaction[order]) == 0)).any():
+        if not _is_filler(transaction, item, word):
             gone.remove(word)
             notes.append(f"Kept {word!r} as an item.")
     if gone:
         notes.append(f"Took {listed(gone)} as no item, in {counted(int(item.is_in(gone).sum()), 'cell')}.")
     return gone
+
+
+def _is_filler(transaction: NDArray[Any], item: pl.Series, word: str) -> bool:
+    """Whether a word fills baskets up, stands for empty ones, or ends every one."""
+    order = np.argsort(transaction, kind="stable")
+    is_word, is_item = (cells.fill_null(False).to_numpy()[order] for cells in (item == word, item != word))
+    goes_on = np.diff(transaction[order]) == 0
+    if is_word.sum() < 3 or (is_word[:-1] & is_item[1:] & goes_on).any():
+        return False
+    before_word = goes_on & is_word[1:]
+    return bool(
+        (before_word & is_word[:-1]).any() or not before_word.any() or is_word.sum() > (~goes_on).sum()
+    )
