@@ -22,19 +22,20 @@ Tally = tuple[NDArray[Any], Floats] | None
 
 # With more different values than this share of the sample, counting each is slow and changes little.
 _FEW = 1 / 16
+_WEIGHTS = -1  # No derived array has this key.
 _NEIGHBOURS = np.arange(-2, 3)
 
 
 class StoredPartition(Partition):
-    """Its columns stay on disk, and so do those of the target."""
+    """Its columns stay on disk, and so does all that is derived from them."""
 
-    bitsets_kept = 32
+    bitsets_kept = 8
 
     def __init__(self, batch: Batch, outcomes: Sequence[str], weights: Ints | None, start: int) -> None:
-        super().__init__(batch, (), weights, start)
         self.batch, self._outcome_names = batch, outcomes
+        self._shapes: dict[object, tuple[int, ...]] = {}
+        super().__init__(batch, (), weights, start)
         self._height = batch.outline.height if batch.kept is None else int(batch.kept.sum())
-        self._on_disk: set[int] = set()
 
     def __len__(self) -> int:
         return self._height
@@ -43,17 +44,20 @@ class StoredPartition(Partition):
     def outcomes(self) -> Sequence[Column]:
         return [self.columns[name] for name in self._outcome_names]
 
+    @property
+    def weights(self) -> Ints | None:
+        return self.kept(_WEIGHTS) if _WEIGHTS in self._shapes else None
+
+    @weights.setter
+    def weights(self, weights: Ints | None) -> None:
+        if weights is not None:
+            self.keep(_WEIGHTS, weights)
+
     def keep(self, key: int, array: NDArray[Any], is_bulky: bool = False) -> None:
-        if not is_bulky:
-            return super().keep(key, array)
-        self._on_disk.add(key)
-        self.batch.spill["derived", str(key)] = array.ravel()
-        return None
+        self.batch.spill["derived", key], self._shapes[key] = array.ravel(), array.shape
 
     def kept(self, key: int) -> NDArray[Any]:
-        if key in self._on_disk:
-            return self.batch.spill["derived", str(key)].reshape(len(self), -1)
-        return super().kept(key)
+        return self.batch.spill["derived", key].reshape(self._shapes[key])
 
 
 class StoredRows(Rows):
