@@ -84,7 +84,9 @@ def test_a_csv_imported_into_sqlite_is_read_as_the_csv_is(tmp_path):
         assert_frame_equal(read_table(source).to_polars(), read_table(tmp_path / "t.csv").to_polars())
 
 
-def test_a_duckdb_connection_shows_its_temporary_tables():
+@pytest.mark.parametrize("has_pyarrow", [True, False])
+def test_a_duckdb_connection_shows_its_temporary_tables(monkeypatch, has_pyarrow):
+    monkeypatch.setattr(drivers, "find_spec", lambda _: has_pyarrow)
     with duckdb.connect() as connection:
         connection.execute(
             "CREATE TEMP TABLE t AS SELECT INTERVAL 90 MINUTE AS span, 1.5::DECIMAL(4, 1) AS x"

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -70,7 +71,7 @@ def on_all_rows(
         exact=False,
         subgroups=subgroups if found.subgroups else (),
         closest_miss=None if found.subgroups else next(iter(subgroups), None),
-        drivers=tuple(drivers),
+        drivers=tuple(accumulate(drivers, _no_stronger)),
         notes=[*found.notes, note],
         aggregates=lines.aggregates(subgroups, counts, found.wording.has_spread),
     )
@@ -254,6 +255,11 @@ class _Lines:
         if self.prepared.question.info.kind in ("share", "classes") and 0 < sampled < 1:
             return float(expit(logit(np.clip(figure, 0, 1)) - logit(sampled) + logit(exact)))
         return exact + (figure - sampled) * stretch
+
+
+def _no_stronger(above: Driver, driver: Driver) -> Driver:
+    """Strengths are estimates, and keep the order that they had in the sample."""
+    return replace(driver, strength=min(driver.strength, above.strength))
 
 
 def _variance(column: Column, value: Value | None, weights: NDArray[Any] | None) -> float:

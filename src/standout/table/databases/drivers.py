@@ -54,7 +54,8 @@ def fetch(source: Any, dialect: str, sql: str) -> Generator[pl.DataFrame, None, 
     with database_errors(source), ExitStack() as stack:
         connection = _connection(source, dialect, stack)
         if hasattr(connection, "from_arrow"):
-            cursor = connection.sql(sql)  # DuckDB's cursor is another connection, with no temporary tables.
+            # DuckDB's own cursor is another connection, with no temporary tables.
+            cursor = connection.sql(sql) if find_spec("pyarrow") else connection.execute(sql)
         else:
             cursor = _cursor(connection, stack)
             cursor.execute(sql)
