@@ -26,6 +26,7 @@ from standout.execution.files import replacing
 from standout.patterns.text import value_text
 from standout.patterns.values import kind_of, time_zone
 from standout.table.column import Value
+from standout.table.databases.addresses import without_password
 
 FORMAT = 2
 # Properties that are written for other programs to read, and ignored on loading.
@@ -51,7 +52,7 @@ def read(path: str | os.PathLike[str]) -> dict[str, Any]:
     try:
         content = json.loads(Path(path).expanduser().read_bytes())
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+        raise InputError(f"Cannot read {without_password(str(path))}: {error.strerror}.") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not a saved result: it is not valid JSON.") from error
     version = content.get("format") if isinstance(content, dict) else None
