@@ -1,11 +1,14 @@
 """How much of the table, and of the target's total, the default list has covered by each line."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from standout import figures
 from standout.patterns.subgroup import Subgroup
 from standout.present.result import Result
+
+_NO_LIFT = 0.05
 
 
 class Covered(NamedTuple):
@@ -24,12 +27,18 @@ def coverage(result: Result, shown: Sequence[Subgroup]) -> list[Covered]:
     """One for each line. There are none for another kind of list, or if the first lines are left out."""
     if not shown or shown[0].added_size != shown[0].size:
         return []
-    has_total = result.population.mean is not None and all(each.part_of_total is not None for each in shown)
-    has_total &= len({each.direction for each in shown}) == 1
-    rows, part, covered = 0.0, 0.0, []
-    for each in shown:
-        added = (each.added_size or 0) / result.population.size
-        rows += added
-        part += added * (each.added_mean or 0) / (result.population.mean or 1)
-        covered.append(Covered(rows, part if has_total else None))
-    return covered
+    mean, size = result.population.mean, result.population.size
+    has_total = mean is not None and tells_of_total(shown) and len({each.direction for each in shown}) == 1
+    rows = accumulate(each.added_size or 0 for each in shown)
+    totals = accumulate((each.added_size or 0) * (each.added_mean or 0) for each in shown)
+    return [
+        Covered(own / size, round(total / size / (mean or 1), 9) if has_total else None)
+        for own, total in zip(rows, totals, strict=True)
+    ]
+
+
+def tells_of_total(shown: Sequence[Subgroup]) -> bool:
+    """Where every lift is about 1, as for years, a part of the total only repeats the part of the rows."""
+    if any(each.part_of_total is None or each.added_size is None for each in shown):
+        return False
+    return any(abs(each.mean / each.baseline - 1) > _NO_LIFT for each in shown)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from standout import figures
 from standout.patterns.subgroup import Subgroup
 from standout.patterns.text import EVERYTHING, condition_text, printable, value_text
-from standout.present.coverage import coverage
+from standout.present.coverage import coverage, tells_of_total
 from standout.present.result import Result
 from standout.present.sentences import own_conditions
 
@@ -74,6 +74,7 @@ def _summary(result: Result, shown: Sequence[Subgroup]) -> list[str]:
 def figure_columns(result: Result, shown: Sequence[Subgroup]) -> dict[str, list[str]]:
     write = writer(result, shown)
     quality = result.options.get("quality", "auto")
+    has_total = tells_of_total(shown)
     is_named = quality != "auto"
     quality = quality if is_named else "z"
     so_far = {id(each): covered.text for each, covered in zip(shown, coverage(result, shown), strict=False)}
@@ -87,7 +88,7 @@ def figure_columns(result: Result, shown: Sequence[Subgroup]) -> dict[str, list[
         "overall": lambda s: write(s.baseline) if by_class or s.baseline != result.population.mean else "",
         "lift": lambda s: _lift(s.lift) if figures.has_lift(s.mean, s.reference) and wording.has_lift else "",
         "interval": lambda s: wording.interval(write, *s.interval) if s.interval else "",
-        "of total": lambda s: figures.percent(s.part_of_total) if s.part_of_total and s.added_size else "",
+        "of total": lambda s: figures.percent(round(s.part_of_total or 0, 9)) if has_total else "",
         "so far": lambda s: so_far.get(id(s), ""),
         # In the default list p is about a line's added rows, and a z of all its rows would disagree.
         quality if quality in ("z", "chi2", "wracc") else "quality": lambda s: (

@@ -87,6 +87,6 @@ TREND_GAIN = 0.08
 # The least deviate against the whole table, for a group that is unmistakable against the uncovered rows.
 # Set on the study's "no hotter" nulls, where a large part of the rows lies exactly at the overall mean.
 LEAST_AGAINST_OVERALL = 4.0
-# How far a core's interval reaches towards the overall figure, in standard errors. Set so that 95% of the
-# intervals of the study's smooth trends cover the truth.
-CORE_REACH = 4.0
+# How far a core's interval reaches towards the overall figure, as a share of the deviate that its test
+# needed. Set so that 95% of the intervals on the study's smooth trends cover the truth.
+CORE_REACH = 0.6

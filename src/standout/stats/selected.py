@@ -9,9 +9,9 @@ from standout.stats.wilson import PLAIN_Z
 _TAIL = 0.025
 
 
-def reaches(z: float, needed: float, is_high: bool, is_core: bool = False) -> tuple[float, float]:
+def reaches(z: float, needed: float, is_high: bool, is_graded: bool = False) -> tuple[float, float]:
     """Each end in standard errors from the estimate. The side that faces the population is longer."""
-    near = max(_selected_reach(z, needed), CORE_REACH * is_core)
+    near = max(_selected_reach(z, needed), CORE_REACH * needed * is_graded)
     return (-near, PLAIN_Z) if is_high else (-PLAIN_Z, near)
 
 

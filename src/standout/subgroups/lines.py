@@ -36,6 +36,10 @@ class Lines:
         return len(self.listed) == self.goals.k or self.room < self.goals.min_size
 
     @property
+    def is_graded(self) -> bool:
+        return any(line.pick.is_graded for line in self.listed)
+
+    @property
     def room(self) -> int:
         """The most rows that the next line may add."""
         most, budget = self.goals.max_size, self.goals.budget

@@ -30,7 +30,8 @@ def leak_notes(giveaways: dict[str, float]) -> Iterator[str]:
 def small_rest_note(rest: Subgroup, result: Result) -> str:
     other = "high" if rest.direction == "low" else "low"
     return Message(
-        f"Most rows are a little {other} only because a few are {rest.direction}. {sentence(rest, result)} ",
+        f"Most of the table is a little {other}, because the rest is {rest.direction}. ",
+        f"{sentence(rest, result)} ",
         *("To list such groups, use ", Setting("direction", rest.direction), "."),
     )
 

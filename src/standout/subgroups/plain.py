@@ -33,7 +33,7 @@ def plainest(group: Tested, above: Sequence[Line]) -> Trial | None:
     trial = examiner.instead(trial, _in_known_columns(polisher, trial.draft, drafts)) or trial
     for position in range(len(trial.draft.terms)):
         trial = examiner.instead(trial, _with_named_levels(polisher, trial.draft, position)) or trial
-    banded = _banded(polisher, trial.draft, drafts, is_core or any(line.pick.is_core for line in above))
+    banded = _banded(polisher, trial.draft, drafts, is_core or any(line.pick.is_graded for line in above))
     return examiner.instead(trial, banded) if banded else None
 
 

@@ -8,6 +8,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 from standout.patterns.conditions import Condition, Conditions
@@ -33,6 +34,7 @@ _AS_FAR = 0.6
 # A line of over half the rows must differ from the overall figure by this share of it, and leave out a fifth.
 _NEAR_OVERALL = 0.25
 _NEARLY_ALL_ROWS = 0.8
+_FEW = 0.45
 # A group and all the other rows are equally good evidence. The smaller is the one that stands out.
 _LARGER_SIDE = 0.8
 
@@ -46,7 +48,10 @@ class _Divide(NamedTuple):
 
 @dataclass(eq=False)
 class _Side:
-    """One class in one direction. `rank` is that of its latest `broad` group, and later lines only lower it.
+    """One class in one direction.
+
+    `latest` is its last broad group, and `rank` that group's, which later lines only lower. `broad` is that
+    group's trial, for as long as no line has been added.
 
     A group that cannot be listed must not be found again. Either rows are from then on compared only within
     its `divides`, or its rows are `set_aside`.
@@ -55,6 +60,7 @@ class _Side:
     target: int
     direction: str
     rank: float = math.inf
+    latest: Conditions = ()
     broad: Tested | None = None
     divides: tuple[_Divide, ...] = ()
     set_aside: list[Conditions] = field(default_factory=list)
@@ -88,7 +94,7 @@ class ListBuilder:
     def run(self) -> None:
         is_first = True
         while self._sides and not self.lines.is_full:
-            side = max(self._sides, key=self._priority)
+            side = self._next_side()
             if side.broad:
                 self._settle(side, side.broad)
                 for each in self._sides:
@@ -99,6 +105,17 @@ class ListBuilder:
                 self._sides.remove(side)
             is_first = False
         self._test.cache_clear()
+
+    def _next_side(self) -> _Side:
+        """The strongest, unless its group would swallow a smaller one of another class."""
+        first = max(self._sides, key=self._priority)
+        others = [side for side in self._sides if side.target != first.target] if first.broad else []
+        if not others:
+            return first
+        groups = [first.latest, *(side.latest for side in others)]
+        sizes = self.rows.sizes_of([*groups, *(first.latest + side.latest for side in others)])
+        is_held = (sizes[1 : len(groups)] < sizes[0]) & (2 * sizes[len(groups) :] > sizes[1 : len(groups)])
+        return max(compress(others, is_held), key=self._priority, default=first)
 
     def _priority(self, side: _Side) -> float:
         """A side waits longer for each line that it has, or the strongest would fill the list alone."""
@@ -111,6 +128,7 @@ class ListBuilder:
         examiner, trial, _ = broad
         if trial.differs_from_the_rest:
             is_larger = self.goals.direction == "both" and 2 * broad.size > self.rows.size
+            side.latest = trial.draft.conditions
             side.broad, side.rank = broad, examiner.polisher.rank(trial.draft) * _LARGER_SIDE**is_larger
             return True
         if not (self.lines.listed or side.divides or side.set_aside) and self.goals.alpha is not None:
@@ -191,10 +209,15 @@ class ListBuilder:
 
     def _find_small_rest(self, side: _Side) -> None:
         # With both directions or several classes, the rest is a side of its own.
-        if self.small_rest or self.goals.direction == "both" or len(self.targets) > 1:
+        if self.small_rest or self.lines.listed or self.goals.direction == "both" or len(self.targets) > 1:
             return
         opposite = _Side(side.target, "low" if side.direction == "high" else "high")
-        if (rest := self._broad(opposite)) and rest.trial.passes and rest.examiner.test.is_signed:
+        if (
+            (rest := self._broad(opposite))
+            and rest.trial.passes
+            and rest.examiner.test.is_signed
+            and rest.size < _FEW * self.rows.size
+        ):
             rest = rest._replace(trial=self._tuned(rest))
             self.small_rest = self._line(opposite, rest._replace(trial=plainest(rest, ()) or rest.trial))
 
@@ -234,6 +257,8 @@ class ListBuilder:
     def _line(self, side: _Side, group: Tested) -> Line:
         examiner, trial, is_core = group
         pick = replace(
-            examiner.pick(trial), conditions=shown(trial.draft, self.searcher.space), is_core=is_core
+            examiner.pick(trial),
+            conditions=shown(trial.draft, self.searcher.space),
+            is_graded=is_core or self.lines.is_graded,
         )
         return Line(side.target, side.direction, pick, trial.draft)

@@ -55,11 +55,10 @@ def sharpest(searcher: Searcher, broad: Tested, overall: Examiner, useful_size: 
         # It may be part of another group, which is hotter and may itself be flat. Or it is only a proxy.
         other = examiner.trial(examiner.polisher.pruned(trial.draft))
         apart = replace(examiner, among=(*examiner.among, *outside(broad.trial.draft.conditions)))
-        if not (other.passes and apart.at_cost(other.draft, other.draft.cost).differs_from_the_rest):
-            return broad
-        broad = Tested(examiner, examiner.tuned(other, prunes=True))
-        if is_sharp(broad, useful_size):
-            return broad
+        if other.passes and apart.at_cost(other.draft, other.draft.cost).differs_from_the_rest:
+            broad = Tested(examiner, examiner.tuned(other, prunes=True))
+            if is_sharp(broad, useful_size):
+                return broad
     return core if _is_clearly_hotter(overall, trial.draft, broad.trial.draft) else broad
 
 

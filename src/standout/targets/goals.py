@@ -47,8 +47,8 @@ class Goals:
 class Pick:
     """A chosen description. `z` is its test's deviate, and `needed_z` the one that it had to reach.
 
-    `cost` is what the search multiplies its p-value by, in nats. `is_core` says that it was chosen as the
-    hottest part of a broader group.
+    `cost` is what the search multiplies its p-value by, in nats. `is_graded` says that it, or a line above it,
+    is the core of a broader group. The target then changes by degrees, and luck has more say in the choice.
     """
 
     conditions: tuple[Condition, ...]
@@ -57,7 +57,7 @@ class Pick:
     z: float = math.nan
     needed_z: float = math.nan
     cost: float | None = None
-    is_core: bool = False
+    is_graded: bool = False
 
 
 @dataclass

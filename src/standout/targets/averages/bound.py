@@ -205,7 +205,7 @@ class BoundAverage(BoundTarget):
 
     def _interval(self, pick: Pick, size: int, level: float, expected: float) -> tuple[float, float]:
         is_high, ruled_out = level > expected, self.average.in_units(expected)
-        ends = reaches(pick.z, pick.needed_z, is_high, pick.is_core)
+        ends = reaches(pick.z, pick.needed_z, is_high, pick.is_graded)
         low, high = self.average.interval(pick.conditions, size, level, ends, self.units)
         # The test has already ruled out the expected mean and all beyond it.
         return (max(low, ruled_out), high) if is_high else (low, min(high, ruled_out))

@@ -88,7 +88,7 @@ class BoundModel(BoundTarget):
                 interval=None
                 if math.isnan(pick.z)
                 else self._interval(
-                    pick.conditions, reaches(pick.z, pick.needed_z, difference > 0, pick.is_core)
+                    pick.conditions, reaches(pick.z, pick.needed_z, difference > 0, pick.is_graded)
                 ),
                 outside=statistic - difference if isinstance(self.model, Statistic) else None,
             )
