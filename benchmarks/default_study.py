@@ -1,13 +1,12 @@
 """How far the default call can be trusted. Name sections to run only those, and a number to set the runs.
 
-python benchmarks/default_study.py [false planted power real beam peers] [RUNS]
+python benchmarks/default_study.py [false planted sharp power real beam peers] [RUNS]
 """
 
 import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
-from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -16,9 +15,6 @@ import tables
 from scenarios import Case, jaccard
 
 import standout
-from standout.stats import significance
-from standout.targets.averages import significance as judge
-from standout.targets.averages import strata
 
 
 def search(case: Case, **options: object) -> tuple[standout.Findings, list[np.ndarray]]:
@@ -50,7 +46,7 @@ def any_false(kind: str, rows: int, seed: int) -> bool:
     frame = real_predictors(name)
     case = scenarios.null(seed, kind, frame.sample(rows, random_state=seed).reset_index(drop=True))
     direction = "high" if kind.startswith("one true") else ["high", "low", "both"][seed % 3]
-    return scenarios.false_findings(case, search(case, direction=direction)[1]) > 0
+    return scenarios.false_findings(case, *search(case, direction=direction)) > 0
 
 
 def false(runs: int) -> None:
@@ -104,42 +100,44 @@ def planted(runs: int) -> None:
     print_table(["planted truth", "measured"], rows.items())
 
 
-def plain_bonferroni(
-    self: judge.MeanJudge, cells: strata.Cells, _: object, inside: np.ndarray, __: int
-) -> tuple[float, float]:
-    """The baseline: the smaller of G and z, and for a number also Welch's t on values or on ranks."""
-    scores, size, rows = cells.scores(), inside[0].sum(), cells.counts.sum()
-    normal = inside[0] @ scores / np.sqrt(cells.counts @ scores**2 / rows * size * (1 - size / rows))
-    z = min(normal, significance.shuffle_z(cells, scores, inside[0]))
+def flat_run(kind: str, seed: int) -> bool:
+    case = scenarios.one_group(seed, kind, 5000, 0.7, (0.3, 0.36))
+    return [jaccard(case.groups[0], mask) >= 0.9 for mask in search(case)[1]] == [True]
 
-    def welch(values: np.ndarray) -> float:
-        (own, own_squares, _), (rest, rest_squares, _) = (
-            significance.Sample(values, counts).moments() for counts in (inside[0], cells.counts - inside[0])
-        )
-        return (own / size - rest / (rows - size)) / np.sqrt(
-            own_squares / size**2 + rest_squares / (rows - size) ** 2
-        )
 
-    z = (
-        z
-        if self.is_share
-        else min(z, max(welch(cells.values), welch(cells.counts.cumsum() - cells.counts / 2)))
+def uneven_run(kind: str, seed: int) -> tuple[bool, int, int]:
+    case = scenarios.uneven(seed, kind, 5000)
+    found, masks = search(case)
+    covered = sum(
+        each.interval[0] <= case.expected[mask].mean() <= each.interval[1]
+        for each, mask in zip(found, masks, strict=True)
     )
-    return z, z
+    return scenarios.false_findings(case, found, masks) > 0, covered, len(found)
 
 
-def power_run(kind: str, strength: float, seed: int) -> tuple[bool, bool, bool, bool]:
+def xor_run(seed: int) -> bool:
+    case = scenarios.xor(seed, 300)
+    masks = search(case)[1]
+    return all(any(jaccard(group, mask) >= 0.8 for mask in masks) for group in case.groups)
+
+
+def sharp(runs: int) -> None:
+    rows = {}
+    for kind in ("binary 30%", "normal", "log-normal"):
+        rows[f"a flat third comes whole and alone: {kind}"] = over_seeds(partial(flat_run, kind), runs).mean()
+    for kind in scenarios.UNEVEN:
+        any_false, covered, listed = over_seeds(partial(uneven_run, kind), runs).sum(axis=0)
+        rows[f"runs with a line that adds nothing: {kind}"] = any_false / runs
+        rows[f"intervals that cover the true mean: {kind}"] = covered / listed
+    rows["an XOR of two columns among 300, both halves found"] = over_seeds(xor_run, runs // 10).mean()
+    print_table(["sharp lines", "measured"], ([name, f"{share:.1%}"] for name, share in rows.items()))
+
+
+def power_run(kind: str, strength: float, seed: int) -> tuple[bool, bool, bool]:
     case = scenarios.one_group(seed, kind, strength=strength)
     found, masks = search(case, k=1)
-    with (
-        mock.patch.object(judge.MeanJudge, "_deviates", plain_bonferroni),
-        mock.patch.object(strata, "_CLIPPED", 0),
-    ):
-        hits = [
-            any(jaccard(case.groups[0], mask) >= 0.5 for mask in own) for own in (masks, search(case, k=1)[1])
-        ]
     return (
-        *hits,
+        any(jaccard(case.groups[0], mask) >= 0.5 for mask in masks),
         bool(found),
         bool(found) and found[0].interval[0] <= case.expected[masks[0]].mean() <= found[0].interval[1],
     )
@@ -152,8 +150,8 @@ def power(runs: int) -> None:
         results = np.array(
             [over_seeds(partial(power_run, kind, strength), runs).sum(axis=0) for strength in strengths]
         )
-        shares = [f"{ours / runs:.0%} ({baseline / runs:.0%})" for ours, baseline, _, _ in results]
-        return [kind, *shares, f"{results[:, 3].sum() / results[:, 2].sum():.0%}"]
+        shares = [f"{first / runs:.0%}" for first, _, _ in results]
+        return [kind, *shares, f"{results[:, 2].sum() / results[:, 1].sum():.0%}"]
 
     print_table(
         ["target", *(f"effect × {strength}" for strength in strengths), "intervals cover"],
@@ -234,7 +232,7 @@ def peers(runs: int) -> None:
 
 
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (false, planted, power, real, beam, peers)}
+    sections = {section.__name__: section for section in (false, planted, sharp, power, real, beam, peers)}
     search(scenarios.planted(0))  # Loaded once here, the kernels are there in every forked worker.
     count = next((int(word) for word in sys.argv[1:] if word.isdigit()), 200)
     for word in [word for word in sys.argv[1:] if not word.isdigit()] or sections:

@@ -140,15 +140,43 @@ def null(seed: int, kind: str, frame: pd.DataFrame) -> Case:
     )
 
 
+UNEVEN = ["three steps", "three steps, binary", "smooth", "smooth, binary"]
+
+
+def uneven(seed: int, kind: str, rows: int) -> Case:
+    """Steps: a hot part, a cold part, and the rest exactly at the mean. Smooth: trends in all numbers."""
+    random = np.random.default_rng([seed, 8])
+    frame = predictors(random, rows, 12)
+    if kind.startswith("smooth"):
+        ranks = frame.select_dtypes("number").rank(pct=True).fillna(0.5).to_numpy() - 0.5
+        expected = ranks @ random.normal(0, 0.5, ranks.shape[1])
+    else:
+        hot, cold = plant(random, frame, 1, (0.05, 0.15)), plant(random, frame, 1, (0.2, 0.5))
+        expected = hot - (cold & ~hot) * hot.sum() / (cold & ~hot).sum()
+    if "binary" not in kind:
+        return Case(frame, random.normal(expected), expected)
+    expected = np.clip(0.35 + 0.25 * expected, 0.02, 0.98)
+    return Case(frame, (random.random(rows) < expected) * 1.0, expected)
+
+
+def xor(seed: int, columns: int) -> Case:
+    """80% where just one of two numbers is positive, and 20% elsewhere, in 2,000 rows."""
+    random = np.random.default_rng([seed, 9])
+    frame = pd.DataFrame(random.normal(size=(2000, columns))).add_prefix("x")
+    one, other = (frame[name].to_numpy() > 0 for name in random.choice(frame.columns, 2, replace=False))
+    expected = np.where(one ^ other, 0.8, 0.2)
+    return Case(frame, (random.random(2000) < expected) * 1.0, expected, [one & ~other, other & ~one])
+
+
 def jaccard(one: np.ndarray, other: np.ndarray) -> float:
     return (one & other).sum() / (one | other).sum()
 
 
-def false_findings(case: Case, masks: list[np.ndarray]) -> int:
-    """How many findings have the true mean that the cells of the findings before them predict."""
-    cell, count = np.zeros(len(case.expected), np.int64), 0
-    for mask in masks:
-        predicted = pd.Series(case.expected).groupby(cell).transform("mean").to_numpy()
-        count += abs((case.expected - predicted)[mask].mean()) < 0.02 * np.ptp(case.expected) + 1e-12
-        cell = 2 * cell + mask
+def false_findings(case: Case, found, masks: list[np.ndarray]) -> int:
+    """How many lines add rows whose true mean is not beyond the overall one."""
+    covered, count = np.zeros(len(case.expected), bool), 0
+    for line, mask in zip(found, masks, strict=True):
+        excess = case.expected[mask & ~covered].mean() - case.expected.mean()
+        count += excess * (1 if line.direction == "high" else -1) < 0.01 * case.expected.std() + 1e-12
+        covered |= mask
     return count

@@ -25,7 +25,7 @@ def test_false_findings_are_rare(kind):
         direction = "high" if kind.startswith("one true") else ["high", "low", "both"][seed % 3]
         found, masks = search(case, direction=direction, method="beam", beam_width=8)
         assert bool(found) or not case.groups
-        false += scenarios.false_findings(case, masks) > 0
+        false += scenarios.false_findings(case, found, masks) > 0
     assert false <= 4  # At a true rate of 5%, more would happen one time in sixty.
 
 

@@ -78,14 +78,14 @@ SHARP_SHARE = 0.105
 SIZE_DISCOUNT = 0.9
 # A core is picked for being hot, and so partly for luck. Conditions cost this many times more there.
 CORE_COST = 1.5
-# A group is uneven if one of its core's conditions passes a test inside it at this level, or else if the
-# trend of all columns reaches this deviate and puts the core this much further from the overall figure.
-UNEVEN_ALPHA = 0.06
-TREND_Z = 2.1
+# A group is uneven if one of its core's conditions passes a test inside it at this level, or if the trend of
+# all columns does at a third of it and gives the core this much more of an excess. Both tests are cautious:
+# about one flat third in twenty is cut.
+UNEVEN_ALPHA = 0.15
 TREND_GAIN = 0.08
 
 # The least deviate against the whole table, for a group that is unmistakable against the uncovered rows.
-# Set on the study's "no hotter" nulls, where a large part of the rows lies exactly at the overall mean.
+# Set on the study's "three steps", where a large part of the rows lies exactly at the overall mean.
 LEAST_AGAINST_OVERALL = 4.0
 # How far a core's interval reaches towards the overall figure, as a share of the deviate that its test
 # needed. Set so that 95% of the intervals on the study's smooth trends cover the truth.

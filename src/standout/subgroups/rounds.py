@@ -28,7 +28,7 @@ _CANDIDATES = 2  # Only the best is used, but the beam tries swaps on both.
 _MOST_SET_ASIDE = 4
 _MOST_SPLITS = 2
 _TESTS_KEPT = 8
-_LAST_BAND_WIDER = 2.5
+_LAST_BAND_WIDER = 2.0
 # A line's own figure must lie at least this share as far from the overall one as that of its added rows.
 _AS_FAR = 0.6
 # A line of over half the rows must differ from the overall figure by this share of it, and leave out a fifth.
@@ -178,14 +178,16 @@ class ListBuilder:
         useful = self.lines.useful_size
         if self.goals.budget is None and is_last_band(broad.trial.draft, self.lines.of(side.target)):
             useful *= _LAST_BAND_WIDER
-        if self.goals.quality_is_named or (broad.trial.passes and is_sharp(broad, useful)):
+        if self.goals.quality_is_named or (
+            broad.trial.passes and is_sharp(broad, useful, self.lines.is_graded)
+        ):
             return broad
         overall: Examiner | None = replace(broad.examiner, credits=False)
         directions = {line.direction for line in self.lines.of(side.target)}
         # Lines in the other direction have moved the rest this way, and a core must be beyond that too.
         if directions == {side.direction} and broad.examiner.test.is_signed:
             overall = self._examiner(side, side.divides)
-        return sharpest(self.searcher, broad, overall, useful) if overall else broad
+        return sharpest(self.searcher, broad, overall, useful, self.lines.is_graded) if overall else broad
 
     def _tuned(self, group: Tested) -> Trial:
         examiner, trial, is_core = group

@@ -9,12 +9,13 @@ from standout.search.polish import Draft, Polisher
 from standout.search.problem import KernelObjective
 from standout.search.sharpened import Sharpened
 from standout.search.trend import trend
-from standout.stats.calibration import SHARP_SHARE, TREND_GAIN, TREND_Z, UNEVEN_ALPHA
+from standout.stats.calibration import SHARP_SHARE, TREND_GAIN, UNEVEN_ALPHA
 from standout.stats.significance import from_log_tail
 from standout.subgroups.lines import outside
 from standout.subgroups.trials import Examiner, Trial
 
 _CANDIDATES = 3
+_ROOM_FOR_A_CORE = 1.3
 
 
 class Tested(NamedTuple):
@@ -29,16 +30,20 @@ class Tested(NamedTuple):
         return self.examiner.polisher.size(self.trial.draft)
 
 
-def is_sharp(group: Tested, useful_size: float) -> bool:
+def is_sharp(group: Tested, useful_size: float, is_graded: bool) -> bool:
     """Whether it is too small to hold a core of the useful size, and other rows worth a line."""
     goals, rows = group.examiner.goals, group.examiner.polisher.rows
-    return group.size < max(2 * useful_size, SHARP_SHARE * rows.size * (goals.budget is None))
+    if is_graded or goals.budget is not None:
+        return group.size < _ROOM_FOR_A_CORE * useful_size
+    return group.size < max(2 * useful_size, SHARP_SHARE * rows.size)
 
 
-def sharpest(searcher: Searcher, broad: Tested, overall: Examiner, useful_size: float) -> Tested:
+def sharpest(
+    searcher: Searcher, broad: Tested, overall: Examiner, useful_size: float, is_graded: bool
+) -> Tested:
     """The hottest group of a useful size, or the whole of which that is only a lucky part.
 
-    `overall` ranks by the distance from the overall figure.
+    `overall` ranks by the distance from the overall figure. `is_graded` says that a line above is a core.
     """
     sharp = replace(
         overall, polisher=Polisher(searcher.encoded, Sharpened(overall.polisher.objective, useful_size))
@@ -57,7 +62,7 @@ def sharpest(searcher: Searcher, broad: Tested, overall: Examiner, useful_size: 
         apart = replace(examiner, among=(*examiner.among, *outside(broad.trial.draft.conditions)))
         if other.passes and apart.at_cost(other.draft, other.draft.cost).differs_from_the_rest:
             broad = Tested(examiner, examiner.tuned(other, prunes=True))
-            if is_sharp(broad, useful_size):
+            if is_sharp(broad, useful_size, is_graded):
                 return broad
     return core if _is_clearly_hotter(overall, trial.draft, broad.trial.draft) else broad
 
@@ -67,7 +72,7 @@ def _is_clearly_hotter(examiner: Examiner, core: Draft, broad: Draft) -> bool:
     everywhere = examiner.test.objective(examiner.direction)
     if isinstance(everywhere, KernelObjective):
         z, gain = trend(examiner.polisher.encoded, everywhere.statistics, group, core.conditions)
-        if z > TREND_Z and gain > TREND_GAIN:
+        if z > from_log_tail(math.log(UNEVEN_ALPHA / 3)) and gain > TREND_GAIN:
             return True
     # The core's own conditions, each alone and all together, at the price of having been searched for.
     new = tuple(term for term in core.terms if term.condition not in broad.conditions)

@@ -47,8 +47,8 @@ class Goals:
 class Pick:
     """A chosen description. `z` is its test's deviate, and `needed_z` the one that it had to reach.
 
-    `cost` is what the search multiplies its p-value by, in nats. `is_graded` says that it, or a line above it,
-    is the core of a broader group. The target then changes by degrees, and luck has more say in the choice.
+    `cost` is what the search multiplies its p-value by, in nats. `is_graded` says that it or a line above it
+    is the core of a broader group. The target then changes by degrees, and luck has more say.
     """
 
     conditions: tuple[Condition, ...]
