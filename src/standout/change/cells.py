@@ -1,6 +1,7 @@
 """The evidence in a table whose rows are cells that are already added up, or that each hold their plan."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
@@ -15,7 +16,7 @@ from standout.change.records import Metric
 from standout.execution.arrays import Floats
 from standout.rows.partitions import Partition, Rows
 from standout.search.statistics import load_statistics
-from standout.stats.calibration import LEVEL_Z, MIX_IMPORTANCE, MOST_OWN_VARIANCE, TOTALS_SHARE
+from standout.stats.calibration import EVENTS_THAT_COUNT, LEVEL_Z, MIX_IMPORTANCE, MOST_OWN_VARIANCE, TOTALS_SHARE
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +48,31 @@ class CellObjective(ChangeObjective):
         return Departure(nats, effect, has_moved, np.fmin(MIX_IMPORTANCE * self.mix_noise * gap * gap, 1))
 
 
+@dataclass(frozen=True, kw_only=True)
+class CountObjective(ChangeObjective):
+    """For a rate of events, which may grow many times over: the likelihood ratio of their falling after.
+
+    The terms are the events after, the events on both sides, and those expected after had the rate stayed.
+    A cell's events are weighted down as far as they are noisier than a count.
+    """
+
+    def departure(self, aspect: Aspect, inside: Floats, outside: Floats) -> Departure:
+        own, others = (logit(part[0], part[1]) - logit(part[2], part[1]) for part in (inside, outside))
+        nats = _binomial_nats(inside) + _binomial_nats(outside) - _binomial_nats(inside + outside)
+        is_split = np.minimum(inside[1], outside[1]) > 1e-9
+        return Departure(np.where(is_split, nats, np.nan), own - others, np.abs(own) >= np.abs(others))
+
+
+def logit(part: Floats, whole: Floats) -> Floats:
+    return np.log((part + 0.1) / (whole - part + 0.1))
+
+
+def _binomial_nats(sums: Floats) -> Floats:
+    later, events, expected = sums
+    pairs = (later, expected), (events - later, events - expected)
+    return np.sum([own * np.log(np.maximum(own, 1e-12) / other) for own, other in pairs], axis=0)
+
+
 @dataclass(frozen=True)
 class CellEvidence:
     """`cell` is each observation's row of `rows`."""
@@ -70,9 +96,12 @@ class CellEvidence:
         rows, exposure, amount = self._sums
         lengths = rows.max(axis=1, keepdims=True) if self.growth == 1 else np.array([[1], [self.growth]])
         lengths = np.broadcast_to(lengths, rows.shape)
+        is_counted = self.metric.counts_events and self.seen.has_counts and not self.has_plan
         if self.metric.measure != "mean":
-            return {Aspect.VOLUME: Pairs(amount, lengths)}
-        rate = {Aspect.RATE: Pairs(amount, exposure)}
+            return {Aspect.VOLUME: Pairs(amount, lengths, least_variance=float(is_counted))}
+        # A share's variance falls as it nears 1.
+        failures = 1 - (amount.sum() / exposure.sum() if (amount <= exposure).all() else 0)
+        rate = {Aspect.RATE: Pairs(amount, exposure, least_variance=is_counted * failures)}
         return rate if np.array_equal(*exposure) else {Aspect.VOLUME: Pairs(exposure, lengths), **rate}
 
     @cached_property
@@ -95,10 +124,28 @@ class CellEvidence:
             ).fit(rest)
         return self._fits[key]
 
-    def objective(self, rest: Mask, needed: float) -> CellObjective:
+    def objectives(self, rest: Mask, needed: float) -> Iterator[ChangeObjective]:
+        fits = {aspect: self.fit(aspect, rest) for aspect in self.aspects}
+        rate = fits.get(Aspect.RATE)
+        if rate and self.metric.counts_events and rate.weight @ rest > 0 and self.seen.amount.min() >= 0:
+            yield self._count_objective(rate, rest, needed)
+        yield self._objective(fits, rest, needed)
+
+    def _count_objective(self, fit: Fit, rest: Mask, needed: float) -> CountObjective:
+        (before, after), amount = self.pairs[Aspect.RATE].exposure, self.pairs[Aspect.RATE].amount
+        events, later = amount.sum(axis=0), after / (before + after)
+        variance = events * later * (1 - later)
+        # A cause moves all its cells, so past a few events a cell counts for little more.
+        weight = (rest & (variance > 0)) / (1 + variance / EVENTS_THAT_COUNT)
+        noise = variance * np.square(fit.spread) * fit.variance / np.maximum(fit.size, 1e-300)
+        weight *= min(weight @ variance / (weight**2 @ noise), 1e12)
+        terms = [weight * amount[1], weight * events, weight * events * later]
+        statistics = load_statistics(self.rows, partial(_own_part, terms))
+        return CountObjective(statistics=statistics, aspects=(Aspect.RATE,), needed=needed)
+
+    def _objective(self, fits: dict[Aspect, Fit], rest: Mask, needed: float) -> CellObjective:
         terms, trends, mix_noise = [], {}, None
-        for aspect in self.aspects:
-            fit = self.fit(aspect, rest)
+        for aspect, fit in fits.items():
             weight = fit.weight * rest
             heaviest = weight.max() or 1.0
             weight = weight / heaviest
@@ -109,7 +156,7 @@ class CellEvidence:
                 if aspect is Aspect.VOLUME and self.metric.measure == "mean"
                 else fit.trend * heaviest * scale
             )
-        if len(self.aspects) == 2:
+        if len(fits) == 2:
             _, exposure, amount = self._sums.sum(axis=1) * rest
             largest = exposure.max(), np.abs(amount).max() or 1.0
             terms += [exposure / largest[0], amount / largest[1]]
@@ -117,9 +164,9 @@ class CellEvidence:
             mix_noise = volume / max(rate, 1e-300) * (largest[1] / largest[0]) ** 2
         return CellObjective(
             statistics=load_statistics(self.rows, partial(_own_part, terms)),
-            aspects=self.aspects,
+            aspects=tuple(fits),
             needed=needed,
-            places={aspect: 2 * place for place, aspect in enumerate(self.aspects)},
+            places={aspect: 2 * place for place, aspect in enumerate(fits)},
             trends=trends,
             mix_noise=mix_noise,
         )

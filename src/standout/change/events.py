@@ -5,6 +5,7 @@ every column move together, the test takes that greater noise instead.
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -120,13 +121,13 @@ class EventEvidence:
                 amount[side] = own.clip(low, high) if low < high else own
         return replace(seen, amount=amount)
 
-    def objective(self, rest: Mask, needed: float) -> EventObjective:
+    def objectives(self, rest: Mask, needed: float) -> Iterator[EventObjective]:
         seen, deviation = self.seen, self._deviation or 1.0
         sides = np.array([rest & ~seen.is_after, rest & seen.is_after])
         growth = self.growth
         if self.measure == "mean":
             growth = float(seen.volume @ sides[1] / (seen.volume @ sides[0]))
-        return EventObjective(
+        yield EventObjective(
             statistics=load_statistics(self.rows, partial(_masked, self._terms, sides)),
             aspects=self.aspects,
             needed=needed,

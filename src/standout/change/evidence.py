@@ -5,6 +5,7 @@ of these aspects has a test of its own. `events.py` and `cells.py` supply them f
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum
 from typing import NamedTuple, Protocol, Self
@@ -101,8 +102,8 @@ class Evidence(Protocol):
     @property
     def aspects(self) -> tuple[Aspect, ...]: ...
 
-    def objective(self, rest: Mask, needed: float) -> ChangeObjective:
-        """What the search ranks among the rest."""
+    def objectives(self, rest: Mask, needed: float) -> Iterator[ChangeObjective]:
+        """What the search ranks among the rest. Each is tried in turn, until a segment passes."""
 
     def z(self, aspect: Aspect, inside: Mask, rest: Mask) -> float:
         """The normal deviate, from 0 up, of a segment's departure from the rest."""

@@ -46,11 +46,15 @@ class Fit:
 
 @dataclass(frozen=True)
 class Pairs:
-    """`amount` and `exposure` are [side, cell]. With `from_plan`, the earlier side has no noise."""
+    """`amount` and `exposure` are [side, cell]. With `from_plan`, the earlier side has no noise.
+
+    `least_variance` is that of a move for each unit of size, where the amounts are counts of events.
+    """
 
     amount: Floats
     exposure: Floats
     from_plan: bool = False
+    least_variance: float = 0.0
 
     @cached_property
     def _growth(self) -> float:
@@ -82,16 +86,15 @@ class Pairs:
         return self._terms[2]
 
     @cached_property
-    def _rounding(self) -> Floats:
-        """The least spread of a move, given the decimals that the amounts are written with."""
+    def _least_spread(self) -> Floats:
+        """That of a count, or what the decimals that the amounts are written with leave open."""
         some = self.amount[:, :: self.amount.shape[1] // 200 + 1]
         steps = (
             10.0**-decimals for decimals in range(7) if np.allclose(some.round(decimals), some, 1e-12, 0)
         )
         before, after = self.exposure
-        return np.asarray(
-            next(steps, 0) / 2 * np.hypot(before, after) / np.maximum(before + self._growth * after, 1e-300)
-        )
+        rounding = next(steps, 0) / 2 * np.hypot(before, after) / np.maximum(before + self._growth * after, 1e-300)
+        return np.asarray(np.maximum(rounding, np.sqrt(self.least_variance * self.size)))
 
     def is_plan_exact(self, rest: Mask) -> bool:
         """Whether only the later side is noisy.
@@ -141,7 +144,7 @@ class Pairs:
             curve = curve + _corrections(residuals / spreads, own_logs, knots)
         residual = move - ratio * level - shift * exposure
         spread[order] = np.exp(np.interp(logs, knots, curve))
-        spread = np.maximum(spread, self._rounding)
+        spread = np.maximum(spread, self._least_spread)
         score[order] = residual[order] / spread[order]
         freedom = len(used) - 1.0
         if len(used) >= MANY_CELLS:
@@ -150,6 +153,7 @@ class Pairs:
         centre = weight[used] @ score[used] / (weight[used] @ weight[used])
         score -= centre * weight
         variance = float(score[used] @ score[used] / max(freedom, 1))
+        variance = max(variance, float(np.square(self._least_spread[used] / spread[used]).mean()) * bool(self.least_variance))
         by_shift, by_ratio = abs(shift) * own[2].sum(), abs(ratio) * np.abs(own[1]).sum()
         trend = (ratio * own[1].sum() + shift * own[2].sum()) / size[used].sum()
         return Fit(

@@ -35,6 +35,11 @@ class Observations:
     def volume(self) -> Floats:
         return np.ones(len(self)) if self.exposure is None else self.exposure
 
+    @cached_property
+    def has_counts(self) -> bool:
+        """Whether the amounts could be counts of events."""
+        return bool(self.amount.min() >= 0 and (self.amount == np.rint(self.amount)).all())
+
     def sums(self, group: Codes, count: int, *values: Floats | None) -> Floats:
         """[values, side, group]. None counts the rows."""
         place = group + count * self.is_after

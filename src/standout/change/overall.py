@@ -8,7 +8,7 @@ import numpy as np
 from standout.change.clustered import Contrast, Noise
 from standout.change.layout import Layout
 from standout.change.noise import Pairs
-from standout.change.observations import Codes, Mask, Observations
+from standout.change.observations import Codes, Mask
 from standout.stats.significance import log_tail
 
 
@@ -34,7 +34,7 @@ def p_value(layout: Layout, is_mean: bool, segment: Codes, counts_events: bool) 
         noise = Noise(float(influence @ (influence / copies)), rows - 2)
         noise = contrast.between_units(seen.unit) if seen.unit is not None else noise
         noise = cells if cells.freedom > 2 and cells.exceeds(noise.variance) else noise
-    elif counts_events and _are_whole(seen) and not cells.exceeds(variance := float(factors**2 @ amounts)):
+    elif counts_events and seen.has_counts and not cells.exceeds(variance := float(factors**2 @ amounts)):
         noise = Noise(variance, 1e9)
     else:
         noise = cells
@@ -43,10 +43,6 @@ def p_value(layout: Layout, is_mean: bool, segment: Codes, counts_events: bool) 
     if abs(difference) <= 1e-12 * float(np.abs(factors) @ np.abs(amounts)):
         return 1.0
     return min(2 * math.exp(log_tail(min(noise.z(difference), 1e6))), 1.0) if noise.freedom > 0.5 else None
-
-
-def _are_whole(seen: Observations) -> bool:
-    return bool(seen.amount.min() >= 0 and (seen.amount == np.rint(seen.amount)).all())
 
 
 def trend(layout: Layout, is_rest: Mask) -> Literal["shift", "ratio"]:

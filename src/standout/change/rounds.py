@@ -19,6 +19,7 @@ from standout.stats.significance import log_tail
 _MOST_FAILURES = 3
 _MOST_IDLE = 3
 _CANDIDATES = 2
+_HOPELESS = -12.0
 _AS_STRONG = 0.8
 _LEFT_OVER = 0.2  # Children that hold all but this share of a parent speak for it.
 
@@ -49,25 +50,30 @@ class Rounds:
         """The segments that pass, in the order found."""
         found: list[Candidate] = []
         rest, failures, idle = np.ones(self.searcher.rows.height, np.bool_), 0, 0
-        needed = math.log(self._families / (self.alpha or 1)) - 2  # A tail is about e^-2 of e^-nats.
         while len(found) - failures - idle < self.k and failures <= _MOST_FAILURES and idle <= _MOST_IDLE:
-            if found and self.searcher.out_of_time():
+            if (found and self.searcher.out_of_time()) or not (candidate := self._next(rest)):
                 break
-            objective = self.evidence.objective(rest, needed)
-            hits = self.searcher.top(objective, _CANDIDATES)
-            if not hits:
-                break
-            candidate = self._finished(objective, Draft.of(hits[0].path, self.searcher.space), rest)
             inside, rest = candidate.members & rest, rest & ~candidate.members
-            candidate = self._tested(candidate, inside, rest)
             if not self._passes(candidate):
-                if hits[0].rank < 0:
-                    break
                 failures += 1
             elif candidate.aspect is Aspect.VOLUME and not self.evidence.differs_in_level(inside, rest):
                 candidate, idle = replace(candidate, is_idle=True), idle + 1
             found.append(candidate)
         return [each for each in self._merged(self._confirmed(found)) if not each.is_idle]
+
+    def _next(self, rest: Mask) -> Candidate | None:
+        """A segment that passes, or else one that the search took to be promising."""
+        promising = None
+        needed = math.log(self._families / (self.alpha or 1)) - 2  # A tail is about e^-2 of e^-nats.
+        for objective in self.evidence.objectives(rest, needed):
+            hits = self.searcher.top(objective, _CANDIDATES, floor=-math.inf if self.alpha is None else _HOPELESS)
+            if hits:
+                candidate = self._finished(objective, Draft.of(hits[0].path, self.searcher.space), rest)
+                candidate = self._tested(candidate, candidate.members & rest, rest & ~candidate.members)
+                if self._passes(candidate):
+                    return candidate
+                promising = promising or (candidate if hits[0].rank > 0 else None)
+        return promising
 
     @property
     def _families(self) -> int:

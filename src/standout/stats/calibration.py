@@ -49,7 +49,7 @@ NEGATION_GAIN = 1.06
 # The share of each side's values that is pulled in at each end. More would hide a small, dear product.
 CHANGE_WINSORISED_SHARE = 0.001
 # A segment that stood still while the rest moved keeps this share of its rank.
-UNMOVED_SHARE = 0.7
+UNMOVED_SHARE = 0.5
 # A change of mix ranks in full once the segment's mean is 1/√this standard deviations from the rest's.
 MIX_IMPORTANCE = 4.0
 # The deviate at which a segment's mean differs from the rest's, so that its growth is a cause.
@@ -65,6 +65,9 @@ MOST_OWN_VARIANCE = 4.0
 # A segment that is tested with failed ones set aside meets less noise than there may be. It must reach
 # this share of the error rate.
 SECOND_TRY_SHARE = 0.001
+# In the search for a rate, a cell of this many events has half the weight that a cell can have. From 2 to 10
+# do about equally well on the public set RS.
+EVENTS_THAT_COUNT = 4.0
 
 # The default list. These were set together on the design tables of benchmarks/capture_study.py, among the
 # values that kept the study's planted groups recovered and its flat thirds whole. Capture changes by about
