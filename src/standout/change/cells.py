@@ -112,6 +112,10 @@ class CellEvidence:
     def aspects(self) -> tuple[Aspect, ...]:
         return tuple(self.pairs)
 
+    @property
+    def has_few_cells(self) -> bool:
+        return self.rows.height < MANY_CELLS
+
     def fit(self, aspect: Aspect, rest: Mask) -> Fit:
         """The noise that tests one round's segment is also the noise of the next round's search."""
         key = aspect, np.packbits(rest).tobytes()

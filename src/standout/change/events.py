@@ -14,12 +14,14 @@ import numpy as np
 from standout.change import clustered
 from standout.change.clustered import EVIDENT, Contrast, Noise
 from standout.change.evidence import Aspect, ChangeObjective, Departure
+from standout.change.noise import MANY_CELLS
 from standout.change.observations import Codes, Mask, Observations
 from standout.execution.arrays import Floats
 from standout.rows.partitions import Partition, Rows
 from standout.search.statistics import load_statistics
 from standout.stats.calibration import CHANGE_WINSORISED_SHARE, LEVEL_Z, MIX_IMPORTANCE
 
+FEWEST_EVENTS = 6
 _FEWEST_ON_A_SIDE = 3
 _FEWEST_TO_WINSORISE = 200
 # A ratio of two means of mixed signs says nothing unless each is this many standard errors from 0.
@@ -108,6 +110,10 @@ class EventEvidence:
         return (Aspect.VOLUME, Aspect.RATE) if self._deviation else (Aspect.VOLUME,)
 
     @cached_property
+    def has_few_cells(self) -> bool:
+        return bool(self.groupings[-1].max() < MANY_CELLS)
+
+    @cached_property
     def seen(self) -> Observations:
         """With each side's few most extreme values pulled in, so that one outlier hides nothing."""
         seen = self.observed
@@ -131,6 +137,7 @@ class EventEvidence:
             statistics=load_statistics(self.rows, partial(_masked, self._terms, sides)),
             aspects=self.aspects,
             needed=needed,
+            min_size=FEWEST_EVENTS if seen.copies is None else 1,
             zero=-self._mean / deviation,
             allows_ratio=self._allows_ratio(rest),
             is_mean=self.measure == "mean",

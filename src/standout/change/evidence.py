@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum
+from functools import reduce
 from typing import NamedTuple, Protocol, Self
 
 import numpy as np
@@ -48,6 +49,7 @@ class ChangeObjective(ABC):
     statistics: Statistics
     aspects: tuple[Aspect, ...]
     needed: float = 0.0
+    min_size: int = 1
     is_plain: bool = False
     slack = DIGIT_NATS
 
@@ -69,10 +71,11 @@ class ChangeObjective(ABC):
         return self.departure(aspect, floats(inside)[1:], floats(outside)[1:])
 
     def rank(self, sums: Ints, costs: Floats) -> Floats:
-        ranks = np.empty(len(sums))
-        for start in range(0, len(sums), _GROUPS_IN_CACHE):
-            part = slice(start, start + _GROUPS_IN_CACHE)
-            ranks[part] = np.max(self.aspect_ranks(sums[part], costs[part]), axis=0)
+        ranks = np.full(len(sums), -np.inf)
+        wanted = np.flatnonzero(self.statistics.rows.sizes(sums) >= self.min_size)
+        for start in range(0, len(wanted), _GROUPS_IN_CACHE):
+            part = wanted[start : start + _GROUPS_IN_CACHE]
+            ranks[part] = reduce(np.maximum, self.aspect_ranks(sums.take(part, axis=0), costs[part]))
         return ranks
 
     @np.errstate(all="ignore")
@@ -101,6 +104,10 @@ class Evidence(Protocol):
 
     @property
     def aspects(self) -> tuple[Aspect, ...]: ...
+
+    @property
+    def has_few_cells(self) -> bool:
+        """Whether a few departures could pass for all the noise between cells."""
 
     def objectives(self, rest: Mask, needed: float) -> Iterator[ChangeObjective]:
         """What the search ranks among the rest. Each is tried in turn, until a segment passes."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from standout.change.cells import CellEvidence
 from standout.change.comparison import Comparison
-from standout.change.events import EventEvidence
+from standout.change.events import FEWEST_EVENTS, EventEvidence
 from standout.change.evidence import Evidence
 from standout.change.layout import Layout
 from standout.errors import InputError
@@ -24,7 +24,6 @@ from standout.table.screening import skip_reason
 
 # One cell can be a cause, which a beam would miss. So cells are searched exactly, up to this limit.
 _MOST_DESCRIPTIONS = 3_000_000
-_FEWEST_EVENTS = 5
 _ROWS_FOR_THREADS = 100_000
 
 
@@ -36,7 +35,7 @@ def prepare(comparison: Comparison, layout: Layout, depth: int, run: Run) -> tup
         columns = [each.take(first) for each in columns]
     # "Every country but one" is never the shortest way to say what happened.
     is_counted = cells.is_added_up or seen.copies is not None
-    wanted = AxisOptions(nominal="values", min_size=1 if is_counted else _FEWEST_EVENTS)
+    wanted = AxisOptions(nominal="values", min_size=1 if is_counted else FEWEST_EVENTS)
     offered = run.map(partial(_axes, wanted, layout), columns, small=len(seen) < _ROWS_FOR_THREADS)
     columns = [column for column, own in zip(columns, offered, strict=True) if own]
     if not columns:

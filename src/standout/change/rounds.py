@@ -17,6 +17,7 @@ from standout.stats.significance import log_tail
 
 # Unfound segments pass for noise, so one that fails may pass once this many more are set aside.
 _MOST_FAILURES = 3
+_NEAR_MISS = 2.0  # The logarithm of a corrected p. A wide miss counts as two failures.
 _MOST_IDLE = 3
 _CANDIDATES = 2
 _HOPELESS = -12.0
@@ -34,7 +35,11 @@ class Candidate:
     draft: Draft
     cost: float
     is_idle: bool = False
-    p_value: float = 1.0
+    log_p: float = 0.0
+
+    @property
+    def p_value(self) -> float:
+        return math.exp(min(self.log_p, 0.0))
 
 
 @dataclass(frozen=True)
@@ -55,7 +60,7 @@ class Rounds:
                 break
             inside, rest = candidate.members & rest, rest & ~candidate.members
             if not self._passes(candidate):
-                failures += 1
+                failures += 1 if candidate.log_p < _NEAR_MISS or self.evidence.has_few_cells else _MOST_FAILURES - 1
             elif candidate.aspect is Aspect.VOLUME and not self.evidence.differs_in_level(inside, rest):
                 candidate, idle = replace(candidate, is_idle=True), idle + 1
             found.append(candidate)
@@ -86,7 +91,7 @@ class Rounds:
     def _tested(self, candidate: Candidate, inside: Mask, rest: Mask) -> Candidate:
         z = min(self.evidence.z(candidate.aspect, inside, rest), 1e6)
         log_p = log_tail(z) + candidate.cost + math.log(self._families)
-        return replace(candidate, p_value=math.exp(min(log_p, 0.0)))
+        return replace(candidate, log_p=log_p)
 
     def _finished(self, objective: ChangeObjective, draft: Draft, rest: Mask) -> Candidate:
         """The shortest description of what the search found, with round cuts."""
@@ -187,6 +192,8 @@ class Rounds:
 
         The last that fails is returned to those rows, until none does.
         """
+        while found and not self._passes(found[-1]):
+            found.pop()
         settled = next((place for place, each in enumerate(found) if not self._passes(each)), len(found))
         while len(found) > settled:
             rest, insides = np.ones(self.searcher.rows.height, np.bool_), []

@@ -18,6 +18,7 @@ from standout.rows.partitions import Derived, Partition
 from standout.search.children import scan_alike
 from standout.search.choices import Path, unpack
 from standout.search.counting import NONE, Plan, choice_sums, make_plan
+from standout.search.cube import cube, suits_cube
 from standout.search.problem import Bounded, Problem
 from standout.search.scanning import ChoiceLists, Scratch, scan_tables
 from standout.search.space import TIERS, Space, products
@@ -57,6 +58,8 @@ def sdmap_work(space: Space, height: int, depth: int) -> float:
 
 
 def sdmap(problem: Problem) -> Top:
+    if suits_cube(problem):
+        return cube(problem)
     space, height = problem.space, problem.rows.height
     if (
         can_spread(problem)
