@@ -16,7 +16,13 @@ from standout.change.records import Metric
 from standout.execution.arrays import Floats
 from standout.rows.partitions import Partition, Rows
 from standout.search.statistics import load_statistics
-from standout.stats.calibration import EVENTS_THAT_COUNT, LEVEL_Z, MIX_IMPORTANCE, MOST_OWN_VARIANCE, TOTALS_SHARE
+from standout.stats.calibration import (
+    EVENTS_THAT_COUNT,
+    LEVEL_Z,
+    MIX_IMPORTANCE,
+    MOST_OWN_VARIANCE,
+    TOTALS_SHARE,
+)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -93,7 +93,9 @@ class Pairs:
             10.0**-decimals for decimals in range(7) if np.allclose(some.round(decimals), some, 1e-12, 0)
         )
         before, after = self.exposure
-        rounding = next(steps, 0) / 2 * np.hypot(before, after) / np.maximum(before + self._growth * after, 1e-300)
+        rounding = (
+            next(steps, 0) / 2 * np.hypot(before, after) / np.maximum(before + self._growth * after, 1e-300)
+        )
         return np.asarray(np.maximum(rounding, np.sqrt(self.least_variance * self.size)))
 
     def is_plan_exact(self, rest: Mask) -> bool:
@@ -153,7 +155,10 @@ class Pairs:
         centre = weight[used] @ score[used] / (weight[used] @ weight[used])
         score -= centre * weight
         variance = float(score[used] @ score[used] / max(freedom, 1))
-        variance = max(variance, float(np.square(self._least_spread[used] / spread[used]).mean()) * bool(self.least_variance))
+        variance = max(
+            variance,
+            float(np.square(self._least_spread[used] / spread[used]).mean()) * bool(self.least_variance),
+        )
         by_shift, by_ratio = abs(shift) * own[2].sum(), abs(ratio) * np.abs(own[1]).sum()
         trend = (ratio * own[1].sum() + shift * own[2].sum()) / size[used].sum()
         return Fit(

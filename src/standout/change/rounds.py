@@ -60,7 +60,9 @@ class Rounds:
                 break
             inside, rest = candidate.members & rest, rest & ~candidate.members
             if not self._passes(candidate):
-                failures += 1 if candidate.log_p < _NEAR_MISS or self.evidence.has_few_cells else _MOST_FAILURES - 1
+                failures += (
+                    1 if candidate.log_p < _NEAR_MISS or self.evidence.has_few_cells else _MOST_FAILURES - 1
+                )
             elif candidate.aspect is Aspect.VOLUME and not self.evidence.differs_in_level(inside, rest):
                 candidate, idle = replace(candidate, is_idle=True), idle + 1
             found.append(candidate)
@@ -71,7 +73,9 @@ class Rounds:
         promising = None
         needed = math.log(self._families / (self.alpha or 1)) - 2  # A tail is about e^-2 of e^-nats.
         for objective in self.evidence.objectives(rest, needed):
-            hits = self.searcher.top(objective, _CANDIDATES, floor=-math.inf if self.alpha is None else _HOPELESS)
+            hits = self.searcher.top(
+                objective, _CANDIDATES, floor=-math.inf if self.alpha is None else _HOPELESS
+            )
             if hits:
                 candidate = self._finished(objective, Draft.of(hits[0].path, self.searcher.space), rest)
                 candidate = self._tested(candidate, candidate.members & rest, rest & ~candidate.members)
