@@ -1,4 +1,4 @@
-"""`explain_change` against wise-pizza, RiskLoc's recorded times and the default search. CPU time, one thread."""
+"""`explain_change` against wise-pizza, RiskLoc's recorded times and the default search, in CPU time."""
 
 import json
 import os
@@ -32,11 +32,16 @@ def best(call: Callable[[], object], runs: int = 5) -> float:
 
 
 def wise_pizza(cells: pd.DataFrame, measure: str) -> float:
-    python, worker = python_for("wise-pizza", ["wise-pizza==0.2.9", "pyarrow"]), Path(__file__).with_name("change_worker.py")
+    python, worker = (
+        python_for("wise-pizza", ["wise-pizza==0.2.9", "pyarrow"]),
+        Path(__file__).with_name("change_worker.py"),
+    )
     with tempfile.NamedTemporaryFile(suffix=".parquet") as file:
         cells.to_parquet(file.name)
         environment = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-        done = subprocess.run([python, worker, file.name, FUNCTIONS[measure]], capture_output=True, check=True, env=environment)
+        done = subprocess.run(
+            [python, worker, file.name, FUNCTIONS[measure]], capture_output=True, check=True, env=environment
+        )
     return float(done.stdout.split()[-1])
 
 
@@ -50,7 +55,10 @@ def against_wise_pizza() -> None:
     for name, rows in (("flights", flights), ("orders", orders)):
         cells = rows.groupby(list(rows.columns.drop("y")), as_index=False).y.agg(total="sum", size="size")
         for measure in FUNCTIONS:
-            theirs, target = wise_pizza(cells, measure), standout.Rate("total", "size") if measure == "mean" else "total"
+            theirs, target = (
+                wise_pizza(cells, measure),
+                standout.Rate("total", "size") if measure == "mean" else "total",
+            )
             explain = partial(standout.explain_change, by="side", measure=measure, threads=1)
             times = best(partial(explain, cells, target, ignore=["size"])), best(partial(explain, rows, "y"))
             ours = " | ".join(f"{each * 1000:,.0f} | {theirs / each:.0f}×" for each in times)
@@ -68,9 +76,16 @@ def against_riskloc() -> None:
 
 def against_the_default_search(rows: int) -> None:
     random = np.random.default_rng(0)
-    labels = {f"c{at}": pl.Series([f"v{level}" for level in range(3 + at)])[random.integers(3 + at, size=rows)] for at in range(15)}
+    labels = {
+        f"c{at}": pl.Series([f"v{level}" for level in range(3 + at)])[random.integers(3 + at, size=rows)]
+        for at in range(15)
+    }
     frame = pl.DataFrame(labels | {f"x{at}": random.normal(size=rows) for at in range(15)})
-    side, first, second = random.integers(2, size=rows), frame["c3"] == "v1", (frame["c7"] == "v2") & (frame["x2"] > 0.5)
+    side, first, second = (
+        random.integers(2, size=rows),
+        frame["c3"] == "v1",
+        (frame["c7"] == "v2") & (frame["x2"] > 0.5),
+    )
     moved = 1 + side * (0.05 + 0.2 * first.to_numpy() - 0.3 * second.to_numpy())
     frame = frame.with_columns(side=side, y=random.lognormal(3, 0.6, rows) * moved)
     default = best(lambda: standout.find_subgroups(frame, "y", threads=1), 2)

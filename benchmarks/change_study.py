@@ -6,6 +6,7 @@ python benchmarks/change_study.py [public] [forecasts] [quiet] [planted] [--runs
 import argparse
 from collections.abc import Iterable
 from functools import partial
+from typing import NamedTuple
 
 from change_cases import Case, Maker, cells, events, forecasts, public, values
 
@@ -45,7 +46,7 @@ PLANTED: dict[str, Maker] = {
         events, measure="total", plant="rate", value="skewed", rows=(15000, 16500)
     ),
     "events: mix of a mean": partial(events, plant="mix", value="skewed"),
-    "events: volume of a total": partial(events, measure="total", plant="volume", value="heavy"),
+    "events: volume of a total": partial(events, measure="total", plant="volume", value="skewed"),
     "events: volume of a count": partial(events, measure="count", plant="volume", rows=(8000, 4000)),
     "events: rate, repeated customers": partial(
         events, plant="rate", customers=6000, rows=(30000, 30000), value="skewed"
@@ -69,14 +70,27 @@ FORECASTS: dict[str, Maker] = {
 }
 
 
-def f1(cases: Iterable[Case], first_only: bool = False) -> str:
+class Scores(NamedTuple):
+    cases: int
+    right: int
+    listed: int
+    true: int
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.right / (self.listed + self.true)
+
+    def __str__(self) -> str:
+        return f"{self.cases} | {self.f1:.2f} | {self.listed - self.right} | {self.true - self.right}"
+
+
+def scores(cases: Iterable[Case], first_only: bool = False) -> Scores:
     """A segment counts only if its conditions are exactly those of a cause."""
-    count = right = listed = true = 0
+    counts = []
     for case in cases:
         found = list(map(values, case.explain(threads=1)))[: 1 if first_only else None]
-        right += sum(each in case.causes for each in found)
-        count, listed, true = count + 1, listed + len(found), true + len(case.causes)
-    return f"{count} | {2 * right / (listed + true):.2f} | {listed - right} | {true - right}"
+        counts.append((1, sum(each in case.causes for each in found), len(found), len(case.causes)))
+    return Scores(*map(sum, zip(*counts, strict=True)))
 
 
 def is_right(case: Case) -> bool:
@@ -99,9 +113,9 @@ def main() -> None:
 
     print("| set | cases | F1 | wrong | missed |\n|---|--:|--:|--:|--:|")
     for name in ("S", "L", "B0", "RS") if "public" in given.parts else ():
-        print(f"| {name} | {f1(public(name), first_only=name == 'RS')} |", flush=True)
+        print(f"| {name} | {scores(public(name), first_only=name == 'RS')} |", flush=True)
     for name, cases in chosen("forecasts", FORECASTS):
-        print(f"| {name} | {f1(cases)} |", flush=True)
+        print(f"| {name} | {scores(cases)} |", flush=True)
     print("\n| quiet case | runs with a segment |\n|---|--:|")
     for name, cases in chosen("quiet", QUIET):
         print(

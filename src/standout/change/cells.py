@@ -17,12 +17,16 @@ from standout.execution.arrays import Floats
 from standout.rows.partitions import Partition, Rows
 from standout.search.statistics import load_statistics
 from standout.stats.calibration import (
+    CELL_TESTS,
     EVENTS_THAT_COUNT,
     LEVEL_Z,
     MIX_IMPORTANCE,
     MOST_OWN_VARIANCE,
     TOTALS_SHARE,
 )
+
+_FEW_EVENTS = 100
+_VERY_MANY_CELLS = 2000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,7 +80,7 @@ def logit(part: Floats, whole: Floats) -> Floats:
 def _binomial_nats(sums: Floats) -> Floats:
     later, events, expected = sums
     pairs = (later, expected), (events - later, events - expected)
-    return np.sum([own * np.log(np.maximum(own, 1e-12) / other) for own, other in pairs], axis=0)
+    return np.asarray(sum(own * np.log(np.maximum(own, 1e-12) / other) for own, other in pairs))
 
 
 @dataclass(frozen=True)
@@ -187,10 +191,13 @@ class CellEvidence:
         members = np.flatnonzero(inside & (fit.weight > 0))
         if not len(members) or not fit.weight @ rest:
             return 0.0
-        z = self._measured_z(aspect, fit, members, rest)
+        z = min(self._measured_z(aspect, fit, members, rest), self._few_events_z(aspect, fit, members, rest))
         if fit.freedom < 4 * MANY_CELLS:
             z = max(z, self._known_z(aspect, fit, members, rest))
-        return min(z, self._clustered_z(aspect, fit, inside, rest)) if z > 2 else z
+        z = min(z, self._clustered_z(aspect, fit, inside, rest)) if z > 2 else z
+        # Among very many cells, one cell's score already errs on the safe side.
+        is_cautious = len(members) == 1 and fit.freedom >= _VERY_MANY_CELLS
+        return z if is_cautious else math.sqrt(max(z * z - 2 * math.log(CELL_TESTS), 0))
 
     def sums(self, aspect: Aspect, rows: Mask) -> Floats:
         pairs = self.pairs[aspect]
@@ -231,6 +238,20 @@ class CellEvidence:
             aspect, rest, rest
         )
         return min(z, Noise(noise, fit.freedom).z(moved) / TOTALS_SHARE) if moved * effect > 0 else 0.0
+
+    def _few_events_z(self, aspect: Aspect, fit: Fit, members: Codes, rest: Mask) -> float:
+        """What a handful of events can show at most. Their skew is too great for a normal tail."""
+        pairs = self.pairs[aspect]
+        amount, (before, after) = pairs.amount[:, members], pairs.exposure[:, members]
+        is_steadier = 2 * self._variance_of_total(aspect, rest, rest) < fit.size @ rest
+        if is_steadier or fit.is_shift or amount.sum() > _FEW_EVENTS or not self.seen.has_counts:
+            return math.inf
+        old, new = pairs.amount @ rest / (pairs.exposure @ rest)
+        events = amount.sum(axis=0)
+        sums = np.array(
+            [amount[1].sum(), events.sum(), events @ (new * after / (old * before + new * after))]
+        )
+        return math.sqrt(2 * max(float(np.nan_to_num(_binomial_nats(sums), nan=np.inf)), 0))
 
     @cached_property
     def _own_variances(self) -> dict[Aspect, tuple[Floats, Floats]]:

@@ -21,7 +21,7 @@ class Noise(NamedTuple):
 
     def z(self, difference: float) -> float:
         if not self.variance > 0:
-            return math.inf if difference else 0.0
+            return math.inf if difference and self.freedom > 0.5 else 0.0
         return from_student(abs(difference) / math.sqrt(self.variance), self.freedom)
 
     def exceeds(self, variance: float) -> bool:

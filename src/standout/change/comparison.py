@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from standout.change.metric import observe, read_metric, read_weights, target_names
+from standout.change.metric import observe, read_metric, target_names
 from standout.change.observations import Codes, Mask, Observations
 from standout.change.options import ChangeOptions
+from standout.change.periods import Calendar
 from standout.change.records import Metric, Side
 from standout.change.sides import Sides, choose_sides
 from standout.errors import InputError, Setting, unknown
@@ -16,6 +18,7 @@ from standout.execution.arrays import Floats
 from standout.patterns.conditions import Condition
 from standout.patterns.mask import mask
 from standout.patterns.parse import parse
+from standout.rows.weights import as_counts, kind_of_weights, read_weights, weights_note
 from standout.subgroups.notes import skip_note
 from standout.table.column import Column, Kind
 from standout.table.frames.column_source import ColumnSource
@@ -51,13 +54,33 @@ class Comparison:
         return column if not self.has_plan and len(self.place) == len(self.table) else column.take(self.place)
 
 
-def compare(table: Table, target: object, value: object, options: ChangeOptions) -> Comparison:
+class StandIn(NamedTuple):
+    """What is known of a table that stands in for a larger one.
+
+    If it `is_weighted` for that, its column `rows` counts the real rows.
+    """
+
+    sides: Sides | None
+    metric: Metric
+    rows: str | None
+    is_weighted: bool = True
+
+
+def compare(
+    tables: Sequence[Table],
+    target: object,
+    value: object,
+    options: ChangeOptions,
+    known: StandIn | None = None,
+) -> Comparison:
+    """`tables` are the data, and the earlier table if there is one."""
+    table, *earlier_tables = tables
     if not len(table):
         raise InputError("The table has no rows.")
-    names, plan, baseline = target_names(target), _plan_names(table, target, options), options.baseline
+    names, plan = target_names(target), plan_names(table.columns, target, options)
     notes, later = list(table.notes), None
-    if baseline is not None and not plan:
-        table, later = _stacked(_earlier_table(baseline, table), table, names, notes)
+    if earlier_tables:
+        table, later = _stacked(earlier_tables[0], table, names, notes)
     scope = () if options.within is None else parse(options.within, table)
     in_scope = mask(scope, table)
     if not in_scope.any():
@@ -67,7 +90,11 @@ def compare(table: Table, target: object, value: object, options: ChangeOptions)
         by = table.column(options.by)
         if by.name in names:
             raise InputError(f"The column {by.name!r} is the target, so it cannot also tell the sides apart.")
-        sides = choose_sides(by.take(in_scope) if scope else by, options.before, options.after)
+        sides = (known and known.sides) or choose_sides(
+            by.take(in_scope) if scope else by, options.before, options.after
+        )
+        if known and sides.calendar:
+            sides = replace(sides, calendar=Calendar(by, np.unique(by.values[~by.missing()])))
         masks = sides.masks(by)
         if lacking := np.count_nonzero(by.missing() & in_scope):
             notes.append(f"Left out {counted(int(lacking), 'row')} with no value of {by.name!r}.")
@@ -76,56 +103,73 @@ def compare(table: Table, target: object, value: object, options: ChangeOptions)
         sides = Sides((Side(labels[0]), Side(labels[1])))
         masks = [in_scope, in_scope] if later is None else [~later, later]
 
-    targets = [[table.column(name) for name in own] for own in (plan or names, names)]
-    metric = read_metric(targets[1], value, options.measure)
-    weights = None if options.weights is None else read_weights(table, options.weights)
+    outcomes, planned = ([table.column(name) for name in own] for own in (names, plan))
+    metric = known.metric if known else read_metric(outcomes, value, options.measure)
+    for column in planned:
+        if column.kind not in ("number", "duration"):
+            raise InputError(f"The plan in {column.name!r} must hold numbers.")
+    weights, copies = _weights(table, outcomes, options, known, notes)
     usable = in_scope if weights is None else in_scope & (weights > 0)
-    compared = usable & (masks[0] | masks[1])
-    known = [_known(columns, len(table)) for columns in targets]
-    notes += _lacking(
-        [*targets[1], *(targets[0] if plan else ())], compared, bool(plan) and metric.measure == "total"
-    )
-    if plan and metric.measure == "mean":
-        known = [known[0] & known[1]] * 2
-    masks = [own & usable & has for own, has in zip(masks, known, strict=True)]
-
-    are_counts = weights is not None and bool((weights == np.rint(weights)).all())
+    is_summed_plan = bool(plan) and metric.measure == "total"
+    notes += _lacking([*outcomes, *planned], usable & (masks[0] | masks[1]), is_summed_plan)
+    has_actual = _known(outcomes if is_summed_plan else [*outcomes, *planned], len(table))
+    has_plan = _known(planned, len(table)) if is_summed_plan else has_actual
+    masks = [masks[0] & usable & has_plan, masks[1] & usable & has_actual]
 
     def observed(metric: Metric, columns: Sequence[Column], place: Codes, is_after: Mask) -> Observations:
-        own = None if weights is None else weights[place]
-        return observe(metric, [each.take(place) for each in columns], own, are_counts, is_after)
+        own, counts = (None if each is None else each[place] for each in (weights, copies))
+        counts = own if copies is weights else counts
+        return observe(metric, [each.take(place) for each in columns], own, counts, is_after)
 
     if plan:
-        places = [np.flatnonzero(each) for each in masks]
-        seen = observed(
-            replace(metric, value=None), targets[0], places[0], np.zeros(len(places[0]), np.bool_)
-        )
-        seen = seen.followed_by(observed(metric, targets[1], places[1], np.ones(len(places[1]), np.bool_)))
-        place = np.concatenate(places)
+        earlier, actual = map(np.flatnonzero, masks)
+        seen = observed(replace(metric, value=None), planned, earlier, np.zeros(len(earlier), np.bool_))
+        seen = seen.followed_by(observed(metric, outcomes, actual, np.ones(len(actual), np.bool_)))
+        place = np.concatenate([earlier, actual])
     else:
         place = np.flatnonzero(masks[0] | masks[1])
-        seen = observed(metric, targets[1], place, masks[1][place])
+        seen = observed(metric, outcomes, place, masks[1][place])
     _check_sides(seen, sides, metric)
-    reserved = [*names, *plan, *(str(each) for each in (options.by, options.weights) if each is not None)]
+    roles = (options.by, options.weights, known and known.rows)
+    reserved = [*names, *plan, *(str(each) for each in roles if each is not None)]
     return Comparison(
         table,
         metric,
         sides,
         seen,
         place,
-        usable & known[1],
+        usable & has_actual,
         weights,
         scope,
         reserved,
         bool(plan),
-        [*notes, *sides.notes],
+        notes + sides.notes,
     )
 
 
-def _plan_names(table: Table, target: object, options: ChangeOptions) -> list[str]:
+def _weights(
+    table: Table, outcomes: Sequence[Column], options: ChangeOptions, known: StandIn | None, notes: list[str]
+) -> tuple[Floats | None, Floats | None]:
+    """Each row's weight, and how many real rows it stands for if that is not one."""
+    if options.weights is None:
+        return None, None
+    weights, kind = read_weights(table, options.weights), options.weights_are
+    if known and known.is_weighted:
+        return weights, None if known.rows is None else table.column(known.rows).values
+    if lacking := int(np.count_nonzero(table.column(options.weights).missing())):
+        notes.append(f"Left out {counted(lacking, 'row')} with no weight.")
+    if kind == "auto":
+        kind = kind_of_weights(table, options.weights, outcomes or [table.column(options.weights)])
+        notes.append(weights_note(options.weights, kind))
+    if kind == "counts":
+        as_counts(weights, options.weights)
+    return weights, weights if kind == "counts" else None
+
+
+def plan_names(columns: Sequence[str], target: object, options: ChangeOptions) -> list[str]:
     """The columns that hold each row's plan, if `baseline` names any."""
     baseline = options.baseline
-    if not (isinstance(baseline, Rate) or (isinstance(baseline, str) and baseline in table.columns)):
+    if not (isinstance(baseline, Rate) or (isinstance(baseline, str) and baseline in columns)):
         return []
     plan = target_names(baseline)
     if options.measure == "count":
@@ -140,16 +184,14 @@ def _plan_names(table: Table, target: object, options: ChangeOptions) -> list[st
         )
     if plan == target_names(target):
         raise InputError(f"The column {plan[0]!r} is both the target and ", Setting("baseline"), ".")
-    for column in map(table.column, plan):
-        if column.kind not in ("number", "duration"):
-            raise InputError(f"The plan in {column.name!r} must hold numbers.")
     return plan
 
 
-def _earlier_table(baseline: object, later: Table) -> Table:
+def earlier_data(baseline: object, columns: Sequence[str]) -> object:
+    """A `baseline` that names no column is a table, unless it is a misspelt name."""
     if isinstance(baseline, str) and not set(baseline) & set("./\\*") and not Path(baseline).exists():
-        raise unknown("column or file", baseline, later.columns)
-    return as_table(baseline)
+        raise unknown("column or file", baseline, columns)
+    return baseline
 
 
 def _stacked(earlier: Table, later: Table, needed: Sequence[str], notes: list[str]) -> tuple[Table, Mask]:

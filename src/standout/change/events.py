@@ -23,6 +23,7 @@ from standout.stats.calibration import CHANGE_WINSORISED_SHARE, LEVEL_Z, MIX_IMP
 
 FEWEST_EVENTS = 6
 _FEWEST_ON_A_SIDE = 3
+_FEWEST_UNITS = 10
 _FEWEST_TO_WINSORISE = 200
 # A ratio of two means of mixed signs says nothing unless each is this many standard errors from 0.
 _RATIO_Z = 5.0
@@ -73,7 +74,8 @@ class EventObjective(ChangeObjective):
             t = np.where(t * by_ratio <= 0, 0, np.fmin(np.abs(t), np.abs(by_ratio)))
         freedom = np.minimum(inside[0] + inside[1], outside[0] + outside[1]) - 2
         fewest = np.minimum(np.minimum(inside[0], inside[1]), np.minimum(outside[0], outside[1]))
-        nats = np.where(fewest > _FEWEST_ON_A_SIDE - 0.5, freedom / 2 * np.log1p(t * t / freedom), -np.inf)
+        nats = np.minimum(freedom / 2 * np.log1p(t * t / freedom), _most_nats(inside[0], inside[1]))
+        nats = np.where(fewest > _FEWEST_ON_A_SIDE - 0.5, nats, -np.inf)
         return Departure(nats, effect, np.abs(new - old) >= np.abs(rest_new - rest_old))
 
 
@@ -82,6 +84,12 @@ def _moments(sums: Floats) -> tuple[Floats, Floats, Floats]:
     old, new = sums[2] / sums[0], sums[3] / sums[1]
     squares = np.maximum(sums[4] - old * sums[2] - new * sums[3], 1e-6 * sums[4]) + 0.01
     return old, new, squares / (sums[0] + sums[1] - 2)
+
+
+def _most_nats(before: Floats, after: Floats) -> Floats:
+    """Nothing is rarer than one way of dealing some rows out to the sides, however little they vary."""
+    fewer = np.minimum(before, after)
+    return np.asarray(fewer * np.log((before + after) / fewer))
 
 
 def g_nats(inside: Floats, outside: Floats) -> Floats:
@@ -160,13 +168,12 @@ class EventEvidence:
             contrasts = [clustered.mean_contrast(quarter, seen.amount, seen.volume, law) for law in laws]
             if contrasts[0].difference * contrasts[-1].difference <= 0:
                 return 0.0
-            least = math.inf
+            least = self._rarest_z(quarter, rows)
         if not least > 0:
             return 0.0
         scores = self._scores(aspect, quarter)
-        together = [
-            noise for cell in self.groupings if (noise := self._moving_together(scores, quarter, cell))
-        ]
+        groupings = self.groupings if seen.unit is None else [*self.groupings, seen.unit]
+        together = [noise for cell in groupings if (noise := self._moving_together(scores, quarter, cell))]
         return min(self._allowing(each, aspect, least, quarter, rows, together) for each in contrasts)
 
     def sums(self, aspect: Aspect, rows: Mask) -> Floats:
@@ -251,6 +258,25 @@ class EventEvidence:
             sums /= np.nanmax(squares[:2] / sums.sum(axis=(1, 2)))
         return math.sqrt(2 * max(float(np.nan_to_num(g_nats(sums[1], sums[0])[0])), 0))
 
+    def _rarest_z(self, quarter: Codes, rows: Floats) -> float:
+        """The most that few rows can show, or few with a share's rarer value. A t takes no heed of that."""
+        nats = float(min(_most_nats(rows[0], rows[1]), _most_nats(rows[2], rows[3])))
+        if self._is_share:
+            hits = np.bincount(quarter, self.seen.amount, 6)[:4]
+            rarer = hits if 2 * hits[2:].sum() < rows[2:].sum() else rows - hits
+            # Against the sides' odds in the rest, which an equal shift may not keep, but cannot leave far.
+            expected = rows[2:] * (rarer[:2] + 0.5) / (rows[:2] + 1)
+            expected *= rarer[2:].sum() / expected.sum()
+            own = rarer[2:] @ np.log(np.maximum(rarer[2:], 1e-9) / np.maximum(expected, 1e-9))
+            nats = min(nats, float(own / (1 - rarer[2:].sum() / rows[2:].sum())))
+        return math.sqrt(2 * max(nats, 0))
+
+    @cached_property
+    def _is_share(self) -> bool:
+        seen = self.seen
+        is_whole = seen.exposure is None or seen.exposure is seen.copies
+        return is_whole and bool(((seen.amount == 0) | (seen.amount == seen.volume)).all())
+
     def _allowing(
         self,
         contrast: Contrast,
@@ -273,16 +299,20 @@ class EventEvidence:
             own = np.maximum(own * rows / (rows - 1), 1e-300)
             variance = max(float(own.sum()), float(pooled.repeat(2) @ weights))
             shares = own / own.sum()
-            z = Noise(variance, 1 / float(shares**2 @ (1 / (rows - 1)))).z(difference)
+            z = min(z, Noise(variance, 1 / float(shares**2 @ (1 / (rows - 1)))).z(difference))
         tests = [z]
-        if seen.unit is not None:
+        # A few shops say little about the spread between shops. `together` has that of all the others.
+        if (
+            seen.unit is not None
+            and np.count_nonzero(np.bincount(seen.unit[quarter // 2 == 1])) >= _FEWEST_UNITS
+        ):
             between = contrast.between_units(seen.unit)
-            # Units that are on both sides have less noise than their rows suggest.
-            tests = (
-                [between.z(difference)]
-                if aspect is Aspect.RATE and between.variance < variance / 2
-                else [z * math.sqrt(min(variance / max(between.variance, 1e-300), 1)), between.z(difference)]
-            )
+            if aspect is Aspect.RATE and between.variance < variance / 2:
+                tests = [
+                    between.z(difference)
+                ]  # Units that are on both sides have less noise than their rows.
+            else:
+                tests += [z * math.sqrt(variance / max(between.variance, 1e-300)), between.z(difference)]
         if (days := contrast.between_days(seen)) and days.exceeds(variance):
             tests.append(min(days.z(difference), z * math.sqrt(variance / days.variance)))
         return min(tests + [noise.z(z) for noise in together])

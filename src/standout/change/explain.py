@@ -1,217 +1,214 @@
 """The steps of explaining a change: compare, search, put in order, and measure."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from standout import figures
 from standout.change import overall
-from standout.change.arithmetic import Division, divide_mean, divide_total
-from standout.change.comparison import Comparison, compare
+from standout.change.comparison import Comparison, StandIn, compare, earlier_data, plan_names
 from standout.change.evidence import Aspect
 from standout.change.layout import Layout, lay_out
+from standout.change.measuring import divide, length_notes, measured, sums_of
 from standout.change.metric import target_names
-from standout.change.observations import Codes
+from standout.change.observations import Codes, first_met
 from standout.change.options import ChangeOptions
 from standout.change.prepare import prepare
-from standout.change.records import Explanation, Metric, Segment
+from standout.change.records import Explanation
 from standout.change.rounds import Candidate, Rounds
 from standout.change.timeline import timeline
 from standout.errors import InputError, Setting
-from standout.execution.arrays import Floats
 from standout.execution.run import Run
-from standout.patterns.conditions import Condition
+from standout.patterns.conditions import Conditions
 from standout.patterns.parse import parse
 from standout.results.storage import plain
+from standout.rows.opening import open_table
+from standout.table.column import Kind
 from standout.table.read import as_table
+from standout.table.reading import Reading
 from standout.table.table import Table
 
-Description = tuple[Condition, ...]
+if TYPE_CHECKING:
+    from standout.change.large import LargeQuestion
+    from standout.rows.large.table import LargeTable
 
 # In a large table every share moves a little. A mix is listed if it is this share of the largest impact.
 _LEAST_MIX = 0.05
-_UNEQUAL = 1.02
 
 
-class Sums(NamedTuple):
-    """Each is [side, segment], with the rest last."""
+@dataclass(frozen=True)
+class Chosen:
+    """The segments to measure, and the `table` in which they were chosen."""
 
-    rows: Floats
-    exposure: Floats
-    amount: Floats
-    has_both_signs: bool
-
-
-def explain(data: object, target: object, value: object, options: ChangeOptions, run: Run) -> Explanation:
-    run.report("Reading columns")
-    comparison = compare(as_table(data), target, value, options)
-    layout = lay_out(comparison, options, run)
-    notes, exact = list(comparison.notes), True
+    descriptions: Sequence[Conditions]
     p_values: Sequence[float | None]
-    if options.segments is not None:
-        descriptions = [parse(each, comparison.table) for each in options.segments]
-        p_values = [None] * len(descriptions)
-    else:
-        found, exact = _search(comparison, layout, options, run)
-        descriptions = [each.conditions for each in found]
-        p_values = [each.p_value if options.alpha else None for each in found]
-        notes += layout.notes
+    table: Table
+    scope: Conditions
+    exact: bool = True
+    notes: Sequence[str] = ()
 
-    segment_of = partial(first_met, comparison.table, descriptions)
-    segment, metric = segment_of(comparison.place), comparison.metric
-    sums = _sums(comparison, segment, len(descriptions))
+
+def explain(
+    data: object,
+    target: object,
+    value: object,
+    options: ChangeOptions,
+    run: Run,
+    client: object = None,
+    earlier: tuple[dict[str, Kind], Reading] | None = None,
+) -> Explanation:
+    """With `earlier`, the data are read as those behind an earlier result were."""
+    run.report("Reading columns")
+    kinds, reading = earlier or (None, None)
+    with ExitStack() as stack:
+        tables: list[Table | LargeTable] = [
+            stack.enter_context(open_table(data, run, client, reading=reading))
+        ]
+        if options.baseline is not None and not plan_names(tables[0].columns, target, options):
+            baseline = earlier_data(options.baseline, tables[0].columns)
+            tables.append(stack.enter_context(open_table(baseline, run, client, reading=reading)))
+        loaded = [as_table(each, kinds, reading) for each in tables if isinstance(each, Table)]
+        if len(loaded) == len(tables):
+            found = _in_memory(compare(loaded, target, value, options), options, run)
+        else:
+            from standout.change.large import LargeQuestion
+
+            found = _on_large(LargeQuestion(tables, target, value, options), run)
+    return replace(found, options=_saved_options(options, found, has_plan=len(tables) == 1))
+
+
+def _in_memory(comparison: Comparison, options: ChangeOptions, run: Run) -> Explanation:
+    layout = lay_out(comparison, options, run)
+    chosen = _choose(comparison, layout, options, run)
+    return _explanation(comparison, layout, chosen, partial(first_met, comparison.table, chosen.descriptions))
+
+
+def _on_large(question: "LargeQuestion", run: Run) -> Explanation:
+    from standout.change.large import SEGMENT, WEIGHT
+
+    options, target, value = question.options, question.target, question.value
+    weighted = replace(
+        options, weights=WEIGHT, within=None, ignore=[each for each in [options.weights] if each]
+    )
+    if question.fits:
+        known = StandIn(question.sides, question.metric, None, is_weighted=False)
+        return _in_memory(compare(question.whole(), target, value, options, known), options, run)
+    if question.has_few_groups and options.segments is None:
+        own = replace(weighted, ignore=None)
+        tables, known = question.condensed()
+        comparison = replace(compare(tables, target, value, own, known), scope=question.scope)
+        layout = lay_out(comparison, own, run, is_condensed=True)
+        chosen = replace(_choose(comparison, layout, own, run), table=question.preview)
+        return _explanation(
+            comparison, layout, chosen, partial(first_met, comparison.table, chosen.descriptions)
+        )
+
+    samples, known = question.samples()
+    sample = replace(compare(samples, target, value, weighted, known), scope=question.scope)
+    in_sample = lay_out(sample, weighted, run)
+    chosen = _choose(sample, in_sample, weighted, run)
+    if options.segments is None:
+        chosen = replace(chosen, exact=False, notes=[*chosen.notes, question.sample_note(samples)])
+    own = replace(weighted, columns=[SEGMENT], ignore=None, groups=False)
+    tables, known = question.condensed(chosen.descriptions)
+    comparison = compare(tables, target, value, own, known)
+    segments = comparison.table.column(SEGMENT).values.astype(np.intp)
+    found = _explanation(comparison, lay_out(comparison, own, run, is_condensed=True), chosen, segments.take)
+    if in_sample.seen.unit is None and not comparison.has_plan:
+        return found
+    # Only the sample knows the noise between units. It can show a change to be real, but not to be chance.
+    segment = first_met(sample.table, chosen.descriptions, sample.place)
+    p_value = overall.p_value(in_sample, sample.metric, segment)
+    return replace(
+        found, p_value=p_value if p_value is not None and p_value <= (options.alpha or 0.05) else None
+    )
+
+
+def _choose(comparison: Comparison, layout: Layout, options: ChangeOptions, run: Run) -> Chosen:
+    table, scope = comparison.table, comparison.scope
+    if options.segments is not None:
+        return Chosen(
+            [parse(each, table) for each in options.segments], [None] * len(options.segments), table, scope
+        )
+    searcher, evidence = prepare(comparison, layout, options.depth, run)
+    found = _in_order(comparison, Rounds(searcher, evidence, options.k, options.alpha).run())[: options.k]
+    p_values = [each.p_value if options.alpha else None for each in found]
+    notes = [*layout.notes, *searcher.notes]
+    if run.out_of_time():
+        notes.append("The time limit stopped the search, so there may be more segments.")
+    return Chosen([each.conditions for each in found], p_values, table, scope, searcher.exact, notes)
+
+
+def _in_order(comparison: Comparison, found: list[Candidate]) -> list[Candidate]:
+    """The largest impact first. Segments that share rows keep their order, and so their rows."""
+    if len(found) < 2:
+        return found
+    segment = first_met(comparison.table, [each.conditions for each in found], comparison.place)
+    division = divide(comparison.metric, sums_of(comparison, segment, len(found)))
+    impacts = dict(zip(found, np.abs(division.mix + division.rate).tolist(), strict=True))
+    least = _LEAST_MIX * max(impacts.values()) * (comparison.metric.measure == "mean")
+    waiting, ordered = [each for each in found if each.aspect is Aspect.RATE or impacts[each] >= least], []
+    while waiting:
+        free = [
+            each
+            for at, each in enumerate(waiting)
+            if not any((each.members & other.members).any() for other in waiting[:at])
+        ]
+        ordered.append(max(free, key=impacts.__getitem__))
+        waiting.remove(ordered[-1])
+    return ordered
+
+
+def _explanation(
+    comparison: Comparison, layout: Layout, chosen: Chosen, segment_of: Callable[[Codes], Codes]
+) -> Explanation:
+    """`segment_of` gives the segments of some rows of the comparison's table."""
+    segment, metric, count = segment_of(comparison.place), comparison.metric, len(chosen.descriptions)
+    sums, is_mean = sums_of(comparison, segment, count), metric.measure == "mean"
     if not sums.exposure[:, -1].all():
         raise InputError(
             "The ", Setting("segments"), " leave no other rows on one side to compare them with."
         )
-    described = [(*(each for each in comparison.scope if each not in own), *own) for own in descriptions]
-    everywhere, segments = measured(metric, sums, described, p_values, comparison.table)
-    before, after = sums.amount.sum(axis=1) / (sums.exposure.sum(axis=1) if metric.measure == "mean" else 1)
-    is_mean = metric.measure == "mean"
+    described = [(*(each for each in chosen.scope if each not in own), *own) for own in chosen.descriptions]
+    kinds = {each.column: chosen.table.column(each.column).kind for own in described for each in own}
+    everywhere, segments = measured(metric, sums, described, chosen.p_values, kinds)
+    before, after = (sums.amount.sum(axis=1) / (sums.exposure.sum(axis=1) if is_mean else 1)).tolist()
+    lengths = [] if is_mean else length_notes(comparison, layout, before, after)
     return Explanation(
         metric=metric,
         sides=comparison.sides.records,
-        before=float(before),
-        after=float(after),
+        before=before,
+        after=after,
         everywhere=everywhere,
-        p_value=overall.p_value(layout, is_mean, segment, metric.counts_events),
-        trend=overall.trend(layout, segment == len(descriptions))
-        if is_mean
-        else "shift"
-        if sums.has_both_signs
-        else "ratio",
+        p_value=overall.p_value(layout, metric, segment),
+        trend=overall.trend(layout, segment == count, is_mean),
         segments=tuple(segments[:-1]),
         rest=segments[-1],
-        scope=comparison.scope,
-        timeline=timeline(comparison, segment_of, len(descriptions)),
-        exact=exact,
-        notes=[*([] if is_mean else _length_notes(comparison, layout, before, after)), *notes],
-        options=_saved_options(options, comparison),
-        reading=comparison.table.reading_of(
-            [*comparison.reserved, *(each.column for own in described for each in own)]
+        scope=chosen.scope,
+        timeline=timeline(comparison, segment_of, count),
+        caveats=(*comparison.sides.caveats, *lengths),
+        exact=chosen.exact,
+        notes=list(
+            dict.fromkeys(
+                [*comparison.sides.caveats, *lengths, *chosen.table.notes, *comparison.notes, *chosen.notes]
+            )
+        ),
+        reading=chosen.table.reading_of(
+            name for name in [*comparison.reserved, *kinds] if name.isprintable()
         ),
     )
 
 
-def _search(
-    comparison: Comparison, layout: Layout, options: ChangeOptions, run: Run
-) -> tuple[list[Candidate], bool]:
-    """The segments, largest impact first, and whether every search was exhaustive."""
-    searcher, evidence = prepare(comparison, layout, options.depth, run)
-    found = Rounds(searcher, evidence, options.k, options.alpha).run()
-    segment = first_met(comparison.table, [each.conditions for each in found], comparison.place)
-    division = _divide(comparison.metric, _sums(comparison, segment, len(found)))
-    impacts = np.abs(division.mix + division.rate)
-    least = _LEAST_MIX * impacts.max(initial=0) * (comparison.metric.measure == "mean")
-    waiting = [at for at, each in enumerate(found) if each.aspect is Aspect.RATE or impacts[at] >= least]
-    ordered = []
-    while waiting:
-        # Segments that share rows keep their order, which decides where those rows count.
-        free = [
-            at
-            for at in waiting
-            if not any(_overlap(found[at], found[other]) for other in waiting if other < at)
-        ]
-        waiting.remove(largest := max(free, key=impacts.__getitem__))
-        ordered.append(found[largest])
-    return ordered[: options.k], searcher.exact
-
-
-def _overlap(one: Candidate, other: Candidate) -> bool:
-    return bool((one.members & other.members).any())
-
-
-def first_met(table: Table, descriptions: Sequence[Description], rows: Codes) -> Codes:
-    """For some rows of a table, the first description that each meets, or else their number."""
-    first = np.full(len(rows), len(descriptions))
-    for place in reversed(range(len(descriptions))):
-        met = np.ones(len(rows), np.bool_)
-        for condition in descriptions[place]:
-            met &= condition.mask(table.column(condition.column).take(rows))
-        first[met] = place
-    return first
-
-
-def _sums(comparison: Comparison, segment: Codes, count: int) -> Sums:
-    seen = comparison.seen
-    rows, exposure, amount = seen.sums(segment, count + 1, seen.copies, seen.exposure, seen.amount)
-    return Sums(rows, exposure, amount, bool(seen.amount.min() < 0 < seen.amount.max()))
-
-
-def _divide(metric: Metric, sums: Sums) -> Division:
-    if metric.measure == "mean":
-        return divide_mean(sums.exposure, sums.amount)
-    return divide_total(sums.exposure, sums.amount, sums.has_both_signs)
-
-
-@np.errstate(all="ignore")
-def measured(
-    metric: Metric,
-    sums: Sums,
-    descriptions: Sequence[Description],
-    p_values: Sequence[float | None],
-    table: Table,
-) -> tuple[float, list[Segment]]:
-    """What moved everywhere, and the segments with the rest last."""
-    everywhere, mix, rate = _divide(metric, sums)
-    own = sums.amount / sums.exposure if metric.measure == "mean" else sums.amount
-    shares = sums.exposure / sums.exposure.sum(axis=1, keepdims=True)
-    levels = [[each if math.isfinite(each) else None for each in side] for side in own.tolist()]
-    segments = [
-        Segment(
-            conditions,
-            before=levels[0][at],
-            after=levels[1][at],
-            size_before=round(sums.rows[0, at]),
-            size_after=round(sums.rows[1, at]),
-            share_before=float(shares[0, at]),
-            share_after=float(shares[1, at]),
-            mix=float(np.append(mix, 0)[at]),
-            rate=float(np.append(rate, 0)[at]),
-            p_value=[*p_values, None][at],
-            kinds={each.column: table.column(each.column).kind for each in conditions},
-        )
-        for at, conditions in enumerate([*descriptions, ()])
-    ]
-    return everywhere, segments
-
-
-def _length_notes(comparison: Comparison, layout: Layout, before: float, after: float) -> list[str]:
-    """A total over more days is larger for no other reason."""
-    sides = comparison.sides.records
-    lengths, unit = [side.days for side in sides if side.days], "day"
-    if not lengths:
-        seen = layout.seen
-        lengths = (
-            []
-            if seen.day is None
-            else [len(np.unique(seen.day[side])) for side in (~seen.is_after, seen.is_after)]
-        )
-        if not lengths and comparison.sides.growth != 1:
-            lengths, unit = [len(side.chosen) for side in sides], "value"
-    if not lengths or max(lengths) < _UNEQUAL * min(lengths):
-        return []
-    lengths, unit = (
-        ([24 * each for each in lengths], "hour") if unit == "day" and min(lengths) < 1 else (lengths, unit)
-    )
-    old, new = before / lengths[0], after / lengths[1]
-    write = figures.amounts(old, [new])
-    moved = f" ({new / old - 1:+.1%})" if old > 0 <= new else ""
-    return [
-        f"The sides differ in length: {lengths[0]:,.0f} and {lengths[1]:,.0f} {unit}s. "
-        f"Per {unit}, the figure went from {write(old)} to {write(new)}{moved}."
-    ]
-
-
-def _saved_options(options: ChangeOptions, comparison: Comparison) -> dict[str, Any]:
+def _saved_options(options: ChangeOptions, found: Explanation, has_plan: bool) -> dict[str, Any]:
     """With the sides that were taken. An earlier table is not kept, and nor is its path."""
     saved, baseline = options.by_name(), options.baseline
     if options.by is not None:
-        chosen = (side.chosen for side in comparison.sides.records)
-        saved["before"], saved["after"] = (own[0] if len(own) == 1 else own for own in chosen)
-    elif not isinstance(baseline, str) or not comparison.has_plan:
-        saved["baseline"] = target_names(baseline) if comparison.has_plan else None
+        saved["before"], saved["after"] = (
+            each.chosen[0] if len(each.chosen) == 1 else each.chosen for each in found.sides
+        )
+    elif not (has_plan and isinstance(baseline, str)):
+        saved["baseline"] = target_names(baseline) if has_plan else None
     return dict(plain(saved))

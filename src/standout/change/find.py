@@ -32,11 +32,13 @@ def explain_change(
     k: int = 5,
     alpha: float | None = 0.05,
     weights: str | None = None,
+    weights_are: Literal["auto", "counts", "sampling"] = "auto",
     groups: str | bool | None = None,
     segments: Iterable[str | Segment | Subgroup] | None = None,
     threads: int | None = None,
     time_limit: float | None = None,
     progress: bool | Progress | None = None,
+    client: object = None,
 ) -> Change:
     """Say why a number moved: what moved everywhere, and the few segments that moved differently.
 
@@ -62,11 +64,13 @@ def explain_change(
         The most conditions in a description, and the most segments.
     alpha
         The chance of any false segment, or None to test nothing.
-    weights, groups
-        Columns of weights, and of repeated units such as customers.
+    weights, weights_are
+        A column of weights, and whether they count copies of a row or are a survey's sampling weights.
+    groups
+        A column of repeated units, such as customers. By default they are looked for; False turns that off.
     segments
         Descriptions to measure in place of a search, or an earlier result.
-    threads, time_limit, progress
+    threads, time_limit, progress, client
         As for `find_subgroups`.
 
     Examples
@@ -81,4 +85,4 @@ def explain_change(
     """
     options = ChangeOptions(**ChangeOptions.among(locals()))
     with Run(threads, time_limit, progress) as run:
-        return Change(**vars(explain(data, target, value, options, run)))
+        return Change(**vars(explain(data, target, value, options, run, client)))

@@ -11,12 +11,14 @@ from standout.change.comparison import Comparison
 from standout.change.observations import Codes, Observations
 from standout.change.options import ChangeOptions
 from standout.change.periods import Calendar
-from standout.change.proxies import follows_from, is_calendar_part, is_proxy
+from standout.change.proxies import follows_from, is_calendar_part, is_proxy, repeats_target
 from standout.change.shape import Cells
 from standout.change.sides import DATE_KINDS
 from standout.errors import InputError, Setting
 from standout.execution.run import Run
 from standout.patterns.terms import Contents, contents_of
+from standout.rows.dependence.find import dependence_note, find_dependence
+from standout.rows.dependence.names import names_identifier, names_unit
 from standout.rows.units import unit_codes
 from standout.subgroups.notes import skip_note
 from standout.table.column import Column
@@ -34,7 +36,8 @@ class Layout:
     notes: list[str]
 
 
-def lay_out(comparison: Comparison, options: ChangeOptions, run: Run) -> Layout:
+def lay_out(comparison: Comparison, options: ChangeOptions, run: Run, is_condensed: bool = False) -> Layout:
+    """Rows that are condensed from a large table's are events, whatever they look like."""
     table, seen, skipped = comparison.table, comparison.seen, defaultdict[str, list[str]](list)
     groups = None if options.groups in (None, False) else table.column(options.groups).name
     wanted, unwanted = _names(comparison, options, groups, skipped)
@@ -60,6 +63,13 @@ def lay_out(comparison: Comparison, options: ChangeOptions, run: Run) -> Layout:
             options.columns is not None or contents[column.name] or (comparison.has_plan and column.coded)
         )
         reason = skip.reason if skip and not (skip.is_guess and is_wanted) else repeats * (column in proxies)
+        if (
+            not reason
+            and options.columns is None
+            and not comparison.has_plan
+            and repeats_target(column, seen)
+        ):
+            reason = "it all but repeats the target"
         if not reason:
             searched.append(column)
         elif all(each.column != column.name for each in comparison.scope):
@@ -70,12 +80,39 @@ def lay_out(comparison: Comparison, options: ChangeOptions, run: Run) -> Layout:
     else:
         others = [each.name for each in columns if each not in searched and each not in proxies] + unwanted
         cells = shape.find_cells(searched, map(comparison.column, others), clocks, seen)
+        cells = cells._replace(is_added_up=cells.is_added_up and not is_condensed)
     if cells.is_added_up and not comparison.has_plan:
         varying = [each for each in searched if not follows_from(each.values, cells.fine, cells.number)]
         searched = [each for each in searched if each not in varying]
         skipped["the rows are added-up cells, and it does not label them"] = [each.name for each in varying]
     notes = [skip_note(reason, names) for reason, names in skipped.items() if names]
-    return Layout(seen, cells, searched, contents, notes)
+    layout = Layout(seen, cells, searched, contents, notes)
+    if options.groups is None and searched and not (cells.is_added_up or is_condensed):
+        unused = [each for each in columns if each not in searched and each not in proxies]
+        ignored = [name for name in unwanted if names_identifier(name) or names_unit(name)]
+        return _with_units(layout, comparison, [*unused, *map(comparison.column, ignored)])
+    return layout
+
+
+def _with_units(layout: Layout, comparison: Comparison, others: Sequence[Column]) -> Layout:
+    """Find repeated units and copied rows. Their rows may be alike in the target, or in their side."""
+    seen = layout.seen
+    side = Column("side", "number", seen.is_after.astype(np.float64))
+    target = Column("target", "number", seen.amount / np.where(seen.volume > 0, seen.volume, 1))
+    outcomes = [side] if comparison.metric.measure == "count" else [target, side]
+    counts = None if seen.copies is None else seen.copies.astype(np.int64)
+    scores = [each.values for each in outcomes]
+    related, identifiers = find_dependence(layout.searched, outcomes, scores, counts, others)
+    # The sides are often the rows' order itself, and the test of days allows for time.
+    if not (related := [each for each in related if each.about.kind in ("units", "copies")]):
+        return layout
+    about, units = related[0].about, related[0].blocks.astype(np.intp)
+    # Neighbouring numbers of customers have nothing in common.
+    labels = [each.name for each in layout.searched if each.name in identifiers and not each.coded]
+    notes = [*layout.notes, *[skip_note("it looks like an identifier", labels)] * bool(labels)]
+    searched = [each for each in layout.searched if each.name not in labels]
+    notes.append(dependence_note([about], len(seen)))
+    return replace(layout, seen=replace(seen, unit=units), searched=searched, notes=notes)
 
 
 def _names(

@@ -12,7 +12,6 @@ from standout.errors import InputError, Setting
 from standout.execution.arrays import Floats
 from standout.patterns.values import DAY, HOLDS
 from standout.table.column import Column
-from standout.table.table import Table
 from standout.targets.outcome import numbers, read_outcome
 from standout.targets.rate import Rate
 from standout.targets.variables import is_name
@@ -69,15 +68,8 @@ def read_metric(columns: Sequence[Column], value: object, measure: str) -> Metri
     )
 
 
-def read_weights(table: Table, name: str) -> Floats:
-    column = table.column(name)
-    if column.kind != "number" or not ((column.values >= 0) & np.isfinite(column.values)).all():
-        raise InputError(f"The weights in {name!r} must be numbers of at least 0, with none missing.")
-    return column.values
-
-
 def observe(
-    metric: Metric, columns: Sequence[Column], weights: Floats | None, are_counts: bool, is_after: Mask
+    metric: Metric, columns: Sequence[Column], weights: Floats | None, copies: Floats | None, is_after: Mask
 ) -> Observations:
     """`columns` are the target's, with no missing cell."""
     if metric.measure == "count":
@@ -93,7 +85,7 @@ def observe(
         is_after,
         amount * weights,
         weights if exposure is None else exposure * weights,
-        weights if are_counts else None,
+        copies,
     )
 
 

@@ -1,5 +1,6 @@
 """The rows of both sides, as the few numbers that every metric is made of."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
@@ -8,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.execution.arrays import Floats
+from standout.patterns.conditions import Conditions
+from standout.table.table import Table
 
 Mask = NDArray[np.bool_]
 Codes = NDArray[np.intp]
@@ -50,3 +53,14 @@ class Observations:
         pairs = ((getattr(self, each.name), getattr(other, each.name)) for each in fields(self))
         joined: list[Any] = [None if own is None else np.concatenate([own, more]) for own, more in pairs]
         return Observations(*joined)
+
+
+def first_met(table: Table, descriptions: Sequence[Conditions], rows: Codes) -> Codes:
+    """For some rows of a table, the first description that each meets, or else their number."""
+    first = np.full(len(rows), len(descriptions))
+    for place in reversed(range(len(descriptions))):
+        met = np.ones(len(rows), np.bool_)
+        for condition in descriptions[place]:
+            met &= condition.mask(table.column(condition.column).take(rows))
+        first[met] = place
+    return first

@@ -9,13 +9,14 @@ from standout.change.clustered import Contrast, Noise
 from standout.change.layout import Layout
 from standout.change.noise import Pairs
 from standout.change.observations import Codes, Mask
+from standout.change.records import Metric
 from standout.stats.significance import log_tail
 
 
 @np.errstate(all="ignore")
-def p_value(layout: Layout, is_mean: bool, segment: Codes, counts_events: bool) -> float | None:
+def p_value(layout: Layout, metric: Metric, segment: Codes) -> float | None:
     """Two-sided, against the greatest noise that is evident. `segment` is each observation's."""
-    seen = layout.seen
+    seen, is_mean = layout.seen, metric.measure == "mean"
     exposures, amounts = seen.sums(np.zeros(len(seen), np.intp), 1, seen.exposure, seen.amount)[..., 0]
     side = seen.is_after.view(np.int8)
     factors = np.array([-1, 1]) / (exposures if is_mean else 1)
@@ -34,7 +35,11 @@ def p_value(layout: Layout, is_mean: bool, segment: Codes, counts_events: bool) 
         noise = Noise(float(influence @ (influence / copies)), rows - 2)
         noise = contrast.between_units(seen.unit) if seen.unit is not None else noise
         noise = cells if cells.freedom > 2 and cells.exceeds(noise.variance) else noise
-    elif counts_events and seen.has_counts and not cells.exceeds(variance := float(factors**2 @ amounts)):
+    elif (
+        metric.counts_events
+        and seen.has_counts
+        and not cells.exceeds(variance := float(factors**2 @ amounts))
+    ):
         noise = Noise(variance, 1e9)
     else:
         noise = cells
@@ -45,15 +50,19 @@ def p_value(layout: Layout, is_mean: bool, segment: Codes, counts_events: bool) 
     return min(2 * math.exp(log_tail(min(noise.z(difference), 1e6))), 1.0) if noise.freedom > 0.5 else None
 
 
-def trend(layout: Layout, is_rest: Mask) -> Literal["shift", "ratio"]:
+def trend(layout: Layout, is_rest: Mask, is_mean: bool) -> Literal["shift", "ratio"]:
     """Which of the two better describes how the rest's means moved."""
     seen = layout.seen
     exposure, amount = seen.sums(
         layout.cells.fine, layout.cells.number, seen.volume * is_rest, seen.amount * is_rest
     )
     both = exposure.all(axis=0)
-    if both.sum() < 2:
-        return "shift"
+    means = amount.sum(axis=1) / exposure.sum(axis=1)
+    # A total whose rows kept their mean moved by the ratio of its rows.
+    if both.sum() < 2 or not (
+        is_mean or abs(means[1] - means[0]) > abs(means[0] * (exposure[1].sum() / exposure[0].sum() - 1))
+    ):
+        return "shift" if is_mean else "ratio"
     return (
         "shift"
         if Pairs(amount[:, both], exposure[:, both]).fit(np.ones(both.sum(), np.bool_)).is_shift

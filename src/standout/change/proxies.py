@@ -1,4 +1,4 @@
-"""Columns that only repeat which side a row is on, such as the month or a rising order number."""
+"""Columns that explain nothing, as they only repeat the target or which side a row is on."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from standout.change.observations import Codes, Mask
+from standout.change.observations import Codes, Mask, Observations
 from standout.table.column import Column
 
 # A column is a proxy if knowing it puts right this share of the wrong guesses at a row's side. Other
 # dates move along with the period even where they overlap, as a booking's does with the stay's.
 _TELLS, _DATE_TELLS = 0.9, 0.5
+_EXPLAINS = 0.8  # Of the target's variance.
+_FEW_VALUES, _FEWEST_ROWS = 16, 50
 _BINS = 64
 _FEWEST_REPEATS = 7
 _ROWS_TO_JUDGE = 20_000
@@ -44,6 +46,24 @@ def is_proxy(column: Column, is_after: Mask) -> bool:
             else overlap
         )
     return bool(1 - overlap >= (_DATE_TELLS if column.kind in ("date", "datetime") else _TELLS))
+
+
+def repeats_target(column: Column, seen: Observations) -> bool:
+    """Whether a number all but is the target, as the delay on arrival is that on departure."""
+    if column.kind != "number":
+        return False
+    step = len(seen) // _ROWS_TO_JUDGE + 1
+    values, amount, volume = column.values[::step], seen.amount[::step], seen.volume[::step]
+    known = np.isfinite(values) & (volume > 0)
+    pair = np.array([values[known], amount[known] / volume[known]])
+    if (
+        known.sum() < _FEWEST_ROWS
+        or not np.ptp(pair, axis=1).all()
+        or np.corrcoef(pair)[0, 1] ** 2 < _EXPLAINS
+    ):
+        return False
+    # A few values are kinds of row, such as plans that each have their price.
+    return len(np.unique(pair[0])) > _FEW_VALUES
 
 
 def is_calendar_part(column: Column, starts: Sequence[datetime], day: Codes) -> bool:

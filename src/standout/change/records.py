@@ -104,7 +104,8 @@ class Timeline:
 class Explanation:
     """The figures of a `Change`. `rest` is the rows outside all segments, and `scope` is `within`.
 
-    `p_value` tests the change itself. `trend` says how the rest moved.
+    `p_value` tests the change itself. `trend` says how the rest moved. `caveats` are the notes on periods
+    of unequal length, or incomplete ones.
     """
 
     metric: Metric
@@ -118,6 +119,7 @@ class Explanation:
     rest: Segment
     scope: tuple[Condition, ...] = ()
     timeline: Timeline | None = None
+    caveats: tuple[str, ...] = ()
     exact: bool = True
     notes: Sequence[str] = ()
     options: dict[str, Any] = field(default_factory=dict)

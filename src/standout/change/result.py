@@ -63,7 +63,7 @@ class Change(Explanation, MinerResult, Sequence[Segment]):
 
     def sentences(self) -> list[str]:
         """The `summary`, and then a sentence for each segment."""
-        return [self.summary(), *self._hints()]
+        return [self.summary(), *(text.sentence(self, each) for each in self)]
 
     def column_kinds(self) -> dict[str, Kind]:
         """The columns that the segments name, and how new data must be read for them to apply."""
@@ -83,7 +83,6 @@ class Change(Explanation, MinerResult, Sequence[Segment]):
         Whatever is not given stays as it was. `sides` may give `by`, `before`, `after` or `baseline` anew.
         """
         from standout.change.explain import explain
-        from standout.table.read import as_table
         from standout.targets.rate import Rate
 
         metric, saved = self.metric, dict(self.options)
@@ -100,8 +99,8 @@ class Change(Explanation, MinerResult, Sequence[Segment]):
         measure = measure or ("mean" if isinstance(target, Rate) else metric.measure)
         options = ChangeOptions(**ChangeOptions.among(saved | sides | {"measure": measure, "segments": self}))
         with Run() as run:
-            table = as_table(as_table(data, given=self.reading.options), self.column_kinds(), self.reading)
-            return Change(**vars(explain(table, target, value, options, run)))
+            earlier = self.column_kinds(), self.reading
+            return Change(**vars(explain(data, target, value, options, run, earlier=earlier)))
 
     def plot(self, kind: str = "overview", *, width: int | None = None) -> Any:
         """The "waterfall", which is the overview, or each segment over "time", as an Altair chart."""
@@ -119,7 +118,7 @@ class Change(Explanation, MinerResult, Sequence[Segment]):
         return [text.listing(self)]
 
     def _hints(self) -> Sequence[str]:
-        return [text.sentence(self, each) for each in self]
+        return [*self.sentences()[1:], "The change had every row moved as those outside the segments did."]
 
     def _columns(self) -> Sequence[FrameColumn]:
         types = {"description": "str", "size_before": "int64", "size_after": "int64"} | dict.fromkeys(

@@ -35,6 +35,9 @@ class Sides:
     growth: float = 1.0
     notes: list[str] = field(default_factory=list)
     calendar: Calendar | None = None
+    caveats: Sequence[str] = ()
+    periods: Sequence[Period] = ()
+    span: Condition | None = None  # It holds on both sides.
 
     def masks(self, column: Column) -> list[Mask]:
         return [np.logical_or.reduce([each.mask(column) for each in side]) for side in self.conditions]
@@ -96,13 +99,16 @@ def _by_periods(calendar: Calendar, given: Sequence[list[Any] | None]) -> Sides:
         sum((each.end - each.start) / timedelta(1) * calendar.covered(each) for each in side)
         for side in sides
     ]
-    notes += [note for side in sides for note in _incomplete(calendar, side)]
+    caveats = [note for side in sides for note in _incomplete(calendar, side)]
     records = [
         Side(label, tuple(each.text for each in side), length)
         for label, side, length in zip(labels, sides, days, strict=True)
     ]
     first_side, second_side = ([_condition(calendar, each) for each in side] for side in sides)
-    return Sides((records[0], records[1]), (first_side, second_side), days[1] / days[0], notes, calendar)
+    periods = sorted([*before, *after])
+    span = _condition(calendar, Period(periods[0].start, max(each.end for each in periods), None))
+    conditions, growth = (first_side, second_side), days[1] / days[0]
+    return Sides((records[0], records[1]), conditions, growth, notes, calendar, caveats, periods, span)
 
 
 def _condition(calendar: Calendar, period: Period) -> Condition:
@@ -157,7 +163,8 @@ def _by_values(column: Column, present: Any, given: Sequence[list[Any] | None]) 
         for label, own, chosen in zip(labels, (before, after), values, strict=True)
     ]
     first, second = (list[Condition]([OneOf(column.name, own)]) for own in values)
-    return Sides((records[0], records[1]), (first, second), counts[1] / counts[0] if all(counts) else 1.0)
+    growth, span = counts[1] / counts[0] if all(counts) else 1.0, OneOf(column.name, values[0] + values[1])
+    return Sides((records[0], records[1]), (first, second), growth, span=span)
 
 
 def _chosen(column: Column, present: Any, given: Sequence[object], name: str) -> list[float]:

@@ -117,7 +117,7 @@ def headline(result: Explanation) -> str:
 
 
 def summary(result: Explanation) -> list[str]:
-    words, sentences = Wording(result), [headline(result)]
+    words, sentences = Wording(result), [headline(result), *result.caveats]
     if result.is_within_chance and result.change:
         assert result.p_value is not None
         sentences.append(f"That is within chance ({figures.p_equals(result.p_value)}).")
@@ -274,6 +274,6 @@ def listing(result: Explanation) -> Listing:
             : len(shown)
         ],
         {name: cells for name, cells in columns.items() if any(cells)},
-        list(map(printable, result.notes)),
+        [printable(note) for note in result.notes if note not in result.caveats],
         "segment",
     )

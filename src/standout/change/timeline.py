@@ -45,7 +45,7 @@ def timeline(comparison: Comparison, segment_of: Callable[[Codes], Codes], count
         place, sides, span = wider, sides[wider], own.max() - first
         columns = [table.column(name).take(place) for name in (metric.name, metric.per) if name]
         weights = None if comparison.weights is None else comparison.weights[place]
-        seen = observe(metric, columns, weights, False, sides == 1)
+        seen = observe(metric, columns, weights, None, sides == 1)
     unit = next(
         unit
         for unit, length in _UNITS.items()

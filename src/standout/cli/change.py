@@ -54,7 +54,9 @@ def run(
         from standout.change.find import explain_change
 
         change = explain_change(table, name, value, **options)
-    output.show(change, change.notes, table=replace(change, notes=()))
+    is_printed = output.format == "table"
+    notes = [note for note in change.notes if not (is_printed and note in change.caveats)]
+    output.show(change, notes, table=replace(change, notes=()))
 
 
 def _descriptions(texts: list[str], output: Reporting) -> object:

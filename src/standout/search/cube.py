@@ -25,9 +25,15 @@ _ORIGIN = np.zeros(1, np.int64)
 def suits_cube(problem: Problem) -> bool:
     """Past three conditions any cube that fits is quicker. Up to there it must not be mostly empty."""
     axes = problem.space.axes
-    sums = math.prod(max(axis.size, axis.choice_count) for axis in axes) * len(problem.objective.statistics.whole)
+    sums = math.prod(max(axis.size, axis.choice_count) for axis in axes) * len(
+        problem.objective.statistics.whole
+    )
     is_dense = math.prod(axis.size for axis in axes) <= _CELLS_FOR_A_ROW * problem.rows.height
-    return problem.ranking is None and sums <= _MOST_SUMS and (problem.depth > 3 or (problem.depth > 1 and is_dense))
+    return (
+        problem.ranking is None
+        and sums <= _MOST_SUMS
+        and (problem.depth > 3 or (problem.depth > 1 and is_dense))
+    )
 
 
 def cube(problem: Problem) -> Top:
@@ -70,7 +76,9 @@ def _parts(tables: Ints, choices: Ints, parent: Ints, child: Ints) -> Ints:
 
 
 @only_reads
-def _fill(partition: Partition, encoded: Derived, statistics: Derived, order: list[int], sizes: list[int]) -> Ints:
+def _fill(
+    partition: Partition, encoded: Derived, statistics: Derived, order: list[int], sizes: list[int]
+) -> Ints:
     codes, terms = encoded(partition), statistics(partition)
     sums = np.zeros((math.prod(sizes), terms.shape[1]), np.int64)
     _add(codes, np.array(order), np.array(sizes), terms, sums)

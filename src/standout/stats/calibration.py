@@ -58,7 +58,7 @@ LEVEL_Z = 3.0
 PARENT_EFFECT = 0.4
 PARENT_Z = 2.5
 # Among added-up cells, the segment's total must reach this share of the deviate of its cells' scores.
-TOTALS_SHARE = 0.75
+TOTALS_SHARE = 0.5
 # A segment's own cells may show up to this many times the variance of the others. Beyond that, it is taken
 # to be an uneven effect and not noise.
 MOST_OWN_VARIANCE = 4.0
@@ -68,6 +68,9 @@ SECOND_TRY_SHARE = 0.001
 # In the search for a rate, a cell of this many events has half the weight that a cell can have. From 2 to 10
 # do about equally well on the public set RS.
 EVENTS_THAT_COUNT = 4.0
+# A segment of cells may pass by their measured noise or by that of their counts, and its noise is itself
+# estimated. It is charged for this many tests: with 1, the study's quiet cells gave up to 8% of alarms.
+CELL_TESTS = 3
 
 # The default list. These were set together on the design tables of benchmarks/capture_study.py, among the
 # values that kept the study's planted groups recovered and its flat thirds whole. Capture changes by about

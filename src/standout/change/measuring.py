@@ -1,0 +1,99 @@
+"""The figures of some segments, from the sums of their rows."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from standout import figures
+from standout.change.arithmetic import Division, divide_mean, divide_total
+from standout.change.comparison import Comparison
+from standout.change.layout import Layout
+from standout.change.observations import Codes
+from standout.change.records import Metric, Segment
+from standout.execution.arrays import Floats
+from standout.patterns.conditions import Conditions
+from standout.table.column import Kind
+
+_UNEQUAL = 1.02
+
+
+class Sums(NamedTuple):
+    """Each is [side, segment], with the rest last."""
+
+    rows: Floats
+    exposure: Floats
+    amount: Floats
+    has_both_signs: bool
+
+
+def sums_of(comparison: Comparison, segment: Codes, count: int) -> Sums:
+    seen = comparison.seen
+    rows, exposure, amount = seen.sums(segment, count + 1, seen.copies, seen.exposure, seen.amount)
+    return Sums(rows, exposure, amount, bool(seen.amount.min() < 0 < seen.amount.max()))
+
+
+def divide(metric: Metric, sums: Sums) -> Division:
+    if metric.measure == "mean":
+        return divide_mean(sums.exposure, sums.amount)
+    return divide_total(sums.exposure, sums.amount, sums.has_both_signs)
+
+
+@np.errstate(all="ignore")
+def measured(
+    metric: Metric,
+    sums: Sums,
+    descriptions: Sequence[Conditions],
+    p_values: Sequence[float | None],
+    kinds: Mapping[str, Kind],
+) -> tuple[float, list[Segment]]:
+    """What moved everywhere, and the segments with the rest last."""
+    everywhere, mix, rate = divide(metric, sums)
+    own = sums.amount / sums.exposure if metric.measure == "mean" else sums.amount
+    shares = sums.exposure / sums.exposure.sum(axis=1, keepdims=True)
+    levels = [[each if math.isfinite(each) else None for each in side] for side in own.tolist()]
+    segments = [
+        Segment(
+            conditions,
+            before=levels[0][at],
+            after=levels[1][at],
+            size_before=round(sums.rows[0, at]),
+            size_after=round(sums.rows[1, at]),
+            share_before=float(shares[0, at]),
+            share_after=float(shares[1, at]),
+            mix=float(np.append(mix, 0)[at]),
+            rate=float(np.append(rate, 0)[at]),
+            p_value=[*p_values, None][at],
+            kinds={each.column: kinds[each.column] for each in conditions},
+        )
+        for at, conditions in enumerate([*descriptions, ()])
+    ]
+    return everywhere, segments
+
+
+def length_notes(comparison: Comparison, layout: Layout, before: float, after: float) -> list[str]:
+    """A total over more days is larger for no other reason."""
+    sides = comparison.sides.records
+    lengths, unit = [side.days for side in sides if side.days], "day"
+    if not lengths:
+        seen = layout.seen
+        lengths = (
+            []
+            if seen.day is None
+            else [len(np.unique(seen.day[side])) for side in (~seen.is_after, seen.is_after)]
+        )
+        if not lengths and comparison.sides.growth != 1:
+            lengths, unit = [len(side.chosen) for side in sides], "value"
+    if not lengths or max(lengths) < _UNEQUAL * min(lengths):
+        return []
+    lengths, unit = (
+        ([24 * each for each in lengths], "hour") if unit == "day" and min(lengths) < 1 else (lengths, unit)
+    )
+    old, new = before / lengths[0], after / lengths[1]
+    write = figures.amounts(old, [new])
+    moved = f" ({new / old - 1:+.1%})" if old > 0 <= new else ""
+    return [
+        f"The sides differ in length: {lengths[0]:,.0f} and {lengths[1]:,.0f} {unit}s. "
+        f"Per {unit}, the figure went from {write(old)} to {write(new)}{moved}."
+    ]

@@ -1,0 +1,193 @@
+"""What is found, and what is not. The rates are a quick slice of benchmarks/change_study.py."""
+
+import change_cases
+import change_study
+import numpy as np
+import polars as pl
+import pytest
+from change_cases import values
+
+from standout import Rate, explain_change
+
+
+def rows(groups, noise=5.0, seed=0):
+    """`groups` gives each shop's (rows before, mean before, rows after, mean after)."""
+    random, parts = np.random.default_rng(seed), []
+    for shop, figures in groups.items():
+        for side, (size, mean) in enumerate([figures[:2], figures[2:]]):
+            parts.append(
+                pl.DataFrame(
+                    {"y": random.normal(mean, noise, size), "device": random.choice(["x", "y", "z"], size)}
+                ).with_columns(shop=pl.lit(shop), side=side)
+            )
+    return pl.concat(each for each in parts if len(each))
+
+
+def descriptions(change):
+    return [each.description for each in change]
+
+
+@pytest.mark.parametrize("noise", [5.0, 0.0])
+def test_simpsons_paradox_is_mix(noise):
+    change = explain_change(
+        rows({"dear": (800, 100, 200, 105), "cheap": (200, 20, 800, 25)}, noise), "y", by="side"
+    )
+    (segment,) = change
+    assert change.change < -40 and change.everywhere == pytest.approx(5, abs=1)
+    assert segment.conditions[0].column == "shop" and segment.mix == pytest.approx(-48, abs=1)
+
+
+def test_movements_that_cancel_out_are_found_though_the_change_is_within_chance():
+    steady = dict.fromkeys("cdef", (500, 50, 500, 50))
+    change = explain_change(
+        rows({"a": (500, 50, 500, 56), "b": (500, 50, 500, 44), **steady}), "y", by="side"
+    )
+    assert sorted(descriptions(change)) == ["shop = a", "shop = b"]
+    assert "within chance" in change.summary() and "cancel out" in change.summary()
+
+
+@pytest.mark.parametrize("measure", ["mean", "total", "count"])
+def test_segments_that_appear_and_vanish(measure):
+    steady = dict.fromkeys("cdef", (500, 50, 500, 50))
+    frame = rows({"new": (0, 0, 200, 90), "gone": (300, 20, 0, 0), **steady})
+    change = explain_change(
+        frame.drop("y") if measure == "count" else frame,
+        None if measure == "count" else "y",
+        by="side",
+        measure=measure,
+    )
+    assert sorted(descriptions(change)) == ["shop = gone", "shop = new"]
+    assert [each.rate for each in change] == [0, 0]
+    assert "it is new" in " ".join(change.sentences()) and "it is gone" in " ".join(change.sentences())
+
+
+@pytest.mark.parametrize("measure", ["mean", "total"])
+@pytest.mark.parametrize(("ratio", "shift", "said"), [(1, 20, "shift"), (1.3, 0, "ratio")])
+def test_moving_alike_lists_nothing_and_says_how(ratio, shift, said, measure):
+    frame = rows(
+        {
+            shop: (2000, mean, 2000, ratio * mean + shift)
+            for shop, mean in zip("abcd", (30, 60, 120, 240), strict=True)
+        }
+    )
+    change = explain_change(frame, "y", by="side", measure=measure)
+    assert not change and change.everywhere == pytest.approx(change.change)
+    assert "moved alike" in change.summary() and f"equal {said}" in change.summary()
+
+
+def test_the_segment_that_moved_is_named_even_if_it_is_the_larger():
+    change = explain_change(rows({"big": (1500, 50, 1500, 40), "small": (500, 50, 500, 50)}), "y", by="side")
+    assert descriptions(change) == ["shop = big"]
+
+
+def test_a_parent_stands_for_children_that_moved_unequally():
+    frame = rows(dict.fromkeys("abcde", (900, 50, 900, 50)))
+    moved = (
+        pl.col("device").replace_strict({"x": 12, "y": 7, "z": 6}) * pl.col("side") * (pl.col("shop") == "a")
+    )
+    assert descriptions(explain_change(frame.with_columns(y=pl.col("y") + moved), "y", by="side")) == [
+        "shop = a"
+    ]
+
+
+def test_counted_rows_give_what_the_rows_give():
+    case = change_cases.events(3, value="share", plant="mix", rows=(40_000, 40_000))
+    frame = case.frame.drop("age")
+    counted = frame.group_by(frame.columns, maintain_order=True).len("n")
+    one, other = explain_change(frame, "y", by="side"), explain_change(counted, "y", by="side", weights="n")
+    assert values(one[0]) == case.causes[0]
+    assert one.to_polars().drop("p_value").rows() == [
+        pytest.approx(each) for each in other.to_polars().drop("p_value").rows()
+    ]
+
+
+def test_a_few_cells_of_counts_are_tested_as_counts():
+    cells = {"side": [0, 0, 1, 1], "device": ["web", "app"] * 2, "visits": [9000, 5000, 9100, 5050]}
+    assert descriptions(
+        explain_change(cells | {"sales": [450, 250, 460, 120]}, Rate("sales", "visits"), by="side")
+    ) == ["device = app"]
+    assert not explain_change(cells | {"sales": [450, 250, 460, 230]}, Rate("sales", "visits"), by="side")
+
+
+def test_daily_cells_of_a_few_shops_are_tested_by_their_days():
+    random = np.random.default_rng(0)
+    days = np.arange("2023-02-01", "2023-04-01", dtype="datetime64[D]")
+    frame = pl.DataFrame({"day": days.repeat(3), "shop": list("abc") * len(days)})
+    sales = np.tile([900, 400, 150], len(days)) * random.normal(1, 0.08, len(frame))
+    fallen = ((frame["shop"] == "b") & (frame["day"].dt.month() == 3)).to_numpy()
+    frame = frame.with_columns(
+        weekday=pl.col("day").dt.strftime("%a"), cost=sales * random.uniform(0, 1, len(frame))
+    )
+    assert not explain_change(frame.with_columns(sales=sales), "sales", by="day", measure="total")
+    change = explain_change(
+        frame.with_columns(sales=sales * (1 - 0.3 * fallen)), "sales", by="day", measure="total"
+    )
+    assert descriptions(change) == ["shop = b"]
+
+
+def test_the_sides_proxies_and_the_targets_twin_are_no_causes():
+    frame = change_cases.events(0, daily=0.0, plant="rate").frame.sort("side")
+    frame = frame.with_columns(
+        month=pl.col("side").dt.strftime("%B"),
+        week=pl.col("side").dt.week(),
+        day_of_month=pl.col("side").dt.day(),
+        invoice=pl.int_range(pl.len()) * 7 + 0.5,
+        with_tax=pl.col("y") * 1.2,
+    )
+    change = explain_change(frame, "y", by="side")
+    assert [each.column for segment in change for each in segment.conditions] == list(values(change[0]))
+    assert "Skipped 'month', 'week', 'day_of_month', 'invoice': each only repeats 'side'." in change.notes
+    assert "Skipped 'with_tax': it all but repeats the target." in change.notes
+
+
+def test_repeated_customers_are_found_without_being_named():
+    cases = [change_cases.events(seed, "total", customers=800, value="skewed") for seed in range(8)]
+    assert sum(bool(each.explain(groups=None)) for each in cases) <= 1
+    assert "'customer'" in " ".join(cases[0].explain(groups=None).notes)
+
+
+def test_one_of_many_shops_can_be_the_cause():
+    random = np.random.default_rng(0)
+    shop, side = random.integers(80, size=20_000), random.integers(2, size=20_000)
+    y = random.normal(50, 9, 80)[shop] + random.normal(0, 10, 20_000) - 15 * side * (shop == 17)
+    frame = {"store_id": [f"s{each}" for each in shop], "north": shop % 3 == 0, "side": side, "y": y}
+    assert descriptions(explain_change(frame, "y", by="side")) == ["store_id = s17"]
+
+
+def test_a_tag_can_be_the_cause():
+    random = np.random.default_rng(0)
+    tags = [
+        sorted(random.choice(["sale", "gift", "bulk", "rush", "eco", "club"], 2, replace=False).tolist())
+        for _ in range(3000)
+    ]
+    side = random.integers(2, size=3000)
+    y = random.normal(50, 5, 3000) - 6 * side * np.array(["sale" in each for each in tags])
+    assert descriptions(
+        explain_change(pl.DataFrame({"tags": tags, "side": side, "y": y}), "y", by="side")
+    ) == ["tags has sale"]
+
+
+def test_with_no_alpha_nothing_is_tested():
+    change = change_cases.events(0).explain(alpha=None, k=3)
+    assert len(change) and [each.p_value for each in change] == [None] * len(change)
+
+
+def test_quiet_cases_seldom_give_a_segment():
+    alarms = [
+        bool(make(seed).explain()) for make in change_study.QUIET.values() for seed in range(1000, 1005)
+    ]
+    assert np.mean(alarms) <= 0.05
+
+
+def test_planted_changes_give_the_right_segment_and_kind():
+    right = [
+        change_study.is_right(make(seed))
+        for make in change_study.PLANTED.values()
+        for seed in range(1000, 1003)
+    ]
+    assert np.mean(right) >= 0.9
+
+
+@pytest.mark.parametrize(("name", "least"), [("S", 0.9), ("L", 0.97), ("B0", 0.97), ("RS", 0.69)])
+def test_the_public_benchmarks(shared, name, least):
+    assert change_study.scores(change_cases.public(name), first_only=name == "RS").f1 >= least
