@@ -259,6 +259,17 @@ def test_a_database_sends_only_the_sample_and_the_cells(engine, statements):
         assert max(rows for _, rows in statements) < 3500
 
 
+@pytest.mark.parametrize("name", ["duckdb", "postgres", "mariadb"])
+def test_periods_are_counted_in_the_database(frame, engines, statements, name):
+    frame = frame.select(
+        "town", "cost", at=pl.col("seen").cast(pl.Datetime) + pl.duration(minutes=pl.col("ward"))
+    )
+    engine, found = engines(name), find_subgroups(frame, "cost", k=1, ignore="at")
+    source = scan_table(engine.source, table=engine.put(frame))
+    assert_frame_equal(found.evaluate(source, "at"), found.evaluate(frame, "at"), rel_tol=1e-6)
+    assert max(rows for _, rows in statements) < 3500
+
+
 def test_cells_that_a_database_would_compare_otherwise_pass_through_python(frame, engine):
     stored = frame.with_columns(pl.col("dose").fill_null(-999), pl.col("cost").fill_null(-999))
     source = scan_table(engine.source, table=engine.put(stored), missing=-999)

@@ -103,7 +103,7 @@ def test_sql_for_warehouses_parses(dialect):
     ]
     database = SimpleNamespace(dialect=dialect, from_clause="visits")
     kinds = {"age": "number", "town": "category"}
-    typist = SimpleNamespace(kinds=kinds, is_plain=lambda _: True, levels=lambda _: ())
+    typist = SimpleNamespace(kinds=kinds, is_plain=lambda _: True, bare=lambda _: SimpleNamespace(levels=()))
     writer, strata = QueryWriter(database, typist), ((Equals("town", "it's"), Range("age", 3.5)), ())
     queries += [writer.draw(Lottery(strata, (0.5, 0.01), "age", 7), ["age", "town"])]
     queries += [

@@ -3,6 +3,7 @@
 Where it cannot, the columns that are needed are fetched in batches, and pass through Python.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -11,9 +12,10 @@ import polars as pl
 
 from standout.errors import InputError
 from standout.execution.run import Run
-from standout.patterns.conditions import Conditions
+from standout.patterns.conditions import Conditions, Range
 from standout.patterns.dialects import find_dialect
 from standout.patterns.sql import to_sql
+from standout.patterns.values import to_value
 from standout.rows.batches.scan import Scan
 from standout.rows.large.keys import MOST_CELLS, Binned, Choices, GroupBy, TooManyCells, key_series, key_size
 from standout.rows.large.sources import RereadTable, merged, plan_columns
@@ -162,16 +164,19 @@ class QueryWriter:
         middle = len(key.edges) // 2
         below = self._bins(replace(key, edges=key.edges[:middle]), results[: middle + 1])
         above = self._bins(replace(key, edges=key.edges[middle + 1 :]), results[middle + 1 :])
-        test = f"{self._number(key.column)} < {self._dialect.literal(key.edges[middle])}"
+        edge = key.edges[middle]
+        if self._typist.kinds[key.column] == "datetime":
+            moment = to_value(self._typist.bare(key.column), math.ceil(edge))
+            test = self._test((Range(key.column, high=moment),))
+        else:
+            test = f"{self._number(key.column)} < {self._dialect.literal(edge)}"
         return f"CASE WHEN {test} THEN {below} ELSE {above} END"
 
     def _test(self, conditions: Conditions) -> str:
         for each in conditions:
             self._require_plain(each.column)
-            texts, levels = (
-                [own for own in each.named_values if isinstance(own, str)],
-                self._typist.levels(each.column),
-            )
+            texts = [own for own in each.named_values if isinstance(own, str)]
+            levels = self._typist.bare(each.column).levels
             if levels and not set(texts) <= set(levels):
                 raise InputError("A level may have another spelling here.")
         return to_sql(conditions, self._typist.kinds, self._dialect.key)

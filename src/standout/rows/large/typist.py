@@ -89,8 +89,9 @@ class Typist:
         """Whether the column's cells mean just what is stored, so that a database compares them as we do."""
         return self._examples[name].is_plain
 
-    def levels(self, name: str) -> tuple[Any, ...]:
-        return self._examples[name].bare.levels
+    def bare(self, name: str) -> Column:
+        """The column without its rows."""
+        return self._examples[name].bare
 
     def typed(self, frame: pl.DataFrame) -> Table:
         """A table of the frame's columns that there is an example of."""
