@@ -54,7 +54,7 @@ def test_one_outlier_makes_no_leak(staff):
     frame = staff.assign(monthly=staff["pay"] / 12)
     assert "'monthly' all but gives" in standout.find_subgroups(frame, "pay").notes[0]
     staff.loc[0, ["pay", "team"]] = 1e5, "board"
-    assert standout.find_subgroups(staff, "pay").notes == []
+    assert not any("all but gives" in note for note in standout.find_subgroups(staff, "pay").notes)
 
 
 @pytest.mark.parametrize(

@@ -29,13 +29,17 @@ def test_false_findings_are_rare(kind):
     assert false <= 4  # At a true rate of 5%, more would happen one time in sixty.
 
 
-def test_repeated_units_mislead_unless_they_are_named():
+def test_repeated_units_mislead_if_taken_as_independent():
     cases = [
         scenarios.null(seed, "repeated units", scenarios.predictors(np.random.default_rng(seed), 1200, 6))
         for seed in range(10)
     ]
     assert (
-        sum(bool(standout.find_subgroups(case.frame, case.target, ignore="unit", k=1)) for case in cases) >= 8
+        sum(
+            bool(standout.find_subgroups(case.frame, case.target, ignore="unit", groups=False, k=1))
+            for case in cases
+        )
+        >= 8
     )
 
 
@@ -185,7 +189,7 @@ def test_weights_give_the_default_list_of_the_copied_rows():
     case = scenarios.one_group(1, "binary 30%", 800)
     counts = np.random.default_rng(0).integers(1, 4, 800)
     frame = case.frame.assign(y=case.target)
-    copied = standout.find_subgroups(frame.iloc[np.arange(800).repeat(counts)], "y")
+    copied = standout.find_subgroups(frame.iloc[np.arange(800).repeat(counts)], "y", groups=False)
     weighted = standout.find_subgroups(frame.assign(w=counts), "y", weights="w")
     assert copied
     assert [(each.description, each.size) for each in weighted] == [

@@ -174,7 +174,7 @@ def test_three_rows():
         ({"min_positives": 3, "target": "age"}, "min_positives"),
         ({"filters": "relevance"}, "Did you mean 'relevancy'"),
         ({"filters": "relevancy", "target": "age"}, "needs a share"),
-        ({"weights": "half"}, "Rate"),
+        ({"weights": "half", "weights_are": "counts"}, "Rate"),
         ({"weights": "ward"}, "counts of rows"),
         ({"groups": "ill"}, "is the target"),
         ({"threads": 0}, "threads"),

@@ -44,7 +44,8 @@ def test_repeated_units_are_allowed_for():
         return sum(bool(standout.find_subgroups(*case, direction="both", **options)) for case in cases)
 
     assert alarms(groups="unit") <= 1
-    assert alarms(ignore="unit") >= 6
+    assert alarms(ignore="unit") <= 1
+    assert alarms(ignore="unit", groups=False) >= 6
 
 
 def test_a_higher_outcome_in_both_arms_is_no_finding():

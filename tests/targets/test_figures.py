@@ -61,7 +61,9 @@ def test_a_numbers_distribution_is_that_of_its_deciles():
 @pytest.mark.parametrize(("kind", "x"), [("Regression", FRAME.x), ("Effect", 1.0 * (FRAME.arm == "B"))])
 def test_a_scored_slope_has_statsmodels_robust_interval_and_test(kind, x):
     frame = pd.concat([FRAME.assign(regressor=x)] * 20)
-    scored = standout.score_subgroup(frame, target(kind), where="b = p and c = q", direction="both")
+    scored = standout.score_subgroup(
+        frame, target(kind), where="b = p and c = q", direction="both", groups=False
+    )
     inside, outside = (
         sm.OLS(part.y, sm.add_constant(part.regressor)).fit(cov_type="HC3")
         for part in (frame[scored.mask(frame)], frame[~scored.mask(frame)])

@@ -74,6 +74,8 @@ def _value(name: str, option: Option, text: Any, columns: Collection[str]) -> ob
             return None if text.lower() == "none" else number(flag(name), text)
         case "number_or_word":
             return number_or_word(text)
+        case "column" if text.lower() == "false" and text not in columns:
+            return False
         case "columns" | "words":
             return items(text, columns)
         case "by_column":

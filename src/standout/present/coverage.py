@@ -29,6 +29,7 @@ def coverage(result: Result, shown: Sequence[Subgroup]) -> list[Covered]:
         return []
     mean, size = result.population.mean, result.population.size
     has_total = mean is not None and tells_of_total(shown) and len({each.direction for each in shown}) == 1
+    has_total &= result.design.weights_are != "sampling"  # Sizes do not say what the added rows weigh.
     rows = accumulate(each.added_size or 0 for each in shown)
     totals = accumulate((each.added_size or 0) * (each.added_mean or 0) for each in shown)
     return [

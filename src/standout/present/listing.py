@@ -77,6 +77,8 @@ def figure_columns(result: Result, shown: Sequence[Subgroup]) -> dict[str, list[
     has_total = tells_of_total(shown)
     is_named = quality != "auto"
     quality = quality if is_named else "z"
+    design = result.design
+    misleads = design.dependence or design.wild or design.weights_are == "sampling"  # z allows for none.
     so_far = {id(each): covered.text for each, covered in zip(shown, coverage(result, shown), strict=False)}
     wording, by_class = result.wording, result.target.kind == "classes"
     cells: dict[str, Callable[[Subgroup], str]] = {
@@ -92,7 +94,9 @@ def figure_columns(result: Result, shown: Sequence[Subgroup]) -> dict[str, list[
         "so far": lambda s: so_far.get(id(s), ""),
         # In the default list p is about a line's added rows, and a z of all its rows would disagree.
         quality if quality in ("z", "chi2", "wracc") else "quality": lambda s: (
-            "" if s.added_size and s.p_value is not None and not is_named else figures.short(s.quality)
+            ""
+            if s.p_value is not None and not is_named and (s.added_size or misleads)
+            else figures.short(s.quality)
         ),
         "p": lambda s: "" if s.p_value is None else figures.p_value(s.p_value),
     }

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
 from standout.patterns.aggregates import Aggregates
+from standout.patterns.design import Design
 from standout.patterns.driver import Driver
 from standout.patterns.subgroup import Population, Subgroup, TargetInfo
 from standout.targets.wording import Wording
@@ -17,6 +18,8 @@ class Result(Protocol):
     def drivers(self) -> Sequence[Driver]: ...
     @property
     def population(self) -> Population: ...
+    @property
+    def design(self) -> Design: ...
     @property
     def target(self) -> TargetInfo: ...
     @property

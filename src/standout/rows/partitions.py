@@ -70,9 +70,13 @@ Description = Sequence[Condition | Outside]
 
 
 class Partition:
-    """A block of rows, from row `start` on. `outcomes` are the columns that the target is made from."""
+    """A block of rows, from row `start` on. `outcomes` are the columns that the target is made from.
+
+    `weights` count copies of a row. `sampling` weights, whose mean is 1, count in figures but not in sizes.
+    """
 
     bitsets_kept = 64
+    sampling: Floats | None = None
 
     def __init__(
         self, columns: Mapping[str, Column], outcomes: Sequence[Column], weights: Ints | None, start: int
@@ -140,11 +144,20 @@ class Partition:
     def weighted(self, values: NDArray[Any]) -> NDArray[Any]:
         return values if self.weights is None else values * self.weights
 
+    @property
+    def figure_weights(self) -> NDArray[Any] | None:
+        """What each row counts for in a mean: its count or its sampling weight."""
+        return self.weights if self.sampling is None else self.sampling
+
+    def for_figures(self, values: NDArray[Any]) -> NDArray[Any]:
+        return values if self.figure_weights is None else values * self.figure_weights
+
 
 class Rows:
     """Partitions in this process. `size` counts weights, and `height` does not."""
 
     can_gather = True  # Whether arrays of all the rows may be brought together in one place.
+    has_sampling_weights = False
 
     def __init__(self, height: int, size: int, run: Run, partitions: Sequence[Partition] = ()) -> None:
         self.height, self.size, self.run, self.partitions = height, size, run, partitions
@@ -168,6 +181,14 @@ class Rows:
                 for start, stop in pairwise(height * block // blocks for block in range(blocks + 1))
             ]
         return Rows(height, height if weights is None else int(weights.sum()), run, partitions)
+
+    def with_sampling(self, weights: Floats | None) -> "Rows":
+        """These rows in memory, once they have been given sampling weights."""
+        if weights is not None:
+            self.has_sampling_weights, scaled = True, weights / weights.max()
+            for partition in self.partitions:
+                partition.sampling = scaled[partition.span] / scaled.mean()
+        return self
 
     @property
     def count_bits(self) -> int:
@@ -233,6 +254,14 @@ class Rows:
 
 def first_outcome(partition: Partition) -> Floats:
     return partition.outcomes[0].values
+
+
+def ones(partition: Partition) -> Floats:
+    return np.ones(len(partition))
+
+
+def figure_weights(partition: Partition) -> Floats:
+    return partition.for_figures(ones(partition))
 
 
 def cells_of(name: str, partition: Partition) -> NDArray[Any]:

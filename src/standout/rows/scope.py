@@ -19,11 +19,10 @@ from standout.patterns.mask import mask
 from standout.patterns.parse import parse
 from standout.rows.partitions import Partition, Rows
 from standout.rows.units import Units, unit_codes
+from standout.rows.weights import as_counts, check_total, read_weights
 from standout.table.column import Column
 from standout.table.screening import Skip
 from standout.table.table import Table
-
-MAX_WEIGHT = 10**10
 
 
 class Summary(NamedTuple):
@@ -68,28 +67,36 @@ class RowSource(Protocol):
 
     table: Table
     height: int
+    in_memory: bool
 
-    def scope(self, outcomes: Sequence[Column], weights: str | None, within: str | None) -> Scope: ...
+    def scope(
+        self, outcomes: Sequence[Column], weights: str | None, within: str | None, are_sampling: bool = False
+    ) -> Scope: ...
 
     def sample(self, names: Sequence[str], run: Run) -> list[Column | Skip]:
         """The same rows of each column: all of them if they fit. Take it before the `scope`."""
 
 
 class MemorySource:
+    in_memory = True
+
     def __init__(self, table: Table) -> None:
         self.table, self.height = table, len(table)
 
-    def scope(self, outcomes: Sequence[Column], weights: str | None, within: str | None) -> "MemoryScope":
+    def scope(
+        self, outcomes: Sequence[Column], weights: str | None, within: str | None, are_sampling: bool = False
+    ) -> "MemoryScope":
         if not self.height:
             raise InputError("The table has no rows.")
         conditions = () if within is None else parse(within, self.table)
-        kept, counts, left = kept_rows(self.table, outcomes, weights, conditions)
+        kept, counts, left = kept_rows(self.table, outcomes, weights, conditions, are_sampling)
         notes = scope_notes(left, [each.name for each in outcomes], weights, within)
         *_, height, size = left
+        sampling = counts[kept] if counts is not None and are_sampling else None
         counts = counts[kept] if counts is not None and size > height else None
         rows = None if height == self.height else kept.nonzero()[0]
         outcomes = [each if rows is None else each.take(rows) for each in outcomes]
-        return MemoryScope(self.table, conditions, notes, height, size, outcomes, counts, rows)
+        return MemoryScope(self.table, conditions, notes, height, size, outcomes, counts, rows, sampling)
 
     def sample(self, names: Sequence[str], run: Run) -> list[Column | Skip]:
         return [*self.table.load(names, run)]
@@ -105,6 +112,7 @@ class MemoryScope:
     outcomes: list[Column]
     weights: Ints | None
     kept: NDArray[np.intp] | None  # The rows' places in the table, or None if it has no others.
+    sampling: Floats | None = None
 
     def cut(self, column: Column) -> Column:
         return column if self.kept is None else column.take(self.kept)
@@ -122,7 +130,9 @@ class MemoryScope:
         return summary
 
     def rows(self, columns: Sequence[Column], run: Run) -> Rows:
-        return Rows.of(list(map(self.cut, columns)), self.outcomes, self.weights, run)
+        return Rows.of(list(map(self.cut, columns)), self.outcomes, self.weights, run).with_sampling(
+            self.sampling
+        )
 
     def attach(self, rows: Rows, column: Column) -> None:
         rows.each(_attach, self.cut(column))
@@ -143,25 +153,13 @@ def _attach(partition: Partition, column: Column) -> None:
     partition.add(column.take(partition.span))
 
 
-def _read_weights(table: Table, name: str) -> NDArray[np.int64]:
-    column = table.column(name)
-    counts = column.values
-    if column.kind != "number" or not (counts >= 0).all():
-        raise InputError(
-            f"The weights in {name!r} must be counts of rows: numbers of at least 0, with none missing."
-        )
-    _check_total(name, counts.sum())
-    if (counts != np.floor(counts)).any():
-        raise InputError(
-            f"The weights in {name!r} must be whole numbers of rows. For events per unit of exposure, "
-            "use the target standout.Rate(events, exposure)."
-        )
-    return counts.astype(np.int64)
-
-
 def kept_rows(
-    table: Table, outcomes: Sequence[Column], weights: str | None, conditions: tuple[Condition, ...]
-) -> tuple[NDArray[np.bool_], NDArray[np.int64] | None, list[int]]:
+    table: Table,
+    outcomes: Sequence[Column],
+    weights: str | None,
+    conditions: tuple[Condition, ...],
+    are_sampling: bool = False,
+) -> tuple[NDArray[np.bool_], NDArray[Any] | None, list[int]]:
     """The rows in scope, and all the rows' weights.
 
     Last, how many rows the conditions leave, then each outcome, then the weights; and what those weigh.
@@ -173,9 +171,13 @@ def kept_rows(
         left.append(int(np.count_nonzero(kept)))
     if weights is None:
         return kept, None, left + left[-1:] * 2
-    counts = _read_weights(table, weights)
-    kept &= counts > 0
-    return kept, counts, [*left, int(np.count_nonzero(kept)), int(counts[kept].sum())]
+    given = read_weights(table, weights)
+    kept &= given > 0
+    height = int(np.count_nonzero(kept))
+    if are_sampling:
+        return kept, given, [*left, height, height]
+    counts = as_counts(given, weights)
+    return kept, counts, [*left, height, int(counts[kept].sum())]
 
 
 def scope_notes(
@@ -193,12 +195,5 @@ def scope_notes(
     if not left[-1]:
         raise InputError(f"The weights in {weights!r} are all 0.")
     if weights is not None:
-        _check_total(weights, left[-1])
+        check_total(weights, left[-1])
     return notes
-
-
-def _check_total(name: str, total: float) -> None:
-    if total > MAX_WEIGHT:
-        raise InputError(
-            f"The weights in {name!r} add up to {total:.3g} rows, and the limit is {MAX_WEIGHT:,}."
-        )

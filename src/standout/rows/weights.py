@@ -16,6 +16,7 @@ from standout.table.table import Table
 MAX_WEIGHT = 10**10
 
 _LARGE = 10  # If the usual count were as high, the table would have few rows that are unlike all others.
+_UNLIKE_A_GRID = 0.05  # Of the rows.
 _FEW_VALUES = 16
 _FEWEST_ROWS = 30
 _SURVEY_WORDS = ("weight", "weights", "wt", "wgt", "wght", "pw")
@@ -92,4 +93,5 @@ def _are_single_cases(columns: list[Column], outcomes: list[Column], name: str) 
         return True
     rows = DistinctRows.of([each.values for each in (*columns, *outcomes)])
     is_named = any(word.endswith(_SURVEY_WORDS) for word in words_of(name))
-    return bool(rows.isolated().mean() > 0.5 or (is_named and len(rows.counts) < 0.8 * height))
+    has_repeats = len(rows.counts) < (1 - _UNLIKE_A_GRID) * height
+    return bool((has_repeats and (is_named or continuous)) or rows.isolated().mean() > _UNLIKE_A_GRID)

@@ -18,7 +18,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.execution.arrays import Floats, Ints
-from standout.rows.partitions import Derived, Description, Partition, Rows, RowValues, only_reads
+from standout.rows.partitions import (
+    Derived,
+    Description,
+    Partition,
+    Rows,
+    RowValues,
+    figure_weights,
+    only_reads,
+)
 from standout.stats.binning import sums_by_bin
 
 Terms = Callable[[Partition], Sequence[NDArray[Any]] | NDArray[Any]]
@@ -32,6 +40,8 @@ class Statistics:
     """`array` is [row, statistic]. A term's statistic is (term − origin) × factor × the row's weight.
 
     `whole` has the sums over all rows. `deviation` is the first term's, in its whole numbers, if centred.
+    Where the terms are weighted by sampling weights, the last two statistics are those and their squares,
+    times `weight_factor`.
     """
 
     rows: Rows
@@ -40,6 +50,7 @@ class Statistics:
     factors: Floats
     origins: Floats
     deviation: float = 0.0
+    weight_factor: float = 0.0
 
     def sums(self, conditions: Description) -> Ints:
         return self.rows.total(_sums, self.array, conditions)
@@ -58,14 +69,29 @@ class Statistics:
         floats: Floats = np.multiply(
             sums.T[: len(self.factors) + 1], 1 / np.append(1, self.factors)[:, None], order="C"
         )
-        floats[0] = self.rows.sizes(sums)
+        floats[0] = self.weights(sums)
         return floats
+
+    def weights(self, sums: Ints) -> NDArray[Any]:
+        """What a group's sums are divided by to give means: its rows, or their sampling weights."""
+        return sums[..., -2] / self.weight_factor if self.weight_factor else self.rows.sizes(sums)
+
+    def square_weights(self, sums: Ints) -> Floats:
+        return sums[..., -1] / self.weight_factor
 
 
 def load_statistics(
-    rows: Rows, terms: Terms, *, centred: bool = False, positives: RowValues | None = None
+    rows: Rows,
+    terms: Terms,
+    *,
+    centred: bool = False,
+    positives: RowValues | None = None,
+    for_figures: bool = False,
 ) -> Statistics:
-    """Turn each row's terms into whole numbers, which add up to about 0 if `centred`."""
+    """Turn each row's terms into whole numbers, which add up to about 0 if `centred`.
+
+    Sampling weights count only `for_figures`, which no kernel can then rank.
+    """
     raw = rows.derive(_stacked, terms)
     ends = np.array(rows.each(_extremes, raw))
     lows, highs = ends[:, 0].min(axis=0), ends[:, 1].max(axis=0)
@@ -76,14 +102,18 @@ def load_statistics(
         1.0, min(62 - rows.count_bits, 52) - (powers if centred else powers * 0 + powers.max())
     )
     array = rows.derive(_quantised, raw, origins, factors, rows.count_bits, positives)
+    weight_factor = 0.0
+    if for_figures and rows.has_sampling_weights:
+        weight_factor = math.ldexp(1.0, 62 - 2 * rows.count_bits)
+        array = rows.derive(_with_sampling, array, weight_factor)
     whole = rows.total(_sums, array, ())
     if not centred:
-        return Statistics(rows, array, whole, factors, origins)
+        return Statistics(rows, array, whole, factors, origins, 0.0, weight_factor)
     centres = whole[1 : len(factors) + 1] // rows.size
     whole[1 : len(factors) + 1] -= centres * rows.size
-    squares = rows.total(_centre, array, centres)[0]
+    squares = rows.total(_centre, array, centres, bool(weight_factor))[0]
     deviation = math.sqrt(squares / rows.size) if highs[0] > lows[0] else 0.0
-    return Statistics(rows, array, whole, factors, origins + centres / factors, deviation)
+    return Statistics(rows, array, whole, factors, origins + centres / factors, deviation, weight_factor)
 
 
 @dataclass(frozen=True)
@@ -140,11 +170,17 @@ def _tallies(partition: Partition, count_bits: int, positives: RowValues | None)
     return tallies
 
 
-def _centre(partition: Partition, array: Derived, centres: Ints) -> Floats:
+def _with_sampling(partition: Partition, plain: Derived, factor: float) -> Ints:
+    own, weights = plain(partition), figure_weights(partition)
+    weighted = np.column_stack([own[:, 1:] * weights[:, None], weights * factor, weights**2 * factor])
+    return np.column_stack([own[:, 0], np.rint(weighted).astype(np.int64)])
+
+
+def _centre(partition: Partition, array: Derived, centres: Ints, for_figures: bool) -> Floats:
     """Take the centres off, and return the first term's sum of squares."""
-    own, weights = array(partition), partition.weights
+    own, weights = array(partition), partition.figure_weights if for_figures else partition.weights
     for place, centre in enumerate(centres.tolist(), 1):
-        own[:, place] -= centre if weights is None else centre * weights
+        own[:, place] -= centre if weights is None else (centre * weights).astype(np.int64, copy=False)
     squares = np.square(own[:, 1], dtype=np.float64)
     return np.array([(squares if weights is None else squares / weights).sum()])
 

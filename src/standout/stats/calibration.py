@@ -25,6 +25,16 @@ LEAST_AFTER_SKEW = 0.65
 WINSORISED_SHARE = 0.03
 WINSORISED_DEVIATIONS = 3.5
 
+# Dependence is allowed for once it reaches these deviates, and raises a variance by this factor. The one for
+# time is higher, as blocks of about eight lengths are tried. Set so that about 1 in 100 independent tables
+# is taken as dependent, and checked by benchmarks/real_rows_study.py and docs/real-rows.md.
+ALIKE_IN_UNITS_Z = 2.3
+ALIKE_IN_TIME_Z = 3.0
+LEAST_INFLATION = 1.05
+# A wild value lies this many times further from the median than the next. The largest of 2,000 log-normal
+# values with σ = 1 does so in under 1 table in 100.
+WILD_GAP = 3.0
+
 # The share of the error rate that is kept for cuts off the grid. Any share is valid; a small one leaves
 # the grid's threshold nearly as it was.
 OFF_GRID_SHARE = 0.03

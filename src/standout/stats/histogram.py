@@ -6,6 +6,9 @@ import numpy as np
 
 from standout.execution.arrays import Floats, Ints
 
+LEAST_COUNT = 1e-9
+"""Less is only what rounding left of sampling weights."""
+
 _PRIOR_ROWS = 10
 
 

@@ -5,8 +5,7 @@ import math
 import numpy as np
 
 from standout.execution.arrays import Floats, Ints
-
-ALIKE_IN_TIME_Z, ALIKE_IN_UNITS_Z, LEAST_INFLATION = 3.0, 2.3, 1.05
+from standout.stats.calibration import ALIKE_IN_TIME_Z, ALIKE_IN_UNITS_Z, LEAST_INFLATION
 
 _CLIP = 6.25  # Of a squared deviate.
 _FEWEST_BLOCKS = 12
@@ -52,7 +51,9 @@ def is_alike(scores: Floats, units: Ints, counts: Floats | None, known: Ints | N
     return bool(excess.sum() > ALIKE_IN_UNITS_Z * math.sqrt(variance) and inflation > LEAST_INFLATION)
 
 
-def is_serial(scores: Floats, steps: Ints, counts: Floats | None, patterns: Floats, longest: float) -> bool:
+def is_serial(
+    scores: Floats, steps: Ints, counts: Floats | None, patterns: Floats, longest: float = math.inf
+) -> bool:
     """Whether blocks of up to `longest` steps differ from their neighbours more than rows within a step do.
 
     Neither a smooth trend nor a single jump does that, and nor do the `patterns`.
@@ -63,7 +64,10 @@ def is_serial(scores: Floats, steps: Ints, counts: Floats | None, patterns: Floa
     noise = (weighted @ scores - sums @ (sums / sizes)) / max(freedom, 1)
     if freedom < _FEWEST_BLOCKS:
         return False
-    noise = max(noise, 1e-9 * (weighted @ scores) / sizes.sum())
+    variance, means = weighted @ scores / sizes.sum(), sums / sizes
+    if noise < variance / 2 and np.mean(np.abs(np.diff(means)) < 1e-9) > 0.5:
+        return True  # Long runs of one value, as a yes/no target has them, bend too seldom to count below.
+    noise = max(noise, 1e-9 * variance)
     if len(patterns) > 1:
         sums = np.sqrt(sizes) * without_patterns(sums / np.sqrt(sizes), sizes, patterns)
     fewest = max(_FEWEST_BLOCKS, len(sums) // longest)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from standout.execution.arrays import Floats
-from standout.stats.histogram import Histogram
+from standout.stats.histogram import LEAST_COUNT, Histogram
 
 _STEPS = 40
 _ENOUGH_NATS = 800.0  # Beyond this a p-value is 0 in floating point.
@@ -68,7 +68,7 @@ def shuffle_z(histogram: Histogram, scores: Floats, inside: Floats) -> float:
     score, with an intercept for each stratum. For a share in one stratum, that is the G-test.
     """
     sizes, taken = np.bincount(histogram.stratum, histogram.counts), np.bincount(histogram.stratum, inside)
-    mixed = (taken > 0) & (taken < sizes)
+    mixed = (taken > LEAST_COUNT) & (taken < sizes - LEAST_COUNT)
     kept = mixed[histogram.stratum]
     stratum = (mixed.cumsum() - 1)[histogram.stratum[kept]]
     counts, scores, inside = histogram.counts[kept], scores[kept], inside[kept]
@@ -95,7 +95,7 @@ def shuffle_z(histogram: Histogram, scores: Floats, inside: Floats) -> float:
         if gain < 1e-3:
             break
     # Each intercept costs a degree of freedom, which matters when strata are small.
-    nats = (best - null) * variances.sum() / (variances @ (sizes / (sizes - 1)))
+    nats = (best - null) * variances.sum() / (variances @ (sizes / np.maximum(sizes - 1, sizes / 2)))
     return math.copysign(math.sqrt(2 * nats), inside @ scores)
 
 
@@ -104,7 +104,7 @@ def contrast(histogram: Histogram, sums: Floats, inside: Floats, sign: int) -> t
     shares, means, spreads = histogram.shares(inside[0]), histogram.means(), histogram.spreads()
     samples = []
     for (counts, totals), factor in ((inside, 1 - shares), (sums - inside, -shares)):
-        kept = (counts > 0) & (factor != 0)
+        kept = (counts > LEAST_COUNT) & (factor != 0)
         residuals = totals[kept] / counts[kept] - means[kept]
         samples.append(Residuals(sign * residuals * (factor / spreads)[kept], counts[kept]))
     return samples[0], samples[1]

@@ -64,6 +64,35 @@ def compare_means(
     )
 
 
+@np.errstate(divide="ignore", invalid="ignore")
+def compare_sampled(
+    cells: NDArray[np.intp], n_parts: int, y: NDArray[Any], weights: NDArray[np.float64], direction: str
+) -> Figures:
+    """The same for sampling weights, with each side's mean worth its effective number of rows.
+
+    `y` is boolean for a share.
+    """
+    scale = np.ldexp(1.0, np.frexp(float(np.abs(y).max()))[1] - 1)
+    sizes, masses = _sums(cells, n_parts, np.ones(len(y))), _sums(cells, n_parts, weights)
+    totals = _sums(cells, n_parts, weights * y / scale)
+    means, kish = totals / masses, masses**2 / _sums(cells, n_parts, weights**2)
+    residuals = weights * (y / scale - means.ravel()[cells])
+    squared_errors = _sums(cells, n_parts, residuals**2) / masses**2 * sizes / (sizes - 1)
+    mean, baseline = means[:, 1] * scale, totals.sum(axis=1) / masses.sum(axis=1) * scale
+    half = special.stdtrit(sizes[:, 1] - 1, _UPPER) * np.sqrt(squared_errors[:, 1]) * scale
+    interval = mean - half, mean + half
+    if y.dtype == np.bool_:
+        effective = np.where(squared_errors > 0, means * (1 - means) / squared_errors, kish)
+        low, high = np.clip([wilson(mean, effective[:, 1], z) for z in (-PLAIN_Z, PLAIN_Z)], 0, 1)
+        # A side with no events has no spread of its own, so both take that of the whole part at least.
+        interval, pooled = (low, high), (baseline * (1 - baseline))[:, None] / effective
+        squared_errors = np.maximum(squared_errors, pooled)
+    joint = squared_errors.sum(axis=1)
+    freedom = np.where(joint > 0, joint**2 / (squared_errors**2 / (kish - 1)).sum(axis=1), 1)
+    t = (means[:, 1] - means[:, 0]) / np.sqrt(joint)
+    return _figures(sizes, mean, baseline, interval, special.stdtr(freedom, -t if direction == "high" else t))
+
+
 def _sums(cells: NDArray[np.intp], n_parts: int, amounts: NDArray[np.float64]) -> NDArray[Any]:
     return np.bincount(cells, amounts, 2 * n_parts).reshape(n_parts, 2)
 

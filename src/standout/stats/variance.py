@@ -21,6 +21,7 @@ from standout.stats.likeness import without_patterns
 
 _BANDS_PER_OCTAVE = 3
 _FEWEST_BLOCKS = 8
+_ROWS_FOR_OUTLIERS = 5
 _PRICE_OF_A_SHAPE = 4.0  # The deviance that two more parameters gain by chance.
 _LEAST_WITHIN = 0.01  # Of the variance of a row.
 
@@ -70,6 +71,8 @@ class UnitVariance:
         between = scales * (self._shapes @ aa)
         variances = between + within * within_aa
         plain = self._deviates(whole.ae / np.sqrt(variances) * normality, between / variances, freedom)
+        if self.patterns is None:
+            return math.sqrt((plain + deviances).min())
         # Weighing each band by its precision also sees an effect that slow drift would drown.
         between = self._precisions @ aa / scales
         information = between + within_aa / within
@@ -81,7 +84,7 @@ class UnitVariance:
         """A shift for each unit and a factor. (score − shift) × factor is uncorrelated, and as variable."""
         e = self._components(scores)
         within = self._within(squares - e @ e, squares)
-        deviances, scales, _ = self._fit(self._residuals(scores))
+        deviances, scales, _ = self._fit(self._residuals(self._without_outliers(scores)))
         variances = (scales * self._shapes.T)[:, deviances.argmin()][self._bands]
         removed = e * (1 - np.sqrt(within / np.maximum(variances, within)))
         shifts = (removed if self.patterns is None else _from_cosines(removed)) / np.sqrt(self.sizes)
@@ -95,6 +98,13 @@ class UnitVariance:
         # The quickest cosine that has most of the variance of the slowest.
         quickest = self._middles[shape >= 0.85 * shape[0]].max()
         return min(max(round(len(self.sizes) / quickest / 2), 1), longest)
+
+    def _without_outliers(self, sums: Floats) -> Floats:
+        """One bad store must not pass for the usual spread between stores."""
+        if self.sizes.mean() < _ROWS_FOR_OUTLIERS:
+            return sums
+        low, middle, high = np.quantile(scaled := sums / np.sqrt(self.sizes), [0.1, 0.5, 0.9])
+        return np.asarray(scaled.clip(2 * low - middle, 2 * high - middle) * np.sqrt(self.sizes))
 
     def _components(self, sums: Floats) -> Floats:
         scaled = sums / np.sqrt(self.sizes)

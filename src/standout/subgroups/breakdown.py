@@ -66,7 +66,7 @@ class Breakdown:
     """
 
     def __init__(self, table: Table, target: object, value: object = None, **options: object) -> None:
-        checked = Options(numeric="bins", bins=_BINS, nominal="values", **options)  # type: ignore[arg-type]
+        checked = Options(numeric="bins", bins=_BINS, nominal="values", groups=False, **options)  # type: ignore[arg-type]
         self._question = Question.of(MemorySource(table), as_target(target), value, checked)
         # The run lasts as long as this object, and its threads end when that is collected.
         prepared = prepare(self._question, checked, Run())

@@ -19,6 +19,7 @@ from standout.patterns.subgroup import Subgroup
 from standout.patterns.text import describe, value_text
 from standout.patterns.values import to_value
 from standout.present.result import Result
+from standout.rows.markers import without_markers
 from standout.rows.opening import open_table
 from standout.rows.scope import kept_rows
 from standout.subgroups.options import Options
@@ -94,6 +95,10 @@ class _Evaluation:
         return self.found.options.get("weights")
 
     @property
+    def are_sampling(self) -> bool:
+        return self.found.design.weights_are == "sampling"
+
+    @property
     def needs(self) -> Wanted:
         return Wanted(
             Options(columns=self.named, within=self.found.options.get("within")), self.target.variables
@@ -113,7 +118,9 @@ class _Evaluation:
     def in_memory(self, table: Table) -> tuple[pl.Series, list[Figures]]:
         outcomes, within = target_columns(table, self.target), self.found.options.get("within")
         conditions = self._within() or parse(within, table) if within else ()
-        counted, counts, _ = kept_rows(table, outcomes, self.weights, conditions)
+        markers = self.found.design.markers
+        outcomes = [without_markers(each, markers.get(each.name, ())) for each in outcomes]
+        counted, counts, _ = kept_rows(table, outcomes, self.weights, conditions, self.are_sampling)
         if not counted.any():
             raise InputError(
                 f"No row{f' with {within}' if within else ''} has a value of {outcomes[0].name!r}."
@@ -177,8 +184,9 @@ class _Evaluation:
     def _by_part(
         self, value: Value | None, outcomes: Sequence[Column], weights: Floats, parts: Any, count: int
     ) -> PartFigures:
-        measure = self.target.remeasure(self.found.target, outcomes, weights.astype(np.int64), value)
-        return measure.by_part(outcomes, weights, parts, count)
+        counts = None if self.are_sampling else weights.astype(np.int64)
+        measure = self.target.remeasure(self.found.target, outcomes, counts, value)
+        return measure.by_part(outcomes, weights, parts, count, self.are_sampling)
 
     def _within(self) -> Conditions:
         """The subgroups' own leading conditions if possible: unlike text, they know the order of levels."""

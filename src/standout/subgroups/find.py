@@ -52,7 +52,9 @@ def find_subgroups(
     filters: Names = None,
     filter_threshold: float = 0.05,
     weights: str | None = None,
-    groups: str | None = None,
+    weights_are: Literal["auto", "counts", "sampling"] = "auto",
+    groups: str | Literal[False] | None = None,
+    extremes: Literal["auto", "keep"] = "auto",
     adjust_for: Names = None,
     seed: int = 0,
     threads: int | None = None,
@@ -104,8 +106,15 @@ def find_subgroups(
         The chance of any false finding, or None to test nothing.
     filters, filter_threshold
         rsubgroup's filters by name.
-    weights, groups, adjust_for
-        Columns of row counts, of repeated units such as patients, and of known drivers to allow for.
+    weights, weights_are
+        A column of weights: "counts" are copies of the row, and "sampling" weights are a survey's.
+    groups
+        A column of repeated units, such as patients. By default units, duplicates and dependence in time are
+        found in the data, and False takes the rows as independent: see docs/real-rows.md.
+    extremes
+        "keep" takes markers such as -999 in the target, and wild values, as they are.
+    adjust_for
+        Columns of known drivers to allow for.
     seed
         The same data and seed give the same result.
     threads, time_limit, progress
@@ -145,7 +154,8 @@ def _search(prepared: Prepared) -> tuple[Findings, Subgroup | None]:
     whole = tuple(map(question.in_table, drawn))
     found = Findings(
         target=question.info,
-        population=Population(rows.size, None if question.info.kind == "classes" else target.overall),
+        population=Population(rows.size, None if question.info.kind == "classes" else target.overall_of_all),
+        design=question.design,
         exact=searcher.exact,
         subgroups=whole if subgroups else (),
         closest_miss=whole[0] if drawn and not subgroups else None,

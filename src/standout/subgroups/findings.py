@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, overload
 
 from standout.option_table import OptionTable
 from standout.patterns.aggregates import Aggregates
+from standout.patterns.design import Design
 from standout.patterns.driver import Driver
 from standout.patterns.subgroup import Population, Subgroup, TargetInfo
 from standout.patterns.text import value_text
@@ -35,6 +36,7 @@ class Findings(MinerResult, Sequence[Subgroup]):
     `options` has the call's options by name, and `kinds` and `reading` say how the data was read.
     `drivers` are the columns that matter, strongest first: see docs/drivers.md.
     `closest_miss` is the best candidate when none was significant. `aggregates` are for the charts.
+    `design` has what was allowed for: dependence, the kind of weights, markers and wild values.
     """
 
     option_table: ClassVar[type[OptionTable]] = Options
@@ -44,6 +46,7 @@ class Findings(MinerResult, Sequence[Subgroup]):
     exact: bool
     subgroups: tuple[Subgroup, ...]
     closest_miss: Subgroup | None = None
+    design: Design = field(default_factory=Design)
     drivers: tuple[Driver, ...] = ()
     notes: Sequence[str] = ()
     options: dict[str, Any] = field(default_factory=dict)

@@ -30,7 +30,7 @@ def search_large(
     """`search` is the search in memory."""
     target.check(value, vars(options))
     scope = large_scope(table, target, options.weights, options.within_text)
-    roles = [*filter(None, [options.groups]), *(options.adjust_for or ())]
+    roles = [*filter(None, [options.unit_column]), *(options.adjust_for or ())]
     table.known([*(options.columns or ()), *(options.ignore or ()), *options.named_columns(), *roles])
     names = list(filter(Wanted(options, target.variables), table.columns))
     drawn = draw(scope, target, value, options, names)
@@ -60,7 +60,7 @@ def search_large(
 
 def _row_numbers(sample: Table, scope: LargeScope, options: Options) -> list[str]:
     """The columns that number the table's rows. In a sample they have gaps, and pass for measurements."""
-    others = {*scope.columns, options.groups, *(options.ignore or ()), *(options.adjust_for or ())}
+    others = {*scope.columns, options.unit_column, *(options.ignore or ()), *(options.adjust_for or ())}
     names = [name for name in sample.columns if name not in others and sample.searchable(name)]
     numbers = [column for column in map(sample.column, names) if column.kind == "number"]
     # The sample lacks a few of the first and last numbers.

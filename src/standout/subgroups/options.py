@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 from standout.errors import InputError, Setting, whole_number
 from standout.option_table import (
@@ -51,6 +51,10 @@ def _ignored_values(name: str, given: Any) -> Any:
     if str(given) != "first":
         raise InputError(Setting(name), f" must be 'first' or {{column: [values]}}, not {given!r}.")
     return given
+
+
+def _units(name: str, given: Any) -> Any:
+    return None if given is True else COLUMN.check(name, given)
 
 
 def _description(name: str, given: Any) -> Any:
@@ -185,9 +189,27 @@ class Options(OptionTable):
     filter_threshold: float = option(
         0.05, NUMBER, "Filter threshold", "The threshold of the filters.", form=None
     )
-    weights: str | None = option(None, COLUMN, "Row counts", "A column of whole row counts.", blank="none")
-    groups: str | None = option(
-        None, COLUMN, "Repeated units", "A column of repeated units, such as the patient.", blank="none"
+    weights: str | None = option(
+        None, COLUMN, "Weights", "A column of row counts or of sampling weights.", blank="none"
+    )
+    weights_are: Literal["auto", "counts", "sampling"] = option(
+        "auto",
+        choice(auto="Automatic", counts="Counts of rows", sampling="Sampling weights"),
+        "The weights are",
+        "Whether a weight counts copies of its row, or is a survey's sampling weight.",
+    )
+    groups: str | Literal[False] | None = option(
+        None,
+        Takes("column", _units),
+        "Repeated units",
+        'A column of repeated units, such as the patient, or "false" to take the rows as independent.',
+        blank="found in the data",
+    )
+    extremes: Literal["auto", "keep"] = option(
+        "auto",
+        choice(auto="Allow for markers and wild values", keep="Take as they are"),
+        "Extreme values",
+        "Whether to read a marker such as -999 in the target as missing, and to allow for wild values.",
     )
     adjust_for: Any = option(
         None,
@@ -218,6 +240,14 @@ class Options(OptionTable):
     @property
     def within_text(self) -> str | None:
         return cast(str | None, self.within)
+
+    @property
+    def is_textbook(self) -> bool:
+        return not self.diverse and self.alpha is None
+
+    @property
+    def unit_column(self) -> str | None:
+        return None if self.groups is None or self.groups is False else str(self.groups)
 
     def by_name(self) -> dict[str, Any]:
         named = super().by_name()

@@ -11,20 +11,22 @@ from numpy.typing import NDArray
 from standout.errors import InputError, Message, Setting
 from standout.execution.run import Run
 from standout.patterns.terms import contents_of
-from standout.rows.scope import Scope, Summary
+from standout.rows.scope import Summary
 from standout.rows.units import Units
 from standout.search.axis import Axis
+from standout.search.codes import code_axis, is_identifier, with_codes
 from standout.search.derived import derived_axes
 from standout.search.encoded import Encoded
 from standout.search.encoding import make_axis, summarised_axis
 from standout.search.methods import MAX_LISTED, Searcher
 from standout.search.space import Space
+from standout.subgroups.design import cells_in, examine_rows, units_for
 from standout.subgroups.limits import axis_options, depth_for, goals_for
 from standout.subgroups.notes import skip_note
 from standout.subgroups.options import Options
 from standout.subgroups.question import Question
 from standout.table.column import Column, Kind
-from standout.table.screening import NO_TERMS, Skip, skip_reason
+from standout.table.screening import IDENTIFIER, NO_TERMS, Skip, skip_reason
 from standout.table.table import CELLS_FOR_THREADS, Table
 from standout.targets.base import BoundTarget, Measure
 from standout.targets.outcome import MAX_CLASSES
@@ -74,12 +76,24 @@ def prepare(question: Question, options: Options, run: Run) -> Prepared:
     names, skipped = candidate_columns(table, question.reserved, options)
     wanted = axis_options(options, scope.size)
     classes = _classes(question.outcomes) if options.cuts == "entropy" else None
+    run.report("Reading columns")
+    loaded, columns, axes = table.load(names, run), [], []
+    is_examined = question.in_memory and not options.is_textbook
+    related, identifiers = (
+        examine_rows(scope, question.measures, loaded, options) if is_examined else ([], set())
+    )
 
     def examine(column: Column) -> list[Axis] | Skip:
         summary = scope.summary(column)
         if isinstance(summary, Skip):
             return summary
         cells = replace(column, values=summary.values)
+        may_be_codes = is_examined and options.bins == "auto" and column.kind == "number"
+        if may_be_codes and (column.name in identifiers or is_identifier(cells)):
+            if codes := code_axis(cells, summary.counts, wanted.min_size):
+                return [codes]
+            if options.columns is None:
+                return skip_reason(cells) or IDENTIFIER
         contents = contents_of(cells, summary.counts) if options.derives else None
         own = NO_TERMS if contents and not contents.has_levels else own_axis(column, summary)
         axis = None if isinstance(own, Skip) else own
@@ -87,6 +101,8 @@ def prepare(question: Question, options: Options, run: Run) -> Prepared:
             axes = derived_axes(cells, contents, summary.counts, axis, wanted)
         else:
             axes = [axis] if axis else []
+        if may_be_codes and axis:
+            axes = with_codes(axes, cells, summary.counts, wanted.min_size)
         return own if isinstance(own, Skip) and not axes else axes
 
     def own_axis(column: Column, summary: Summary) -> Axis | Skip:
@@ -103,8 +119,6 @@ def prepare(question: Question, options: Options, run: Run) -> Prepared:
             axis if axis.choice_count else Skip("it offers no condition under these options", is_guess=False)
         )
 
-    run.report("Reading columns")
-    loaded, columns, axes = table.load(names, run), [], []
     small = run.threads == 1 or len(table) * len(names) < CELLS_FOR_THREADS
     for column, own in zip(loaded, run.map(examine, loaded, small=small), strict=True):
         if not isinstance(own, Skip):
@@ -119,24 +133,26 @@ def prepare(question: Question, options: Options, run: Run) -> Prepared:
     if options.k > MAX_LISTED and space.descriptions(depth) > MAX_LISTED:
         raise InputError(Setting("k"), f" is {options.k:,}, and the limit is {MAX_LISTED:,}.")
     rows = scope.rows(columns, run)
-    units = None if options.groups is None else scope.units(rows, options.groups)
+    searcher = Searcher(Encoded.of(space, rows), depth, options.method, options.beam_width)
+    units, said = units_for(scope, rows, related, options)
+    question, notes = (
+        replace(question, design=replace(question.design, dependence=units.about if units else ())),
+        said + notes,
+    )
+    if is_examined:
+        goals = goals_for(options, question.direction, rows.size)
+        question = question.examined(searcher, goals, units, options.extremes == "keep")
     named = map(table.column, [*question.reserved, *(each.column for each in scope.within)])
     return Prepared(
         question,
         options,
-        Searcher(Encoded.of(space, rows), depth, options.method, options.beam_width),
+        searcher,
         columns,
-        [_cells(scope, table.column(name)) for name in options.adjust_for or ()],
+        [cells_in(scope, table.column(name)) for name in options.adjust_for or ()],
         units,
         {column.name: column.kind for column in [*named, *columns]},
         notes,
     )
-
-
-def _cells(scope: Scope, column: Column) -> Column:
-    summary = scope.summary(column)
-    assert not isinstance(summary, Skip)
-    return replace(column, values=summary.sample)
 
 
 def _without_namesakes(question: Question, options: Options) -> tuple[Options, list[str]]:
@@ -155,7 +171,7 @@ def candidate_columns(
     table: Table, reserved: Sequence[str], options: Options
 ) -> tuple[list[str], dict[str, list[str]]]:
     """The columns to look at, in the table's order, and those that hold nothing searchable."""
-    roles = [str(name) for name in (options.weights, options.groups) if name is not None]
+    roles = [str(name) for name in (options.weights, options.unit_column) if name is not None]
     roles += options.adjust_for or []
     for name in [*(options.columns or ()), *(options.ignore or ()), *options.named_columns(), *roles]:
         table.searchable(name)  # Refuses an unknown name.

@@ -6,7 +6,8 @@ from typing import Any, Protocol
 
 from standout.errors import InputError
 from standout.patterns.cleaning import cell_sql
-from standout.patterns.conditions import Condition, Conditions, Equals, Range
+from standout.patterns.conditions import Condition, Conditions, Differs, Equals, Range
+from standout.patterns.design import Design
 from standout.patterns.dialects import Dialect, find_dialect
 from standout.patterns.subgroup import Subgroup, TargetInfo
 from standout.table.column import Kind, Value
@@ -21,6 +22,8 @@ class Queried(Protocol):
     def target(self) -> TargetInfo: ...
     @property
     def subgroups(self) -> Sequence[Subgroup]: ...
+    @property
+    def design(self) -> Design: ...
     @property
     def options(self) -> Mapping[str, Any]: ...
     @property
@@ -69,6 +72,10 @@ class _Query:
         self.target, self.dialect, self.weights = found.target, dialect, found.options.get("weights")
         variables = self.target.columns if self.target.is_column else ()
         self.scope: list[Condition] = list(map(Range, variables))
+        self.scope += [
+            Differs(name, each) for name in variables for each in found.design.markers.get(name, ())
+        ]
+        self.is_counted = found.design.weights_are != "sampling" and self.weights is not None
         self.scope += [] if self.weights is None else [Range(self.weights, 0, includes_low=False)]
         implied = {each.column: each.implied_kind for each in [*conditions, *self.scope]}
         self.kinds = {name: found.kinds.get(name, kind) for name, kind in implied.items()}
@@ -90,7 +97,7 @@ class _Query:
 
     def figures(self, rank: int, subgroup: Subgroup, rows: str) -> str:
         rows += f" WHERE {self._test(subgroup.conditions, self.dialect)}"
-        size = "COUNT(*)" if self.weights is None else f"SUM({self.dialect.name(self.weights)})"
+        size = f"SUM({self.dialect.name(self.weights)})" if self.is_counted else "COUNT(*)"
         target, model = self.target, self.target.model
         if model is None:
             y = self._number(target.name, target.value if subgroup.value is None else subgroup.value)

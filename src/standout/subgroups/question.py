@@ -9,14 +9,19 @@ from typing import TYPE_CHECKING, Self
 from standout.execution.run import Run
 from standout.patterns.conditions import Condition, Equals, Range
 from standout.patterns.described import is_description, source_names
+from standout.patterns.design import Design
 from standout.patterns.subgroup import Subgroup, TargetInfo
 from standout.rows.opening import open_table, opened
 from standout.rows.scope import RowSource, Scope
+from standout.rows.units import Units
+from standout.search.methods import Searcher
+from standout.subgroups.design import read_design
 from standout.subgroups.options import Options
 from standout.table.column import Column
 from standout.table.table import Table
 from standout.targets.base import Measure, Target, Weights
 from standout.targets.column import PlainColumn
+from standout.targets.goals import Goals
 from standout.targets.variables import is_name, target_columns
 
 if TYPE_CHECKING:
@@ -38,23 +43,30 @@ class Question:
     reserved: list[str]
     outcomes: list[Column]
     weights: Weights
+    design: Design
+    in_memory: bool
 
     @classmethod
     def of(cls, source: RowSource, target: Target, value: object, options: Options) -> Self:
         target.check(value, vars(options))
-        columns = target_columns(source.table, target)
-        scope = source.scope(columns, options.weights, options.within_text)
+        columns, design, notes = read_design(source, target_columns(source.table, target), value, options)
+        scope = source.scope(columns, options.weights, options.within_text, design.weights_are == "sampling")
+        scope.notes[:0] = notes
         outcomes, weights = scope.outcome_sample()
         measures = target.measures(outcomes, weights, value)
         named = (column for column, given in zip(columns, target.variables, strict=True) if is_name(given))
         reserved = [name for column in named for name in source_names(column)]
-        return cls(
-            target, scope, measures, measures[0].direction(options.direction), reserved, outcomes, weights
-        )
+        direction = measures[0].direction(options.direction)
+        return cls(target, scope, measures, direction, reserved, outcomes, weights, design, source.in_memory)
 
     @property
     def info(self) -> TargetInfo:
         return self.measures[0].info
+
+    def examined(self, searcher: Searcher, goals: Goals, units: Units | None, keeps_extremes: bool) -> Self:
+        """With measures that have had a look at the searched columns."""
+        measures = [each.examined(searcher, goals, units, keeps_extremes) for each in self.measures]
+        return replace(self, measures=measures, design=replace(self.design, wild=measures[0].wild))
 
     def in_table(self, subgroup: Subgroup) -> Subgroup:
         """With the `within` conditions, so that it selects the same rows of the whole table."""
@@ -86,6 +98,7 @@ def open_for(
         *["A target given as an array"] * (not all(map(is_name, target.variables))),
         *target.obstacles(options.quality),
         *["adjust_for"] * bool(options.adjust_for),
+        *["weights_are='sampling'"] * (options.weights_are == "sampling"),
         *["cuts='entropy'"] * (options.cuts == "entropy"),
     ]
     with opened(data, run, client, Wanted(options, target.variables), [*asked, *obstacles]) as source:
@@ -111,7 +124,7 @@ class Wanted:
         self._descriptions = list(
             map(str, filter(None, [options.within_text, *filter(is_description, variables)]))
         )
-        named = (*filter(is_name, variables), options.weights, options.groups, *options.named_columns())
+        named = (*filter(is_name, variables), options.weights, options.unit_column, *options.named_columns())
         self._named = set(map(str, (*named, *(options.adjust_for or ()))))
 
     def __call__(self, name: str) -> bool:

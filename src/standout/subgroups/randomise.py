@@ -39,6 +39,8 @@ _NOT_SEARCH_OPTIONS = {
     "filters",
     "filter_threshold",
     "weights",
+    "weights_are",
+    "extremes",
     "groups",
     "adjust_for",
 }

@@ -12,7 +12,9 @@ from standout.patterns.conditions import Conditions, Equals
 from standout.patterns.parse import parse
 from standout.patterns.subgroup import Subgroup
 from standout.rows.opening import open_table
+from standout.rows.partitions import figure_weights
 from standout.rows.scope import MemorySource
+from standout.subgroups.design import examine_rows, units_for
 from standout.subgroups.options import Options
 from standout.subgroups.question import Question, Wanted
 from standout.table.column import Column
@@ -38,13 +40,16 @@ def score_subgroup(
     direction: Literal["high", "low", "both"] = "high",
     within: str | Subgroup | None = None,
     weights: str | None = None,
+    weights_are: Literal["auto", "counts", "sampling"] = "auto",
+    groups: str | Literal[False] | None = None,
+    extremes: Literal["auto", "keep"] = "auto",
 ) -> Subgroup:
     """Measure the rows that `where` describes, such as "age >= 50 and smoker = true".
 
     The other arguments are those of `find_subgroups`. The interval and the p-value are the ordinary ones,
     which hold only if the description was chosen without looking at these rows.
     """
-    options = Options(quality=quality, direction=direction, within=within, weights=weights)
+    options = Options(**Options.among(locals()))
     asked, text = as_target(target), getattr(where, "description", where)
     kinds, reading = (where.column_kinds(), where.reading) if isinstance(where, Subgroup) else (None, None)
     wanted = Wanted(replace(options, columns=[], within=f"{text} {options.within_text}"), asked.variables)
@@ -76,9 +81,8 @@ def _on_large(
     meets = [yes_no(f"\n{place}", codes == 0) for place, codes in enumerate(keys)]
     condensed = Table(ColumnSource([*outcomes, *meets, Column("\n", "number", weights)]))
     own, text = tuple(Equals(each.name, True) for each in meets), getattr(where, "description", where)
-    subgroup, _ = _scored(
-        condensed, target, value, own, text, replace(options, weights="\n", within=None), run
-    )
+    plain = replace(options, weights="\n", weights_are="counts", groups=False, extremes="keep", within=None)
+    subgroup, _ = _scored(condensed, target, value, own, text, plain, run)
     named = table.preview(each.column for each in scope.within + conditions)
     return _placed(subgroup, scope.within, conditions, named)
 
@@ -102,20 +106,26 @@ def _scored(
             f"Say which value of {measure.info.name!r} to count, such as value={measure.value!r}."
         )
     rows = scope.rows([table.column(each.column) for each in conditions], run)
-    bound = measure.bind(
-        rows, Goals(max_size=rows.size, direction=question.direction, quality=options.quality)
-    )
+    names = [name for name in table.columns if name not in (*question.reserved, options.weights)]
+    columns = [table.column(name) for name in names if options.groups is None and table.searchable(name)]
+    units, _ = units_for(scope, rows, examine_rows(scope, [measure], columns, options).related, options)
+    goals = Goals(max_size=rows.size, direction=question.direction, quality=options.quality)
+    bound = measure.bind(rows, goals, units)
     bound.require_figure(conditions)
     inside = rows.gather(methodcaller("inside", conditions))
     if not inside.any():
         raise InputError(f"No row with a target meets {text!r}.")
     ((subgroup, _),) = bound.measure([Pick(conditions)])
-    counts = np.ones(len(inside)) if question.weights is None else question.weights.astype(np.float64)
     is_two_sided = question.direction == "both"
-    figures = measure.by_part(question.outcomes, counts, np.zeros(len(inside), np.intp), 1)(
-        inside, subgroup.direction if is_two_sided else question.direction
-    )
-    low, high, tail = (figures[name].item() for name in ("interval_low", "interval_high", "p_value"))
+    direction = subgroup.direction if is_two_sided else question.direction
+    if units and not inside.all():
+        low, high, tail = bound.ordinary_test(conditions, direction)
+    else:
+        weights, parts = rows.gather(figure_weights), np.zeros(len(inside), np.intp)
+        figures = measure.by_part(question.outcomes, weights, parts, 1, rows.has_sampling_weights)(
+            inside, direction
+        )
+        low, high, tail = (figures[name].item() for name in ("interval_low", "interval_high", "p_value"))
     p_value = None if np.isnan(tail) else min(tail * (1 + is_two_sided), 1.0)
     return replace(subgroup, p_value=p_value, interval=None if np.isnan(low) else (low, high)), scope.within
 

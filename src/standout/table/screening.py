@@ -16,7 +16,7 @@ class Skip(NamedTuple):
 
 
 NO_TERMS = Skip("it holds lists or free text, but no tag or word is frequent enough", is_guess=False)
-_IDENTIFIER = Skip("it looks like an identifier")
+IDENTIFIER = Skip("it looks like an identifier")
 _PROBED_CELLS = 8
 # In a smaller table, honest data is often all different, or runs 1, 2, 3.
 _ROWS_TO_JUDGE_TEXT = 20
@@ -43,7 +43,7 @@ def skip_reason(column: Column, rows: int | None = None) -> Skip | None:
     if column.kind == "category":
         return _text_reason(column) if len(column.levels) >= 0.7 * rows else None
     if column.kind == "number" and len(present) == len(probe) and all(cell % 1 == 0 for cell in present):
-        return _IDENTIFIER if _numbers_rows(column, rows) else None
+        return IDENTIFIER if _numbers_rows(column, rows) else None
     return None
 
 
@@ -60,7 +60,7 @@ def _text_reason(column: Column) -> Skip | None:
     if all(map(_DATE.match, probed)):
         return Skip("it looks like dates held as text, which read_table(data, types=...) turns into dates")
     words = [len(text.split()) for text in probed]
-    return Skip("it looks like free text") if sum(words) >= _WORDS_OF_FREE_TEXT * len(words) else _IDENTIFIER
+    return Skip("it looks like free text") if sum(words) >= _WORDS_OF_FREE_TEXT * len(words) else IDENTIFIER
 
 
 def _numbers_rows(column: Column, rows: int) -> bool:

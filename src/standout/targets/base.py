@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from standout.execution.arrays import Floats, Ints
 from standout.patterns.conditions import Conditions
+from standout.patterns.design import Wild
 from standout.patterns.subgroup import TargetInfo
 from standout.rows.partitions import Description, Partition, Rows, RowValues
 from standout.rows.units import Units
@@ -74,6 +75,21 @@ class Measure(ABC):
         """The direction to search in, given the user's."""
         return asked
 
+    @property
+    def wild(self) -> Wild | None:
+        """The values that its comparisons leave out."""
+        return None
+
+    @abstractmethod
+    def scores(self, columns: Sequence[Column]) -> Sequence[Floats]:
+        """What each row adds to the figure. Rows depend on each other as far as these do."""
+
+    def examined(
+        self, searcher: Searcher, goals: Goals, units: Units | None, keeps_extremes: bool
+    ) -> "Measure":
+        """The measure for a tested list, once it has had a look at the searched columns."""
+        return self
+
     @abstractmethod
     def bind(
         self, rows: Rows, goals: Goals, units: Units | None = None, adjust_for: Sequence[Column] = ()
@@ -81,7 +97,12 @@ class Measure(ABC):
 
     @abstractmethod
     def by_part(
-        self, columns: Sequence[Column], weights: Floats, parts: NDArray[np.intp], count: int
+        self,
+        columns: Sequence[Column],
+        weights: Floats,
+        parts: NDArray[np.intp],
+        count: int,
+        are_sampling: bool = False,
     ) -> PartFigures:
         """Ordinary figures, intervals and tests, for groups chosen without looking at these rows."""
 
@@ -160,6 +181,11 @@ class BoundTarget(ABC):
     overall: float
     quality_name: str
 
+    @property
+    def overall_of_all(self) -> float:
+        """With the wild values that `overall` leaves out."""
+        return self.overall
+
     @abstractmethod
     def top_search(self, searcher: Searcher) -> TopSearch | None:
         """None if no group can differ."""
@@ -187,6 +213,10 @@ class BoundTarget(ABC):
     @abstractmethod
     def measure(self, picks: Sequence[Pick]) -> list[Found]:
         """The subgroups of those picks that have a figure."""
+
+    @abstractmethod
+    def ordinary_test(self, conditions: Description, direction: str) -> tuple[float, float, float]:
+        """The interval's ends and the p-value of a group that was chosen without looking at these rows."""
 
     def require_figure(self, conditions: Conditions) -> None:  # noqa: B027
         """Say why, if a description with some rows has no figure."""

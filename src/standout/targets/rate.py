@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -10,12 +11,19 @@ from standout import figures
 from standout.errors import Message, Setting
 from standout.execution.arrays import Floats
 from standout.patterns.subgroup import Sides, TargetInfo
+from standout.rows.partitions import Partition, Rows
+from standout.rows.units import Units
+from standout.search.methods import Searcher
+from standout.stats.dispersion import Dispersion
 from standout.table.column import Column
-from standout.targets.base import Weights
+from standout.targets.base import Measure, Weights
+from standout.targets.cells import CellContrasts, dispersion_of
+from standout.targets.goals import Goals
 from standout.targets.models.base import Estimate, Groups, Model
+from standout.targets.models.bound import BoundModel
 from standout.targets.models.numbers import number
 from standout.targets.models.pairs import Pair
-from standout.targets.models.target import ModelTarget
+from standout.targets.models.target import ModelMeasure, ModelTarget
 from standout.targets.wording import (
     Dots,
     Wording,
@@ -24,6 +32,8 @@ from standout.targets.wording import (
     counted_text,
     written,
 )
+
+USUAL_MIN_SIZE = 10
 
 
 def _rates(target: TargetInfo, fit: Sides, write: Writer) -> Dots:
@@ -55,6 +65,9 @@ class Rate(ModelTarget):
         draw=_rates,
     )
 
+    def measures(self, columns: Sequence[Column], weights: Weights, value: object) -> list[Measure]:
+        return [RateMeasure(**vars(each)) for each in super().measures(columns, weights, value)]
+
     def model(self, columns: Sequence[Column], weights: Weights, value: object) -> Model:
         events = number(columns[0], "events", value, centred=False)
         exposure = number(columns[1], "exposure", centred=False)
@@ -70,6 +83,39 @@ class Rate(ModelTarget):
                 ),
             )
         return model
+
+
+@dataclass(frozen=True)
+class RateMeasure(ModelMeasure):
+    """It has a `dispersion` if the rows are cells of added-up events."""
+
+    dispersion: Dispersion | None = None
+
+    def examined(
+        self, searcher: Searcher, goals: Goals, units: Units | None, keeps_extremes: bool
+    ) -> Measure:
+        rows, model = searcher.rows, self.model
+        assert isinstance(model, Ratio)
+        if units or rows.size != rows.height or rows.has_sampling_weights or not rows.can_gather:
+            return self
+        dispersion = dispersion_of(
+            searcher.encoded, *(rows.gather(partial(_amounts, model, at)) for at in (0, 1))
+        )
+        return (
+            replace(self, model=CellRatio(model, dispersion), dispersion=dispersion) if dispersion else self
+        )
+
+    def bind(
+        self, rows: Rows, goals: Goals, units: Units | None = None, adjust_for: Sequence[Column] = ()
+    ) -> BoundModel:
+        if self.dispersion is None:
+            return super().bind(rows, goals, units)
+        if goals.min_size == USUAL_MIN_SIZE or goals.min_size == rows.size:
+            # Each event is one of the rows behind a cell.
+            goals = replace(goals, min_size=math.ceil(USUAL_MIN_SIZE / self.dispersion.events.mean()))
+        bound = super().bind(rows, goals)
+        bound.contrasts = CellContrasts(rows, bound.fitted.data, dispersion=self.dispersion)
+        return bound
 
 
 class Ratio(Pair):
@@ -106,3 +152,40 @@ class Ratio(Pair):
     def figures(self, sums: Floats) -> Sequence[float]:
         """The events and the exposure."""
         return self.x.in_units(sums[1]), self.y.in_units(sums[2])
+
+
+class CellRatio(Ratio):
+    """The variance of a group of cells follows from its events and exposure."""
+
+    def __init__(self, ratio: Ratio, dispersion: Dispersion) -> None:
+        super().__init__(ratio.x, ratio.y, ratio.title)
+        self.value, (self.linear, self.quadratic) = ratio.value, dispersion.usual_noise().best()
+        inflation = self.linear + self.quadratic * dispersion.events.mean()
+        self.notes = (
+            f"The rows are read as cells of added-up events, whose noise is {inflation:.1f} times Poisson's. "
+            "A subgroup may be a single cell.",
+        )
+
+    def estimate(self, sums: Floats, noise: float = 0.0) -> Estimate:
+        rate, _, exposure = super().estimate(sums)
+        least = np.maximum(rate, 0.5 / self.x.unit / exposure)
+        variance = (
+            self.linear * least / self.x.unit / exposure + self.quadratic * rate**2 * sums[5] / exposure**2
+        )
+        return Estimate(rate, variance, exposure)
+
+    def deviate(self, inside: Floats, outside: Floats, whole: Floats, noise: float) -> Floats:
+        own, rest, overall = (sums[1] / sums[2] for sums in (inside, outside, whole))
+        # A count to the power of 2/3 has almost no skew.
+        variance = sum(
+            self.linear / self.x.unit / (overall * sums[2]) + self.quadratic * sums[5] / sums[2] ** 2
+            for sums in (inside, outside)
+        )
+        return np.asarray(
+            1.5 * ((own / overall) ** (2 / 3) - (rest / overall) ** (2 / 3)) / np.sqrt(variance)
+        )
+
+
+def _amounts(model: Ratio, place: int, partition: Partition) -> Floats:
+    variable = (model.x, model.y)[place]
+    return variable.read(partition.outcomes[place]) * variable.unit

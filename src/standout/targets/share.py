@@ -15,7 +15,7 @@ from standout.patterns.mask import condition_mask
 from standout.patterns.subgroup import Subgroup, TargetInfo
 from standout.patterns.text import spoken
 from standout.patterns.values import coerce
-from standout.stats.two_sample import compare_shares
+from standout.stats.two_sample import compare_sampled, compare_shares
 from standout.table.column import Column
 from standout.targets.averages.bound import AverageMeasure
 from standout.targets.averages.wording import AverageWording
@@ -25,7 +25,12 @@ from standout.targets.wording import Reported, Writer
 
 class Share(AverageMeasure):
     def by_part(
-        self, columns: Sequence[Column], weights: Floats, parts: NDArray[np.intp], count: int
+        self,
+        columns: Sequence[Column],
+        weights: Floats,
+        parts: NDArray[np.intp],
+        count: int,
+        are_sampling: bool = False,
     ) -> PartFigures:
         (column,), value = columns, self.value
         assert value is not None
@@ -36,7 +41,8 @@ class Share(AverageMeasure):
             if not column.coded:
                 raise
         hits = condition_mask(Equals(column.name, value), column)
-        return lambda inside, direction: compare_shares(2 * parts + inside, count, hits, weights, direction)
+        compare = compare_sampled if are_sampling else compare_shares
+        return lambda inside, direction: compare(2 * parts + inside, count, hits, weights, direction)
 
 
 @dataclass(frozen=True)

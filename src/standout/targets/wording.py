@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 from standout import figures
+from standout.patterns.design import Design
 from standout.patterns.subgroup import Population, Sides, Subgroup, TargetInfo
 from standout.patterns.text import value_text
 
@@ -19,6 +20,8 @@ class Reported(Protocol):
     def target(self) -> TargetInfo: ...
     @property
     def population(self) -> Population: ...
+    @property
+    def design(self) -> Design: ...
     @property
     def options(self) -> Mapping[str, Any]: ...
 

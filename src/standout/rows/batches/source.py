@@ -29,6 +29,8 @@ from standout.table.table import Table
 
 
 class StoredSource:
+    in_memory = False
+
     def __init__(self, dataset: Dataset) -> None:
         self.dataset, self.table, self.height = dataset, Table(dataset.source, dataset.notes), dataset.height
         self.table.reading = dataset.reading
@@ -42,7 +44,9 @@ class StoredSource:
 
         return [sampled(name) if name in self.dataset.kept else _crowded() for name in names]
 
-    def scope(self, outcomes: Sequence[Column], weights: str | None, within: str | None) -> "StoredScope":
+    def scope(
+        self, outcomes: Sequence[Column], weights: str | None, within: str | None, are_sampling: bool = False
+    ) -> "StoredScope":
         dataset, table, names = self.dataset, self.table, [each.name for each in outcomes]
         conditions = () if within is None else parse(within, table)
         weights = None if weights is None else table.column(weights).name
@@ -155,7 +159,7 @@ def _keep(
 def _partition(
     starts: Mapping[int, int], outcomes: Sequence[str], weights: str | None, batch: Batch
 ) -> Partition | None:
-    counts = None if weights is None else batch[weights].values.astype(np.int64)
+    counts = None if weights is None else np.nan_to_num(batch[weights].values).astype(np.int64)
     partition = StoredPartition(batch, outcomes, counts, starts[batch.start])
     return partition if len(partition) else None
 

@@ -174,12 +174,12 @@ class _Examination:
         for scores in self.scores:
             for codes in self.units:
                 scores = scores - (np.bincount(codes, scores) / np.bincount(codes))[codes]
-            if scores @ scores > 1e-6 and is_serial(scores, timeline.codes, self.counts, *timeline[1:]):
+            if scores @ scores > 1e-6 and is_serial(scores, timeline.codes, self.counts, timeline.patterns):
                 return scores
         return None
 
     def _add_steps(self, timeline: Timeline, scores: Floats, name: str | None) -> None:
-        codes, patterns, _ = timeline
+        codes, patterns = timeline
         sizes = np.bincount(codes).astype(np.float64)
         span = UnitVariance(sizes, patterns).span(np.bincount(codes, scores))
         self.related.append(

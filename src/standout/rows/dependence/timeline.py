@@ -24,14 +24,10 @@ _REACH_IN_ORDER = 4  # Over longer stretches, any file that is sorted by its cat
 
 
 class Timeline(NamedTuple):
-    """`codes` has each row's step. `patterns` is [pattern, step]: the trend and cycles that are no noise.
-
-    Only likeness within `reach` steps counts as dependence.
-    """
+    """`codes` has each row's step. `patterns` is [pattern, step]: the trend and cycles that are no noise."""
 
     codes: Ints
     patterns: Floats
-    reach: float = np.inf
 
 
 def is_time(column: Column) -> bool:
@@ -67,7 +63,7 @@ def by_order(height: int) -> Timeline | None:
     steps = min(height // 2, _MOST_STEPS)
     if steps < _FEWEST_STEPS:
         return None
-    return Timeline(np.arange(height) * steps // height, np.linspace(-1, 1, steps)[None], _REACH_IN_ORDER)
+    return Timeline(np.arange(height) * steps // height, np.linspace(-1, 1, steps)[None])
 
 
 def order_is_time(columns: Sequence[Column], outcomes: Sequence[Column]) -> bool:
@@ -104,4 +100,4 @@ def _is_smooth(cells: Floats) -> bool:
         return False
     ranks = places - places.mean()
     is_close = ranks[1:] @ ranks[:-1] > _SMOOTH * (ranks @ ranks)
-    return bool(is_close) and is_serial(ranks, timeline.codes, None, timeline.patterns, timeline.reach)
+    return bool(is_close) and is_serial(ranks, timeline.codes, None, timeline.patterns, _REACH_IN_ORDER)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.execution.arrays import Floats
-from standout.rows.partitions import Partition, RowValues, cells_of, only_reads
+from standout.rows.partitions import Partition, RowValues, cells_of, figure_weights, only_reads
 from standout.rows.scope import own_part
 from standout.search.cuts import Ecdf
 from standout.stats.additive import Piecewise
@@ -28,7 +28,7 @@ class DriverRows:
     """`values` is [response, row], with mean 0. `codes` is [row, axis].
 
     A row is `copies` observations, and counts for `weights` in a mean. `noise` is its weight in the variance
-    of a sum. `units` numbers each row's unit, and `known` has a term for each known driver.
+    of a sum. Each of `units` numbers the rows' units, and `known` has a term for each known driver.
     """
 
     def __init__(self, prepared: Prepared, responses: Sequence[Response]) -> None:
@@ -43,7 +43,8 @@ class DriverRows:
         self.noise, self.size = self.weights**2 / self.copies, float(self.copies.sum())
         self.values = np.array([self._centred(each) for each in values])
         self.codes = self._gather(encoded.codes)
-        self.units = np.unique(self._gather(units.codes), return_inverse=True)[1] if units else None
+        blocks = (self._gather(each.codes) // each.span for each in (units.every if units else ()))
+        self.units = [np.unique(each, return_inverse=True)[1] for each in blocks]
         self.known = list(map(self._term, prepared.adjust_for))
 
     def cells(self, name: str) -> NDArray[Any]:
@@ -114,7 +115,7 @@ def _read(partition: Partition, chosen: RowValues, responses: Sequence[Response]
     copies = np.ones(len(chances)) if partition.weights is None else partition.weights[places]
     times = np.ones(len(chances)) if exposure is None else take(exposure)
     values = [take(each.unexplained or each.values) / np.where(times > 0, times, 1) for each in responses]
-    return np.array([chances, copies, copies * times, *values], np.float64)
+    return np.array([chances, copies, take(figure_weights) * times, *values], np.float64)
 
 
 @only_reads

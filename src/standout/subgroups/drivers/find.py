@@ -9,7 +9,7 @@ from standout.execution.arrays import Floats
 from standout.patterns.aggregates import FEWEST_ROWS
 from standout.patterns.conditions import Conditions
 from standout.patterns.driver import Band, Driver
-from standout.rows.partitions import Partition, only_reads
+from standout.rows.partitions import Partition, ones, only_reads
 from standout.subgroups.drivers.banding import Banding, banding
 from standout.subgroups.drivers.drawing import DriverRows
 from standout.subgroups.drivers.stepwise import Chosen, Stepwise
@@ -107,7 +107,7 @@ def _band_sums(partition: Partition, bands: Banding, response: Response) -> Floa
     codes = bands.codes(partition.columns[bands.axis.name].values).astype(np.intp)
     sizes = np.bincount(codes, partition.weights, len(bands.lookup))
     sums = (
-        sizes if each is None else np.bincount(codes, partition.weighted(each(partition)), len(sizes))
+        np.bincount(codes, partition.for_figures((each or ones)(partition)), len(sizes))
         for each in (response.exposure, response.values, response.unexplained)
     )
     return np.array([sizes, *sums], np.float64)

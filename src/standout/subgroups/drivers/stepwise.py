@@ -142,20 +142,22 @@ class Stepwise:
 
     def _chi2(self, contrast: Floats, left: Floats) -> float:
         """With the larger of two variances: that of the rows or units as they are, and were they alike."""
-        drawn, units = self.drawn, self.drawn.units
+        drawn = self.drawn
         amounts, squares = drawn.weights * left, sum_of_squares(left, drawn.noise)
         own, alike = sum_of_squares(contrast * left, drawn.noise), sum_of_squares(contrast, drawn.noise)
         common = squares / drawn.noise.sum()
-        if units is not None:
 
+        def between(units: Ints) -> float:
             def by_unit(values: Floats) -> float:
                 return float(np.square(np.bincount(units, values)).sum())
 
             pairs = common * (by_unit(drawn.weights) - drawn.noise.sum())
             together = min(max((by_unit(amounts) - squares) / pairs, 0.0), 1.0) if pairs > 0 else 0.0
-            own = by_unit(contrast * amounts)
-            alike += together * (by_unit(contrast * drawn.weights) - alike)
-        variance = max(own, common * alike) * drawn.size / self._freedom(self.terms)
+            shared = together * (by_unit(contrast * drawn.weights) - alike)
+            return max(by_unit(contrast * amounts), common * (alike + shared))
+
+        variance = max(map(between, drawn.units), default=max(own, common * alike))
+        variance *= drawn.size / self._freedom(self.terms)
         return float(contrast @ amounts) ** 2 / variance if variance > 0 else 0.0
 
     def _same_as(self, driver: Chosen, before: Floats) -> list[int]:

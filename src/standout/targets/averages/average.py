@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from standout.execution.arrays import Floats, Ints, Words
 from standout.execution.kernel import lean_kernel
 from standout.execution.machine import lowest_bit, popcount
 from standout.patterns.conditions import Condition
+from standout.patterns.design import Wild
 from standout.rows.partitions import Description, Outside, Partition, Rows, RowValues, as_bits, only_reads
 from standout.rows.units import Units
 from standout.search.choices import Path
@@ -20,6 +22,7 @@ from standout.stats.wilson import PLAIN_Z, wilson
 from standout.table.column import Value
 from standout.targets.averages.clustered import effective_size
 from standout.targets.averages.qualities import Overall, Quality
+from standout.targets.averages.sampled import effective_rows
 from standout.targets.outcome import numbers
 
 
@@ -28,9 +31,12 @@ class Average:
 
     `target` holds y / 2^power − centre, so 1e300 cannot overflow and 1e9 + 0.1 keeps its digits. A "level"
     is a mean of that, and `in_units` turns it into the user's figure.
+
+    `wild` values count in a subgroup's mean. But `level` and `overall` are without them, and in `tested`
+    they are replaced by that level.
     """
 
-    def __init__(self, rows: Rows, value: Value | None) -> None:
+    def __init__(self, rows: Rows, value: Value | None, wild: Wild | None = None) -> None:
         self.rows, self.value, self.power, self.centre = rows, value, 0, 0.0
         self.is_never_negative = True
         if value is None:
@@ -42,14 +48,25 @@ class Average:
             self.centre = low if high - low < abs(low) else 0.0
         self.target = rows.derive(_scaled, value, self.power, self.centre)
         self.level = float(rows.total(sum_of, self.target, ())[0]) / rows.size
+        self.tested, self.mean_of_all = self.target, self.in_units(self.level)
+        if wild:
+            self.level = self.as_level(wild.mean)
+            self.tested = rows.derive(_without_wild, self.target, wild, self.level)
         binary = value is not None
-        variance = self.level * (1 - self.level) if binary else self._moments((), self.level)[0] / rows.size
+        variance = (
+            self.level * (1 - self.level)
+            if binary
+            else rows.total(_moments, self.tested, (), self.level)[0] / rows.size
+        )
         self.overall = Overall(
             rows.size, self.in_units(self.level), math.ldexp(math.sqrt(variance), self.power), binary
         )
 
     def in_units(self, level: float) -> float:
         return math.ldexp(level + self.centre, self.power)
+
+    def as_level(self, figure: float) -> float:
+        return math.ldexp(figure, -self.power) - self.centre
 
     def require_lift(self) -> None:
         if abs(self.overall.mean) <= 1e-14 * self.overall.deviation:
@@ -61,7 +78,10 @@ class Average:
         return quality.of(size, math.ldexp(gain, self.power), self.overall, direction)
 
     def measure(self, descriptions: Sequence[Description]) -> tuple[Floats, Floats]:
-        """The size and the sum of `target` of each description. None may be empty."""
+        """The size and the sum of `target` of each description. None may be empty.
+
+        With sampling weights, the sum is the size times the weighted mean.
+        """
         positions: dict[Condition | Outside, int] = {}
         subsets = [
             tuple(positions.setdefault(each, len(positions)) for each in part) for part in descriptions
@@ -99,10 +119,13 @@ class Average:
         units: Units | None = None,
     ) -> tuple[float, float]:
         """Wilson's interval, or Student's corrected for skew, so many standard errors each way."""
-        squares, cubes = self._moments(conditions, level)
+        squares, cubes = self.rows.total(_moments, self.target, conditions, level)
         effective, freedom = size, size - 1
+        if self.rows.has_sampling_weights:
+            size, effective, freedom = effective_rows(self.rows, self.target, conditions, level)
         if units:
-            effective, freedom = effective_size(self.rows, units, self.target, conditions, level, squares)
+            among_units = effective_size(self.rows, units, self.target, conditions, level, squares)
+            effective, freedom = min((effective, freedom), among_units)
         if self.overall.binary:
             low, high = (float(wilson(level, effective, reach)) for reach in reaches)
             return max(min(low, level), 0.0), min(max(high, level), 1.0)
@@ -117,16 +140,19 @@ class Average:
 
     def _sums(self, conditions: Description, subsets: Sequence[Path]) -> tuple[Floats, Floats]:
         """The size and the sum of each subset of the conditions, given by their positions."""
-        sums = self.rows.total(_subset_sums, self.target, conditions, padded(subsets), self.overall.binary)
-        return sums[0], sums[1]
-
-    def _moments(self, conditions: Description, level: float) -> Floats:
-        return self.rows.total(_moments, self.target, conditions, level)
+        add_up = partial(
+            self.rows.total, _subset_sums, self.target, conditions, padded(subsets), self.overall.binary
+        )
+        weights, sums = add_up(True)
+        if not self.rows.has_sampling_weights:
+            return weights, sums
+        sizes = add_up(False)[0]
+        return sizes, sums * sizes / np.maximum(weights, 1e-300)
 
 
 @only_reads
 def sum_of(partition: Partition, values: RowValues, conditions: Description) -> Floats:
-    amounts = partition.weighted(values(partition))
+    amounts = partition.for_figures(values(partition))
     return np.array([(amounts[partition.members(conditions)] if conditions else amounts).sum()])
 
 
@@ -141,24 +167,36 @@ def _scaled(partition: Partition, value: Value | None, power: int, centre: float
     return np.ldexp(target, -power) - centre if value is None else target
 
 
+def _without_wild(partition: Partition, target: RowValues, wild: Wild, level: float) -> Floats:
+    values = partition.outcomes[0].values
+    return np.where((values < wild.low) | (values > wild.high), level, target(partition))
+
+
 @only_reads
 def _moments(partition: Partition, target: RowValues, conditions: Description, level: float) -> Floats:
     members = partition.members(conditions) if conditions else slice(None)
     deviations = target(partition)[members] - level
-    squares = deviations**2 if partition.weights is None else deviations**2 * partition.weights[members]
+    weights = partition.figure_weights
+    squares = deviations**2 if weights is None else deviations**2 * weights[members]
     return np.array([squares.sum(), (squares * deviations).sum()])
 
 
 @only_reads
 def _subset_sums(
-    partition: Partition, target: RowValues, conditions: Description, subsets: Ints, binary: bool
+    partition: Partition,
+    target: RowValues,
+    conditions: Description,
+    subsets: Ints,
+    binary: bool,
+    is_weighted: bool,
 ) -> Floats:
     bits, values = np.array([partition.bits(condition) for condition in conditions]), target(partition)
     sums = np.zeros((2, len(subsets)))
-    weights = np.zeros(0) if partition.weights is None else partition.weights.astype(np.float64)
+    given = partition.figure_weights if is_weighted else None
+    weights = np.zeros(0) if given is None else given.astype(np.float64)
     positives = as_bits(values == 1) if binary and not len(weights) else np.zeros(0, np.uint64)
     cover = np.empty(bits.shape[1], np.uint64)
-    _add_subsets(bits, subsets, partition.weighted(values), weights, positives, cover, sums)
+    _add_subsets(bits, subsets, partition.for_figures(values), weights, positives, cover, sums)
     return sums
 
 

@@ -9,25 +9,30 @@ import numpy as np
 
 from standout.errors import InputError
 from standout.execution.arrays import Floats, Ints
+from standout.patterns.design import Wild
 from standout.patterns.subgroup import Subgroup, TargetInfo
 from standout.patterns.text import value_text
-from standout.rows.partitions import Description, Partition, Rows, RowValues
+from standout.rows.partitions import Description, Partition, Rows, RowValues, figure_weights, ones
 from standout.rows.units import Units
 from standout.search.encoded import Encoded
 from standout.search.methods import Searcher
 from standout.search.ranking import Z
 from standout.search.statistics import Statistics, Together, load_statistics
 from standout.stats.selected import reaches
+from standout.stats.significance import log_tail
 from standout.table.column import Column, Value
 from standout.targets.averages import filters
 from standout.targets.averages.adjusting import is_perfect, predict
 from standout.targets.averages.average import Average, sum_of
+from standout.targets.averages.clustered import unit_reach
+from standout.targets.averages.extremes import NO_EXTREMES, Extremes
 from standout.targets.averages.leaks import leaks
 from standout.targets.averages.ranker import Ranker
 from standout.targets.averages.significance import AverageTest
 from standout.targets.averages.strata import Strata
 from standout.targets.base import BoundTarget, Measure, Response, SignificanceTest, TopSearch
 from standout.targets.goals import Found, Goals, Pick, Selection
+from standout.targets.outcome import numbers
 
 _FEW_UNITS = 20
 
@@ -38,18 +43,31 @@ class AverageMeasure(Measure):
 
     info: TargetInfo
     value: Value | None = None
+    extremes: Extremes = NO_EXTREMES
+
+    @property
+    def wild(self) -> Wild | None:
+        return self.extremes.wild
+
+    def scores(self, columns: Sequence[Column]) -> Sequence[Floats]:
+        return [numbers(columns[0], self.value)]
 
     def bind(
         self, rows: Rows, goals: Goals, units: Units | None = None, adjust_for: Sequence[Column] = ()
     ) -> "BoundAverage":
-        return BoundAverage(Average(rows, self.value), goals, units, adjust_for)
+        return BoundAverage(Average(rows, self.value, self.wild), goals, units, adjust_for, self.extremes)
 
 
 class BoundAverage(BoundTarget):
     """`values` is the target as it is searched: less what known drivers predict."""
 
     def __init__(
-        self, average: Average, goals: Goals, units: Units | None = None, adjust_for: Sequence[Column] = ()
+        self,
+        average: Average,
+        goals: Goals,
+        units: Units | None = None,
+        adjust_for: Sequence[Column] = (),
+        extremes: Extremes = NO_EXTREMES,
     ) -> None:
         binary = average.overall.binary
         if goals.min_positives and not binary:
@@ -62,7 +80,7 @@ class BoundAverage(BoundTarget):
             replace(goals, filters=filters.filter_names(goals, binary)) if goals.filters else goals
         )
         self.average, self.rows, self.overall, self.units = average, average.rows, average.overall.mean, units
-        self.ranker, self.is_adjusted = Ranker(average, goals), bool(adjust_for)
+        self.ranker, self.is_adjusted, self.extremes = Ranker(average, goals), bool(adjust_for), extremes
         self.quality_name = self.ranker.quality.name
         if self.ranker.formula and adjust_for and goals.is_textbook:
             raise InputError(f"adjust_for has no effect on the textbook top k by {self.quality_name!r}.")
@@ -71,16 +89,22 @@ class BoundAverage(BoundTarget):
         self.sign = -goals.sign if flips and goals.direction != "both" else goals.sign
         expected, self._first_strata, self._is_explained = None, None, False
         if adjust_for:
-            target, weights = self.rows.sample(average.target)
+            target, weights = self.rows.sample(average.tested)
             expected, self._first_strata = predict(adjust_for, target, weights)
+            if self.rows.has_sampling_weights:
+                expected += np.average(target - expected, weights=self.rows.gather(figure_weights))
             # The search rescales what is left, so it would take rounding errors for a signal.
             self._is_explained = is_perfect(expected, target)
             left = np.average((target - expected) ** 2, weights=weights)
             self._left_deviation = math.ldexp(math.sqrt(left), average.power)
-        self.values = average.target
+        self.values = average.tested
         if expected is not None:
-            self.values = self.rows.derive(_less, average.target, expected)
+            self.values = self.rows.derive(_less, average.tested, expected)
         self._plain: Statistics | None = None
+
+    @property
+    def overall_of_all(self) -> float:
+        return self.average.mean_of_all
 
     def top_search(self, searcher: Searcher) -> TopSearch | None:
         if self._nothing_is_left(searcher):
@@ -108,10 +132,18 @@ class BoundAverage(BoundTarget):
         return None if self._nothing_is_left(searcher) else self.test()
 
     def test(self) -> AverageTest:
-        strata = Strata.of(self.rows, self.values, self._first_strata)
+        shift = self.average.level * self.is_adjusted
+        kept = [self.average.as_level(each) - shift for each in self.extremes.reach]
+        kept += unit_reach(self.rows, self.units, self.values) if self.units else []
+        strata = Strata.of(self.rows, self.values, self._first_strata, kept)
         return AverageTest(
             self.ranker, strata, self.units, self.average.overall.binary and not self.is_adjusted
         )
+
+    def ordinary_test(self, conditions: Description, direction: str) -> tuple[float, float, float]:
+        (size,), (total,) = self.average.measure([conditions])
+        low, high = self.average.interval(conditions, size, total / size, units=self.units)
+        return low, high, math.exp(log_tail(self.test().test(conditions, direction).adds))
 
     def select(self, best: Callable[[int], Selection], searcher: Searcher) -> Selection:
         return filters.select(best, searcher, self.average, self.goals)
@@ -133,12 +165,16 @@ class BoundAverage(BoundTarget):
         qualities = self.ranker.qualities(descriptions, np.array(sizes), np.array(levels)).tolist()
         has_total = average.is_never_negative and self.overall > 0
         for pick, (size, level, parts), quality in zip(picks, figures, qualities, strict=True):
-            expected = average.level
+            expected, tested, weight = average.level, level, float(size)
+            if self.rows.has_sampling_weights:
+                weight = self.rows.total(sum_of, ones, pick.conditions).item()
+            if self.extremes.wild:
+                tested = self.rows.total(sum_of, average.tested, pick.conditions).item() / weight
             if self.is_adjusted:
-                expected = level - self.rows.total(sum_of, self.values, pick.conditions).item() / size
+                expected = tested - self.rows.total(sum_of, self.values, pick.conditions).item() / weight
                 if not (self.goals.is_textbook or self.ranker.formula):
                     quality = self._adjusted_quality(size, level, expected)
-            is_high = level > expected if level != expected else self.sign > 0
+            is_high = tested > expected if tested != expected else self.sign > 0
             subgroup = Subgroup(
                 conditions=pick.conditions,
                 size=size,
@@ -150,7 +186,7 @@ class BoundAverage(BoundTarget):
                 p_value=pick.p_value,
                 interval=None if math.isnan(pick.z) else self._interval(pick, size, level, expected),
                 contributions=parts,
-                part_of_total=size * average.in_units(level) / self.rows.size / self.overall
+                part_of_total=weight * average.in_units(level) / self.rows.size / self.overall_of_all
                 if has_total
                 else None,
                 search_cost=pick.cost,
@@ -162,32 +198,36 @@ class BoundAverage(BoundTarget):
 
     def by_code(self, encoded: Encoded, conditions: Description) -> tuple[Ints, Floats]:
         average = self.average
-        self._plain = self._plain or load_statistics(self.rows, Together([average.target]), centred=True)
+        self._plain = self._plain or load_statistics(
+            self.rows, Together([average.target]), centred=True, for_figures=True
+        )
         sums = encoded.histogram(self._plain, conditions)
         # Every axis's codes hold all the rows, so the first one's add up to the whole description.
-        sizes, totals = self._plain.floats(np.vstack([sums, sums[: encoded.space.offsets[1]].sum(axis=0)]))
-        levels = average.level + totals / np.maximum(sizes, 1)
-        if average.overall.binary:
+        sums = np.vstack([sums, sums[: encoded.space.offsets[1]].sum(axis=0)])
+        sizes, (weights, totals) = self.rows.sizes(sums), self._plain.floats(sums)
+        levels = self._plain.origins[0] + totals / np.where(weights > 0, weights, 1)
+        if average.overall.binary and not self.rows.has_sampling_weights:
             levels = np.rint(levels * sizes) / np.maximum(sizes, 1)  # So that a share of none is exactly 0.
-        return sizes.astype(np.int64), np.ldexp(levels + average.centre, average.power)
+        return sizes, np.ldexp(levels + average.centre, average.power)
 
     def response(self) -> Response | None:
         average = self.average
         left = self.values if self.is_adjusted else None
         unit = math.ldexp(1.0, min(average.power, 1023))
-        response = Response(average.target, average.level, unit, average.centre, None, left, average.value)
+        response = Response(average.tested, average.level, unit, average.centre, None, left, average.value)
         return None if self._is_explained else response
 
     def giveaways(self, encoded: Encoded) -> dict[str, float]:
-        return leaks(encoded, self.average.target)
+        return leaks(encoded, self.average.tested)
 
     def notes(self, encoded: Encoded) -> Iterator[str]:
         goals, units = self.goals, self.units
+        yield from self.extremes.notes
         if goals.is_textbook and self.quality_name == "chi2" and goals.direction == "high":
             yield "chi2 has no sign, so it ranks low subgroups too. For high ones only, use quality='z'."
         if goals.is_textbook and self.quality_name == "lift" and goals.direction == "both":
             yield "A low lift has a small size too. To rank both sides of the mean, use quality='gain'."
-        if units and goals.alpha is not None and units.count < _FEW_UNITS:
+        if units and units.kind == "units" and goals.alpha is not None and units.count < _FEW_UNITS:
             yield (
                 f"groups={units.column!r} has only {units.count} units, and a test needs some dozens. "
                 "If it is a known driver and not a repeated unit, put it in adjust_for."

@@ -1,79 +1,170 @@
-"""The tests of a share or a mean, where the rows of one patient or lot are not independent."""
+"""The tests of a share or a mean, where the rows of one patient or stretch of time are not independent."""
 
 import math
 from functools import partial
+from statistics import NormalDist
 
 import numpy as np
 
 from standout.execution.arrays import Floats
-from standout.rows.partitions import Description, Partition, Rows, RowValues
+from standout.rows.partitions import Description, Outside, Partition, Rows, RowValues, ones, only_reads
 from standout.rows.units import Units
+from standout.stats.calibration import CLUSTER_ROBUST_SHARE
 from standout.stats.histogram import Histogram
 from standout.stats.significance import from_student
+from standout.stats.variance import Products, UnitVariance
 from standout.targets.averages.strata import Strata
 
-_MOST_CORRELATION = 0.99
+# The robust test needs many blocks of time for its power, and leaves slow drift to the first test. That
+# cannot see the drift of one series among several that share their dates, so those get longer blocks.
+_BLOCKS_OF_ONE_SERIES, _BLOCKS_OF_SEVERAL = 128, 40
+_ROWS_OF_ONE_SERIES = 2.5
+_ROWS_FOR_A_LEVEL = 5
+_STEPS_FOR_A_LEVEL = 4
+_TAILS = np.array([0.05, 0.1, 0.2])
+_TAIL_DEVIATES = -np.array([NormalDist().inv_cdf(each) for each in _TAILS])
 
 
 class Clustered:
     """`scores` and `inside` have an entry for each bin of the strata."""
 
-    def __init__(self, strata: Strata, units: Units) -> None:
-        self.strata, self.units, self._sums = strata, units, partial(units.sums, strata.rows)
-        self.sizes = self._sums(_ones)
-
-    def correlation(self, histogram: Histogram, scores: Floats) -> float:
-        """How strongly the scores of two rows of one unit go together."""
-        squares, pairs = histogram.counts @ scores**2, self.sizes @ (self.sizes - 1)
-        if not (squares > 0 and pairs > 0):
-            return 0.0
-        products = np.square(self._sums(self.strata.by_bin(scores))).sum() - squares
-        return float(np.clip(products / pairs / (squares / self.strata.rows.size), 0, _MOST_CORRELATION))
+    def __init__(self, strata: Strata, units: Units, is_share: bool) -> None:
+        self.strata, self._ways = strata, [_OneWay(strata, each, is_share) for each in units.every]
 
     def whitened(self, histogram: Histogram, scores: Floats) -> RowValues:
         """The scores less part of their unit's mean. Those are uncorrelated, so no unit is lucky."""
-        correlation, own = self.correlation(histogram, scores), self.strata.by_bin(scores)
-        removed = 1 - np.sqrt((1 - correlation) / (1 + (self.sizes - 1) * correlation))
-        shifts = removed * self._sums(own) / self.sizes
-        return partial(_whitened, own, self.units, shifts, 1 / math.sqrt(1 - correlation))
+        values: RowValues = self.strata.by_bin(scores)
+        for way in self._ways:
+            squares = self.strata.rows.total(_sum_of_squares, values)
+            shifts, factor = way.variance.whitening(way.sums(values), float(squares))
+            values = partial(_whitened, values, way.units, shifts, factor)
+        return values
 
-    def design_effect(
-        self, histogram: Histogram, scores: Floats, conditions: Description, inside: Floats
-    ) -> float:
-        """How many times larger the variance of the subgroup's contrast is than for independent rows."""
-        shares = histogram.shares(inside)
-        squares = inside @ (1 - shares)
-        correlation = self.correlation(histogram, scores)
-        together = np.square(self._sums(partial(_membership, self.strata.by_bin(shares), conditions))).sum()
-        return float(1 - correlation + correlation * together / squares) if squares > 0 else 1.0
+    def deviates(
+        self,
+        histogram: Histogram,
+        conditions: Description,
+        inside: Floats,
+        sign: int,
+        plain: tuple[float, float],
+    ) -> tuple[float, float]:
+        """What is left of the `plain` deviates, which took the rows as independent."""
+        each = [way.deviates(histogram, conditions, inside, sign, plain) for way in self._ways]
+        differs, adds = np.min(each, axis=0).tolist()
+        return differs, adds
 
-    def robust_z(self, histogram: Histogram, conditions: Description, inside: Floats) -> float:
+
+class _OneWay:
+    def __init__(self, strata: Strata, units: Units, is_share: bool) -> None:
+        self.strata, self.units, self.sums = strata, units, partial(units.sums, strata.rows)
+        self.sizes, self.is_share = self.sums(ones), is_share
+        self.variance = UnitVariance(self.sizes, units.patterns)
+
+    def deviates(
+        self,
+        histogram: Histogram,
+        conditions: Description,
+        inside: Floats,
+        sign: int,
+        plain: tuple[float, float],
+    ) -> tuple[float, float]:
+        scores, shares = sign * histogram.scores(), histogram.shares(inside)
+        whole = Products(inside @ (1 - shares), inside @ scores, histogram.counts @ scores**2)
+        if not whole.ae > 0:
+            return 0.0, 0.0
+        membership = partial(_membership, self.strata.by_bin(shares), conditions)
+        contrast, totals = self.sums(membership), self.sums(self.strata.by_bin(scores))
+        normality = plain[0] / (whole.ae / math.sqrt(whole.aa * whole.ee / self.sizes.sum()))
+        z = self.variance.z(contrast, totals, whole, min(normality, 1.0))
+        if self.units.kind == "copies":
+            # Copies tell nothing new of the target's shape, so both tests lose the same part.
+            return z, z * plain[1] / plain[0]
+        second = sign * self._robust_z(histogram, membership) / CLUSTER_ROBUST_SHARE
+        if second < z and _names_units(self.units, conditions):
+            # A store or some days that are named need not be many, if they are outliers among the others.
+            second = max(second, min(plain[1], self._outlier_z(z, sign, contrast, totals)))
+        return z, min(z, second)
+
+    def _robust_z(self, histogram: Histogram, membership: RowValues) -> float:
         """The cluster-robust t of the subgroup's contrast, as a normal deviate."""
         by_bin = self.strata.by_bin
-        membership = partial(_membership, by_bin(histogram.shares(inside)), conditions)
         means, weights = by_bin(histogram.means()), by_bin(1 / histogram.spreads())
-        parts = self._sums(partial(_contrast, membership, self.strata.values, means, weights))
-        leverages = self._sums(partial(_leverage, membership, weights))
+        parts = self.sums(partial(_contrast, membership, self.strata.values, means, weights))
+        leverages = self.sums(partial(_leverage, membership, weights))
+        fewest = _BLOCKS_OF_ONE_SERIES if self.sizes.mean() < _ROWS_OF_ONE_SERIES else _BLOCKS_OF_SEVERAL
+        parts, leverages = self.units.in_blocks(np.array([parts, leverages]), fewest)
         if not leverages.sum() > 0:
             return 0.0
         squares = np.square(parts - parts.sum() * leverages / leverages.sum()).sum()
         freedom = leverages.sum() ** 2 / np.square(leverages).sum() - 1
         return from_student(float(parts.sum()) / math.sqrt(max(squares, 1e-300)), freedom)
 
+    def _outlier_z(self, z: float, sign: int, contrast: Floats, totals: Floats) -> float:
+        """A normal deviate, lowered as far as the other units' means have a long tail on this side."""
+        own = contrast.clip(0)
+        is_other = (own == 0) & (self.sizes >= max(np.median(self.sizes) / 2, _ROWS_FOR_A_LEVEL))
+        if is_other.sum() < 1 / _TAILS[0] or not own.any():
+            return z
+        means = (totals / self.sizes)[is_other]
+        if self.is_share:
+            # z is on this scale already, on which a share's spread does not depend on its level.
+            means = sign * np.arcsin(
+                np.sqrt((self.sums(self.strata.values) / self.sizes)[is_other].clip(0, 1))
+            )
+        below, above = (np.abs(np.quantile(means, each) - np.median(means)) for each in (_TAILS, 1 - _TAILS))
+        # The σ of the log-normal that has these quantiles, less half of its standard error.
+        skew = float(np.mean(np.log((above + 1e-9) / (below + 1e-9)) / _TAIL_DEVIATES)) - 0.7 / math.sqrt(
+            len(means)
+        )
+        skew = min(skew, 2.0) * math.sqrt(own @ own) / own.sum()
+        if skew <= 0:
+            return z
+        t = math.sqrt(len(own) * math.expm1(min(z * z / len(own), 100)))
+        return min(
+            z, from_student((math.log1p(t * math.sqrt(math.expm1(skew**2))) + skew**2 / 2) / skew, len(own))
+        )
+
+
+def _names_units(units: Units, conditions: Description) -> bool:
+    """Whether it names units, or times and nothing else. One plant's bad week may be its own drift."""
+    are_named = [each.column == units.column for each in conditions if not isinstance(each, Outside)]
+    return any(are_named) and (units.patterns is None or all(are_named))
+
+
+def unit_reach(rows: Rows, units: Units, values: RowValues) -> list[float]:
+    """The values that winsorising must keep, or the worst store would look like the second worst."""
+    kept = []
+    for each in units.every:
+        sizes, sums = each.sums(rows, ones), each.sums(rows, values)
+        spread = math.sqrt(max(rows.total(_sum_of_squares, values) - sums @ (sums / sizes), 0) / rows.size)
+        if each.patterns is not None and sizes.mean() < _ROWS_FOR_A_LEVEL:
+            sizes, sums = (np.convolve(own, np.ones(_STEPS_FOR_A_LEVEL), "valid") for own in (sizes, sums))
+        if each.kind != "copies" and len(means := (sums / sizes)[sizes >= _ROWS_FOR_A_LEVEL]):
+            kept += [means.min() - spread, means.max() + spread]
+    return kept
+
 
 def effective_size(
     rows: Rows, units: Units, target: RowValues, conditions: Description, level: float, squares: float
 ) -> tuple[float, float]:
     """How many independent rows a subgroup's mean is worth, and the degrees of freedom of its error."""
-    sizes = units.sums(rows, partial(_within, conditions, _ones, 0.0))
-    size, count = sizes.sum(), float(sizes.sum() ** 2 / np.square(sizes).sum())
-    residuals = units.sums(rows, partial(_within, conditions, target, level))
-    together = np.square(residuals).sum() * count / max(count - 1, 0.5)
-    return (min(size * squares / together, size) if together > 0 else count), count - 1
+    found = []
+    for each in units.every:
+        sizes = each.in_blocks(each.sums(rows, partial(_within, conditions, ones, 0.0)))
+        size, count = sizes.sum(), float(sizes.sum() ** 2 / np.square(sizes).sum())
+        residuals = each.in_blocks(each.sums(rows, partial(_within, conditions, target, level)))
+        if count < _ROWS_FOR_A_LEVEL and _names_units(each, conditions):
+            # It names its few units, so the interval is for their own mean.
+            found.append((size, size - 1))
+        else:
+            together = np.square(residuals).sum() * count / max(count - 1, 0.5)
+            found.append((min(size * squares / together, size) if together > 0 else count, count - 1))
+    return min(found)
 
 
-def _ones(partition: Partition) -> Floats:
-    return np.ones(len(partition))
+@only_reads
+def _sum_of_squares(partition: Partition, values: RowValues) -> Floats:
+    return np.array(partition.for_figures(values(partition) ** 2).sum())
 
 
 def _whitened(scores: RowValues, units: Units, shifts: Floats, factor: float, partition: Partition) -> Floats:

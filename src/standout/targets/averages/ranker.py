@@ -13,6 +13,7 @@ from standout.search.statistics import Statistics, Together, load_statistics
 from standout.targets.averages.average import Average
 from standout.targets.averages.formulas import Formula
 from standout.targets.averages.names import find_quality
+from standout.targets.averages.sampled import SampledObjective
 from standout.targets.averages.scorer import FormulaScorer
 from standout.targets.goals import Goals
 
@@ -34,7 +35,7 @@ class Ranker:
         """The statistics of the values to search, followed by those that the formula needs."""
         terms = Together([values, *(self.formula.terms if self.formula else ())])
         positives = self.average.target if self.goals.min_positives else None
-        return load_statistics(self.average.rows, terms, centred=True, positives=positives)
+        return load_statistics(self.average.rows, terms, centred=True, positives=positives, for_figures=True)
 
     def objective(self, statistics: Statistics, **settings: Any) -> Objective:
         """`settings` are further fields of the `Ranking`."""
@@ -50,7 +51,9 @@ class Ranker:
             goals.min_positives,
         )
         objective = KernelObjective(statistics, ranking._replace(**settings))
-        return self.formula.objective(objective) if self.formula else objective
+        if self.formula:
+            return self.formula.objective(objective)
+        return SampledObjective(objective) if rows.has_sampling_weights else objective
 
     def qualities(self, descriptions: Sequence[Description], sizes: Floats, levels: Floats) -> Floats:
         if self.formula:

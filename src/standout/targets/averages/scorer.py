@@ -31,24 +31,30 @@ class FormulaScorer:
             raise InputError(
                 f"The quality {formula.name!r} counts positives, so it needs a share as the target."
             )
+        if formula.extra in ("ranks", "median") and average.rows.has_sampling_weights:
+            raise InputError(f"The quality {formula.name!r} does not work with sampling weights.")
         self.average, self.rows, self.formula, self.direction = average, average.rows, formula, direction
         extras = [partial(_of_target, each, average.target) for each in self._extra_terms()]
         self.terms: list[RowValues] = [average.target, *extras]
 
     @cached_property
     def _own_statistics(self) -> Statistics:
-        return load_statistics(self.rows, Together(self.terms), centred=True)
+        return load_statistics(self.rows, Together(self.terms), centred=True, for_figures=True)
 
     def objective(self, limits: KernelObjective) -> Objective:
         """The statistics of `limits` must end with `terms`."""
         if self.formula.generalises or self.formula.extra == "median":
             return _Rescored(self, limits)
         is_bounded = self.formula.highest and limits.ranking.gate == -math.inf
+        is_bounded = is_bounded and not self.rows.has_sampling_weights
         return (_Bounded if is_bounded else _Scored)(self, limits)
 
     def apply(self, function: Callable[[Counts], Floats], statistics: Statistics, sums: Ints) -> Floats:
         size, own = np.maximum(self.rows.sizes(sums), 1).astype(np.float64), slice(-len(self.terms), None)
-        gains = sums[:, 1 : len(statistics.factors) + 1][:, own] / size[:, None]
+        gains = (
+            sums[:, 1 : len(statistics.factors) + 1][:, own]
+            / np.maximum(statistics.weights(sums), 1e-9)[:, None]
+        )
         gains = np.where(np.abs(gains) > 1, gains, 0) / statistics.factors[own]
         extra = tuple((gains + statistics.origins[own]).T[1:])
         if self.formula.extra == "median":

@@ -13,10 +13,11 @@ from standout.search.problem import Objective
 from standout.search.statistics import Statistics
 from standout.search.surprise import rate_table
 from standout.stats import significance
-from standout.stats.calibration import CLUSTER_ROBUST_SHARE, LIKELIHOOD_SHARE, WELCH_SHARE
+from standout.stats.calibration import LIKELIHOOD_SHARE, WELCH_SHARE
 from standout.stats.histogram import Histogram
 from standout.targets.averages.clustered import Clustered
 from standout.targets.averages.ranker import Ranker
+from standout.targets.averages.sampled import design_effect
 from standout.targets.averages.strata import Strata
 from standout.targets.base import Deviates
 
@@ -39,7 +40,7 @@ class AverageTest:
 
     @cached_property
     def clustered(self) -> Clustered | None:
-        return Clustered(self.strata, self.units) if self.units else None
+        return Clustered(self.strata, self.units, self.is_share) if self.units else None
 
     def given(self, conditions: Description, is_odd: bool = False) -> "AverageTest":
         strata = self.strata.split(conditions)
@@ -100,12 +101,17 @@ class AverageTest:
         z = sign * significance.shuffle_z(histogram, scores, inside[0])
         if z <= 0:
             return z, z
-        if self.clustered:
-            z /= math.sqrt(self.clustered.design_effect(histogram, scores, conditions, inside[0]))
-            robust = sign * self.clustered.robust_z(histogram, conditions, inside[0])
-            return z, min(z, robust / CLUSTER_ROBUST_SHARE)
-        if self.is_share:
-            return z, z
+        deviates = plain = z, z if self.is_share else min(z, self._second(histogram, inside, sign, z))
+        if self.strata.rows.has_sampling_weights:
+            root = math.sqrt(design_effect(self.strata, histogram, conditions, inside[0]))
+            deviates = plain[0] / root, plain[1] / root
+        if not self.clustered:
+            return deviates
+        differs, adds = self.clustered.deviates(histogram, conditions, inside[0], sign, plain)
+        return (differs, adds) if deviates is plain else (min(differs, deviates[0]), min(adds, deviates[1]))
+
+    def _second(self, histogram: Histogram, inside: Floats, sign: int, z: float) -> float:
+        """That the mean differs, and not only the spread or shape. It need not go beyond the first z."""
         samples = significance.contrast(histogram, self.strata.sums, inside, sign)
         second = significance.welch_z(*samples)
         # Once spreads are known to differ, the first test protects nothing and the second must stand alone.
@@ -117,7 +123,7 @@ class AverageTest:
                 *samples, lowest * (1 - inside[0].sum() / self.strata.rows.size)
             )
             second = max(second, likelihood / (1.0 if self.has_odd_part else LIKELIHOOD_SHARE))
-        return z, min(z, second)
+        return second
 
 
 def _residuals(values: RowValues, means: RowValues, sign: int, partition: Partition) -> Floats:

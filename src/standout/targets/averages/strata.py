@@ -4,6 +4,7 @@ A bin is the rows of one stratum whose values lie in one narrow interval. Tests 
 bin's count and sum, so they never touch a row.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +16,7 @@ from standout.rows.scope import own_part
 from standout.search.cuts import Ecdf, fine_grid
 from standout.stats.binning import find_bins
 from standout.stats.calibration import WINSORISED_SHARE
-from standout.stats.histogram import Histogram
+from standout.stats.histogram import LEAST_COUNT, Histogram
 
 _BINS = 128
 
@@ -43,14 +44,17 @@ class Strata:
     start: Histogram
 
     @classmethod
-    def of(cls, rows: Rows, values: RowValues, first: Ints | None = None) -> "Strata":
-        """`first` has the stratum that each row starts in."""
+    def of(
+        cls, rows: Rows, values: RowValues, first: Ints | None = None, kept: Sequence[float] = ()
+    ) -> "Strata":
+        """`first` has the stratum that each row starts in. Winsorising stops short of the `kept` values."""
         ecdf = Ecdf.of(*rows.sample(values))
         edges = ecdf.values[fine_grid(ecdf, _BINS)]
         bins = rows.derive(_first_bins, values, edges, first)
         stratum = np.arange(1 if first is None else first.max() + 1).repeat(len(edges) + 1)
         sums = rows.total(_bin_sums, bins, values, (), len(stratum))
-        return cls._of_used(rows, values, bins, sums, (stratum, stratum), _winsorising_limits(ecdf))
+        limits = (*_winsorising_limits(ecdf), *kept)
+        return cls._of_used(rows, values, bins, sums, (stratum, stratum), (min(limits), max(limits)))
 
     def inside(self, conditions: Description) -> Floats:
         """Each bin's [count, sum] over the rows that meet the conditions."""
@@ -82,7 +86,7 @@ class Strata:
         limits: tuple[float, float],
     ) -> "Strata":
         """Without the empty bins. `strata` has each bin's stratum now, and at the start."""
-        used = sums[0] > 0
+        used = sums[0] > LEAST_COUNT
         if not used.all():
             rows.each(_renumber, bins, (used.cumsum() - 1).astype(np.int32))
         sums = sums[:, used]
@@ -118,7 +122,7 @@ def _bin_sums(
 ) -> Floats:
     members = partition.members(conditions) if conditions else slice(None)
     own, amounts = bins(partition)[members].astype(np.intp), values(partition)[members]
-    weights = None if partition.weights is None else partition.weights[members]
+    weights = None if partition.figure_weights is None else partition.figure_weights[members]
     amounts = amounts if weights is None else amounts * weights
     return np.array([np.bincount(own, weights, count), np.bincount(own, amounts, count)], np.float64)
 

@@ -15,6 +15,7 @@ class AverageWording(Wording):
         """Such as: 3.1 times the 10% overall."""
         within = result.options.get("within")
         overall = f"{write(subgroup.baseline)} {f'among all rows with {within}' if within else 'overall'}"
+        overall += " without the wild values" * bool(result.design.wild)
         if subgroup.expected is not None:
             return f"against {write(subgroup.expected)} predicted by the known drivers and {overall}"
         if figures.has_lift(subgroup.mean, subgroup.baseline) and 1.45 < subgroup.lift < 1e6:

@@ -111,6 +111,12 @@ class BoundModel(BoundTarget):
             )
 
     @np.errstate(all="ignore")
+    def ordinary_test(self, conditions: Description, direction: str) -> tuple[float, float, float]:
+        z = self.contrasts.z(self.model, Fits.of(conditions), -1 if direction == "low" else 1)
+        low, high = self._interval(conditions, (-PLAIN_Z, PLAIN_Z)) or (math.nan, math.nan)
+        return low, high, math.exp(log_tail(z))
+
+    @np.errstate(all="ignore")
     def ordinary_figures(self, conditions: Description) -> dict[str, float | None]:
         """The figures of a group that was chosen without looking at these rows."""
         (size,), ((mean,), (difference,), _) = self.fitted.compare([conditions])
@@ -138,7 +144,11 @@ class BoundModel(BoundTarget):
         parts = self.rows.each(_sums_by_code, self.model, self.fitted.data, encoded.codes, counts, conditions)
         tables = [np.sum(own, axis=0) for own in zip(*parts, strict=True)]
         figures = [self.model.statistic(table, self.fitted.whole) for table in tables]
-        return np.concatenate([table[0] for table in tables]).astype(np.int64), np.concatenate(figures)
+        sizes = np.concatenate([table[0] for table in tables])
+        if self.rows.has_sampling_weights:
+            sizes = self.rows.sizes(encoded.histogram(self.fitted.statistics(of_proxy=True), conditions))
+            sizes = np.append(sizes, sizes[: counts[0]].sum())
+        return sizes.astype(np.int64), np.concatenate(figures)
 
     def notes(self, encoded: Encoded) -> Iterator[str]:
         if lacking := self._without_statistic(encoded):
@@ -209,7 +219,7 @@ def _sums_by_code(
     members = partition.members(conditions)
     own, weights = (
         data(partition)[:, members],
-        None if partition.weights is None else partition.weights[members],
+        None if partition.figure_weights is None else partition.figure_weights[members],
     )
     groups = [*codes(partition)[members, :-1].T, np.zeros(len(members))]
     return [

@@ -96,7 +96,7 @@ class Contrasts:
         assert isinstance(model, Profile)
         sides = sums @ (fits.side[:, None] == np.arange(fits.side.max() // 2 * 2 + 2))
         chi2, direction = model.contrast(sides[:, 1::2], sides[:, ::2])
-        if chi2 is None or self.units:
+        if chi2 is None or self.units or self.rows.has_sampling_weights:
             # The best of all directions has a χ² distribution, as in Scheffé's test.
             robust = max(self.z(Projection(model, direction), fits, 1), 0.0) ** 2
             chi2 = robust if chi2 is None else min(chi2, robust)
@@ -106,13 +106,25 @@ class Contrasts:
     def error(self, model: Statistic, split: Split, sums: Floats, factors: Floats) -> Error:
         """The error of the sum of the groups' values, each times its factor."""
         shares = np.where(factors != 0, factors**2 / model.estimate(sums).weight, 0)
-        units = self.units
+        ways = self.units.every if self.units else [None]
+        return max(self._error(model, split, sums, factors, shares, units) for units in ways)
+
+    def _error(
+        self,
+        model: Statistic,
+        split: Split,
+        sums: Floats,
+        factors: Floats,
+        shares: Floats,
+        units: Units | None,
+    ) -> Error:
         totals = self.rows.total(_influences, model, self.data, split, sums, factors, shares, units)
-        variance, cubes, first, second = _powers(totals[0], totals[1], None) if units else totals
+        variance, cubes, first, second = _powers(*units.in_blocks(totals), weights=None) if units else totals
         if not (variance > 0 and second > 0):
             return Error(0.0, 0.0, first**2 / second - 1 if second > 0 else 0.0)
         freedom = first**2 / second - 1
-        return Error(variance * (1 + 1 / max(freedom, 0.5) if units else 1), cubes / variance**1.5, freedom)
+        are_few = units or self.rows.has_sampling_weights
+        return Error(variance * (1 + 1 / max(freedom, 0.5) if are_few else 1), cubes / variance**1.5, freedom)
 
     def _statistic_z(self, model: Statistic, fits: Fits, sign: int, sums: Floats) -> float:
         value, _, weight = model.estimate(sums)
@@ -178,6 +190,8 @@ def _influences(
     moves, parts = model.influence(data(partition), group, sums)
     own = factors[group]
     moves, parts = np.where(own != 0, moves * own, 0), np.where(own != 0, parts * shares[group], 0)
+    if partition.sampling is not None:
+        moves, parts = moves * partition.sampling, parts * partition.sampling**2
     if units is None:
         return _powers(moves, parts, partition.weights)
     codes = units.codes(partition)

@@ -37,6 +37,8 @@ class Fitted:
             inside, outside = self.sides(descriptions[start : start + batch])
             parts.append([inside[0], *self.model.compare(inside, outside, self.whole, 0.0)])
         sizes, *figures = np.hstack(parts) if parts else np.zeros((4, 0))
+        if self.rows.has_sampling_weights and len(sizes):
+            sizes = self.rows.sizes_of(descriptions)
         return sizes, Comparison(*figures)
 
     @property
@@ -46,7 +48,7 @@ class Fitted:
     def statistics(self, of_proxy: bool = False) -> Statistics:
         """The model's own terms, or its proxy's, for a search."""
         model, data = (self.model.proxy, self.proxy_data) if of_proxy else (self.model, self.data)
-        return load_statistics(self.rows, partial(_terms, model, data))
+        return load_statistics(self.rows, partial(_terms, model, data), for_figures=True)
 
 
 def one_group(partition: Partition) -> Groups:
@@ -56,7 +58,7 @@ def one_group(partition: Partition) -> Groups:
 @np.errstate(all="ignore")
 @only_reads
 def group_sums(partition: Partition, model: Model, data: RowValues, group: RowValues, count: int) -> Floats:
-    return model.sums(data(partition), partition.weights, group(partition), count)
+    return model.sums(data(partition), partition.figure_weights, group(partition), count)
 
 
 def _read(partition: Partition, model: Model) -> Floats:
@@ -75,7 +77,7 @@ def _terms(model: Model, data: RowValues, partition: Partition) -> Sequence[NDAr
 def _sides(
     partition: Partition, model: Model, data: RowValues, descriptions: Sequence[Description], width: int
 ) -> Floats:
-    sides = model.sides(data(partition), partition.weights, map(partition.inside, descriptions))
+    sides = model.sides(data(partition), partition.figure_weights, map(partition.inside, descriptions))
     sums = np.empty((2, len(descriptions), width))
     for place, own in enumerate(sides):
         sums[:, place] = own.T

@@ -117,7 +117,7 @@ class ModelTest:
         terms = partial(_step, proxy.levelled_terms, data, self.regions, self.regions.sums(rows, proxy, data))
         return ModelObjective(
             proxy,
-            load_statistics(rows, terms),
+            load_statistics(rows, terms, for_figures=True),
             goals.direction,
             goals.min_size,
             goals.max_size,

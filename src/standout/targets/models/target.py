@@ -19,7 +19,7 @@ from standout.rows.units import Units
 from standout.table.column import Column, Value
 from standout.targets.base import Figures, Measure, PartFigures, Target, Weights
 from standout.targets.goals import Goals
-from standout.targets.models.base import Model, Profile
+from standout.targets.models.base import Model, Profile, Statistic
 from standout.targets.models.bound import BoundModel
 from standout.targets.models.fitted import Fitted
 from standout.targets.models.qualities import model_quality
@@ -116,6 +116,14 @@ class ModelMeasure(Measure):
             )
         return "high"
 
+    @np.errstate(all="ignore")
+    def scores(self, columns: Sequence[Column]) -> Sequence[Floats]:
+        proxy, data = self.model.proxy, self.model.for_proxy(self.model.read(columns))
+        whole = np.zeros(data.shape[1], np.intp)
+        if not isinstance(proxy, Statistic):
+            return [np.asarray(each, np.float64) for each in proxy.terms(data)]
+        return [np.nan_to_num(proxy.influence(data, whole, proxy.sums(data, None, whole, 1))[0])]
+
     def bind(
         self, rows: Rows, goals: Goals, units: Units | None = None, adjust_for: Sequence[Column] = ()
     ) -> BoundModel:
@@ -125,7 +133,12 @@ class ModelMeasure(Measure):
         return bound
 
     def by_part(
-        self, columns: Sequence[Column], weights: Floats, parts: NDArray[np.intp], count: int
+        self,
+        columns: Sequence[Column],
+        weights: Floats,
+        parts: NDArray[np.intp],
+        count: int,
+        are_sampling: bool = False,
     ) -> PartFigures:
         members = np.split(parts.argsort(kind="stable"), np.bincount(parts, minlength=count).cumsum()[:-1])
 
@@ -134,7 +147,10 @@ class ModelMeasure(Measure):
             with Run(threads=1) as run:
                 for part in members:
                     outcomes = [each.take(part) for each in columns]
-                    rows = Rows.of([group.take(part)], outcomes, weights[part].astype(np.int64), run)
+                    counts, sampling = (
+                        (None, weights[part]) if are_sampling else (weights[part].astype(np.int64), None)
+                    )
+                    rows = Rows.of([group.take(part)], outcomes, counts, run).with_sampling(sampling)
                     bound = BoundModel(
                         Fitted(rows, self.model), Goals(max_size=rows.size, direction=direction)
                     )
