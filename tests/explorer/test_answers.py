@@ -239,7 +239,7 @@ def test_every_kind_of_column_can_be_shown_zoomed_and_moved(serve, tmp_path):
     assert [each["name"] for each in served.ask("preview")["columns"]] == shown
     run = served.search("y", depth=1)
     columns = served.ask("zoom", run=run, where="")["columns"]
-    assert {each["name"] for each in columns} == set(shown) - {"void", "same", "y"}
+    assert {each["name"] for each in columns} > {*shown, "hour(clock)"} - {"void", "same", "y"}
     for line in (line for each in columns for line in each["values"]):
         edited = served.ask("subgroup", run=run, where=line["condition"])
         assert (edited["cells"]["rows"], edited["mark"]["mean"]) == (

@@ -16,7 +16,7 @@ def served(serve, tmp_path):
 @pytest.mark.parametrize("kind", oracle.COLUMNS)
 def test_the_zoom_table_has_each_models_statistic(served, kind):
     run = served.search(list(oracle.COLUMNS[kind]), kind=kind, columns=list(oracle.SEARCHED))
-    zoom, part = served.ask("zoom", run=run, where="a = p"), FRAME[FRAME.a == "p"]
+    zoom, part = served.ask("zoom", run=run, where="a = p", text="b"), FRAME[FRAME.a == "p"]
     (values,) = (each["values"] for each in zoom["columns"] if each["name"] == "b")
     expected = [oracle.statistic(kind, rows, FRAME) for rows in (part, *(part[part.b == b] for b in "pqr"))]
     assert [each["mean"] for each in (zoom, *values)] == pytest.approx(expected)

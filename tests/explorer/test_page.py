@@ -24,6 +24,7 @@ def test_from_an_upload_to_the_exports(page, serve, tmp_path):
         f"Brno{(PUMPS.plant == 'Brno').mean():.0%}"
     )
 
+    expect(page.locator("#file strong")).to_be_in_viewport(ratio=1)
     page.get_by_label("Type of plant").select_option("number")
     expect(page.get_by_role("alert")).to_contain_text("should hold numbers")
     page.get_by_label("Type of shift").select_option("ordered")
@@ -232,7 +233,10 @@ def test_hot_spots_and_baskets(page, serve, groceries):
     page.goto(serve(FAULTS).link)
     button(page, "Hot spots").click()
     page.get_by_label("Clusters").fill("4")
-    search(page, "repair_cost", "hot spots")
+    page.get_by_label("Target", exact=True).select_option("repair_cost")
+    page.get_by_text("More options").click()
+    page.get_by_label("Describe by").select_option("search")
+    button(page, "Find hot spots").click()
     expect(page.get_by_role("heading", name="Rule 1")).to_be_visible()
     button(page, "Clusters").click()
     expect(column(page, "rows")).to_have_count(4)

@@ -8,6 +8,7 @@ from contextlib import closing
 import pandas as pd
 import pytest
 
+import standout
 from explorer.serving import FAULTS, Refused
 from standout.explorer.examples import EXAMPLES
 
@@ -172,6 +173,26 @@ def test_the_form_offers_what_the_target_takes(serve):
     served.ask("fill_in", values={"target.kind": "Correlation", "target.0": "torque", "target.1": "humidity"})
     assert "adjust_for" not in fields(served) and "lift" not in dict(fields(served)["quality"]["choices"])
     assert served.ended(served.ask("start")["run"])["error"] is None
+
+
+def test_a_condition_can_be_the_target(serve):
+    served, pumps = serve(FAULTS), pd.read_csv(FAULTS)
+    run = served.search("repair_cost >= 100", kind="description", depth=1)
+    share = (pumps[pumps.plant == "Brno"].repair_cost >= 100).mean()
+    assert served.ask("subgroup", run=run, where="plant = Brno")["mark"]["mean"] == pytest.approx(share)
+    assert "repair_cost" not in [each["name"] for each in served.ask("zoom", run=run, where="")["columns"]]
+    assert served.ask("rows", run=run, where="")["columns"][0]["name"] == "repair_cost"
+
+
+def test_hot_spots_with_no_target_are_segments(serve):
+    served = serve(FAULTS)
+    run = served.search(miner="hotspots", clusters=3, direction="low")
+    assert "direction" not in fields(served)
+    segments = standout.find_hotspots(FAULTS, clusters=3)
+    assert [row["remark"] for row in served.ask("result", run=run)["rows"]] == [
+        each.name for each in segments
+    ]
+    assert served.ask("export", run=run, form="sql")["text"].count("SELECT") == 3
 
 
 def test_the_treated_arm_is_a_choice(serve):

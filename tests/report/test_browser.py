@@ -30,9 +30,9 @@ def test_it_is_one_file_whose_links_lead_to_cards(page, show):
     page.on("request", lambda request: requests.append(request.url))
     show(case("share").to_html())
     assert len(requests) == 1
-    assert page.locator("svg:visible").count() == 2 + 2 * len(case("share"))
+    assert page.locator("svg:visible").count() == 3 + 2 * len(case("share"))
     page.get_by_label("Details of finding 2").click()
-    assert case("share")[1].to_sql() in page.locator(":target").inner_text()
+    assert case("share")[1].description in page.locator(":target").inner_text()
 
 
 def test_the_keyboard_sorts_the_table(page, show):
@@ -88,7 +88,7 @@ def test_it_can_be_read_without_scripts(browser):
     with browser.new_context(java_script_enabled=False) as context:
         page = context.new_page()
         page.set_content(case("one mean").to_html())
-        assert page.locator("svg:visible").count() == 3
+        assert page.locator("svg:visible").count() == 4
         assert page.locator("tbody tr").count() == 1
 
 

@@ -27,7 +27,7 @@ def page(result: Explanation, code: str) -> Page:
             facts={name: cells[place] for name, cells in table.columns.items() if cells[place]},
             charts=[],
             remarks=[text.sentence(result, segment)],
-            sql=segment.to_sql(),
+            sql=f"WHERE {segment.to_sql()}",
         )
         for place, segment in enumerate(segments)
     )

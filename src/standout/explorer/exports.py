@@ -1,8 +1,8 @@
 """A result, or a subgroup's rows, as the text of a file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -11,10 +11,24 @@ from numpy.typing import NDArray
 from standout.change.records import Segment
 from standout.errors import unknown
 from standout.explorer.search import Search
-from standout.patterns.subgroup import Subgroup
+from standout.hotspots.segment_text import ClusterSegment
+from standout.patterns.subgroup import Subgroup, TargetInfo
 from standout.patterns.text import printable
 from standout.present.spreadsheet import for_csv
 from standout.results.base import name_of
+from standout.subgroups.queries import rows_query
+from standout.table.column import Kind
+from standout.table.reading import Reading
+
+
+class _EveryRow(NamedTuple):
+    """What a query needs of a result in which no row is left out."""
+
+    reading: Reading
+    target: TargetInfo = TargetInfo("", "mean", is_column=False)
+    subgroups: tuple[Subgroup, ...] = ()
+    options: Mapping[str, Any] = {}
+    kinds: Mapping[str, Kind] = {}
 
 
 def export(search: Search, shown: Any, form: str, dialect: str) -> dict[str, str]:
@@ -31,9 +45,12 @@ def export(search: Search, shown: Any, form: str, dialect: str) -> dict[str, str
     return {"name": _file_name(search, f".{form}"), "text": writers[form]()}
 
 
-def query(search: Search, subgroup: Subgroup | Segment, dialect: str) -> str:
+def query(search: Search, subgroup: Subgroup | Segment | ClusterSegment, dialect: str) -> str:
+    dataset, name = search.dataset, search.dataset.file.reading.get("table", "data")
+    found = search.result if isinstance(subgroup, Subgroup) else _EveryRow(dataset.table.reading)
+    text = rows_query(found, subgroup.conditions, name, dialect, dataset.table)
     # A description holds no line break, so nothing in it can end the comment.
-    return f"-- {printable(subgroup.description)}\nSELECT * FROM data\nWHERE {subgroup.to_sql(dialect)};\n"
+    return f"-- {printable(subgroup.description)}\n{text};\n"
 
 
 def export_rows(search: Search, members: NDArray[np.intp]) -> dict[str, str]:

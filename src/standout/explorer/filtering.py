@@ -59,4 +59,8 @@ def filtered(search: Search, wanted: Filter) -> Any:
     note = f"Only the {len(kept):,} of {len(found):,} that match {wanted.text.strip()!r} are listed."
     if search.question.miner.takes_baskets:
         return replace(found, rows=kept.drop(RANK), notes=(note, *found.notes))
-    return replace(found, subgroups=tuple(found[at] for at in kept[RANK]), notes=[note, *found.notes])
+    subgroups = [found[at] for at in kept[RANK]]
+    if subgroups != list(found)[: len(kept)]:
+        # What a line adds holds only under all the lines above it.
+        subgroups = [replace(each, added_size=None, added_mean=None) for each in subgroups]
+    return replace(found, subgroups=tuple(subgroups), notes=[note, *found.notes])

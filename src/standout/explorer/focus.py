@@ -22,7 +22,7 @@ from standout.patterns.parse import parse
 from standout.patterns.subgroup import Subgroup
 from standout.patterns.text import EVERYTHING, describe, value_text
 from standout.patterns.values import coerce
-from standout.present.listing import listing, writer
+from standout.present.listing import Listing, listing, writer
 from standout.present.sentences import sentence
 from standout.subgroups.score import score_subgroup
 from standout.table.column import Value
@@ -130,7 +130,7 @@ class Focus:
         found = self.search.findings
         alone, write = replace(found, subgroups=(subgroup,), closest_miss=None), writer(found, [subgroup])
         if status not in ("edited", "everything"):
-            listed = main_listing(alone)
+            listed = main_listing(found[: self.rank] if self.rank else alone)
         else:
             quality = self.search.options.get("quality", "auto")
             listed = listing(replace(alone, options=found.options | {"quality": quality}))
@@ -144,7 +144,7 @@ class Focus:
             "rank": self.rank,
             "statistic": found.wording.heading,
             "sentence": sentence(subgroup, found) if self.own else "",
-            "cells": {name: column[0] for name, column in listed.columns.items()},
+            "cells": _last_line(listed),
             "part": figures.percent(subgroup.size / found.population.size),
             "level": write(subgroup.mean),
             "baseline": write(subgroup.baseline),
@@ -160,8 +160,7 @@ class Focus:
         found = self.search.findings
         if rank is None or not 0 < rank <= len(found):
             return None
-        cells = main_listing(replace(found, subgroups=(found[rank - 1],))).columns
-        return {"rank": rank, "cells": {name: column[0] for name, column in cells.items()}}
+        return {"rank": rank, "cells": _last_line(main_listing(found[:rank]))}
 
     def editor(self) -> dict[str, Any]:
         table, target = self.search.dataset.table, self.search.findings.target
@@ -181,15 +180,19 @@ class Focus:
         }
 
 
+def _last_line(listed: Listing) -> dict[str, str]:
+    """A finding is listed with those above it, since its coverage so far depends on them."""
+    return {name: column[-1] for name, column in listed.columns.items() if column[-1]}
+
+
 def first_step(search: Search) -> Step:
     """A run opens with its best finding in hand, or else with all its rows."""
     found = search.findings
     if not found:
         return Step("")
-    value = (
-        value_text(found[0].value) if found.target.kind == "classes" and found[0].value is not None else None
-    )
-    focus = Focus.of(search, found[0].description, value)
+    first = found[0]
+    value = value_text(first.value) if found.target.kind == "classes" and first.value is not None else None
+    focus = Focus.of(search, first.description, value)
     return Step(focus.where, focus.class_text, 1)
 
 

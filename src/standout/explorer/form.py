@@ -11,6 +11,7 @@ from standout.explorer.dataset import Dataset
 from standout.explorer.fields import Field
 from standout.explorer.miners import BASKET_COLUMNS, MINERS, Miner, find_miner, page_text
 from standout.explorer.targets import KIND, ChosenTarget
+from standout.hotspots.options import NEED_A_TARGET, HotspotOptions
 from standout.option_table import value_in_words
 from standout.patterns.text import value_text
 from standout.subgroups.options import Options
@@ -47,11 +48,13 @@ class Form:
         miner = MINERS[self.miner_for(dataset)]
         aim = list(targets.fields(dataset, self.values, miner.aims)) if miner.aims else []
         options = list(_option_fields(miner, dataset))
+        has_target = bool(targets.columns_in({each.name: each.value for each in aim}))
         if miner.table is Options:
             kind = next(each.value for each in aim if each.name == KIND)
             options = list(filter(None, (targets.narrowed(kind, each) for each in options)))
+        elif miner.table is HotspotOptions and not has_target:
+            options = [each for each in options if each.name not in NEED_A_TARGET]
         elif miner.table is ChangeOptions:
-            has_target = bool(targets.columns_in({each.name: each.value for each in aim}))
             options = list(_change_fields(options, dataset, self.values.get("by"), has_target))
         return aim + [
             each.given(self.values[each.name], dataset.columns) if each.name in self.values else each
@@ -90,7 +93,7 @@ class Question:
             if each.problem:
                 raise InputError(each.problem)
             if each.required and each.value is None:
-                raise InputError(f"Choose a column for “{each.label}” first.")
+                raise InputError(f"Fill in “{each.label}” first.")
         values, miner = {each.name: each.value for each in fields}, MINERS[name]
         options = {
             each.name: each.value

@@ -3,6 +3,7 @@
 from standout.change.result import Change
 from standout.hotspots import text as hotspot_text
 from standout.hotspots.result import Hotspots
+from standout.hotspots.segments import Segmentation
 from standout.present.listing import Listing, listing
 from standout.subgroups.findings import Findings
 
@@ -16,8 +17,11 @@ def glossary(result: object) -> dict[str, str]:
     from standout.baskets import report as baskets
     from standout.change import report as change
     from standout.hotspots import report as hotspots
+    from standout.hotspots import segment_report
     from standout.present.report import subgroups
 
+    if isinstance(result, Segmentation):
+        return segment_report.GLOSSARY
     if isinstance(result, Change):
         return change.GLOSSARY
     if not isinstance(result, Findings):

@@ -70,10 +70,10 @@ MINERS = {
     ),
     "hotspots": Miner(
         "Hot spots",
-        "Clusters of similar rows, ranked by a target and put into words.",
+        "Clusters of similar rows, put into words and ranked by a target.",
         "Find hot spots",
         HotspotOptions,
-        Aims((PLAIN,)),
+        Aims((PLAIN,), untargeted="None: just find segments"),
     ),
     "itemsets": Miner(
         "Itemsets",

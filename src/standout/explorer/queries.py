@@ -55,7 +55,7 @@ def result(
     run: int,
     text: str = "",
     side: str = "",
-    sort: str = "#",
+    sort: str = "",
     descending: bool = False,
     start: int = 0,
 ) -> Json:
@@ -135,7 +135,7 @@ def rows(
     space: Workspace, run: int, where: str, value: str | None = None, start: int = 0, first_column: int = 0
 ) -> Json:
     focus = _focus(space, run, where, value)
-    leading = [*focus.search.target.columns, *(each.column for each in focus.conditions)]
+    leading = [*focus.search.findings.target.columns, *(each.column for each in focus.conditions)]
     return page_of_rows(focus.search.dataset.table, focus.members(), leading, start, first_column)
 
 

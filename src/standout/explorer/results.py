@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from standout.baskets import text as basket_text
+from standout.baskets.results import Itemsets, Rules
 from standout.change import text as change_text
 from standout.change.result import Change
 from standout.explorer.filtering import RANK, Filter
@@ -14,6 +15,11 @@ from standout.explorer.focus import mark
 from standout.explorer.listings import glossary, main_listing
 from standout.explorer.paging import page_of
 from standout.explorer.search import Search
+from standout.hotspots import segment_text
+from standout.hotspots import text as hotspot_text
+from standout.hotspots.result import Hotspots
+from standout.hotspots.scoring import is_significant
+from standout.hotspots.segments import Segmentation
 from standout.patterns.text import value_text
 from standout.present.listing import Listing
 from standout.subgroups.findings import Findings
@@ -27,6 +33,7 @@ _FRAME_NAMES = {
     "rows": "size",
     "overall": "baseline",
     "interval": "interval_low",
+    "of total": "part_of_total",
     "p": "p_value",
     **dict.fromkeys(("z", "chi2", "wracc"), "quality"),
 }
@@ -39,14 +46,16 @@ def results(search: Search, wanted: Filter, sort: str, descending: bool, start: 
     names = {name: name for name in (RANK, *frame.columns)} | _FRAME_NAMES
     names |= {found.wording.heading: "mean"} if isinstance(found, Findings) else {}
     keys = {heading: name for heading, name in names.items() if name in (RANK, *frame.columns)}
-    kept = wanted.kept(frame).sort(
-        keys.get(sort, RANK), descending=descending, nulls_last=True, maintain_order=True
-    )
+    kept = wanted.kept(frame)
+    if sort in keys:
+        kept = kept.sort(keys[sort], descending=descending, nulls_last=True, maintain_order=True)
+    elif isinstance(found, Hotspots) and found:
+        # The significant rules lead. Among those and among the others, the hottest cluster's come first.
+        order = [place for own in hotspot_text.by_cluster(found).values() for place in own]
+        order.sort(key=lambda place: not is_significant(found[place]))
+        kept = kept.sort(pl.col(RANK).replace_strict(order, list(range(len(found)))))
     shown, page = page_of(len(kept), start, _PAGE)
-    lines: Callable[[Any, list[int]], Lines] = (
-        _subgroups if isinstance(found, Findings) else _segments if isinstance(found, Change) else _baskets
-    )
-    whole, rows = lines(found, kept[RANK][shown].to_list())
+    whole, rows = _LINES[type(found)](found, kept[RANK][shown].to_list())
     return {
         "heading": whole.heading,
         "notes": list(map(search.worded, found.notes)),
@@ -72,6 +81,28 @@ def _subgroups(found: Findings, places: list[int]) -> Lines:
             "where": subgroups[at].description,
             "value": None if (value := subgroups[at].value) is None else value_text(value),
             "mark": mark(subgroups[at]),
+        }
+        for at in places
+    ]
+
+
+def _rules(found: Hotspots, places: list[int]) -> Lines:
+    whole, rows = _subgroups(found, places)
+    hot = hotspot_text.hot_labels(found)
+    for row, rule in zip(rows, (found[at] for at in places), strict=False):
+        is_part = bool(hot) and rule.cluster not in hot
+        row["remark"] = hotspot_text.title(found, rule.cluster) + ". It is not hot as a whole." * is_part
+    return whole, rows
+
+
+def _clusters(found: Segmentation, places: list[int]) -> Lines:
+    whole = replace(segment_text.listing(found), noun="segment")
+    return whole, [
+        {
+            "rank": whole.labels[at],
+            "parts": [each.text for each in found[at].conditions],
+            "remark": found[at].name,
+            "cells": [column[at] for column in whole.columns.values()],
         }
         for at in places
     ]
@@ -111,3 +142,13 @@ def _baskets(found: Any, places: list[int]) -> Lines:
     ]
     heading = f"In {found.transactions:,} baskets, with {basket_text.threshold(found)}."
     return replace(written, heading=[heading]), rows
+
+
+_LINES: dict[type, Callable[[Any, list[int]], Lines]] = {
+    Findings: _subgroups,
+    Hotspots: _rules,
+    Segmentation: _clusters,
+    Change: _segments,
+    Itemsets: _baskets,
+    Rules: _baskets,
+}

@@ -3,7 +3,6 @@
 import json
 import os
 from dataclasses import astuple, replace
-from pathlib import PurePath
 
 from standout.errors import InputError
 from standout.explorer.dataset import READING, DataFile, Dataset
@@ -14,6 +13,7 @@ from standout.explorer.search import Search
 from standout.explorer.workspace import Pin, State, Workspace
 from standout.patterns.sql import DIALECTS
 from standout.results import storage
+from standout.results.base import name_of
 
 
 def as_file(state: State) -> dict[str, str]:
@@ -26,7 +26,7 @@ def as_file(state: State) -> dict[str, str]:
 
 
 def _saved_form(file: DataFile, form: Form) -> SavedForm:
-    return SavedForm(_base_name(file), dict(file.reading), form.miner, dict(form.values))
+    return SavedForm(name_of(file.name), dict(file.reading), form.miner, dict(form.values))
 
 
 def _saved_run(search: Search, state: State) -> SavedRun:
@@ -40,10 +40,6 @@ def _saved_run(search: Search, state: State) -> SavedRun:
     )
 
 
-def _base_name(file: DataFile) -> str:
-    return PurePath(file.name).name
-
-
 def load(space: Workspace, path: str | os.PathLike[str]) -> None:
     """Add a saved workspace to this one, at once as far as it is about the open file."""
     saved = storage.load(path, [SavedWorkspace])
@@ -55,7 +51,7 @@ def load(space: Workspace, path: str | os.PathLike[str]) -> None:
 
 def take_up(space: Workspace, file: DataFile, name: str | None = None) -> None:
     """Restore, on this file, what was saved for a file of its name, or of the `name` given."""
-    name, saved = name or _base_name(file), space.settled().awaited
+    name, saved = name or name_of(file.name), space.settled().awaited
     if saved is None or name not in saved.files:
         return
     datasets = {

@@ -16,7 +16,9 @@ from standout.explorer.dataset import READING, Dataset
 from standout.explorer.form import Question
 from standout.explorer.miners import BASKET_COLUMNS, page_text
 from standout.explorer.targets import ChosenTarget
+from standout.hotspots.segments import Segmentation
 from standout.option_table import value_in_words
+from standout.results.base import name_of
 from standout.rows.scope import MemoryScope
 from standout.subgroups.breakdown import searched_rows
 from standout.subgroups.findings import Findings
@@ -89,8 +91,8 @@ class Search:
 
     @property
     def can_be_filtered(self) -> bool:
-        """The parts of a change make sense only all together."""
-        return not isinstance(self._result, Change)
+        """Segments make sense only all together."""
+        return not isinstance(self._result, Change | Segmentation)
 
     @property
     def findings(self) -> Findings:
@@ -122,7 +124,7 @@ class Search:
             "number": self.number,
             "miner": question.form.miner,
             "label": question.miner.label,
-            "title": question.target.title if question.target else self.dataset.file.name,
+            "title": question.target.title if question.target else name_of(self.dataset.file.name),
             "file": self.dataset.file.name,
             "revision": self.dataset.revision,
             "settings": [*question.settings(), *self._reading_settings()],
@@ -132,7 +134,9 @@ class Search:
             "error": self.error,
             "seconds": time.monotonic() - self._started if self.seconds is None else self.seconds,
             "found": len(self._result) if is_done else None,
-            "has_sql": is_done and isinstance(self._result, Findings | Change) and len(self._result) > 0,
+            "has_sql": is_done
+            and isinstance(self._result, Findings | Change | Segmentation)
+            and len(self._result) > 0,
             "side_tables": side_tables.names(self._result) if is_done else [],
             "can_be_filtered": self.can_be_filtered,
             "editable": is_done and self.has_subgroups,

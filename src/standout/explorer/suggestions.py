@@ -19,13 +19,29 @@ _OUTCOMES = {
     *("target", "label", "class", "outcome", "y", "response", "result", "status", "churn", "churned"),
     *("default", "fraud", "fault", "failed", "failure", "defect", "survived", "died", "death", "converted"),
     *("attrition", "left", "exited", "cancelled", "canceled", "returned", "late", "clicked", "approved"),
+    *("spam", "denied", "deny", "admitted", "callback", "readmitted", "purchased"),
 }
 _TOTALS = {"revenue", "sales", "profit", "amount", "total", "quantity", "units"}
 _AMOUNTS = _TOTALS | {
     *("cost", "price", "income", "salary", "wage", "wages"),
     *("earnings", "spend", "charges", "claims", "delay", "score", "rating", "loss"),
 }
-_TRAITS = {"sex", "gender", "male", "female", "married", "treatment", "treat", "arm", "group", "variant"}
+_NO_OUTCOMES = {
+    *(
+        "sex",
+        "gender",
+        "male",
+        "female",
+        "married",
+        "marital",
+        "treatment",
+        "treat",
+        "arm",
+        "group",
+        "variant",
+    ),
+    *("id", "year", "month", "day", "date"),
+}
 _BASKETS = {"basket", "transaction", "order", "invoice", "invoiceno", "receipt", "cart", "session", "member"}
 _ITEMS = {"item", "items", "product", "sku", "article", "description", "stockcode"}
 
@@ -51,16 +67,13 @@ def _for_table(columns: Sequence[Column]) -> Iterator[Suggestion]:
     if basket and item and basket is not item and _repeats(basket):
         values = {"transaction": basket.name, "item": item.name}
         yield Suggestion(f"Which values of {item.name} go together in one {basket.name}?", "rules", values)
-    ranked = sorted(columns, key=lambda each: -_promise(each, each is columns[-1]))
-    # A second target is offered only if its name or its place speaks for it.
-    promising = [
-        each
-        for each, least in zip(ranked, (1, 3), strict=False)
-        if _promise(each, each is columns[-1]) >= least
-    ]
+    promise = {each: _promise(each, columns) for each in columns}
+    ranked = sorted(columns, key=lambda each: -promise[each])
+    # A second target is offered only if its name speaks for it.
+    promising = [each for each, least in zip(ranked, (1, 4), strict=False) if promise[each] >= least]
     for column in promising:
         try:
-            usual = targets.measures(column, targets.PLAIN, True)[1]
+            usual = targets.measures(column, targets.PLAIN, len(column.levels) != 2)[1]
         except InputError:
             continue
         if usual is not None:
@@ -69,7 +82,7 @@ def _for_table(columns: Sequence[Column]) -> Iterator[Suggestion]:
             question = (
                 f"What sets each {column.name} apart?" if column.coded else f"Where is {column.name} highest?"
             )
-        yield Suggestion(question, "subgroups", targets.plain(column.name))
+        yield Suggestion(question, "subgroups", {**targets.plain(column.name), targets.VALUE: usual})
     day = next((each for each in columns if each.kind in ("date", "datetime")), None)
     if day and promising and (promising[0].kind == "number" or len(promising[0].levels) == 2):
         name, measure = promising[0].name, "total" if _is_called(promising[0], _TOTALS) else "mean"
@@ -77,22 +90,29 @@ def _for_table(columns: Sequence[Column]) -> Iterator[Suggestion]:
         yield Suggestion(f"Why has {name} changed lately?", "change", values)
 
 
-def _promise(column: Column, is_last: bool) -> int:
-    """How much it looks like an outcome. Tables often end with theirs."""
+def _promise(column: Column, columns: Sequence[Column]) -> int:
+    """How much it looks like an outcome. Tables often end or start with theirs."""
     if column.kind not in ("boolean", "category", "ordered", "number") or skip_reason(column):
         return 0
     distinct = len(column.levels) if column.coded else len(np.unique(column.values[:10_000]))
     if column.coded and distinct > 8:
         return 0
-    named = (
-        5 * _is_called(column, _OUTCOMES) + 3 * _is_called(column, _AMOUNTS) - 4 * _is_called(column, _TRAITS)
-    )
-    return named + 2 * is_last + (distinct == 2) + (distinct == 2 or not column.coded)
+    words = _words(column)
+    last = words[-1] if words else ""
+    is_coordinate = words == ["y"] and any(_words(each) == ["x"] for each in columns)
+    named = 0 if is_coordinate else 5 * (last in _OUTCOMES) + 4 * (last in _AMOUNTS)
+    # A name of several words, such as marital_status, more often describes than measures.
+    named -= 2 * (named > 0 and len(words) > 1) + 4 * _is_called(column, _NO_OUTCOMES)
+    placed = 2 * (column is columns[-1]) + 2 * (column is columns[0] and distinct == 2)
+    return named + placed + (distinct == 2 or not column.coded)
+
+
+def _words(column: Column) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", column.name)]
 
 
 def _is_called(column: Column, words: set[str]) -> bool:
-    own = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", column.name)
-    return not words.isdisjoint(word.lower() for word in own)
+    return not words.isdisjoint(_words(column))
 
 
 def _repeats(column: Column) -> bool:

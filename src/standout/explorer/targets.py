@@ -22,7 +22,7 @@ from standout.targets.catalogue import as_target, named_targets
 from standout.targets.models.target import ManyColumns
 from standout.targets.outcome import MAX_CLASSES, numbers, read_outcome
 
-PLAIN = "column"
+PLAIN, DESCRIBED = "column", "description"
 # The names of the target's fields. Those of its columns end in their place, from 0.
 PREFIX = "target."
 KIND, VALUE, FIRST = f"{PREFIX}kind", f"{PREFIX}value", f"{PREFIX}0"
@@ -61,6 +61,7 @@ class TargetKind(NamedTuple):
 
 def kinds() -> dict[str, TargetKind]:
     offered = {PLAIN: TargetKind("A share or a mean", ("Target",), True)}
+    offered[DESCRIBED] = TargetKind("The share that meets a condition", ("Condition",))
     for name, kind in named_targets().items():
         declared = dataclass_fields(kind)
         roles = kind.wording.roles or tuple(each.name for each in declared if each.default is MISSING)
@@ -92,14 +93,14 @@ class ChosenTarget:
     @property
     def arguments(self) -> tuple[Any, Value | None]:
         """The `target` and `value` of the public functions."""
-        if self.kind == PLAIN:
+        if self.kind in (PLAIN, DESCRIBED):
             return self.columns[0], self.value
         return named_targets()[self.kind](*self.columns, **dict(self.settings)), self.value
 
     @property
     def title(self) -> str:
         first = self.columns[0] + ("" if self.value is None else f" = {value_text(self.value)}")
-        if self.kind == PLAIN:
+        if self.kind in (PLAIN, DESCRIBED):
             return first
         settings = (f"{name}: {value_text(value)}" for name, value in self.settings)
         return f"{self.kind}({', '.join([first, *self.columns[1:], *settings])})"
@@ -139,6 +140,9 @@ def fields(dataset: Dataset, values: Mapping[str, Any], aims: Aims) -> Iterator[
     if len(offered) > 1:
         yield chooser
     kind, chosen = offered[chooser.value], []
+    if chooser.value == DESCRIBED:
+        yield filled(Field(FIRST, kind.roles[0], "text", blank="such as bill >= 600", required=True))
+        return
     for place, role in enumerate(kind.roles):
         is_required = place < kind.required and not (aims.untargeted and chooser.value == PLAIN)
         blank = "Choose a column…" if is_required else aims.untargeted or "None"

@@ -8,6 +8,7 @@ from standout import figures
 from standout.explorer.paging import matching, page_of
 from standout.explorer.targets import ChosenTarget
 from standout.patterns.conditions import Condition
+from standout.patterns.conditions.calendar import Calendar
 from standout.subgroups.breakdown import Breakdown, Slice, Slices
 from standout.table.column import Value
 from standout.table.table import Table
@@ -35,11 +36,15 @@ class Lens:
         used = {each.subject for each in conditions if not each.combines}
         names = matching([name for name in inside.columns if name not in used], text)
         if by_contrast:
-            names.sort(key=lambda name: -_contrast(inside.largest(name, _VALUES)[0], inside))
+            names.sort(
+                key=lambda name: -max((_z(each, inside) for each in _chosen(inside, name)[0]), default=0)
+            )
         shown, page = page_of(len(names), start, _PAGE)
         columns = []
         for name in names[shown]:
-            slices, hidden = inside.largest(name, _VALUES_EXPANDED if name in expanded else _VALUES)
+            slices, hidden = (
+                inside.largest(name, _VALUES_EXPANDED) if name in expanded else _chosen(inside, name)
+            )
             values = [_line(each, inside.size, write) for each in slices]
             columns.append({"name": name, "values": values, "hidden": hidden})
         return {
@@ -52,16 +57,24 @@ class Lens:
         }
 
 
-def _contrast(slices: Sequence[Slice], whole: Slices) -> float:
-    """The largest z of a column's values against the subgroup, but for a factor that all columns share."""
-    return max(
-        (
-            abs(figure - whole.figure) * math.sqrt(size / (whole.size - size))
-            for _, size, figure in slices
-            if figure is not None and whole.figure is not None and size < whole.size
-        ),
-        default=0,
-    )
+def _chosen(inside: Slices, name: str) -> tuple[list[Slice], int]:
+    """The values to show at first, and how many others there are.
+
+    Those are the largest. But hours or months are all about as large, so of them they are the most marked.
+    """
+    slices, hidden = inside.largest(name, _VALUES)
+    if not hidden or not isinstance(slices[0].condition, Calendar):
+        return slices, hidden
+    slices = inside.largest(name, _VALUES_EXPANDED)[0]
+    marked = sorted(slices, key=lambda each: -_z(each, inside))[:_VALUES]
+    return [each for each in slices if each in marked], hidden
+
+
+def _z(part: Slice, whole: Slices) -> float:
+    """A value's z against the subgroup, but for a factor that all columns share."""
+    if part.figure is None or whole.figure is None or part.size >= whole.size:
+        return 0.0
+    return abs(part.figure - whole.figure) * math.sqrt(part.size / (whole.size - part.size))
 
 
 def _line(part: Slice, total: int, write: Callable[[float], str]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from standout.execution.progress import Progress
 from standout.execution.run import Run
 from standout.hotspots.heat import Heat
 from standout.hotspots.listed_rules import listed_rules
-from standout.hotspots.options import HotspotOptions
+from standout.hotspots.options import NEED_A_TARGET, HotspotOptions
 from standout.hotspots.result import Hotspots
 from standout.hotspots.scoring import RuleScorer, is_significant
 from standout.hotspots.segmenting import segmentation
@@ -147,7 +147,7 @@ def find_hotspots(
 
 def _refuse_options_for_a_target(options: HotspotOptions, value: object) -> None:
     changed = HotspotOptions.changed(options.by_name()) | ({} if value is None else {"value": value})
-    for name in ("value", "direction", "prune", "parts", "describe"):
+    for name in ("value", *NEED_A_TARGET):
         if changed.get(name, "search") != "search":
             raise InputError(Setting(name), " needs a target. Without one, each segment gets its best rule.")
 

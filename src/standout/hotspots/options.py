@@ -17,6 +17,7 @@ from standout.option_table import (
 )
 
 MOST_PARTS = 100
+NEED_A_TARGET = ("direction", "prune", "parts", "describe")
 RPART_COMPLEXITY = 0.01
 
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from standout.patterns.dialects import Dialect
 from standout.table.column import TEXT_KINDS, Kind
-from standout.table.reading import Reading
+from standout.table.reading import Notation, Reading
 
 _TEXT_TYPES = dict.fromkeys(("mysql", "mariadb"), "CHAR") | dict.fromkeys(("bigquery", "spark"), "STRING")
 _TEXT_TYPES |= {"sqlite": "TEXT", "clickhouse": "Nullable(String)", "redshift": "VARCHAR(MAX)"}
@@ -26,7 +26,7 @@ def cell_sql(
     numbers = {each: number for each in blanks if kind == "number" and (number := _number(each)) is not None}
     words = [each for each in blanks if each not in numbers]
     if kind == "number" and (notation.is_text or notation.unit or notation.decimal == ","):
-        cell = f"CAST({_digits(text, notation.unit, notation.decimal, dialect)} AS {dialect.double_type})"
+        cell = f"CAST({_digits(text, notation, dialect)} AS {dialect.double_type})"
     elif kind == "boolean" and notation.is_text and (words or dialect.key in ("sqlite", "mysql", "mariadb")):
         from standout.table.typing.spellings import TRUE_WORDS
 
@@ -39,6 +39,9 @@ def cell_sql(
         )
     elif kind in TEXT_KINDS and notation.is_text:
         cell = text
+    if notation.aliases:
+        cases = (f"WHEN {dialect.string(old)} THEN {dialect.string(new)}" for old, new in notation.aliases)
+        cell = f"CASE {cell} {' '.join(cases)} ELSE {cell} END"
     if words:
         listed = ", ".join(map(dialect.literal, words))
         cell = f"CASE WHEN {dialect.text_cell.format(text)} IN ({listed}) THEN NULL ELSE {cell} END"
@@ -47,14 +50,18 @@ def cell_sql(
     return cell
 
 
-def _digits(text: str, unit: str | None, decimal: str | None, dialect: Dialect) -> str:
-    def without(cells: str, mark: str) -> str:
-        return f"REPLACE({cells}, {dialect.string(mark)}, '')"
+def _digits(text: str, notation: Notation, dialect: Dialect) -> str:
+    def replaced(cells: str, mark: str, by: str = "") -> str:
+        return f"REPLACE({cells}, {dialect.string(mark)}, {dialect.string(by)})"
 
-    text = without(without(text, unit), " ") if unit else text
-    if decimal != ",":
-        return without(text, ",")
-    return f"CASE WHEN {text} LIKE '%,%' THEN REPLACE({without(text, '.')}, ',', '.') ELSE {text} END"
+    unit = [notation.unit, " "] if notation.unit else []
+    for mark in dict.fromkeys([*unit, *notation.marks.replace(".", "").replace(",", "")]):
+        text = replaced(text, mark, "-" if mark in "(−" else "")
+    if notation.decimal != ",":
+        return replaced(text, ",")
+    digits = replaced(replaced(text, "."), ",", ".")
+    # Without a unit, a database may have read the column as numbers, whose text has a decimal point.
+    return digits if unit else f"CASE WHEN {text} LIKE '%,%' THEN {digits} ELSE {text} END"
 
 
 def _number(spelling: str) -> float | None:

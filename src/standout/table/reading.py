@@ -31,6 +31,9 @@ class Notation:
     # tidy the cells, since they may lie there as text, or with spaces around them.
     blanks: tuple[str, ...] = ()
     is_text: bool = False
+    # Also for SQL: brackets and thousands marks in numbers, and the other spellings of a level.
+    marks: str = ""
+    aliases: tuple[tuple[str, str], ...] = ()
 
     @property
     def percent(self) -> bool:

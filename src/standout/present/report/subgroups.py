@@ -7,6 +7,7 @@ from standout import figures
 from standout.patterns.subgroup import Subgroup
 from standout.patterns.text import printable, value_text
 from standout.present.charts import kinds
+from standout.present.coverage import coverage
 from standout.present.drivers import driver_heading, driver_line
 from standout.present.listing import listing, writer
 from standout.present.report.page import CARD_WIDTH, SENTENCES, TABLE_ROWS, Card, Finding, Page, Section
@@ -41,7 +42,7 @@ def page(result: Result, code: str) -> Page:
         title=printable(_title(result)),
         lead=[printable(line) for line in (_overall(result), *_verdict(result))],
         count=len(subgroups),
-        caveat="A difference does not show its cause.",
+        caveat=_caveat(result),
         findings=[Finding(sentence(each, result), each.direction) for each in subgroups[:SENTENCES]],
         figures=[partial(draw, "overview", None)] if subgroups else [],
         after_findings=Section(
@@ -92,13 +93,29 @@ def _verdict(result: Result) -> Iterator[str]:
         if result.closest_miss:
             yield "The closest miss is shown below. It is not a finding."
         return
-    found = f"The search found {groups} that stand{'s' * (count == 1)} out{beyond}"
-    if alpha and all(each.p_value is not None for each in result.subgroups):
-        which = "it" if count == 1 else "any of them"
-        yield f"{found}, and the risk that {which} is mere chance is at most {alpha * 100:g}%."
-    else:
-        yield f"{found}. Nothing was tested, so what is listed may be mere chance."
     yield sentence(result.subgroups[0], result)
+    found = f"In all, {groups} stand{'s' * (count == 1)} out{beyond}"
+    covered = coverage(result, result.subgroups)
+    if not _is_tested(result):
+        yield f"{found}. Nothing was tested, so what is listed may be mere chance."
+    elif covered and covered[-1].part is not None:
+        rows, part = map(figures.percent, (covered[-1].rows, covered[-1].part))
+        hold = "it holds" if count == 1 else "together they hold"
+        yield f"{found}, and {hold} {part} of {result.wording.total(result.target)}, in {rows} of the rows."
+    else:
+        yield f"{found}{',' * bool(beyond)} by more than chance explains."
+
+
+def _is_tested(result: Result) -> bool:
+    return bool(result.options.get("alpha")) and all(each.p_value is not None for each in result.subgroups)
+
+
+def _caveat(result: Result) -> str:
+    cause = "A difference does not show its cause."
+    if not _is_tested(result):
+        return cause
+    which = "this" if len(result.subgroups) == 1 else "any of these"
+    return f"The risk that {which} is mere chance is at most {result.options['alpha'] * 100:g}%. {cause}"
 
 
 def _cards(result: Result) -> Iterator[Card]:
@@ -118,7 +135,7 @@ def _cards(result: Result) -> Iterator[Card]:
                 f"Nearly the same rows ({figures.percent(each.overlap)} in common): {each.description}"
                 for each in subgroup.alternatives[:3]
             ],
-            sql=subgroup.to_sql(),
+            sql=f"WHERE {subgroup.to_sql()}",
         )
 
 

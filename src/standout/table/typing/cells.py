@@ -304,6 +304,7 @@ class CellReader:
         usual = {
             text: max(side, key=lambda text: ((cells == text).sum(), text)) for side in sides for text in side
         }
+        self._note(cells.name, aliases=tuple((old, new) for old, new in usual.items() if old != new))
         return cells.replace(usual)
 
     def _samples(self) -> Iterator[list[str]]:

@@ -4,7 +4,12 @@ import { asChoices, field, iconButton, problem, select } from "./controls.js";
 import { fill, h } from "./dom.js";
 import { state } from "./state.js";
 
-const numberOrWord = (text) => (Number.isFinite(Number(text)) ? Number(text) : text.trim());
+/** 15% is 0.15. */
+function numberOrWord(text) {
+  const number = Number(text.trim().replace(/%$/, "e-2"));
+  return Number.isFinite(number) ? number : text.trim();
+}
+
 const lines = (text) => text.split("\n").filter((line) => line.trim());
 /** Between commas. One that holds a comma goes in quotes. */
 const words = (text) =>

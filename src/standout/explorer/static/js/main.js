@@ -39,7 +39,7 @@ const drawFile = whenChanged((revision, opening, isReading) => {
   fill(
     part("file"),
     dataset && h("strong", { title: dataset.name }, dataset.name),
-    working ? h("span.working", { role: "status" }, working) : dataset && h("span.shape", {}, shape(dataset)),
+    working ? h("span.working", { role: "status" }, working) : dataset && h("span.size", {}, shape(dataset)),
   );
 });
 

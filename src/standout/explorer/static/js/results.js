@@ -24,7 +24,7 @@ export function resultsCard(run) {
   const onselect = run.editable && ((where, value) => command("select", { run: run.number, where, value }));
   const [heading, remarks, paging] = [h("div.heading"), h("div"), h("div")];
   const list = h("div.scroll", { class: onselect ? "short" : "" });
-  const query = { run: run.number, text: "", side: "", sort: "#", descending: false, start: 0 };
+  const query = { run: run.number, text: "", side: "", sort: "", descending: false, start: 0 };
   const load = (change) => request({ ...Object.assign(query, change) });
   const filter = filterBox("Filter the results", (text) => load({ text, start: 0 }));
   if (isBaskets) filter.placeholder = "Only with this item";
