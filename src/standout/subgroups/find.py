@@ -45,6 +45,7 @@ def find_subgroups(
     bins: Literal["auto", "all"] | int | Mapping[str, object] = "auto",
     cuts: Literal["frequency", "width", "entropy"] = "frequency",
     nominal: Literal["negations", "values", "sets"] = "negations",
+    derive: Literal["auto"] | bool = "auto",
     method: Literal["auto", "bsd", "sdmap", "beam"] = "auto",
     beam_width: int | None = None,
     diverse: bool = True,
@@ -98,6 +99,9 @@ def find_subgroups(
         A description or a subgroup to search inside of, against its own mean.
     numeric, bins, cuts, nominal
         Which conditions exist: see docs/subgroups.md.
+    derive
+        Whether to search weekdays, hours, months, days of the month, tags, words and "is not missing" too.
+        "auto" does in all but the textbook top k. See docs/conditions.md.
     method, beam_width
         "bsd" and "sdmap" are exact. "auto" is exact where the work allows, and otherwise a beam.
     diverse

@@ -7,6 +7,7 @@ from typing import Any, Literal, cast
 
 from standout.errors import InputError, Setting, whole_number
 from standout.option_table import (
+    AUTO_SWITCH,
     COLUMN,
     COLUMNS,
     NUMBER,
@@ -167,6 +168,12 @@ class Options(OptionTable):
         "Conditions on categories",
         "The conditions on categories: = and !=, = only, or sets of values too.",
     )
+    derive: bool | str = option(
+        "auto",
+        AUTO_SWITCH,
+        "Weekdays, hours, tags and words",
+        "Also search parts of dates, tags, words and 'is not missing'. The textbook top k does only if told.",
+    )
     method: str = option(
         "auto",
         choice(auto="Automatic", bsd="BSD (exact)", sdmap="SD-Map (exact)", beam="Beam"),
@@ -235,7 +242,7 @@ class Options(OptionTable):
     @property
     def derives(self) -> bool:
         """Whether to search calendar parts, tags, words and "is not missing"."""
-        return self.diverse or self.alpha is not None
+        return (self.diverse or self.alpha is not None) if self.derive == "auto" else bool(self.derive)
 
     @property
     def within_text(self) -> str | None:
