@@ -29,7 +29,7 @@ def read_weights(table: Table, name: str) -> Floats:
         raise InputError(
             f"The weights in {name!r} must be counts of rows or sampling weights: finite numbers from 0."
         )
-    return np.nan_to_num(column.values)
+    return np.asarray(np.nan_to_num(column.values))
 
 
 def as_counts(weights: Floats, name: str) -> Ints:

@@ -29,8 +29,11 @@ WINSORISED_DEVIATIONS = 3.5
 # time is higher, as blocks of about eight lengths are tried. Set so that about 1 in 100 independent tables
 # is taken as dependent, and checked by benchmarks/real_rows_study.py and docs/real-rows.md.
 ALIKE_IN_UNITS_Z = 2.3
-ALIKE_IN_TIME_Z = 3.0
+ALIKE_IN_TIME_Z = 2.7
 LEAST_INFLATION = 1.05
+# The skew of n units' means counts only beyond this over √n, which is about its standard error. With less,
+# that study lost outliers among normal stores, and with this it lists no lucky one among skewed stores.
+SKEW_BY_CHANCE = 1.2
 # A wild value lies this many times further from the median than the next. The largest of 2,000 log-normal
 # values with σ = 1 does so in under 1 table in 100.
 WILD_GAP = 3.0

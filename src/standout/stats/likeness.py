@@ -9,6 +9,7 @@ from standout.stats.calibration import ALIKE_IN_TIME_Z, ALIKE_IN_UNITS_Z, LEAST_
 
 _CLIP = 6.25  # Of a squared deviate.
 _FEWEST_BLOCKS = 12
+_BLOCKS_FOR_STEPS = 48
 _PULLED_IN = 0.02
 _SAMPLED = 2000
 
@@ -68,17 +69,18 @@ def is_serial(
     if noise < variance / 2 and np.mean(np.abs(np.diff(means)) < 1e-9) > 0.5:
         return True  # Long runs of one value, as a yes/no target has them, bend too seldom to count below.
     noise = max(noise, 1e-9 * variance)
-    if len(patterns) > 1:
-        sums = np.sqrt(sizes) * without_patterns(sums / np.sqrt(sizes), sizes, patterns)
+    sums = np.sqrt(sizes) * without_patterns(sums / np.sqrt(sizes), sizes, patterns)
     fewest = max(_FEWEST_BLOCKS, len(sums) // longest)
     while len(sums) >= fewest and noise > 0:
-        means, errors = sums / sizes, noise / sizes
-        bends = (means[:-2] - 2 * means[1:-1] + means[2:]) ** 2 / (
-            errors[:-2] + 4 * errors[1:-1] + errors[2:]
+        # Among few blocks a smooth curve shows in the steps between them, but hardly in the bends.
+        filter_ = np.array([1, -1] if len(sums) >= _BLOCKS_FOR_STEPS else [1, -2, 1])
+        squares = np.convolve(sums / sizes, filter_, "valid") ** 2 / np.convolve(
+            noise / sizes, filter_**2, "valid"
         )
-        inflation = np.minimum(bends, _CLIP).sum() / len(bends)
-        # Neighbouring bends share blocks, which nearly doubles the variance of their mean.
-        if math.log(inflation or 1) > ALIKE_IN_TIME_Z * math.sqrt(2.5 / len(bends) + 2 / freedom):
+        inflation = np.minimum(squares, _CLIP).sum() / len(squares)
+        # Neighbouring squares share blocks, which adds to the variance of their mean.
+        error = math.sqrt((2.4 if len(filter_) == 2 else 3.1) / len(squares) + 2 / freedom)
+        if 3 * (math.cbrt(inflation) - 1) > ALIKE_IN_TIME_Z * error:
             return bool(inflation > LEAST_INFLATION)
         even = len(sums) // 2 * 2
         sums, sizes = sums[:even:2] + sums[1:even:2], sizes[:even:2] + sizes[1:even:2]

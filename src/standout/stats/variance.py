@@ -39,7 +39,7 @@ class UnitVariance:
 
     def __init__(self, sizes: Floats, patterns: Floats | None = None) -> None:
         self.sizes, self.patterns, count = sizes, patterns, len(sizes)
-        self._within_freedom = sizes.sum() - count
+        self._within_freedom = float(sizes.sum()) - count
         places = sizes if patterns is None else np.arange(count).clip(1)
         self._bands = np.unique(np.rint(_BANDS_PER_OCTAVE * np.log2(places)), return_inverse=True)[1]
         self._middles = np.bincount(self._bands, places) / np.bincount(self._bands)
@@ -58,14 +58,14 @@ class UnitVariance:
         `normality` is what an exact test makes of a deviate of 1 among independent rows.
         """
         a, e = self._components(contrast), self._components(scores)
-        within_aa, within_ae = max(whole.aa - a @ a, 0.0), whole.ae - a @ e
+        within_aa, within_ae = max(whole.aa - float(a @ a), 0.0), whole.ae - float(a @ e)
         explained = within_ae**2 / within_aa if within_aa > 1e-9 * whole.aa else 0.0
-        within = self._within(whole.ee - e @ e - explained, whole.ee)
+        within = self._within(whole.ee - float(e @ e) - explained, whole.ee)
         deviances, scales, freedom = self._fit(self._residuals(scores), self._residuals(contrast))
         scales = np.maximum(scales, 1e-12 * within)
         if self.patterns is not None:
             # The shapes are those of a step of the usual size. A larger one strays further.
-            scales *= max(contrast @ contrast / max(a @ a, 1e-300) / self.sizes.mean(), 1)
+            scales *= max(float(contrast @ contrast) / max(float(a @ a), 1e-300) / self.sizes.mean(), 1)
 
         aa, ae = np.bincount(self._bands, a * a), np.bincount(self._bands, a * e)
         between = scales * (self._shapes @ aa)
@@ -83,7 +83,7 @@ class UnitVariance:
     def whitening(self, scores: Floats, squares: float) -> tuple[Floats, float]:
         """A shift for each unit and a factor. (score − shift) × factor is uncorrelated, and as variable."""
         e = self._components(scores)
-        within = self._within(squares - e @ e, squares)
+        within = self._within(squares - float(e @ e), squares)
         deviances, scales, _ = self._fit(self._residuals(self._without_outliers(scores)))
         variances = (scales * self._shapes.T)[:, deviances.argmin()][self._bands]
         removed = e * (1 - np.sqrt(within / np.maximum(variances, within)))
@@ -118,7 +118,7 @@ class UnitVariance:
         return _cosines(without_patterns(scaled, self.sizes, self.patterns)) * self._is_fitted
 
     def _within(self, squares: float, all_squares: float) -> float:
-        usual = all_squares / self.sizes.sum()
+        usual = all_squares / float(self.sizes.sum())
         return (
             max(squares / self._within_freedom, _LEAST_WITHIN * usual) if self._within_freedom > 1 else usual
         )

@@ -97,7 +97,7 @@ class _Query:
 
     def figures(self, rank: int, subgroup: Subgroup, rows: str) -> str:
         rows += f" WHERE {self._test(subgroup.conditions, self.dialect)}"
-        size = f"SUM({self.dialect.name(self.weights)})" if self.is_counted else "COUNT(*)"
+        size = f"SUM({self.dialect.name(str(self.weights))})" if self.is_counted else "COUNT(*)"
         target, model = self.target, self.target.model
         if model is None:
             y = self._number(target.name, target.value if subgroup.value is None else subgroup.value)

@@ -78,7 +78,7 @@ def find_dependence(
     found = sorted(keys(every, sample), key=lambda key: (not key.is_named, not key.is_label, -key.levels))
 
     rows = _Examination(
-        [standardised(each) for each in scores], None if counts is None else counts * 1.0, picked
+        [standardised(each) for each in scores], None if counts is None else counts.astype(np.float64), picked
     )
     for key in found:
         if key.is_named:
@@ -181,7 +181,7 @@ class _Examination:
     def _add_steps(self, timeline: Timeline, scores: Floats, name: str | None) -> None:
         codes, patterns = timeline
         sizes = np.bincount(codes).astype(np.float64)
-        span = UnitVariance(sizes, patterns).span(np.bincount(codes, scores))
+        span = UnitVariance(sizes, patterns).span(np.bincount(codes, scores).astype(np.float64))
         self.related.append(
             Related(Dependence("time" if name else "order", name, len(sizes)), codes, span, patterns)
         )

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 
@@ -140,13 +139,11 @@ class Average:
 
     def _sums(self, conditions: Description, subsets: Sequence[Path]) -> tuple[Floats, Floats]:
         """The size and the sum of each subset of the conditions, given by their positions."""
-        add_up = partial(
-            self.rows.total, _subset_sums, self.target, conditions, padded(subsets), self.overall.binary
-        )
-        weights, sums = add_up(True)
+        arguments = self.target, conditions, padded(subsets), self.overall.binary
+        weights, sums = self.rows.total(_subset_sums, *arguments, True)
         if not self.rows.has_sampling_weights:
             return weights, sums
-        sizes = add_up(False)[0]
+        sizes = self.rows.total(_subset_sums, *arguments, False)[0]
         return sizes, sums * sizes / np.maximum(weights, 1e-300)
 
 

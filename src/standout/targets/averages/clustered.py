@@ -9,7 +9,7 @@ import numpy as np
 from standout.execution.arrays import Floats
 from standout.rows.partitions import Description, Outside, Partition, Rows, RowValues, ones, only_reads
 from standout.rows.units import Units
-from standout.stats.calibration import CLUSTER_ROBUST_SHARE
+from standout.stats.calibration import CLUSTER_ROBUST_SHARE, SKEW_BY_CHANCE
 from standout.stats.histogram import Histogram
 from standout.stats.significance import from_student
 from standout.stats.variance import Products, UnitVariance
@@ -69,7 +69,7 @@ class _OneWay:
         plain: tuple[float, float],
     ) -> tuple[float, float]:
         scores, shares = sign * histogram.scores(), histogram.shares(inside)
-        whole = Products(inside @ (1 - shares), inside @ scores, histogram.counts @ scores**2)
+        whole = Products(*map(float, (inside @ (1 - shares), inside @ scores, histogram.counts @ scores**2)))
         if not whole.ae > 0:
             return 0.0, 0.0
         membership = partial(_membership, self.strata.by_bin(shares), conditions)
@@ -80,10 +80,16 @@ class _OneWay:
             # Copies tell nothing new of the target's shape, so both tests lose the same part.
             return z, z * plain[1] / plain[0]
         second = sign * self._robust_z(histogram, membership) / CLUSTER_ROBUST_SHARE
-        if second < z and _names_units(self.units, conditions):
+        second = min(second, z)
+        if second < plain[1] and _names_units(self.units, conditions):
             # A store or some days that are named need not be many, if they are outliers among the others.
-            second = max(second, min(plain[1], self._outlier_z(z, sign, contrast, totals)))
-        return z, min(z, second)
+            skew, outlier = self._skew(sign, contrast, totals), z
+            if skew is not None:
+                # The units' own skew takes in that of their rows.
+                linear = z if self.is_share else self.variance.z(contrast, totals, whole)
+                outlier = _unskewed(linear, skew, len(totals))
+            second = max(second, min(plain[1], outlier))
+        return max(z, second), second
 
     def _robust_z(self, histogram: Histogram, membership: RowValues) -> float:
         """The cluster-robust t of the subgroup's contrast, as a normal deviate."""
@@ -99,30 +105,33 @@ class _OneWay:
         freedom = leverages.sum() ** 2 / np.square(leverages).sum() - 1
         return from_student(float(parts.sum()) / math.sqrt(max(squares, 1e-300)), freedom)
 
-    def _outlier_z(self, z: float, sign: int, contrast: Floats, totals: Floats) -> float:
-        """A normal deviate, lowered as far as the other units' means have a long tail on this side."""
+    def _skew(self, sign: int, contrast: Floats, totals: Floats) -> float | None:
+        """The σ of a log-normal as skewed as the mean of so many other units. None if they are too few."""
         own = contrast.clip(0)
         is_other = (own == 0) & (self.sizes >= max(np.median(self.sizes) / 2, _ROWS_FOR_A_LEVEL))
         if is_other.sum() < 1 / _TAILS[0] or not own.any():
-            return z
+            return None
         means = (totals / self.sizes)[is_other]
         if self.is_share:
-            # z is on this scale already, on which a share's spread does not depend on its level.
+            # A share's z is on about this scale, where its spread does not depend on its level.
             means = sign * np.arcsin(
                 np.sqrt((self.sums(self.strata.values) / self.sizes)[is_other].clip(0, 1))
             )
         below, above = (np.abs(np.quantile(means, each) - np.median(means)) for each in (_TAILS, 1 - _TAILS))
-        # The σ of the log-normal that has these quantiles, less half of its standard error.
-        skew = float(np.mean(np.log((above + 1e-9) / (below + 1e-9)) / _TAIL_DEVIATES)) - 0.7 / math.sqrt(
-            len(means)
+        skew = float(np.mean(np.log((above + 1e-9) / (below + 1e-9)) / _TAIL_DEVIATES))
+        return (
+            min(skew - SKEW_BY_CHANCE / math.sqrt(len(means)), 2.0) * math.sqrt(own @ own) / float(own.sum())
         )
-        skew = min(skew, 2.0) * math.sqrt(own @ own) / own.sum()
-        if skew <= 0:
-            return z
-        t = math.sqrt(len(own) * math.expm1(min(z * z / len(own), 100)))
-        return min(
-            z, from_student((math.log1p(t * math.sqrt(math.expm1(skew**2))) + skew**2 / 2) / skew, len(own))
-        )
+
+
+def _unskewed(z: float, skew: float, freedom: int) -> float:
+    """A deviate on the scale of logarithms, if the values are log-normal with σ = `skew`."""
+    if skew <= 0:
+        return z
+    t = math.sqrt(freedom * math.expm1(min(z * z / freedom, 100)))
+    return min(
+        z, from_student((math.log1p(t * math.sqrt(math.expm1(skew**2))) + skew**2 / 2) / skew, freedom)
+    )
 
 
 def _names_units(units: Units, conditions: Description) -> bool:

@@ -119,7 +119,8 @@ class Contrasts:
         units: Units | None,
     ) -> Error:
         totals = self.rows.total(_influences, model, self.data, split, sums, factors, shares, units)
-        variance, cubes, first, second = _powers(*units.in_blocks(totals), weights=None) if units else totals
+        totals = units.in_blocks(totals) if units else totals
+        variance, cubes, first, second = _powers(totals[0], totals[1], None) if units else totals
         if not (variance > 0 and second > 0):
             return Error(0.0, 0.0, first**2 / second - 1 if second > 0 else 0.0)
         freedom = first**2 / second - 1
