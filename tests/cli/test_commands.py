@@ -19,6 +19,7 @@ from standout.cli.arguments import column_and_rest
 from standout.cli.output import say
 from standout.cli.reading import ReadFlags
 from standout.cli.subgroups import Search
+from standout.errors import Setting
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 FAULTS = EXAMPLES / "faults.csv"
@@ -160,7 +161,7 @@ def test_apply_keeps_cells_as_written(run, saved, tmp_path):
 
 
 def test_advice_names_the_commands_options(capsys):
-    say("Choose another with date_format=. It holds 'a with b=c'.")
+    say("Choose another with ", Setting("date_format", ...), ". It holds 'a with b=c'.")
     assert capsys.readouterr().err == "Choose another with --date-format. It holds 'a with b=c'.\n"
 
 

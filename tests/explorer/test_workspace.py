@@ -195,6 +195,23 @@ def test_hot_spots_with_no_target_are_segments(serve):
     assert served.ask("export", run=run, form="sql")["text"].count("SELECT") == 3
 
 
+def test_edits_count_rows_as_the_run_did_with_sampling_weights_and_markers(serve):
+    served, pumps = serve(), pd.read_csv(FAULTS)
+    pumps["weight"] = 0.5 + pumps.index % 7 / 3
+    pumps.loc[::25, "repair_cost"] = -999
+    served.upload("survey.csv", pumps.to_csv(index=False))
+    run = served.search("repair_cost", weights="weight", groups=False, depth=1)
+    assert "weights_are" in fields(served) and fields(served)["groups"]["value"] is False
+    brno, subject = (
+        pumps.query("plant == 'Brno' and repair_cost > -999"),
+        {"run": run, "where": "plant = Brno"},
+    )
+    mean = pytest.approx((brno.repair_cost * brno.weight).sum() / brno.weight.sum())
+    assert served.ask("subgroup", **subject)["mark"]["mean"] == mean
+    assert (served.ask("zoom", **subject)["size"], served.ask("zoom", **subject)["mean"]) == (len(brno), mean)
+    assert served.ask("rows", **subject)["page"]["total"] == len(brno)
+
+
 def test_the_treated_arm_is_a_choice(serve):
     served, pumps = serve(FAULTS), pd.read_csv(FAULTS)
     question = {"column": ["repair_cost", "shift"], "kind": "Effect", "depth": 1}

@@ -32,7 +32,7 @@ def test_it_tells_the_findings_in_order_and_holds_no_rows(tmp_path):
     parts = [
         "Findings " + " ".join(f"{rank} {each}" for rank, each in enumerate(found.sentences(), 1)),
         "The figures",
-        *(each.to_sql() for each in found),
+        *(" ".join(found.rows_sql(each).split()) for each in found),
         *found.notes,
         "How to repeat",
     ]
@@ -133,6 +133,16 @@ def test_notes_are_in_plain_words_also_after_loading(tmp_path):
     loaded = standout.load(tmp_path / "found.json")
     assert loaded.notes == ["For all of them, use diverse=False and within=."]
     assert "adds something new: off” and the setting “Search inside”." in words(loaded.to_html())
+
+
+@pytest.mark.parametrize(("cell", "said"), [("${}", "$41.3"), ("{}%", "41.3%"), ("{} €", "41.3 €")])
+def test_a_mean_has_the_unit_of_its_cells(tmp_path, cell, said):
+    pl.read_csv(FAULTS).with_columns(repair_cost=pl.format(cell, "repair_cost")).write_csv(
+        tmp_path / "units.csv"
+    )
+    found = standout.find_subgroups(tmp_path / "units.csv", "repair_cost", depth=1, k=1)
+    assert f"the average repair_cost is {said}." in words(found[:0].to_html())
+    assert f"the {said} overall" in found.sentences()[0] or f"against {said} overall" in found.sentences()[0]
 
 
 def test_an_effect_on_a_share_is_in_percentage_points():

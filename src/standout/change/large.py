@@ -20,7 +20,7 @@ from standout.change.options import ChangeOptions
 from standout.change.records import Metric
 from standout.change.shape import codes_of, compact
 from standout.change.sides import Sides, choose_sides
-from standout.errors import InputError
+from standout.errors import InputError, Setting
 from standout.execution.arrays import Floats
 from standout.patterns.conditions import Conditions, Differs, Equals, Range
 from standout.patterns.mask import mask
@@ -97,7 +97,7 @@ class LargeQuestion:
         if (share := float(mask(self.scope, preview).mean())) < _FEWEST_PREVIEWED:
             (cells,) = large.tally([[()]], where=self.scope)
             if not (share := float(cells.rows.sum() / large.height)):
-                raise InputError(f"No row meets within={self.options.within!r}.")
+                raise InputError("No row meets ", Setting("within", self.options.within), ".")
             preview = large.draw({self.scope: len(preview) / (share * large.height)}, names).table
         kept, present = (
             mask(self.scope, preview),

@@ -2,7 +2,6 @@
 
 import contextlib
 import io
-import re
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -20,8 +19,6 @@ if TYPE_CHECKING:
     from standout.subgroups.findings import Findings
 
 OUTPUT = Group("Output", sort_key=8)
-_PYTHON_OPTION = re.compile(r"(?:(?<=with )|(?<=and ))([a-z_]+)=(?=[.,;]?(?:\s|$))")
-_PYTHON_SETTING = re.compile(r"(?:(?<=with )|(?<=' or ))(date_format|decimal)=(?=')")
 
 
 class Printable(Protocol):
@@ -98,12 +95,10 @@ def check_destination(path: Path, *sources: str | Path) -> None:
 
 
 def say(*pieces: object) -> None:
-    """Write to standard error, with control characters spelled out, and "with sheet=" as "with --sheet"."""
+    """Write to standard error, with control characters spelled out, and options named by their flags."""
     from standout.patterns.text import printable
 
     message = worded(Message(*pieces), as_flag)
-    message = _PYTHON_OPTION.sub(lambda name: "--" + name[1].replace("_", "-"), message)
-    message = _PYTHON_SETTING.sub(lambda name: f"--{name[1].replace('_', '-')} ", message)
     print(printable(message), file=sys.stderr, flush=True)
 
 

@@ -12,6 +12,7 @@ from standout.change.records import Segment
 from standout.errors import unknown
 from standout.explorer.search import Search
 from standout.hotspots.segment_text import ClusterSegment
+from standout.patterns.design import Design
 from standout.patterns.subgroup import Subgroup, TargetInfo
 from standout.patterns.text import printable
 from standout.present.spreadsheet import for_csv
@@ -26,6 +27,7 @@ class _EveryRow(NamedTuple):
 
     reading: Reading
     target: TargetInfo = TargetInfo("", "mean", is_column=False)
+    design: Design = Design()
     subgroups: tuple[Subgroup, ...] = ()
     options: Mapping[str, Any] = {}
     kinds: Mapping[str, Kind] = {}

@@ -114,7 +114,9 @@ class Focus:
                     "significant" if each.p_value <= alpha and each is not found.closest_miss else "chance",
                 )
         # The ordinary p-value would ignore the search, and the looking, that led to this description.
-        return replace(_scored(self.search, self.own, self.value), p_value=None), "edited"
+        edited = replace(_scored(self.search, self.own, self.value), p_value=None)
+        # An interval that took dependent rows as independent would be too narrow.
+        return replace(edited, interval=None) if found.design.dependence else edited, "edited"
 
     def _everything(self) -> Subgroup:
         found = self.search.findings
@@ -215,7 +217,9 @@ def _own_conditions(
 @lru_cache(4)
 def _scored(search: Search, conditions: tuple[Condition, ...], value: Value | None) -> Subgroup:
     options, target = search.among("quality", "direction"), search.target.arguments[0]
-    return score_subgroup(search.dataset.table, target, value, where=describe(conditions), **options)
+    table, wild = search.dataset.table, search.findings.design.wild
+    subgroup = score_subgroup(table, target, value, where=describe(conditions), groups=False, **options)
+    return replace(subgroup, baseline=wild.mean) if wild else subgroup
 
 
 def mark(subgroup: Subgroup) -> dict[str, float | None]:

@@ -47,7 +47,7 @@ class Form:
         """Only what this miner takes, of this data and with this target."""
         miner = MINERS[self.miner_for(dataset)]
         aim = list(targets.fields(dataset, self.values, miner.aims)) if miner.aims else []
-        options = list(_option_fields(miner, dataset))
+        options = list(_option_fields(miner, dataset, self.values.get("weights") in dataset.columns))
         has_target = bool(targets.columns_in({each.name: each.value for each in aim}))
         if miner.table is Options:
             kind = next(each.value for each in aim if each.name == KIND)
@@ -147,7 +147,11 @@ def _change_fields(
             yield each._replace(blank="such as 5, or 1..12")
 
 
-def _option_fields(miner: Miner, dataset: Dataset) -> Iterator[Field]:
+def _option_fields(miner: Miner, dataset: Dataset, has_weights: bool) -> Iterator[Field]:
     for name, option in miner.options.items():
-        if option.form and (dataset.is_table or name not in BASKET_COLUMNS):
-            yield Field.of(name, option)
+        needs_a_table = name in BASKET_COLUMNS and not dataset.is_table
+        if not option.form or needs_a_table or (name == "weights_are" and not has_weights):
+            continue
+        field = Field.of(name, option)
+        is_of_units = name == "groups" and field.control == "column"
+        yield field._replace(choices=[(False, "none: the rows are independent")]) if is_of_units else field

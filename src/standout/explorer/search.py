@@ -23,8 +23,6 @@ from standout.rows.scope import MemoryScope
 from standout.subgroups.breakdown import searched_rows
 from standout.subgroups.findings import Findings
 
-_OF_THE_ROWS = ("within", "weights", "weights_are")
-
 
 class _Cancelled(Exception):
     pass
@@ -107,8 +105,18 @@ class Search:
         return self.question.target
 
     def among(self, *names: str) -> dict[str, Any]:
-        """The options that decide which rows count and for how much, and those of these names."""
-        return {name: value for name, value in self.options.items() if name in (*_OF_THE_ROWS, *names)}
+        """The options that give the rows that the search counted and their weights, and those of these names.
+
+        What the search guessed is spelt out, so that no edit has to guess it again.
+        """
+        design = self.findings.design
+        guessed = {
+            "weights_are": design.weights_are or "auto",
+            "extremes": "auto" if design.markers else "keep",
+        }
+        return guessed | {
+            name: each for name, each in self.options.items() if name in ("within", "weights", *names)
+        }
 
     @cached_property
     def scope(self) -> MemoryScope:

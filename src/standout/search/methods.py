@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from standout.errors import Message, Setting
 from standout.rows.partitions import Rows
 from standout.search.beam import beam
 from standout.search.branches import step_work
@@ -148,7 +149,11 @@ class Searcher:
             top = bsd(problem, ranking, budget) if fits else None
             if top is None:
                 self.note(
-                    "Bitsets suit this table badly, so method='sdmap' did the search. The result is the same."
+                    Message(
+                        "Bitsets suit this table badly, so ",
+                        Setting("method", "sdmap"),
+                        " did the search. The result is the same.",
+                    )
                 )
             return top or sdmap(problem)
 

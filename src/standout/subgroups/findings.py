@@ -174,6 +174,12 @@ class Findings(MinerResult, Sequence[Subgroup]):
 
         return figures_query(self, table, dialect)
 
+    def rows_sql(self, subgroup: Subgroup, table: str = "data", dialect: str | None = None) -> str:
+        """A query for exactly the rows that count in one of its subgroups: those with a target."""
+        from standout.subgroups.queries import rows_query
+
+        return rows_query(self, subgroup.conditions, table, dialect)
+
     def to_python(self, data: str = "data") -> str:
         return super().to_python(self.reading.to_python(data))
 

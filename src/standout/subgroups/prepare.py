@@ -177,7 +177,13 @@ def candidate_columns(
         table.searchable(name)  # Refuses an unknown name.
     if clash := set(roles) & set(reserved):
         raise InputError(
-            f"Column {clash.pop()!r} is the target, so it cannot also be in weights, groups or adjust_for."
+            f"Column {clash.pop()!r} is the target, so it cannot also be in ",
+            Setting("weights"),
+            ", ",
+            Setting("groups"),
+            " or ",
+            Setting("adjust_for"),
+            ".",
         )
     for name, bins in options.bins.items() if isinstance(options.bins, dict) else ():
         if bins not in ("auto", "all") and table.column(name).coded:
@@ -196,6 +202,7 @@ def _classes(outcomes: Sequence[Column]) -> NDArray[np.intp]:
     values, classes = np.unique(outcomes[0].values, return_inverse=True)
     if len(outcomes) > 1 or len(values) > MAX_CLASSES:
         raise InputError(
-            "cuts='entropy' separates classes, so it needs a target of classes and not a measurement."
+            Setting("cuts", "entropy"),
+            " separates classes, so it needs a target of classes and not a measurement.",
         )
     return classes

@@ -103,7 +103,9 @@ def _scored(
     scope, (measure, *others) = question.scope, question.measures
     if others:
         raise InputError(
-            f"Say which value of {measure.info.name!r} to count, such as value={measure.value!r}."
+            f"Say which value of {measure.info.name!r} to count, such as ",
+            Setting("value", measure.value),
+            ".",
         )
     rows = scope.rows([table.column(each.column) for each in conditions], run)
     names = [name for name in table.columns if name not in (*question.reserved, options.weights)]

@@ -72,13 +72,22 @@ class MeanWording(AverageWording):
         return f"Mean of {result.target.name}: {mean} in {rows}{_without_wild(result, write)}."
 
     def opening(self, result: Reported, write: Writer, rows: str) -> str:
+        write = _with_unit(result, write)
         mean = f"{write(result.population.mean or 0.0)}{_without_wild(result, write)}"
         return f"Over {rows}, the average {result.target.name} is {mean}."
 
     def finding(self, result: Reported, subgroup: Subgroup) -> str:
-        write = figures.amounts(subgroup.baseline, [subgroup.mean])
+        write = _with_unit(result, figures.amounts(subgroup.baseline, [subgroup.mean]))
         comparison = self.against(result, subgroup, write)
         return f"the average {result.target.name} is {write(subgroup.mean)}, {comparison}"
+
+
+def _with_unit(result: Reported, write: Writer) -> Writer:
+    """With the currency or percent sign that the target's cells had, if any."""
+    unit = result.reading.notation(result.target.name).unit or ""
+    if unit in ("$", "£", "¥"):
+        return lambda amount: f"{unit}{write(amount)}".replace(f"{unit}-", f"-{unit}")
+    return lambda amount: write(amount) + (unit if unit in ("", "%") else f" {unit}")
 
 
 def _without_wild(result: Reported, write: Writer) -> str:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from standout.errors import InputError, unknown
+from standout.errors import InputError, Setting, unknown
 from standout.patterns.described import DescribedColumn
 from standout.patterns.subgroup import TargetInfo
 from standout.patterns.text import value_text
@@ -41,8 +41,11 @@ def read_outcome(column: Column, value: object, is_column: bool) -> tuple[Target
             return TargetInfo(name, "share", yes, is_column, described=described), [yes]
         if len(classes) > MAX_CLASSES:
             raise InputError(
-                f"The target {name!r} holds text with {len(classes):,} different values, and the limit is "
-                f"{MAX_CLASSES} classes. Name one value to count, or read the column as numbers with types=."
+                f"The target {name!r} holds text with {len(classes):,} different values, and "
+                f"the limit is {MAX_CLASSES} classes. Name one value to count, or read"
+                " the column as numbers with ",
+                Setting("types", ...),
+                ".",
             )
         return TargetInfo(name, "classes", None, is_column), list(classes)
     if column.kind in ("date", "datetime", "time"):

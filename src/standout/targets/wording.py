@@ -8,6 +8,7 @@ from standout import figures
 from standout.patterns.design import Design
 from standout.patterns.subgroup import Population, Sides, Subgroup, TargetInfo
 from standout.patterns.text import value_text
+from standout.table.reading import Reading
 
 Writer = Callable[[float], str]
 Points = list[tuple[float, float]]
@@ -22,6 +23,8 @@ class Reported(Protocol):
     def population(self) -> Population: ...
     @property
     def design(self) -> Design: ...
+    @property
+    def reading(self) -> Reading: ...
     @property
     def options(self) -> Mapping[str, Any]: ...
 

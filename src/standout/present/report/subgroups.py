@@ -135,7 +135,7 @@ def _cards(result: Result) -> Iterator[Card]:
                 f"Nearly the same rows ({figures.percent(each.overlap)} in common): {each.description}"
                 for each in subgroup.alternatives[:3]
             ],
-            sql=f"WHERE {subgroup.to_sql()}",
+            sql=result.rows_sql(subgroup),
         )
 
 

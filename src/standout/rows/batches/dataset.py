@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from standout.errors import InputError
+from standout.errors import InputError, Setting
 from standout.rows.batches import sampling
 from standout.rows.batches.batch import Batch, Outline, read_piece
 from standout.rows.batches.sampling import Sample
@@ -184,6 +184,8 @@ def _agree(columns: Sequence[Column], batch: Batch) -> None:
             codes = [code.get(level, -1) for level in own.levels]
             if bare.kind == "ordered" and codes != sorted(codes):
                 raise InputError(
-                    f"The partitions disagree on the levels of {bare.name!r}. Give their order with types=."
+                    f"The partitions disagree on the levels of {bare.name!r}. Give their order with ",
+                    Setting("types", ...),
+                    ".",
                 )
             batch.agree(bare, np.array([*codes, -1], np.int32))

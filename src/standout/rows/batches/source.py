@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from standout.errors import InputError
+from standout.errors import InputError, Message, Setting
 from standout.execution.arrays import Floats, Ints
 from standout.execution.run import Run
 from standout.patterns.conditions import Condition
@@ -102,7 +102,7 @@ class StoredScope:
         self, column: Column, summary: Summary, near: Callable[[Summary], Floats] | None
     ) -> Summary:
         if near is None:
-            return self._distinct(column.name, "searched with bins='all'")
+            return self._distinct(column.name, Message("searched with ", Setting("bins", "all")))
         return self._rows.sharpened(partial(cells_of, column.name), summary, near)
 
     def rows(self, columns: Sequence[Column], run: Run) -> Rows:

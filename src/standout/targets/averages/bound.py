@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from standout.errors import InputError
+from standout.errors import InputError, Message, Setting
 from standout.execution.arrays import Floats, Ints
 from standout.patterns.design import Wild
 from standout.patterns.subgroup import Subgroup, TargetInfo
@@ -72,10 +72,11 @@ class BoundAverage(BoundTarget):
         binary = average.overall.binary
         if goals.min_positives and not binary:
             raise InputError(
-                "min_positives counts rows with the target's value, so it does not apply to a mean."
+                Setting("min_positives"),
+                " counts rows with the target's value, so it does not apply to a mean.",
             )
         if goals.min_positives and average.rows.size >= 2**31:
-            raise InputError("min_positives works on up to 2 billion rows.")
+            raise InputError(Setting("min_positives"), " works on up to 2 billion rows.")
         self.goals = goals = (
             replace(goals, filters=filters.filter_names(goals, binary)) if goals.filters else goals
         )
@@ -83,7 +84,9 @@ class BoundAverage(BoundTarget):
         self.ranker, self.is_adjusted, self.extremes = Ranker(average, goals), bool(adjust_for), extremes
         self.quality_name = self.ranker.quality.name
         if self.ranker.formula and adjust_for and goals.is_textbook:
-            raise InputError(f"adjust_for has no effect on the textbook top k by {self.quality_name!r}.")
+            raise InputError(
+                Setting("adjust_for"), f" has no effect on the textbook top k by {self.quality_name!r}."
+            )
         # Against a negative mean, a lower one has more lift.
         flips = self.quality_name == "lift" and self.overall < 0 and goals.is_textbook
         self.sign = -goals.sign if flips and goals.direction != "both" else goals.sign
@@ -224,13 +227,26 @@ class BoundAverage(BoundTarget):
         goals, units = self.goals, self.units
         yield from self.extremes.notes
         if goals.is_textbook and self.quality_name == "chi2" and goals.direction == "high":
-            yield "chi2 has no sign, so it ranks low subgroups too. For high ones only, use quality='z'."
+            yield Message(
+                "chi2 has no sign, so it ranks low subgroups too. For high ones only, use ",
+                Setting("quality", "z"),
+                ".",
+            )
         if goals.is_textbook and self.quality_name == "lift" and goals.direction == "both":
-            yield "A low lift has a small size too. To rank both sides of the mean, use quality='gain'."
+            yield Message(
+                "A low lift has a small size too. To rank both sides of the mean, use ",
+                Setting("quality", "gain"),
+                ".",
+            )
         if units and units.kind == "units" and goals.alpha is not None and units.count < _FEW_UNITS:
             yield (
-                f"groups={units.column!r} has only {units.count} units, and a test needs some dozens. "
-                "If it is a known driver and not a repeated unit, put it in adjust_for."
+                Message(
+                    Setting("groups", units.column),
+                    f" has only {units.count} units, and a test needs some dozens. If it "
+                    "is a known driver and not a repeated unit, put it in ",
+                    Setting("adjust_for"),
+                    ".",
+                )
             )
 
     def _adjusted_quality(self, size: int, level: float, expected: float) -> float:
@@ -254,8 +270,12 @@ class BoundAverage(BoundTarget):
         if self._is_explained:
             what = "the target" if self.average.value is None else value_text(self.average.value)
             searcher.note(
-                f"The columns of adjust_for predict {what} exactly in every row, which leaves nothing "
-                "to find. A copy of the target or an identifier does that."
+                Message(
+                    "The columns of ",
+                    Setting("adjust_for"),
+                    f" predict {what} exactly in every row, which leaves nothing to"
+                    " find. A copy of the target or an identifier does that.",
+                )
             )
         return self._is_explained
 
