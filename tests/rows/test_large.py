@@ -192,6 +192,65 @@ def test_rare_positives_and_extreme_values_are_kept(tmp_path):
         assert found.size < 4 * inside.sum()
 
 
+def surveyed(frame):
+    """With weights that are no counts, some of them missing, and a marker in the target."""
+    weights = np.random.default_rng(1).uniform(0.001, 0.004, len(frame))
+    c = pl.col
+    return frame.with_columns(
+        weight=pl.when(c("ward") != 11).then(pl.Series(weights)),
+        cost=pl.when(c("ward") == 12).then(-999).otherwise("cost"),
+    )
+
+
+@pytest.mark.parametrize("target", ["ill", "cost", standout.Regression("age", "cost")])
+def test_sampling_weights_and_markers_are_as_in_memory(frame, tmp_path, target):
+    frame = surveyed(frame)
+    files = write(frame, tmp_path)
+    found, expected = (find_subgroups(data, target, weights="weight", k=2) for data in (files, frame))
+    assert (found.design, found.population.size) == (expected.design, expected.population.size)
+    assert found.population.mean == pytest.approx(expected.population.mean)
+    assert {note for note in expected.notes if "Left out" in note or "Read" in note} <= set(found.notes)
+    streamed, loaded = (found.evaluate(data) for data in (files, frame))
+    assert loaded["size"].to_list() == [each.size for each in found] != []
+    assert loaded["mean"].to_list() == pytest.approx([each.mean for each in found])
+    assert_frame_equal(
+        *(own.select("size", "population_size", "mean", "baseline") for own in (streamed, loaded))
+    )
+    assert_frame_equal(
+        *(own.select("interval_low", "interval_high") for own in (streamed, loaded)), rel_tol=0.1
+    )
+    scored = score_subgroup(files, target, where=found[0], weights="weight")
+    assert (scored.size, scored.mean) == (found[0].size, pytest.approx(found[0].mean))
+    assert scored.interval == pytest.approx((loaded["interval_low"][0], loaded["interval_high"][0]), rel=0.1)
+
+
+@pytest.mark.parametrize(("odd", "is_marker"), [(1e12, False), (-9999, True)])
+def test_one_odd_value_hides_nothing(frame, tmp_path, odd, is_marker):
+    frame = frame.with_columns(cost=pl.when(pl.int_range(pl.len()) == 9).then(odd).otherwise("cost"))
+    found, expected = (find_subgroups(data, "cost", k=2) for data in (write(frame, tmp_path), frame))
+    assert "town = west" in found[0].description
+    assert found.design.markers == expected.design.markers == ({"cost": (odd,)} if is_marker else {})
+    assert found[0].baseline == pytest.approx(expected[0].baseline)
+    assert found.population.mean == pytest.approx(expected.population.mean)
+    assert found.drivers[0].baseline == pytest.approx(expected.drivers[0].baseline)
+    assert is_marker or found.design.wild.rows == 1
+
+
+def test_repeated_units_are_found_in_the_sample_and_keep_noise_quiet():
+    random = np.random.default_rng(0)
+    store = random.integers(0, 80, 20_000)
+    traits = {name: random.normal(size=80)[store] for name in ("area", "rent", "age")}
+    frame = pl.DataFrame(
+        {"store_id": store, **traits, "y": random.normal(size=80)[store] + random.normal(size=20_000)}
+    )
+    found = find_subgroups(frame.lazy(), "y")
+    assert (len(found), found.design.dependence[0].column) == (0, "store_id")
+    streamed, loaded = (
+        score_subgroup(data, "y", where="area > 0", groups="store_id") for data in (frame.lazy(), frame)
+    )
+    assert np.ptp(streamed.interval) == pytest.approx(np.ptp(loaded.interval), rel=0.3)
+
+
 def test_a_budget_holds_on_all_rows(frame, folder):
     found = find_subgroups(folder, "ill", budget=700)
     assert 350 < np.logical_or.reduce([each.mask(frame) for each in found]).sum() <= 700
@@ -200,7 +259,7 @@ def test_a_budget_holds_on_all_rows(frame, folder):
 def test_the_small_rest_has_the_figures_of_all_rows(frame):
     frame = frame.select("ward", "dose", paid=pl.col("ward") >= 6)
     found, expected = (find_subgroups(data, "paid") for data in (frame.lazy(), frame))
-    assert "only because a few are low" in found.notes[0] == expected.notes[0]
+    assert "ward is under 6" in found.notes[0] == expected.notes[0]
 
 
 def test_a_line_that_only_the_sample_has_is_dropped(frame, folder, monkeypatch):

@@ -19,6 +19,7 @@ from scipy.special import expit, logit
 from standout.execution.arrays import Ints
 from standout.patterns.aggregates import MOST_SUBGROUPS, Aggregates
 from standout.patterns.conditions import Conditions, Equals
+from standout.patterns.design import Wild
 from standout.patterns.driver import Band, Driver
 from standout.patterns.subgroup import Alternative, Subgroup
 from standout.rows.large.keys import Choices, Key
@@ -33,9 +34,10 @@ from standout.subgroups.findings import Findings
 from standout.subgroups.limits import goals_for
 from standout.subgroups.options import Options
 from standout.subgroups.prepare import Prepared
-from standout.subgroups.sampled import SearchedSample
+from standout.subgroups.question import Question
+from standout.subgroups.sampled import SearchedSample, wild_note, without_wild
 from standout.table.column import Column, Value
-from standout.targets.averages.bound import BoundAverage
+from standout.targets.averages.bound import AverageMeasure, BoundAverage
 from standout.targets.base import BoundTarget
 from standout.targets.goals import Goals, Pick
 from standout.targets.models.bound import BoundModel
@@ -52,27 +54,45 @@ _BORNE_OUT = 3.0
 
 
 def on_all_rows(
-    searched: Searched, prepared: Prepared, scope: LargeScope, drawn: SearchedSample, options: Options
+    searched: Searched,
+    question: Question,
+    prepared: Prepared,
+    scope: LargeScope,
+    drawn: SearchedSample,
+    options: Options,
 ) -> Searched:
+    """`question` is as it was asked of the sample, before `prepared` looked at the sample's rows."""
     found, rest = searched
-    goals = goals_for(options, prepared.question.direction, round(scope.size))
-    lines = _Lines(prepared, scope, drawn, goals)
+    examined = prepared.question.measures
+    # Condensed rows know nothing of units, known drivers, sampling weights, or what that look has found.
+    is_plain = (
+        not (prepared.units or prepared.adjust_for or scope.are_sampling) and examined == question.measures
+    )
+    ordinary, wild = without_wild(scope, drawn, question, found.design.wild)
+    lines = _Lines(question, scope, drawn, goals_for(options, question.direction, scope.size), is_plain, wild)
     candidates = list(found.subgroups or filter(None, [found.closest_miss]))
-    kept, drivers, counts = lines.confirmed(candidates, found.drivers, is_listed=bool(found.subgroups))
+    kept, drivers, counts = lines.confirmed(candidates, () if wild else found.drivers, bool(found.subgroups))
+    if wild:
+        drivers = replace(lines, scope=ordinary).confirmed((), found.drivers, is_listed=True)[1]
     overall = lines.bound(scope.census, None, []).overall if found.population.mean is not None else None
     subgroups = tuple(replace(line, alternatives=counts.alternatives(line)) for line in kept)
-    note = (
+    # These quote values as the sample's target has them.
+    outdated = examined[0].extremes.notes if isinstance(examined[0], AverageMeasure) else ()
+    notes = [note for note in found.notes if note not in outdated]
+    notes += [wild_note(question.info.name, wild)] if wild else []
+    notes.append(
         f"Searched a sample of {len(drawn.table):,} of the {scope.height:,} rows, which can miss a small or "
         "weak group. Sizes and figures are those of all the rows."
     )
     found = replace(
         found,
-        population=replace(found.population, size=round(scope.size), mean=overall),
+        population=replace(found.population, size=scope.size, mean=overall),
+        design=replace(found.design, wild=wild),
         exact=False,
         subgroups=subgroups if found.subgroups else (),
         closest_miss=None if found.subgroups else next(iter(subgroups), None),
         drivers=tuple(accumulate(drivers, _no_stronger)),
-        notes=[*found.notes, note],
+        notes=notes,
         aggregates=lines.aggregates(subgroups, counts, found.wording.has_spread),
     )
     return found, rest and next(iter(lines.confirmed([rest], (), is_listed=False)[0]), None)
@@ -83,6 +103,7 @@ class _Counts:
     """The rows, counted by which of some descriptions they meet."""
 
     cells: dict[tuple[Conditions, ...], GroupSums]
+    are_sampling: bool
 
     @staticmethod
     def groupings(lines: Sequence[Subgroup]) -> list[tuple[Conditions, ...]]:
@@ -94,7 +115,9 @@ class _Counts:
         grouping = next(each for each in self.cells if set(wanted) <= set(each))
         cells = self.cells[grouping]
         inside = np.array([cells.keys[grouping.index(each)] == 0 for each in wanted], np.float64)
-        return np.asarray(np.rint(inside * cells.weights @ inside.T), np.int64)
+        return np.asarray(
+            np.rint(inside * (cells.rows if self.are_sampling else cells.weights) @ inside.T), np.int64
+        )
 
     def alternatives(self, line: Subgroup) -> tuple[Alternative, ...]:
         measured = []
@@ -106,10 +129,14 @@ class _Counts:
 
 @dataclass(frozen=True)
 class _Lines:
-    prepared: Prepared
+    """Unless it `is_plain`, the tests of the sample stand."""
+
+    question: Question
     scope: LargeScope
     drawn: SearchedSample
     goals: Goals
+    is_plain: bool
+    wild: Wild | None
 
     def confirmed(
         self, candidates: Sequence[Subgroup], drivers: Sequence[Driver], is_listed: bool
@@ -134,14 +161,15 @@ class _Lines:
                 if line is None and self.goals.diverse:
                     break
             candidates, drivers = [candidate for candidate, _ in waiting], ()
-        return kept, measured, _Counts(cells)
+        return kept, measured, _Counts(cells, self.scope.are_sampling)
 
     def bound(self, table: Condensed, value: Value | None, columns: Sequence[Column]) -> BoundTarget:
-        question, weights = self.prepared.question, np.rint(table.weights).astype(np.int64)
+        question, sampling = self.question, table.weights if self.scope.are_sampling else None
+        weights = np.rint(table.weights).astype(np.int64) if sampling is None else None
         measure = next((each for each in question.measures if each.value == value), question.measures[0])
         if isinstance(question.target, ModelTarget) and not question.target.streams:
             measure = question.target.remeasure(question.info, table.outcomes, weights, question.info.value)
-        rows = Rows.of(columns, table.outcomes, weights, self.scope.table.run)
+        rows = Rows.of(columns, table.outcomes, weights, self.scope.table.run).with_sampling(sampling)
         return measure.bind(rows, replace(self.goals, filters=()))
 
     def aggregates(self, lines: Sequence[Subgroup], counts: _Counts, has_spread: bool) -> Aggregates:
@@ -160,59 +188,59 @@ class _Lines:
         return tuple(each for each in line.conditions if each not in self.scope.within)
 
     def _measured(self, line: Subgroup, table: Condensed, place: int, is_listed: bool) -> Subgroup | None:
+        """`place` is the line's among those that `table` tells apart. None if it does not hold."""
         *meets, first = table.keys
-        own, goals = [codes == 0 for codes in meets], self.goals
-        columns = [yes_no(str(at), rows) for at, rows in enumerate(own)]
-        added = np.logical_and.reduce([*own, first == place])
+        own = [codes == 0 for codes in meets]
+        inside, columns = np.logical_and.reduce(own), [yes_no(str(at), rows) for at, rows in enumerate(own)]
+        added = inside & (first == place)
         bound = self.bound(table, line.value, [*columns, yes_no("added", added)])
         pick = Pick(tuple(Equals(column.name, True) for column in columns))
-        if (
-            (cost := line.search_cost) is not None
-            and goals.alpha
-            and is_listed
-            and self._rows_are_independent
-        ):
-            z, needed = (
-                _deviate(bound, table, added, line.direction),
-                from_log_tail(math.log(goals.alpha) - cost),
-            )
-            if z > needed:
+        if is_listed and self.is_plain and self.goals.alpha and (cost := line.search_cost) is not None:
+            z = _deviate(bound, table, added, line.direction)
+            if z > (needed := from_log_tail(math.log(self.goals.alpha) - cost)):
                 pick = replace(pick, p_value=math.exp(log_tail(z) + cost), z=z, needed_z=needed)
             elif not z > _BORNE_OUT:
                 return None
-        exact = next((each.subgroup for each in bound.measure([pick])), None)
-        covered = table.weights[(first <= place) & goals.diverse].sum()
-        if exact is None or (is_listed and not self._is_within_limits(line, exact, covered)):
+        if not (inside.any() and (found := bound.measure([pick]))):
             return None
-        figures = ("size", "mean", "baseline", "quality", "contributions", "outside", "fit", "part_of_total")
-        measured = replace(
-            line, conditions=self._own(line), **{name: getattr(exact, name) for name in figures}
-        )
+        measured = self._with_figures(line, replace(found[0].subgroup, size=table.size(inside)))
         if line.added_size is not None:
-            (size,), (figure,) = bound.figures([_ADDED])
-            measured = replace(measured, added_size=int(size), added_mean=float(figure))
-        if pick.p_value is None:
-            stretch = self._stretch([line], line.baseline, [exact], exact.baseline)
-            moved = partial(self._moved, sampled=line.mean, exact=exact.mean, stretch=stretch)
-            interval = line.interval and (moved(line.interval[0]), moved(line.interval[1]))
-            measured = replace(measured, interval=interval, expected=moved(line.expected))
-        else:
-            measured = replace(measured, p_value=exact.p_value, interval=exact.interval)
-        return replace(self.prepared.question.in_table(measured), alternatives=line.alternatives)
+            added_mean = float(bound.figures([_ADDED])[1][0]) if added.any() else math.nan
+            measured = replace(measured, added_size=table.size(added), added_mean=added_mean)
+        if is_listed and not self._holds(measured, table.size((first <= place) & self.goals.diverse)):
+            return None
+        return replace(self.question.in_table(measured), alternatives=line.alternatives)
 
-    @property
-    def _rows_are_independent(self) -> bool:
-        """Otherwise the sample's test stands, as condensed rows know nothing of units or drivers."""
-        return not (self.prepared.units or self.prepared.adjust_for)
+    def _with_figures(self, line: Subgroup, exact: Subgroup) -> Subgroup:
+        if self.wild:
+            shift = (exact.baseline - self.wild.mean) / max(len(exact.contributions), 1)
+            parts = tuple(each + shift for each in exact.contributions)
+            exact = replace(exact, baseline=self.wild.mean, contributions=parts)
+        names = ["size", "mean", "baseline", "contributions", "outside", "fit", "part_of_total"]
+        if not (self.wild or self.scope.are_sampling or line.expected is not None):
+            names.append("quality")
+        measured = replace(line, conditions=self._own(line), **{name: getattr(exact, name) for name in names})
+        if exact.p_value is not None:
+            return replace(measured, p_value=exact.p_value, interval=exact.interval)
+        stretch = 1.0 if self.wild else self._stretch([line], line.baseline, [exact], exact.baseline)
+        moved = partial(self._moved, sampled=line.mean, exact=exact.mean, stretch=stretch)
+        interval = line.interval and (moved(line.interval[0]), moved(line.interval[1]))
+        return replace(measured, interval=interval, expected=moved(line.expected))
 
-    def _is_within_limits(self, line: Subgroup, exact: Subgroup, covered: float) -> bool:
-        goals = self.goals
+    def _holds(self, line: Subgroup, covered: int) -> bool:
+        """Whether it keeps the user's limits, and lies on the side that it did in the sample."""
+        goals, sign = self.goals, 1 if line.direction == "high" else -1
+        reference = line.reference if line.outside is None else line.outside
+        figures = [
+            line.mean,
+            *([] if line.added_mean is None or line.expected is not None else [line.added_mean]),
+        ]
         return (
-            goals.min_size <= exact.size <= goals.max_size
-            and (not goals.min_positives or round(exact.size * exact.mean) >= goals.min_positives)
+            goals.min_size <= line.size <= goals.max_size
+            and (not goals.min_positives or round(line.size * line.mean) >= goals.min_positives)
             and (goals.budget is None or covered <= goals.budget)
-            and goals.is_good_enough(exact.quality)
-            and (line.expected is not None or exact.direction == line.direction)
+            and goals.is_good_enough(line.quality)
+            and all(sign * (figure - reference) > 0 for figure in figures)
         )
 
     def _driver(self, driver: Driver, table: Condensed) -> Driver:
@@ -221,19 +249,21 @@ class _Lines:
         exact = {each.subgroup.conditions: each.subgroup for each in bound.measure(picks)}
         stretch = self._stretch(driver.bands, driver.baseline, list(exact.values()), bound.overall)
         bands = []
-        for band, pick in zip(driver.bands, picks, strict=True):
+        for place, (band, pick) in enumerate(zip(driver.bands, picks, strict=True)):
             own = exact.get(pick.conditions, band)
             expected = self._moved(band.expected, band.mean, own.mean, stretch)
             net = band.net
             if band.expected is None:
                 net = self._moved(net, driver.baseline, bound.overall, stretch)
-            bands.append(replace(band, size=own.size, mean=own.mean, expected=expected, net=net))
+            bands.append(
+                replace(
+                    band, size=table.size(table.keys[0] == place), mean=own.mean, expected=expected, net=net
+                )
+            )
         strength = driver.strength
         if not self.drawn.is_even:
             # It is a share of the variance, which the sample's target has more or less of.
-            searched = _variance(
-                self.prepared.question.outcomes[0], driver.value, self.prepared.question.weights
-            )
+            searched = _variance(self.question.outcomes[0], driver.value, self.question.weights)
             real = _variance(table.outcomes[0], driver.value, table.weights)
             strength = min(strength * stretch**2 * searched / real, 1.0)
         return replace(driver, bands=tuple(bands), baseline=bound.overall, strength=strength)
@@ -252,7 +282,7 @@ class _Lines:
         """A figure that only the sample gives, placed beside `exact` as it lies beside `sampled`."""
         if figure is None:
             return None
-        if self.prepared.question.info.kind in ("share", "classes") and 0 < sampled < 1:
+        if self.question.info.kind in ("share", "classes") and 0 < sampled < 1:
             return float(expit(logit(np.clip(figure, 0, 1)) - logit(sampled) + logit(exact)))
         return exact + (figure - sampled) * stretch
 

@@ -38,7 +38,7 @@ def read_design(source: RowSource, columns: list[Column], value: object, options
         found = {each.name: markers_in(each.values) for each in columns if each.kind == "number"}
         markers = {name: own for name, own in found.items() if own}
         columns = [without_markers(each, markers.get(each.name, ())) for each in columns]
-        notes += [_marker_note(name, own) for name, own in markers.items()]
+        notes += [marker_note(name, own) for name, own in markers.items()]
     if options.weights is None:
         return Read(columns, Design(markers=markers), notes)
     name, kind = str(options.weights), options.weights_are
@@ -92,7 +92,7 @@ def cells_in(scope: Scope, column: Column) -> Column:
     return replace(column, values=summary.sample)
 
 
-def _marker_note(name: str, markers: Sequence[float]) -> Message:
+def marker_note(name: str, markers: Sequence[float]) -> Message:
     listed = " and ".join(value_text(int(each) if each % 1 == 0 else each) for each in markers)
     return Message(
         f"Read {listed} in {name!r} as a marker for a missing value. If it is a real one, use ",

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -35,6 +35,7 @@ from standout.targets.catalogue import restored
 from standout.targets.variables import is_name, target_columns
 
 if TYPE_CHECKING:
+    from standout.rows.large.scope import Condensed, LargeScope
     from standout.rows.large.table import LargeTable
 
 
@@ -129,7 +130,9 @@ class _Evaluation:
         grouping = None if self.by is None else table.column(self.by).take(counted)
         labels, parts = self._parts(grouping, len(weights), self.period)
         outcomes = [each.take(counted) for each in outcomes]
-        by_part = cache(lambda value: self._by_part(value, outcomes, weights, parts, len(labels)))
+        by_part = cache(
+            lambda value: self._by_part(value, outcomes, weights, self.are_sampling, parts, len(labels))
+        )
         return labels, [
             by_part(self.value_of(each))(mask(each.conditions, table)[counted], each.direction)
             for each in self.found.subgroups
@@ -140,7 +143,9 @@ class _Evaluation:
         from standout.subgroups.condensing import large_scope
 
         within = self._within() or self.found.options.get("within")
-        scope = large_scope(table, self.target, self.weights, within)
+        scope = large_scope(
+            table, self.target, self.weights, within, self.found.design.markers, self.are_sampling
+        )
         period, cuts, keys = self.period, None, list[Key]()
         if self.by is not None:
             example = scope.table.preview(self.named).column(self.by)
@@ -162,11 +167,21 @@ class _Evaluation:
                 grouping = replace(example, values=np.where(own.keys[2] == 0, np.nan, starts))
             labels, parts = self._parts(grouping, len(own.weights), period, cuts)
             if subgroup:
-                by_part = self._by_part(
-                    self.value_of(subgroup), own.outcomes, own.weights, parts, len(labels)
-                )
-                figures.append(by_part(own.keys[0] == 0, subgroup.direction))
+                figures.append(self._of_condensed(subgroup, scope, own, parts, len(labels)))
         return labels, figures
+
+    def _of_condensed(
+        self, subgroup: Subgroup, scope: "LargeScope", table: "Condensed", parts: Any, count: int
+    ) -> Figures:
+        value, inside = self.value_of(subgroup), table.keys[0] == 0
+        by_part = partial(self._by_part, value, table.outcomes, parts=parts, count=count)
+        figures = by_part(table.weights, self.are_sampling)(inside, subgroup.direction)
+        if not self.are_sampling:
+            return figures
+        tested = by_part(scope.effective_counts(table), False)(inside, subgroup.direction)
+        sizes = {"size": table.sizes * inside, "population_size": table.sizes}
+        figures |= {name: np.bincount(parts, own, count).round() for name, own in sizes.items()}
+        return figures | {name: tested[name] for name in ("interval_low", "interval_high", "p_value")}
 
     def _parts(
         self, grouping: Column | None, height: int, period: str | None, cuts: Floats | None = None
@@ -182,11 +197,17 @@ class _Evaluation:
         )
 
     def _by_part(
-        self, value: Value | None, outcomes: Sequence[Column], weights: Floats, parts: Any, count: int
+        self,
+        value: Value | None,
+        outcomes: Sequence[Column],
+        weights: Floats,
+        are_sampling: bool,
+        parts: Any,
+        count: int,
     ) -> PartFigures:
-        counts = None if self.are_sampling else weights.astype(np.int64)
+        counts = None if are_sampling else weights.astype(np.int64)
         measure = self.target.remeasure(self.found.target, outcomes, counts, value)
-        return measure.by_part(outcomes, weights, parts, count, self.are_sampling)
+        return measure.by_part(outcomes, weights, parts, count, are_sampling)
 
     def _within(self) -> Conditions:
         """The subgroups' own leading conditions if possible: unlike text, they know the order of levels."""

@@ -4,11 +4,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from standout.execution.run import Run
-from standout.rows.large.scope import LargeScope
+from standout.rows.large.scope import LargeScope, found_markers
 from standout.rows.large.table import LargeTable
 from standout.rows.scope import MemorySource
+from standout.rows.weights import weights_note
 from standout.subgroups.all_rows import Searched, on_all_rows
 from standout.subgroups.condensing import large_scope
+from standout.subgroups.design import marker_note
 from standout.subgroups.notes import skip_note
 from standout.subgroups.options import Options
 from standout.subgroups.prepare import Prepared, prepare
@@ -29,11 +31,16 @@ def search_large(
 ) -> Searched:
     """`search` is the search in memory."""
     target.check(value, vars(options))
-    scope = large_scope(table, target, options.weights, options.within_text)
+    finds_markers = options.extremes == "auto" and value is None
+    scope = large_scope(table, target, options.weights, options.within_text, None if finds_markers else {})
     roles = [*filter(None, [options.unit_column]), *(options.adjust_for or ())]
     table.known([*(options.columns or ()), *(options.ignore or ()), *options.named_columns(), *roles])
     names = list(filter(Wanted(options, target.variables), table.columns))
     drawn = draw(scope, target, value, options, names)
+    if finds_markers and (rare := found_markers(drawn.outcomes)):
+        known = scope.markers or {}
+        scope = replace(scope, markers={**known, **{name: known.get(name, ()) + rare[name] for name in rare}})
+        drawn = draw(scope, target, value, options, names)
 
     present = drawn.table.columns
     numbering = [] if drawn.is_whole or options.columns else _row_numbers(drawn.table, scope, options)
@@ -46,7 +53,12 @@ def search_large(
     )
     question = Question.of(MemorySource(drawn.table), target, value, own)
     # The rows that are out of scope were never drawn.
-    question.scope.within, question.scope.notes = scope.within, [*scope.notes, *question.scope.notes]
+    markers = dict(scope.markers or {})
+    notes = [marker_note(name, own) for name, own in markers.items()]
+    if options.weights is not None and options.weights_are != own.weights_are:
+        notes.append(weights_note(options.weights, "sampling" if scope.are_sampling else "counts"))
+    question.scope.within, question.scope.notes = scope.within, [*notes, *scope.notes, *question.scope.notes]
+    question = replace(question, design=replace(question.design, markers=markers | question.design.markers))
     if absent := [name for name in names if name not in present]:
         question.scope.notes.append(skip_note("it holds records or bytes", absent))
     if numbering:
@@ -55,7 +67,9 @@ def search_large(
     found, rest = search(prepared)
     asked = {name: given for name, given in options.by_name().items() if name != "within"}
     found = replace(found, options=found.options | asked)
-    return (found, rest) if drawn.is_whole else on_all_rows((found, rest), prepared, scope, drawn, options)
+    if drawn.is_whole:
+        return found, rest
+    return on_all_rows((found, rest), question, prepared, scope, drawn, options)
 
 
 def _row_numbers(sample: Table, scope: LargeScope, options: Options) -> list[str]:

@@ -11,12 +11,16 @@ from numbers import Integral
 import numpy as np
 
 from standout.execution.arrays import Floats
-from standout.patterns.conditions import Condition, Differs, Equals
+from standout.patterns.conditions import Condition, Differs, Equals, Range
+from standout.patterns.design import Wild
 from standout.patterns.values import to_value
 from standout.rows.large.scope import LargeScope
 from standout.rows.large.strata import Chances, class_chances, value_chances
+from standout.subgroups.condensing import kind_of_drawn_weights
 from standout.subgroups.options import Options
+from standout.subgroups.question import Question
 from standout.table.column import Column
+from standout.table.names import counted
 from standout.table.table import Table
 from standout.targets.base import Target
 from standout.targets.column import PlainColumn
@@ -55,29 +59,59 @@ def draw(
         return SearchedSample(table, options, [], np.ones(0), True, True)
 
     wanted = min(MOST_ROWS, max(_CELLS // len(names), _FEWEST_ROWS), scope.height)
-    scale = max(scope.height / scope.size, 1)  # Weights that add up to 1 are no counts of rows.
-    even = wanted / (scope.size * scale)
+    scale = max(scope.height / scope.weight, 1)  # Weights that add up to 1 are no counts of rows.
+    even = wanted / (scope.weight * scale)
     chances, is_mean = _chances(scope, target, value, wanted, scale)
-    if _needs_even_sample(options, target, is_mean, scope.size, even):
+    if _needs_even_sample(options, target, is_mean, scope.weight * scale, even):
         chances = {(): even}
     strata = {(*own, *scope.where): chance * scale for own, chance in chances.items()}
     table, drawn_chances, rates = large.draw(strata, names, weights, options.seed)
 
     rate, outcomes, searched = min(strata.values()), list(map(table.column, scope.variables)), {}
-    counts = 1 / drawn_chances
+    counts, kind = 1 / drawn_chances, kind_of_drawn_weights(table, scope, options.weights_are)
+    scope.are_sampling = kind == "sampling"
     if weights is not None:
         # A row of weight 40 and a rate of 1 in 10 is always drawn, and stands for 4 rows of the sample.
         column = table.column(weights)
-        counts *= column.values
-        searched[weights] = replace(column, values=np.maximum(np.rint(rates * column.values), 1))
+        counts *= column.values * (scope.size / scope.weight)
+        own_weights = np.maximum(rates * column.values, 1)
+        searched[weights] = replace(column, values=own_weights if scope.are_sampling else own_weights.round())
     if is_mean and len(strata) > 1:
         # An extreme row is drawn more often and lies less far out, so each group keeps its summed excess.
         (column,), census = outcomes, scope.census
         mean = np.average(census.outcomes[0].values, weights=census.weights)
         moved = np.where(rates > rate, mean + (column.values - mean) * (rate / rates), column.values)
         searched[column.name] = replace(column, values=moved)
-    own = _in_sample(options, scope.size * scale, rate / scale)
+    own = _in_sample(options, scope.size, rate * scope.weight / scope.size)
+    own = replace(own, weights_are=kind or options.weights_are)
     return SearchedSample(table.replacing(searched, []), own, outcomes, counts, False, len(strata) == 1)
+
+
+def without_wild(
+    scope: LargeScope, drawn: SearchedSample, question: Question, sampled: Wild | None
+) -> tuple[LargeScope, Wild | None]:
+    """The rows with no wild value, and the sample's wild values as they are in all rows.
+
+    Values so far out were all drawn, so every value between them is ordinary.
+    """
+    if sampled is None:
+        return scope, None
+    searched, (real,) = question.outcomes[0].values, drawn.outcomes
+    low = float(real.values[searched < sampled.low].max(initial=-np.inf))
+    high = float(real.values[searched > sampled.high].min(initial=np.inf))
+    ends = (to_value(real, end) if math.isfinite(end) else None for end in (low, high))
+    ordinary = replace(
+        scope, within=(*scope.within, Range(real.name, next(ends), next(ends), includes_low=False))
+    )
+    seen, census = real.values[(low < real.values) & (real.values < high)], ordinary.census
+    mean = float(np.average(census.outcomes[0].values, weights=census.weights))
+    return ordinary, Wild(float(seen.min()), float(seen.max()), scope.size - ordinary.size, mean)
+
+
+def wild_note(name: str, wild: Wild) -> str:
+    lie, them = ("lies", "it") if wild.rows == 1 else ("lie", "them")
+    values = f"{counted(wild.rows, 'value')} of {name!r} {lie} far from all others"
+    return f"{values}. Lines are compared with the mean without {them}."
 
 
 def _chances(
@@ -105,7 +139,9 @@ def _needs_even_sample(options: Options, target: Target, is_mean: bool, size: fl
     has_limits = least > Options.min_size or options.max_size is not None or options.budget or options.filters
     is_ranked = str(options.quality).casefold() != "auto"
     is_model = not isinstance(target, PlainColumn)
-    return bool(has_limits or is_ranked or (options.adjust_for and is_mean) or (options.groups and is_model))
+    return bool(
+        has_limits or is_ranked or (options.adjust_for and is_mean) or (options.unit_column and is_model)
+    )
 
 
 def _in_sample(options: Options, size: float, rate: float) -> Options:

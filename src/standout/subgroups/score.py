@@ -2,13 +2,15 @@
 
 from dataclasses import replace
 from operator import methodcaller
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from standout.errors import InputError, Setting
+from standout.execution.arrays import Floats
 from standout.execution.run import Run
 from standout.patterns.conditions import Conditions, Equals
+from standout.patterns.mask import mask
 from standout.patterns.parse import parse
 from standout.patterns.subgroup import Subgroup
 from standout.rows.opening import open_table
@@ -28,6 +30,8 @@ from standout.targets.variables import is_name
 
 if TYPE_CHECKING:
     from standout.rows.large.table import LargeTable
+
+_TESTED = ("quality", "interval", "p_value")
 
 
 def score_subgroup(
@@ -71,20 +75,40 @@ def _on_large(
 ) -> Subgroup:
     """The rows are condensed into a small weighted table, with a yes/no column for each condition."""
     from standout.rows.large.scope import parse_for
-    from standout.subgroups.condensing import each_alone, large_scope, yes_no
+    from standout.subgroups.condensing import each_alone, kind_of_drawn_weights, large_scope, yes_no
 
     target.check(value, vars(options))
-    scope = large_scope(table, target, options.weights, options.within_text)
+    markers: Any = None if options.extremes == "auto" and value is None else {}
+    scope = large_scope(table, target, options.weights, options.within_text, markers)
     conditions = where.conditions if isinstance(where, Subgroup) else parse_for(table, where, scope.columns)
-    ((keys, outcomes, _, weights),), _ = scope.condense([each_alone(conditions)])
+    names = [*scope.columns, *(each.column for each in conditions), *filter(None, [options.unit_column])]
+    sample = scope.table.preview(names)
+    scope.are_sampling = kind_of_drawn_weights(sample, scope, options.weights_are) == "sampling"
+    (condensed,), _ = scope.condense([each_alone(conditions)])
     # No column of the user's has a line break in its name.
-    meets = [yes_no(f"\n{place}", codes == 0) for place, codes in enumerate(keys)]
-    condensed = Table(ColumnSource([*outcomes, *meets, Column("\n", "number", weights)]))
+    meets = [yes_no(f"\n{place}", codes == 0) for place, codes in enumerate(condensed.keys)]
     own, text = tuple(Equals(each.name, True) for each in meets), getattr(where, "description", where)
-    plain = replace(options, weights="\n", weights_are="counts", groups=False, extremes="keep", within=None)
-    subgroup, _ = _scored(condensed, target, value, own, text, plain, run)
-    named = table.preview(each.column for each in scope.within + conditions)
-    return _placed(subgroup, scope.within, conditions, named)
+
+    def scored(weights: Floats, kind: str) -> Subgroup:
+        rows = Table(ColumnSource([*condensed.outcomes, *meets, Column("\n", "number", weights)]))
+        plain = replace(options, weights="\n", weights_are=kind, groups=False, extremes="keep", within=None)
+        return _scored(rows, target, value, own, text, plain, run)[0]
+
+    subgroup = scored(condensed.weights, "sampling" if scope.are_sampling else "counts")
+    if scope.are_sampling:
+        tested = scored(scope.effective_counts(condensed), "counts")
+        size = condensed.size(np.logical_and.reduce([codes == 0 for codes in condensed.keys]))
+        subgroup = replace(subgroup, size=size, **{name: getattr(tested, name) for name in _TESTED})
+    if options.unit_column is not None:
+        # Condensed rows have no units, so the test is the sample's, and its interval moves to the exact mean.
+        subgroup = replace(subgroup, p_value=None, interval=None)
+        if mask((*conditions, *scope.where), sample).any():
+            tested = _scored(sample, target, value, conditions, text, options, run)[0]
+            shift, ends = subgroup.mean - tested.mean, tested.interval
+            subgroup = replace(
+                subgroup, p_value=tested.p_value, interval=ends and (ends[0] + shift, ends[1] + shift)
+            )
+    return _placed(subgroup, scope.within, conditions, sample)
 
 
 def _scored(

@@ -73,14 +73,12 @@ class Cluster:
         try:
             while futures:
                 self._run.report(stage, 1 - len(futures) / len(items))
-                try:
-                    with _lost_work():
-                        result = futures[-1].result(_TICK_SECONDS)
-                except TimeoutError:
-                    if futures[-1].status == "error":
-                        raise
+                # A time limit on `result` could fire while the result is on its way.
+                if not futures[-1].done():
+                    time.sleep(_TICK_SECONDS / 5)
                     continue
-                futures.pop()
+                with _lost_work():
+                    result = futures.pop().result()
                 yield result
         finally:
             _cancel(self.client, [held, *futures])

@@ -1,23 +1,27 @@
 """The rows of a large table that a call is about, and small tables that stand in for them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from standout.errors import InputError
 from standout.execution.arrays import Floats
-from standout.patterns.conditions import Conditions, Equals, Missing, Range
+from standout.patterns.conditions import Condition, Conditions, Differs, Equals, Missing, Range
 from standout.patterns.mask import mask
 from standout.patterns.parse import parse
 from standout.rows.large import table as large
 from standout.rows.large.keys import Binned, Key
 from standout.rows.large.moments import matching_points
 from standout.rows.large.table import GroupSums, LargeTable
+from standout.rows.markers import markers_in
 from standout.rows.scope import scope_notes
+from standout.rows.weights import read_weights
 from standout.table.column import TEXT_KINDS, Column
 from standout.table.frames.column_source import ColumnSource
+from standout.table.names import counted
 from standout.table.table import Table
 
 _FEW_VALUES = 64
@@ -26,25 +30,29 @@ _FAR_FROM_ZERO = 1000  # Times the spread, beyond which squares would lose the d
 
 
 class Condensed(NamedTuple):
-    """A few weighted rows with the same counts, means and covariances as all the rows in each cell.
+    """A few weighted rows with the same weight, means and covariances as all the rows in each cell.
 
-    `keys` has each key's value in these rows, and `outcomes` the variables. `counts` says how many real
-    rows each stands for, and `weights` what those weigh.
+    `keys` has each key's value in these rows, and `outcomes` the variables. `sizes` is what each counts for
+    in a size: its weight, unless that is a sampling weight.
     """
 
     keys: list[Any]
     outcomes: list[Column]
-    counts: Floats
+    sizes: Floats
     weights: Floats
+
+    def size(self, rows: NDArray[np.bool_]) -> int:
+        return round(float(self.sizes[rows].sum()))
 
 
 @dataclass
 class LargeScope:
     """The rows that meet `within`, and have each of the variables and a weight.
 
-    `height` counts them, and `size` adds their weights. `census` is all of them, condensed.
+    `height` counts them, and `weight` adds them up. `census` is all of them, condensed.
     A variable of many values is condensed in so many `bins`. If it `keeps_sign`, one that is never
     negative stays so, at the price of a little of its variance near 0.
+    `markers` are the numbers that count as missing in each variable. With None, a preview decides.
     """
 
     table: LargeTable
@@ -53,70 +61,84 @@ class LargeScope:
     weights: str | None = None
     bins: int = 32
     keeps_sign: bool = False
+    markers: Mapping[str, tuple[float, ...]] | None = field(default_factory=dict)
+    are_sampling: bool = False
 
     def __post_init__(self) -> None:
-        self.columns = [
-            *self.variables,
-            *filter(None, [self.weights]),
-            *(each.column for each in self.within),
-        ]
-        self._faults: tuple[Conditions, ...] = tuple((Missing(name),) for name in self.variables)
-        self.where: Conditions = (*self.within, *map(Range, self.variables))
-        if self.weights is not None:
-            weights = self.weights
-            self._faults += ((Equals(weights, 0),), (Missing(weights),), (Range(weights, high=0),))
-            self.where += (Range(weights, 0, includes_low=False),)
+        named = (each.column for each in self.within)
+        self.columns = [*self.variables, *filter(None, [self.weights]), *named]
         preview = self.table.preview(self.columns)
-        if self.weights is not None and preview.column(self.weights).kind != "number":
-            raise self._bad_weights()
+        if self.markers is None:
+            self.markers = found_markers(map(preview.column, self.variables))
+        if self.weights is not None:
+            read_weights(preview, self.weights)
+        self._state_scope(self.markers)
         rows = mask(self.where, preview)
         if rows.mean() < _FEWEST_PREVIEWED:
             self._count(self.table.tally([[self._faults]], (), self.within, self.weights)[0])
             preview = self.table.draw({self.where: large.PREVIEW_ROWS / self.height}, self.columns).table
             rows = mask(self.where, preview)
-        self._examples = [preview.column(name).take(rows) for name in self.variables]
-        self._keys = [_key(column, self.bins) for column in self._examples]
-        binned = (
-            column for column, key in zip(self._examples, self._keys, strict=True) if key != column.name
-        )
-        self._centres = {column.name: _centre(column.values) for column in binned}
-        lowest = {column.name: column.values.min() for column in self._examples}
-        self._floored = np.array(
-            [self.keeps_sign and lowest[name] >= 0 and not centre for name, centre in self._centres.items()],
-            np.bool_,
-        )
+        self._plan_condensing([preview.column(name).take(rows) for name in self.variables])
+        weights = np.ones(1) if self.weights is None else preview.column(self.weights).values[rows]
+        self._efficiency = float(weights.mean() ** 2 / np.square(weights).mean())
         (cells,) = self.table.tally([[self._faults, *self._keys]], self._centres, self.within, self.weights)
         self._count(cells)
         self.census = self._condensed(cells.take(cells.keys[0] == len(self._faults)))
+
+    @property
+    def size(self) -> int:
+        return self.height if self.are_sampling else round(self.weight)
+
+    def effective_counts(self, table: Condensed) -> Floats:
+        """In place of sampling weights, the numbers of unweighted rows that would be as precise, by Kish."""
+        return np.rint(table.weights * (self.height * self._efficiency / self.weight))
 
     def has_few_values(self, name: str) -> bool:
         """Whether condensed rows hold the variable's own values."""
         return name in self._keys
 
     def condense(
-        self, groupings: Sequence[Sequence[Key]], counted: Sequence[Sequence[Key]] = ()
+        self, groupings: Sequence[Sequence[Key]], plain: Sequence[Sequence[Key]] = ()
     ) -> tuple[list[Condensed], list[GroupSums]]:
-        """The rows condensed by each grouping, and the plain cells of those that are only `counted`."""
-        every = [*([*keys, *self._keys] for keys in groupings), *counted]
+        """The rows condensed by each grouping, and the cells of the `plain` ones as they are."""
+        every = [*([*keys, *self._keys] for keys in groupings), *plain]
         cells = self.table.tally(every, self._centres, self.where, self.weights)
         return list(map(self._condensed, cells[: len(groupings)])), cells[len(groupings) :]
 
+    def _state_scope(self, markers: Mapping[str, Sequence[float]]) -> None:
+        """`where` selects the rows. `_faults` are reasons to leave one out, each in one of `_steps`."""
+        self.where: Conditions = self.within
+        faults: dict[Condition, int] = {}
+        for step, name in enumerate(self.variables):
+            own = markers.get(name, ())
+            self.where += (Range(name), *(Differs(name, each) for each in own))
+            faults |= dict.fromkeys([Missing(name), *(Equals(name, each) for each in own)], step)
+        if (weights := self.weights) is not None:
+            self.where += (Range(weights, 0, includes_low=False),)
+            lacking = (Missing(weights), Range(weights, high=0), Equals(weights, 0))
+            faults |= {each: len(self.variables) + step for step, each in enumerate(lacking)}
+        self._faults: tuple[Conditions, ...] = tuple((each,) for each in faults)
+        self._steps = np.array([*faults.values(), len(self.variables) + 3])
+
+    def _plan_condensing(self, examples: list[Column]) -> None:
+        self._examples, self._keys = examples, [_key(column, self.bins) for column in examples]
+        binned = [column for column in examples if column.name not in self._keys]
+        self._centres = {column.name: _centre(column.values) for column in binned}
+        is_floored = (column.values.min() >= 0 and not self._centres[column.name] for column in binned)
+        self._floored = np.fromiter(is_floored, np.bool_) & self.keeps_sign
+
     def _count(self, cells: GroupSums) -> None:
         """From cells whose first key is the fault of their rows, if they have one."""
-        rows = np.bincount(cells.keys[0], cells.rows, len(self._faults) + 1).astype(np.int64)
-        if rows[len(self.variables) + 1 : -1].any():
-            raise self._bad_weights()
-        self.height, self.size = int(rows[-1]), float(cells.weights[cells.keys[0] == len(self._faults)].sum())
+        rows = np.bincount(self._steps[cells.keys[0]], cells.rows, self._steps[-1] + 1).astype(np.int64)
+        unweighted, negative, _, self.height = rows[-4:].tolist()
+        self.weight = float(cells.weights[cells.keys[0] == len(self._faults)].sum())
+        if negative or not np.isfinite(self.weight):
+            raise InputError(f"The weights in {self.weights!r} must be finite numbers from 0.")
         left = [int(rows[start:].sum()) for start in range(len(self.variables) + 1)]
         within = " and ".join(each.text for each in self.within) or None
-        self.notes = scope_notes(
-            [*left, self.height, int(np.ceil(self.size))], self.variables, self.weights, within
-        )
-
-    def _bad_weights(self) -> InputError:
-        return InputError(
-            f"The weights in {self.weights!r} must be numbers of at least 0, with none missing."
-        )
+        self.notes = scope_notes([*left, self.height, self.height], self.variables, self.weights, within)
+        if unweighted:
+            self.notes.insert(0, f"Left out {counted(unweighted, 'row')} with no weight in {self.weights!r}.")
 
     def _condensed(self, cells: GroupSums) -> Condensed:
         for name, sums in zip(self._centres, cells.sums, strict=True):
@@ -132,7 +154,13 @@ class LargeScope:
             Column(example.name, example.kind, values[example.name]) if example.name in values else key
             for example, key in zip(self._examples, own.keys[first:], strict=True)
         ]
-        return Condensed(own.keys[:first], outcomes, weights * own.rows / own.weights, weights)
+        sizes = weights * own.rows / own.weights if self.are_sampling else weights
+        return Condensed(own.keys[:first], outcomes, sizes, weights)
+
+
+def found_markers(columns: Iterable[Column]) -> dict[str, tuple[float, ...]]:
+    found = {column.name: markers_in(column.values) for column in columns if column.kind == "number"}
+    return {name: own for name, own in found.items() if own}
 
 
 def parse_for(table: LargeTable, text: str, others: Iterable[str] = ()) -> Conditions:
