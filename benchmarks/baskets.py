@@ -159,6 +159,16 @@ def default(slowdown: float) -> None:
         row(f"{name}, trim {trim}, length {length}", *cells[0], cells[1][2], java)
 
 
+def asking() -> None:
+    title = "The default rules, in milliseconds: all, one item's, and one recommendation"
+    table(title, "data", "all rules", "lhs", "rhs", "recommend")
+    for name in ("Groceries", "Epub", "T10I4D100K", "BMS-WebView-1", "retail"):
+        data, find = baskets(name), finder(True)
+        item, rules = data.labels[len(data.labels) * 3 // 4], find(data)
+        calls = [partial(find, data, **side) for side in ({}, {"lhs": item}, {"rhs": item})]
+        row(name, *(1000 * best(call) for call in [*calls, partial(rules.recommend, lists(name)[0])]))
+
+
 def growth() -> None:
     table("Ten times the transactions, read and mined", "T10I4D100K", "transactions", "seconds", "peak MB")
     for label, options in (("default, pairs", {"max_length": 2}), ("support 0.001", {"min_support": 0.001})):
@@ -175,4 +185,5 @@ if __name__ == "__main__":
     machine = classic()
     negative_binomial(machine)
     default(machine)
+    asking()
     growth()

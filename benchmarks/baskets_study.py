@@ -1,15 +1,15 @@
-"""Measure what each way of mining finds: Agrawal's generating patterns, and nothing in shuffled data.
+"""Measure what each way of mining finds: Agrawal's generating patterns, and nothing in noise.
 
     python benchmarks/baskets_study.py [FOLDER]
 
 FOLDER holds the data sets as NAME.tsv.gz. The tables are those of docs/baskets.md.
 """
 
-from itertools import combinations
 from typing import Any
 
 import numpy as np
 from baskets import baskets, lists, row, table
+from quest import generate, true_itemsets
 from scipy.sparse import coo_array
 
 import standout
@@ -20,8 +20,7 @@ SEEDS = range(5)
 
 def recovery() -> None:
     """Hahsler's experiment: an itemset is true if it is part of a pattern that the generator used."""
-    patterns = [sorted(pattern) for pattern in lists("Agrawal.pat")]
-    true = {part for pattern in patterns for size in range(2, 6) for part in combinations(pattern, size)}
+    true = true_itemsets(lists("Agrawal.pat"))
     table(f"Recovery of {len(true):,} true itemsets", "method", "itemsets", "precision", "recall")
 
     def score(method: str, **options: Any) -> None:
@@ -35,6 +34,41 @@ def recovery() -> None:
             score(f"{variant}, trim 0, pi {pi}", variant=variant, trim=0, pi=pi)
     for count in (100, 50, 30, 20):
         score(f"min_support={count}", min_support=count)
+
+
+def fresh_recovery() -> None:
+    """The same on newly generated data, with seeds that played no part in the design."""
+    table("Recovery on new data, by the default", "mean pattern size", "true itemsets", "precision", "recall")
+    for size in (2, 3, 4):
+        figures = []
+        for seed in range(100, 105):
+            data, patterns = generate(seed, pattern_size=size)
+            found, true = standout.find_itemsets(data).to_polars()["items"].to_list(), true_itemsets(patterns)
+            hits = len(true.intersection(map(tuple, found)))
+            figures.append((len(true), hits / len(found), hits / len(true)))
+        n_true, precision, recall = np.mean(figures, axis=0)
+        row(size, round(n_true), f"{precision:.3f}", f"{recall:.3f}")
+
+
+def copies(runs: int = 200) -> None:
+    """Shuffled Epub and Groceries, of which some baskets are then copied."""
+    kinds = {
+        "none": lambda random, n: np.ones(n, int),
+        "all twice": lambda random, n: np.full(n, 2),
+        "a third twice": lambda random, n: 1 + (random.random(n) < 1 / 3),
+        "one to three times": lambda random, n: random.integers(1, 4, n),
+    }
+    table(f"Runs of {runs} with a false itemset", "data", "copies", "default", "groups=False")
+    for name in ("Epub", "Groceries"):
+        noise = [shuffled(baskets(name), seed, True).tocsr() for seed in range(runs)]
+        for kind, times in kinds.items():
+            random, false = np.random.default_rng(1000), np.zeros(2, int)
+            for each in noise:
+                data = standout.read_baskets(
+                    each[np.arange(each.shape[0]).repeat(times(random, each.shape[0]))]
+                )
+                false += [len(standout.find_itemsets(data, groups=groups)) > 0 for groups in (None, False)]
+            row(name, kind, *false.tolist())
 
 
 def shuffled(data: standout.Baskets, seed: int, keep_sizes: bool) -> coo_array:
@@ -67,4 +101,6 @@ def shuffles() -> None:
 
 if __name__ == "__main__":
     recovery()
+    fresh_recovery()
     shuffles()
+    copies()

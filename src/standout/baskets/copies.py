@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.baskets.lookup import Keys, item_keys
-from standout.baskets.projection import Projection, project
+from standout.baskets.projection import ProjectedBaskets, project
 from standout.baskets.transactions import Baskets, Codes
 from standout.execution.kernel import lean_kernel
 
@@ -30,12 +30,14 @@ _MOST_TIMES = 3
 _MANY_COPIES = 1.1
 
 
-def without_copies(baskets: Baskets) -> Projection | None:
+def without_copies(baskets: Baskets) -> ProjectedBaskets | None:
     """The baskets that are independent evidence, or None if all are."""
     keys, rarity = np.empty(len(baskets), np.uint64), np.empty(len(baskets))
     item_rarity = np.log(len(baskets) / np.maximum(baskets.frequency, 1))
     _describe(baskets.starts, baskets.items, item_keys(len(item_rarity)), item_rarity, keys, rarity)
     rarity -= math.log(len(baskets))
+    if _hardly_repeat(keys[rarity > _UNLIKELY]):
+        return None
     if len(baskets) > 2 * _SAMPLE:
         sample = np.flatnonzero(keys < np.uint64(2**64 * _SAMPLE // len(baskets)))
         first, times = _tally(keys[sample])
@@ -44,6 +46,13 @@ def without_copies(baskets: Baskets) -> Projection | None:
     first, times = _tally(keys)
     originals = _originals(times, rarity[first])
     return None if originals is None else project(baskets, np.repeat(first, originals))
+
+
+def _hardly_repeat(keys: Keys) -> bool:
+    """A quick look that settles most logs."""
+    keys.sort()
+    n_repeats = np.count_nonzero(keys[1:] == keys[:-1])
+    return bool(n_repeats < min(max(_FEWEST_REPEATED, _LEAST_REPEATED_SHARE / 2 * len(keys)), len(keys) / 2))
 
 
 def _originals(times: NDArray[np.int64], rarity: NDArray[np.float64]) -> NDArray[np.int64] | None:

@@ -157,8 +157,9 @@ def count(index: BasketIndex, itemset: Codes, support: int, wanted: Codes, count
 @step
 def _count_bitmaps(index: BasketIndex, itemset: Codes, wanted: Codes, counts: ItemCounts) -> int:
     changed = False
-    for depth in range(len(itemset)):
-        counts.by_item[itemset[depth]] = 1
+    for item in itemset:
+        counts.by_item[item] = 1
+    for depth in range(len(itemset) - 1):
         changed |= counts.mapped_prefix[depth] != itemset[depth]
         if changed:
             counts.mapped_prefix[depth] = itemset[depth]
@@ -166,12 +167,13 @@ def _count_bitmaps(index: BasketIndex, itemset: Codes, wanted: Codes, counts: It
             before = counts.held[depth - 1] if depth else bitmap
             for word in range(len(held)):
                 held[word] = before[word] & bitmap[word]
-    held = counts.held[len(itemset) - 1]
+    last = index.bitmaps[itemset[-1] - index.first_mapped]
+    held = counts.held[len(itemset) - 2] if len(itemset) > 1 else last
     for found in range(len(wanted)):
         bitmap = index.bitmaps[wanted[found] - index.first_mapped]
         together = 0
         for word in range(len(held)):
-            together += popcount(bitmap[word] & held[word])
+            together += popcount(bitmap[word] & last[word] & held[word])
         counts.items[found] = wanted[found]
         counts.together[found] = 0 if counts.by_item[wanted[found]] else together
     for item in itemset:

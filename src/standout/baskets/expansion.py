@@ -95,7 +95,15 @@ def expand(
     """Select the extensions of every itemset, or of `only` some. How they are shared out changes nothing."""
     if not len(level.support):
         return Extensions(np.empty(0, CODE), np.empty(0, CODE), np.empty(0, CODE), np.empty(0))
-    work = np.cumsum(level.support * (len(index.items) / len(index.starts) + 8) + _WORK_PER_ITEMSET)
+    is_classic, visits = (
+        criterion.kind == BY_SUPPORT,
+        level.support * (len(index.items) / len(index.starts) + 8),
+    )
+    if is_classic and level.length > 1:
+        # A few siblings are counted by their bitmaps if that is quicker.
+        is_mapped = level.itemsets[:, 0] >= index.first_mapped
+        np.minimum(visits, index.bitmaps.shape[1], out=visits, where=is_mapped)
+    work = np.cumsum(visits + _WORK_PER_ITEMSET)
     # More shares even out the threads' loads, but each costs some Python.
     threads = run.workers.slots if run.workers else run.threads
     per_thread = min(_SHARES_PER_THREAD, 1 + int(work[-1]) // (10 * _WORK_PER_SHARE * threads))
@@ -103,7 +111,6 @@ def expand(
     ends = np.searchsorted(work, work[-1] / n_shares * np.arange(1, n_shares)).tolist()
     shares = [range(*pair) for pair in pairwise([0, *ends, len(work)]) if pair[0] < pair[1]]
     length = level.itemsets.shape[1]
-    is_classic = criterion.kind == BY_SUPPORT
     candidates = (
         level.itemsets[:, -1].copy() if is_classic else np.arange(len(criterion.frequency), dtype=CODE)
     )

@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 from standout.baskets.transactions import CODE, Baskets, Codes, from_codes
 
 
-class Projection(NamedTuple):
+class ProjectedBaskets(NamedTuple):
     """`baskets` numbers its items afresh. `codes` has the whole log's number for each."""
 
     baskets: Baskets
     codes: Codes
 
 
-def project(baskets: Baskets, rows: NDArray[Any], without: Sequence[int] = ()) -> Projection | None:
+def project(baskets: Baskets, rows: NDArray[Any], without: Sequence[int] = ()) -> ProjectedBaskets | None:
     """These baskets, less some items. None if no item is left."""
     starts = baskets.starts[rows].astype(np.int64)
     sizes = baskets.starts[rows + 1] - starts
@@ -28,7 +28,7 @@ def project(baskets: Baskets, rows: NDArray[Any], without: Sequence[int] = ()) -
         return None
     codes = pl.int_range(len(baskets.labels), eager=True)
     part = from_codes(transaction[kept], item[kept], codes, len(rows), ())
-    return Projection(part, part.labels.to_numpy().astype(CODE))
+    return ProjectedBaskets(part, part.labels.to_numpy().astype(CODE))
 
 
 def holders(baskets: Baskets, items: Sequence[int]) -> NDArray[np.int64]:

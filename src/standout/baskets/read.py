@@ -2,6 +2,7 @@
 
 import os
 import re
+from array import array as packed
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -17,7 +18,7 @@ import polars as pl
 from standout.baskets.basket_file import parse_baskets
 from standout.baskets.basket_table import from_listed, from_long, purchases
 from standout.baskets.layout import IsTable
-from standout.baskets.transactions import NO_ITEM, Baskets, from_codes, from_labels, look_alike_notes
+from standout.baskets.transactions import CODE, NO_ITEM, Baskets, from_codes, from_labels, look_alike_notes
 from standout.baskets.wide_table import from_wide
 from standout.errors import InputError, Setting, unknown
 from standout.table.databases.addresses import is_database
@@ -284,7 +285,8 @@ def _from_lists(source: Any) -> Baskets:
     sizes = np.fromiter(map(len, baskets), np.int64, len(baskets))
     code_of: dict[Any, int] = defaultdict(count().__next__)
     try:
-        item = np.fromiter(map(code_of.__getitem__, chain.from_iterable(baskets)), np.int64, sizes.sum())
+        # The standard library's array takes a list of numbers faster than NumPy's does.
+        item = np.asarray(packed("I", list(map(code_of.__getitem__, chain.from_iterable(baskets)))))
     except TypeError as error:
         raise InputError(f"Items must be labels, such as text or whole numbers ({error}).") from None
     written = list(map(_label, code_of))
@@ -292,7 +294,7 @@ def _from_lists(source: Any) -> Baskets:
         raise InputError("These lists hold only 0 and 1. If they are one-hot rows, pass numpy.array(lists).")
     if any(isinstance(label, str) for label in written):
         written = [None if label is None else str(label) for label in written]
-    transaction, labels = np.repeat(np.arange(len(baskets)), sizes), pl.Series(written)
+    transaction, labels = np.arange(len(baskets), dtype=CODE).repeat(sizes), pl.Series(written)
     if labels.has_nulls() or labels.n_unique() < len(labels) or not NO_ITEM.isdisjoint(written):
         return from_labels(transaction, labels.gather(item), len(baskets), ())
     notes = look_alike_notes(labels) if labels.dtype == pl.String else []

@@ -11,18 +11,7 @@ from numpy.typing import NDArray
 
 from standout.baskets.transactions import CODE, Codes, signed
 from standout.execution.kernel import lean_kernel, step
-
-# These were chosen by the hit rate on held-out baskets of the public logs in docs/baskets.md, on
-# another split than the one reported there.
-# A pair that is no rule is drawn towards chance, as if by this many more baskets.
-_DOUBT = 20
-# A lift is drawn towards 1, as if by this many more meetings.
-_DOUBT_OF_LIFT = 5
-# An item that the rest of the basket predicts says less about what else is in it.
-_DISCOUNT = 0.8
-# Naive Bayes would count in full each further companion that is in the basket, and each that is not.
-# Companions are far from independent, so they count this much.
-_PRESENT, _ABSENT = 0.25, 0.2
+from standout.stats import calibration
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,10 +151,11 @@ def _reasons(rules: pl.DataFrame, items: Assortment, n: int, is_classic: bool) -
     share = items.frequency / n
     expected = holders * share[rhs]
     is_weighed = (np.diff(starts) == 1) & (not is_classic)
-    lift = (count + _DOUBT_OF_LIFT) / (expected + _DOUBT_OF_LIFT)
+    lift = (count + calibration.LIFT_PRIOR) / (expected + calibration.LIFT_PRIOR)
     # How much rarer it is for a basket to lack the left item when it holds the right one.
-    rarer = (1 - share[lhs[starts[:-1]]]) / (1 - count / (items.frequency[rhs] + _DOUBT))
-    against = _ABSENT * np.log(rarer.clip(1)) * is_weighed
+    reverse = count / (items.frequency[rhs] + calibration.CONFIDENCE_PRIOR)
+    rarer = (1 - share[lhs[starts[:-1]]]) / (1 - reverse)
+    against = np.interp(reverse, (0, 1), calibration.ABSENT_WEIGHTS) * np.log(rarer.clip(1)) * is_weighed
     rarest = np.minimum.reduceat(lhs, starts[:-1]) if len(rhs) else lhs
     reasons = Reasons(
         starts=starts,
@@ -173,14 +163,15 @@ def _reasons(rules: pl.DataFrame, items: Assortment, n: int, is_classic: bool) -
         rhs=rhs,
         confidence=count / holders,
         is_telling=(np.arange(len(rhs)) < len(rules)) | ((count - expected) ** 2 > 4 * expected),
-        gain=(count - expected) / (holders + np.repeat([0, _DOUBT], [len(rules), len(pairs)])),
-        if_present=_PRESENT * np.log(lift.clip(1)) * is_weighed,
+        gain=(count - expected)
+        / (holders + np.repeat([0, calibration.CONFIDENCE_PRIOR], [len(rules), len(pairs)])),
+        if_present=calibration.PRESENT_WEIGHT * np.log(lift.clip(1)) * is_weighed,
         if_absent=against,
         by_item=np.argsort(rarest, kind="stable"),
         first=np.append(0, np.bincount(rarest, minlength=len(share)).cumsum()),
         share=share,
         if_all_absent=np.bincount(rhs, against, len(share)).astype(np.float64),
-        discount=0.0 if is_classic else _DISCOUNT,
+        discount=0.0 if is_classic else calibration.PREDICTED_DISCOUNT,
     )
     return reasons, pairs[:, 0]
 

@@ -75,16 +75,22 @@ def from_codes(
     frequency = np.bincount(item, minlength=len(labels))
     by_label = labels.arg_sort().to_numpy()
     rarest_first = by_label[np.argsort(frequency[by_label], kind="stable")]
-    # The transaction is in the high half of a pair. The low half is inverted, so that items descend.
-    pairs = transaction.astype(np.int64) << 32
-    pairs |= (~np.argsort(rarest_first).astype(CODE)).take(item)
+    # A pair has the transaction in its high bits. The item's number is inverted, so that items descend.
+    bits = len(labels).bit_length()
+    kind: Any = CODE if n_transactions << bits < 2**32 else np.uint64  # Narrow numbers sort twice as fast.
+    pairs, low_bits = transaction.astype(kind), kind(2**bits - 1)
+    pairs <<= kind(bits)
+    pairs |= (low_bits - np.argsort(rarest_first).astype(kind)).take(item)
     pairs.sort()
     labels, repeated = labels.gather(rarest_first).rename("item"), pairs[1:] == pairs[:-1]
     if repeated.any():
         pairs = pairs[np.append(True, ~repeated)]
-        return from_codes(pairs >> 32, ~pairs.astype(CODE), labels, n_transactions, notes)
-    starts = np.append(0, np.bincount(transaction, minlength=n_transactions).cumsum()).astype(CODE)
-    return Baskets(starts, ~pairs.astype(CODE), frequency[rarest_first], labels, tuple(notes))
+        return from_codes(
+            pairs >> kind(bits), (~pairs & low_bits).astype(CODE), labels, n_transactions, notes
+        )
+    starts = pairs.searchsorted(np.arange(n_transactions + 1, dtype=kind) << kind(bits)).astype(CODE)
+    np.bitwise_and(np.invert(pairs, out=pairs), low_bits, out=pairs)
+    return Baskets(starts, pairs.astype(CODE, copy=False), frequency[rarest_first], labels, tuple(notes))
 
 
 def from_labels(

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from standout.execution.arrays import Floats
 from standout.hotspots.heat import ALPHA, Heat
-from standout.hotspots.rule_sets import Candidate, RuleSet
+from standout.hotspots.rule_sets import CandidateRule, RuleSet
 from standout.patterns.conditions import Condition
 
 # The most that two listed rules may overlap: the rows in both, as a share of the rows in either.
@@ -23,8 +23,8 @@ _CLOSE_MATCH = 0.95  # The F1 of a cluster's own rule.
 
 
 def chosen_rules(
-    heat: Heat, mains: Sequence[Candidate], others: RuleSet, clusters: Sequence[Condition], most: int
-) -> list[Candidate]:
+    heat: Heat, mains: Sequence[CandidateRule], others: RuleSet, clusters: Sequence[Condition], most: int
+) -> list[CandidateRule]:
     """`mains` has the search's rule for each hot cluster, hottest first. Up to `most` parts join them."""
     rules = RuleSet.joined(RuleSet.of(mains), others)
     sums = heat.sums(rules)
@@ -32,7 +32,7 @@ def chosen_rules(
     hot = is_main | (heat.bounds(sums) > heat.baseline)
     rules, sums, is_main = rules.take(hot), sums[:, hot], is_main[hot]
     shared = heat.sums(rules.within_own(clusters))
-    whole = heat.sums(RuleSet.of([Candidate((each,), 0) for each in clusters]))[:, rules.codes]
+    whole = heat.sums(RuleSet.of([CandidateRule((each,), 0) for each in clusters]))[:, rules.codes]
     match = 2 * shared[0] / (sums[0] + whole[0])
 
     is_free, own = np.ones(len(match), np.bool_), []
@@ -52,9 +52,9 @@ def chosen_rules(
 
 def _parts(
     heat: Heat, rules: RuleSet, sums: Floats, is_main: NDArray[np.bool_], most: int
-) -> list[Candidate]:
+) -> list[CandidateRule]:
     """Take in turn the rule that is hottest on the rows not yet taken, until `most` parts are."""
-    free, taken, parts = sums.copy(), list[Candidate](), list[Candidate]()
+    free, taken, parts = sums.copy(), list[CandidateRule](), list[CandidateRule]()
     while len(is_main) and len(parts) < most:
         bounds = heat.bounds(free)
         best = int(bounds.argmax())

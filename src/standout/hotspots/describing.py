@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from standout.execution.arrays import Floats, Ints, Words
 from standout.execution.run import Run
 from standout.hotspots.cores import LEAST_PRECISION, Cores
-from standout.hotspots.rule_sets import Candidate, RuleSet, cover_keys
+from standout.hotspots.rule_sets import CandidateRule, RuleSet, cover_keys
 from standout.hotspots.tree import Node, TreeGrower, prune
 from standout.patterns.conditions import Condition, Conditions, Range
 from standout.patterns.terms import contents_of
@@ -87,7 +87,7 @@ class Describer:
             if axes != list(own.values()):
                 self.searched = Encoded.of(Space(axes), self.rows) if axes else None
 
-    def search(self, code: int) -> list[Candidate]:
+    def search(self, code: int) -> list[CandidateRule]:
         """The rule with the best F1 for a cluster, if any rule leaves out a row."""
         encoded, is_member = self.searched, self.codes == code
         if encoded is None:
@@ -104,7 +104,7 @@ class Describer:
         space, pruner = searcher.space, Polisher(searcher.encoded, objective)
         tuner = Polisher(searcher.encoded, replace(objective, slack=_ROUNDING_SLACK))
         drafts = [tuner.tuned(pruner.pruned(Draft.of(hit.path, space))) for hit in hits]
-        return [Candidate(pruner.pruned(draft).shown(space), code) for draft in drafts]
+        return [CandidateRule(pruner.pruned(draft).shown(space), code) for draft in drafts]
 
     def tree(self, leaves: int, complexity: float = 0.0) -> Node:
         """As in rpart, a split must save more than `complexity` times the rows that the root misplaces."""
@@ -130,7 +130,7 @@ class Describer:
                 counts = [(cover & each).bit_count() for each in members]
                 if not only_faithful or max(counts) >= LEAST_PRECISION * sum(counts):
                     shown = tuple(axes[each.column].shown(each) for each in rule)
-                    found.append(Candidate(shown, counts.index(max(counts))))
+                    found.append(CandidateRule(shown, counts.index(max(counts))))
         return RuleSet.of(found)
 
     def cores(self) -> list[RuleSet]:

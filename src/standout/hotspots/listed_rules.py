@@ -6,7 +6,7 @@ from standout.execution.run import Run
 from standout.hotspots.choosing import chosen_rules
 from standout.hotspots.describing import Describer
 from standout.hotspots.options import HotspotOptions
-from standout.hotspots.rule_sets import Candidate, RuleSet
+from standout.hotspots.rule_sets import CandidateRule, RuleSet
 from standout.hotspots.scoring import ClusterRule, RuleScorer
 from standout.patterns.text import value_text
 
@@ -49,9 +49,9 @@ def listed_rules(
     return scorer.rules(chosen, n_tried), n_tried
 
 
-def main_rules(describer: Describer, codes: Sequence[int], run: Run) -> list[Candidate]:
+def main_rules(describer: Describer, codes: Sequence[int], run: Run) -> list[CandidateRule]:
     """The best match for each of these clusters that any rule tells from the other rows."""
-    mains: list[Candidate] = []
+    mains: list[CandidateRule] = []
     for done, code in enumerate(codes):
         run.report("Describing the clusters", done / len(codes))
         mains += describer.search(code)

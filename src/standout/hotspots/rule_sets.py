@@ -16,7 +16,7 @@ from standout.search.counting import NONE
 
 
 @dataclass(frozen=True)
-class Candidate:
+class CandidateRule:
     """A rule for the cluster of some code."""
 
     conditions: Conditions
@@ -31,7 +31,7 @@ class RuleSet(NamedTuple):
     codes: Ints
 
     @classmethod
-    def of(cls, candidates: Sequence[Candidate]) -> "RuleSet":
+    def of(cls, candidates: Sequence[CandidateRule]) -> "RuleSet":
         places: dict[Condition, int] = {}
         rules = np.full(
             (len(candidates), max((len(each.conditions) for each in candidates), default=1)), NONE
@@ -51,9 +51,9 @@ class RuleSet(NamedTuple):
             start += len(each.codes)
         return cls(list(places), rules, codes)
 
-    def candidate(self, row: int) -> Candidate:
+    def candidate(self, row: int) -> CandidateRule:
         conditions = tuple(self.conditions[place] for place in self.rules[row] if place != NONE)
-        return Candidate(conditions, int(self.codes[row]))
+        return CandidateRule(conditions, int(self.codes[row]))
 
     def take(self, rows: NDArray[Any]) -> "RuleSet":
         """These rules, with only the conditions that they use."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from standout.hotspots.heat import ALPHA, Heat
-from standout.hotspots.rule_sets import Candidate, RuleSet
+from standout.hotspots.rule_sets import CandidateRule, RuleSet
 from standout.patterns.conditions import Conditions, Equals
 from standout.patterns.subgroup import Subgroup
 from standout.stats.significance import log_tail
@@ -54,7 +54,7 @@ class RuleScorer:
     def __init__(self, heat: Heat, goals: Goals, column: str, labels: Sequence[int | str]) -> None:
         self.heat, self.goals, self.labels = heat, goals, labels
         self.conditions = members = [Equals(column, code) for code in range(len(labels))]
-        self.sums = heat.sums(RuleSet.of([Candidate((each,), 0) for each in members]))
+        self.sums = heat.sums(RuleSet.of([CandidateRule((each,), 0) for each in members]))
         order = (-heat.bounds(self.sums)).argsort(kind="stable").tolist()
         # Hottest first. A cluster none of whose rows has a target is left out.
         self.members = {code: members[code] for code in order if self.sums[0, code]}
@@ -68,7 +68,7 @@ class RuleScorer:
             found.append(ClusterScore(self.labels[code], size, score, ends))
         return found
 
-    def rules(self, candidates: Sequence[Candidate], tried: int) -> list[ClusterRule]:
+    def rules(self, candidates: Sequence[CandidateRule], tried: int) -> list[ClusterRule]:
         """The rules that have rows, with p-values that allow for `tried` rules.
 
         The hottest come first, but the significant ones before all others: among so many rules, some

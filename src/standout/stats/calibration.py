@@ -109,3 +109,19 @@ LEAST_AGAINST_OVERALL = 4.0
 # How far a core's interval reaches towards the overall figure, as a share of the deviate that its test
 # needed. Set so that 95% of the intervals on the study's smooth trends cover the truth.
 CORE_REACH = 0.6
+
+# How far a core's interval reaches towards the overall figure, in standard errors. Set so that 95% of the
+# intervals of the study's smooth trends cover the truth.
+CORE_REACH = 4.0
+
+# The weights of `Rules.recommend`. They were chosen from a small grid by the hit rate in
+# benchmarks/recommend_study.py with seed 0; docs/baskets.md reports seed 1.
+# A pair that is no rule is drawn towards chance as if by this many more baskets, and a lift towards 1 as if
+# by this many more meetings.
+CONFIDENCE_PRIOR, LIFT_PRIOR = 20, 5
+# An item that the rest of the basket predicts says less about what else is in it.
+PREDICTED_DISCOUNT = 0.8
+# Naive Bayes would count in full each further companion that is in the basket, and each that is not.
+# Companions are far from independent, so they count this much. An absent one counts between the two
+# weights, the more the surer it was to be there.
+PRESENT_WEIGHT, ABSENT_WEIGHTS = 0.25, (0.1, 0.7)

@@ -77,7 +77,7 @@ class Labels(ManyColumns):
     )
 
     def model(self, columns: Sequence[Column], weights: Weights, value: object) -> Model:
-        return Associations([Variable(each.name, counted(each, "column", None)) for each in columns])
+        return LabelCorrelations([Variable(each.name, counted(each, "column", None)) for each in columns])
 
 
 class Fourfold(NamedTuple):
@@ -117,7 +117,7 @@ class Fourfold(NamedTuple):
         return (1 / b + 1 / d) * information, (1 / c + 1 / d) * information
 
 
-class Associations(Profile):
+class LabelCorrelations(Profile):
     """The data are the labels, and then the product of each pair."""
 
     is_collapsible = False
