@@ -16,7 +16,7 @@ from scipy.sparse import csr_array
 import standout
 
 K, MOST_QUESTIONS, SEED = 5, 5000, 1
-# The least counts to try for classic rules. Lower ones give millions of rules, and no better hit rate.
+# The least counts to try for classic rules. Lower ones give many millions of rules.
 COUNTS = {
     "Groceries": (200, 100, 50, 20, 10),
     "Epub": (10, 5, 3, 2),
