@@ -11,7 +11,6 @@ from standout.execution.run import Run
 from standout.hotspots.clustering import nearest
 from standout.hotspots.features import Feature, matrix
 from standout.patterns.conditions import Condition
-from standout.patterns.mask import condition_mask
 from standout.table.column import Column
 
 Codes = NDArray[np.int32]
@@ -60,7 +59,7 @@ class ClusterModel:
             block = {column.name: column.take(rows) for column in columns}
             codes[rows] = nearest(matrix(self.features, list(block.values())), centres)
             for leaf in self.leaves:
-                met = [condition_mask(each, block[each.column]) for each in leaf.conditions]
+                met = [each.mask(block[each.column]) for each in leaf.conditions]
                 codes[rows][np.all(met, axis=0)] = leaf.code
 
         run.map(assign, range(0, len(codes), step), small=len(codes) <= step)

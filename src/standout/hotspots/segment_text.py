@@ -8,7 +8,7 @@ from standout import figures
 from standout.hotspots.text import Profiled
 from standout.patterns.conditions import Condition
 from standout.patterns.described_rows import DescribedRows
-from standout.patterns.text import condition_text, printable
+from standout.patterns.text import printable
 from standout.present.listing import Listing
 from standout.table.column import Kind
 from standout.table.names import counted
@@ -71,7 +71,7 @@ def listing(result: Segmented) -> Listing:
 
 
 def _rule_parts(segment: ClusterSegment) -> list[str]:
-    first, *others = map(condition_text, segment.conditions) if segment.conditions else ["no rule"]
+    first, *others = [each.text for each in segment.conditions] if segment.conditions else ["no rule"]
     return [first, *(f"and {text}" for text in others)]
 
 

@@ -17,7 +17,6 @@ from numpy.typing import NDArray
 from standout.execution.arrays import Floats, Ints
 from standout.execution.kernel import lean_kernel, step
 from standout.patterns.conditions import Condition, Differs, Equals, Missing, OneOf, Range
-from standout.patterns.mask import condition_mask
 from standout.patterns.values import roundest, to_value
 from standout.search.axis import Axis
 from standout.search.choices import EQUAL, THRESHOLD, unpack
@@ -268,7 +267,7 @@ def _narrowed(
     elif isinstance(new, Differs):
         own = [*earlier, new]
         distinct = replace(column, values=np.arange(len(column.levels)) if column.coded else axis.starts)
-        left = distinct.values[np.all([condition_mask(each, distinct) for each in own], axis=0)]
+        left = distinct.values[np.all([each.mask(distinct) for each in own], axis=0)]
         if len(left) <= len(own) + (len(own) > 1) or isinstance(own[0], OneOf):
             named = tuple(to_value(column, each) for each in left)
             own = [Equals(new.column, named[0]) if len(named) == 1 else OneOf(new.column, named)]

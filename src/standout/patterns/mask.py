@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.patterns.conditions import Condition
-from standout.table.column import Column, Kind
+from standout.table.column import Kind
 
 if TYPE_CHECKING:
     from standout.table.table import Table
@@ -19,10 +19,6 @@ def mask(conditions: Iterable[Condition], table: "Table") -> NDArray[np.bool_]:
     for condition in conditions:
         rows &= condition.mask(table.column(condition.column))
     return rows
-
-
-def condition_mask(condition: Condition, column: Column) -> NDArray[np.bool_]:
-    return condition.mask(column)
 
 
 def implied_kinds(conditions: Iterable[Condition]) -> dict[str, Kind]:

@@ -24,10 +24,6 @@ def describe(conditions: Iterable[Written]) -> str:
     return " and ".join(condition.text for condition in conditions) or EVERYTHING
 
 
-def condition_text(condition: Written) -> str:
-    return condition.text
-
-
 def value_text(value: Value) -> str:
     """A value in its shortest exact form, without quotes."""
     match value:

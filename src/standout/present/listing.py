@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from standout import figures
 from standout.patterns.subgroup import Subgroup
-from standout.patterns.text import EVERYTHING, condition_text, printable, value_text
+from standout.patterns.text import EVERYTHING, printable, value_text
 from standout.present.coverage import coverage, tells_of_total
 from standout.present.result import Result
 from standout.present.sentences import own_conditions
@@ -43,7 +43,7 @@ def listing(result: Result) -> Listing:
 
 def description_parts(subgroup: Subgroup, result: Result) -> list[str]:
     """The description, in the pieces that should each stay on one line."""
-    first, *others = [condition_text(each) for each in own_conditions(subgroup, result)] or [EVERYTHING]
+    first, *others = [each.text for each in own_conditions(subgroup, result)] or [EVERYTHING]
     return [first, *(f"and {text}" for text in others)]
 
 

@@ -11,7 +11,6 @@ from standout import figures
 from standout.errors import InputError
 from standout.execution.arrays import Floats
 from standout.patterns.conditions import Equals
-from standout.patterns.mask import condition_mask
 from standout.patterns.subgroup import Subgroup, TargetInfo
 from standout.patterns.text import spoken
 from standout.patterns.values import coerce
@@ -40,7 +39,7 @@ class Share(AverageMeasure):
             # These rows may lack the value. Any other misfit is an error from the mask.
             if not column.coded:
                 raise
-        hits = condition_mask(Equals(column.name, value), column)
+        hits = Equals(column.name, value).mask(column)
         compare = compare_sampled if are_sampling else compare_shares
         return lambda inside, direction: compare(2 * parts + inside, count, hits, weights, direction)
 
