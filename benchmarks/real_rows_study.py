@@ -20,11 +20,13 @@ def search(case, frame, options):
 
 def study(kind: str, seeds: range) -> list[str]:
     """Power takes a quarter of the seeds. The direction of a search of noise takes turns."""
-    false, as_independent, found, by_hand = [], [], [], []
+    false, drivers, as_independent, found, by_hand = [], [], [], [], []
     for seed in seeds:
         case = real_rows.make(kind, seed, is_planted=False)
         options = case.options | {"direction": ["high", "low", "both"][seed % 3]}
-        false.append(bool(search(case, case.frame, options)))
+        result = search(case, case.frame, options)
+        false.append(bool(result))
+        drivers.append(bool(result.drivers))
         if seed % 10 == 0:
             naive = {"groups": False, "extremes": "keep"} | (
                 {"weights_are": "counts"} if _is_whole(case) else {}
@@ -36,7 +38,7 @@ def study(kind: str, seeds: range) -> list[str]:
         if case.by_hand:
             by_hand.append(real_rows.finds_group(case, search(case, *case.by_hand), case.by_hand[0]))
     shares = [f"{np.mean(each):.0%}" if each else "" for each in (as_independent, found, by_hand)]
-    return [kind, f"{np.mean(false):.1%}", *shares]
+    return [kind, f"{np.mean(false):.1%}", f"{np.mean(drivers):.1%}", *shares]
 
 
 def _is_whole(case) -> bool:
@@ -66,7 +68,8 @@ if __name__ == "__main__":
     if given.time:
         cost()
     else:
-        print("| rows | false findings | without the checks | group found | by hand |\n|---|--:|--:|--:|--:|")
+        print("| rows | false lines | false drivers | lines without the checks | group found | by hand |")
+        print("|---|--:|--:|--:|--:|--:|")
         for kind in real_rows.KINDS:
             if any(word in kind for word in given.words):
                 figures = study(kind, range(given.first_seed, given.first_seed + given.runs))

@@ -31,6 +31,9 @@ WINSORISED_DEVIATIONS = 3.5
 ALIKE_IN_UNITS_Z = 2.3
 ALIKE_IN_TIME_Z = 2.7
 LEAST_INFLATION = 1.05
+# A condition that explains this share of the variance dwarfs the luck of units. Without this, real tables
+# whose neighbouring rows are alike, such as the Ames houses, lost a tenth of their capture.
+DOMINANT_SHARE = 0.08
 # The skew of n units' means counts only beyond this over √n, which is about its standard error. With less,
 # that study lost outliers among normal stores, and with this it lists no lucky one among skewed stores.
 SKEW_BY_CHANCE = 1.2

@@ -52,6 +52,12 @@ def is_alike(scores: Floats, units: Ints, counts: Floats | None, known: Ints | N
     return bool(excess.sum() > ALIKE_IN_UNITS_Z * math.sqrt(variance) and inflation > LEAST_INFLATION)
 
 
+def correlation_within(scores: Floats, units: Ints) -> float:
+    """How strongly the `standardised` scores of two rows of one unit go together, each row counting alike."""
+    sums, squares, sizes = (np.bincount(units, each) for each in (scores, scores**2, None))
+    return float(((sums**2 - squares) / np.maximum(sizes - 1, 1)).sum() / sizes[sizes > 1].sum())
+
+
 def is_serial(
     scores: Floats, steps: Ints, counts: Floats | None, patterns: Floats, longest: float = math.inf
 ) -> bool:

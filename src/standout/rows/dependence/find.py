@@ -12,13 +12,14 @@ from standout.patterns.design import Dependence
 from standout.rows.dependence.copies import copies
 from standout.rows.dependence.keys import Key, keys
 from standout.rows.dependence.timeline import Timeline, by_order, by_time, is_time, order_is_time
-from standout.stats.likeness import is_alike, is_serial, standardised
+from standout.stats.likeness import correlation_within, is_alike, is_serial, standardised
 from standout.stats.variance import UnitVariance
 from standout.table.column import Column
 from standout.table.screening import skip_reason
 
 _FEWEST_ROWS = 30
 _FEWEST_EVEN_UNITS = 20
+_CLEARLY_ALIKE = 0.05
 _MOST_KEYS = 6
 _MOST_KINDS_OF_UNIT = 2
 _MOST_DATE_COLUMNS = 4
@@ -128,7 +129,7 @@ class _Examination:
         # A few levels that hold most of the rows make an ordinary category, however many others there are.
         if len(codes) ** 2 < _FEWEST_EVEN_UNITS * (sizes @ sizes):
             return
-        if not key.is_label and np.count_nonzero(sizes == 1) > len(codes) / 2:
+        if not key.is_label and not self._is_plain_unit(codes, sizes):
             return
         if any(is_alike(each, codes, self.counts, known) for each in self.scores):
             self.related.append(Related(Dependence("units", key.column.name, len(sizes)), codes))
@@ -164,6 +165,11 @@ class _Examination:
         timeline = by_order(len(self.scores[0]))
         if timeline and (scores := self._serial(timeline)) is not None and order_is_time(columns, outcomes):
             self._add_steps(timeline, scores, None)
+
+    def _is_plain_unit(self, codes: Ints, sizes: Ints) -> bool:
+        """More is asked of a quantity: most rows share their value, and their targets are clearly alike."""
+        are_shared = np.count_nonzero(sizes == 1) <= len(codes) / 2
+        return are_shared and any(correlation_within(each, codes) > _CLEARLY_ALIKE for each in self.scores)
 
     def _are_related(self, one: Ints, other: Ints) -> bool:
         """Whether nearly all these pairs of rows are known to go together."""

@@ -158,7 +158,8 @@ class Stepwise:
 
         variance = max(map(between, drawn.units), default=max(own, common * alike))
         variance *= drawn.size / self._freedom(self.terms)
-        return float(contrast @ amounts) ** 2 / variance if variance > 0 else 0.0
+        chi2 = float(contrast @ amounts) ** 2 / variance if variance > 0 else 0.0
+        return min(chi2, drawn.chi2_in_time(contrast, left))
 
     def _same_as(self, driver: Chosen, before: Floats) -> list[int]:
         """The axes whose own effect the newest driver predicts, strongest first."""

@@ -132,7 +132,7 @@ class BoundAverage(BoundTarget):
         return TopSearch(objective, both, floor - 1e-7 * abs(floor))
 
     def significance_test(self, searcher: Searcher) -> SignificanceTest | None:
-        return None if self._nothing_is_left(searcher) else self.test()
+        return None if self._nothing_is_left(searcher) else self.test().for_search(searcher)
 
     def test(self) -> AverageTest:
         shift = self.average.level * self.is_adjusted

@@ -9,11 +9,13 @@ import numpy as np
 from standout.execution.arrays import Floats
 from standout.rows.partitions import Description, Partition, RowValues
 from standout.rows.units import Units
+from standout.search.methods import Searcher
+from standout.search.polish import Draft
 from standout.search.problem import Objective
 from standout.search.statistics import Statistics
 from standout.search.surprise import rate_table
 from standout.stats import significance
-from standout.stats.calibration import LIKELIHOOD_SHARE, WELCH_SHARE
+from standout.stats.calibration import DOMINANT_SHARE, LIKELIHOOD_SHARE, WELCH_SHARE
 from standout.stats.histogram import Histogram
 from standout.targets.averages.clustered import Clustered
 from standout.targets.averages.ranker import Ranker
@@ -34,6 +36,7 @@ class AverageTest:
     is_share: bool
     is_split: bool = False
     has_odd_part: bool = False
+    whitens: bool = True
     _loaded: dict[int, tuple[Statistics, Floats] | None] = field(default_factory=dict, init=False)
 
     is_signed = True
@@ -41,6 +44,25 @@ class AverageTest:
     @cached_property
     def clustered(self) -> Clustered | None:
         return Clustered(self.strata, self.units, self.is_share) if self.units else None
+
+    def for_search(self, searcher: Searcher) -> "AverageTest":
+        """With units, the search discounts their luck, unless one column has an effect that dwarfs it.
+
+        What neighbours share is then mostly that column's doing, and discounting it would blunt the groups.
+        """
+        if not self.units or self.units.kind == "copies" or self.ranker.goals.quality_is_named:
+            return self
+        plain, goals = replace(self, whitens=False), self.ranker.goals
+        objective = plain.objective("both")
+        if objective is None:
+            return self
+        encoded, choices = searcher.encoded, searcher.space.families[0]
+        nats = objective.rank(encoded.choice_sums(objective.statistics, choices), np.zeros(len(choices)))
+        if 2 * nats.max() < DOMINANT_SHARE * self.strata.rows.size:
+            return self
+        best = Draft.of((int(choices[nats.argmax()]),), searcher.space)
+        needed = significance.from_log_tail(math.log((goals.alpha or _UNTESTED_ALPHA) / 2) - best.cost)
+        return plain if plain.test(best.conditions, "both").adds > needed else self
 
     def given(self, conditions: Description, is_odd: bool = False) -> "AverageTest":
         strata = self.strata.split(conditions)
@@ -88,7 +110,11 @@ class AverageTest:
             values = partial(_residuals, self.strata.values, by_bin(histogram.means()), sign)
         else:
             scores = sign * histogram.scores()
-            values = self.clustered.whitened(histogram, scores) if self.clustered else by_bin(scores)
+            values = (
+                self.clustered.whitened(histogram, scores)
+                if self.clustered and self.whitens
+                else by_bin(scores)
+            )
         if not scores.min() < 0 < scores.max():
             return None
         statistics = self.ranker.load(values)
