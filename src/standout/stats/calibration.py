@@ -34,6 +34,9 @@ LEAST_INFLATION = 1.05
 # A condition that explains this share of the variance dwarfs the luck of units. Without this, real tables
 # whose neighbouring rows are alike, such as the Ames houses, lost a tenth of their capture.
 DOMINANT_SHARE = 0.08
+# A driver has one test where a line has two, so in a time series only this share of its deviate counts.
+# With all of it, 6 of 100 random walks in that study had a driver.
+SERIAL_DRIVER_SHARE = 0.9
 # The skew of n units' means counts only beyond this over √n, which is about its standard error. With less,
 # that study lost outliers among normal stores, and with this it lists no lucky one among skewed stores.
 SKEW_BY_CHANCE = 1.2

@@ -77,6 +77,7 @@ class UnitVariance:
         between = self._precisions @ aa / scales
         information = between + within_aa / within
         weighed = (self._precisions @ ae / scales + within_ae / within) / np.sqrt(information)
+        weighed /= math.sqrt(self._unevenness(a, e, self._shapes[deviances.argmin()]))
         weighed = self._deviates(weighed * normality, between / information, freedom)
         return math.sqrt((np.maximum(plain, weighed) + deviances).min())
 
@@ -98,6 +99,12 @@ class UnitVariance:
         # The quickest cosine that has most of the variance of the slowest.
         quickest = self._middles[shape >= 0.85 * shape[0]].max()
         return min(max(round(len(self.sizes) / quickest / 2), 1), longest)
+
+    def _unevenness(self, a: Floats, e: Floats, shape: Floats) -> float:
+        """How many times larger the series' surprises are where the contrast has its own, and at least 1."""
+        a, e = (_from_cosines(each / np.sqrt(shape[self._bands])) for each in (a, e))
+        own, surprises = a * a, np.square(e - a * (a @ e) / (a @ a + 1e-300))
+        return max(float(own @ surprises / (own.sum() * surprises.mean() + 1e-300)), 1.0)
 
     def _without_outliers(self, sums: Floats) -> Floats:
         """One bad store must not pass for the usual spread between stores."""
@@ -143,10 +150,10 @@ class UnitVariance:
 
 
 def _serial_shapes(frequencies: Floats, count: int) -> Floats:
-    """[shape, band]. The first is flat. A power of 2 serves series that are smoother than a random walk."""
+    """[shape, band]. The first is flat. Lower powers suit a yes/no target, and higher ones an average."""
     corners = np.append(0, np.geomspace(math.pi / count, 3, 14))[:, None]
     slow = 1 / (corners**2 + 4 * np.sin(frequencies / 2) ** 2)
-    slow = np.vstack([slow, slow**2])
+    slow = np.vstack([slow**0.7, slow, slow**2])
     # From where the slow part shows only in the first band, to where it outweighs the noise in all.
     strengths = np.geomspace(0.3 / slow[:, 0], 30 / slow[:, -1], 32)
     return np.vstack(

@@ -14,6 +14,7 @@ from standout.rows.scope import own_part
 from standout.search.cuts import Ecdf
 from standout.stats.additive import Piecewise
 from standout.stats.binning import find_bins
+from standout.stats.calibration import SERIAL_DRIVER_SHARE
 from standout.stats.variance import Products, UnitVariance
 from standout.subgroups.prepare import Prepared
 from standout.table.column import Column
@@ -66,7 +67,7 @@ class DriverRows:
             variance.z(np.bincount(codes, self.copies * a), np.bincount(codes, self.copies * e), whole)
             for codes, variance in self._series
         )
-        return min(deviates) ** 2 if whole.ae > 0 else 0.0
+        return (SERIAL_DRIVER_SHARE * min(deviates)) ** 2 if whole.ae > 0 else 0.0
 
     def cells(self, name: str) -> NDArray[Any]:
         return self._gather(partial(cells_of, name))

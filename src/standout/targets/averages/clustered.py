@@ -17,7 +17,7 @@ from standout.targets.averages.strata import Strata
 
 # The robust test needs many blocks of time for its power, and leaves slow drift to the first test. That
 # cannot see the drift of one series among several that share their dates, so those get longer blocks.
-_BLOCKS_OF_ONE_SERIES, _BLOCKS_OF_SEVERAL = 128, 40
+_BLOCKS_OF_ONE_SERIES, _BLOCKS_OF_SEVERAL = 256, 40
 _ROWS_OF_ONE_SERIES = 2.5
 _ROWS_FOR_A_LEVEL = 5
 _STEPS_FOR_A_LEVEL = 4
