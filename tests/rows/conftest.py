@@ -29,7 +29,7 @@ def streamed(monkeypatch):
     fold = Store.fold
 
     def contents(items):
-        return [(key, each.tobytes()) for item in items for key, each in getattr(item, "_arrays", {}).items()]
+        return [item.kept(key).tobytes() for item in items for key in getattr(item, "_shapes", ())]
 
     def checked(self, function, merge, changes=True):
         """A cluster would lose a change that is not declared, but only if a worker died."""

@@ -23,6 +23,9 @@ CASES = [
     ("ill", {}),
     ("cost", {**TOP, "weights": "count", "within": "age >= 30"}),
     ("town", TOP),
+    ("cost >= 120 and dose is not missing", TOP),
+    ("cost", {"k": 2, "weights": "dose"}),
+    (standout.Rate("cost >= 120", "dose"), TOP),
     (standout.Rate("ill", "dose"), TOP),
     (standout.Effect("cost", "treated"), {**TOP, "weights": "count"}),
     (standout.Correlation("age", "cost"), TOP),
@@ -79,6 +82,17 @@ def test_the_same_query_suits_the_types_that_duckdb_gives_a_file(tmp_path):
     with duckdb.connect() as connection:
         connection.read_csv(file).create("data")
         assert_repeats(connection.sql(found[:20].to_sql()).fetchall(), found[:20])
+
+
+def test_times_with_offsets_do_not_depend_on_the_sessions_zone():
+    frame = visits(1500).select(
+        "cost", at=pl.format("2024-03-01T{}:00:00Z", (pl.col("age") // 4).cast(str).str.zfill(2))
+    )
+    found = find_subgroups(frame, "cost", **TOP)
+    with duckdb.connect() as connection:
+        connection.execute("SET TimeZone = 'Asia/Tokyo'")
+        connection.from_arrow(frame.to_arrow()).create("data")
+        assert_repeats(connection.sql(found.to_sql(dialect="duckdb")).fetchall(), found)
 
 
 def test_sqlite_takes_a_long_list_and_numbers_held_as_text(engines):

@@ -14,6 +14,10 @@ from standout.table.reading import Notation, Reading
 _TEXT_TYPES = dict.fromkeys(("mysql", "mariadb"), "CHAR") | dict.fromkeys(("bigquery", "spark"), "STRING")
 _TEXT_TYPES |= {"sqlite": "TEXT", "clickhouse": "Nullable(String)", "redshift": "VARCHAR(MAX)"}
 _TEXT_TYPES |= {"sqlserver": "NVARCHAR(MAX)", "oracle": "VARCHAR2(4000)"}
+_ZONED_TYPES = dict.fromkeys(("mysql", "mariadb"), "DATETIME") | dict.fromkeys(
+    ("bigquery", "spark"), "TIMESTAMP"
+)
+_ZONED_TYPES |= {"sqlserver": "DATETIMEOFFSET", "clickhouse": "Nullable(DateTime64)"}
 
 
 def cell_sql(
@@ -34,6 +38,7 @@ def cell_sql(
         cell = f"CASE WHEN LOWER({text}) IN ({yes}) THEN {true} WHEN {cell} IS NOT NULL THEN {false} END"
     elif kind in ("date", "datetime") and notation.is_text and dialect.key != "sqlite":
         stamp = "DATETIME" if dialect.key in ("mysql", "mariadb", "bigquery", "sqlserver") else "TIMESTAMP"
+        stamp = _ZONED_TYPES.get(dialect.key, "TIMESTAMP WITH TIME ZONE") if notation.has_offsets else stamp
         cell = (
             f"CAST({cell} AS {'DATE' if kind == 'date' else stamp})" if words or not reading.tidied else cell
         )

@@ -103,7 +103,7 @@ class Partition:
     def add(self, column: Column) -> None:
         self.columns = ChainMap({column.name: column}, self.columns)  # type: ignore[arg-type]
 
-    def keep(self, key: int, array: NDArray[Any], is_bulky: bool = False) -> None:
+    def keep(self, key: int, array: NDArray[Any]) -> None:
         self._arrays[key] = array
 
     def kept(self, key: int) -> NDArray[Any]:
@@ -219,14 +219,12 @@ class Rows:
         """Add up a function's results over the partitions. It must return a new array each time."""
         return reduce(operator.iadd, self.each(function, *arguments, **keywords))
 
-    def derive(
-        self, function: Callable[..., NDArray[Any]], *arguments: Any, is_bulky: bool = False
-    ) -> Derived:
-        """Have each partition keep `function(partition, *arguments)`, on disk if it can and `is_bulky`."""
+    def derive(self, function: Callable[..., NDArray[Any]], *arguments: Any) -> Derived:
+        """Have each partition keep `function(partition, *arguments)`."""
         derived = Derived(next(self._keys))
         # Freeing waits for the next pass, since a cluster would need a task of its own for it.
         unwanted = [self._unwanted.pop() for _ in range(len(self._unwanted))]
-        self.each(_derive, function, arguments, derived.key, is_bulky, unwanted)
+        self.each(_derive, function, arguments, derived.key, unwanted)
         weakref.finalize(derived, self._unwanted.append, derived.key).atexit = False
         return derived
 
@@ -277,12 +275,11 @@ def _derive(
     function: Callable[..., NDArray[Any]],
     arguments: Sequence[Any],
     key: int,
-    is_bulky: bool,
     unwanted: Sequence[int],
 ) -> None:
     for each in unwanted:
         partition.release(each)
-    partition.keep(key, function(partition, *arguments), is_bulky)
+    partition.keep(key, function(partition, *arguments))
 
 
 @only_reads

@@ -28,7 +28,7 @@ class Encoded:
     def of(cls, space: Space, rows: Rows) -> "Encoded":
         dtype = np.min_scalar_type(max(axis.size for axis in space.axes) - 1)
         # One column of many levels widens the codes of all.
-        return cls(space, rows, rows.derive(_codes, space.axes, dtype, is_bulky=dtype.itemsize > 1))
+        return cls(space, rows, rows.derive(_codes, space.axes, dtype))
 
     def with_axes(self, more: Sequence[Axis]) -> "Encoded":
         """With more yes/no axes after the others."""

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 from standout.errors import InputError
 from standout.patterns.cleaning import cell_sql
 from standout.patterns.conditions import Condition, Conditions, Differs, Equals, Range
+from standout.patterns.described import compared_columns
 from standout.patterns.design import Design
 from standout.patterns.dialects import Dialect, find_dialect
 from standout.patterns.subgroup import Subgroup, TargetInfo
@@ -70,14 +71,18 @@ class _Query:
         self, found: Queried, dialect: Dialect, conditions: Iterable[Condition], source: Table | None = None
     ) -> None:
         self.target, self.dialect, self.weights = found.target, dialect, found.options.get("weights")
-        variables = self.target.columns if self.target.is_column else ()
-        self.scope: list[Condition] = list(map(Range, variables))
+        target, described = self.target, [each for own in self.target.described.values() for each in own]
+        variables = [
+            name for name in (target.model.columns if target.model else [target.name]) if target.is_column
+        ]
+        variables = [name for name in variables if name not in target.described]
+        self.scope: list[Condition] = list(map(Range, [*variables, *compared_columns(tuple(described))]))
         self.scope += [
             Differs(name, each) for name in variables for each in found.design.markers.get(name, ())
         ]
         self.is_counted = found.design.weights_are != "sampling" and self.weights is not None
         self.scope += [] if self.weights is None else [Range(self.weights, 0, includes_low=False)]
-        implied = {each.column: each.implied_kind for each in [*conditions, *self.scope]}
+        implied = {each.column: each.implied_kind for each in [*self.scope, *described, *conditions]}
         self.kinds = {name: found.kinds.get(name, kind) for name, kind in implied.items()}
         reading = found.reading if source is None else source.reading
         if source is not None:
@@ -126,8 +131,11 @@ class _Query:
 
     def _number(self, name: str, value: Value | None) -> str:
         """A variable as a double: 1 or 0 if a value of it is counted."""
-        cell, kind = self.dialect.name(name), self.kinds[name]
-        if value is not None or kind == "boolean":
+        cell, kind = self.dialect.name(name), self.kinds.get(name)
+        if conditions := self.target.described.get(name):
+            yes = int(value is not False)
+            cell = f"CASE WHEN {self._test(conditions, self.dialect)} THEN {yes} ELSE {1 - yes} END"
+        elif value is not None or kind == "boolean":
             test = self._test([Equals(name, True if value is None else value)], self.dialect)
             cell = f"CASE WHEN {test} THEN 1 ELSE 0 END"
         elif kind not in (None, "number"):

@@ -34,6 +34,7 @@ class Notation:
     # Also for SQL: brackets and thousands marks in numbers, and the other spellings of a level.
     marks: str = ""
     aliases: tuple[tuple[str, str], ...] = ()
+    has_offsets: bool = False  # Whether its times say how far they are from UTC.
 
     @property
     def percent(self) -> bool:

@@ -53,7 +53,7 @@ class StoredPartition(Partition):
         if weights is not None:
             self.keep(_WEIGHTS, weights)
 
-    def keep(self, key: int, array: NDArray[Any], is_bulky: bool = False) -> None:
+    def keep(self, key: int, array: NDArray[Any]) -> None:
         self.batch.spill["derived", key], self._shapes[key] = array.ravel(), array.shape
 
     def kept(self, key: int) -> NDArray[Any]:

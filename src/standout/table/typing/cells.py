@@ -107,6 +107,8 @@ class CellReader:
         is_padded = stripped is not cells and (stripped != cells).any()
         if blanks or is_padded or typed.dtype != pl.String:
             self._note(name, blanks=tuple(blanks), is_text=bool(is_padded) or typed.dtype != pl.String)
+        if getattr(typed.dtype, "time_zone", None):
+            self._note(name, has_offsets=True)
         return typed
 
     def _guess(self, name: str, *guesses: str) -> None:
