@@ -157,6 +157,8 @@ def test_the_default_list_has_the_figures_of_all_rows(frame, stored, target):
         (standout.Means("cost", "dose"), {}),
         (standout.Effect("ill", "treated"), {"alpha": None}),
         (standout.Correlation("age", "cost"), {}),
+        (standout.Labels("ill", "smoker"), {"alpha": None}),
+        (standout.Distribution("town"), {}),
         (standout.Regression("age", "cost"), {"weights": "count"}),
         (standout.Rate("ill", "cost"), {}),
     ],
@@ -243,7 +245,7 @@ def test_repeated_units_are_found_in_the_sample_and_keep_noise_quiet():
     frame = pl.DataFrame(
         {"store_id": store, **traits, "y": random.normal(size=80)[store] + random.normal(size=20_000)}
     )
-    found = find_subgroups(frame.lazy(), "y")
+    found = find_subgroups(frame.lazy(), "y", ignore="store_id")
     assert (len(found), found.design.dependence[0].column) == (0, "store_id")
     streamed, loaded = (
         score_subgroup(data, "y", where="area > 0", groups="store_id") for data in (frame.lazy(), frame)

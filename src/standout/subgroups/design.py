@@ -62,7 +62,7 @@ def examine_rows(
         table.column(name)
         for name in table.columns
         if name not in used and table.searchable(name)
-        if name in (options.ignore or ()) or names_identifier(name) or names_unit(name) or names_time(name)
+        if may_show_dependence(name, options)
     ]
     scores = [each for measure in measures[:_MOST_SCORES] for each in measure.scores(outcomes)]
     # Two classes tell the same story.
@@ -74,6 +74,12 @@ def examine_rows(
         counts,
         [cells_in(scope, each) for each in others],
     )
+
+
+def may_show_dependence(name: str, options: Options) -> bool:
+    """Whether a column is worth a look for units or time, even if it is not searched."""
+    is_named = names_identifier(name) or names_unit(name) or names_time(name)
+    return options.groups is None and (name in (options.ignore or ()) or is_named)
 
 
 def units_for(

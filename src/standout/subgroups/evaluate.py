@@ -180,7 +180,7 @@ class _Evaluation:
             return figures
         tested = by_part(scope.effective_counts(table), False)(inside, subgroup.direction)
         sizes = {"size": table.sizes * inside, "population_size": table.sizes}
-        figures |= {name: np.bincount(parts, own, count).round() for name, own in sizes.items()}
+        figures |= {name: np.rint(np.bincount(parts, own, count)) for name, own in sizes.items()}
         return figures | {name: tested[name] for name in ("interval_low", "interval_high", "p_value")}
 
     def _parts(

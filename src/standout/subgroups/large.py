@@ -14,7 +14,7 @@ from standout.subgroups.design import marker_note
 from standout.subgroups.notes import skip_note
 from standout.subgroups.options import Options
 from standout.subgroups.prepare import Prepared, prepare
-from standout.subgroups.question import Question, Wanted
+from standout.subgroups.question import Question, Wanted, WantedInSample
 from standout.subgroups.sampled import draw
 from standout.table.screening import skip_reason
 from standout.table.table import Table
@@ -35,7 +35,7 @@ def search_large(
     scope = large_scope(table, target, options.weights, options.within_text, None if finds_markers else {})
     roles = [*filter(None, [options.unit_column]), *(options.adjust_for or ())]
     table.known([*(options.columns or ()), *(options.ignore or ()), *options.named_columns(), *roles])
-    names = list(filter(Wanted(options, target.variables), table.columns))
+    names = list(filter(WantedInSample(options, target.variables), table.columns))
     drawn = draw(scope, target, value, options, names)
     if finds_markers and (rare := found_markers(drawn.outcomes)):
         known = scope.markers or {}
@@ -57,9 +57,9 @@ def search_large(
     notes = [marker_note(name, own) for name, own in markers.items()]
     if options.weights is not None and options.weights_are != own.weights_are:
         notes.append(weights_note(options.weights, "sampling" if scope.are_sampling else "counts"))
-    question.scope.within, question.scope.notes = scope.within, [*notes, *scope.notes, *question.scope.notes]
+    question.scope.within, question.scope.notes = scope.within, [*notes, *question.scope.notes, *scope.notes]
     question = replace(question, design=replace(question.design, markers=markers | question.design.markers))
-    if absent := [name for name in names if name not in present]:
+    if absent := [name for name in filter(Wanted(options, ()), names) if name not in present]:
         question.scope.notes.append(skip_note("it holds records or bytes", absent))
     if numbering:
         question.scope.notes.append(skip_note("it looks like an identifier", numbering))

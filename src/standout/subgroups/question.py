@@ -15,7 +15,7 @@ from standout.rows.opening import open_table, opened
 from standout.rows.scope import RowSource, Scope
 from standout.rows.units import Units
 from standout.search.methods import Searcher
-from standout.subgroups.design import read_design
+from standout.subgroups.design import may_show_dependence, read_design
 from standout.subgroups.options import Options
 from standout.table.column import Column
 from standout.table.table import Table
@@ -112,7 +112,7 @@ def open_to_sample(
     """The data for a search that may be made on a sample of its rows."""
     obstacles = ["A target given as an array"] * (not all(map(is_name, target.variables)))
     obstacles += target.obstacles(options.quality) if isinstance(target, PlainColumn) else []
-    with open_table(data, run, client, Wanted(options, target.variables), obstacles) as table:
+    with open_table(data, run, client, WantedInSample(options, target.variables), obstacles) as table:
         yield table
 
 
@@ -132,6 +132,17 @@ class Wanted:
         # An odd name is escaped in a description.
         is_described = any(name in text or not name.isidentifier() for text in self._descriptions)
         return searched or is_described or name in self._named
+
+
+class WantedInSample(Wanted):
+    """Also the columns that may show how rows depend on each other."""
+
+    def __init__(self, options: Options, variables: Sequence[object]) -> None:
+        super().__init__(options, variables)
+        self._options = Options(groups=options.groups, ignore=options.ignore)
+
+    def __call__(self, name: str) -> bool:
+        return super().__call__(name) or may_show_dependence(name, self._options)
 
 
 def _with_outer(outer: Sequence[Condition], inner: Sequence[Condition]) -> tuple[Condition, ...]:

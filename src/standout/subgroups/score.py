@@ -89,7 +89,7 @@ def _on_large(
     meets = [yes_no(f"\n{place}", codes == 0) for place, codes in enumerate(condensed.keys)]
     own, text = tuple(Equals(each.name, True) for each in meets), getattr(where, "description", where)
 
-    def scored(weights: Floats, kind: str) -> Subgroup:
+    def scored(weights: Floats, kind: Literal["counts", "sampling"]) -> Subgroup:
         rows = Table(ColumnSource([*condensed.outcomes, *meets, Column("\n", "number", weights)]))
         plain = replace(options, weights="\n", weights_are=kind, groups=False, extremes="keep", within=None)
         return _scored(rows, target, value, own, text, plain, run)[0]

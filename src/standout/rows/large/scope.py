@@ -91,7 +91,7 @@ class LargeScope:
 
     def effective_counts(self, table: Condensed) -> Floats:
         """In place of sampling weights, the numbers of unweighted rows that would be as precise, by Kish."""
-        return np.rint(table.weights * (self.height * self._efficiency / self.weight))
+        return (table.weights * float(self.height * self._efficiency / self.weight)).round()
 
     def has_few_values(self, name: str) -> bool:
         """Whether condensed rows hold the variable's own values."""
