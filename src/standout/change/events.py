@@ -13,94 +13,20 @@ import numpy as np
 
 from standout.change import clustered
 from standout.change.clustered import EVIDENT, Contrast, Noise
-from standout.change.evidence import Aspect, ChangeObjective, Departure
+from standout.change.event_ranking import FEWEST_ON_A_SIDE, EventObjective, Scale, g_nats, most_nats
+from standout.change.evidence import Aspect
 from standout.change.noise import MANY_CELLS
 from standout.change.observations import Codes, Mask, Observations
 from standout.execution.arrays import Floats
 from standout.rows.partitions import Partition, Rows
 from standout.search.statistics import load_statistics
-from standout.stats.calibration import CHANGE_WINSORISED_SHARE, LEVEL_Z, MIX_IMPORTANCE
+from standout.stats.calibration import CHANGE_WINSORISED_SHARE, LEVEL_Z
 
 FEWEST_EVENTS = 6
-_FEWEST_ON_A_SIDE = 3
 _FEWEST_UNITS = 10
 _FEWEST_TO_WINSORISE = 200
 # A ratio of two means of mixed signs says nothing unless each is this many standard errors from 0.
 _RATIO_Z = 5.0
-
-
-@dataclass(frozen=True, kw_only=True)
-class EventObjective(ChangeObjective):
-    """The terms are the volume before and after, then the amount before and after, and its squares.
-
-    Volumes are in effective rows. Amounts are in standard deviations from the overall mean, and `zero` is
-    where 0 lies on that scale. `growth` is that of the rows if nothing changed.
-    """
-
-    zero: float
-    allows_ratio: bool
-    is_mean: bool
-    growth: float
-    inflation: dict[Aspect, float]
-
-    def departure(self, aspect: Aspect, inside: Floats, outside: Floats) -> Departure:
-        found = (self._volume if aspect is Aspect.VOLUME else self._rate)(inside, outside)
-        return found._replace(nats=found.nats / self.inflation[aspect])
-
-    def _volume(self, inside: Floats, outside: Floats) -> Departure:
-        nats = g_nats(inside[:2], outside[:2])
-        own, others = ((part[1] + 0.5) / (part[0] + 0.5) / self.growth for part in (inside, outside))
-        effect = (own - others) / (own + others)
-        has_moved = np.maximum(own, 1 / own) >= np.maximum(others, 1 / others)
-        if len(inside) == 2:
-            return Departure(nats, effect, has_moved)
-        level, other_level = ((part[2] + part[3]) / (part[0] + part[1]) for part in (inside, outside))
-        gap = level - other_level if self.is_mean else (level - self.zero) / math.hypot(1, self.zero)
-        return Departure(nats, effect, has_moved, np.minimum(MIX_IMPORTANCE * gap * gap, 1))
-
-    def _rate(self, inside: Floats, outside: Floats) -> Departure:
-        (old, new, spread), (rest_old, rest_new, rest_spread) = _moments(inside), _moments(outside)
-        effect = (new - old) - (rest_new - rest_old)
-        errors = spread / inside[0], spread / inside[1], rest_spread / outside[0], rest_spread / outside[1]
-        t = effect / np.sqrt(errors[0] + errors[1] + errors[2] + errors[3])
-        if self.allows_ratio:
-            ratio, scale = (
-                (rest_new - self.zero) / (rest_old - self.zero),
-                (old - self.zero) / (rest_old - self.zero),
-            )
-            variance = errors[0] * ratio**2 + errors[1] + scale**2 * (errors[2] * ratio**2 + errors[3])
-            by_ratio = (new - self.zero - ratio * (old - self.zero)) / np.sqrt(variance)
-            # Anything between an equal shift and an equal ratio is moving alike.
-            t = np.where(t * by_ratio <= 0, 0, np.fmin(np.abs(t), np.abs(by_ratio)))
-        freedom = np.minimum(inside[0] + inside[1], outside[0] + outside[1]) - 2
-        fewest = np.minimum(np.minimum(inside[0], inside[1]), np.minimum(outside[0], outside[1]))
-        nats = np.minimum(freedom / 2 * np.log1p(t * t / freedom), _most_nats(inside[0], inside[1]))
-        nats = np.where(fewest > _FEWEST_ON_A_SIDE - 0.5, nats, -np.inf)
-        return Departure(nats, effect, np.abs(new - old) >= np.abs(rest_new - rest_old))
-
-
-def _moments(sums: Floats) -> tuple[Floats, Floats, Floats]:
-    """The mean before and after, and the rows' variance around those."""
-    old, new = sums[2] / sums[0], sums[3] / sums[1]
-    squares = np.maximum(sums[4] - old * sums[2] - new * sums[3], 1e-6 * sums[4]) + 0.01
-    return old, new, squares / (sums[0] + sums[1] - 2)
-
-
-def _most_nats(before: Floats, after: Floats) -> Floats:
-    """Nothing is rarer than one way of dealing some rows out to the sides, however little they vary."""
-    fewer = np.minimum(before, after)
-    return np.asarray(fewer * np.log((before + after) / fewer))
-
-
-def g_nats(inside: Floats, outside: Floats) -> Floats:
-    """Half the G statistic of two rows of counts, before and after. The rest must be on both sides."""
-    sides = inside + outside
-    shares = sides / (sides[0] + sides[1])
-    nats = sum(
-        (part * np.log(np.maximum(part, 1e-9) / (shares * (part[0] + part[1])))).sum(axis=0)
-        for part in (inside, outside)
-    )
-    return np.where(np.minimum(outside[0], outside[1]) > 1e-6, nats, -np.inf)
 
 
 @dataclass(frozen=True)
@@ -146,10 +72,9 @@ class EventEvidence:
             aspects=self.aspects,
             needed=needed,
             min_size=FEWEST_EVENTS if seen.copies is None else 1,
-            zero=-self._mean / deviation,
-            allows_ratio=self._allows_ratio(rest),
-            is_mean=self.measure == "mean",
-            growth=growth,
+            scale=Scale(
+                -self._mean / deviation, float(growth), self.measure == "mean", self._allows_ratio(rest)
+            ),
             inflation={aspect: self._inflation(aspect, rest) for aspect in self.aspects},
         )
 
@@ -161,7 +86,7 @@ class EventEvidence:
         if aspect is Aspect.VOLUME:
             contrasts = [clustered.share_contrast(quarter, seen.volume)]
             least = self._volume_z(quarter)
-        elif rows.min() < _FEWEST_ON_A_SIDE:
+        elif rows.min() < FEWEST_ON_A_SIDE:
             return 0.0
         else:
             laws = (False, True) if self._allows_ratio(rest) else (False,)
@@ -250,17 +175,17 @@ class EventEvidence:
     def _volume_z(self, quarter: Codes) -> float:
         """The G-test, on as many effective rows as the segment's or the rest's weights are worth."""
         seen = self.seen
-        sums = np.bincount(quarter, seen.exposure, 6)[:4].reshape(2, 2, 1).astype(float)
+        sums = np.bincount(quarter, seen.exposure, 6)[:4].astype(float)
         if seen.exposure is not None:
             squares = np.bincount(
                 quarter // 2, seen.exposure**2 / (1 if seen.copies is None else seen.copies), 3
             )
-            sums /= np.nanmax(squares[:2] / sums.sum(axis=(1, 2)))
-        return math.sqrt(2 * max(float(np.nan_to_num(g_nats(sums[1], sums[0])[0])), 0))
+            sums /= np.nanmax(squares[:2] / sums.reshape(2, 2).sum(axis=1))
+        return math.sqrt(2 * max(g_nats(*sums), 0)) if sums[:2].all() else 0.0
 
     def _rarest_z(self, quarter: Codes, rows: Floats) -> float:
         """The most that few rows can show, or few with a share's rarer value. A t takes no heed of that."""
-        nats = float(min(_most_nats(rows[0], rows[1]), _most_nats(rows[2], rows[3])))
+        nats = float(min(most_nats(rows[0], rows[1]), most_nats(rows[2], rows[3])))
         if self._is_share:
             hits = np.bincount(quarter, self.seen.amount, 6)[:4]
             rarer = hits if 2 * hits[2:].sum() < rows[2:].sum() else rows - hits
