@@ -17,7 +17,6 @@ from standout.execution.arrays import Floats
 from standout.rows.partitions import Partition, Rows
 from standout.search.statistics import load_statistics
 from standout.stats.calibration import (
-    CELL_TESTS,
     EVENTS_THAT_COUNT,
     LEVEL_Z,
     MIX_IMPORTANCE,
@@ -197,7 +196,7 @@ class CellEvidence:
         z = min(z, self._clustered_z(aspect, fit, inside, rest)) if z > 2 else z
         # Among very many cells, one cell's score already errs on the safe side.
         is_cautious = len(members) == 1 and fit.freedom >= _VERY_MANY_CELLS
-        return z if is_cautious else math.sqrt(max(z * z - 2 * math.log(CELL_TESTS), 0))
+        return z if is_cautious else clustered.charged(z)
 
     def sums(self, aspect: Aspect, rows: Mask) -> Floats:
         pairs = self.pairs[aspect]
@@ -281,9 +280,10 @@ class CellEvidence:
 
     def _known_z(self, aspect: Aspect, fit: Fit, members: Codes, rest: Mask) -> float:
         """Few cells say little about their noise. Use that of their rows or counts, if they bear it out."""
-        if aspect not in self._own_variances or (
-            fit.freedom < 2 and not self.metric.counts_events and self.seen.day is None
-        ):
+        # Whole numbers may be money. Unless they are counts by their nature, other cells must bear them out.
+        is_known = self.metric.counts_events or self.seen.day is not None
+        is_known |= aspect is Aspect.VOLUME and self.metric.measure == "mean" and self.seen.copies is not None
+        if aspect not in self._own_variances or not (is_known or fit.freedom >= 2):
             return 0.0
         (variances, freedoms), pairs = self._own_variances[aspect], self.pairs[aspect]
         others = np.flatnonzero(rest & (pairs.size > 0))
@@ -332,4 +332,4 @@ class CellEvidence:
 
 
 def _own_part(terms: list[Floats], partition: Partition) -> list[Floats]:
-    return [each[partition.span] for each in terms]
+    return [np.nan_to_num(each[partition.span], posinf=0, neginf=0) for each in terms]

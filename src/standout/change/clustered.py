@@ -7,6 +7,7 @@ import numpy as np
 
 from standout.change.observations import Codes, Mask, Observations
 from standout.execution.arrays import Floats
+from standout.stats.calibration import CELL_TESTS
 from standout.stats.significance import from_student
 
 FEWEST_DAYS = 10
@@ -30,6 +31,11 @@ class Noise(NamedTuple):
             return self.variance > 0
         spread = 2 / (9 * self.freedom)
         return bool((self.variance / variance) ** (1 / 3) > 1 - spread + EVIDENT * math.sqrt(spread))
+
+
+def charged(z: float) -> float:
+    """A deviate against noise that was measured between cells, less what that choice and its error cost."""
+    return math.sqrt(max(z * z - 2 * math.log(CELL_TESTS), 0))
 
 
 class Contrast(NamedTuple):

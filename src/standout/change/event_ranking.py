@@ -35,6 +35,7 @@ class EventObjective(ChangeObjective):
 
     scale: Scale
     inflation: dict[Aspect, float]
+    may_overstate = True
 
     def departure(self, aspect: Aspect, inside: Floats, outside: Floats) -> Departure:
         found = np.empty((4, inside.shape[1]))

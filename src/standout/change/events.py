@@ -240,7 +240,7 @@ class EventEvidence:
                 tests += [z * math.sqrt(variance / max(between.variance, 1e-300)), between.z(difference)]
         if (days := contrast.between_days(seen)) and days.exceeds(variance):
             tests.append(min(days.z(difference), z * math.sqrt(variance / days.variance)))
-        return min(tests + [noise.z(z) for noise in together])
+        return min(tests + [clustered.charged(noise.z(z)) for noise in together])
 
     def _scores(self, aspect: Aspect, quarter: Codes) -> Floats:
         """What each row adds to the departure of any group that holds it, around its own segment's fit."""

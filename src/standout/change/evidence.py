@@ -52,6 +52,7 @@ class ChangeObjective(ABC):
     min_size: int = 1
     is_plain: bool = False
     slack = DIGIT_NATS
+    may_overstate = False  # Whether it leaves out noise that the test allows for.
 
     @abstractmethod
     def departure(self, aspect: Aspect, inside: Floats, outside: Floats) -> Departure:

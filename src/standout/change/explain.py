@@ -45,8 +45,10 @@ class Chosen:
 
     descriptions: Sequence[Conditions]
     p_values: Sequence[float | None]
+    overlaps: Sequence[bool]
     table: Table
     scope: Conditions
+    is_searched: bool
     exact: bool = True
     notes: Sequence[str] = ()
 
@@ -110,7 +112,7 @@ def _on_large(question: "LargeQuestion", run: Run) -> Explanation:
     sample = replace(compare(samples, target, value, weighted, known), scope=question.scope)
     in_sample = lay_out(sample, weighted, run)
     chosen = _choose(sample, in_sample, weighted, run)
-    if options.segments is None:
+    if chosen.is_searched:
         chosen = replace(chosen, exact=False, notes=[*chosen.notes, question.sample_note(samples)])
     own = replace(weighted, columns=[SEGMENT], ignore=None, groups=False)
     tables, known = question.condensed(chosen.descriptions)
@@ -130,24 +132,51 @@ def _on_large(question: "LargeQuestion", run: Run) -> Explanation:
 def _choose(comparison: Comparison, layout: Layout, options: ChangeOptions, run: Run) -> Chosen:
     table, scope = comparison.table, comparison.scope
     if options.segments is not None:
+        given = [parse(each, table) for each in options.segments]
         return Chosen(
-            [parse(each, table) for each in options.segments], [None] * len(options.segments), table, scope
+            given, [None] * len(given), _overlaps(comparison, given), table, scope, is_searched=False
         )
-    searcher, evidence = prepare(comparison, layout, options.depth, run)
+    if (prepared := prepare(comparison, layout, options.depth, run)) is None:
+        return Chosen(
+            [],
+            [],
+            [],
+            table,
+            scope,
+            is_searched=False,
+            notes=[*layout.notes, "There is no column to search."],
+        )
+    searcher, evidence = prepared
     found = _in_order(comparison, Rounds(searcher, evidence, options.k, options.alpha).run())[: options.k]
+    descriptions = [each.conditions for each in found]
     p_values = [each.p_value if options.alpha else None for each in found]
     notes = [*layout.notes, *searcher.notes]
     if run.out_of_time():
         notes.append("The time limit stopped the search, so there may be more segments.")
-    return Chosen([each.conditions for each in found], p_values, table, scope, searcher.exact, notes)
+    return Chosen(
+        descriptions, p_values, _overlaps(comparison, descriptions), table, scope, True, searcher.exact, notes
+    )
+
+
+def _overlaps(comparison: Comparison, descriptions: Sequence[Conditions]) -> list[bool]:
+    """Whether some rows of each description count in an earlier one."""
+    overlaps, is_taken = [], np.zeros(len(comparison.place), np.bool_)
+    for conditions in descriptions if len(descriptions) > 1 else ():
+        inside = first_met(comparison.table, [conditions], comparison.place) == 0
+        overlaps.append(bool((inside & is_taken).any()))
+        is_taken |= inside
+    return overlaps or [False] * len(descriptions)
 
 
 def _in_order(comparison: Comparison, found: list[Candidate]) -> list[Candidate]:
     """The largest impact first. Segments that share rows keep their order, and so their rows."""
-    if len(found) < 2:
+    if not found:
         return found
     segment = first_met(comparison.table, [each.conditions for each in found], comparison.place)
-    division = divide(comparison.metric, sums_of(comparison, segment, len(found)))
+    sums = sums_of(comparison, segment, len(found))
+    if not sums.exposure[:, -1].all():  # Nothing would be left to show what moved everywhere.
+        return _in_order(comparison, found[:-1])
+    division = divide(comparison.metric, sums)
     impacts = dict(zip(found, np.abs(division.mix + division.rate).tolist(), strict=True))
     least = _LEAST_MIX * max(impacts.values()) * (comparison.metric.measure == "mean")
     waiting, ordered = [each for each in found if each.aspect is Aspect.RATE or impacts[each] >= least], []
@@ -185,11 +214,14 @@ def _explanation(
         everywhere=everywhere,
         p_value=overall.p_value(layout, metric, segment),
         trend=overall.trend(layout, segment == count, is_mean),
-        segments=tuple(segments[:-1]),
+        segments=tuple(
+            replace(each, overlaps=own) for each, own in zip(segments, chosen.overlaps, strict=False)
+        ),
         rest=segments[-1],
         scope=chosen.scope,
         timeline=timeline(comparison, segment_of, count),
         caveats=(*comparison.sides.caveats, *lengths),
+        is_searched=chosen.is_searched,
         exact=chosen.exact,
         notes=list(
             dict.fromkeys(

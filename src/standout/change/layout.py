@@ -34,6 +34,7 @@ class Layout:
     searched: list[Column]
     contents: dict[str, Contents | None]
     notes: list[str]
+    identifiers: frozenset[str] = frozenset()  # Numbers that turned out to be labels.
 
 
 def lay_out(comparison: Comparison, options: ChangeOptions, run: Run, is_condensed: bool = False) -> Layout:
@@ -84,7 +85,7 @@ def lay_out(comparison: Comparison, options: ChangeOptions, run: Run, is_condens
     if cells.is_added_up and not comparison.has_plan:
         varying = [each for each in searched if not follows_from(each.values, cells.fine, cells.number)]
         searched = [each for each in searched if each not in varying]
-        skipped["the rows are added-up cells, and it does not label them"] = [each.name for each in varying]
+        skipped["it is a figure of added-up cells, and no label"] = [each.name for each in varying]
     notes = [skip_note(reason, names) for reason, names in skipped.items() if names]
     layout = Layout(seen, cells, searched, contents, notes)
     if options.groups is None and searched and not (cells.is_added_up or is_condensed):
@@ -104,15 +105,12 @@ def _with_units(layout: Layout, comparison: Comparison, others: Sequence[Column]
     scores = [each.values for each in outcomes]
     related, identifiers = find_dependence(layout.searched, outcomes, scores, counts, others)
     # The sides are often the rows' order itself, and the test of days allows for time.
-    if not (related := [each for each in related if each.about.kind in ("units", "copies")]):
+    related = [each for each in related if each.about.kind in ("units", "copies")]
+    layout = replace(layout, identifiers=frozenset(identifiers))
+    if not related:
         return layout
-    about, units = related[0].about, related[0].blocks.astype(np.intp)
-    # Neighbouring numbers of customers have nothing in common.
-    labels = [each.name for each in layout.searched if each.name in identifiers and not each.coded]
-    notes = [*layout.notes, *[skip_note("it looks like an identifier", labels)] * bool(labels)]
-    searched = [each for each in layout.searched if each.name not in labels]
-    notes.append(dependence_note([about], len(seen)))
-    return replace(layout, seen=replace(seen, unit=units), searched=searched, notes=notes)
+    notes = [*layout.notes, dependence_note([related[0].about], len(seen))]
+    return replace(layout, seen=replace(seen, unit=related[0].blocks.astype(np.intp)), notes=notes)
 
 
 def _names(

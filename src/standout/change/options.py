@@ -54,12 +54,7 @@ class ChangeOptions(OptionTable):
     k: int = option(5, whole(1, MOST_SEGMENTS), "Most segments", "The most segments.")
     alpha: float | None = field(default=0.05, metadata={"option": _SHARED["alpha"]})
     weights: str | None = field(default=None, metadata={"option": _SHARED["weights"]})
-    weights_are: str = option(
-        "auto",
-        choice(auto="Automatic", counts="Counts of rows", sampling="Sampling weights"),
-        "The weights are",
-        "Whether a weight counts copies of its row, or is a survey's sampling weight.",
-    )
+    weights_are: str = field(default="auto", metadata={"option": _SHARED["weights_are"]})
     groups: Any = field(default=None, metadata={"option": _SHARED["groups"]})
     segments: Any = option(
         None,

@@ -24,6 +24,14 @@ def p_value(layout: Layout, metric: Metric, segment: Codes) -> float | None:
     influence = factors[side] * (
         seen.amount - (amounts / exposures)[side] * seen.volume if is_mean else seen.amount
     )
+    if (
+        not is_mean
+        and exposures[0] == exposures[1]
+        and not layout.cells.is_added_up
+        and seen.exposure is None
+    ):
+        # Sides of just the same size were not dealt out by chance.
+        influence = factors[side] * (seen.amount - (amounts / exposures)[side])
     sizes = np.abs(factors[side] * (seen.volume if is_mean else seen.amount))
     # What a segment or the rest did as a whole is no noise between its cells.
     moves = np.nan_to_num(np.bincount(segment, influence) / np.bincount(segment, sizes))
@@ -44,7 +52,7 @@ def p_value(layout: Layout, metric: Metric, segment: Codes) -> float | None:
     else:
         noise = cells
     days = Contrast(difference, influence, sizes).between_days(seen)
-    noise = days if days and days.exceeds(noise.variance) else noise
+    noise = days if days and (days.exceeds(noise.variance) or 4 * days.variance < noise.variance) else noise
     if abs(difference) <= 1e-12 * float(np.abs(factors) @ np.abs(amounts)):
         return 1.0
     return min(2 * math.exp(log_tail(min(noise.z(difference), 1e6))), 1.0) if noise.freedom > 0.5 else None

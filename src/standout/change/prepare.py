@@ -9,10 +9,10 @@ from standout.change.comparison import Comparison
 from standout.change.events import FEWEST_EVENTS, EventEvidence
 from standout.change.evidence import Evidence
 from standout.change.layout import Layout
-from standout.errors import InputError
 from standout.execution.run import Run
 from standout.rows.partitions import Rows
 from standout.search.axis import Axis
+from standout.search.codes import code_axis, is_identifier, with_codes
 from standout.search.derived import derived_axes
 from standout.search.encoded import Encoded
 from standout.search.encoding import AxisOptions, make_axis
@@ -27,7 +27,8 @@ _MOST_DESCRIPTIONS = 3_000_000
 _ROWS_FOR_THREADS = 100_000
 
 
-def prepare(comparison: Comparison, layout: Layout, depth: int, run: Run) -> tuple[Searcher, Evidence]:
+def prepare(comparison: Comparison, layout: Layout, depth: int, run: Run) -> tuple[Searcher, Evidence] | None:
+    """None if no column offers a condition."""
     seen, cells, columns = layout.seen, layout.cells, layout.searched
     if cells.is_added_up:
         first = np.zeros(cells.number, np.intp)
@@ -39,7 +40,7 @@ def prepare(comparison: Comparison, layout: Layout, depth: int, run: Run) -> tup
     offered = run.map(partial(_axes, wanted, layout), columns, small=len(seen) < _ROWS_FOR_THREADS)
     columns = [column for column, own in zip(columns, offered, strict=True) if own]
     if not columns:
-        raise InputError(" ".join(["There is no column to search.", *layout.notes]))
+        return None
     space = Space([axis for own in offered for axis in own])
     rows, depth = Rows.of(columns, columns[:1], None, run), depth_for(depth, len(space.axes))
     is_exact = cells.is_added_up and space.descriptions(depth) <= _MOST_DESCRIPTIONS
@@ -52,8 +53,12 @@ def prepare(comparison: Comparison, layout: Layout, depth: int, run: Run) -> tup
 
 def _axes(wanted: AxisOptions, layout: Layout, column: Column) -> list[Axis]:
     """A column's own values, and its calendar parts, tags or words."""
+    if column.kind == "number" and (column.name in layout.identifiers or is_identifier(column)):
+        codes = code_axis(column, None, wanted.min_size)
+        return [codes] if codes else []
     contents = layout.contents[column.name]
     has_values = not contents or (contents.has_levels and not skip_reason(column))
     own = make_axis(column, None, wanted) if has_values else None
     own = own if own and own.choice_count > 1 else None
-    return derived_axes(column, contents, None, own, wanted) if own or contents else []
+    axes = derived_axes(column, contents, None, own, wanted) if own or contents else []
+    return with_codes(axes, column, None, wanted.min_size) if own else axes

@@ -48,8 +48,9 @@ class Side:
 class Segment:
     """The rows that meet some conditions, and their part in the change: `impact` = `mix` + `rate`.
 
-    In the figures a row counts only in the first segment that it meets. `before` and `after` are the
-    segment's own mean, total or count; a mean is None on a side where it has no rows.
+    In the figures a row counts only in the first segment that it meets, and `overlaps` says that some of
+    this one's count earlier. `before` and `after` are its own mean, total or count; a mean is None on a side
+    where it has no rows.
     """
 
     conditions: tuple[Condition, ...]
@@ -62,6 +63,7 @@ class Segment:
     mix: float
     rate: float
     p_value: float | None = None
+    overlaps: bool = False
     kinds: dict[str, Kind] = field(default_factory=dict, compare=False)
     reading: Reading = field(default_factory=Reading, compare=False, metadata={"saved": False})
 
@@ -120,6 +122,7 @@ class Explanation:
     scope: tuple[Condition, ...] = ()
     timeline: Timeline | None = None
     caveats: tuple[str, ...] = ()
+    is_searched: bool = True
     exact: bool = True
     notes: Sequence[str] = ()
     options: dict[str, Any] = field(default_factory=dict)

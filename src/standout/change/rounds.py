@@ -18,6 +18,7 @@ from standout.stats.significance import log_tail
 # Unfound segments pass for noise, so one that fails may pass once this many more are set aside.
 _MOST_FAILURES = 3
 _NEAR_MISS = 2.0  # The logarithm of a corrected p. A wide miss counts as two failures.
+_FAR_MISS = 6.0
 _MOST_IDLE = 3
 _CANDIDATES = 2
 _HOPELESS = -12.0
@@ -51,6 +52,7 @@ class Rounds:
     k: int
     alpha: float | None
 
+    @np.errstate(all="ignore")
     def run(self) -> list[Candidate]:
         """The segments that pass, in the order found."""
         found: list[Candidate] = []
@@ -79,6 +81,7 @@ class Rounds:
             if hits:
                 candidate = self._finished(objective, Draft.of(hits[0].path, self.searcher.space), rest)
                 candidate = self._tested(candidate, candidate.members & rest, rest & ~candidate.members)
+                candidate = self._shortened(candidate, objective, rest)
                 if self._passes(candidate):
                     return candidate
                 promising = promising or (candidate if hits[0].rank > 0 else None)
@@ -107,16 +110,42 @@ class Rounds:
         while (parent := self._parent(polisher, objective, aspect, draft, rest)) is not None:
             draft = polisher.pruned(parent)
         draft = _moving_side(polisher, objective, aspect, draft)
-        # The search's price assumes any column for each condition, but a column with one axis is used once.
-        cost, columns = draft.cost, searcher.space.column_count
-        if columns == len(searcher.space.axes):
-            cost += sum(math.log1p(-used / columns) for used in range(len(draft.terms)))
+        cost = self._cost(draft)
         if (tuned := polisher.tuned(draft)) != draft:
             # Tuning looks at the data again, so whatever it gains is charged.
             gain = max(polisher.rank(tuned) - polisher.rank(draft), 0)
             cost += min(gain, polisher.tuning_cost(draft) - math.log(OFF_GRID_SHARE))
             draft = polisher.pruned(tuned)
         return Candidate(draft.shown(searcher.space), self._members(draft), aspect, draft, cost)
+
+    def _cost(self, draft: Draft) -> float:
+        """The search's price assumes any column for each condition, but a column with one axis is used once."""
+        space = self.searcher.space
+        if space.column_count < len(space.axes):
+            return draft.cost
+        return draft.cost + sum(math.log1p(-used / space.column_count) for used in range(len(draft.terms)))
+
+    def _shortened(self, candidate: Candidate, objective: ChangeObjective, rest: Mask) -> Candidate:
+        """Where the test met far more noise than the search assumed, a condition must repay its cost there too."""
+        polisher = Polisher(self.searcher.encoded, objective.plain(candidate.aspect))
+        expected = math.log(self._families) - polisher.rank(candidate.draft)
+        if (
+            not objective.may_overstate
+            or candidate.log_p < min(expected / 2, expected + _NEAR_MISS)
+            or candidate.log_p > _FAR_MISS
+        ):
+            return candidate
+        tuning = candidate.cost - self._cost(candidate.draft)
+        while looser := sorted(polisher.looser(candidate.draft), key=polisher.rank):
+            draft, members = looser[-1], self._members(looser[-1])
+            shorter = Candidate(
+                draft.shown(polisher.space), members, candidate.aspect, draft, self._cost(draft) + tuning
+            )
+            shorter = self._tested(shorter, members & rest, rest & ~members)
+            if shorter.log_p > candidate.log_p:
+                break
+            candidate = shorter
+        return candidate
 
     def _members(self, draft: Draft) -> Mask:
         return np.concatenate(self.searcher.rows.each(Partition.inside, draft.conditions))
@@ -138,7 +167,6 @@ class Rounds:
                     best, parent = part, looser
         return parent
 
-    @np.errstate(all="ignore")
     def _part(self, aspect: Aspect, rows: Mask, child: Mask, rest: Mask) -> float:
         """How far some rows departed from the rest, as a share of how far a child did, by ratio or shift."""
         own, childs, others = (np.divide(*self.evidence.sums(aspect, each)) for each in (rows, child, rest))

@@ -17,6 +17,7 @@ from standout.table.column import Column
 _LEAST_PAIRED = 0.4  # Of the rows, in cells that are on both sides.
 _MOST_UNEXPLAINED_REPEATS = 8
 _MOST_KEY_VALUES = 0.6  # For each row. An identifier has more.
+_NEARLY_ALL = 0.97
 _PROBED_ROWS = 4096
 _ROWS_IN_A_COARSE_CELL = 10
 
@@ -69,12 +70,12 @@ def find_cells(
     is_after, cell, count = seen.is_after, np.zeros(len(seen), np.intp), 1
     counts, coarse = _counts(cell, count, is_after), cell
 
-    def split_by(column: Column) -> bool:
+    def split_by(column: Column, least: float = _LEAST_PAIRED) -> bool:
         nonlocal cell, count, counts
         codes, limit = codes_of(column)
         finer, more = compact(cell * limit + codes, count * limit)
         split = _counts(finer, more, is_after)
-        if is_paired := bool(split[:, split.all(axis=0)].sum() >= _LEAST_PAIRED * len(cell)):
+        if is_paired := bool(_paired(split) >= least):
             cell, count, counts = finer, more, split
         return is_paired
 
@@ -93,8 +94,10 @@ def find_cells(
     for column in [*numbers, *_possible_keys([each for each in more if each not in clocks])]:
         is_even = _is_even(counts)
         if is_even and (counts.max(axis=1) <= steps).all():
-            break
-        if not split_by(column) and not is_even:
+            # A number may still label the cells, as the month does in two years of them.
+            if column in numbers and counts.max() > 1:
+                split_by(column, _NEARLY_ALL * _paired(counts))
+        elif not split_by(column) and not is_even:
             break
     # Counted rows that repeat a cell differ only in the target. They are a list of events in short.
     most = steps if seen.copies is not None else np.maximum(steps, _MOST_UNEXPLAINED_REPEATS)
@@ -127,6 +130,10 @@ def _steps(clocks: Sequence[Column], seen: Observations) -> Codes:
 
 def _counts(cell: Codes, count: int, is_after: Mask) -> Codes:
     return np.bincount(cell + count * is_after, minlength=2 * count).reshape(2, count)
+
+
+def _paired(counts: Codes) -> float:
+    return float(counts[:, counts.all(axis=0)].sum() / counts.sum())
 
 
 def _is_even(counts: Codes) -> bool:

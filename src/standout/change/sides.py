@@ -143,7 +143,7 @@ def _by_values(column: Column, present: Any, given: Sequence[list[Any] | None]) 
     )
     if not before and not after:
         before, after = ([each] for each in _in_order(column, present))
-    labels = [_label(column, own) if own else None for own in (before, after)]
+    labels = [_label(column, own, present.tolist()) if own else None for own in (before, after)]
     if shared := set(before or ()) & set(after or ()):
         raise InputError(f"The two sides overlap: both have {_label(column, sorted(shared))}.")
     counts = [len(own or ()) for own in (before, after)]
@@ -221,8 +221,11 @@ def _place(text: str) -> tuple[list[str], list[float]]:
     return pattern, places
 
 
-def _label(column: Column, numbers: Sequence[float]) -> str:
+def _label(column: Column, numbers: Sequence[float], present: Sequence[float] = ()) -> str:
     values: list[Value] = [to_value(column, each) for each in numbers]
+    is_run = not column.coded and sum(numbers[0] <= each <= numbers[-1] for each in present) == len(numbers)
+    if is_run and len(values) > 2:
+        return f"{column.name} = {value_text(values[0])} to {value_text(values[-1])}"
     texts = list(map(value_text, values[:_MOST_NAMED])) + [f"{len(values) - _MOST_NAMED:,} more"] * (
         len(values) > _MOST_NAMED
     )

@@ -11,7 +11,7 @@ from standout.patterns.text import printable, spoken
 from standout.present.listing import Listing
 
 # A segment's mix or rate is spoken of if it is this share of the two together.
-_WORTH_SAYING = 0.2
+_WORTH_SAYING = 0.25
 
 
 @dataclass(frozen=True)
@@ -117,10 +117,11 @@ def headline(result: Explanation) -> str:
 
 
 def summary(result: Explanation) -> list[str]:
-    words, sentences = Wording(result), [headline(result), *result.caveats]
+    words, sentences = Wording(result), [headline(result)]
     if result.is_within_chance and result.change:
         assert result.p_value is not None
         sentences.append(f"That is within chance ({figures.p_equals(result.p_value)}).")
+    sentences += result.caveats
     if result.segments:
         count = len(result.segments)
         impacts = [each.impact for each in result.segments]
@@ -128,7 +129,7 @@ def summary(result: Explanation) -> list[str]:
         where = "one segment" if count == 1 else f"{count} segments{' that largely cancel out' * cancel}"
         everywhere, inside = words.part(result.everywhere), words.part(sum(impacts))
         sentences.append(f"Of that, {everywhere} is everywhere, and {inside} is in {where}.")
-    elif result.options.get("segments") is not None:
+    elif not result.is_searched:
         return sentences
     elif result.is_within_chance or not result.change:
         sentences.append("No segment stands out.")
@@ -147,6 +148,7 @@ def sentence(result: Explanation, segment: Segment) -> str:
     """Such as: +3.9 is where channel is direct: it grew from 12% to 21% of the rows."""
     words = Wording(result)
     where = " and ".join(each.phrase for each in result.own_conditions(segment))
+    where += ", outside the segments above" * segment.overlaps
     reasons = (_reasons_of_mean if result.metric.measure == "mean" else _reasons_of_total)(
         result, segment, words
     )
@@ -155,10 +157,11 @@ def sentence(result: Explanation, segment: Segment) -> str:
 
 def _reasons_of_mean(result: Explanation, segment: Segment, words: Wording) -> str:
     metric, rest = result.metric, result.rest
-    noun = "share" if metric.is_share else "ratio" if metric.per else "mean"
-    whole = (
-        f"all {metric.per}" if metric.per else "the weight" if result.options.get("weights") else "the rows"
+    noun = "rate" if metric.is_share else "ratio" if metric.per else "mean"
+    is_by_rows = math.isclose(
+        segment.share_after, segment.size_after / max(result.size_after, 1), abs_tol=1e-9
     )
+    whole = f"all {metric.per}" if metric.per else "the rows" if is_by_rows else "the weight"
     old, new = _distinct(figures.percent, segment.share_before, segment.share_after)
     own, others = (segment.after, rest.after) if segment.before is None else (segment.before, rest.before)
     if own is None or others is None:
@@ -209,7 +212,7 @@ def _joined(segment: Segment, words: Wording, mix: str, rate: str) -> str:
     )
     if abs(smaller) <= _WORTH_SAYING * (abs(larger) + abs(smaller)):
         return first
-    return f"{first} ({words.part(larger)}); also {second} ({words.part(smaller)})"
+    return f"{first}, which makes {words.part(larger)}; also {second}, which makes {words.part(smaller)}"
 
 
 def _moved(change: float) -> str:
