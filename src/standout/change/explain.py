@@ -213,7 +213,7 @@ def _explanation(
         after=after,
         everywhere=everywhere,
         p_value=overall.p_value(layout, metric, segment),
-        trend=overall.trend(layout, segment == count, is_mean),
+        trend=None if count else overall.trend(layout, is_mean),
         segments=tuple(
             replace(each, overlaps=own) for each, own in zip(segments, chosen.overlaps, strict=False)
         ),

@@ -1,4 +1,4 @@
-"""Whether the change itself is more than chance, and how the rows outside the segments moved."""
+"""Whether the change itself is more than chance, and how everything moved if it moved alike."""
 
 import math
 from typing import Literal
@@ -8,7 +8,7 @@ import numpy as np
 from standout.change.clustered import Contrast, Noise
 from standout.change.layout import Layout
 from standout.change.noise import Pairs
-from standout.change.observations import Codes, Mask
+from standout.change.observations import Codes
 from standout.change.records import Metric
 from standout.stats.significance import log_tail
 
@@ -58,12 +58,10 @@ def p_value(layout: Layout, metric: Metric, segment: Codes) -> float | None:
     return min(2 * math.exp(log_tail(min(noise.z(difference), 1e6))), 1.0) if noise.freedom > 0.5 else None
 
 
-def trend(layout: Layout, is_rest: Mask, is_mean: bool) -> Literal["shift", "ratio"]:
-    """Which of the two better describes how the rest's means moved."""
+def trend(layout: Layout, is_mean: bool) -> Literal["shift", "ratio"]:
+    """Which of the two better describes how the cells moved."""
     seen = layout.seen
-    exposure, amount = seen.sums(
-        layout.cells.fine, layout.cells.number, seen.volume * is_rest, seen.amount * is_rest
-    )
+    exposure, amount = seen.sums(layout.cells.fine, layout.cells.number, seen.exposure, seen.amount)
     both = exposure.all(axis=0)
     means = amount.sum(axis=1) / exposure.sum(axis=1)
     # A total whose rows kept their mean moved by the ratio of its rows.

@@ -106,7 +106,7 @@ class Timeline:
 class Explanation:
     """The figures of a `Change`. `rest` is the rows outside all segments, and `scope` is `within`.
 
-    `p_value` tests the change itself. `trend` says how the rest moved. `caveats` are the notes on periods
+    `p_value` tests the change itself. With no segment, `trend` says how all moved. `caveats` are the notes on periods
     of unequal length, or incomplete ones.
     """
 
@@ -116,7 +116,7 @@ class Explanation:
     after: float
     everywhere: float
     p_value: float | None
-    trend: Literal["shift", "ratio"]
+    trend: Literal["shift", "ratio"] | None
     segments: tuple[Segment, ...]
     rest: Segment
     scope: tuple[Condition, ...] = ()
