@@ -5,7 +5,7 @@ from itertools import accumulate
 import altair as alt
 
 from standout.change import text
-from standout.change.records import Explanation, Timeline
+from standout.change.records import Explanation, History
 from standout.errors import InputError, Setting, unknown
 from standout.patterns.text import value_text
 from standout.present.charts import style
@@ -31,7 +31,11 @@ def plot(result: Explanation, kind: str, width: int | None) -> Chart:
 
 
 def waterfall(result: Explanation, width: int) -> Chart:
-    words, shown, others = text.Wording(result), result.segments[:_MOST_STEPS], result.segments[_MOST_STEPS:]
+    words, shown, others = (
+        text.ChangeWording(result),
+        result.segments[:_MOST_STEPS],
+        result.segments[_MOST_STEPS:],
+    )
     steps = [
         (["Everywhere"], result.everywhere),
         *((text.description_parts(result, each), each.impact) for each in shown),
@@ -81,19 +85,19 @@ def waterfall(result: Explanation, width: int) -> Chart:
     return style.finish(chart, "From before to after", [remark] * bool(shown), width)
 
 
-def over_time(result: Explanation, timeline: Timeline, width: int) -> Chart:
+def over_time(result: Explanation, timeline: History, width: int) -> Chart:
     places = [*range(len(result.segments))][:_MOST_PANELS]
     panels = [panel(result, timeline, place, width) for place in [*places, len(result.segments)]]
     remarks = [
         "Each panel has its own scale. The later side is in colour, and dashes are each side's average."
     ]
-    title = f"{text.Wording(result).title} over time"
+    title = f"{text.ChangeWording(result).title} over time"
     return style.finish(alt.vconcat(*panels, spacing=18), title, remarks, width)
 
 
-def panel(result: Explanation, timeline: Timeline, place: int, width: int) -> Chart:
+def panel(result: Explanation, timeline: History, place: int, width: int) -> Chart:
     """One segment's figure at each time. The place after the last segment is the rest's."""
-    is_rest, words = place == len(result.segments), text.Wording(result)
+    is_rest, words = place == len(result.segments), text.ChangeWording(result)
     if is_rest:
         name, colour = ["The rest" if place else "All rows"], style.INK
     else:

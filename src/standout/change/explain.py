@@ -9,16 +9,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from standout.change import overall
-from standout.change.comparison import Comparison, StandIn, compare, earlier_data, plan_names
-from standout.change.evidence import Aspect
-from standout.change.layout import Layout, lay_out
+from standout.change.comparing.comparison import ComparedRows, StandIn, compare, earlier_data, plan_names
+from standout.change.comparing.layout import Layout, lay_out
+from standout.change.comparing.metric import target_names
+from standout.change.comparing.observations import Codes, first_met
+from standout.change.evidence.base import Aspect
 from standout.change.measuring import divide, length_notes, measured, sums_of
-from standout.change.metric import target_names
-from standout.change.observations import Codes, first_met
 from standout.change.options import ChangeOptions
 from standout.change.prepare import prepare
+from standout.change.proposals import Proposal, ProposalTest
 from standout.change.records import Explanation
-from standout.change.rounds import Candidate, Rounds
+from standout.change.rounds import Rounds
 from standout.change.timeline import timeline
 from standout.errors import InputError, Setting
 from standout.execution.run import Run
@@ -32,7 +33,7 @@ from standout.table.reading import Reading
 from standout.table.table import Table
 
 if TYPE_CHECKING:
-    from standout.change.large import LargeQuestion
+    from standout.change.comparing.large import LargeQuestion
     from standout.rows.large.table import LargeTable
 
 # In a large table every share moves a little. A mix is listed if it is this share of the largest impact.
@@ -40,7 +41,7 @@ _LEAST_MIX = 0.05
 
 
 @dataclass(frozen=True)
-class Chosen:
+class ChosenSegments:
     """The segments to measure, and the `table` in which they were chosen."""
 
     descriptions: Sequence[Conditions]
@@ -76,20 +77,20 @@ def explain(
         if len(loaded) == len(tables):
             found = _in_memory(compare(loaded, target, value, options), options, run)
         else:
-            from standout.change.large import LargeQuestion
+            from standout.change.comparing.large import LargeQuestion
 
             found = _on_large(LargeQuestion(tables, target, value, options), run)
     return replace(found, options=_saved_options(options, found, has_plan=len(tables) == 1))
 
 
-def _in_memory(comparison: Comparison, options: ChangeOptions, run: Run) -> Explanation:
+def _in_memory(comparison: ComparedRows, options: ChangeOptions, run: Run) -> Explanation:
     layout = lay_out(comparison, options, run)
     chosen = _choose(comparison, layout, options, run)
     return _explanation(comparison, layout, chosen, partial(first_met, comparison.table, chosen.descriptions))
 
 
 def _on_large(question: "LargeQuestion", run: Run) -> Explanation:
-    from standout.change.large import SEGMENT, WEIGHT
+    from standout.change.comparing.large import SEGMENT, WEIGHT
 
     options, target, value = question.options, question.target, question.value
     weighted = replace(
@@ -129,15 +130,15 @@ def _on_large(question: "LargeQuestion", run: Run) -> Explanation:
     )
 
 
-def _choose(comparison: Comparison, layout: Layout, options: ChangeOptions, run: Run) -> Chosen:
+def _choose(comparison: ComparedRows, layout: Layout, options: ChangeOptions, run: Run) -> ChosenSegments:
     table, scope = comparison.table, comparison.scope
     if options.segments is not None:
         given = [parse(each, table) for each in options.segments]
-        return Chosen(
+        return ChosenSegments(
             given, [None] * len(given), _overlaps(comparison, given), table, scope, is_searched=False
         )
     if (prepared := prepare(comparison, layout, options.depth, run)) is None:
-        return Chosen(
+        return ChosenSegments(
             [],
             [],
             [],
@@ -147,18 +148,20 @@ def _choose(comparison: Comparison, layout: Layout, options: ChangeOptions, run:
             notes=[*layout.notes, "There is no column to search."],
         )
     searcher, evidence = prepared
-    found = _in_order(comparison, Rounds(searcher, evidence, options.k, options.alpha).run())[: options.k]
+    found = _in_order(comparison, Rounds(ProposalTest(searcher, evidence, options.alpha), options.k).run())[
+        : options.k
+    ]
     descriptions = [each.conditions for each in found]
     p_values = [each.p_value if options.alpha else None for each in found]
     notes = [*layout.notes, *searcher.notes]
     if run.out_of_time():
         notes.append("The time limit stopped the search, so there may be more segments.")
-    return Chosen(
+    return ChosenSegments(
         descriptions, p_values, _overlaps(comparison, descriptions), table, scope, True, searcher.exact, notes
     )
 
 
-def _overlaps(comparison: Comparison, descriptions: Sequence[Conditions]) -> list[bool]:
+def _overlaps(comparison: ComparedRows, descriptions: Sequence[Conditions]) -> list[bool]:
     """Whether some rows of each description count in an earlier one."""
     overlaps, is_taken = [], np.zeros(len(comparison.place), np.bool_)
     for conditions in descriptions if len(descriptions) > 1 else ():
@@ -168,7 +171,7 @@ def _overlaps(comparison: Comparison, descriptions: Sequence[Conditions]) -> lis
     return overlaps or [False] * len(descriptions)
 
 
-def _in_order(comparison: Comparison, found: list[Candidate]) -> list[Candidate]:
+def _in_order(comparison: ComparedRows, found: list[Proposal]) -> list[Proposal]:
     """The largest impact first. Segments that share rows keep their order, and so their rows."""
     if not found:
         return found
@@ -192,7 +195,7 @@ def _in_order(comparison: Comparison, found: list[Candidate]) -> list[Candidate]
 
 
 def _explanation(
-    comparison: Comparison, layout: Layout, chosen: Chosen, segment_of: Callable[[Codes], Codes]
+    comparison: ComparedRows, layout: Layout, chosen: ChosenSegments, segment_of: Callable[[Codes], Codes]
 ) -> Explanation:
     """`segment_of` gives the segments of some rows of the comparison's table."""
     segment, metric, count = segment_of(comparison.place), comparison.metric, len(chosen.descriptions)

@@ -8,9 +8,9 @@ import numpy as np
 
 from standout import figures
 from standout.change.arithmetic import Division, divide_mean, divide_total
-from standout.change.comparison import Comparison
-from standout.change.layout import Layout
-from standout.change.observations import Codes
+from standout.change.comparing.comparison import ComparedRows
+from standout.change.comparing.layout import Layout
+from standout.change.comparing.observations import Codes
 from standout.change.records import Metric, Segment
 from standout.execution.arrays import Floats
 from standout.patterns.conditions import Conditions
@@ -28,7 +28,7 @@ class Sums(NamedTuple):
     has_both_signs: bool
 
 
-def sums_of(comparison: Comparison, segment: Codes, count: int) -> Sums:
+def sums_of(comparison: ComparedRows, segment: Codes, count: int) -> Sums:
     seen = comparison.seen
     rows, exposure, amount = seen.sums(segment, count + 1, seen.copies, seen.exposure, seen.amount)
     return Sums(rows, exposure, amount, bool(seen.amount.min() < 0 < seen.amount.max()))
@@ -72,7 +72,7 @@ def measured(
     return everywhere, segments
 
 
-def length_notes(comparison: Comparison, layout: Layout, before: float, after: float) -> list[str]:
+def length_notes(comparison: ComparedRows, layout: Layout, before: float, after: float) -> list[str]:
     """A total over more days is larger for no other reason."""
     sides = comparison.sides.records
     lengths, unit = [side.days for side in sides if side.days], "day"

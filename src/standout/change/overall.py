@@ -5,10 +5,10 @@ from typing import Literal
 
 import numpy as np
 
-from standout.change.clustered import Contrast, Noise
-from standout.change.layout import Layout
-from standout.change.noise import Pairs
-from standout.change.observations import Codes
+from standout.change.comparing.layout import Layout
+from standout.change.comparing.observations import Codes
+from standout.change.evidence.clustered import Contrast, Scatter
+from standout.change.evidence.noise import Pairs
 from standout.change.records import Metric
 from standout.stats.significance import log_tail
 
@@ -40,7 +40,7 @@ def p_value(layout: Layout, metric: Metric, segment: Codes) -> float | None:
     if not layout.cells.is_added_up:
         copies = 1 if seen.copies is None else seen.copies
         rows = float(len(seen) if seen.copies is None else seen.copies.sum())
-        noise = Noise(float(influence @ (influence / copies)), rows - 2)
+        noise = Scatter(float(influence @ (influence / copies)), rows - 2)
         noise = contrast.between_units(seen.unit) if seen.unit is not None else noise
         noise = cells if cells.freedom > 2 and cells.exceeds(noise.variance) else noise
     elif (
@@ -48,7 +48,7 @@ def p_value(layout: Layout, metric: Metric, segment: Codes) -> float | None:
         and seen.has_counts
         and not cells.exceeds(variance := float(factors**2 @ amounts))
     ):
-        noise = Noise(variance, 1e9)
+        noise = Scatter(variance, 1e9)
     else:
         noise = cells
     days = Contrast(difference, influence, sizes).between_days(seen)

@@ -4,11 +4,11 @@ from functools import partial
 
 import numpy as np
 
-from standout.change.cells import CellEvidence
-from standout.change.comparison import Comparison
-from standout.change.events import FEWEST_EVENTS, EventEvidence
-from standout.change.evidence import Evidence
-from standout.change.layout import Layout
+from standout.change.comparing.comparison import ComparedRows
+from standout.change.comparing.layout import Layout
+from standout.change.evidence.base import Evidence
+from standout.change.evidence.cells import CellEvidence
+from standout.change.evidence.events import FEWEST_EVENTS, EventEvidence
 from standout.execution.run import Run
 from standout.rows.partitions import Rows
 from standout.search.axis import Axis
@@ -27,7 +27,9 @@ _MOST_DESCRIPTIONS = 3_000_000
 _ROWS_FOR_THREADS = 100_000
 
 
-def prepare(comparison: Comparison, layout: Layout, depth: int, run: Run) -> tuple[Searcher, Evidence] | None:
+def prepare(
+    comparison: ComparedRows, layout: Layout, depth: int, run: Run
+) -> tuple[Searcher, Evidence] | None:
     """None if no column offers a condition."""
     seen, cells, columns = layout.seen, layout.cells, layout.searched
     if cells.is_added_up:

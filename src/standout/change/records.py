@@ -94,7 +94,7 @@ class Segment:
 
 
 @dataclass(frozen=True)
-class Timeline:
+class History:
     """The metric at each of `times`, for each segment and last for the rest. `sides` has 0, 1 or None."""
 
     times: tuple[date | datetime, ...]
@@ -106,8 +106,8 @@ class Timeline:
 class Explanation:
     """The figures of a `Change`. `rest` is the rows outside all segments, and `scope` is `within`.
 
-    `p_value` tests the change itself. With no segment, `trend` says how all moved. `caveats` are the notes on periods
-    of unequal length, or incomplete ones.
+    `p_value` tests the change itself. With no segment, `trend` says how all moved. `caveats` are the notes
+    on periods of unequal length, or incomplete ones.
     """
 
     metric: Metric
@@ -120,7 +120,7 @@ class Explanation:
     segments: tuple[Segment, ...]
     rest: Segment
     scope: tuple[Condition, ...] = ()
-    timeline: Timeline | None = None
+    timeline: History | None = None
     caveats: tuple[str, ...] = ()
     is_searched: bool = True
     exact: bool = True

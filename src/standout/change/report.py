@@ -36,7 +36,7 @@ def page(result: Explanation, code: str) -> Page:
     earlier, later = (side.label for side in result.sides)
     return Page(
         kicker="Change report",
-        title=f"{text.Wording(result).title}: {later} against {earlier}",
+        title=f"{text.ChangeWording(result).title}: {later} against {earlier}",
         lead=text.summary(result),
         count=len(segments),
         findings=[

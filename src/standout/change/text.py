@@ -15,7 +15,7 @@ _WORTH_SAYING = 0.25
 
 
 @dataclass(frozen=True)
-class Wording:
+class ChangeWording:
     """How one result's figures are written."""
 
     result: Explanation
@@ -95,7 +95,7 @@ def capital(text: str) -> str:
 
 
 def headline(result: Explanation) -> str:
-    words, (earlier, later) = Wording(result), result.sides
+    words, (earlier, later) = ChangeWording(result), result.sides
     within = f" where {' and '.join(each.phrase for each in result.scope)}" if result.scope else ""
     name = (words.name if result.metric.per else capital(words.name)) + within
     old, new = words.level(result.before), words.level(result.after)
@@ -117,7 +117,7 @@ def headline(result: Explanation) -> str:
 
 
 def summary(result: Explanation) -> list[str]:
-    words, sentences = Wording(result), [headline(result)]
+    words, sentences = ChangeWording(result), [headline(result)]
     if result.is_within_chance and result.change:
         assert result.p_value is not None
         sentences.append(f"That is within chance ({figures.p_equals(result.p_value)}).")
@@ -146,7 +146,7 @@ def summary(result: Explanation) -> list[str]:
 
 def sentence(result: Explanation, segment: Segment) -> str:
     """Such as: +3.9 is where channel is direct: it grew from 12% to 21% of the rows."""
-    words = Wording(result)
+    words = ChangeWording(result)
     where = " and ".join(each.phrase for each in result.own_conditions(segment))
     where += ", outside the segments above" * segment.overlaps
     reasons = (_reasons_of_mean if result.metric.measure == "mean" else _reasons_of_total)(
@@ -155,7 +155,7 @@ def sentence(result: Explanation, segment: Segment) -> str:
     return printable(f"{words.part(segment.impact)} is where {where}: {reasons}.")
 
 
-def _reasons_of_mean(result: Explanation, segment: Segment, words: Wording) -> str:
+def _reasons_of_mean(result: Explanation, segment: Segment, words: ChangeWording) -> str:
     metric, rest = result.metric, result.rest
     noun = "rate" if metric.is_share else "ratio" if metric.per else "mean"
     is_by_rows = math.isclose(
@@ -183,7 +183,7 @@ def _reasons_of_mean(result: Explanation, segment: Segment, words: Wording) -> s
     return _joined(segment, words, mix, rate)
 
 
-def _reasons_of_total(result: Explanation, segment: Segment, words: Wording) -> str:
+def _reasons_of_total(result: Explanation, segment: Segment, words: ChangeWording) -> str:
     rest, old, new = result.rest, segment.before or 0.0, segment.after or 0.0
     if not segment.size_before or not segment.size_after:
         return (
@@ -205,7 +205,7 @@ def _reasons_of_total(result: Explanation, segment: Segment, words: Wording) -> 
     return f"{moved}; {_joined(segment, words, mix, rate)}"
 
 
-def _joined(segment: Segment, words: Wording, mix: str, rate: str) -> str:
+def _joined(segment: Segment, words: ChangeWording, mix: str, rate: str) -> str:
     """The mix or the rate if one of them is nearly all, or else both with their sizes."""
     (larger, first), (smaller, second) = sorted(
         [(segment.mix, mix), (segment.rate, rate)], key=lambda pair: -abs(pair[0])
@@ -247,7 +247,7 @@ def description_parts(result: Explanation, segment: Segment) -> list[str]:
 
 def listing(result: Explanation) -> Listing:
     """The segments, and last what moved everywhere, with the figures of the rows outside them."""
-    words, segments = Wording(result), result.segments
+    words, segments = ChangeWording(result), result.segments
     shown = [*segments, result.rest] if segments else []
     columns = {
         "rows before": [f"{each.size_before:,}" for each in shown],

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from standout.change.comparison import Comparison
-from standout.change.metric import observe
-from standout.change.observations import Codes
-from standout.change.records import Timeline
+from standout.change.comparing.comparison import ComparedRows
+from standout.change.comparing.metric import observe
+from standout.change.comparing.observations import Codes
+from standout.change.records import History
 from standout.patterns.values import DAY, HOUR
 
 _MOST_STEPS = 130
@@ -18,7 +18,7 @@ _HISTORY = 24
 _UNITS = {"minute": HOUR / 60, "hour": HOUR, "day": DAY, "week": 7 * DAY, "month": 30 * DAY, "year": math.inf}
 
 
-def timeline(comparison: Comparison, segment_of: Callable[[Codes], Codes], count: int) -> Timeline | None:
+def timeline(comparison: ComparedRows, segment_of: Callable[[Codes], Codes], count: int) -> History | None:
     """Over the two sides; or where they have few dates, as in a monthly table, over the time before too.
 
     `segment_of` gives the segments of some rows of the table, where `count` stands for the rest.
@@ -64,7 +64,7 @@ def timeline(comparison: Comparison, segment_of: Callable[[Codes], Codes], count
     used = np.flatnonzero(rows.any(axis=0))[-2 * _MOST_STEPS :].tolist()
     if len(used) < 3:
         return None
-    return Timeline(
+    return History(
         tuple(starts[at] if _UNITS[unit] < DAY else starts[at].date() for at in used),
         tuple(None if side_of[at] == 2 else int(side_of[at]) for at in used),
         tuple(tuple(each if math.isfinite(each) else None for each in own[used].tolist()) for own in values),

@@ -11,10 +11,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from standout.change.observations import Mask
+from standout.change.comparing.observations import Mask
 from standout.execution.arrays import Floats, Ints
 
-MANY_CELLS = 50  # From here on, spread is measured by size and the tail is measured too.
+MANY_CELLS = 50  # From here on, the residuals' tail is measured too.
 _CELLS_FOR_A_CURVE = 600
 _POWERS = np.array([[0], [0.25], [0.6], [0.75], [0.9], [1]])  # Of the size, in the standard deviation.
 _TURNS, _KNOTS, _BANDS = 6, 48, 10
@@ -26,8 +26,8 @@ _TAIL_TRUSTED = 0.8  # The very largest residuals may be real, so the tail's fit
 
 
 @dataclass(frozen=True)
-class Fit:
-    """For each cell: `residual` in the amount's units, its `spread`, and its standard normal `score`.
+class NoiseFit:
+    """Each cell's `size`, `residual` in the amount's units, `spread`, and standard normal `score`.
 
     `weight` is the score that a small relative move would give the cell. `trend` is the common relative
     move, and `is_shift` says that it is more like a shift than a ratio. `variance` is that of the scores.
@@ -42,6 +42,15 @@ class Fit:
     is_shift: bool
     variance: float
     freedom: float
+
+    @property
+    def has_tail(self) -> bool:
+        """Whether there were cells enough to measure the tail, and so to make the scores normal."""
+        return self.freedom >= MANY_CELLS - 1
+
+    def variance_of(self, cells: Mask | Ints) -> float:
+        """That of the sum of some cells' residuals."""
+        return float(np.square(self.spread[cells] * (self.weight[cells] > 0)).sum() * self.variance)
 
 
 @dataclass(frozen=True)
@@ -116,14 +125,14 @@ class Pairs:
         return order, np.log(self.size[order])
 
     @np.errstate(all="ignore")
-    def fit(self, rest: Mask) -> Fit:
+    def fit(self, rest: Mask) -> NoiseFit:
         """Measure trend and noise on the rest, and score every cell by them."""
         (move, level, exposure, size), (order, logs) = self._terms, self._by_size
         is_used = rest[order]
         used = order[is_used]
         if not len(used):
             nothing = np.zeros(len(size))
-            return Fit(size, nothing, nothing + 1, nothing, nothing, 0.0, False, 1.0, 0.0)
+            return NoiseFit(size, nothing, nothing + 1, nothing, nothing, 0.0, False, 1.0, 0.0)
         # The curve and the trend need few cells to be found, and all of them only to be made exact.
         step = len(used) // _CELLS_FOR_A_CURVE + 1
         some, own_logs = used[step // 2 :: step], logs[is_used]
@@ -161,7 +170,7 @@ class Pairs:
         )
         by_shift, by_ratio = abs(shift) * own[2].sum(), abs(ratio) * np.abs(own[1]).sum()
         trend = (ratio * own[1].sum() + shift * own[2].sum()) / size[used].sum()
-        return Fit(
+        return NoiseFit(
             size, residual, spread, score, weight, float(trend), bool(by_shift > by_ratio), variance, freedom
         )
 

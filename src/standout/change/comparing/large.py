@@ -13,13 +13,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from standout.change.comparison import StandIn, plan_names
-from standout.change.metric import read_metric, target_names
-from standout.change.observations import Codes, first_met
+from standout.change.comparing.comparison import StandIn, plan_names
+from standout.change.comparing.metric import read_metric, target_names
+from standout.change.comparing.observations import Codes, first_met
+from standout.change.comparing.shape import codes_of, compact
+from standout.change.comparing.sides import TwoSides, choose_sides
 from standout.change.options import ChangeOptions
 from standout.change.records import Metric
-from standout.change.shape import codes_of, compact
-from standout.change.sides import Sides, choose_sides
 from standout.errors import InputError, Setting
 from standout.execution.arrays import Floats
 from standout.patterns.conditions import Conditions, Differs, Equals, Range
@@ -112,7 +112,7 @@ class LargeQuestion:
         return self._preview[0]
 
     @cached_property
-    def sides(self) -> Sides | None:
+    def sides(self) -> TwoSides | None:
         if (by := self.options.by) is None:
             return None
         column = self.preview.column(by)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from standout.change.observations import Codes, Mask, Observations
+from standout.change.comparing.observations import Codes, Mask, Observations
 from standout.execution.arrays import Floats
 from standout.stats.calibration import CELL_TESTS
 from standout.stats.significance import from_student
@@ -16,7 +16,7 @@ FEWEST_DAYS = 10
 EVIDENT = 2.0
 
 
-class Noise(NamedTuple):
+class Scatter(NamedTuple):
     variance: float
     freedom: float
 
@@ -48,13 +48,13 @@ class Contrast(NamedTuple):
     influence: Floats
     leverage: Floats
 
-    def between_units(self, unit: Codes) -> Noise:
+    def between_units(self, unit: Codes) -> Scatter:
         """The cluster-robust variance, with Satterthwaite's degrees of freedom."""
         squares, weights = np.square(np.bincount(unit, self.influence)), np.bincount(unit, self.leverage)
         freedom = float(weights.sum() ** 2 / (weights @ weights)) - 1 if weights.any() else 0.0
-        return Noise(float(squares.sum()) * (1 + 1 / max(freedom, 0.5)), freedom)
+        return Scatter(float(squares.sum()) * (1 + 1 / max(freedom, 0.5)), freedom)
 
-    def between_days(self, seen: Observations) -> Noise | None:
+    def between_days(self, seen: Observations) -> Scatter | None:
         """From the steps between a side's successive days, so that a change in mid-period is no noise."""
         if seen.day is None:
             return None
@@ -67,7 +67,7 @@ class Contrast(NamedTuple):
         if not variances.any():
             return None
         # Successive steps share a day, so each is worth two thirds of a degree of freedom.
-        return Noise(
+        return Scatter(
             float(variances.sum()), float(variances.sum() ** 2 / (variances**2 @ (1.5 / (days - 1))))
         )
 

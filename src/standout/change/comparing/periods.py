@@ -135,7 +135,7 @@ def local(column: Column, number: float) -> datetime:
 
 
 @dataclass(frozen=True)
-class Calendar:
+class Dates:
     """A column of dates, and its distinct `moments` in order."""
 
     column: Column

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from standout.change.observations import Codes, Mask, Observations
+from standout.change.comparing.observations import Codes, Mask, Observations
 from standout.table.column import Column
 
 # A column is a proxy if knowing it puts right this share of the wrong guesses at a row's side. Other

@@ -6,7 +6,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from standout.change.observations import Mask, Observations
+from standout.change.comparing.observations import Mask, Observations
 from standout.change.records import Metric
 from standout.errors import InputError, Setting
 from standout.execution.arrays import Floats

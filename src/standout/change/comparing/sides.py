@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from standout.change.observations import Mask
-from standout.change.periods import MONTHS, Calendar, Period, local, read_period
+from standout.change.comparing.observations import Mask
+from standout.change.comparing.periods import MONTHS, Dates, Period, local, read_period
 from standout.change.records import Side
 from standout.errors import InputError, Message, Setting
 from standout.option_table import as_list
@@ -27,14 +27,14 @@ _MOST_NAMED = 4
 
 
 @dataclass(frozen=True)
-class Sides:
+class TwoSides:
     """A row is on a side if it meets any of that side's `conditions`. `growth` is their ratio of lengths."""
 
     records: tuple[Side, Side]
     conditions: tuple[list[Condition], list[Condition]] = ([], [])
     growth: float = 1.0
     notes: list[str] = field(default_factory=list)
-    calendar: Calendar | None = None
+    calendar: Dates | None = None
     caveats: Sequence[str] = ()
     periods: Sequence[Period] = ()
     span: Condition | None = None  # It holds on both sides.
@@ -43,7 +43,7 @@ class Sides:
         return [np.logical_or.reduce([each.mask(column) for each in side]) for side in self.conditions]
 
 
-def choose_sides(column: Column, before: Any, after: Any) -> Sides:
+def choose_sides(column: Column, before: Any, after: Any) -> TwoSides:
     """`column` needs only each value of `by` that is in scope, once or more."""
     present = column.values[~column.missing()]
     present = np.flatnonzero(np.bincount(present)) if column.coded else np.unique(present)
@@ -60,7 +60,7 @@ def choose_sides(column: Column, before: Any, after: Any) -> Sides:
         only = value_text(to_value(column, present[0]))
         raise InputError(f"The column {column.name!r} is always {only}, so it tells no two sides apart.")
     if column.kind in DATE_KINDS:
-        return _by_periods(Calendar(column, present.astype(float)), given)
+        return _by_periods(Dates(column, present.astype(float)), given)
     return _by_values(column, present, given)
 
 
@@ -68,7 +68,7 @@ def _is_pair(given: object, column: Column) -> bool:
     return column.kind in DATE_KINDS and isinstance(given, tuple) and len(given) == 2
 
 
-def _by_periods(calendar: Calendar, given: Sequence[list[Any] | None]) -> Sides:
+def _by_periods(calendar: Dates, given: Sequence[list[Any] | None]) -> TwoSides:
     column, notes = calendar.column, []
     before, after = (own and list(dict.fromkeys(read_period(each, column) for each in own)) for own in given)
     if not before and not after:
@@ -108,15 +108,15 @@ def _by_periods(calendar: Calendar, given: Sequence[list[Any] | None]) -> Sides:
     periods = sorted([*before, *after])
     span = _condition(calendar, Period(periods[0].start, max(each.end for each in periods), None))
     conditions, growth = (first_side, second_side), days[1] / days[0]
-    return Sides((records[0], records[1]), conditions, growth, notes, calendar, caveats, periods, span)
+    return TwoSides((records[0], records[1]), conditions, growth, notes, calendar, caveats, periods, span)
 
 
-def _condition(calendar: Calendar, period: Period) -> Condition:
+def _condition(calendar: Dates, period: Period) -> Condition:
     start, end = (to_value(calendar.column, edge) for edge in calendar.edges(period))
     return Range(calendar.column.name, start, end)
 
 
-def _default_note(calendar: Calendar, before: Period, after: Period) -> str:
+def _default_note(calendar: Dates, before: Period, after: Period) -> str:
     later = calendar.moments[-1] >= calendar.edges(after)[1]
     return Message(
         f"Compared {before.label} with {after.label}, ",
@@ -126,7 +126,7 @@ def _default_note(calendar: Calendar, before: Period, after: Period) -> str:
     )  # fmt: skip
 
 
-def _incomplete(calendar: Calendar, periods: Sequence[Period]) -> Iterator[str]:
+def _incomplete(calendar: Dates, periods: Sequence[Period]) -> Iterator[str]:
     for period in periods:
         if (covered := calendar.covered(period)) < 1:
             length, unit = (period.end - period.start) / timedelta(1), "days"
@@ -137,7 +137,7 @@ def _incomplete(calendar: Calendar, periods: Sequence[Period]) -> Iterator[str]:
                 yield f"{label} is incomplete: the data cover only {part}."
 
 
-def _by_values(column: Column, present: Any, given: Sequence[list[Any] | None]) -> Sides:
+def _by_values(column: Column, present: Any, given: Sequence[list[Any] | None]) -> TwoSides:
     before, after = (
         own and _chosen(column, present, own, name) for name, own in zip(_NAMES, given, strict=True)
     )
@@ -164,7 +164,7 @@ def _by_values(column: Column, present: Any, given: Sequence[list[Any] | None]) 
     ]
     first, second = (list[Condition]([OneOf(column.name, own)]) for own in values)
     growth, span = counts[1] / counts[0] if all(counts) else 1.0, OneOf(column.name, values[0] + values[1])
-    return Sides((records[0], records[1]), (first, second), growth, span=span)
+    return TwoSides((records[0], records[1]), (first, second), growth, span=span)
 
 
 def _chosen(column: Column, present: Any, given: Sequence[object], name: str) -> list[float]:

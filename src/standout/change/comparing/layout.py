@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from standout.change import shape
-from standout.change.comparison import Comparison
-from standout.change.observations import Codes, Observations
+from standout.change.comparing import shape
+from standout.change.comparing.comparison import ComparedRows
+from standout.change.comparing.observations import Codes, Observations
+from standout.change.comparing.periods import Dates
+from standout.change.comparing.proxies import follows_from, is_calendar_part, is_proxy, repeats_target
+from standout.change.comparing.shape import Cells
+from standout.change.comparing.sides import DATE_KINDS
 from standout.change.options import ChangeOptions
-from standout.change.periods import Calendar
-from standout.change.proxies import follows_from, is_calendar_part, is_proxy, repeats_target
-from standout.change.shape import Cells
-from standout.change.sides import DATE_KINDS
 from standout.errors import InputError, Setting
 from standout.execution.run import Run
 from standout.patterns.terms import Contents, contents_of
@@ -37,7 +37,7 @@ class Layout:
     identifiers: frozenset[str] = frozenset()  # Numbers that turned out to be labels.
 
 
-def lay_out(comparison: Comparison, options: ChangeOptions, run: Run, is_condensed: bool = False) -> Layout:
+def lay_out(comparison: ComparedRows, options: ChangeOptions, run: Run, is_condensed: bool = False) -> Layout:
     """Rows that are condensed from a large table's are events, whatever they look like."""
     table, seen, skipped = comparison.table, comparison.seen, defaultdict[str, list[str]](list)
     groups = None if options.groups in (None, False) else table.column(options.groups).name
@@ -50,7 +50,7 @@ def lay_out(comparison: Comparison, options: ChangeOptions, run: Run, is_condens
     proxies = [] if comparison.has_plan else [each for each in columns if is_proxy(each, seen.is_after)]
     clocks = [*([] if options.by is None else [comparison.column(options.by)]), *proxies]
     if dates := [each for each in clocks if each.kind in DATE_KINDS and not each.missing().any()]:
-        calendar = comparison.sides.calendar or Calendar(dates[0], np.unique(dates[0].values))
+        calendar = comparison.sides.calendar or Dates(dates[0], np.unique(dates[0].values))
         starts, day = calendar.steps(dates[0].values, "day")
         seen = replace(seen, day=day)
         proxies += [each for each in columns if each not in proxies and is_calendar_part(each, starts, day)]
@@ -95,7 +95,7 @@ def lay_out(comparison: Comparison, options: ChangeOptions, run: Run, is_condens
     return layout
 
 
-def _with_units(layout: Layout, comparison: Comparison, others: Sequence[Column]) -> Layout:
+def _with_units(layout: Layout, comparison: ComparedRows, others: Sequence[Column]) -> Layout:
     """Find repeated units and copied rows. Their rows may be alike in the target, or in their side."""
     seen = layout.seen
     side = Column("side", "number", seen.is_after.astype(np.float64))
@@ -114,7 +114,7 @@ def _with_units(layout: Layout, comparison: Comparison, others: Sequence[Column]
 
 
 def _names(
-    comparison: Comparison, options: ChangeOptions, groups: str | None, skipped: dict[str, list[str]]
+    comparison: ComparedRows, options: ChangeOptions, groups: str | None, skipped: dict[str, list[str]]
 ) -> tuple[Sequence[str], list[str]]:
     """The columns to look at, and the others that are no part of the metric or the sides."""
     table = comparison.table

@@ -3,88 +3,33 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
-from standout.change import clustered
-from standout.change.clustered import Noise
-from standout.change.evidence import Aspect, ChangeObjective, Departure
-from standout.change.noise import MANY_CELLS, Fit, Pairs
-from standout.change.observations import Codes, Mask, Observations
+from standout.change.comparing.observations import Codes, Mask, Observations
+from standout.change.evidence import clustered
+from standout.change.evidence.base import Aspect, ChangeObjective
+from standout.change.evidence.cell_ranking import binomial_nats, by_counts, by_scores
+from standout.change.evidence.clustered import Scatter
+from standout.change.evidence.noise import MANY_CELLS, NoiseFit, Pairs
 from standout.change.records import Metric
 from standout.execution.arrays import Floats
-from standout.rows.partitions import Partition, Rows
-from standout.search.statistics import load_statistics
+from standout.rows.partitions import Rows
 from standout.stats.calibration import (
-    EVENTS_THAT_COUNT,
     LEVEL_Z,
-    MIX_IMPORTANCE,
     MOST_OWN_VARIANCE,
     TOTALS_SHARE,
 )
 
 _FEW_EVENTS = 100
+_FITS_KEPT = 6
 _VERY_MANY_CELLS = 2000
-
-
-@dataclass(frozen=True, kw_only=True)
-class CellObjective(ChangeObjective):
-    """Each aspect has two terms: the cells' scores times their weights, and their squared weights.
-
-    A mean has two more, its exposure and its amount. `trends` are the aspects' common moves, in the units of
-    their effects. `mix_noise` is the variance of a volume over that of an amount.
-    """
-
-    places: dict[Aspect, int]
-    trends: dict[Aspect, float]
-    mix_noise: float | None
-
-    def departure(self, aspect: Aspect, inside: Floats, outside: Floats) -> Departure:
-        place, trend = self.places[aspect], self.trends[aspect]
-        weight, other_weight = inside[place + 1], outside[place + 1]
-        own, others = inside[place] / weight, outside[place] / other_weight
-        effect = own - others
-        nats = (
-            effect
-            * effect
-            * np.where(other_weight > 1e-9, weight * other_weight / (weight + other_weight) / 2, np.nan)
-        )
-        has_moved = np.abs(own + trend) >= np.abs(others + trend)
-        if aspect is Aspect.RATE or self.mix_noise is None:
-            return Departure(nats, effect, has_moved)
-        gap = inside[-1] / inside[-2] - outside[-1] / outside[-2]
-        return Departure(nats, effect, has_moved, np.fmin(MIX_IMPORTANCE * self.mix_noise * gap * gap, 1))
-
-
-@dataclass(frozen=True, kw_only=True)
-class CountObjective(ChangeObjective):
-    """For a rate of events, which may grow many times over: the likelihood ratio of their falling after.
-
-    The terms are the events after, the events on both sides, and those expected after had the rate stayed.
-    A cell's events are weighted down as far as they are noisier than a count.
-    """
-
-    def departure(self, aspect: Aspect, inside: Floats, outside: Floats) -> Departure:
-        own, others = (logit(part[0], part[1]) - logit(part[2], part[1]) for part in (inside, outside))
-        nats = _binomial_nats(inside) + _binomial_nats(outside) - _binomial_nats(inside + outside)
-        is_split = np.minimum(inside[1], outside[1]) > 1e-9
-        return Departure(np.where(is_split, nats, np.nan), own - others, np.abs(own) >= np.abs(others))
-
-
-def logit(part: Floats, whole: Floats) -> Floats:
-    return np.log((part + 0.1) / (whole - part + 0.1))
-
-
-def _binomial_nats(sums: Floats) -> Floats:
-    later, events, expected = sums
-    pairs = (later, expected), (events - later, events - expected)
-    return np.asarray(sum(own * np.log(np.maximum(own, 1e-12) / other) for own, other in pairs))
 
 
 @dataclass(frozen=True)
 class CellEvidence:
-    """`cell` is each observation's row of `rows`."""
+    """`cell` is each observation's row of `rows`. `growth` is that of the rows if nothing changed."""
 
     seen: Observations
     rows: Rows
@@ -92,7 +37,7 @@ class CellEvidence:
     cell: Codes
     growth: float
     has_plan: bool
-    _fits: dict[tuple[Aspect, bytes], Fit] = field(default_factory=dict)
+    _fits: dict[tuple[Aspect, bytes], NoiseFit] = field(default_factory=dict)
 
     @cached_property
     def _sums(self) -> Floats:
@@ -125,11 +70,11 @@ class CellEvidence:
     def has_few_cells(self) -> bool:
         return self.rows.height < MANY_CELLS
 
-    def fit(self, aspect: Aspect, rest: Mask) -> Fit:
+    def fit(self, aspect: Aspect, rest: Mask) -> NoiseFit:
         """The noise that tests one round's segment is also the noise of the next round's search."""
         key = aspect, np.packbits(rest).tobytes()
         if key not in self._fits:
-            if len(self._fits) >= 6:
+            if len(self._fits) >= _FITS_KEPT:
                 del self._fits[next(iter(self._fits))]
             pairs = self.pairs[aspect]
             self._fits[key] = (
@@ -139,58 +84,23 @@ class CellEvidence:
 
     def objectives(self, rest: Mask, needed: float) -> Iterator[ChangeObjective]:
         fits = {aspect: self.fit(aspect, rest) for aspect in self.aspects}
-        rate = fits.get(Aspect.RATE)
-        if rate and self.metric.counts_events and rate.weight @ rest > 0 and self.seen.amount.min() >= 0:
-            yield self._count_objective(rate, rest, needed)
-        yield self._objective(fits, rest, needed)
+        rate, rates = fits.get(Aspect.RATE), self.pairs.get(Aspect.RATE)
+        if (
+            rate
+            and rates
+            and self.metric.counts_events
+            and rate.weight @ rest > 0
+            and rates.amount.min() >= 0
+        ):
+            yield by_counts(self.rows, rate, rates, rest, needed)
+        yield by_scores(self.rows, fits, rates, rest, needed)
 
-    def _count_objective(self, fit: Fit, rest: Mask, needed: float) -> CountObjective:
-        (before, after), amount = self.pairs[Aspect.RATE].exposure, self.pairs[Aspect.RATE].amount
-        events, later = amount.sum(axis=0), after / (before + after)
-        variance = events * later * (1 - later)
-        # A cause moves all its cells, so past a few events a cell counts for little more.
-        weight = (rest & (variance > 0)) / (1 + variance / EVENTS_THAT_COUNT)
-        noise = variance * np.square(fit.spread) * fit.variance / np.maximum(fit.size, 1e-300)
-        weight *= min(weight @ variance / (weight**2 @ noise), 1e12)
-        terms = [weight * amount[1], weight * events, weight * events * later]
-        statistics = load_statistics(self.rows, partial(_own_part, terms))
-        return CountObjective(statistics=statistics, aspects=(Aspect.RATE,), needed=needed)
-
-    def _objective(self, fits: dict[Aspect, Fit], rest: Mask, needed: float) -> CellObjective:
-        terms, trends, mix_noise = [], {}, None
-        for aspect, fit in fits.items():
-            weight = fit.weight * rest
-            heaviest = weight.max() or 1.0
-            weight = weight / heaviest
-            scale = 1 / math.sqrt(max(fit.variance, 0.25)) if fit.freedom >= MANY_CELLS - 1 else 1.0
-            terms += [weight * fit.score * scale, weight * weight]
-            trends[aspect] = (
-                0.0
-                if aspect is Aspect.VOLUME and self.metric.measure == "mean"
-                else fit.trend * heaviest * scale
-            )
-        if len(fits) == 2:
-            _, exposure, amount = self._sums.sum(axis=1) * rest
-            largest = exposure.max(), np.abs(amount).max() or 1.0
-            terms += [exposure / largest[0], amount / largest[1]]
-            volume, rate = (self._variance_of_total(aspect, rest, rest) for aspect in self.aspects)
-            mix_noise = volume / max(rate, 1e-300) * (largest[1] / largest[0]) ** 2
-        return CellObjective(
-            statistics=load_statistics(self.rows, partial(_own_part, terms)),
-            aspects=tuple(fits),
-            needed=needed,
-            places={aspect: 2 * place for place, aspect in enumerate(fits)},
-            trends=trends,
-            mix_noise=mix_noise,
-        )
-
-    @np.errstate(all="ignore")
     def z(self, aspect: Aspect, inside: Mask, rest: Mask) -> float:
         fit = self.fit(aspect, rest)
         members = np.flatnonzero(inside & (fit.weight > 0))
         if not len(members) or not fit.weight @ rest:
             return 0.0
-        z = min(self._measured_z(aspect, fit, members, rest), self._few_events_z(aspect, fit, members, rest))
+        z = min(self._measured_z(fit, members, rest), self._few_events_z(aspect, fit, members, rest))
         if fit.freedom < 4 * MANY_CELLS:
             z = max(z, self._known_z(aspect, fit, members, rest))
         z = min(z, self._clustered_z(aspect, fit, inside, rest)) if z > 2 else z
@@ -207,42 +117,35 @@ class CellEvidence:
             return True
         _, exposure, amount = self._sums
         gap = (amount @ inside - exposure @ inside * (amount @ rest) / (exposure @ rest)).sum()
-        noise = self._variance_of_total(Aspect.RATE, rest, rest) / (
+        noise = self.fit(Aspect.RATE, rest).variance_of(rest) / (
             self.pairs[Aspect.RATE].joint_exposure @ rest
         )
         return bool(abs(gap) > LEVEL_Z * math.sqrt(np.nan_to_num(noise) * (exposure @ inside).sum()))
 
-    def _variance_of_total(self, aspect: Aspect, cells: Mask | Codes, rest: Mask) -> float:
-        fit = self.fit(aspect, rest)
-        return float(np.square(fit.spread[cells] * (fit.weight[cells] > 0)).sum() * fit.variance)
-
-    def _measured_z(self, aspect: Aspect, fit: Fit, members: Codes, rest: Mask) -> float:
+    def _measured_z(self, fit: NoiseFit, members: Codes, rest: Mask) -> float:
         """Against the spread of the other cells. Small cells count for much, so the total must move too."""
         weight, score = fit.weight[members], fit.score[members]
         squares, others = weight @ weight, np.square(fit.weight) @ rest
         effect = float(weight @ score / squares)
         variance = fit.variance
-        if fit.freedom >= MANY_CELLS - 1:
+        if fit.has_tail:
             # One cell's score has a normal tail, and a sum of many has the variance of the scores.
             variance += (1 - variance) * np.square(weight * weight).sum() / squares**2
         if len(members) > 2:
             own = np.square(weight * (score - effect * weight)).sum() / squares
             variance = max(variance, min(own, MOST_OWN_VARIANCE * variance))
-        z = Noise(variance * (1 / squares + 1 / others), fit.freedom).z(effect)
+        z = Scatter(variance * (1 / squares + 1 / others), fit.freedom).z(effect)
 
-        size = fit.size
-        share = size[members].sum() / (size @ rest)
+        share = fit.size[members].sum() / (fit.size @ rest)
         moved = fit.residual[members].sum() - share * (fit.residual @ rest)
-        noise = self._variance_of_total(aspect, members, rest) + share**2 * self._variance_of_total(
-            aspect, rest, rest
-        )
-        return min(z, Noise(noise, fit.freedom).z(moved) / TOTALS_SHARE) if moved * effect > 0 else 0.0
+        noise = fit.variance_of(members) + share**2 * fit.variance_of(rest)
+        return min(z, Scatter(noise, fit.freedom).z(moved) / TOTALS_SHARE) if moved * effect > 0 else 0.0
 
-    def _few_events_z(self, aspect: Aspect, fit: Fit, members: Codes, rest: Mask) -> float:
+    def _few_events_z(self, aspect: Aspect, fit: NoiseFit, members: Codes, rest: Mask) -> float:
         """What a handful of events can show at most. Their skew is too great for a normal tail."""
         pairs = self.pairs[aspect]
         amount, (before, after) = pairs.amount[:, members], pairs.exposure[:, members]
-        is_steadier = 2 * self._variance_of_total(aspect, rest, rest) < fit.size @ rest
+        is_steadier = 2 * fit.variance_of(rest) < fit.size @ rest
         if is_steadier or fit.is_shift or amount.sum() > _FEW_EVENTS or not self.seen.has_counts:
             return math.inf
         old, new = pairs.amount @ rest / (pairs.exposure @ rest)
@@ -250,7 +153,7 @@ class CellEvidence:
         sums = np.array(
             [amount[1].sum(), events.sum(), events @ (new * after / (old * before + new * after))]
         )
-        return math.sqrt(2 * max(float(np.nan_to_num(_binomial_nats(sums), nan=np.inf)), 0))
+        return math.sqrt(2 * max(float(np.nan_to_num(binomial_nats(sums), nan=np.inf)), 0))
 
     @cached_property
     def _own_variances(self) -> dict[Aspect, tuple[Floats, Floats]]:
@@ -278,7 +181,7 @@ class CellEvidence:
                 known[aspect] = pairs.size * failures, np.full(self.rows.height, 1e9)
         return known
 
-    def _known_z(self, aspect: Aspect, fit: Fit, members: Codes, rest: Mask) -> float:
+    def _known_z(self, aspect: Aspect, fit: NoiseFit, members: Codes, rest: Mask) -> float:
         """Few cells say little about their noise. Use that of their rows or counts, if they bear it out."""
         # Whole numbers may be money. Unless they are counts by their nature, other cells must bear them out.
         is_known = self.metric.counts_events or self.seen.day is not None
@@ -293,14 +196,14 @@ class CellEvidence:
         scatter = np.square(residuals[others]) / np.maximum(
             variances[others], 1e-12 * pairs.size[others] ** 2
         )
-        if fit.freedom and Noise(scatter.sum() / fit.freedom, fit.freedom).exceeds(1.0):
+        if fit.freedom and Scatter(scatter.sum() / fit.freedom, fit.freedom).exceeds(1.0):
             return 0.0
         parts = np.concatenate([variances[members], share**2 * variances[others]])
         variance = float(parts.sum()) * max(scatter.sum() / max(fit.freedom, 1), 1)
         freedom = parts.sum() ** 2 / (parts**2 @ (1 / freedoms[np.concatenate([members, others])]))
-        return Noise(variance, float(np.nan_to_num(freedom, nan=1e9))).z(residuals[members].sum())
+        return Scatter(variance, float(np.nan_to_num(freedom, nan=1e9))).z(residuals[members].sum())
 
-    def _clustered_z(self, aspect: Aspect, fit: Fit, inside: Mask, rest: Mask) -> float:
+    def _clustered_z(self, aspect: Aspect, fit: NoiseFit, inside: Mask, rest: Mask) -> float:
         """Whether it holds against the noise between days or units, where that is evidently greater."""
         seen, z = self.seen, math.inf
         if seen.day is None and seen.unit is None:
@@ -312,7 +215,6 @@ class CellEvidence:
             contrast = clustered.share_contrast(
                 quarter, seen.volume if self.metric.measure == "mean" else seen.amount
             )
-        # Were the cells independent, their own steps from day to day would add up to this variance.
         if (days := contrast.between_days(seen)) and days.exceeds(self._unshared(contrast.influence)):
             z = days.z(contrast.difference)
         if seen.unit is not None and seen.unit.max() + 1 < self.rows.height:
@@ -326,10 +228,7 @@ class CellEvidence:
         return z
 
     def _unshared(self, influence: Floats) -> float:
+        """The variance between days that independent cells would add up to."""
         rows, sums, squares = self.seen.sums(self.cell, self.rows.height, None, influence, influence**2)
         days = rows.max(axis=1, keepdims=True)
         return float(((squares - sums**2 / days) * days / np.maximum(days - 1, 1)).sum())
-
-
-def _own_part(terms: list[Floats], partition: Partition) -> list[Floats]:
-    return [np.nan_to_num(each[partition.span], posinf=0, neginf=0) for each in terms]

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from standout.change.metric import observe, read_metric, target_names
-from standout.change.observations import Codes, Mask, Observations
+from standout.change.comparing.metric import observe, read_metric, target_names
+from standout.change.comparing.observations import Codes, Mask, Observations
+from standout.change.comparing.periods import Dates
+from standout.change.comparing.sides import TwoSides, choose_sides
 from standout.change.options import ChangeOptions
-from standout.change.periods import Calendar
 from standout.change.records import Metric, Side
-from standout.change.sides import Sides, choose_sides
 from standout.errors import InputError, Setting, unknown
 from standout.execution.arrays import Floats
 from standout.patterns.conditions import Condition
@@ -29,7 +29,7 @@ from standout.targets.rate import Rate
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ComparedRows:
     """`place` has each observation's row of `table`. With a plan, a row is observed once on each side.
 
     `reserved` are the columns that the metric and the sides are made from. `usable` marks the rows in scope
@@ -38,7 +38,7 @@ class Comparison:
 
     table: Table
     metric: Metric
-    sides: Sides
+    sides: TwoSides
     seen: Observations
     place: Codes
     usable: Mask
@@ -60,7 +60,7 @@ class StandIn(NamedTuple):
     If it `is_weighted` for that, its column `rows` counts the real rows.
     """
 
-    sides: Sides | None
+    sides: TwoSides | None
     metric: Metric
     rows: str | None
     is_weighted: bool = True
@@ -72,7 +72,7 @@ def compare(
     value: object,
     options: ChangeOptions,
     known: StandIn | None = None,
-) -> Comparison:
+) -> ComparedRows:
     """`tables` are the data, and the earlier table if there is one."""
     table, *earlier_tables = tables
     if not len(table):
@@ -94,13 +94,13 @@ def compare(
             by.take(in_scope) if scope else by, options.before, options.after
         )
         if known and sides.calendar:
-            sides = replace(sides, calendar=Calendar(by, np.unique(by.values[~by.missing()])))
+            sides = replace(sides, calendar=Dates(by, np.unique(by.values[~by.missing()])))
         masks = sides.masks(by)
         if lacking := np.count_nonzero(by.missing() & in_scope):
             notes.append(f"Left out {counted(int(lacking), 'row')} with no value of {by.name!r}.")
     else:
         labels = (" / ".join(plan), " / ".join(names)) if plan else ("the baseline", "the data")
-        sides = Sides((Side(labels[0]), Side(labels[1])))
+        sides = TwoSides((Side(labels[0]), Side(labels[1])))
         masks = [in_scope, in_scope] if later is None else [~later, later]
 
     outcomes, planned = ([table.column(name) for name in own] for own in (names, plan))
@@ -132,7 +132,7 @@ def compare(
     _check_sides(seen, sides, metric)
     roles = (options.by, options.weights, known and known.rows)
     reserved = [*names, *plan, *(str(each) for each in roles if each is not None)]
-    return Comparison(
+    return ComparedRows(
         table,
         metric,
         sides,
@@ -268,7 +268,7 @@ def _lacking(columns: Sequence[Column], compared: Mask, counts_as_zero: bool) ->
     return [wording.format(name=name, rows=counted(count, "row")) for name, count in counts.items() if count]
 
 
-def _check_sides(seen: Observations, sides: Sides, metric: Metric) -> None:
+def _check_sides(seen: Observations, sides: TwoSides, metric: Metric) -> None:
     rows, exposures = seen.sums(np.zeros(len(seen), np.intp), 1, None, seen.exposure)[..., 0]
     for side, count, exposure in zip(sides.records, rows, exposures, strict=True):
         if not count:

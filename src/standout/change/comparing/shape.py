@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from standout.change.observations import Codes, Mask, Observations
-from standout.change.proxies import is_proxy
+from standout.change.comparing.observations import Codes, Mask, Observations
+from standout.change.comparing.proxies import is_proxy
 from standout.table.column import Column
 
 _LEAST_PAIRED = 0.4  # Of the rows, in cells that are on both sides.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from standout.change.evidence import Aspect, ChangeObjective, Departure
+from standout.change.evidence.base import Aspect, ChangeObjective, Departure
 from standout.execution.arrays import Floats
 from standout.execution.kernel import lean_kernel, step
 from standout.stats.calibration import MIX_IMPORTANCE

@@ -11,12 +11,12 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from standout.change import clustered
-from standout.change.clustered import EVIDENT, Contrast, Noise
-from standout.change.event_ranking import FEWEST_ON_A_SIDE, EventObjective, Scale, g_nats, most_nats
-from standout.change.evidence import Aspect
-from standout.change.noise import MANY_CELLS
-from standout.change.observations import Codes, Mask, Observations
+from standout.change.comparing.observations import Codes, Mask, Observations
+from standout.change.evidence import clustered
+from standout.change.evidence.base import Aspect
+from standout.change.evidence.clustered import EVIDENT, Contrast, Scatter
+from standout.change.evidence.event_ranking import FEWEST_ON_A_SIDE, EventObjective, Scale, g_nats, most_nats
+from standout.change.evidence.noise import MANY_CELLS
 from standout.execution.arrays import Floats
 from standout.rows.partitions import Partition, Rows
 from standout.search.statistics import load_statistics
@@ -209,7 +209,7 @@ class EventEvidence:
         z: float,
         quarter: Codes,
         rows: Floats,
-        together: list[Noise],
+        together: list[Scatter],
     ) -> float:
         """A contrast's deviate under the greatest noise that is evident. It has `z` or less between rows."""
         seen, difference = self.seen, contrast.difference
@@ -224,7 +224,7 @@ class EventEvidence:
             own = np.maximum(own * rows / (rows - 1), 1e-300)
             variance = max(float(own.sum()), float(pooled.repeat(2) @ weights))
             shares = own / own.sum()
-            z = min(z, Noise(variance, 1 / float(shares**2 @ (1 / (rows - 1)))).z(difference))
+            z = min(z, Scatter(variance, 1 / float(shares**2 @ (1 / (rows - 1)))).z(difference))
         tests = [z]
         # A few shops say little about the spread between shops. `together` has that of all the others.
         if (
@@ -253,7 +253,7 @@ class EventEvidence:
         means = np.nan_to_num(np.bincount(quarter, seen.amount, 6) / sums.ravel())
         return np.asarray(sides * (seen.amount - means[quarter] * seen.volume))
 
-    def _moving_together(self, scores: Floats, quarter: Codes, cell: Codes) -> Noise | None:
+    def _moving_together(self, scores: Floats, quarter: Codes, cell: Codes) -> Scatter | None:
         """Kish's design effect for cells of like rows, if their scores evidently go together."""
         copies, count = self.seen.copies, int(cell.max()) + 1
         squares = np.bincount(cell, scores**2 if copies is None else scores**2 / copies, count)
@@ -273,7 +273,7 @@ class EventEvidence:
         effect = 1 + correlation * (contrast @ contrast / (rows.sum() * share * (1 - share)) - 1)
         # The correlation is as certain as the cells that it rests on are many.
         weights = 1 + correlation * others
-        return Noise(max(float(effect), 1.0), float(weights.sum() ** 2 / (weights @ weights)) - 2)
+        return Scatter(max(float(effect), 1.0), float(weights.sum() ** 2 / (weights @ weights)) - 2)
 
     @np.errstate(all="ignore")
     def _inflation(self, aspect: Aspect, rest: Mask) -> float:

@@ -13,7 +13,7 @@ from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
-from standout.change.observations import Mask
+from standout.change.comparing.observations import Mask
 from standout.execution.arrays import Floats, Ints
 from standout.search.statistics import Statistics
 from standout.stats.calibration import DIGIT_NATS, UNMOVED_SHARE
