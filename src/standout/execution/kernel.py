@@ -1,15 +1,20 @@
 """The one way this package compiles a function: cached, free of the GIL, and on first use."""
 
 import contextlib
+import hashlib
 import inspect
+import os
 from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+from numba.core.dispatcher import Dispatcher
+
+from standout.execution.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -29,39 +34,41 @@ def step(function: Function) -> Function:
     return cast(Function, _compile(function, no_cpython_wrapper=True, forceinline=True, _nrt=False))
 
 
-class _Cache(FunctionCache):  # type: ignore[misc]
-    def __init__(self, function: Callable[..., Any], sources: set[Path]) -> None:
-        super().__init__(function)
-        # numba watches only the function's own file, and would keep old copies of what it calls.
-        stamp = sorted((path.name, path.stat().st_mtime, path.stat().st_size) for path in sources)
-        self._cache_file._source_stamp = stamp
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        # numba's own version first imports all that compiling needs, which takes half a second.
-        rtsys.initialize(context)
-        try:
-            with self._guard_against_spurious_io_errors():
-                return self._load_overload(signature, context)
-        except AttributeError:
-            # The cache was written by an earlier release, and names a class that is gone.
-            self.flush()
-            return None
-
-
 def _cached(compiled: Any) -> Any:
-    # With no writable cache folder, compiling in every process beats failing at import.
-    with contextlib.suppress(RuntimeError, AttributeError):
-        compiled._cache = _Cache(compiled.py_func, compiled.sources)
+    # If numba renames this attribute, its own empty cache stays, and every process compiles.
+    compiled._cache = KernelCache(compiled.py_func, compiled.stamp)
     return compiled
 
 
 def _compile(function: Callable[..., Any], **options: bool) -> Any:
     compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
-    compiled.sources = {Path(inspect.getfile(function))}
-    for name in function.__globals__.values():
-        if isinstance(name, numba.core.dispatcher.Dispatcher):
-            compiled.sources |= getattr(name, "sources", set())
+    compiled.stamp = _stamp(function)
     return compiled
+
+
+def _stamp(function: Callable[..., Any]) -> bytes:
+    """A digest of all that is compiled into a function. numba itself watches only the function's file."""
+    digest = hashlib.sha256(_file_digest(__file__) + _file_digest(inspect.getfile(function)))
+    for name, value in function.__globals__.items():
+        if isinstance(value, Dispatcher):
+            digest.update(getattr(value, "stamp", b""))
+        elif isinstance(value, type) and issubclass(value, tuple):
+            digest.update(repr(getattr(value, "_fields", ())).encode())
+        elif isinstance(value, int | float) and name.isupper():
+            digest.update(repr(value).encode())
+        elif isinstance(value, np.ndarray):
+            digest.update(value.tobytes())
+        elif type(value).__module__.startswith("numba") and hasattr(value, "__wrapped__"):
+            digest.update(_file_digest(inspect.getfile(value.__wrapped__)))  # An intrinsic.
+    return digest.digest()
+
+
+@cache
+def _file_digest(path: str) -> bytes:
+    try:
+        return hashlib.sha256(Path(path).read_bytes()).digest()
+    except OSError:
+        return os.urandom(32)  # Without its source, nothing cached can be trusted.
 
 
 @contextlib.contextmanager
