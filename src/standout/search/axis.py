@@ -161,7 +161,7 @@ class FlagAxis(Axis):
 
 def bare(column: Column) -> Column:
     """The column without its cells."""
-    return replace(column, values=column.values[:0].copy())
+    return column.holding(np.empty(0, column.values.dtype))
 
 
 @lru_cache(maxsize=64)

@@ -15,6 +15,7 @@ from standout.search.choices import NOT, hole, unpacked
 from standout.search.problem import Problem
 
 _TIER_ENDS = np.array([0, 0.004, 0.015, 0.05, 0.12, 0.25, 0.45, 0.7, 0.92, 1])
+_KEY_SEED = np.random.SeedSequence(0)
 _CELLS_FOR_THREADS = 1_000_000
 
 
@@ -40,7 +41,8 @@ class Bitsets(NamedTuple):
 def make_bitsets(problem: Problem) -> Bitsets:
     space, run = problem.space, problem.rows.run
     codes, stats = map(problem.rows.gather, (problem.encoded.codes, problem.objective.statistics.array))
-    if not (counts := problem.rows.sizes(stats) > 0).all():
+    if np.count_nonzero(counts := problem.rows.sizes(stats)) < len(stats):
+        counts = counts > 0
         codes, stats = codes[counts], stats[counts]
     weighted = problem.rows.size > problem.rows.height
     values = stats[:, 1] // problem.rows.sizes(stats) if weighted else stats[:, 1].copy()
@@ -57,7 +59,7 @@ def make_bitsets(problem: Problem) -> Bitsets:
     words = len(filled)
     extremes = np.array([values[order[::64]], values[order[63::64]]])
     if binary:
-        tier_starts = np.unique([0, -(-len(groups[0]) // 64), words])
+        tier_starts = np.array(sorted({0, -(-len(groups[0]) // 64), words}))
     else:
         tier_starts = np.unique(np.ceil(_TIER_ENDS * words).astype(np.int64))
 
@@ -79,16 +81,23 @@ def make_bitsets(problem: Problem) -> Bitsets:
         )
 
     run.map(fill, range(blocks), small=blocks == 1, brief=codes.size + bits.size < 30 * _CELLS_FOR_THREADS)
+    # Counting bits gives a binary target's exact sums, so its rows are never read one by one.
+    is_walked = (
+        weighted
+        or len(tier_starts) != 3
+        or not binary
+        or bool(problem.ranking and problem.ranking.min_positives)
+    )
     return Bitsets(
         choices,
         bits,
         np.uint64(2**64 - 1) >> (64 - filled).astype(np.uint64),
-        stats.take(order, axis=0),
+        stats.take(order if is_walked else order[:1], axis=0),
         extremes,
         tier_starts,
         extremes[1, tier_starts[1:] - 1].astype(np.float64),
         extremes[0, tier_starts[:-1]].astype(np.float64),
-        np.random.PCG64(0).random_raw((words, 2)).view(np.int64),
+        np.random.PCG64(_KEY_SEED).random_raw((words, 2)).view(np.int64),
         binary,
         weighted,
     )

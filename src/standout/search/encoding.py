@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from standout.errors import InputError
 from standout.execution.arrays import Floats, Ints
@@ -106,8 +107,13 @@ def _coded_axis(column: Column, weights: Ints | None, options: AxisOptions) -> A
     counts = level_counts(column, weights)
     has_missing, counts = bool(counts[0]), counts[1:]
     levels = counts.nonzero()[0]
+    is_banded = column.kind == "ordered" and options.numeric != "bins" and len(levels) > 2
+    negates = options.nominal != "values" and len(levels) > 2
+    if len(levels) == len(counts) <= MANY_LEVELS and not is_banded:
+        listed, lookup, starts = _every_level(len(levels), has_missing, negates)
+        return Axis(bare(column), len(levels), has_missing, listed, False, lookup, starts)
     lookup = np.zeros(len(counts) + 1, np.int32)
-    if column.kind == "ordered" and options.numeric != "bins" and len(levels) > 2:
+    if is_banded:
         few = len(levels) <= MANY_LEVELS
         if not few:
             below = np.append(0, counts[levels].cumsum()).astype(np.int64)
@@ -128,7 +134,7 @@ def _coded_axis(column: Column, weights: Ints | None, options: AxisOptions) -> A
         )
 
     present = len(levels)
-    negated = np.arange(present if options.nominal != "values" and present > 2 else 0)
+    negated = np.arange(present if negates else 0)
     if present > MANY_LEVELS:
         # Levels too rare to name share the last code. "Not this rare level" would say nothing.
         common = counts >= _COMMON_SHARE * counts.sum()
@@ -139,11 +145,21 @@ def _coded_axis(column: Column, weights: Ints | None, options: AxisOptions) -> A
     _check_codes(column, present)
     lookup[levels] = np.arange(len(levels))
     lookup[-1] = present
-    listed = _listed(len(levels), False, "values")
-    if has_missing or len(negated):
-        missing = np.array([pack(0, EQUAL, present, present + 1)] * has_missing, np.int64)
-        listed = np.concatenate([listed, missing, pack(0, NOT, negated, present)])
+    listed = _level_choices(len(levels), present, has_missing, negated)
     return Axis(bare(column), present, has_missing, listed, lookup=lookup, starts=levels.astype(float))
+
+
+def _level_choices(named: int, present: int, has_missing: bool, negated: Ints) -> Ints:
+    missing = np.array([pack(0, EQUAL, present, present + 1)] * has_missing, np.int64)
+    codes = np.arange(named)
+    return np.concatenate([pack(0, EQUAL, codes, codes + 1), missing, pack(0, NOT, negated, present)])
+
+
+@cache
+def _every_level(count: int, has_missing: bool, negates: bool) -> tuple[Ints, NDArray[np.int32], Floats]:
+    """The choices, lookup and starts that all columns share whose few levels are their codes."""
+    listed = _level_choices(count, count, has_missing, np.arange(count * negates))
+    return listed, np.arange(count + 1, dtype=np.int32), np.arange(count, dtype=float)
 
 
 def _numeric_axis(column: Column, weights: Ints | None, options: AxisOptions, classes: Ints | None) -> Axis:

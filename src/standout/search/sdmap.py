@@ -40,18 +40,20 @@ _TIER_EDGES = np.array([4, 2, 1, 0.4, 0, -0.4, -1, -2])
 
 def sdmap_work(space: Space, height: int, depth: int) -> float:
     """About how many nanoseconds one thread needs if no bound prunes anything."""
-    order = _column_order(space)
+    order, sizes = _column_order(space).tolist(), space.sizes.tolist()
     work, above = 0.0, [1.0] + [0.0] * depth
     for column in order:
         # Each description on earlier columns reads this column's bins.
-        work += math.fsum(above[:depth]) * (8 + 2 * space.sizes[column]) + space.choice_counts[column]
-        for length in range(depth, 0, -1):
-            above[length] += space.choice_counts[column] * above[length - 1]
+        count = space.choice_counts[column]
+        work += math.fsum(above[:depth]) * (8 + 2 * sizes[column]) + count
+        for length in range(depth - 1, 0, -1):
+            above[length] += count * above[length - 1]
     # A column's conditions cover a row about this many times over.
     covers = [
-        max(1.0, axis.choice_count / 2.5) if axis.choice_count > axis.size else 1.0 for axis in space.axes
+        max(1.0, count / 2.5) if count > size else 1.0
+        for count, size in zip(space.choice_counts, sizes, strict=False)
     ]
-    passes = products([1.0] * len(order), depth)
+    passes = [float(math.comb(len(order), length)) for length in range(depth + 1)]
     repeats = (math.fsum(covers) / len(covers)) ** max(depth - 3, 0)
     nodes = math.fsum(products(space.choice_counts, max(depth - 3, 0))[1:]) / 4
     return float(work + height * math.fsum(passes[1:]) * repeats + 3e5 * nodes)

@@ -32,6 +32,7 @@ class Space:
         self.choice_counts = [axis.choice_count for axis in axes]
         self.set_columns = [column for column, axis in enumerate(axes) if len(axis.set_codes)]
         self._conditions: dict[int, Condition] = {}
+        self._descriptions: dict[int, float] = {}
         self._sets: dict[tuple[int, ...], int] = {}
         self._set_costs: list[float] = []
 
@@ -114,7 +115,9 @@ class Space:
 
     def descriptions(self, depth: int) -> float:
         """How many descriptions have from 1 to `depth` conditions."""
-        return math.fsum(products(self.choice_counts, depth)[1:])
+        if depth not in self._descriptions:
+            self._descriptions[depth] = math.fsum(products(self.choice_counts, depth)[1:])
+        return self._descriptions[depth]
 
 
 def products(counts: Sequence[float], most: int) -> list[float]:

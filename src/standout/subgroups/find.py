@@ -120,7 +120,8 @@ def find_subgroups(
     adjust_for
         Columns of known drivers to allow for.
     seed
-        The same data and seed give the same result.
+        It draws the sample of a large table, and the rows that the drivers are measured on if there are
+        very many. Nothing else is random, so a small table gives one result whatever the seed.
     threads, time_limit, progress
         After `time_limit` seconds the best so far is returned. `progress` may be a function of the
         stage and the share done.

@@ -224,7 +224,7 @@ class Options(OptionTable):
         "Allow for known drivers",
         "Columns of known drivers: find what stands out beyond them.",
     )
-    seed: int = option(0, whole(0), "Seed", "The same data and seed give the same result.")
+    seed: int = option(0, whole(0), "Seed", "It draws the sample of a large table. Nothing else is random.")
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -87,7 +87,7 @@ def prepare(question: Question, options: Options, run: Run) -> Prepared:
         summary = scope.summary(column)
         if isinstance(summary, Skip):
             return summary
-        cells = replace(column, values=summary.values)
+        cells = column.holding(summary.values)
         may_be_codes = is_examined and options.bins == "auto" and column.kind == "number"
         if may_be_codes and (column.name in identifiers or is_identifier(cells)):
             if codes := code_axis(cells, summary.counts, wanted.min_size):
@@ -106,13 +106,13 @@ def prepare(question: Question, options: Options, run: Run) -> Prepared:
         return own if isinstance(own, Skip) and not axes else axes
 
     def own_axis(column: Column, summary: Summary) -> Axis | Skip:
-        skip = skip_reason(replace(column, values=summary.sample), scope.height)
+        skip = skip_reason(column.holding(summary.sample), scope.height)
         # A column that the user named is searched whatever it looks like, as are the labels of counted rows.
         is_wanted = options.columns is not None or (column.coded and scope.size >= 2 * scope.height)
         if skip and not (is_wanted and skip.is_guess):
             return skip
         if summary.is_exact:
-            axis = make_axis(replace(column, values=summary.values), summary.counts, wanted, classes)
+            axis = make_axis(column.holding(summary.values), summary.counts, wanted, classes)
         else:
             axis = summarised_axis(scope, column, summary, wanted)
         return (

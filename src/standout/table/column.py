@@ -1,6 +1,6 @@
 """A typed column, in the form that the rest of the package reads."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from typing import Any, Literal, Self
 
@@ -39,4 +39,12 @@ class Column:
         return self.values < 0 if self.coded else np.isnan(self.values)
 
     def take(self, rows: NDArray[Any] | slice) -> Self:
-        return replace(self, values=self.values[rows])
+        return self.holding(self.values[rows])
+
+    def holding(self, values: NDArray[Any]) -> Self:
+        """The same column with other cells."""
+        return (
+            self
+            if values is self.values
+            else type(self)(self.name, self.kind, values, self.levels, self.zone)
+        )

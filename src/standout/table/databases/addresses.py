@@ -58,7 +58,7 @@ class Url(NamedTuple):
 
 def as_url(source: object) -> Url | None:
     """The address of a database, if that is what the source is."""
-    if hasattr(source, "render_as_string"):  # SQLAlchemy's URL.
+    if hasattr(type(source), "render_as_string"):  # SQLAlchemy's URL.
         source = source.render_as_string(hide_password=False)
     parts = _URL.fullmatch(source.strip()) if isinstance(source, str) else None
     if not parts or parts["scheme"].lower() in _FILE_SCHEMES:

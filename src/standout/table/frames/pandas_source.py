@@ -78,6 +78,8 @@ class PandasSource:
         return series.to_numpy() if isinstance(series.dtype, np.dtype) else series.array
 
     def searchable(self, name: str) -> bool:
+        if name in self._objects:
+            return self._objects[name] is not None
         array = self._array(name)
         dtype = array.dtype
         if isinstance(dtype, pd.ArrowDtype):
@@ -87,8 +89,7 @@ class PandasSource:
             source = arrow_source(sys.modules["pyarrow"].table({name: chunks[:1]}), [name], [])
             return bool(source.names) and source.searchable(name)
         if isinstance(array, np.ndarray) and dtype.kind == "O":
-            if name not in self._objects:
-                self._objects[name] = _distinct_objects(array)
+            self._objects[name] = _distinct_objects(array)
             return self._objects[name] is not None
         return dtype.kind not in "cSV"
 
@@ -96,6 +97,8 @@ class PandasSource:
         return list_column(name, np.asarray(self._array(name)))
 
     def column(self, name: str) -> Column:
+        if objects := self._objects.get(name):
+            return _spread_objects(name, *objects)
         array = self._array(name)
         dtype = array.dtype
         if isinstance(dtype, np.dtype) and dtype.kind != "O":
@@ -114,8 +117,8 @@ class PandasSource:
         cells = np.asarray(array)
         if cells.dtype.kind != "O":
             return arrays.array_column(name, cells)
-        codes, distinct = self._objects.get(name) or _distinct_objects(cells) or (np.full(len(cells), -1), [])
-        return arrays.spread(arrays.object_column(name, distinct), codes)
+        codes, distinct = _distinct_objects(cells) or (np.full(len(cells), -1), [])
+        return _spread_objects(name, codes, distinct)
 
     def peek_at_text(self) -> Iterator[tuple[str, list[Any]]]:
         for name in self.names:
@@ -124,7 +127,7 @@ class PandasSource:
             if isinstance(dtype, pd.ArrowDtype):
                 is_text = "string" in (kind := str(dtype.pyarrow_dtype)) and "<" not in kind
             else:
-                is_text = isinstance(dtype, pd.StringDtype) or dtype == np.dtype("O")
+                is_text = dtype.kind == "O" and isinstance(dtype, np.dtype | pd.StringDtype)
             if is_text and getattr(dtype, "storage", None) == "pyarrow":
                 yield name, array.__arrow_array__()[: arrays.PEEKED_CELLS].to_pylist()
             elif is_text:
@@ -188,15 +191,29 @@ def _arrow_column(name: str, chunks: Any) -> Column:
     return Column(name, "category", rank.take(encoded.indices.fill_null(-1).to_numpy()), levels)
 
 
+@cache
+def _kernels() -> Any:
+    """Loaded only for columns of objects, since they bring numba with them."""
+    from standout.table.frames import text_kernels
+
+    return text_kernels
+
+
+def _spread_objects(name: str, codes: NDArray[Any], distinct: list[Any]) -> Column:
+    if codes.dtype != np.int32 or set(map(type, distinct)) != {str}:
+        return arrays.spread(arrays.object_column(name, distinct), codes)
+    levels, values = sorted(set(distinct)), np.empty_like(codes)
+    position = dict(zip(levels, range(len(levels)), strict=True))
+    _kernels().renumber(codes, np.array([-1, *map(position.get, distinct)], np.int32), values)
+    return Column(name, "category", values, tuple(levels))
+
+
 def _distinct_objects(cells: NDArray[Any]) -> tuple[NDArray[Any], list[Any]] | None:
     """Each cell's position in a shorter list of objects, or None if some are lists, records or bytes."""
     # Readers reuse one object for equal strings, and addresses are far quicker to number than text.
-    from standout.table.frames.text_kernels import number_words
-
     room = min(max(_FEW_OBJECTS, len(cells) // 8), _MOST_OBJECTS)
     codes, firsts = np.empty(len(cells), np.int32), np.empty(room, np.int64)
-    slots = np.zeros(4 << room.bit_length(), np.int32)
-    count = number_words(cells.__array_interface__["data"][0], cells.strides[0], codes, slots, firsts)
+    count = _kernels().number_words(cells.ctypes.data, cells.strides[0], codes, firsts)
     if count >= 0:
         distinct = cells[firsts[:count]].tolist()
         return None if arrays.holds_containers(distinct) else (codes, distinct)

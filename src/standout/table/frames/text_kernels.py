@@ -116,30 +116,32 @@ def number_strings(
 
 
 @kernel
-def number_words(
-    address: int, stride: int, codes: NDArray[np.int32], slots: NDArray[np.int32], firsts: NDArray[np.int64]
-) -> int:
-    """Number the distinct words of an array, and note each one's first row. Return -1 if too many."""
-    count, last_slot = 0, len(slots) - 1
-    for row in range(len(codes)):
-        word = _word_at(address + stride * row)
-        slot = word * _MIXER >> 40 & last_slot
-        code = slots[np.uint64(slot)]
-        while code and _word_at(address + stride * firsts[np.uint64(code - 1)]) != word:
-            slot = slot + 1 & last_slot
-            code = slots[np.uint64(slot)]
-        if not code:
+def number_words(address: int, stride: int, codes: NDArray[np.int32], firsts: NDArray[np.int64]) -> int:
+    """Number the distinct words of an array, and note each one's first row. Return -1 if too many.
+
+    The hash table has four slots or more for each entry of `firsts`, each with a word and its code plus one.
+    """
+    count, last_slot = 0, 1
+    while last_slot < 4 * len(firsts):
+        last_slot = 2 * last_slot + 1
+    slots, words = np.zeros(last_slot + 1, np.int16), np.empty(last_slot + 1, np.int64)
+    for row in range(np.uint64(len(codes))):
+        word = _word_at(address + stride * int(np.int64(row)))
+        slot = np.uint64(word * _MIXER >> 40 & last_slot)
+        while slots[slot] and words[slot] != word:
+            slot = np.uint64(np.int64(slot) + 1 & last_slot)
+        if not slots[slot]:
             if count == len(firsts):
                 return -1
             firsts[count] = row
             count += 1
-            code = slots[slot] = count
-        codes[row] = code - 1
+            slots[slot], words[slot] = count, word
+        codes[row] = slots[slot] - 1
     return count
 
 
 @kernel
-def renumber(codes: NDArray[np.int32], numbers: NDArray[np.int32]) -> None:
-    """Replace each code by `numbers[code + 1]`."""
+def renumber(codes: NDArray[np.int32], numbers: NDArray[np.int32], renumbered: NDArray[np.int32]) -> None:
+    """Write `numbers[code + 1]` for each code."""
     for row in range(len(codes)):
-        codes[row] = numbers[np.uint64(codes[row] + 1)]
+        renumbered[row] = numbers[np.uint64(codes[row] + 1)]

@@ -21,14 +21,18 @@ _WORD = (
     r"[A-Z]{1,2}\$|USD|EUR|GBP|CHF|JPY|CAD|AUD|kr|zł|UTC|GMT|days?|[TZ]|(?i:[ap]\.?m|e|st|nd|rd|th)"
 )
 _VALUE = re.compile(rf"(?=\D*\d)(?![TZEe]\W?\d)(?:[^\w<>=[\]]|\d|{_WORD})*+")
+_DIGIT = re.compile(r"\d")
 # What stands for a missing cell in a column that someone made text on purpose.
 _BLANKS = {"", "nan", "NaN", "None", "<NA>", "NA", "N/A", "null", "NULL"}
 
 
 def may_hold_values(cells: Iterable[Any]) -> bool:
     """Whether some cells of a column could be numbers or dates."""
-    texts = {str(cell).strip() for cell in cells} - _BLANKS - MISSING_AMONG_VALUES
-    return 2 * sum(bool(_VALUE.fullmatch(text)) for text in texts) >= len(texts)
+    texts = set(map(str.strip, set(map(str, cells)))) - _BLANKS - MISSING_AMONG_VALUES
+    joined = "".join(texts)
+    if joined.isdecimal() or not _DIGIT.search(joined):
+        return joined.isdecimal() or not texts
+    return 2 * len(list(filter(_VALUE.fullmatch, texts))) >= len(texts)
 
 
 def read_values(
@@ -75,6 +79,8 @@ def _is_worth_reading(column: Column, options: ReadOptions) -> bool:
     if column.kind != "category" or not column.levels:
         return False
     levels = [str(level) for level in column.levels if level not in _BLANKS]
+    if len(levels) <= _FEW_LEVELS and not options.date_format and "".join(levels).isdecimal():
+        return False
     if not levels or not may_hold_values(levels[:: len(levels) // 24 + 1]):
         return False
     try:
