@@ -1,4 +1,4 @@
-"""The qualities that run in NumPy, against independent computations on every describable set of rows."""
+"""The qualities that are formulas, against independent computations on every describable set of rows."""
 
 import itertools
 import math
@@ -12,6 +12,8 @@ from sklearn import metrics
 from small_tables import TEXTBOOK, brute_force, random_case
 
 import standout
+from standout.targets.averages import scorer
+from standout.targets.averages.ranker import Ranker
 
 
 def information_gain(y, inside):
@@ -172,3 +174,38 @@ def test_the_default_finds_a_planted_set_and_pays_for_having_chosen_it():
         sum(bool(standout.find_subgroups(table, random.normal(size=4000), nominal="sets")) for _ in range(30))
         <= 3
     )
+
+
+@pytest.mark.parametrize("name", [*SHARES, "t", "mann-whitney", "total", "ga-z", "ga-bin"])
+def test_bounds_change_nothing_on_tables_too_large_for_brute_force(name, monkeypatch):
+    for seed in range(6):
+        random = np.random.default_rng(seed)
+        table = {f"c{place}": random.integers(0, 2 + place % 3, 2500) for place in range(6)}
+        y = random.normal(size=2500) + (table["c1"] == 1) * (table["c2"] > 1) + 0.4 * table["c0"] - seed / 2
+        y = y > 0.3 if name in SHARES or seed == 4 else y
+        options = TEXTBOOK | {
+            "quality": name,
+            "direction": ["high", "low", "both"][seed % 3],
+            "depth": 3 + seed % 2,
+            "min_size": [1, 40][seed // 3],
+            "max_size": [None, 300][seed == 1],
+        }
+        found = [standout.find_subgroups(table, y, **options, method=each) for each in ("bsd", "sdmap")]
+        with monkeypatch.context() as patch:
+            patch.setattr(Ranker, "has_compiled_formula", False)
+            patch.setattr(scorer, "_Bounded", scorer._Scored)
+            patch.setattr(scorer, "_Studentised", scorer._Scored)
+            expected = [each.quality for each in standout.find_subgroups(table, y, **options)]
+        for own in found:
+            assert own.exact
+            assert [each.quality for each in own] == pytest.approx(expected, rel=1e-7), seed
+        least = standout.find_subgroups(table, y, **options, min_quality=expected[4])
+        assert len(least) == sum(each >= expected[4] - 1e-9 * abs(expected[4]) for each in expected)
+
+
+def test_bsd_says_when_another_method_did_the_search():
+    random = np.random.default_rng(0)
+    table = {"x": random.normal(size=200), "y": random.normal(size=200), "kind": random.integers(0, 3, 200)}
+    found = standout.find_subgroups(table, standout.Correlation("x", "y"), **TEXTBOOK, method="bsd")
+    assert any("method='sdmap' did the exact search" in note for note in found.notes)
+    assert not standout.find_subgroups(table, "x", **TEXTBOOK, method="bsd").notes

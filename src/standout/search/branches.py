@@ -15,10 +15,12 @@ from standout.execution.kernel import lean_kernel, step
 from standout.execution.machine import claim, lowest_bit, peek, popcount
 from standout.search.bitsets import Bitsets
 from standout.search.choices import path_cost, unpacked
-from standout.search.ranking import Ranking, plain, upper_bound
+from standout.search.closed_forms import SUM, even_sum
+from standout.search.ranking import Ranking, Z, plain, upper_bound
 from standout.search.top import Top, bar, offer
 
 _TIER_WORK = 25
+_WORDS_AT_FIRST = 16
 NEXT_BRANCH, GAVE_UP = range(2)
 
 
@@ -152,12 +154,14 @@ def _expand(ranking: Ranking, top: Top, sets: Bitsets, stack: Stack, level: int,
     cost = path_cost(top.costs, stack.path, level)
     needed, split = bar(ranking, top, cost, level + 1), sets.tier_starts[1]
     each = _step_work(64 * len(cover))
-    work = each * (place + 4)
+    work, is_last = each * (place + 4), level + 1 == len(stack.path)
+    # Rows of the lower value only lower the quality, so a hopeless count of them need not be finished.
+    gives_up = is_last and fewest_highs > 0 and (ranking.exponent <= 1 or ranking.exponent == Z)
     for i in range(place if level else len(sets.choices)):
         which = siblings[i, 0] if level else i
         if unpacked(sets.choices[which])[0] == column:
             continue
-        bits, tally = sets.bits[which], 0
+        bits, tally, highs = sets.bits[which], 0, 0
         if sets.weighted:
             tally, total = _walk(sets, cover, bits, 0, len(cover))
             size = tally & field
@@ -166,27 +170,45 @@ def _expand(ranking: Ranking, top: Top, sets: Bitsets, stack: Stack, level: int,
             highs = _count(cover[:split], bits[:split])
             if highs < fewest_highs:
                 continue
-            size = highs + _count(cover[split:], bits[split:])
-            total = highs * sets.extremes[0, 0] + (size - highs) * sets.extremes[1, -1]
+            size, first, words, quality = highs, split, _WORDS_AT_FIRST if gives_up else len(cover), needed
+            total = highs * sets.extremes[0, 0]
+            while first < len(cover) and quality >= needed:
+                lows = _count(cover[first : first + words], bits[first : first + words])
+                size, total = size + lows, total + lows * sets.extremes[1, -1]
+                first, words = first + words, 3 * words
+                if first < len(cover):
+                    quality = plain(ranking, size, total)
+            if first < len(cover):
+                continue
         else:
             size, total = _count_and_sum(cover, bits, sets.extremes[0])
             if ranking.two_sided:
-                total = max(total, -_count_and_sum(cover, bits, sets.extremes[1])[1])
+                lowest = _count_and_sum(cover, bits, sets.extremes[1])[1]
+                # The sum at which both sides are as good: 0, unless the quality is the sum itself.
+                middle = size * even_sum(ranking.terms) if ranking.form == SUM else 0.0
+                total = total if total - middle >= middle - lowest else lowest
         # If one of the last two conditions changes nothing, a shorter description has the same rows.
         if size < ranking.min_size or size == whole or (level > 0 and size == siblings[i, 1]):
             continue
-        if plain(ranking, size, total) >= needed and size <= ranking.max_size:
+        quality = plain(ranking, size, total)
+        if quality >= needed and size <= ranking.max_size:
             stack.path[level] = sets.choices[which]
             own_cost = path_cost(top.costs, stack.path, level + 1)
-            if plain(ranking, size, total) >= bar(ranking, top, own_cost, level + 1):
+            if quality >= bar(ranking, top, own_cost, level + 1):
                 if not sets.weighted and (ranking.min_positives or not sets.binary):
                     tally, total = _walk(sets, cover, bits, 0, len(cover))
                 work += 2 * size
                 sums = (size, total, (tally >> ranking.count_bits) & field, _fingerprint(sets, cover, bits))
                 offer(ranking, top, sums, stack.path, level + 1)
                 needed = bar(ranking, top, cost, level + 1)
-        if level + 1 < len(stack.path):
-            _measure_tiers(ranking, sets, cover, bits, stack.tiers)
+        if not is_last:
+            if sets.binary and len(sets.lows) == 2 and not sets.weighted:
+                tiers = stack.tiers
+                tiers[0, 0], tiers[0, 1] = highs, size - highs
+                tiers[1, 0] = tiers[2, 0] = highs * sets.extremes[0, 0]
+                tiers[1, 1] = tiers[2, 1] = (size - highs) * sets.extremes[1, -1]
+            else:
+                _measure_tiers(ranking, sets, cover, bits, stack.tiers)
             bound = _bound(ranking, sets, stack.tiers)
             work += each + _TIER_WORK * len(sets.lows)
             if bound >= needed:

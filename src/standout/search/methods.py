@@ -21,6 +21,7 @@ from standout.search.widening import unfinished, with_best_terms, with_refining_
 
 METHODS = ("auto", "bsd", "sdmap", "beam")
 MAX_LISTED = 100_000
+_BY_TABLES = Setting("method", "sdmap")
 
 # Work is in rough nanoseconds of one thread, if no bound prunes anything.
 _EXACT_ONCE = 6e10
@@ -92,9 +93,9 @@ class Searcher:
         if not isinstance(objective, Rescoring):
             return self._hits(problem, k, once)
         # Rescore ever longer lists, until what was left out cannot beat the k-th.
-        count, known = 8 * k, dict[Path, Hit]()
+        count, known, reached = 8 * k, dict[Path, Hit](), floor
         while True:
-            hits = self._hits(replace(problem, k=count), k, once)
+            hits = self._hits(replace(problem, k=count, floor=reached), k, once)
             new = [hit for hit in hits if hit.path not in known]
             descriptions = [list(map(self.space.condition, hit.path)) for hit in new]
             ranks = objective.rescore(descriptions, np.array([hit.rank for hit in new])).tolist()
@@ -108,6 +109,8 @@ class Searcher:
                 self.exact = False
                 break
             count *= 8
+            if self.exact and len(best) == k and best[-1].rank > 0:
+                reached = max(floor, best[-1].rank * (1 - 1e-7))
         return [hit for hit in best if hit.rank >= floor]
 
     def _hits(self, problem: Problem, wanted: int, once: bool) -> list[Hit]:
@@ -140,6 +143,9 @@ class Searcher:
                 by_tables *= getattr(problem.objective, "effort", 1)
         if self.method == "auto" and (self.repeated or not once):
             return sdmap(problem) if by_tables <= _EXACT_EACH_ROUND else None
+        if self.method == "bsd" and (self.space.set_columns or ranking is None):
+            cause = "sets of values" if ranking else "this target or quality"
+            self.note(Message("Bitsets do not serve ", cause, ", so ", _BY_TABLES, " did the exact search."))
         if self.method == "sdmap" or self.space.set_columns or ranking is None:
             return sdmap(problem) if self.method != "auto" or by_tables <= _EXACT_ONCE / 6 else None
 
@@ -151,7 +157,7 @@ class Searcher:
                 self.note(
                     Message(
                         "Bitsets suit this table badly, so ",
-                        Setting("method", "sdmap"),
+                        _BY_TABLES,
                         " did the search. The result is the same.",
                     )
                 )

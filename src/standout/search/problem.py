@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from standout.execution.arrays import Floats, Ints
 from standout.rows.partitions import Description, Rows
@@ -65,6 +66,12 @@ class KernelObjective:
 class Bounded(Protocol):
     def highest(self, sums: Ints) -> Floats:
         """For each subgroup, a rank that no part of it exceeds."""
+
+
+@runtime_checkable
+class Sifting(Protocol):
+    def may_reach(self, histograms: Ints, offsets: Ints, choices: Ints, floor: float) -> NDArray[np.bool_]:
+        """For each parent's histogram, a quick test of whether any of the choices may rank at `floor`."""
 
 
 @runtime_checkable

@@ -6,7 +6,7 @@ is then its size n and its sum s, and every quality rises with s·w(n), called t
     w(n) = (n/N)^a / n                for an exponent a
     w(n) = 1 / (σ √(n (N − n) / N))   for z
 
-docs/qualities.md proves the bounds.
+closed_forms.py has the other qualities that kernels can rank. docs/qualities.md proves the bounds.
 """
 
 import math
@@ -16,6 +16,17 @@ import numpy as np
 
 from standout.execution.arrays import Floats, Ints
 from standout.execution.kernel import lean_kernel, step
+from standout.search.closed_forms import (
+    INFORMATION,
+    NO_TERMS,
+    POWER,
+    RATIO,
+    SUM,
+    amount_of,
+    information,
+    information_weight,
+    ratio,
+)
 from standout.search.surprise import FLAT, surprise
 from standout.stats.calibration import DIGIT_NATS
 
@@ -41,6 +52,8 @@ class Ranking(NamedTuple):
     by_evidence: bool = False
     gate: float = -math.inf  # Subgroups with less evidence than this rank below all that have it.
     rates: Floats = FLAT
+    form: int = POWER
+    terms: Floats = NO_TERMS
 
     def rank(self, sums: Ints, costs: Floats) -> Floats:
         """The rank of each row of (tally, sum), given what its description costs."""
@@ -64,6 +77,8 @@ class Ranking(NamedTuple):
 
 @step
 def weight(ranking: Ranking, size: float) -> float:
+    if ranking.form == INFORMATION:
+        return information_weight(ranking.terms, size)
     if ranking.exponent == Z:
         return 1.0 / (ranking.deviation * math.sqrt(size * (ranking.total - size) / ranking.total))
     if ranking.exponent == 1.0:
@@ -77,6 +92,13 @@ def weight(ranking: Ranking, size: float) -> float:
 
 @step
 def plain(ranking: Ranking, size: int, total: int) -> float:
+    """A ratio or a sum is its own plain quality. For information gain it is at least the square root."""
+    if SUM <= ranking.form <= RATIO:
+        best = -math.inf
+        for side in range(2 if ranking.two_sided else 1):
+            own = amount_of(ranking.form, ranking.terms, side, float(size), float(total))
+            best = max(best, ratio(ranking.terms, side, float(size), own))
+        return best
     # Centring in whole numbers leaves under one unit a row, which must not break a tie at zero.
     amount = float(total) if abs(total) > size else 0.0
     return (abs(amount) if ranking.two_sided else amount) * weight(ranking, float(size))
@@ -106,6 +128,10 @@ def rank(ranking: Ranking, size: int, total: int, positives: int, cost: float) -
         margin = nats + 0.5 * math.log(4 * math.pi * max(nats, 0.0) + 4) - cost - ranking.gate
         if margin < 0:
             return margin
+    if ranking.form == INFORMATION:
+        amount = amount_of(ranking.form, ranking.terms, 0, float(size), float(total))
+        bits = information(ranking.terms, 0, float(size), amount)
+        return abs(bits) if ranking.two_sided else bits
     if ranking.offset != 0.0:
         return abs(ranking.offset + total / size)
     return plain(ranking, size, total) if min(size, ranking.total - size) >= ranking.margin else 0.0
@@ -116,6 +142,8 @@ def plain_needed(ranking: Ranking, floor: float, cost: float) -> float:
     """The plain quality without which a description of at least this cost cannot rank at `floor`."""
     if ranking.by_evidence:
         return math.sqrt(2 * (floor + cost)) if floor + cost > 0 else -math.inf
+    if ranking.form == INFORMATION:
+        return math.sqrt(floor) if floor > 0 else -math.inf
     if floor <= 0 and (ranking.gate > -math.inf or ranking.margin > 0):
         return -math.inf
     return floor - abs(ranking.offset)
@@ -132,15 +160,31 @@ def gate_needed(ranking: Ranking, floor: float, cost: float, largest: float) -> 
 
 
 @step
-def _best_on_edge(ranking: Ranking, size: float, total: float, rows: float, slope: float) -> float:
+def _best_on_edge(ranking: Ranking, side: int, size: float, total: float, rows: float, slope: float) -> float:
     """The highest plain quality along `rows` more rows of value `slope`: it lies at one of the ends."""
     first, last = max(size, float(ranking.min_size)), min(size + rows, float(ranking.max_size))
     if first > last + 1e-6:
         return 0.0
     at_first, at_last = total + (first - size) * slope, total + (last - size) * slope
+    if ranking.form == SUM:
+        sign = 1 - 2 * side
+        return max(
+            amount_of(ranking.form, ranking.terms, side, first, sign * at_first),
+            amount_of(ranking.form, ranking.terms, side, last, sign * at_last),
+        )
     if ranking.exponent > 1 and ranking.exponent != Z:
         return max(at_first, at_last) * weight(ranking, last)
     return max(at_first * weight(ranking, first), at_last * weight(ranking, last))
+
+
+@step
+def _best_of_share(ranking: Ranking, side: int, rows: float, total: float) -> float:
+    """These qualities rise with positives and fall with other rows, so the best part has fewest others."""
+    positives = amount_of(ranking.form, ranking.terms, side, rows, total)
+    size = min(max(positives, float(ranking.min_size)), float(ranking.max_size))
+    if ranking.form == RATIO:
+        return ratio(ranking.terms, side, size, min(positives, size))
+    return math.sqrt(max(information(ranking.terms, side, size, min(positives, size)), 0.0))
 
 
 @step
@@ -153,6 +197,12 @@ def upper_bound(
     has counts[t] rows in a tier, and sign·sums[t] is at least their signed sum.
     """
     best = size = total = 0.0
+    side = (1 - sign) // 2
+    if ranking.form >= RATIO:
+        for tier in range(len(counts)):
+            size += counts[tier]
+            total += sums[tier]
+        return _best_of_share(ranking, side, size, total)
     for position in range(len(counts)):
         tier = position if sign > 0 else len(counts) - 1 - position
         count = counts[tier]
@@ -165,7 +215,7 @@ def upper_bound(
         )
         for rows, slope in ((above, high), (count - above, low)):
             if rows > 0:
-                best = max(best, _best_on_edge(ranking, size, total, rows, slope))
+                best = max(best, _best_on_edge(ranking, side, size, total, rows, slope))
                 size += rows
                 total += rows * slope
     return best

@@ -7,6 +7,7 @@ from standout.execution.arrays import Ints
 from standout.execution.kernel import lean_kernel, step
 from standout.execution.machine import claim, peek
 from standout.search.choices import NOT, RANGE, hole, packed, path_cost, unpacked
+from standout.search.closed_forms import RATIO, SUM, ratio_is_within_reach
 from standout.search.counting import NONE, Plan
 from standout.search.ranking import Ranking, gate_needed, plain, weight
 from standout.search.top import Top, bar, offer
@@ -60,6 +61,11 @@ def _extract(table: Ints, width: int, choice: int, part: Ints) -> None:
 def _promises(ranking: Ranking, bins: Ints, reach: float, needed: float) -> bool:
     """Whether any union of bins can reach `needed`. By Cauchy-Schwarz, s ≤ √(n·Σ s²/n) over its bins."""
     field = (1 << ranking.count_bits) - 1
+    if SUM <= ranking.form <= RATIO:
+        for side in range(2 if ranking.two_sided else 1):
+            if ratio_is_within_reach(ranking.form, ranking.terms, side, bins, field, needed):
+                return True
+        return False
     above = below = 0.0
     for i in range(0, len(bins), 2):
         total = float(bins[i + 1])

@@ -16,7 +16,9 @@ from standout.search.counting import NONE
 from standout.search.ranking import Ranking, plain_needed, rank
 
 # An entry's fields. From _LENGTH on, they are the keys that break a tie, lowest first.
-_FINGERPRINT, _TOTAL, _LENGTH, _IS_LOW, _MINUS_SIZE, _PATH = range(6)
+# Entries stay where they are put. Row i also holds place i of a heap of them, which has the worst first, and
+# bucket i of a hash table by fingerprint. Buckets and their chains hold an entry's number plus one.
+_FINGERPRINT, _TOTAL, _HEAP, _PLACE, _BUCKET, _CHAIN, _LENGTH, _IS_LOW, _MINUS_SIZE, _PATH = range(10)
 
 
 class Hit(NamedTuple):
@@ -26,7 +28,7 @@ class Hit(NamedTuple):
 
 
 class Top(NamedTuple):
-    """Entries in order, with a spare last one in which a newcomer is assembled."""
+    """Entries in no order, with a spare last one in which a newcomer is assembled."""
 
     ranks: Floats
     entries: Ints
@@ -57,17 +59,22 @@ class Top(NamedTuple):
         paths = np.where(
             np.arange(entries.shape[1] - _PATH) < entries[:, [_LENGTH]], entries[:, _PATH:], NONE
         )
-        _admit(self, other.ranks, entries[:, :_LENGTH].copy(), -entries[:, _MINUS_SIZE], paths)
+        _admit(self, other.ranks, entries[:, :_HEAP].copy(), -entries[:, _MINUS_SIZE], paths)
 
     def admit(self, ranks: Floats, sums: Ints, sizes: Ints, paths: Ints) -> None:
         """Offer subgroups of known rank. sums[i] starts with a tally and a sum, and paths are padded."""
         _admit(self, ranks, sums, sizes, paths)
 
     def hits(self) -> list[Hit]:
-        return [
-            Hit(tuple(entry[_PATH : _PATH + entry[_LENGTH]]), rank, -entry[_MINUS_SIZE])
-            for rank, entry in zip(self.ranks.tolist(), self.entries[: self.filled[0]].tolist(), strict=False)
-        ]
+        """The best first."""
+        count = self.filled[0]
+        keys = sorted(
+            (-rank, *entry[: _PATH - _LENGTH + entry[0]])
+            for rank, entry in zip(
+                self.ranks[:count].tolist(), self.entries[:count, _LENGTH:].tolist(), strict=True
+            )
+        )
+        return [Hit(tuple(path), -rank, -size) for rank, _, _, size, *path in keys]
 
 
 def rounded(rank: float) -> float:
@@ -90,6 +97,36 @@ def _precedes(top: Top, one: int, other: int) -> bool:
 
 
 @step
+def _bucket(top: Top, fingerprint: int) -> int:
+    """A group that counts as one with its complement shares its bucket."""
+    key = np.uint64(fingerprint)
+    if top.total:
+        key = min(key, np.uint64(top.whole) - key)
+    mixed = key * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)
+    return int(np.int64(mixed * np.uint64(len(top.ranks)) >> np.uint64(32)))
+
+
+@step
+def _settle(top: Top, entry: int) -> None:
+    """Move an entry that is new, or has become better, to its place in the heap."""
+    entries, place = top.entries, top.entries[entry, _PLACE]
+    while True:
+        to, child = (place - 1) >> 1, 2 * place + 1
+        if place == 0 or not _precedes(top, entries[to, _HEAP], entry):
+            if child >= top.filled[0]:
+                break
+            is_first = child + 1 == top.filled[0]
+            to = child + (not is_first and _precedes(top, entries[child, _HEAP], entries[child + 1, _HEAP]))
+            if not _precedes(top, entry, entries[to, _HEAP]):
+                break
+        other = entries[to, _HEAP]
+        entries[place, _HEAP], entries[other, _PLACE] = other, place
+        place = to
+        entries[place, _HEAP] = entry
+    entries[place, _HEAP], entries[entry, _PLACE] = entry, place
+
+
+@step
 def _insert(top: Top, score: float, size: int, total: int, fingerprint: int, path: Ints, length: int) -> None:
     score = _rounded(score)
     if not score >= top.floor[0] or size > top.max_size:
@@ -97,7 +134,7 @@ def _insert(top: Top, score: float, size: int, total: int, fingerprint: int, pat
     entries, new, count = top.entries, len(top.ranks) - 1, top.filled[0]
     top.ranks[new] = score
     entry = entries[new]
-    entry[_FINGERPRINT], entry[_TOTAL], entry[_LENGTH] = fingerprint, total, length
+    entry[_LENGTH] = length
     entry[_IS_LOW], entry[_MINUS_SIZE] = total < 0, -size
     for i in range(length):
         place = _PATH
@@ -105,27 +142,35 @@ def _insert(top: Top, score: float, size: int, total: int, fingerprint: int, pat
             place += path[j] < path[i]
         entry[place] = path[i]
 
-    # It takes the place of another description of its rows, or else a free place, or else the last.
-    place = min(count, new - 1)
-    for i in range(count):
-        other, other_size = entries[i, _FINGERPRINT], -entries[i, _MINUS_SIZE]
-        same = other == fingerprint and other_size == size and entries[i, _TOTAL] == total
+    # It takes the place of another description of its rows, or else a free place, or else the worst.
+    bucket = _bucket(top, fingerprint)
+    at = entries[bucket, _BUCKET] - 1
+    while at >= 0:
+        other, other_size = entries[at, _FINGERPRINT], -entries[at, _MINUS_SIZE]
+        same = other == fingerprint and other_size == size and entries[at, _TOTAL] == total
         if same or (other_size + size == top.total and other + fingerprint == top.whole):
-            place = i
             break
-    if place == count:
-        top.filled[0] = count + 1
-    elif not _precedes(top, new, place):
+        at = entries[at, _CHAIN] - 1
+    is_known = at >= 0
+    if not is_known:
+        at = count if count < new else entries[0, _HEAP]
+    if at == count:
+        top.filled[0], entries[at, _PLACE] = count + 1, count
+    elif not _precedes(top, new, at):
         return
-    source = place
-    while source != new:
-        source = place - 1 if place > 0 and _precedes(top, new, place - 1) else new
-        top.ranks[place] = top.ranks[source]
-        for field in range(len(entry)):
-            entries[place, field] = entries[source, field]
-        place -= 1
+    elif not is_known:
+        row, link = _bucket(top, entries[at, _FINGERPRINT]), _BUCKET
+        while entries[row, link] != at + 1:
+            row, link = entries[row, link] - 1, _CHAIN
+        entries[row, link] = entries[at, _CHAIN]
+    if not is_known:
+        entries[at, _CHAIN], entries[bucket, _BUCKET] = entries[bucket, _BUCKET], at + 1
+    top.ranks[at], entries[at, _FINGERPRINT], entries[at, _TOTAL] = score, fingerprint, total
+    for field in range(_LENGTH, len(entry)):
+        entries[at, field] = entry[field]
+    _settle(top, at)
     if top.filled[0] == new:
-        top.floor[0] = max(top.floor[0], top.ranks[new - 1])
+        top.floor[0] = max(top.floor[0], top.ranks[entries[0, _HEAP]])
 
 
 @step
@@ -139,12 +184,13 @@ def offer(ranking: Ranking, top: Top, sums: tuple[int, int, int, int], path: Int
 @step
 def bar(ranking: Ranking, top: Top, cost: float, length: int) -> float:
     """The plain quality that a description of at least this cost and length needs to get in."""
-    floor, last = top.floor[0], len(top.ranks) - 2
+    floor, last = top.floor[0], top.entries[0, _HEAP]
     if not math.isfinite(floor):
         return float(floor)
     # Ranks within half a step of the floor round to it.
     half_step = math.ldexp(1.0, math.frexp(floor)[1] - 31) if floor != 0 else 0.0
-    loses_ties = top.filled[0] > last and top.ranks[last] == floor and top.entries[last, _LENGTH] < length
+    is_full = top.filled[0] == len(top.ranks) - 1
+    loses_ties = is_full and top.ranks[last] == floor and top.entries[last, _LENGTH] < length
     return plain_needed(ranking, floor + (0.49 if loses_ties else -1.01) * half_step, cost)
 
 

@@ -112,6 +112,8 @@ class BoundAverage(BoundTarget):
     def top_search(self, searcher: Searcher) -> TopSearch | None:
         if self._nothing_is_left(searcher):
             return None
+        if self.ranker.has_compiled_formula:
+            return self.ranker.compiled_search()
         average, goals, quality = self.average, self.goals, self.ranker.quality
         statistics = self.ranker.load(self.values if self.sign > 0 else partial(_negated, self.values))
         if statistics.deviation == 0:

@@ -1,4 +1,4 @@
-"""Qualities that are no power of the size. They run in NumPy, on arrays with an entry for each subgroup.
+"""Qualities that are no power of the size. Here they run on arrays with an entry for each subgroup.
 
 A formula is written for the high direction. For the low one it sees the target upside down: a share's
 other rows count as its positives, and a number is negated.
@@ -15,10 +15,12 @@ import numpy as np
 
 from standout.errors import InputError
 from standout.execution.arrays import Floats
+from standout.search.closed_forms import INFORMATION, POWER, RATIO, SUM
 from standout.search.ranking import Z
 from standout.targets.averages.qualities import Overall, Quality
 
 Extra = Literal["squares", "ranks", "gains", "median"]
+Ratio = tuple[float, float, float, float, float, float]
 
 
 class Counts(NamedTuple):
@@ -61,6 +63,8 @@ class Formula(Quality):
 
     With `generalises`, and for the median, `score` only bounds the quality, which takes the rows to find.
     `effort` is the time that a search by it takes, as a multiple of a plain formula's.
+    The textbook top k runs in kernels if there is a `form`, whose `ratio` follows from the population's
+    sum and size as in search/closed_forms.py.
     """
 
     exponent: float = Z
@@ -70,6 +74,8 @@ class Formula(Quality):
     extra: Extra | None = None
     generalises: Quality | None = None
     effort: float = 1
+    form: int = POWER
+    ratio: Callable[[float, float], Ratio] | None = None
 
     @np.errstate(divide="ignore", invalid="ignore")
     def in_direction(self, function: Callable[[Counts], Floats], counts: Counts, direction: str) -> Floats:
@@ -108,18 +114,36 @@ def _rank_weight(c: Counts) -> Floats:
     return np.sqrt(c.size * (c.overall.size - 1) / (c.overall.size - c.size))
 
 
-def _share_formula(name: str, score: Callable[[Counts], Floats]) -> Formula:
+def _share_formula(
+    name: str, score: Callable[[Counts], Floats], ratio: Callable[[float, float], Ratio] | None = None
+) -> Formula:
     """Each of these rises with positives and falls with negatives, so the positives alone bound it."""
-    return Formula(name, score=score, highest=lambda c: score(c.positives_alone()), needs_share=True)
+    return Formula(
+        name,
+        score=score,
+        highest=lambda c: score(c.positives_alone()),
+        needs_share=True,
+        form=RATIO if ratio else INFORMATION,
+        ratio=ratio,
+    )
+
+
+def _share_ratio(name: str, ratio: Callable[[float, float], Ratio]) -> Formula:
+    def score(counts: Counts) -> Floats:
+        a, b, c, d, e, f = ratio(counts.whole, counts.overall.size)
+        return (a * counts.total + b * counts.size + c) / (d * counts.total + e * counts.size + f)
+
+    return _share_formula(name, score, ratio)
 
 
 FORMULAS = [
     _share_formula("information-gain", _information_gain),
-    _share_formula("jaccard", lambda c: c.total / (c.size + c.whole - c.total)),
-    _share_formula("f1", lambda c: 2 * c.total / (c.size + c.whole)),
-    _share_formula("laplace", lambda c: (c.total + 1) / (c.size + 2)),
-    _share_formula("sensitivity", lambda c: c.total / c.whole),
-    _share_formula("specificity", lambda c: 1 - (c.size - c.total) / (c.overall.size - c.whole)),
+    # With tp positives in n rows, these are (a·tp + b·n + c) / (d·tp + e·n + f).
+    _share_ratio("jaccard", lambda positives, rows: (1, 0, 0, -1, 1, positives)),
+    _share_ratio("f1", lambda positives, rows: (2, 0, 0, 0, 1, positives)),
+    _share_ratio("laplace", lambda positives, rows: (1, 0, 1, 0, 1, 2)),
+    _share_ratio("sensitivity", lambda positives, rows: (1, 0, 0, 0, 0, positives)),
+    _share_ratio("specificity", lambda positives, rows: (1, -1, rows - positives, 0, 0, rows - positives)),
     Formula("t", score=_t, extra="squares", effort=2),
     Formula(
         "mann-whitney",
@@ -132,6 +156,8 @@ FORMULAS = [
         score=lambda c: c.total,
         highest=lambda c: c.size * c.extra[0] + (c.sign < 0) * c.total,
         extra="gains",
+        form=SUM,
+        ratio=lambda whole, rows: (1, 0, 0, 0, 0, 1),
     ),
     Formula(
         "median", score=lambda c: c.sign * np.sqrt(c.size) * c.extra[c.sign < 0], extra="median", effort=50

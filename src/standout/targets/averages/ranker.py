@@ -1,5 +1,6 @@
 """From a quality and its limits to an objective, for a share or a mean."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,36 +12,61 @@ from standout.search.problem import KernelObjective, Objective
 from standout.search.ranking import Ranking
 from standout.search.statistics import Statistics, Together, load_statistics
 from standout.targets.averages.average import Average
+from standout.targets.averages.compiled import can_compile, compiled, searched_values
 from standout.targets.averages.formulas import Formula
 from standout.targets.averages.names import find_quality
 from standout.targets.averages.sampled import SampledObjective
 from standout.targets.averages.scorer import FormulaScorer
+from standout.targets.base import TopSearch
 from standout.targets.goals import Goals
 
 
 class Ranker:
-    """`formula` serves a quality that is no power of the size, and so cannot run in the kernels."""
+    """`formula` serves a quality that is no power of the size."""
 
     def __init__(self, average: Average, goals: Goals) -> None:
         self.average, self.goals, self.quality = average, goals, find_quality(goals.quality)
         if self.quality.name == "lift":
             average.require_lift()
         self.formula = (
-            FormulaScorer(average, self.quality, goals.direction)
+            FormulaScorer(average, self.quality, goals.direction, goals.is_textbook)
             if isinstance(self.quality, Formula)
             else None
         )
 
     def load(self, values: RowValues) -> Statistics:
         """The statistics of the values to search, followed by those that the formula needs."""
-        terms = Together([values, *(self.formula.terms if self.formula else ())])
+        return self._load([values, *(self.formula.terms if self.formula else ())])
+
+    def _load(self, values: Sequence[RowValues]) -> Statistics:
+        terms = Together(values)
         positives = self.average.target if self.goals.min_positives else None
         return load_statistics(self.average.rows, terms, centred=True, positives=positives, for_figures=True)
 
     def objective(self, statistics: Statistics, **settings: Any) -> Objective:
         """`settings` are further fields of the `Ranking`."""
+        objective = KernelObjective(statistics, self._ranking(statistics)._replace(**settings))
+        if self.formula:
+            return self.formula.objective(objective)
+        return SampledObjective(objective) if statistics.rows.has_sampling_weights else objective
+
+    @property
+    def has_compiled_formula(self) -> bool:
+        return self.formula is not None and can_compile(self.formula)
+
+    def compiled_search(self) -> TopSearch | None:
+        """The textbook top k by a formula, in kernels. None if the target is constant."""
+        assert self.formula
+        statistics = self._load([searched_values(self.formula)])
+        if statistics.deviation == 0:
+            return None
+        objective, scale = compiled(self.formula, statistics, self._ranking(statistics))
+        floor = -math.inf if self.goals.min_quality is None else self.goals.min_quality * scale
+        return TopSearch(objective, self.goals.direction == "both", floor - 1e-7 * abs(floor))
+
+    def _ranking(self, statistics: Statistics) -> Ranking:
         rows, goals = statistics.rows, self.goals
-        ranking = Ranking(
+        return Ranking(
             rows.size,
             rows.count_bits,
             statistics.deviation,
@@ -50,10 +76,6 @@ class Ranker:
             goals.max_size,
             goals.min_positives,
         )
-        objective = KernelObjective(statistics, ranking._replace(**settings))
-        if self.formula:
-            return self.formula.objective(objective)
-        return SampledObjective(objective) if rows.has_sampling_weights else objective
 
     def qualities(self, descriptions: Sequence[Description], sizes: Floats, levels: Floats) -> Floats:
         if self.formula:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from standout.errors import InputError
 from standout.execution.arrays import Floats, Ints
@@ -13,6 +14,7 @@ from standout.rows.partitions import Description, Partition, RowValues
 from standout.search.cuts import Ecdf, fine_grid
 from standout.search.problem import KernelObjective, Objective
 from standout.search.statistics import Statistics, Together, load_statistics
+from standout.search.studentised import may_reach_t
 from standout.stats.shapley import MOST_CONDITIONS
 from standout.targets.averages.average import Average
 from standout.targets.averages.formulas import Counts, Formula
@@ -20,13 +22,14 @@ from standout.targets.averages.formulas import Counts, Formula
 Descriptions = Sequence[Description]
 
 _MEDIAN_BINS = 24
+_SIFTED_EFFORT = 0.05
 _FAILED = -1e100  # Subgroups that fail the test rank below this, in order of their evidence.
 
 
 class FormulaScorer:
     """Knows what a formula needs of the target, and turns its sums into qualities."""
 
-    def __init__(self, average: Average, formula: Formula, direction: str) -> None:
+    def __init__(self, average: Average, formula: Formula, direction: str, is_textbook: bool) -> None:
         if formula.needs_share and not average.overall.binary:
             raise InputError(
                 f"The quality {formula.name!r} counts positives, so it needs a share as the target."
@@ -34,6 +37,7 @@ class FormulaScorer:
         if formula.extra in ("ranks", "median") and average.rows.has_sampling_weights:
             raise InputError(f"The quality {formula.name!r} does not work with sampling weights.")
         self.average, self.rows, self.formula, self.direction = average, average.rows, formula, direction
+        self.is_textbook = is_textbook
         extras = [partial(_of_target, each, average.target) for each in self._extra_terms()]
         self.terms: list[RowValues] = [average.target, *extras]
 
@@ -45,9 +49,11 @@ class FormulaScorer:
         """The statistics of `limits` must end with `terms`."""
         if self.formula.generalises or self.formula.extra == "median":
             return _Rescored(self, limits)
-        is_bounded = self.formula.highest and limits.ranking.gate == -math.inf
-        is_bounded = is_bounded and not self.rows.has_sampling_weights
-        return (_Bounded if is_bounded else _Scored)(self, limits)
+        if limits.ranking.gate > -math.inf or self.rows.has_sampling_weights:
+            return _Scored(self, limits)
+        if self.formula.extra == "squares" and self.is_textbook:
+            return _Studentised(self, limits)
+        return (_Bounded if self.formula.highest else _Scored)(self, limits)
 
     def apply(self, function: Callable[[Counts], Floats], statistics: Statistics, sums: Ints) -> Floats:
         size, own = np.maximum(self.rows.sizes(sums), 1).astype(np.float64), slice(-len(self.terms), None)
@@ -135,6 +141,10 @@ class _Scored:
         return self.limits.max_size
 
     @property
+    def min_size(self) -> int:
+        return self.limits.min_size
+
+    @property
     def effort(self) -> float:
         return self.scorer.formula.effort
 
@@ -150,6 +160,16 @@ class _Bounded(_Scored):
     def highest(self, sums: Ints) -> Floats:
         assert self.scorer.formula.highest
         return self.scorer.apply(self.scorer.formula.highest, self.statistics, sums)
+
+
+class _Studentised(_Scored):
+    @property
+    def effort(self) -> float:
+        return _SIFTED_EFFORT
+
+    def may_reach(self, histograms: Ints, offsets: Ints, choices: Ints, floor: float) -> NDArray[np.bool_]:
+        sides = 1 + (self.scorer.direction == "both")
+        return may_reach_t(self.statistics, histograms, offsets, choices, floor, self.min_size, sides)
 
 
 class _Rescored(_Scored):
