@@ -62,7 +62,9 @@ def main() -> None:
             if len(sys.argv) == 1 or any(word in name for word in sys.argv[1:]):
                 small = min(map(cpu_seconds, [make(count)] * 2))  # The first call loads the kernels.
                 large = cpu_seconds(make(10 * count))
-                print(f"| {name} | {count:,} | {small:.2f} to {large:.2f} | {large / small:.1f} |", flush=True)
+                print(
+                    f"| {name} | {count:,} | {small:.2f} to {large:.2f} | {large / small:.1f} |", flush=True
+                )
 
 
 if __name__ == "__main__":
