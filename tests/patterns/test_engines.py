@@ -34,6 +34,7 @@ NUMBERS = pl.DataFrame(
         "single": pl.Series([0.7, 0.1, 16777216, 2.5], dtype=pl.Float32),
     }
 )
+READING = as_table(NUMBERS).reading_of(NUMBERS.columns)
 # The type of each column in PostgreSQL and in MariaDB.
 TYPES = {
     pl.String: ("TEXT", "TEXT"),
@@ -95,7 +96,7 @@ class Engine:
     def selected(self, table, conditions, height, dialect=None):
         kinds = dict.fromkeys(["crl.tot", "50", *NUMBERS.columns], "number")
         self.cursor.execute(
-            f"SELECT n FROM {table} WHERE {to_sql(conditions, kinds, dialect or self.dialect)}"
+            f"SELECT n FROM {table} WHERE {to_sql(conditions, kinds, dialect or self.dialect, READING)}"
         )
         rows = {row for (row,) in self.cursor.fetchall()}
         return [row in rows for row in range(height)]

@@ -83,7 +83,7 @@ class Segment:
 
     def to_sql(self, dialect: str | None = None) -> str:
         """A WHERE expression for the same rows."""
-        return to_sql(self.conditions, self.column_kinds(), dialect)
+        return to_sql(self.conditions, self.column_kinds(), dialect, self.reading)
 
     def column_kinds(self) -> dict[str, Kind]:
         return implied_kinds(self.conditions) | self.kinds

@@ -11,6 +11,7 @@ import numpy as np
 from standout.errors import InputError, unknown
 from standout.patterns.values import HOLDS, kind_of
 from standout.table.column import Kind, Value
+from standout.table.reading import Reading
 
 # A double holds every whole number up to here, and every decimal of up to 15 digits.
 _EXACT_INTEGERS, _EXACT_DIGITS = 2**53, 15
@@ -69,13 +70,22 @@ class Dialect:
     date_cell: str = _SAME
     zoned_cell: str = _SAME
     time_cell: str = _SAME
+    singles: frozenset[str] = frozenset()  # The columns of 32-bit floats.
+
+    def after(self, reading: Reading) -> "Dialect":
+        """For the columns of a table that was read in this way."""
+        return replace(
+            self, singles=frozenset(name for name, own in reading.columns.items() if own.is_single)
+        )
 
     def compare(self, column: str, sign: str, value: Value) -> str:
+        value = self._stored(column, value)
         return f"{self._cell(column, [value])} {sign} {self.literal(value)}"
 
     def among(self, column: str, values: Sequence[Value]) -> str:
         if not values:
             return "1 = 0"
+        values = [self._stored(column, value) for value in values]
         return f"{self._cell(column, values)} IN ({', '.join(map(self.literal, values))})"
 
     def is_missing(self, column: str, kind: Kind | None) -> str:
@@ -108,6 +118,13 @@ class Dialect:
                 return self.duration.format(f"{(Decimal(count) / 10**6).normalize():f}", microseconds=count)
         holds = HOLDS[kind_of(value)]
         raise InputError(f"{self.key} has no type for {holds}. Turn the column into a number of seconds.")
+
+    def _stored(self, column: str, value: Value) -> Value:
+        """The 32-bit float that prints as 0.7 is 0.7 to us, but 0.699999988 to a database."""
+        if column not in self.singles or not isinstance(value, float) or abs(value) >= _EXACT_INTEGERS:
+            return value
+        single = np.float32(value)
+        return float(single) if float(str(single)) == value else value
 
     def _number(self, value: float) -> str:
         if math.isinf(value):

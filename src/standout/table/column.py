@@ -30,6 +30,7 @@ class Column:
     values: NDArray[Any]
     levels: tuple[Value, ...] = ()
     zone: str | None = None
+    is_single: bool = False  # Whether its numbers came as 32-bit floats.
 
     @property
     def coded(self) -> bool:

@@ -34,6 +34,7 @@ class Notation:
     # Also for SQL: brackets and thousands marks in numbers, and the other spellings of a level.
     marks: str = ""
     aliases: tuple[tuple[str, str], ...] = ()
+    is_single: bool = False  # Whether the numbers were 32-bit floats, which are read as they print.
     has_offsets: bool = False  # Whether its times say how far they are from UTC.
 
     @property

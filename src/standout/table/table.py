@@ -135,7 +135,9 @@ class Table:
         for column in map(self.column, filter(self._built.__contains__, dict.fromkeys(names))):
             kept = tuple(sorted(MISSING.intersection(map(str, column.levels))))
             notation = self.reading.notation(column.name)
-            notations[column.name] = replace(notation, kept=kept, size_limit=size_limit(column))
+            notations[column.name] = replace(
+                notation, kept=kept, size_limit=size_limit(column), is_single=column.is_single
+            )
         return replace(self.reading, columns=notations)
 
     def as_written(self) -> pl.DataFrame:

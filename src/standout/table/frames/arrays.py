@@ -60,7 +60,8 @@ def array_column(name: str, array: NDArray[Any], absent: NDArray[np.bool_] | Non
         case "b":
             column = Column(name, "boolean", array.astype(np.int32), BOOLEAN_LEVELS)
         case "f":
-            column = Column(name, "number", np.ascontiguousarray(_as_written(array), np.float64))
+            numbers = np.ascontiguousarray(_as_written(array), np.float64)
+            column = Column(name, "number", numbers, is_single=array.itemsize == 4)
         case "i" | "u":
             column = _integer_column(name, array)
         case "M":
@@ -73,7 +74,7 @@ def array_column(name: str, array: NDArray[Any], absent: NDArray[np.bool_] | Non
     if absent is None:
         return column
     values = np.where(absent, -1 if column.coded else np.nan, column.values)
-    return Column(name, column.kind, values, column.levels, column.zone)
+    return Column(name, column.kind, values, column.levels, column.zone, column.is_single)
 
 
 def _as_written(floats: NDArray[Any]) -> NDArray[Any]:
