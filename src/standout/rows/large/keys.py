@@ -60,11 +60,11 @@ def key_columns(key: Key) -> list[str]:
     return [key if isinstance(key, str) else key.column]
 
 
-def first_met(choices: Choices, meets: Meets, height: int) -> NDArray[np.int32]:
-    codes, is_left = np.zeros(height, np.int32), np.ones(height, np.bool_)
+def first_met(choices: Choices, meets: Meets, height: int) -> NDArray[np.unsignedinteger]:
+    codes, is_left = np.zeros(height, np.min_scalar_type(len(choices))), np.ones(height, np.bool_)
     for description in choices:
         is_left &= ~reduce(operator.and_, map(meets, description)) if description else False
-        codes += is_left
+        codes += is_left.view(np.uint8)
     return codes
 
 
@@ -85,6 +85,11 @@ class GroupBy:
     def columns(self) -> list[str]:
         names = [name for key in (*self.keys, (self.where,)) for name in key_columns(key)]
         return list(dict.fromkeys([*names, *self.centres, *filter(None, [self.weights])]))
+
+    @property
+    def conditions(self) -> list[Condition]:
+        choices = (key for key in (*self.keys, (self.where,)) if isinstance(key, tuple))
+        return [condition for key in choices for description in key for condition in description]
 
     @property
     def by_value(self) -> list[str]:
@@ -124,7 +129,7 @@ class GroupBy:
             if isinstance(each, tuple) and each not in codes:
                 codes[each] = first_met(each, lambda condition: codes[(condition,),] == 0, len(cells))
         values: dict[Key, pl.Series] = {name: cells[f"value_{at}"] for at, name in enumerate(self.by_value)}
-        return {key: pl.Series(own, dtype=pl.Int64) for key, own in codes.items()} | values
+        return {key: pl.Series(own.astype(np.int64)) for key, own in codes.items()} | values
 
     def tally(self, table: Table, meets: Meets) -> pl.DataFrame:
         """The cells of a batch."""
@@ -143,7 +148,7 @@ class GroupBy:
         sums, examples = np.zeros((count, len(self.terms))), np.zeros(count, np.int64)
         _add_terms(places, weights, values, sums, examples)
         sums, examples = sums[sums[:, 0] > 0], examples[sums[:, 0] > 0]
-        cells = [pl.Series(word[examples], dtype=pl.Int64) for word in words]
+        cells = [pl.Series(word[examples].astype(np.int64)) for word in words]
         cells += [key_series(column.take(examples)) for column in columns]
         names = [*self.key_names, *self.terms]
         return pl.DataFrame(dict(zip(names, [*cells, *sums.T], strict=True)))
@@ -184,12 +189,12 @@ def _numbers(column: Column) -> Floats:
     return column.values
 
 
-def _word(keys: Sequence[Binned | Choices], table: Table, meets: Meets) -> NDArray[np.int32]:
-    word = np.zeros(len(table), np.int32)
+def _word(keys: Sequence[Binned | Choices], table: Table, meets: Meets) -> NDArray[np.unsignedinteger]:
+    word = np.zeros(len(table), np.min_scalar_type(math.prod(map(key_size, keys))))
     for key in keys:
         word *= key_size(key)
         if isinstance(key, Binned):
-            word += np.searchsorted(key.edges, _numbers(table.column(key.column)), "right").astype(np.int32)
+            word += np.searchsorted(key.edges, _numbers(table.column(key.column)), "right").astype(word.dtype)
         else:
             word += first_met(key, meets, len(table))
     return word
@@ -207,7 +212,9 @@ def _places(keys: Sequence[tuple[NDArray[Any], int]], height: int) -> tuple[NDAr
     """A number for each combination of codes, and a bound on those numbers."""
     places, count = np.zeros(height, np.int64), 1
     for codes, size in keys:
-        places, count = places * size + codes, count * size
+        places *= size
+        places += codes
+        count *= size
         if count > _DENSE_CELLS:
             seen, places = np.unique(places, return_inverse=True)
             count = len(seen)

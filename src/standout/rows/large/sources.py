@@ -79,7 +79,12 @@ class SlicedTable(RereadTable):
 
     def _tally(self, plans: Sequence[GroupBy]) -> list[pl.DataFrame]:
         names = plan_columns(plans) or self.columns[:1]
-        tallies = self._map("Counting all rows", partial(_tally_slice, plans, self._typist(names), names))
+        typist = self._typist(names)
+        typist.only_for(
+            (each for plan in plans for each in plan.conditions),
+            (name for plan in plans for name in plan.by_value),
+        )
+        tallies = self._map("Counting all rows", partial(_tally_slice, plans, typist, names))
         return merged(plans, chain.from_iterable(tallies))
 
     def _map(self, stage: str, function: Callable[[RowRange], Result]) -> Iterator[Result]:

@@ -76,7 +76,7 @@ class Lottery:
 
     def odds(self, table: Table, height: int) -> tuple[Floats, Floats]:
         """Each row's chance and its rate. The table may have no columns, and so no height of its own."""
-        rates = np.array([*self.rates, 0.0])[first_met(self.strata, masks_of(table), height)]
+        rates = np.array([*self.rates, 0.0]).take(first_met(self.strata, masks_of(table), height))
         return rates if self.weights is None else rates * table.column(self.weights).values, rates
 
     def winners(self, table: Table, start: int, height: int) -> NDArray[np.intp]:

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from standout.table.column import TEXT_KINDS, Column, Kind
+from standout.patterns.conditions import Condition, Differs, Equals, Missing, OneOf
+from standout.table.column import TEXT_KINDS, Column, Kind, Value
 from standout.table.formats.part import Part
 from standout.table.frames.column_source import ColumnSource
 from standout.table.frames.polars_source import series_column
@@ -18,6 +19,7 @@ from standout.table.table import Table
 
 _CONTEXT_ROWS = 1000
 _MOST_LEVELS = 5000
+_COMPARED_LEVELS = 4
 _TEXT_TYPES = (pl.String, pl.Categorical, pl.Enum)
 
 
@@ -72,6 +74,7 @@ class Typist:
         self._part = replace(stored, frame=pl.DataFrame(), notes=[], again=None)
         self._options = replace(options, reading=options.reading or sample.reading_of(names))
         self._examples = {}
+        self._compared: dict[str, tuple[Value, ...]] = {}
         for name in names:
             cells, column = stored.frame[name], sample.column(name)
             levels = column.levels if len(column.levels) <= _MOST_LEVELS else ()
@@ -93,11 +96,27 @@ class Typist:
         """The column without its rows."""
         return self._examples[name].bare
 
+    def only_for(self, conditions: Iterable[Condition], by_value: Iterable[str]) -> None:
+        """Say what the columns are for. Text that is only compared with a few levels is then quicker."""
+        named: dict[str, dict[Value, None]] = {}
+        others = set(by_value)
+        for each in conditions:
+            named.setdefault(each.column, {}).update(dict.fromkeys(each.named_values))
+            if not isinstance(each, Equals | Differs | OneOf | Missing):
+                others.add(each.column)
+        for name, levels in named.items():
+            example = self._examples[name]
+            is_known = len(levels) <= _COMPARED_LEVELS and levels.keys() <= set(example.bare.levels)
+            if example.is_plain and is_known and name not in others:
+                self._compared[name] = tuple(levels)
+
     def typed(self, frame: pl.DataFrame) -> Table:
         """A table of the frame's columns that there is an example of."""
         return Table(ColumnSource(self.column(cells) for cells in frame if cells.name in self._examples))
 
     def column(self, cells: pl.Series) -> Column:
+        if cells.name in self._compared and cells.dtype == pl.String:
+            return _compared(cells, self._compared[cells.name])
         example = self._examples[cells.name]
         bare, context = example.bare, example.context
         column = series_column(cells.name, cells) if example.is_plain else None
@@ -125,6 +144,16 @@ def compact(frame: pl.DataFrame) -> pl.DataFrame:
     own = pl.DataFrame([frame[name] for name in texts])
     copy = pl.read_ipc(own.write_ipc(None, compat_level=pl.CompatLevel.oldest()).getvalue())
     return frame.with_columns(copy.get_columns())
+
+
+def _compared(cells: pl.Series, levels: tuple[Value, ...]) -> Column:
+    """A column of text in which all the other levels are one."""
+    text, codes = cells.alias(""), np.zeros(len(cells), np.int8)
+    for code, level in enumerate(levels, 1):
+        codes += text.eq_missing(level).to_numpy() * np.int8(code)
+    if text.has_nulls():
+        codes -= text.is_null().to_numpy()
+    return Column(cells.name, "category", codes.astype(np.int32), ("".join(map(str, levels)) + "\0", *levels))
 
 
 def _is_plain(cells: pl.Series, column: Column) -> bool:
