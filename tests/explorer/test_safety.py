@@ -1,4 +1,5 @@
 import gzip
+import lzma
 import os
 from pathlib import Path
 
@@ -94,7 +95,9 @@ def test_an_upload_is_kept_private_whatever_its_name_and_removed_at_the_end(serv
 
 
 @pytest.mark.parametrize(
-    "content", [TABLE * 100, [TABLE * 100], gzip.compress(TABLE * 100)], ids=["sized", "chunked", "packed"]
+    "content",
+    [TABLE * 100, [TABLE * 100], gzip.compress(TABLE * 100), lzma.compress(TABLE * 100)],
+    ids=["sized", "chunked", "gzip", "xz"],
 )
 def test_an_upload_over_the_limit_is_refused_and_costs_nothing(serve, content):
     served = serve(upload_limit=1000)

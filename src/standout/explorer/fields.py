@@ -43,6 +43,8 @@ class Field(NamedTuple):
         """With the user's value, unless that was for another miner, target or file, and is not on offer."""
         if self.control == "columns":
             value = [name for name in as_list(value or ()) if name in columns] or None
+        elif self.control == "words" and value is not None:
+            value = list(map(str, as_list(value)))
         choices = [own for own, _ in self.choices]
         offered = {"choice": choices, "column": [None, *choices, *columns]}.get(self.control)
         return self if offered is not None and value not in offered else self._replace(value=value)

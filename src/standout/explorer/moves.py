@@ -8,10 +8,9 @@ from weakref import WeakKeyDictionary
 
 from standout.patterns.conditions import Condition, Range
 from standout.patterns.values import to_number
-from standout.search.encoding import AxisOptions, Bins, make_axis
+from standout.subgroups.breakdown import round_cuts
 from standout.table.column import Column, Value
 
-_GRIDS: tuple[Bins, ...] = (36, "auto")
 _cuts_by_column: WeakKeyDictionary[Column, list[Value]] = WeakKeyDictionary()
 
 
@@ -52,13 +51,8 @@ def moves(condition: Condition, column: Column, found: Sequence[Condition]) -> d
 
 
 def _cuts(column: Column) -> list[Value]:
-    """Round numbers near the column's quantiles, or its levels. The search's own grid adds the tails."""
     if column not in _cuts_by_column:
-        axes = [make_axis(column, None, AxisOptions(numeric="thresholds", bins=bins)) for bins in _GRIDS]
-        conditions = (axis.condition(choice) for axis in axes for choice in axis.listed.tolist())
-        _cuts_by_column[column] = [
-            each.low for each in conditions if isinstance(each, Range) and each.low is not None
-        ]
+        _cuts_by_column[column] = round_cuts(column)
     return _cuts_by_column[column]
 
 

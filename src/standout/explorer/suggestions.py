@@ -67,6 +67,7 @@ def _for_table(columns: Sequence[Column]) -> Iterator[Suggestion]:
     if basket and item and basket is not item and _repeats(basket):
         values = {"transaction": basket.name, "item": item.name}
         yield Suggestion(f"Which values of {item.name} go together in one {basket.name}?", "rules", values)
+        columns = [each for each in columns if each not in (basket, item)]
     promise = {each: _promise(each, columns) for each in columns}
     ranked = sorted(columns, key=lambda each: -promise[each])
     # A second target is offered only if its name speaks for it.

@@ -1,11 +1,9 @@
 """Files that the page sends. They lie in a folder of this user's alone, until the explorer stops."""
 
 import contextlib
-import gzip
 import re
 import shutil
 import tempfile
-import zlib
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
@@ -14,6 +12,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
 
 from standout.errors import InputError
+from standout.table.formats.text import file_errors, unpacking
 
 UPLOAD_LIMIT = 1_000_000_000
 _NOT_IN_A_NAME = re.compile(r'[\x00-\x1f<>:"/\\|?*]')
@@ -75,6 +74,10 @@ class Uploads:
             raise TooLargeError(self._refusal)
 
     def _check_unpacked(self, path: Path) -> None:
-        # A file that is not gzipped passes, and the reader explains a damaged one.
-        with contextlib.suppress(gzip.BadGzipFile, EOFError, zlib.error), gzip.open(path) as file:
-            self._check(file.seek(self._most_bytes + 1))
+        size = 0
+        # The reader explains a damaged file.
+        with contextlib.suppress(InputError), file_errors(path), path.open("rb") as file:
+            content = unpacking(path, file)[1]
+            while content is not file and size <= self._most_bytes and (chunk := content.read(1 << 24)):
+                size += len(chunk)
+        self._check(size)

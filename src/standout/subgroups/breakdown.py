@@ -9,20 +9,22 @@ import numpy as np
 
 from standout.execution.arrays import Floats, Ints
 from standout.execution.run import Run
-from standout.patterns.conditions import Condition
+from standout.patterns.conditions import Condition, Range
 from standout.rows.scope import MemoryScope, MemorySource
 from standout.search.choices import pack, unpack
+from standout.search.encoding import AxisOptions, Bins, make_axis
 from standout.search.space import Space
 from standout.subgroups.options import Options
 from standout.subgroups.prepare import prepare
 from standout.subgroups.question import Question
-from standout.table.column import Value
+from standout.table.column import Column, Value
 from standout.table.table import Table
 from standout.targets.base import BoundTarget
 from standout.targets.catalogue import as_target, wording_of
 from standout.targets.goals import Goals
 
 _BINS = 6
+_GRIDS: tuple[Bins, ...] = (36, "auto")
 
 
 class Slice(NamedTuple):
@@ -93,6 +95,13 @@ class Breakdown:
         if self._latest is None or self._latest[0] != measure.value:
             self._latest = measure.value, measure.bind(rows, Goals(max_size=rows.size))
         return self._latest[1]
+
+
+def round_cuts(column: Column) -> list[Value]:
+    """Round numbers near a column's quantiles, or its levels. The search's own grid adds the tails."""
+    axes = [make_axis(column, None, AxisOptions(numeric="thresholds", bins=bins)) for bins in _GRIDS]
+    conditions = (axis.condition(choice) for axis in axes for choice in axis.listed.tolist())
+    return [each.low for each in conditions if isinstance(each, Range) and each.low is not None]
 
 
 def searched_rows(table: Table, target: object, value: object = None, **options: Any) -> MemoryScope:

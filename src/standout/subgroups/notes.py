@@ -42,8 +42,9 @@ def limits_given(options: Options) -> Iterator[str]:
         name: getattr(options, name)
         for name in ("budget", "max_size", "min_positives", "min_quality", "filters")
     }
-    if limits := [f"{name}={own!r}" for name, own in given.items() if own not in (None, [])]:
-        yield f"No subgroup is left with {' and '.join(limits)}. Looser limits may show some."
+    if limits := [Setting(name, own) for name, own in given.items() if own not in (None, [])]:
+        named = [piece for limit in limits for piece in (" and ", limit)][1:]
+        yield Message("No subgroup is left with ", *named, ". Looser limits may show some.")
 
 
 def limits_reached(rows: Rows, goals: Goals) -> Iterator[str]:

@@ -58,7 +58,7 @@ def _text_reason(column: Column) -> Skip | None:
         return None
     probed = [str(column.levels[code]) for code in used[:: len(used) // 32 + 1].tolist()]
     if all(map(_DATE.match, probed)):
-        return Skip("it looks like dates held as text, which read_table(data, types=...) turns into dates")
+        return Skip("it looks like dates held as text. To search it, set its type to 'date'")
     words = [len(text.split()) for text in probed]
     return Skip("it looks like free text") if sum(words) >= _WORDS_OF_FREE_TEXT * len(words) else IDENTIFIER
 

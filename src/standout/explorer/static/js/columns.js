@@ -53,7 +53,8 @@ function card(column, drafts) {
     command("retype", { column: name, kind });
   }
 
-  const include = ({ target }) => command("list_column", { field: "ignore", column: name, listed: !target.checked });
+  const include = ({ target }) =>
+    command("list_column", { field: "ignore", column: name, listed: !target.checked });
   const drawRefusal = whenChanged((text) => fill(message, text && problem(text)));
 
   function refresh() {
@@ -143,7 +144,11 @@ function orderEditor({ name, order: applied }, retype, drafts) {
     draw();
   }
   const arrow = (level, at) =>
-    iconButton("↑", `Move ${level} up`, () => raise(at), { disabled: !at, "data-key": level, "data-repeats": true });
+    iconButton("↑", `Move ${level} up`, () => raise(at), {
+      disabled: !at,
+      "data-key": level,
+      "data-repeats": true,
+    });
   const draw = () =>
     fill(
       list,

@@ -45,10 +45,17 @@ export function compareView() {
 }
 
 const unpinner = (pin, name) =>
-  iconButton("×", `Unpin ${name}`, () => command("unpin", pin), { "data-key": `unpin ${pin.run} ${pin.where}` });
+  iconButton("×", `Unpin ${name}`, () => command("unpin", pin), {
+    "data-key": `unpin ${pin.run} ${pin.where}`,
+  });
 
 const unmeasured = ({ pin, reason }) =>
-  h("section.card.buttons", {}, h("p.heading", {}, `${pin.where} (run ${pin.run}): ${reason}`), unpinner(pin, pin.where));
+  h(
+    "section.card.buttons",
+    {},
+    h("p.heading", {}, `${pin.where} (run ${pin.run}): ${reason}`),
+    unpinner(pin, pin.where),
+  );
 
 function figures(pins) {
   const kindOf = (pin) => ("share" in pin.cells ? "share" : pin.search.title);

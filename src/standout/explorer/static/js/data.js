@@ -32,7 +32,9 @@ export function dataView() {
     show(current);
   });
   // A refused type is explained on its column's card.
-  const drawRefusal = whenChanged((refused) => fill(refusal, refused?.column === null && problem(refused.text)));
+  const drawRefusal = whenChanged((refused) =>
+    fill(refusal, refused?.column === null && problem(refused.text)),
+  );
   on("state", () => {
     drawRefusal(state.refusal);
     panels?.Columns.refresh();

@@ -14,7 +14,7 @@ function dialectChooser(attributes) {
   return chooser;
 }
 
-/** `filter()` gives the result's filter: what it hides is not exported. `say(text)` tells the user so. */
+/** `filter()` gives the result's filter: what it hides is not exported. `say(text)` labels the menu. */
 export function exportMenu(run, filter) {
   const forms = { Report: "html", CSV: "csv", JSON: "json", ...(run.has_sql ? { SQL: "sql" } : {}) };
   const label = h("span.hint");
@@ -31,7 +31,9 @@ export function exportMenu(run, filter) {
     "div.buttons.exports",
     { role: "group", "aria-label": "Export" },
     label,
-    Object.entries(forms).map(([name, form]) => button(name, ({ target }) => save(form, target), { class: "small" })),
+    Object.entries(forms).map(([name, form]) =>
+      button(name, ({ target }) => save(form, target), { class: "small" }),
+    ),
     run.has_sql && dialectChooser({ "aria-label": "SQL for", title: "The dialect of the SQL" }),
   );
   return { element, say: (text) => (label.textContent = text) };

@@ -13,7 +13,9 @@ function numberOrWord(text) {
 const lines = (text) => text.split("\n").filter((line) => line.trim());
 /** Between commas. One that holds a comma goes in quotes. */
 const words = (text) =>
-  [...text.matchAll(/\s*"([^"]*)"|([^,]+)/g)].map(([, quoted, plain]) => quoted ?? plain.trim()).filter(Boolean);
+  [...text.matchAll(/\s*"([^"]*)"|([^,]+)/g)]
+    .map(([, quoted, plain]) => quoted ?? plain.trim())
+    .filter(Boolean);
 const asWords = (list) => list?.map((word) => (word.includes(",") ? `"${word}"` : word)).join(", ");
 
 /** `set(value)` hears each change. It gets undefined when a box is emptied, which means the default. */
@@ -39,7 +41,12 @@ export function fieldControl(described, set) {
       return field(label, h("textarea", { rows: 3, ...typed(lines, value?.join("\n")) }));
     case "switch": {
       const onchange = ({ target }) => set(target.checked);
-      return h("label.check", {}, h("input", { type: "checkbox", checked: value, onchange, ...common }), label);
+      return h(
+        "label.check",
+        {},
+        h("input", { type: "checkbox", checked: value, onchange, ...common }),
+        label,
+      );
     }
     case "choice":
       return field(label, select(described.choices, value, set, common));

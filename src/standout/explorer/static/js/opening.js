@@ -67,9 +67,19 @@ const drawUnread = whenChanged((unread) => {
   const mustChoose = unread.reading.some((field) => field.name === "table");
   fill(
     part("unread"),
-    h("header", {}, h("h2", {}, `${unread.name} was not opened`), button("Dismiss", () => command("dismiss_unread"))),
+    h(
+      "header",
+      {},
+      h("h2", {}, `${unread.name} was not opened`),
+      button("Dismiss", () => command("dismiss_unread")),
+    ),
     problem(unread.problem),
-    h("details", { open: mustChoose }, h("summary", {}, "Read it another way"), readingForm(unread.reading, retry)),
+    h(
+      "details",
+      { open: mustChoose },
+      h("summary", {}, "Read it another way"),
+      readingForm(unread.reading, retry),
+    ),
   );
   scrollTo(0, 0);
 });
@@ -80,7 +90,13 @@ const drawAwaited = whenChanged((names, open) => {
   const name = names.at(-1);
   fill(
     part("awaited"),
-    h("p", { role: "status" }, "A saved workspace holds no rows. Open ", h("strong", {}, name), " to go on with it."),
+    h(
+      "p",
+      { role: "status" },
+      "A saved workspace holds no rows. Open ",
+      h("strong", {}, name),
+      " to go on with it.",
+    ),
     h(
       "div.buttons",
       {},

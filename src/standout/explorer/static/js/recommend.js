@@ -12,7 +12,8 @@ export function recommendPanel(run) {
 
   function change(items) {
     basket = [...new Set(items)];
-    const remover = (item) => iconButton("×", `Remove ${item}`, () => change(basket.filter((each) => each !== item)));
+    const remover = (item) =>
+      iconButton("×", `Remove ${item}`, () => change(basket.filter((each) => each !== item)));
     fill(
       chips,
       basket.map((item) => h("span.chip", {}, item, remover(item))),
@@ -20,7 +21,8 @@ export function recommendPanel(run) {
     recommend({ run, basket });
     offer({ run, text: (finder.value = "") });
   }
-  const adder = (item, look) => button(item, () => change([...basket, item]), { class: look, title: `Add ${item}` });
+  const adder = (item, look) =>
+    button(item, () => change([...basket, item]), { class: look, title: `Add ${item}` });
 
   const finder = h("input.filter", {
     type: "search",
@@ -34,7 +36,10 @@ export function recommendPanel(run) {
     offers,
     ({ items }) => {
       const others = items.filter((item) => !basket.includes(item)).slice(0, 8);
-      fill(offers, others.length ? others.map((item) => adder(item, "small")) : "No rule starts from such an item.");
+      fill(
+        offers,
+        others.length ? others.map((item) => adder(item, "small")) : "No rule starts from such an item.",
+      );
     },
     refuse,
   );
@@ -46,11 +51,16 @@ export function recommendPanel(run) {
       h("td.number", { "data-name": "confidence" }, confidence),
       h("td", {}, because.length ? description(because, "+") : h("span.hint", {}, "a bestseller")),
     );
-  const head = h("thead", {}, h("tr", {}, h("th", {}, "Offer"), h("th.number", {}, "Confidence"), h("th", {}, "Because of")));
+  const head = h(
+    "thead",
+    {},
+    h("tr", {}, h("th", {}, "Offer"), h("th.number", {}, "Confidence"), h("th", {}, "Because of")),
+  );
   const recommend = asker(
     "recommend",
     list,
-    ({ rows }) => fill(list, h("table", { "aria-label": "Recommendations" }, head, h("tbody", {}, rows.map(line)))),
+    ({ rows }) =>
+      fill(list, h("table", { "aria-label": "Recommendations" }, head, h("tbody", {}, rows.map(line)))),
     refuse,
   );
   const hint = h("p.hint", {}, "Put items in a basket to see what is most likely to join them.");

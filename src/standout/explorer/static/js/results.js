@@ -56,7 +56,12 @@ export function resultsCard(run) {
     if (!run.found) return isBaskets && empty(NO_ITEMS);
     if (!isBaskets) return empty(`No ${noun} holds these words.`);
     const offer = (item) => button(item, () => only(item), { class: "small" });
-    return h("div.empty", {}, `No ${noun} holds exactly this item.`, h("div.buttons", {}, similar.map(offer)));
+    return h(
+      "div.empty",
+      {},
+      `No ${noun} holds exactly this item.`,
+      h("div.buttons", {}, similar.map(offer)),
+    );
   }
 
   function begin(answer) {
@@ -153,10 +158,14 @@ export function resultsCard(run) {
     tabs.firstChild.click();
   }
 
-  const follow = isBaskets ? ({ item }) => only(item) : onselect && (({ where, value }) => onselect(where, value));
+  const follow = isBaskets
+    ? ({ item }) => only(item)
+    : onselect && (({ where, value }) => onselect(where, value));
   const waterfall = isChange && resultCharts(run.number);
   const panels = {
-    Table: waterfall ? { element: h("div", {}, waterfall.element, list), load: waterfall.load } : { element: list },
+    Table: waterfall
+      ? { element: h("div", {}, waterfall.element, list), load: waterfall.load }
+      : { element: list },
     ...Object.fromEntries(run.side_tables.map((name) => [name, sideTable(run.number, name, follow)])),
     ...(run.miner === "rules" && run.found > 0 && { Recommend: recommendPanel(run.number) }),
     ...(!waterfall && { Charts: resultCharts(run.number) }),

@@ -17,7 +17,8 @@ export function runView(number) {
   const again = (label) => button(label, () => startRun("run_again", { run: number }));
 
   function draw(run) {
-    const waiting = (...parts) => h("section.card.waiting", {}, h("h2", {}, `${run.label}: ${run.title}`), parts);
+    const waiting = (...parts) =>
+      h("section.card.waiting", {}, h("h2", {}, `${run.label}: ${run.title}`), parts);
     switch (run.state) {
       case "running":
         return waiting(
@@ -39,16 +40,29 @@ export function runView(number) {
     fill(
       about,
       !isSameReading &&
-        h("span.hint", {}, isSameFile ? "On the file as it was read then." : `On ${file}, which was open before.`),
-      settings.length ? settings.map((each) => h("span.chip", {}, each)) : h("span.hint", {}, "Default settings."),
-      button("Copy the settings to the form", () => command("use_settings", { run: number }), { class: "link" }),
+        h(
+          "span.hint",
+          {},
+          isSameFile ? "On the file as it was read then." : `On ${file}, which was open before.`,
+        ),
+      settings.length
+        ? settings.map((each) => h("span.chip", {}, each))
+        : h("span.hint", {}, "Default settings."),
+      button("Copy the settings to the form", () => command("use_settings", { run: number }), {
+        class: "link",
+      }),
     ),
   );
 
   function refresh(run) {
     if (run.state !== shown) fill(body, draw(run));
     shown = run.state;
-    drawAbout(run.settings, run.file, run.file === state.dataset.name, run.revision === state.dataset.revision);
+    drawAbout(
+      run.settings,
+      run.file,
+      run.file === state.dataset.name,
+      run.revision === state.dataset.revision,
+    );
     if (stage.textContent !== run.stage) stage.textContent = run.stage;
     clock.textContent = `${run.seconds.toFixed(0)} s`;
     if (run.share_done === null) bar.removeAttribute("value");

@@ -24,7 +24,7 @@ export function showSearchForm(panel) {
   }
 
   function draw() {
-    shown = structuredClone(state.form);
+    shown = { ...structuredClone(state.form), revision: state.dataset.revision };
     const { miner, miners, fields } = shown;
     const controls = (advanced) =>
       h(
@@ -50,9 +50,11 @@ export function showSearchForm(panel) {
     );
   }
 
-  on("dataset", () => (shown &&= { ...shown, isOutdated: true }));
+  // The lists of columns come from the dataset.
+  const outline = (form, revision) => JSON.stringify([form.miner, form.miners, form.fields, revision]);
   on("done", () => fill(message));
   on("state", () => {
-    if (state.form && isSettled() && JSON.stringify(state.form) !== JSON.stringify(shown)) draw();
+    if (!state.form || !isSettled()) return;
+    if (!shown || outline(state.form, state.dataset.revision) !== outline(shown, shown.revision)) draw();
   });
 }

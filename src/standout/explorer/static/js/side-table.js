@@ -9,7 +9,9 @@ import { figureName } from "./marks.js";
 export function sideTable(run, name, follow) {
   const element = h("div.scroll.short", { tabindex: 0 });
   const link = (each) =>
-    follow ? button(each.text, () => follow(each), { class: "link", title: each.where }) : h("span", {}, each.text);
+    follow
+      ? button(each.text, () => follow(each), { class: "link", title: each.where })
+      : h("span", {}, each.text);
 
   function draw({ heading, noun, labels, descriptions, columns, links }) {
     if (!labels.length) return fill(element, empty("There are none."));

@@ -77,7 +77,8 @@ export async function upload(file, signal) {
 export async function follow() {
   addEventListener("visibilitychange", () => wake());
   for (;;) {
-    adopt(await ask(address("sync")));
+    // A refusal shows at the top of the page, and does not end the following.
+    await ask(address("sync")).then(adopt, (refusal) => void Promise.reject(refusal));
     await pause(BUSY_MS);
     if (!isBusy()) await Promise.race([pause(IDLE_MS), new Promise((resume) => (wake = resume))]);
   }

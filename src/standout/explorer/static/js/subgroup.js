@@ -21,7 +21,8 @@ export function subgroupCard({ number: run, miner }, onshow) {
   let isRefused = false; // Whether the editor shows an edit that the workspace does not hold.
   let panel = "Zoom";
 
-  const load = (change) => request({ run, where: held.where, value: held.value, origin: held.origin, ...change });
+  const load = (change) =>
+    request({ run, where: held.where, value: held.value, origin: held.origin, ...change });
   const reload = whenChanged(() => load());
 
   /** Resolves to whether the edit was taken. */
@@ -96,7 +97,8 @@ export function subgroupCard({ number: run, miner }, onshow) {
     for (const [name, isIdle] of Object.entries(idle)) actions[name].setAttribute("aria-disabled", isIdle);
     actions.pin.textContent = isPinned ? "Unpin" : "Pin";
   });
-  const drawActions = () => drawButtons(held.can_undo || isRefused, held.can_redo, !held.where, Boolean(held.pin));
+  const drawActions = () =>
+    drawButtons(held.can_undo || isRefused, held.can_redo, !held.where, Boolean(held.pin));
 
   const tabs = switcher("Subgroup", asChoices(Object.keys(panels)), panel, showPanel, "tabs");
   const element = h(

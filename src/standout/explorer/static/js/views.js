@@ -21,7 +21,11 @@ export function showViews(strip, stage) {
       h(
         "div.tab",
         { class: name === current ? "current" : "" },
-        h("a", { href: `#${name}`, "aria-current": name === current ? "page" : null, "data-key": name }, label),
+        h(
+          "a",
+          { href: `#${name}`, "aria-current": name === current ? "page" : null, "data-key": name },
+          label,
+        ),
         close,
       );
     const closer = (run) => iconButton("×", `Close run ${run}`, () => command("discard", { run }));
@@ -66,7 +70,9 @@ function runLabel(run) {
       "span.title",
       { title: [name(run), ...run.settings].join("\n") },
       name(run),
-      earlier && earlier.file !== run.file ? h("small", {}, run.file) : difference && h("small", {}, difference),
+      earlier && earlier.file !== run.file
+        ? h("small", {}, run.file)
+        : difference && h("small", {}, difference),
     ),
     run.state in SIGNS &&
       h("span", { role: "img", "aria-label": run.state, title: run.state }, SIGNS[run.state]),
