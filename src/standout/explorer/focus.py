@@ -132,7 +132,7 @@ class Focus:
         found = self.search.findings
         alone, write = replace(found, subgroups=(subgroup,), closest_miss=None), writer(found, [subgroup])
         if status not in ("edited", "everything"):
-            listed = main_listing(found[: self.rank] if self.rank else alone)
+            listed = main_listing(alone)
         else:
             quality = self.search.options.get("quality", "auto")
             listed = listing(replace(alone, options=found.options | {"quality": quality}))
@@ -146,7 +146,7 @@ class Focus:
             "rank": self.rank,
             "statistic": found.wording.heading,
             "sentence": sentence(subgroup, found) if self.own else "",
-            "cells": _last_line(listed),
+            "cells": _only_line(listed),
             "part": figures.percent(subgroup.size / found.population.size),
             "level": write(subgroup.mean),
             "baseline": write(subgroup.baseline),
@@ -162,7 +162,7 @@ class Focus:
         found = self.search.findings
         if rank is None or not 0 < rank <= len(found):
             return None
-        return {"rank": rank, "cells": _last_line(main_listing(found[:rank]))}
+        return {"rank": rank, "cells": _only_line(main_listing(found[rank - 1 : rank]))}
 
     def editor(self) -> dict[str, Any]:
         table, target = self.search.dataset.table, self.search.findings.target
@@ -182,9 +182,8 @@ class Focus:
         }
 
 
-def _last_line(listed: Listing) -> dict[str, str]:
-    """A finding is listed with those above it, since its coverage so far depends on them."""
-    return {name: column[-1] for name, column in listed.columns.items() if column[-1]}
+def _only_line(listed: Listing) -> dict[str, str]:
+    return {name: cell for name, (cell,) in listed.columns.items()}
 
 
 def first_step(search: Search) -> Step:

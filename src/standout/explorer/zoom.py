@@ -15,6 +15,7 @@ from standout.table.table import Table
 from standout.targets.wording import capitalised
 
 _PAGE = 12
+_FEW_ROWS = 10
 _VALUES, _VALUES_EXPANDED = 7, 200
 
 
@@ -66,13 +67,13 @@ def _chosen(inside: Slices, name: str) -> tuple[list[Slice], int]:
     if not hidden or not isinstance(slices[0].condition, Calendar):
         return slices, hidden
     slices = inside.largest(name, _VALUES_EXPANDED)[0]
-    marked = sorted(slices, key=lambda each: -_z(each, inside))[:_VALUES]
+    marked = sorted(slices, key=lambda each: (-_z(each, inside), -each.size))[:_VALUES]
     return [each for each in slices if each in marked], hidden
 
 
 def _z(part: Slice, whole: Slices) -> float:
-    """A value's z against the subgroup, but for a factor that all columns share."""
-    if part.figure is None or whole.figure is None or part.size >= whole.size:
+    """A value's z against the subgroup, but for a factor that all columns share; 0 for a few rows."""
+    if part.figure is None or whole.figure is None or not _FEW_ROWS <= part.size < whole.size:
         return 0.0
     return abs(part.figure - whole.figure) * math.sqrt(part.size / (whole.size - part.size))
 
@@ -82,6 +83,7 @@ def _line(part: Slice, total: int, write: Callable[[float], str]) -> dict[str, A
         "condition": part.condition.text,
         "label": part.condition.label,
         "size": part.size,
+        "is_few": part.size < _FEW_ROWS,
         "part": figures.percent(part.size / total),
         "mean": part.figure,
         "level": "" if part.figure is None else write(part.figure),

@@ -5,7 +5,6 @@ import { button, empty, filterBox, pager, problem, select } from "./controls.js"
 import { count, counted, fill, h } from "./dom.js";
 import { bar, scaleOf } from "./marks.js";
 
-const FEW_ROWS = 10;
 const ORDERS = [
   [true, "Sharpest contrast first"],
   [false, "In the file's order"],
@@ -34,7 +33,7 @@ export function zoomPanel(onrefine) {
           ],
           () => onrefine(value.condition),
           {
-            class: `value ${value.size < FEW_ROWS ? "few" : ""}`,
+            class: `value ${value.is_few ? "few" : ""}`,
             disabled: value.size === size,
             title: `Add ${value.condition} (${value.part} of these rows)`,
             "aria-label": `Add ${value.condition}: ${counted(value.size, "row")}, ${value.level}`,
