@@ -138,7 +138,12 @@ def test_every_place_that_a_condition_can_move_to_is_a_description(serve, where)
         {"column": "fault", "value": "yes", "ignore": ["torque"], "min_size": 0.02, "direction": "both"},
         {"column": "repair_cost", "alpha": None, "within": "built >= 2024-03-01", "depth": 2},
         {"column": "fault", "miner": "hotspots", "clusters": 4},
-        {"column": "fault", "miner": "hotspots", "clusters": "auto", "columns": ["torque", "humidity"]},
+        {
+            "column": "fault",
+            "miner": "hotspots",
+            "clusters": "auto",
+            "columns": ["torque", "cure_temperature"],
+        },
         {"miner": "rules", "transaction": "built", "item": "plant", "min_support": 20},
     ],
 )
