@@ -69,6 +69,15 @@ def test_on_noise_everything_says_that_nothing_stands_out(way, tmp_path):
     assert standout.load(tmp_path / "noise.json") == found
 
 
+@pytest.mark.parametrize("is_share", [True, False])
+def test_noise_that_is_copied_is_still_noise(is_share):
+    frame, noise = sloping(0, 600)[0], np.random.default_rng(1).normal(size=600)
+    frame = pl.concat([frame.with_columns(y=noise > 1 if is_share else noise)] * 4)
+    found = find_hotspots(frame, "y")
+    assert "duplicates count once" in found.notes[0]
+    assert len(found) == 0 < len(find_hotspots(frame, "y", groups=False))
+
+
 def test_a_very_wide_table_is_described_by_its_telling_columns(monkeypatch):
     monkeypatch.setattr(fitting, "_MOST_DESCRIBING", 20)
     points = np.random.default_rng(0).normal(size=(600, 80))

@@ -16,7 +16,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from standout import find_hotspots
 from standout.execution.run import Run
-from standout.hotspots import clustering, fitting
+from standout.hotspots import clustering, fitting, heat
 
 WAYS = ["auto", "tree", "search"]
 
@@ -141,6 +141,19 @@ def test_figures_are_those_of_all_rows(way, direction, target, monkeypatch):
             assert rule.quality == pytest.approx(sign * rule.mean - 1.959964 * spread / size**0.5, rel=1e-5)
     ranks = [(rule.p_value > 0.05, -rule.quality) for rule in found]
     assert ranks == sorted(ranks)
+
+
+@pytest.mark.parametrize("target", ["left", "spend"])
+def test_the_way_that_many_rows_are_added_up_gives_the_same_rules(target, monkeypatch):
+    frame, _ = planted(1500)
+    expected = find_hotspots(frame, target, clusters=3)
+    monkeypatch.setattr(heat, "_FEW_ROWS", 0)
+    found = find_hotspots(frame, target, clusters=3)
+    assert (
+        [(rule.description, rule.size) for rule in found]
+        == [(rule.description, rule.size) for rule in expected]
+        != []
+    )
 
 
 def test_a_few_lucky_rows_do_not_lead_the_list():

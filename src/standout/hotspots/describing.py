@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from standout.execution.arrays import Floats, Ints, Words
 from standout.execution.run import Run
 from standout.hotspots.cores import LEAST_PRECISION, Cores
-from standout.hotspots.rule_sets import CandidateRule, RuleSet, cover_keys
+from standout.hotspots.rule_sets import KEPT_BITSETS, CandidateRule, RuleSet, cover_keys
 from standout.hotspots.tree import Node, TreeGrower, prune
 from standout.patterns.conditions import Condition, Conditions, Range
 from standout.patterns.terms import contents_of
@@ -73,6 +73,7 @@ class Describer:
         self.options = AxisOptions(min_size=self.min_size)
         self.rows = Rows.of(columns, [Column("cluster", "category", codes)], None, run)
         (self.sample,) = self.rows.partitions
+        self.sample.bitsets_kept = KEPT_BITSETS
         own = self._own_axes(None)
         self.space = Space(list(own.values()))
         self.columns = [self.sample.columns[name] for name in own]

@@ -17,6 +17,7 @@ from standout.patterns.described import source_names
 from standout.patterns.subgroup import Population, TargetInfo
 from standout.results.base import names_its_data
 from standout.subgroups.aggregating import aggregate
+from standout.subgroups.design import examine_rows, units_for
 from standout.subgroups.options import Names, Options
 from standout.subgroups.question import open_for
 from standout.table.column import Column
@@ -24,7 +25,9 @@ from standout.table.names import listed
 from standout.targets.averages.average import Average
 from standout.targets.column import PlainColumn
 from standout.targets.goals import Goals
+from standout.targets.mean import Mean
 from standout.targets.outcome import numbers, read_outcome
+from standout.targets.share import Share
 from standout.targets.variables import is_name, target_column
 
 
@@ -44,6 +47,7 @@ def find_hotspots(
     parts: int = 10,
     derive: Literal["auto"] | bool = "auto",
     direction: Literal["high", "low"] = "high",
+    groups: str | Literal[False] | None = None,
     seed: int = 0,
     threads: int | None = None,
     progress: bool | Progress | None = None,
@@ -84,6 +88,8 @@ def find_hotspots(
         and calendar parts.
     direction
         Whether a high target is hot, or a low one.
+    groups
+        As for `find_subgroups`: the tests allow for repeated units, duplicates and time, unless it is False.
     seed, threads, progress
         The same data and seed give the same result.
     client
@@ -92,7 +98,7 @@ def find_hotspots(
     options = HotspotOptions(**HotspotOptions.among(locals()))
     if target is None:
         _refuse_options_for_a_target(options, value)
-    searched = Options(columns=columns, ignore=ignore, diverse=options.derives, alpha=None)
+    searched = Options(columns=columns, ignore=ignore, groups=groups, diverse=options.derives, alpha=None)
     # With no target, a name that no column has asks for none.
     asked = PlainColumn("" if target is None else target)
     is_own = not (isinstance(clusters, Number) or (isinstance(clusters, str) and clusters == "auto"))
@@ -117,7 +123,10 @@ def find_hotspots(
         run.report("Describing the clusters")
         rows, model = clustered.rows(scope, run), clustered.model
         mean, goals = Average(rows, info.value), Goals(max_size=rows.size - 1, direction=direction)
-        scorer = RuleScorer(Heat(mean, goals.sign), goals, clustered.code_column, model.labels)
+        measure = Mean(info) if info.value is None else Share(info, info.value)
+        related = examine_rows(scope, [measure], clustered.columns, searched)[0] if source.in_memory else []
+        units, said = units_for(scope, rows, related, searched)
+        scorer = RuleScorer(Heat(mean, goals.sign), goals, clustered.code_column, model.labels, units)
         rules, tried = listed_rules(clustered.describer, scorer, options, run, notes)
         miss = None
         if describe == "auto" and options.parts and not any(map(is_significant, rules)):
@@ -129,7 +138,7 @@ def find_hotspots(
             exact=False,
             subgroups=tuple(rules),
             closest_miss=miss,
-            notes=[*table.notes, *scope.notes, *notes],
+            notes=[*table.notes, *scope.notes, *said, *notes],
             options=used | {"quality": "heat"},
             kinds={
                 each.name: each.kind

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from standout.execution.arrays import Floats
-from standout.hotspots.rule_sets import RuleSet, sums_under
+from standout.hotspots.rule_sets import KEPT_BITSETS, RuleSet, sums_under
 from standout.patterns.conditions import Conditions
-from standout.rows.partitions import Outside, Partition, RowValues, as_bits, only_reads
+from standout.rows.partitions import Description, Outside, Partition, RowValues, as_bits, only_reads
 from standout.stats.wilson import PLAIN_Z, wilson
 from standout.targets.averages.average import Average
 
 ALPHA = 0.05
+_FEW_ROWS = 50_000
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,18 @@ class Heat:
 
     def sums(self, rules: RuleSet, within: Conditions = (), taken: Sequence[Conditions] = ()) -> Floats:
         """Each rule's [size, sum, sum of squares] on the rows that meet `within` and none of `taken`."""
-        return self.mean.rows.total(_sums, self.mean.target, rules, within, taken, self.mean.overall.binary)
+        return self._sums(
+            rules, [*within, Outside(tuple(taken))] if taken else within, self.mean.overall.binary
+        )
 
     def sizes(self, rules: RuleSet, within: Conditions = ()) -> Floats:
-        return np.asarray(self.mean.rows.total(_sums, self.mean.target, rules, within, (), True)[0])
+        return np.asarray(self._sums(rules, within, True)[0])
+
+    def _sums(self, rules: RuleSet, within: Description, binary: bool) -> Floats:
+        if not len(rules.codes):
+            return np.zeros((3, 0))
+        add_up = _by_kept_bitsets if self.mean.rows.height <= _FEW_ROWS else _by_rows_within
+        return self.mean.rows.total(add_up, self.mean.target, rules, within, binary)
 
     def levels(self, sums: Floats) -> Floats:
         """The means of the loaded target, times the sign."""
@@ -55,18 +64,22 @@ class Heat:
 
 
 @only_reads
-def _sums(
-    part: Partition,
-    loaded: RowValues,
-    rules: RuleSet,
-    within: Conditions,
-    taken: Sequence[Conditions],
-    binary: bool,
+def _by_kept_bitsets(
+    part: Partition, loaded: RowValues, rules: RuleSet, within: Description, binary: bool
 ) -> Floats:
-    inside = part.inside([*within, Outside(tuple(taken))] if taken else within)
-    kept = inside.nonzero()[0] if within or taken else slice(None)
+    """On few rows, applying a condition costs more than counting under it, so each is applied once."""
+    part.bitsets_kept = KEPT_BITSETS
+    bits = np.array(list(map(part.bits, rules.conditions)))
+    return sums_under(bits & part.cover(within) if within else bits, rules.rules, loaded(part), binary)
+
+
+@only_reads
+def _by_rows_within(
+    part: Partition, loaded: RowValues, rules: RuleSet, within: Description, binary: bool
+) -> Floats:
+    kept = part.members(within) if within else slice(None)
     target = loaded(part)[kept]
-    if not len(target) or not len(rules.codes):
+    if not len(target):
         return np.zeros((3, len(rules.codes)))
     columns = {name: part.columns[name].take(kept) for name in {each.column for each in rules.conditions}}
     bits = np.array([as_bits(each.mask(columns[each.column])) for each in rules.conditions])

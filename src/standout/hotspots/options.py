@@ -1,6 +1,6 @@
 """The options of `find_hotspots`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from standout.errors import InputError, Setting
@@ -15,9 +15,10 @@ from standout.option_table import (
     option,
     whole,
 )
+from standout.subgroups.options import Options
 
 MOST_PARTS = 100
-NEED_A_TARGET = ("direction", "prune", "parts", "describe")
+NEED_A_TARGET = ("direction", "prune", "parts", "describe", "groups")
 RPART_COMPLEXITY = 0.01
 
 
@@ -83,6 +84,7 @@ class HotspotOptions(OptionTable):
         "Whether a high target is hot, or a low one.",
         form="first",
     )
+    groups: Any = field(default=None, metadata={"option": Options.declared()["groups"]})
     seed: int = option(0, whole(0), "Seed", "The same data and seed give the same result.")
 
     def __post_init__(self) -> None:

@@ -14,6 +14,9 @@ from standout.patterns.conditions import Condition, Conditions
 from standout.rows.partitions import as_bits
 from standout.search.counting import NONE
 
+# A block of up to 50,000 rows may keep the bitsets of this many conditions: 12 MB at most.
+KEPT_BITSETS = 2000
+
 
 @dataclass(frozen=True)
 class CandidateRule:

@@ -9,6 +9,7 @@ from standout.hotspots.heat import ALPHA, Heat
 from standout.hotspots.rule_sets import CandidateRule, RuleSet
 from standout.patterns.conditions import Conditions, Equals
 from standout.patterns.subgroup import Subgroup
+from standout.rows.units import Units
 from standout.stats.significance import log_tail
 from standout.stats.wilson import PLAIN_Z
 from standout.targets.averages.bound import BoundAverage
@@ -51,8 +52,10 @@ def is_significant(rule: ClusterRule) -> bool:
 class RuleScorer:
     """`column` names the column of the rows that has each one's cluster, as a position in `labels`."""
 
-    def __init__(self, heat: Heat, goals: Goals, column: str, labels: Sequence[int | str]) -> None:
-        self.heat, self.goals, self.labels = heat, goals, labels
+    def __init__(
+        self, heat: Heat, goals: Goals, column: str, labels: Sequence[int | str], units: Units | None
+    ) -> None:
+        self.heat, self.goals, self.labels, self.units = heat, goals, labels, units
         self.conditions = members = [Equals(column, code) for code in range(len(labels))]
         self.sums = heat.sums(RuleSet.of([CandidateRule((each,), 0) for each in members]))
         order = (-heat.bounds(self.sums)).argsort(kind="stable").tolist()
@@ -108,12 +111,12 @@ class RuleScorer:
             # One row has no spread of its own, so it takes the population's.
             reach = PLAIN_Z * mean.overall.deviation
             return mean.in_units(level) - reach, mean.in_units(level) + reach
-        return mean.interval(rule, size, level)
+        return mean.interval(rule, size, level, units=self.units)
 
     def _p_value(self, rule: Conditions, size: int, level: float) -> float:
-        """One rule's one-sided p-value: Fisher's for a share, and subgroup discovery's for a mean."""
+        """One rule's one-sided p-value: Fisher's for a share of independent rows, else the subgroups'."""
         mean = self.heat.mean
-        if not mean.overall.binary:
+        if self.units or not mean.overall.binary:
             return math.exp(log_tail(self._test.test(rule, self.goals.direction).adds))
         from scipy.stats import hypergeom
 
@@ -124,4 +127,4 @@ class RuleScorer:
 
     @cached_property
     def _test(self) -> AverageTest:
-        return BoundAverage(self.heat.mean, self.goals).test()
+        return BoundAverage(self.heat.mean, self.goals, self.units).test()

@@ -83,11 +83,11 @@ def order_is_time(columns: Sequence[Column], outcomes: Sequence[Column]) -> bool
 
 def _is_sorted(cells: Floats, fewest_changes: int = 2 * _FEWEST_STEPS) -> bool:
     """Nearly all changes go one way, as they also do in a file that is sorted by two columns."""
-    steps = np.diff(cells)
-    up, down = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
+    up, down = np.count_nonzero(cells[1:] > cells[:-1]), np.count_nonzero(cells[1:] < cells[:-1])
     return bool(up + down >= fewest_changes and max(up, down) >= _SORTED * (up + down))
 
 
+@np.errstate(invalid="ignore")  # Two infinite cells have no difference.
 def _counts_up(cells: Floats) -> bool:
     steps = np.diff(cells)
     return bool(np.mean(steps[steps != 0] == steps[steps != 0][0]) > _SORTED)
