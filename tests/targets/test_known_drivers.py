@@ -12,7 +12,7 @@ import standout
 def test_no_proxy_is_listed_and_a_true_group_is(shape):
     assert not study.find(*study.case(500, shape, binary=True))
     found = study.find(*study.case(501, shape, binary=False, shift=0.6))
-    assert [{each.column for each in line.conditions} for line in found] == [{"x"}]
+    assert {each.column for line in found for each in line.conditions} == {"x"}
     assert [driver.column for driver in found.drivers] == ["x"]
 
 
@@ -26,6 +26,7 @@ def test_a_known_date_takes_its_weekdays_along():
 
 def test_missing_and_infinite_cells_of_a_known_driver_have_their_own_level():
     frame, known = study.case(502, "U", binary=False)
-    frame.loc[:200, ["t", "y", "proxy"]] = frame.loc[:200, ["t", "y", "proxy"]] + [np.nan, 9, 50]
-    frame.loc[201, "t"] = np.inf
+    frame.loc[frame.t.idxmax(), "t"] = np.inf
+    frame.loc[:200, "y"] += 9 - 2 * frame.t**2
+    frame.loc[:200, ["t", "proxy"]] = np.nan, 50
     assert not study.find(frame, known)

@@ -28,7 +28,7 @@ _ROUNDING = 3e-7  # Of the target's deviation: what backfitting may leave of a p
 _FINE_BINS = 16_384
 _ROWS_PER_PIECE, _MOST_PIECES = 8, 4096
 _SPLIT_CHI2, _SPLIT_ROUNDS = 12.0, 4
-_MOST_SWEEPS = 60
+_MOST_SWEEPS, _NEWTON_STEPS = 60, 6
 
 
 def predict(drivers: Sequence[Column], target: Floats, weights: Ints | None) -> tuple[Floats, Ints]:
@@ -115,7 +115,9 @@ class _AdditiveFit:
             for name in (name for name, part in PARTS.items() if driver.kind in part.kinds):
                 self._try(Piecewise.of(part_of(name, driver.values, driver.zone) + 1, self.counts))
         if len(drivers) > 1:
-            # A share levels off towards 0 and 1, and effects may multiply.
+            if ((self.target == 0) | (self.target == 1)).all():
+                self._try_log_odds()
+            # Effects may multiply.
             self._try(self._curve(_Ranked((self.target - self.left).round(12), self.counts), len(drivers)))
             strongest = np.argsort(strengths, kind="stable")[::-1][:_MOST_INTERACTING].tolist()
             sides = [self._side(drivers[at], ranked[at]) for at in strongest]
@@ -130,6 +132,23 @@ class _AdditiveFit:
             self.left = self.target - expected
             self._try(self._curve(_Ranked(expected.round(12), self.counts), len(drivers)))
         return self._possible()
+
+    def _try_log_odds(self) -> None:
+        """Fit the same terms as a logistic regression, and keep that if it is closer."""
+        share = np.average(self.target, weights=self.counts)
+        logits = np.full(len(self.target), math.log(share / (1 - share)))
+        for _ in range(_NEWTON_STEPS):
+            chances = 0.5 + 0.5 * np.tanh(logits / 2)
+            variances = np.maximum(chances * (1 - chances), 0.01 * share * (1 - share))
+            terms = [Piecewise.of(each.bins, self.counts * variances, each.offsets) for each in self.terms]
+            working = (self.target - chances) / variances
+            left = working.copy()
+            for term in terms * 2:
+                term.take_out(left)
+            logits += (working - left).clip(-2, 2)
+        left = self.target - 0.5 - 0.5 * np.tanh(logits / 2)
+        if sum_of_squares(left, self.counts) < sum_of_squares(self.left, self.counts):
+            self.left = left
 
     def _possible(self) -> Floats:
         return np.asarray((self.target - self.left).clip(self.target.min(), self.target.max()))
