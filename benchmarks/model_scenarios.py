@@ -40,6 +40,14 @@ def _survival(random, odd, *, rate=0.5, follow_up=2.0):
     return standout.Rate(time < end, np.minimum(time, end))
 
 
+def _followed(random, odd, *, ratio=0.7, base=1.0, shape=2.0, follow_up=2.0):
+    """Weibull times, so the risk is not constant."""
+    arm = random.random(len(odd)) < 0.5
+    time = (random.exponential(1, len(odd)) / (base * np.where(arm, ratio, 1))) ** (1 / shape)
+    end = follow_up * random.random(len(odd))
+    return standout.Effect(time < end, arm, time=np.minimum(time, end))
+
+
 def _scores(random, odd, *, gap=1.5, share=0.3, scale=1.0, base=0.0):
     label = random.random(len(odd)) < share
     return standout.AUC(label, base + scale * (gap * label + random.normal(size=len(odd))))
@@ -102,6 +110,10 @@ NULLS = {
     "Effect: skewed, few treated": lambda r, odd: _trial(
         r, odd, share=0.15, noise=r.lognormal(0, 1, len(odd)) * (1 + 2 * odd)
     ),
+    "Effect: hazard": _followed,
+    "Effect: hazard, baseline": lambda r, odd: _followed(r, odd, ratio=0.4, base=0.5 + 2.5 * odd),
+    "Effect: hazard, shape of the risk": lambda r, odd: _followed(r, odd, ratio=0.4, shape=0.7 + 2.3 * odd),
+    "Effect: hazard, follow-up": lambda r, odd: _followed(r, odd, ratio=0.4, follow_up=0.8 + 4 * odd),
     "Rate: plain": _counts,
     "Rate: rare": lambda r, odd: _counts(r, odd, rate=0.04),
     "Rate: overdispersed": lambda r, odd: _counts(r, odd, rate=3, dispersion=1.5),
@@ -137,6 +149,7 @@ PLANTED = {
     "Correlation": ("low", lambda r, group: _pair(r, group, r=0.6 - 0.6 * group)),
     "Effect": ("high", lambda r, group: _trial(r, group, effect=0.2 + 1.3 * group)),
     "Effect, binary": ("high", lambda r, group: _trial(r, group, effect=0.5 * group, base=0.15, binary=True)),
+    "Effect, hazard": ("low", lambda r, group: _followed(r, group, ratio=1 - 0.82 * group, follow_up=5.0)),
     "Rate": ("high", lambda r, group: _counts(r, group, rate=0.1 + 0.3 * group, dispersion=0.3)),
     "Rate, low": ("low", lambda r, group: _survival(r, group, rate=1 - 0.7 * group)),
     "AUC": ("low", lambda r, group: _scores(r, group, gap=1.8 - 1.6 * group, share=0.4)),

@@ -220,13 +220,21 @@ def test_the_command_line_refuses_a_misspelt_model(text, cause, tmp_path, capsys
         ("Usual care", "Intervention"),
         ("placebo", "new standard"),
         ("control", "no ads"),
+        ("Obs", "Lev+5FU"),
+        ("pre", "post"),
+        ("full price", "discount"),
+        ("no treatment", "early surgery"),
+        ("waitList", "CBT"),
+        ("Website", "New app"),
         ("A", "B"),
     ],
 )
 def test_a_word_of_its_name_marks_the_control(control, treated):
     frame = FRAME.assign(arm=FRAME.arm.map({"A": control, "B": treated}))
     means = frame.groupby("arm").y.mean()
-    assert find(Effect("y", "arm"), frame).population.mean == pytest.approx(means[treated] - means[control])
+    found = find(Effect("y", "arm"), frame)
+    assert found.population.mean == pytest.approx(means[treated] - means[control])
+    assert f"arm = {treated} (minus {control})" in found.sentences()[0]
 
 
 def test_a_rate_needs_no_censored_row():

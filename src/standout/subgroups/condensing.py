@@ -16,7 +16,7 @@ from standout.rows.weights import MAX_WEIGHT, as_counts, check_total, kind_of_we
 from standout.table.column import Column
 from standout.table.table import Table
 from standout.targets.base import Target
-from standout.targets.models.target import ModelTarget
+from standout.targets.models.target import CONDENSING_BINS, ModelTarget
 from standout.targets.variables import SavedDescription
 
 
@@ -37,7 +37,7 @@ def large_scope(
             table = DescribedTable(table, str(each), conditions)
     if isinstance(within, str):
         within = parse_for(table, within, [*variables, *filter(None, [weights])])
-    bins = (target if isinstance(target, ModelTarget) else ModelTarget).condensing_bins
+    bins = target.condensing_bins if isinstance(target, ModelTarget) else CONDENSING_BINS
     # A target that counts has no use for covariances, and may refuse a negative number.
     return LargeScope(
         table, variables, within or (), weights, bins, target.counts_value, markers, are_sampling

@@ -109,7 +109,7 @@ class _Query:
             mean = f"AVG({y})" if self.weights is None else f"{self._sum(y)} / {self._sum()}"
             return f"SELECT {self.named(str(rank), size, mean)} FROM {rows}"
         figure = _FIGURES.get(model.kind)
-        if len(model.columns) != 2 or not (figure or model.kind == "AUC"):
+        if len(model.columns) != 2 or "time" in model.settings or not (figure or model.kind == "AUC"):
             raise InputError(
                 f"There is no SQL for the {target.name}. Each subgroup's to_sql() selects its rows."
             )

@@ -38,6 +38,11 @@ class Target(ABC):
     wording: ClassVar[Wording] = Wording()
     counts_value: ClassVar[bool] = False  # Whether `value` can say what its first variable counts.
 
+    @classmethod
+    def wording_for(cls, info: TargetInfo) -> Wording:
+        """The wording of a result, for a target whose settings change what it measures."""
+        return cls.wording
+
     @property
     def variables(self) -> tuple[object, ...]:
         return tuple(getattr(self, name) for name in self.roles)

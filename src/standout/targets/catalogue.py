@@ -37,7 +37,7 @@ def wording_of(info: TargetInfo) -> Wording:
     """A target that this process does not know gets the general wording."""
     if info.model is None:
         return _PLAIN.get(info.kind, Target.wording)
-    return named_targets().get(info.model.kind, Target).wording
+    return named_targets().get(info.model.kind, Target).wording_for(info)
 
 
 def restored(info: TargetInfo, given: object = None) -> Target:

@@ -1,6 +1,5 @@
 """Where a randomised treatment works better or worse."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -12,10 +11,12 @@ from standout.errors import InputError, Setting
 from standout.execution.arrays import Floats
 from standout.patterns.subgroup import Sides, Subgroup, TargetInfo
 from standout.patterns.text import value_text
-from standout.patterns.values import to_value
+from standout.patterns.values import HOLDS, to_value
 from standout.table.column import Column, Value
+from standout.targets.arms import likely_treated
 from standout.targets.base import Weights
 from standout.targets.models.base import Model
+from standout.targets.models.hazard import HazardRatio
 from standout.targets.models.numbers import Variable, counted, named, number
 from standout.targets.models.target import ModelTarget
 from standout.targets.regression import Slope
@@ -28,9 +29,6 @@ from standout.targets.wording import (
     other_rows,
     written,
 )
-
-_CONTROLS = {"control", "controls", "ctrl", "placebo", "sham", "untreated", "baseline", "holdout"}
-_HINTS = {"standard", "usual", "original", "old", "before", "without", "none", "non", "not", "no", "false"}
 
 
 def _arms(target: TargetInfo, fit: Sides, write: Writer) -> Dots:
@@ -64,17 +62,39 @@ class EffectWording(Wording):
         return f"In {rows}, the {result.target.name} is {points:+z.1f} percentage points."
 
 
+def _risks(target: TargetInfo, fit: Sides, write: Writer) -> Dots:
+    labels = [f"{target.columns[1]} = {arm}" for arm in target.labels]
+    axis = f"Share with {counted_text(target)}, when half of all such events had happened"
+    return Dots("Each arm, inside and outside", axis, labels, fit, written(fit, figures.percent), "~%")
+
+
+_HAZARDS = Wording(
+    "hazard ratio",
+    "How many times as fast the event comes to the treated as to the others, in those rows. 1 is no effect.",
+    decimals=2,
+    draw=_risks,
+    is_ratio=True,
+)
+
+
 @dataclass(frozen=True, eq=False)
 class Effect(ModelTarget):
     """The mean `outcome` of the treated rows, less that of the others.
 
     `treated` is a value of `treatment`. Of two arms it is by default the one not called control, placebo,
-    no or the like, or else the later in order, such as B after A.
+    no or the like, or else the later in order, such as B after A. With `time`, the outcome is an event, and
+    each row was followed for that long. The effect is then the hazard ratio.
+
+    >>> import standout
+    >>> trial = {"arm": ["placebo", "drug"] * 4, "age": [30] * 4 + [70] * 4, "gain": [1, 2, 2, 3, 1, 6, 2, 7]}
+    >>> standout.score_subgroup(trial, standout.Effect("gain", "arm"), where="age = 70").mean
+    5.0
     """
 
     outcome: object
     treatment: object
     treated: object = None
+    time: object = None
     counts_value = True
     wording = EffectWording(
         "effect",
@@ -84,8 +104,24 @@ class Effect(ModelTarget):
         draw=_arms,
     )
 
+    @classmethod
+    def wording_for(cls, info: TargetInfo) -> Wording:
+        return _HAZARDS if info.model and "time" in info.model.settings else cls.wording
+
+    @property
+    def roles(self) -> list[str]:
+        return super().roles + ["time"] * (self.time is not None)
+
+    @property
+    def streams(self) -> bool:
+        return self.time is None
+
+    @property
+    def condensing_bins(self) -> int:
+        return super().condensing_bins if self.time is None else 8192
+
     def model(self, columns: Sequence[Column], weights: Weights, value: object) -> Model:
-        outcome, treatment = columns
+        outcome, treatment, *_ = columns
         arms = [to_value(treatment, each) for each in np.unique(treatment.values)[:3].tolist()]
         if len(arms) == 1:
             raise InputError(
@@ -100,16 +136,44 @@ class Effect(ModelTarget):
                 Setting("treated", ...),
                 ", or use Regression for a dose.",
             )
-        guess = min(arms[1], arms[0], key=_control_marks)
+        guess = likely_treated(*arms[:2])
         treated = counted(treatment, "treatment", guess if self.treated is None else self.treated)
-        x, y = Variable(named(treatment, treated), treated), number(outcome, "outcome", value)
-        model = Difference(x, y, f"effect of {x.name} on {y.name}")
-        control = value_text(arms[arms[0] == treated]) if len(arms) == 2 else "others"
-        model.value, model.labels = y.value, (control, value_text(treated))
-        model.notes = (
-            f"The effect is the mean for {model.labels[1]} less that for {control}, and assumes random arms.",
-        )
+        control = value_text(arms[arms[0] == treated]) if len(arms) == 2 else "the others"
+        arm, labels = Variable(named(treatment, treated), treated), (control, value_text(treated))
+        model: Model
+        if self.time is None:
+            y = number(outcome, "outcome", value)
+            model = Difference(arm, y, f"effect of {_compared(arm, labels, 'minus')} on {y.name}")
+            meaning = f"The effect is the mean for {labels[1]} less that for {control}"
+        else:
+            y = _event(outcome, columns[2], value)
+            model = HazardRatio(arm, y, columns, weights)
+            model.title = f"hazard ratio of {y.name} for {_compared(arm, labels, 'over')}"
+            meaning = (
+                f"A hazard ratio under 1 means that the event comes later for {labels[1]} than for {control}"
+            )
+        model.value, model.labels, model.notes = y.value, labels, (f"{meaning}, and assumes random arms.",)
         return model
+
+
+def _compared(arm: Variable, labels: tuple[str, str], how: str) -> str:
+    """Such as: rx = drug (minus placebo)."""
+    control, treated = labels
+    return f"{arm.name} ({treated + ' ' if arm.value in (None, True) else ''}{how} {control})"
+
+
+def _event(outcome: Column, time: Column, value: object) -> Variable:
+    if time.kind not in ("number", "duration"):
+        raise InputError(
+            f"The time {time.name!r} must hold numbers or durations, but holds {HOLDS[time.kind]}."
+        )
+    number(time, "time", centred=False)
+    # No row need be censored.
+    is_always = (
+        outcome.kind in ("number", "boolean") and value in (None, True) and (outcome.values == 1).all()
+    )
+    chosen = to_value(outcome, 1) if is_always else counted(outcome, "outcome", value)
+    return Variable(named(outcome, chosen), chosen)
 
 
 class Difference(Slope):
@@ -132,9 +196,3 @@ class Difference(Slope):
         return self.y.in_units((total - treated_total) / (size - treated)), self.y.in_units(
             treated_total / treated
         )
-
-
-def _control_marks(arm: Value) -> tuple[int, int]:
-    """How surely its name marks a control, as "Placebo arm" and "old_page" do."""
-    words = re.findall(r"[a-z]+", str(arm).casefold())
-    return len(_CONTROLS.intersection(words)), len(_HINTS.intersection(words)) + (words in (["n"], ["off"]))

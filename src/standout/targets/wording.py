@@ -67,6 +67,7 @@ class Wording:
     roles: tuple[str, ...] = ()
     decimals: int | None = None  # For a statistic with a fixed range.
     draw: Callable[[TargetInfo, Sides, Writer], Curves | Dots] | None = None
+    is_ratio: bool = False  # Whether it is drawn on a logarithmic axis, where 1 is no effect.
 
     has_lift = False
     has_overall = True

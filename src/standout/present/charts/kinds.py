@@ -53,12 +53,17 @@ def _lacks_fit(scene: Scene) -> str:
     return f"a model target, and one of a search's first {MOST_SUBGROUPS} subgroups"
 
 
+def _lacks_ratio(scene: Scene) -> str:
+    return "" if scene.result.wording.is_ratio else "hazard ratios, from Effect(..., time=)"
+
+
 def _lacks_pair(scene: Scene) -> str:
     return "" if len(measured(scene)) > 1 else f"two of a search's first {MOST_SUBGROUPS} subgroups"
 
 
 KINDS = {
     "overview": Kind(overview, 30),
+    "forest": Kind(overview, 30, _lacks_ratio),
     "grid": Kind(grid, 11, _lacks_spread),
     "roc": Kind(roc, 500, _lacks_share),
     "size": Kind(size_and_effect, 500),

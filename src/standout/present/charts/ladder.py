@@ -47,12 +47,23 @@ class Ladder:
             self.places.append({"top": top, "y": (top + self.height) / 2, "bottom": self.height})
             self._rows.append({"label": text, "rank": rank, "start": start, "at": start + 10})
 
-    def x(self, field: str, title: str, domain: Sequence[float], number_format: str) -> alt.X:
+    def x(
+        self, field: str, title: str, domain: Sequence[float], number_format: str, is_log: bool = False
+    ) -> alt.X:
+        ticks = {"values": style.log_ticks(*domain)} if is_log else {}
         # The margin keeps a mark at either end clear of the text beside it.
         return alt.X(
             f"{field}:Q",
-            scale=alt.Scale(domain=list(domain), nice=False, zero=False, range=[4, self.width - 6]),
-            axis=style.axis(title, self.width, format=number_format, grid=not self.stacked, labelFlush=True),
+            scale=alt.Scale(
+                domain=list(domain),
+                nice=False,
+                zero=False,
+                range=[4, self.width - 6],
+                **({"type": "log"} if is_log else {}),
+            ),
+            axis=style.axis(
+                title, self.width, format=number_format, grid=not self.stacked, labelFlush=True, **ticks
+            ),
         )
 
     def marks(self, records: Sequence[Record]) -> Chart:

@@ -43,10 +43,12 @@ def overview(scene: Scene) -> Chart:
     known = [
         number for own in numbers for number in own.values() if number is not None and math.isfinite(number)
     ]
-    domain = span(known, scene.is_share)
+    domain, is_ratio = span(known, scene.is_share), scene.result.wording.is_ratio
+    if is_ratio:
+        domain = max(min(*known, 1), 1e-3) / 1.1, min(max(*known, 1), 1e3) * 1.1
 
     def x(field: str) -> alt.X:
-        return ladder.x(field, scene.measure, domain, scene.number_format)
+        return ladder.x(field, scene.measure, domain, scene.number_format, is_ratio)
 
     row = rows.encode(color=style.colour(), **style.pixels(y="y"))
     layers = [
@@ -62,6 +64,9 @@ def overview(scene: Scene) -> Chart:
         bar = row.mark_rule(strokeWidth=5, strokeCap="round", opacity=0.45, aria=False)
         layers.append(bar.encode(x=x("low"), x2="high:Q"))
         remarks.append("Bars are 95% intervals.")
+    if is_ratio:
+        layers.append(style.marks([{"none": 1}]).mark_rule(color=style.GREY, aria=False).encode(x=x("none")))
+        remarks.append("The grey line at 1 is no effect.")
     if is_adjusted:
         diamond = rows.mark_point(
             shape="diamond", size=70, color=style.INK, fill="white", opacity=1, aria=False

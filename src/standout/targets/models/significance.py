@@ -12,7 +12,8 @@ import numpy as np
 from standout.execution.arrays import Floats
 from standout.rows.partitions import Description, Partition, RowValues
 from standout.search.statistics import load_statistics
-from standout.stats.calibration import MODEL_ROBUST_SHARE, UNWINSORISED_SHARE
+from standout.stats.calibration import MODEL_ROBUST_SHARE, SHOWN_SHARE, UNWINSORISED_SHARE
+from standout.stats.wilson import PLAIN_Z
 from standout.targets.base import Deviates
 from standout.targets.goals import Goals
 from standout.targets.models.base import Groups, Model, Statistic
@@ -74,12 +75,14 @@ class ModelTest:
         if self.regions.groups == self.strata.groups == 1 and not self.is_winsorised:
             return Deviates(differs, adds, adds)
         fits = Fits.of(conditions)
-        overall = self.plain.z(self.model, fits, sign)
+        overall = shown = self.plain.z(self.model, fits, sign)
         if self.strata.groups > 1 and 0 < overall < adds:
             # Differences between the strata's baselines widen that test's error, so try it without them.
             fits = fits.stratified(self.fitted.rows, self.strata)
             overall = max(overall, self._centred.z(self.model, fits, sign))
-        return Deviates(differs, adds, overall / (UNWINSORISED_SHARE if self.is_winsorised else share))
+        overall /= UNWINSORISED_SHARE if self.is_winsorised else share
+        # The figures are those of the rows as they are, so their own test must bear the finding out.
+        return Deviates(differs, adds, min(overall, shown / SHOWN_SHARE if shown > PLAIN_Z else shown))
 
     @np.errstate(all="ignore")
     def figure(self, conditions: Description) -> float:

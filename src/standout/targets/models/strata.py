@@ -109,9 +109,9 @@ def stratify(searcher: Searcher, fitted: Fitted) -> Grouping:
 
 def _information(fitted: Fitted, strata: Grouping) -> float:
     """The information on the statistic that lies within the strata."""
-    assert isinstance(fitted.model, Statistic)
-    sums = strata.sums(fitted.rows, fitted.model.proxy, fitted.proxy_data)
-    return float(np.nansum(fitted.model.estimate(sums).weight))
+    proxy = fitted.model.proxy
+    assert isinstance(proxy, Statistic)
+    return float(np.nansum(proxy.estimate(strata.sums(fitted.rows, proxy, fitted.proxy_data)).weight))
 
 
 def _standardised_baselines(fitted: Fitted, strata: Grouping) -> Statistics:

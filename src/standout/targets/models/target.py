@@ -3,7 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import MISSING, dataclass, fields
 from typing import Any, ClassVar
 
 import numpy as np
@@ -25,6 +25,7 @@ from standout.targets.models.fitted import Fitted
 from standout.targets.models.qualities import model_quality
 from standout.targets.variables import described_in, is_name
 
+CONDENSING_BINS = 32
 _REFUSED = {
     "adjust_for": Message(
         "Search one level of a driver with ",
@@ -37,9 +38,15 @@ _REFUSED = {
 
 
 class ModelTarget(Target):
-    streams: ClassVar[bool] = True  # Whether `model` can be set up on a sample of the rows.
-    # A large table is measured on the means and covariances of its rows in so many bins of each number.
-    condensing_bins: ClassVar[int] = 32
+    @property
+    def streams(self) -> bool:
+        """Whether `model` can be set up on a sample of the rows."""
+        return True
+
+    @property
+    def condensing_bins(self) -> int:
+        """A large table is measured on its means and covariances in so many bins of each number."""
+        return CONDENSING_BINS
 
     @abstractmethod
     def model(self, columns: Sequence[Column], weights: Weights, value: object) -> Model:
@@ -64,9 +71,10 @@ class ModelTarget(Target):
 
     def measures(self, columns: Sequence[Column], weights: Weights, value: object) -> list[Measure]:
         model = self.model(columns, weights, value)
-        about = ModelInfo(
-            type(self).__name__, tuple(each.name for each in columns), model.settings, model.labels
-        )
+        names = dict(zip(self.roles, (each.name for each in columns), strict=True))
+        keywords = [each.name for each in fields(self) if each.default is not MISSING and each.name in names]
+        settings = model.settings | {role: names.pop(role) for role in keywords}
+        about = ModelInfo(type(self).__name__, tuple(names.values()), settings, model.labels)
         is_named = all(map(is_name, self.variables))
         info = TargetInfo(model.title, "model", model.value, is_named, about, described_in(columns))
         return [ModelMeasure(info, model.value, model)]
