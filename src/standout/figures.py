@@ -26,7 +26,22 @@ def amounts(baseline: float, means: Iterable[float]) -> Callable[[float], str]:
     last = max(min(min([top, *sizes]) - 2, max(gaps, default=top) - 1), top - 14)
     if not -7 < top < 15:
         return lambda mean: f"{mean:z.{top - last}e}"
-    return lambda mean: f"{mean:z,.{max(-last, 0)}f}"
+    commas = "" if may_be_years(finite) else ","
+    return lambda mean: f"{mean:z{commas}.{max(-last, 0)}f}"
+
+
+def may_be_years(numbers: Iterable[float]) -> bool:
+    """Years take no comma, and other numbers of that size do well without."""
+    return all(1400 <= number <= 2100 for number in numbers)
+
+
+def rates(baseline: float, others: Iterable[float]) -> Callable[[float], str]:
+    """As `amounts`, but small rates are per 1,000, 100,000 or 1,000,000."""
+    if not 1e-7 <= baseline < 0.01:
+        return amounts(baseline, others)
+    base = 1000 if baseline >= 0.001 else 100_000 if baseline >= 1e-5 else 1_000_000
+    write = amounts(baseline * base, [each * base for each in others])
+    return lambda rate: f"{write(rate * base)} per {base:,}"
 
 
 def has_lift(mean: float, baseline: float) -> bool:

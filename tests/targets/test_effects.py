@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+import statsmodels.formula.api as smf
 
 import standout
 from standout import Effect, InputError
@@ -106,12 +107,17 @@ def test_bad_input_names_its_cause(changes, cause):
         standout.find_subgroups(trial().assign(**changes), TARGET)
 
 
-def test_an_effect_that_only_shows_within_strata_is_not_listed_with_figures_that_deny_it():
-    """The arms are not random: in the group, the treated rows are mostly those of the low baseline."""
+def test_an_effect_that_only_shows_within_strata_has_the_figures_that_were_tested():
+    """The arms are not random: in the group, the treated rows are more often those of the low baseline."""
     random = np.random.default_rng(0)
     group, rich = random.random((2, 6000)) < [[0.3], [0.5]]
     arm = random.random(6000) < np.where(group, 0.55 - 0.1 * rich, 0.5)
     y = 9 * rich + 1.1 * arm * group + random.normal(size=6000)
     frame = pd.DataFrame({"group": group, "rich": rich, "arm": arm, "y": y})
-    for line in standout.find_subgroups(frame, Effect("y", "arm")):
-        assert standout.score_subgroup(frame, Effect("y", "arm"), where=line).p_value < 0.05
+    assert standout.score_subgroup(frame, Effect("y", "arm"), where="group = true").p_value > 0.05
+    (line,) = found = standout.find_subgroups(frame, Effect("y", "arm"))
+    fits = [smf.ols("y ~ arm + rich", rows).fit() for rows in (frame[group], frame[~group])]
+    assert [line.mean, line.outside] == pytest.approx([fit.params["arm[T.True]"] for fit in fits], abs=0.01)
+    assert line.interval == pytest.approx(fits[0].conf_int().loc["arm[T.True]"].tolist(), abs=0.02)
+    assert any(note.startswith("The figures of group = true compare like") for note in found.notes)
+    assert "1.1" in found.to_html()

@@ -144,4 +144,8 @@ class Subgroup:
     def __repr__(self) -> str:
         value = "" if self.value is None else f", value={self.value!r}"
         figures = f"size={self.size}, mean={self.mean:.4g}, baseline={self.baseline:.4g}"
+        if self.interval:
+            figures += ", interval=({:.4g}, {:.4g})".format(*self.interval)
+        if self.p_value is not None:
+            figures += f", p_value={self.p_value:.2g}"
         return f"{type(self).__name__}({self.description!r}{value}, {figures})"

@@ -15,9 +15,9 @@ CLUSTER_ROBUST_SHARE = 0.92
 MODEL_ROBUST_SHARE = 0.9
 # Where that test is on winsorised data, the statistic as it is reported must reach this share too.
 UNWINSORISED_SHARE = 0.55
-# Where it is within strata, the figures as they are shown must be significant and reach this share.
-# Of a usual threshold that is a deviate of 2 to 2.5, at which their own interval tells the same story.
-SHOWN_SHARE = 0.45
+# A line that was tested within strata shows the figures of its rows as they are only if those reach this
+# share of the threshold, and this deviate. Choices: there the plain interval tells the same story as the test.
+SHOWN_SHARE, SHOWN_Z = 0.6, 2.5
 # The correction for skew leaves at least this share of a t. One far outlier gives a skew near 1, and the
 # whole correction would then hide any difference at all. Checked on the skewed nulls of the models' study.
 LEAST_AFTER_SKEW = 0.65

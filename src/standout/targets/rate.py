@@ -11,12 +11,12 @@ from standout import figures
 from standout.errors import Message, Setting
 from standout.execution.arrays import Floats
 from standout.patterns.subgroup import Sides, TargetInfo
-from standout.rows.partitions import Partition, Rows
+from standout.rows.partitions import Partition, Rows, RowValues
 from standout.rows.units import Units
 from standout.search.methods import Searcher
 from standout.stats.dispersion import Dispersion
 from standout.table.column import Column
-from standout.targets.base import Measure, Weights
+from standout.targets.base import Measure, Response, Weights
 from standout.targets.cells import CellContrasts, dispersion_of
 from standout.targets.goals import Goals
 from standout.targets.models.base import Estimate, Groups, Model
@@ -26,7 +26,7 @@ from standout.targets.models.pairs import Pair
 from standout.targets.models.target import ModelMeasure, ModelTarget
 from standout.targets.wording import (
     Dots,
-    Wording,
+    RateWording,
     Writer,
     capitalised,
     counted_text,
@@ -57,7 +57,7 @@ class Rate(ModelTarget):
     events: object
     exposure: object
     counts_value = True
-    wording = Wording(
+    wording = RateWording(
         "rate",
         "The events in those rows, divided by their exposure.",
         "A rate of events",
@@ -129,6 +129,10 @@ class Ratio(Pair):
         residuals = squares - rate * (2 * products - rate * exposure_squares)
         return Estimate(rate, np.maximum(residuals, size * noise + 1e-12 * squares) / exposure**2, exposure)
 
+    def response(self, data: RowValues, whole: Floats) -> Response:
+        events, exposure = (partial(_variable, data, place) for place in (0, 1))
+        return Response(events, whole.item(1) / whole.item(2), self.x.unit / self.y.unit, exposure=exposure)
+
     def shown(self, value: Floats) -> Floats:
         return value * (self.x.unit / self.y.unit)
 
@@ -189,3 +193,7 @@ class CellRatio(Ratio):
 def _amounts(model: Ratio, place: int, partition: Partition) -> Floats:
     variable = (model.x, model.y)[place]
     return variable.read(partition.outcomes[place]) * variable.unit
+
+
+def _variable(data: RowValues, place: int, partition: Partition) -> Floats:
+    return np.asarray(data(partition)[place])

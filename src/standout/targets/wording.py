@@ -129,6 +129,23 @@ class Wording:
 
 
 @dataclass(frozen=True)
+class RateWording(Wording):
+    """A small rate is per 1,000 or 100,000. The overall rate decides which, so a result has one base."""
+
+    def writer(self, result: Reported, shown: Sequence[Subgroup]) -> Writer:
+        overall = result.population.mean or 0.0
+        if not 0 < overall < 0.01:
+            return super().writer(result, shown)
+        return figures.rates(overall, [each.mean for each in shown])
+
+    def amounts(self, target: TargetInfo, baseline: float, others: Sequence[float]) -> Writer:
+        return figures.rates(baseline, others)
+
+    def interval(self, write: Writer, low: float, high: float) -> str:
+        return " to ".join(write(end).partition(" ")[0] for end in (low, high))
+
+
+@dataclass(frozen=True)
 class DistanceWording(Wording):
     """The words for several averages at once. `largest` says which of them differs most, and how."""
 

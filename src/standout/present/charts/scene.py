@@ -49,6 +49,8 @@ class Scene:
     @property
     def number_format(self) -> str:
         largest = max(abs(number) for each in self.subgroups for number in (each.mean, each.baseline))
+        if figures.may_be_years(number for each in self.subgroups for number in (each.mean, each.baseline)):
+            return "~f"
         return "~%" if self.is_share else ",~f" if 1e-5 < largest < 1e12 else "~e"
 
     @property

@@ -16,9 +16,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.execution.arrays import Floats
+from standout.rows.partitions import RowValues
 from standout.stats.significance import from_chi2
 from standout.table.column import Column, Value
-from standout.targets.base import Weights
+from standout.targets.base import Response, Weights
 
 Groups = NDArray[np.intp]
 
@@ -41,6 +42,10 @@ class Model(ABC):
     def advice(self, direction: str) -> list[str]:
         """Notes for a user who searches in this direction."""
         return []
+
+    def response(self, data: RowValues, whole: Floats) -> Response | None:
+        """What the drivers explain, if the statistic is a ratio of two sums."""
+        return None
 
     @abstractmethod
     def read(self, columns: Sequence[Column]) -> Floats: ...

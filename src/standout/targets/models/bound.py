@@ -20,10 +20,10 @@ from standout.stats.selected import reaches
 from standout.stats.shapley import MOST_CONDITIONS, shapley, subsets_of
 from standout.stats.significance import log_tail
 from standout.stats.wilson import PLAIN_Z
-from standout.targets.base import BoundTarget, TopSearch
+from standout.targets.base import BoundTarget, Response, TopSearch
 from standout.targets.goals import Found, Goals, Pick
 from standout.targets.models.base import Model, Profile, Statistic
-from standout.targets.models.contrasts import Contrasts, Fits
+from standout.targets.models.contrasts import Contrasts, Error, Fits
 from standout.targets.models.fitted import Fitted
 from standout.targets.models.objective import ModelObjective, RescoredObjective, sides
 from standout.targets.models.qualities import ModelQuality, model_quality
@@ -40,6 +40,8 @@ class BoundModel(BoundTarget):
         self.contrasts, self.quality = Contrasts(self.rows, fitted.data, units), model_quality(goals.quality)
         self.overall = float(self.model.statistic(fitted.whole, fitted.whole)[0])
         self.quality_name = self.quality.figure
+        self._test: ModelTest | None = None
+        self._compared_within: list[str] = []  # The descriptions whose figures are within strata.
 
     def top_search(self, searcher: Searcher) -> TopSearch:
         goals = self.goals
@@ -60,7 +62,10 @@ class BoundModel(BoundTarget):
         named = self.quality if self.goals.quality_is_named else None
         # A round sees only what is left unexplained, where the statistic itself has no meaning.
         named = ModelQuality("difference") if named and named.figure == "statistic" else named
-        return ModelTest(self.fitted, self.contrasts, self.goals, named, stratify(searcher, self.fitted))
+        self._test = ModelTest(
+            self.fitted, self.contrasts, self.goals, named, stratify(searcher, self.fitted)
+        )
+        return self._test
 
     def figures(self, descriptions: Sequence[Description]) -> tuple[Floats, Floats]:
         sizes, comparison = self.fitted.compare(descriptions)
@@ -100,7 +105,27 @@ class BoundModel(BoundTarget):
         if not self.goals.diverse and (self.goals.alpha is None or self.goals.quality_is_named):
             subgroups.sort(key=lambda each: -float(f"{each.quality:.9e}"))
         subgroups[:MOST_SUBGROUPS] = self._for_charts(subgroups[:MOST_SUBGROUPS])
-        return [Found(each, each.quality) for each in subgroups]
+        by_conditions = {pick.conditions: pick for pick in picks}
+        return [
+            Found(self._as_tested(each, by_conditions[each.conditions]), each.quality) for each in subgroups
+        ]
+
+    @np.errstate(all="ignore")
+    def _as_tested(self, subgroup: Subgroup, pick: Pick) -> Subgroup:
+        """With figures that compare like rows with like, where only those show what the test found."""
+        model, within = self.model, self._test and self._test.within_strata(pick)
+        if not (within and isinstance(model, Statistic)):
+            return subgroup
+        contrasts, fits = within
+        (rest, _, _), (value, weight, error) = (contrasts.pooled(model, fits, side) for side in (0, 1))
+        if not (math.isfinite(value - rest) and error.freedom >= 1):
+            return subgroup
+        mean, outside = model.shown(np.array([value, rest])).tolist()
+        interval = _limits(
+            model, value, weight, error, reaches(pick.z, pick.needed_z, value > rest, pick.is_core)
+        )
+        self._compared_within.append(subgroup.description)
+        return replace(subgroup, mean=mean, outside=outside, interval=interval, contributions=(), fit=None)
 
     def require_figure(self, conditions: Conditions) -> None:
         if not np.isfinite(self.qualities([conditions])[0]):
@@ -150,10 +175,18 @@ class BoundModel(BoundTarget):
             sizes = np.append(sizes, sizes[: counts[0]].sum())
         return sizes.astype(np.int64), np.concatenate(figures)
 
+    def response(self) -> Response | None:
+        return self.model.response(self.fitted.data, self.fitted.whole)
+
     def notes(self, encoded: Encoded) -> Iterator[str]:
         if lacking := self._without_statistic(encoded):
             examples = "; ".join(describe([each]) for each in lacking[:3])
             yield f"Skipped groups such as {examples}: the {self.model.title} needs {self.model.needs}."
+        if self._compared_within:
+            yield (
+                f"The figures of {'; '.join(dict.fromkeys(self._compared_within))} compare like rows with like, "
+                "as the test does. In the rows as they are, the differences of the baseline blur them."
+            )
         yield from self.model.advice(self.goals.direction)
         yield from self.model.notes
 
@@ -182,13 +215,10 @@ class BoundModel(BoundTarget):
             return None
         sums = self.contrasts.sums(model, fits)
         value, _, weight = (float(each[1]) for each in model.estimate(sums))
-        variance, _, freedom = self.contrasts.error(model, fits.split, sums, np.array([0.0, 1.0]))
-        if not (math.isfinite(value) and freedom >= 1 and weight >= model.least_weight):
+        error = self.contrasts.error(model, fits.split, sums, np.array([0.0, 1.0]))
+        if not (math.isfinite(value) and error.freedom >= 1 and weight >= model.least_weight):
             return None
-        # This inverts `from_student`.
-        widened = (math.copysign(math.sqrt(freedom * math.expm1(z * z / (freedom - 0.5))), z) for z in ends)
-        low, high = model.shown(np.array([model.limit(value, variance, weight, t) for t in widened])).tolist()
-        return low, high
+        return _limits(model, value, weight, error, ends)
 
     @np.errstate(all="ignore")
     def _without_statistic(self, encoded: Encoded) -> list[Condition]:
@@ -205,6 +235,16 @@ class BoundModel(BoundTarget):
             if (axis := space.axis(choice)).name not in largest:
                 largest[axis.name] = axis.shown(space.condition(choice))
         return list(largest.values())
+
+
+def _limits(
+    model: Statistic, value: float, weight: float, error: Error, ends: tuple[float, float]
+) -> tuple[float, float]:
+    variance, _, freedom = error
+    # This inverts `from_student`.
+    widened = (math.copysign(math.sqrt(freedom * math.expm1(z * z / (freedom - 0.5))), z) for z in ends)
+    low, high = model.shown(np.array([model.limit(value, variance, weight, t) for t in widened])).tolist()
+    return low, high
 
 
 @only_reads

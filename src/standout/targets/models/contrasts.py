@@ -127,10 +127,17 @@ class Contrasts:
         are_few = units or self.rows.has_sampling_weights
         return Error(variance * (1 + 1 / max(freedom, 0.5) if are_few else 1), cubes / variance**1.5, freedom)
 
+    @np.errstate(all="ignore")
+    def pooled(self, model: Statistic, fits: Fits, side: int) -> tuple[float, float, Error]:
+        """The value of one side's fits together, their weight, and its error."""
+        sums = self.sums(model, fits)
+        value, weight = _usable(model, sums)
+        weight = weight * (fits.side == side)
+        factors = weight / weight.sum()
+        return float(factors @ value), float(weight.sum()), self.error(model, fits.split, sums, factors)
+
     def _statistic_z(self, model: Statistic, fits: Fits, sign: int, sums: Floats) -> float:
-        value, _, weight = model.estimate(sums)
-        usable = np.isfinite(value) & (sums[0] >= _FEWEST_ROWS) & (weight >= model.least_weight * (1 - 1e-9))
-        value, weight = np.where(usable, value, 0), np.where(usable, weight, 0)
+        value, weight = _usable(model, sums)
         side, region = fits.side, fits.side // 2
         sides = np.bincount(side, weight, 2 * region.max() + 2).reshape(-1, 2)
         # Each region's difference counts as in Mantel and Haenszel's test.
@@ -149,6 +156,13 @@ class Contrasts:
         if t > 0:
             t = max(unskewed(t, skew), LEAST_AFTER_SKEW * t)
         return from_student(t, freedom)
+
+
+def _usable(model: Statistic, sums: Floats) -> tuple[Floats, Floats]:
+    """Each group's value and weight, or 0 for both where it has too little to go on."""
+    value, _, weight = model.estimate(sums)
+    usable = np.isfinite(value) & (sums[0] >= _FEWEST_ROWS) & (weight >= model.least_weight * (1 - 1e-9))
+    return np.where(usable, value, 0), np.where(usable, weight, 0)
 
 
 class Projection(Statistic):

@@ -12,10 +12,9 @@ import numpy as np
 from standout.execution.arrays import Floats
 from standout.rows.partitions import Description, Partition, RowValues
 from standout.search.statistics import load_statistics
-from standout.stats.calibration import MODEL_ROBUST_SHARE, SHOWN_SHARE, UNWINSORISED_SHARE
-from standout.stats.wilson import PLAIN_Z
+from standout.stats.calibration import MODEL_ROBUST_SHARE, SHOWN_SHARE, SHOWN_Z, UNWINSORISED_SHARE
 from standout.targets.base import Deviates
-from standout.targets.goals import Goals
+from standout.targets.goals import Goals, Pick
 from standout.targets.models.base import Groups, Model, Statistic
 from standout.targets.models.contrasts import Contrasts, Fits
 from standout.targets.models.fitted import Fitted
@@ -75,14 +74,22 @@ class ModelTest:
         if self.regions.groups == self.strata.groups == 1 and not self.is_winsorised:
             return Deviates(differs, adds, adds)
         fits = Fits.of(conditions)
-        overall = shown = self.plain.z(self.model, fits, sign)
+        overall = self.plain.z(self.model, fits, sign)
         if self.strata.groups > 1 and 0 < overall < adds:
             # Differences between the strata's baselines widen that test's error, so try it without them.
             fits = fits.stratified(self.fitted.rows, self.strata)
             overall = max(overall, self._centred.z(self.model, fits, sign))
-        overall /= UNWINSORISED_SHARE if self.is_winsorised else share
-        # The figures are those of the rows as they are, so their own test must bear the finding out.
-        return Deviates(differs, adds, min(overall, shown / SHOWN_SHARE if shown > PLAIN_Z else shown))
+        return Deviates(differs, adds, overall / (UNWINSORISED_SHARE if self.is_winsorised else share))
+
+    def within_strata(self, pick: Pick) -> tuple[Contrasts, Fits] | None:
+        """The data and fits on which a pick was tested, if the rows as they are would not bear it out."""
+        if self.strata.groups == 1 or not self.is_signed or math.isnan(pick.z):
+            return None
+        fits = Fits.of(pick.conditions)
+        plain = max(self.plain.z(self.model, fits, sign) for sign in (1, -1))
+        if plain >= max(SHOWN_SHARE * pick.needed_z, SHOWN_Z):
+            return None
+        return self._centred, fits.stratified(self.fitted.rows, self.strata)
 
     @np.errstate(all="ignore")
     def figure(self, conditions: Description) -> float:
