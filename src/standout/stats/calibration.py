@@ -16,7 +16,7 @@ MODEL_ROBUST_SHARE = 0.9
 # Where that test is on winsorised data, the statistic as it is reported must reach this share too.
 UNWINSORISED_SHARE = 0.55
 # A line that was tested within strata shows the figures of its rows as they are only if those reach this
-# share of the threshold, and this deviate. Choices: there the plain interval tells the same story as the test.
+# share of the threshold, and this deviate. Choices: from there on, they tell the test's story.
 SHOWN_SHARE, SHOWN_Z = 0.6, 2.5
 # The correction for skew leaves at least this share of a t. One far outlier gives a skew near 1, and the
 # whole correction would then hide any difference at all. Checked on the skewed nulls of the models' study.

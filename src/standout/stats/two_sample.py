@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
+from standout.stats.selected import short_of
 from standout.stats.wilson import PLAIN_Z, wilson
 
 Figures = dict[str, NDArray[np.float64]]
@@ -59,9 +60,16 @@ def compare_means(
     p_value = special.stdtr(freedom, -t if direction == "high" else t)
     mean = means[:, 1] * scale
     half = special.stdtrit(sizes[:, 1] - 1, _UPPER) * np.sqrt(squared_errors[:, 1]) * scale
-    return _figures(
-        sizes, mean, totals.sum(axis=1) / sizes.sum(axis=1) * scale, (mean - half, mean + half), p_value
+    lowest, highest = np.full((2, 2 * n_parts), [[np.inf], [-np.inf]])
+    np.minimum.at(lowest, cells, y)
+    np.maximum.at(highest, cells, y)
+    below, above = mean - lowest[1::2] * scale, highest[1::2] * scale - mean
+    down, up = (
+        np.where(gap < other, short_of(half, gap, sizes[:, 1]), half)
+        for gap, other in ((below, above), (above, below))
     )
+    overall = totals.sum(axis=1) / sizes.sum(axis=1) * scale
+    return _figures(sizes, mean, overall, (mean - down, mean + up), p_value)
 
 
 @np.errstate(divide="ignore", invalid="ignore")

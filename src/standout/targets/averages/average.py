@@ -15,7 +15,7 @@ from standout.rows.partitions import Description, Outside, Partition, Rows, RowV
 from standout.rows.units import Units
 from standout.search.choices import Path
 from standout.search.counting import NONE, padded
-from standout.stats.selected import skewed_student
+from standout.stats.selected import short_of, skewed_student
 from standout.stats.shapley import shapley, subsets_of
 from standout.stats.wilson import PLAIN_Z, wilson
 from standout.table.column import Value
@@ -23,6 +23,8 @@ from standout.targets.averages.clustered import effective_size
 from standout.targets.averages.qualities import Overall, Quality
 from standout.targets.averages.sampled import effective_rows
 from standout.targets.outcome import numbers
+
+_SKEWED = 0.05  # The skewness of a mean.
 
 
 class Average:
@@ -135,6 +137,12 @@ class Average:
         error = math.sqrt(squares / size / max(effective - 1, 1))
         skew = cubes / size / (squares / size) ** 1.5 / math.sqrt(effective)
         low, high = (level + error * skewed_student(reach, max(freedom, 1), skew) for reach in reaches)
+        if abs(skew) > _SKEWED:
+            ends = np.array(self.rows.each(_ends, self.target, conditions))
+            if skew > 0:
+                low = level - float(short_of(level - low, level - ends[:, 0].min(), effective))
+            else:
+                high = level + float(short_of(high - level, ends[:, 1].max() - level, effective))
         return self.in_units(low), self.in_units(high)
 
     def _sums(self, conditions: Description, subsets: Sequence[Path]) -> tuple[Floats, Floats]:
@@ -157,6 +165,12 @@ def sum_of(partition: Partition, values: RowValues, conditions: Description) -> 
 def _extremes(partition: Partition) -> tuple[float, float]:
     values = partition.outcomes[0].values
     return values.min(), values.max()
+
+
+@only_reads
+def _ends(partition: Partition, target: RowValues, conditions: Description) -> tuple[float, float]:
+    values = target(partition)[partition.inside(conditions)]
+    return values.min(initial=np.inf), values.max(initial=-np.inf)
 
 
 def _scaled(partition: Partition, value: Value | None, power: int, centre: float) -> Floats:

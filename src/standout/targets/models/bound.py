@@ -122,7 +122,7 @@ class BoundModel(BoundTarget):
             return subgroup
         mean, outside = model.shown(np.array([value, rest])).tolist()
         interval = _limits(
-            model, value, weight, error, reaches(pick.z, pick.needed_z, value > rest, pick.is_core)
+            model, value, weight, error, reaches(pick.z, pick.needed_z, value > rest, pick.is_graded)
         )
         self._compared_within.append(subgroup.description)
         return replace(subgroup, mean=mean, outside=outside, interval=interval, contributions=(), fit=None)
@@ -183,9 +183,10 @@ class BoundModel(BoundTarget):
             examples = "; ".join(describe([each]) for each in lacking[:3])
             yield f"Skipped groups such as {examples}: the {self.model.title} needs {self.model.needs}."
         if self._compared_within:
+            lines = "; ".join(dict.fromkeys(self._compared_within))
             yield (
-                f"The figures of {'; '.join(dict.fromkeys(self._compared_within))} compare like rows with like, "
-                "as the test does. In the rows as they are, the differences of the baseline blur them."
+                f"The figures of {lines} compare like rows with like, as the test does. "
+                "In the rows as they are, the differences of the baseline blur them."
             )
         yield from self.model.advice(self.goals.direction)
         yield from self.model.notes
