@@ -169,7 +169,9 @@ class LabelCorrelations(Profile):
         factors = (difference / variance).sum(axis=1)
         # The slopes halfway between the two sides take out what their frequencies alone do to each product.
         sides = [each.sum(axis=1, keepdims=True) for each in (inside, outside)]
-        halfway = self._table(sum(side / side[0] for side in sides)).with_odds(self._odds(np.hstack(sides)))
+        halfway = self._table(sides[0] / sides[0][0] + sides[1] / sides[1][0]).with_odds(
+            self._odds(np.hstack(sides))
+        )
         own = sum(
             np.bincount(labels, factors * slope[:, 0], self.count)
             for labels, slope in zip((self.one, self.other), halfway.slopes, strict=True)

@@ -59,7 +59,7 @@ class Ladder:
                 nice=False,
                 zero=False,
                 range=[4, self.width - 6],
-                **({"type": "log"} if is_log else {}),
+                type="log" if is_log else alt.Undefined,
             ),
             axis=style.axis(
                 title, self.width, format=number_format, grid=not self.stacked, labelFlush=True, **ticks

@@ -175,7 +175,7 @@ class Stepwise:
             by_chance = self.terms[0].freedom / self.drawn.size
             if self.terms[0].take_out(shape) / whole >= _SAME_SHAPE + (1 - _SAME_SHAPE) * by_chance:
                 same.append(axis)
-        return sorted(same, key=lambda axis: -round(self.alone[axis] / self.total, 9))
+        return sorted(same, key=lambda axis: -round(self.alone.item(axis) / self.total, 9))
 
     def _explained(self) -> Floats:
         return np.asarray(np.sum([each.explained for each in self.screens], axis=0))
