@@ -5,9 +5,11 @@ Give the number of runs as an argument. `--time` times the drivers alone instead
 
 import sys
 import time
+from functools import partial
 
 import numpy as np
 import pandas as pd
+import real_rows
 import scenarios
 
 from standout.execution.run import Run
@@ -24,6 +26,7 @@ SHAPES = {
     "exponential": lambda x: np.exp(x),
     "wave": lambda x: np.sin(3 * x),
 }
+DEPENDENT = [kind for kind in real_rows.KINDS if not kind.startswith(("Effect", "Correlation", "Regression"))]
 
 
 def drivers(frame, target, **given):
@@ -41,6 +44,11 @@ def has_false_driver(seed: int, kind: str, frame: pd.DataFrame) -> bool:
     case = scenarios.null(seed, kind, frame)
     found = drivers(case.frame, case.target, **case.options)[0]
     return any(not _defines(case, driver.column) for driver in found)
+
+
+def has_driver_by_luck(kind: str, seed: int) -> bool:
+    case = real_rows.make(kind, 1000 + seed, is_planted=False)
+    return bool(drivers(case.frame, case.target, **case.options)[0])
 
 
 def _defines(case: scenarios.Case, name: str) -> bool:
@@ -99,6 +107,10 @@ def study(runs: int) -> None:
     table(
         ["a false driver", "300 rows", "3,000 rows"],
         {kind: [false(kind, rows) for rows in frames] for kind in scenarios.NULLS},
+    )
+    table(
+        ["a false driver", "no options"],
+        {kind: [share(partial(has_driver_by_luck, kind), runs // 2)] for kind in DEPENDENT},
     )
     settings = [(rows, correlation) for rows in (3000, 100_000) for correlation in (0.8, 0.98)]
     table(

@@ -37,9 +37,6 @@ LEAST_INFLATION = 1.05
 # A condition that explains this share of the variance dwarfs the luck of units. Without this, real tables
 # whose neighbouring rows are alike, such as the Ames houses, lost a tenth of their capture.
 DOMINANT_SHARE = 0.08
-# A driver has one test where a line has two, so in a time series only this share of its deviate counts.
-# With all of it, 6 of 100 random walks in that study had a driver.
-SERIAL_DRIVER_SHARE = 0.9
 # The skew of n units' means counts only beyond this over √n, which is about its standard error. With less,
 # that study lost outliers among normal stores, and with this it lists no lucky one among skewed stores.
 SKEW_BY_CHANCE = 1.2
@@ -50,6 +47,10 @@ WILD_GAP = 3.0
 # The share of the error rate that is kept for cuts off the grid. Any share is valid; a small one leaves
 # the grid's threshold nearly as it was.
 OFF_GRID_SHARE = 0.03
+
+# The share of a driver's deviate that counts where rows follow each other in time. It was lowered until
+# random walks and panels gave a false driver in under 5% of runs, on seeds 0 to 199 of real_rows.py.
+DRIVER_SERIAL_SHARE = 0.85
 
 # The least that a driver adds. They only keep significant trifles off the list, and are choices, checked by
 # reading real tables and by the proxies of benchmarks/drivers_study.py.

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, time
+from datetime import date, datetime, time
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -84,6 +84,10 @@ def _ranges(axis: Axis, cells: Floats, values: Floats, drawn: DriverRows) -> Ban
 
 def _range_label(low: Any, high: Any, is_whole: bool) -> str:
     is_timed = isinstance(high if low is None else low, date | time)
+    # Midnight needs no clock, on whichever zone's it is.
+    low, high = (
+        end.date() if isinstance(end, datetime) and end.time() == time() else end for end in (low, high)
+    )
     if low is None:
         return "not missing" if high is None else f"{'before' if is_timed else 'under'} {spoken(high)}"
     if high is None:

@@ -14,8 +14,6 @@ from standout.rows.scope import own_part
 from standout.search.cuts import Ecdf
 from standout.stats.additive import Piecewise
 from standout.stats.binning import find_bins
-from standout.stats.calibration import SERIAL_DRIVER_SHARE
-from standout.stats.variance import Products, UnitVariance
 from standout.subgroups.prepare import Prepared
 from standout.table.column import Column
 from standout.targets.base import Response
@@ -24,14 +22,13 @@ MOST_ROWS = 30_000
 # This share of the rows on each side of the median, and one more row, is pulled in to the next value.
 _WILD_SHARE = 0.002
 _MOST_PIECES = 24
-_FEWEST_BLOCKS = 100
 
 
 class DriverRows:
     """`values` is [response, row], with mean 0. `codes` is [row, axis].
 
     A row is `copies` observations, and counts for `weights` in a mean. `noise` is its weight in the variance
-    of a sum. Each of `units` numbers the rows' units, and `known` has a term for each known driver.
+    of a sum. Each of `units` comes with the rows' codes, and `known` has a term for each known driver.
     """
 
     def __init__(self, prepared: Prepared, responses: Sequence[Response]) -> None:
@@ -46,28 +43,8 @@ class DriverRows:
         self.noise, self.size = self.weights**2 / self.copies, float(self.copies.sum())
         self.values = np.array([self._centred(each) for each in values])
         self.codes = self._gather(encoded.codes)
-        self.units, self._series = [], []
-        for each in units.every if units else ():
-            steps, codes = np.unique(self._gather(each.codes), return_inverse=True)
-            self.units.append(codes // max(min(each.span, len(steps) // _FEWEST_BLOCKS), 1))
-            if each.patterns is not None:
-                self._series.append(
-                    (codes, UnitVariance(np.bincount(codes, self.copies), each.patterns[:, steps]))
-                )
+        self.units = [(each, self._gather(each.codes)) for each in (units.every if units else ())]
         self.known = list(map(self._term, prepared.adjust_for))
-
-    def chi2_in_time(self, contrast: Floats, values: Floats) -> float:
-        """The most evidence that slow drift, which outlasts a block of `units`, leaves a contrast."""
-        if not self._series:
-            return math.inf
-        scales = self.weights / self.copies
-        a, e = contrast * np.sign(contrast @ (self.weights * values)), values * scales
-        whole = Products(*(float(self.copies @ each) for each in (a * a, a * e, e * e)))
-        deviates = (
-            variance.z(np.bincount(codes, self.copies * a), np.bincount(codes, self.copies * e), whole)
-            for codes, variance in self._series
-        )
-        return (SERIAL_DRIVER_SHARE * min(deviates)) ** 2 if whole.ae > 0 else 0.0
 
     def cells(self, name: str) -> NDArray[Any]:
         return self._gather(partial(cells_of, name))

@@ -70,6 +70,14 @@ class Screener:
         """Each row's bin."""
         return self._bin[self._offsets[axis] :].take(self._drawn.codes[:, axis])
 
+    def simple_contrasts(self, axis: int, screen: Screen) -> list[tuple[Floats, int]]:
+        """By bin, a trend and a bend, or else the best level; each with the number it was chosen from."""
+        own, freedom = slice(self.starts[axis], self.starts[axis + 1]), int(self.freedom[axis])
+        if freedom > 1 and self.ranks[own].any():
+            return [(self.ranks, 1), (self.ranks**2, 1)]
+        best = own.start + (screen.contrast * screen.means * self._weights)[own].argmax()
+        return [(1.0 * (np.arange(len(self.ranks)) == best), freedom + (freedom > 1))]
+
     def screen(self, values: Floats) -> Screen:
         drawn, ranks, by_axis = self._drawn, self.ranks, self._by_axis
         squares = drawn.noise * values * values

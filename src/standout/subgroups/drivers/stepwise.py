@@ -12,6 +12,7 @@ from standout.stats import calibration
 from standout.stats.additive import Piecewise, backfit, sum_of_squares
 from standout.stats.significance import from_chi2, log_tail
 from standout.subgroups.drivers.drawing import DriverRows
+from standout.subgroups.drivers.evidence import Evidence
 from standout.subgroups.drivers.screening import Screen, Screener, has_scale
 
 MOST_DRIVERS = 10
@@ -41,7 +42,7 @@ class Stepwise:
         self.space, self.drawn, self.alpha, self.screener = space, drawn, alpha, Screener(space, drawn)
         # A new driver may change what the known ones' part should be, so they stay in the model.
         self.terms = list(drawn.known)
-        self.left = drawn.values
+        self.left, self._evidence = drawn.values, Evidence(drawn)
         self.first_screens = self.screens = list(map(self.screener.screen, self.left))
         self.alone, self.total = self._explained(), self._squares(self.left)
         # Measured by the mean absolute deviation, which a rare outcome or a long tail does not inflate.
@@ -115,22 +116,27 @@ class Stepwise:
         return Chosen(axis, response, min(added / self.total, 1.0), p_value, term.predict(fits[response]))
 
     def _test(self, axis: int, response: int) -> tuple[float, float]:
-        """The p-value of a trend or of any differences, and the sum of squares that a trend explains."""
+        """The p-value of the best of a few contrasts, and the most that a simple one of them explains."""
         drawn, screener, screen = self.drawn, self.screener, self.screens[response]
         bins, left, freedom = screener.bins(axis), self.left[response], int(screener.freedom[axis])
-        has_trend = freedom > 1 and screener.ranks[screener.starts[axis] : screener.starts[axis + 1]].any()
-        # The contrast was chosen to fit, so as in Scheffé's test it pays for all the bins.
-        deviate = from_chi2(self._chi2(self._new_part(screen.contrast.take(bins)), left), freedom)
-        explained = 0.0
-        if has_trend:
-            ranks = self._new_part(screener.ranks.take(bins))
-            deviate = max(deviate, from_chi2(chi2 := self._chi2(ranks, left), 1))
+        kept = self._freedom(self.terms) / drawn.size
+        tails, explained = [], 0.0
+        if freedom > 1:
+            # This contrast was chosen to fit, so as in Scheffé's test it pays for all the bins.
+            chi2 = self._evidence.chi2(self._new_part(screen.contrast.take(bins)), left, is_fitted=True)
+            tails.append(log_tail(float(from_chi2(kept * chi2, freedom))))
+        for by_bin, choices in screener.simple_contrasts(axis, screen):
+            contrast = self._new_part(by_bin.take(bins))
+            chi2 = kept * self._evidence.chi2(contrast, left, is_fitted=False)
+            tails.append(log_tail(math.sqrt(chi2)) + math.log(2 * choices))
             if chi2 > 1:
-                along = float((drawn.weights * ranks) @ left) ** 2 / sum_of_squares(ranks, drawn.weights)
-                explained = along * (1 - 1 / chi2)
+                along = float((drawn.weights * contrast) @ left) ** 2 / sum_of_squares(
+                    contrast, drawn.weights
+                )
+                explained = max(explained, along * (1 - 1 / chi2))
         # Each test has a share of the error rate, and one more is kept since the tests are approximate.
-        cost = math.log((2 + has_trend) * len(self.left)) + _cost(self.space, self.space.axes[axis])
-        return math.exp(min(log_tail(float(deviate)) + cost, 0.0)), explained
+        cost = math.log((len(tails) + 1) * len(self.left)) + _cost(self.space, self.space.axes[axis])
+        return math.exp(min(min(tails) + cost, 0.0)), explained
 
     def _new_part(self, contrast: Floats) -> Floats:
         """What the drivers so far do not predict of it."""
@@ -139,27 +145,6 @@ class Stepwise:
         whole = sum_of_squares(contrast, weights)
         gone = sum(term.take_out(contrast) for term in self.terms)
         return contrast if gone < (1 - 1e-9) * whole else 0 * contrast
-
-    def _chi2(self, contrast: Floats, left: Floats) -> float:
-        """With the larger of two variances: that of the rows or units as they are, and were they alike."""
-        drawn = self.drawn
-        amounts, squares = drawn.weights * left, sum_of_squares(left, drawn.noise)
-        own, alike = sum_of_squares(contrast * left, drawn.noise), sum_of_squares(contrast, drawn.noise)
-        common = squares / drawn.noise.sum()
-
-        def between(units: Ints) -> float:
-            def by_unit(values: Floats) -> float:
-                return float(np.square(np.bincount(units, values)).sum())
-
-            pairs = common * (by_unit(drawn.weights) - drawn.noise.sum())
-            together = min(max((by_unit(amounts) - squares) / pairs, 0.0), 1.0) if pairs > 0 else 0.0
-            shared = together * (by_unit(contrast * drawn.weights) - alike)
-            return max(by_unit(contrast * amounts), common * (alike + shared))
-
-        variance = max(map(between, drawn.units), default=max(own, common * alike))
-        variance *= drawn.size / self._freedom(self.terms)
-        chi2 = float(contrast @ amounts) ** 2 / variance if variance > 0 else 0.0
-        return min(chi2, drawn.chi2_in_time(contrast, left))
 
     def _same_as(self, driver: Chosen, before: Floats) -> list[int]:
         """The axes whose own effect the newest driver predicts, strongest first."""
