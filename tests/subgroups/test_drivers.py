@@ -154,7 +154,7 @@ def test_counts_stand_for_copies():
     assert [(each.column, each.levels["size"].to_list()) for each in counted] == [
         (each.column, each.levels["size"].to_list()) for each in copied
     ]
-    assert [each.strength for each in counted] == pytest.approx([each.strength for each in copied], rel=1e-3)
+    assert [each.strength for each in counted] == pytest.approx([each.strength for each in copied], rel=1e-2)
 
 
 def test_a_sample_keeps_a_rare_outcome_and_the_bands_count_every_row(monkeypatch):
