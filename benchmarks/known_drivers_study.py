@@ -42,7 +42,7 @@ def find(frame, known):
 
 def study(runs: int) -> None:
     print(
-        "| the target follows | a false finding: number | yes/no | 30,000 rows | a false driver | a group is found |"
+        "| shape | false finding: number | yes/no | 30,000 rows | false driver | group found |"
     )
     print("|---|--:|--:|--:|--:|--:|")
     for shape in SHAPES:
