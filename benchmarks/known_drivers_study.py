@@ -41,9 +41,7 @@ def find(frame, known):
 
 
 def study(runs: int) -> None:
-    print(
-        "| shape | false finding: number | yes/no | 30,000 rows | false driver | group found |"
-    )
+    print("| shape | false finding: number | yes/no | 30,000 rows | false driver | group found |")
     print("|---|--:|--:|--:|--:|--:|")
     for shape in SHAPES:
         results = [[find(*case(seed, shape, binary)) for seed in range(runs)] for binary in (False, True)]
