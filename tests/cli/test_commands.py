@@ -18,7 +18,7 @@ from standout.cli import main
 from standout.cli.arguments import column_and_rest
 from standout.cli.output import say
 from standout.cli.reading import ReadFlags
-from standout.cli.subgroups import Search
+from standout.cli.subgroups import SubgroupFlags
 from standout.errors import Setting
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -74,7 +74,7 @@ def test_every_format_gives_what_python_gives(run, tmp_path):
 
 @pytest.mark.parametrize(
     ("options", "function", "others"),
-    [(Search, "find_subgroups", {"client"}), (ReadFlags, "read_table", set())],
+    [(SubgroupFlags, "find_subgroups", {"client"}), (ReadFlags, "read_table", set())],
 )
 def test_options_mirror_the_python_names(options, function, others):
     parameters = inspect.signature(getattr(standout, function)).parameters.values()
@@ -83,7 +83,7 @@ def test_options_mirror_the_python_names(options, function, others):
 
 
 def test_only_given_options_are_passed_on():
-    search = Search(
+    search = SubgroupFlags(
         columns=["a,b", "c, d"],
         min_size="5%",
         max_size="10",

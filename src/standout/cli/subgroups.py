@@ -9,7 +9,7 @@ from standout.subgroups.options import Options
 
 
 @flags_of(Options, "Search")
-class Search(Flags):
+class SubgroupFlags(Flags):
     pass
 
 
@@ -20,7 +20,7 @@ def run(
     target: str,
     value: str | None = None,
     scheduler: str | None = None,
-    search: Search | None = None,
+    search: SubgroupFlags | None = None,
     output: Reporting | None = None,
     reading: ReadFlags | None = None,
 ) -> None:
@@ -44,7 +44,7 @@ def run(
     output.check(file)
     table = (reading or ReadFlags()).open(file, scheduler is not None)
     name, value = any_target(target, value, table.columns)
-    options = (search or Search()).options(table.columns)
+    options = (search or SubgroupFlags()).options(table.columns)
     with compiling_notice(), connected(scheduler) as client:
         from standout.subgroups.find import find_subgroups
 

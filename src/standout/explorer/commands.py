@@ -12,7 +12,7 @@ from standout.explorer import saving, targets
 from standout.explorer.dataset import DataFile
 from standout.explorer.focus import Focus, first_step
 from standout.explorer.form import Form, check_names
-from standout.explorer.history import History, Step
+from standout.explorer.history import EditHistory, Step
 from standout.explorer.miners import MINERS
 from standout.explorer.workspace import Pin, Removal, State, Workspace
 from standout.patterns.sql import find_dialect
@@ -196,8 +196,8 @@ def set_dialect(space: Workspace, dialect: str) -> None:
     space.change(dialect=dialect)
 
 
-def history_of(state: State, run: int) -> History:
-    return state.histories.get(run) or History((first_step(state.search(run)),))
+def history_of(state: State, run: int) -> EditHistory:
+    return state.histories.get(run) or EditHistory((first_step(state.search(run)),))
 
 
 def pin_of(state: State, focus: Focus) -> Pin | None:

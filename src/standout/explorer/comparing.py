@@ -7,7 +7,7 @@ import numpy as np
 
 from standout import figures
 from standout.errors import InputError
-from standout.explorer.dataset import Dataset
+from standout.explorer.dataset import OpenData
 from standout.explorer.focus import Focus
 from standout.explorer.workspace import State
 
@@ -29,7 +29,7 @@ def comparison(state: State) -> dict[str, Any]:
     covers = [np.zeros(len(each.search.dataset.table), np.bool_) for each in pinned]
     for cover, rows in zip(covers, members, strict=True):
         cover[rows] = True
-    same_rows = cache(Dataset.has_rows_of)
+    same_rows = cache(OpenData.has_rows_of)
 
     def shared(one: int, other: int) -> dict[str, Any] | None:
         if not same_rows(pinned[one].search.dataset, pinned[other].search.dataset):

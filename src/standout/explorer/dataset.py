@@ -111,7 +111,7 @@ class DataFile:
 
 
 @dataclass(frozen=True, eq=False)
-class Dataset:
+class OpenData:
     """`revision` tells the page whether it has seen this reading of the file."""
 
     file: DataFile
@@ -161,7 +161,7 @@ class Dataset:
         names = self.table.columns if self.is_table else []
         return [name for name in names if self.table.searchable(name) or self.table.holds_tags(name)]
 
-    def has_rows_of(self, other: "Dataset") -> bool:
+    def has_rows_of(self, other: "OpenData") -> bool:
         """Whether both have the same rows in the same order, as when one file was opened twice."""
         one, two = self.file, other.file
         parts = [[each.reading.get(name) for name in ("sheet", "table", "query")] for each in (one, two)]

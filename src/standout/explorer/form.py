@@ -7,7 +7,7 @@ from typing import Any, Self
 from standout.change.options import ChangeOptions
 from standout.errors import InputError, unknown
 from standout.explorer import targets
-from standout.explorer.dataset import Dataset
+from standout.explorer.dataset import OpenData
 from standout.explorer.fields import Field
 from standout.explorer.miners import BASKET_COLUMNS, MINERS, Miner, find_miner, page_text
 from standout.explorer.targets import KIND, ChosenTarget
@@ -40,10 +40,10 @@ class Form:
     def without(self, name: str) -> Self:
         return replace(self, values={own: value for own, value in self.values.items() if own != name})
 
-    def miner_for(self, dataset: Dataset) -> str:
+    def miner_for(self, dataset: OpenData) -> str:
         return self.miner if self.miner in miners_for(dataset) else "rules"
 
-    def fields(self, dataset: Dataset) -> list[Field]:
+    def fields(self, dataset: OpenData) -> list[Field]:
         """Only what this miner takes, of this data and with this target."""
         miner = MINERS[self.miner_for(dataset)]
         aim = list(targets.fields(dataset, self.values, miner.aims)) if miner.aims else []
@@ -61,7 +61,7 @@ class Form:
             for each in options
         ]
 
-    def summary(self, dataset: Dataset) -> dict[str, Any]:
+    def summary(self, dataset: OpenData) -> dict[str, Any]:
         miner = MINERS[self.miner_for(dataset)]
         fields = [each._replace(problem=page_text(each.problem, miner)) for each in self.fields(dataset)]
         return {
@@ -77,7 +77,7 @@ class Form:
 
 
 @dataclass(frozen=True)
-class Question:
+class FormQuestion:
     """What a form asks of a dataset. `options` are those that differ from their defaults."""
 
     form: Form
@@ -86,7 +86,7 @@ class Question:
     options: dict[str, Any]
 
     @classmethod
-    def of(cls, form: Form, dataset: Dataset) -> Self:
+    def of(cls, form: Form, dataset: OpenData) -> Self:
         find_miner(form.miner)
         fields, name = form.fields(dataset), form.miner_for(dataset)
         for each in fields:
@@ -121,12 +121,12 @@ def check_names(values: Mapping[str, Any]) -> None:
             raise unknown("option", name, known)
 
 
-def miners_for(dataset: Dataset) -> dict[str, Miner]:
+def miners_for(dataset: OpenData) -> dict[str, Miner]:
     return {name: miner for name, miner in MINERS.items() if dataset.is_table or miner.takes_baskets}
 
 
 def _change_fields(
-    fields: list[Field], dataset: Dataset, by: str | None, has_target: bool
+    fields: list[Field], dataset: OpenData, by: str | None, has_target: bool
 ) -> Iterator[Field]:
     """The two sides are chosen from the values of the column `by`, or typed where those are many."""
     column = dataset.table.column(by) if by and by in dataset.columns else None
@@ -147,7 +147,7 @@ def _change_fields(
             yield each._replace(blank="such as 5, or 1..12")
 
 
-def _option_fields(miner: Miner, dataset: Dataset, has_weights: bool) -> Iterator[Field]:
+def _option_fields(miner: Miner, dataset: OpenData, has_weights: bool) -> Iterator[Field]:
     for name, option in miner.options.items():
         needs_a_table = name in BASKET_COLUMNS and not dataset.is_table
         if not option.form or needs_a_table or (name == "weights_are" and not has_weights):

@@ -16,7 +16,7 @@ class Step(NamedTuple):
 
 
 @dataclass(frozen=True)
-class History:
+class EditHistory:
     steps: tuple[Step, ...]
     at: int = 0
 

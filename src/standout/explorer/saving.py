@@ -5,9 +5,9 @@ import os
 from dataclasses import astuple, replace
 
 from standout.errors import InputError
-from standout.explorer.dataset import READING, DataFile, Dataset
-from standout.explorer.form import Form, Question, check_names
-from standout.explorer.history import History, Step
+from standout.explorer.dataset import READING, DataFile, OpenData
+from standout.explorer.form import Form, FormQuestion, check_names
+from standout.explorer.history import EditHistory, Step
 from standout.explorer.saved import SUFFIX, SavedForm, SavedRun, SavedStep, SavedWorkspace
 from standout.explorer.search import Search
 from standout.explorer.workspace import Pin, State, Workspace
@@ -30,7 +30,7 @@ def _saved_form(file: DataFile, form: Form) -> SavedForm:
 
 
 def _saved_run(search: Search, state: State) -> SavedRun:
-    history = state.histories.get(search.number, History(()))
+    history = state.histories.get(search.number, EditHistory(()))
     return SavedRun(
         _saved_form(search.dataset.file, search.question.form),
         search.state == "cancelled",
@@ -58,17 +58,17 @@ def take_up(space: Workspace, file: DataFile, name: str | None = None) -> None:
         _key(each.file): each for each in [space.state.dataset] if each and each.file.path == file.path
     }
 
-    def read(form: SavedForm) -> tuple[Dataset, Form]:
+    def read(form: SavedForm) -> tuple[OpenData, Form]:
         check_names(form.values)
         # A query comes from the command line alone, since it might name any file.
         own = file.read_as({option: form.reading.get(option) for option in READING})
         if _key(own) not in datasets:
-            datasets[_key(own)] = Dataset.read(own)
+            datasets[_key(own)] = OpenData.read(own)
         return datasets[_key(own)], Form(form.miner, form.values)
 
     try:
         runs = [(run, *read(run.form)) for run in saved.runs if run.form.file == name]
-        questions = [Question.of(form, dataset) for _, dataset, form in runs]
+        questions = [FormQuestion.of(form, dataset) for _, dataset, form in runs]
         last = read(saved.form) if saved.form and saved.form.file == name else None
     except InputError as error:
         raise InputError(f"The saved workspace does not fit {file.name}. ", error) from None
@@ -89,13 +89,13 @@ def _key(file: DataFile) -> str:
     return json.dumps(file.reading, sort_keys=True)
 
 
-def _restored(space: Workspace, run: SavedRun, dataset: Dataset, question: Question) -> Search:
+def _restored(space: Workspace, run: SavedRun, dataset: OpenData, question: FormQuestion) -> Search:
     search = space.add_search(dataset, question)
     if run.is_cancelled:
         search.cancel()
     if run.steps:
         space.remember(
-            search.number, History(tuple(Step(*astuple(each)) for each in run.steps)).moved(run.at)
+            search.number, EditHistory(tuple(Step(*astuple(each)) for each in run.steps)).moved(run.at)
         )
     space.change(pins=(*space.state.pins, *(Pin(search.number, pin.where, pin.value) for pin in run.pins)))
     return search

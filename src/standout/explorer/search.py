@@ -12,8 +12,8 @@ from standout.change.result import Change
 from standout.errors import InputError
 from standout.execution.kernel import on_first_compile
 from standout.explorer import side_tables
-from standout.explorer.dataset import READING, Dataset
-from standout.explorer.form import Question
+from standout.explorer.dataset import READING, OpenData
+from standout.explorer.form import FormQuestion
 from standout.explorer.miners import BASKET_COLUMNS, page_text
 from standout.explorer.targets import ChosenTarget
 from standout.hotspots.segments import Segmentation
@@ -40,8 +40,8 @@ class Search:
     """It keeps the dataset that it ran on, so a later change of file or types leaves it as it was."""
 
     number: int
-    dataset: Dataset
-    question: Question
+    dataset: OpenData
+    question: FormQuestion
     on_change: Callable[[], object]
     state: Literal["running", "done", "failed", "cancelled"] = "running"
     stage: str = "Waiting to start"

@@ -5,7 +5,7 @@ from typing import Any
 
 from standout.errors import InputError
 from standout.explorer.commands import history_of, pin_of
-from standout.explorer.dataset import Dataset
+from standout.explorer.dataset import OpenData
 from standout.explorer.focus import Focus
 from standout.explorer.miners import page_text
 from standout.explorer.search import Search
@@ -40,7 +40,7 @@ def snapshot(space: Workspace, version: int, revision: int) -> dict[str, Any] | 
     return told | {"dataset": _dataset(dataset)} if dataset and dataset.revision != revision else told
 
 
-def _dataset(dataset: Dataset) -> dict[str, Any]:
+def _dataset(dataset: OpenData) -> dict[str, Any]:
     return dataset.summary() | {
         "suggestions": [each._asdict() for each in suggestions(dataset)],
         "notes": [dataset.file.named(page_text(note)) for note in dataset.content.notes],

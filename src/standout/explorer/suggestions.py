@@ -9,7 +9,7 @@ import numpy as np
 
 from standout.errors import InputError
 from standout.explorer import targets
-from standout.explorer.dataset import Dataset
+from standout.explorer.dataset import OpenData
 from standout.table.column import Column
 from standout.table.screening import skip_reason
 
@@ -52,7 +52,7 @@ class Suggestion(NamedTuple):
     values: dict[str, Any]
 
 
-def suggestions(dataset: Dataset) -> list[Suggestion]:
+def suggestions(dataset: OpenData) -> list[Suggestion]:
     if not dataset.is_table:
         return [Suggestion("Which items go together?", "rules", {})]
     names = dataset.columns

@@ -11,7 +11,7 @@ import numpy as np
 
 from standout.errors import InputError
 from standout.explorer.columns import commonest
-from standout.explorer.dataset import Dataset
+from standout.explorer.dataset import OpenData
 from standout.explorer.fields import Field
 from standout.option_table import COLUMN, TEXT, Option
 from standout.patterns.text import value_text
@@ -81,7 +81,7 @@ class ChosenTarget:
     settings: tuple[tuple[str, Value], ...] = ()
 
     @classmethod
-    def of(cls, dataset: Dataset, values: Mapping[str, Any]) -> Self | None:
+    def of(cls, dataset: OpenData, values: Mapping[str, Any]) -> Self | None:
         """From the values of its `fields`."""
         columns = columns_in(values)
         if not columns:
@@ -126,7 +126,7 @@ def forgetting(values: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[st
     return {name: value for name, value in values.items() if not (name == VALUE and changed(FIRST))}
 
 
-def fields(dataset: Dataset, values: Mapping[str, Any], aims: Aims) -> Iterator[Field]:
+def fields(dataset: OpenData, values: Mapping[str, Any], aims: Aims) -> Iterator[Field]:
     """The fields for choosing one of these targets."""
 
     def filled(field: Field) -> Field:

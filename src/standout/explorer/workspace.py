@@ -17,9 +17,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from standout.errors import InputError
-from standout.explorer.dataset import DataFile, Dataset
-from standout.explorer.form import Form, Question
-from standout.explorer.history import History
+from standout.explorer.dataset import DataFile, OpenData
+from standout.explorer.form import Form, FormQuestion
+from standout.explorer.history import EditHistory
 from standout.explorer.miners import page_text
 from standout.explorer.saved import SavedWorkspace
 from standout.explorer.search import Search, failure_text
@@ -59,10 +59,10 @@ class Opening(NamedTuple):
 @dataclass(frozen=True)
 class State:
     version: int = 1
-    dataset: Dataset | None = None
+    dataset: OpenData | None = None
     form: Form = field(default_factory=Form)
     searches: Mapping[int, Search] = field(default_factory=dict)
-    histories: Mapping[int, History] = field(default_factory=dict)
+    histories: Mapping[int, EditHistory] = field(default_factory=dict)
     pins: tuple[Pin, ...] = ()
     dialect: str | None = None
     removals: tuple[Removal, ...] = ()
@@ -76,7 +76,7 @@ class State:
     awaited: SavedWorkspace | None = None
 
     @property
-    def open_dataset(self) -> Dataset:
+    def open_dataset(self) -> OpenData:
         if self.dataset is None:
             raise InputError("Open a file first.")
         return self.dataset
@@ -118,7 +118,7 @@ class Workspace:
     def open_first(self, file: DataFile) -> None:
         """The command's own file. A problem is raised, unless the page can ask which table is meant."""
         try:
-            self.change(dataset=Dataset.read(file))
+            self.change(dataset=OpenData.read(file))
         except InputError as error:
             if file.reading or not any(each.name == "table" for each in file.fields):
                 raise
@@ -137,7 +137,7 @@ class Workspace:
                     self.change(opening=None)
 
     def _open(self, file: DataFile, own: Opening) -> bool:
-        dataset, problem = _attempt(lambda: Dataset.read(file), file)
+        dataset, problem = _attempt(lambda: OpenData.read(file), file)
         with self.lock:
             if self.state.opening != own:
                 return False
@@ -172,7 +172,7 @@ class Workspace:
         file = self.state.dataset.file
 
         def read() -> None:
-            dataset, problem = _attempt(lambda: Dataset.read(file), file)
+            dataset, problem = _attempt(lambda: OpenData.read(file), file)
             with self.lock:
                 if dataset:
                     self.change(dataset=dataset, form=form or self.state.form)
@@ -197,11 +197,11 @@ class Workspace:
         """The state once every change of reading that was asked for so far has been made."""
         return self._reader.submit(lambda: self.state).result()
 
-    def adopt(self, dataset: Dataset, form: Form, what: str) -> None:
+    def adopt(self, dataset: OpenData, form: Form, what: str) -> None:
         with self.lock:
             self.change(self._way_back(what, self.state.form), dataset=dataset, form=form, refusal=None)
 
-    def add_search(self, dataset: Dataset, question: Question) -> Search:
+    def add_search(self, dataset: OpenData, question: FormQuestion) -> Search:
         """A run that is listed, and waits for `work`."""
         with self.lock:
             search = Search(next(self._numbers), dataset, question, self.change)
@@ -217,9 +217,9 @@ class Workspace:
 
         threading.Thread(target=in_turn, daemon=True).start()
 
-    def start(self, dataset: Dataset, form: Form) -> Search:
+    def start(self, dataset: OpenData, form: Form) -> Search:
         """Asking again what is still being answered, as a double click does, starts nothing."""
-        question = Question.of(form, dataset)
+        question = FormQuestion.of(form, dataset)
         with self.lock:
             for search in self.state.searches.values():
                 if search.state == "running" and (search.dataset, search.question) == (dataset, question):
@@ -267,7 +267,7 @@ class Workspace:
             kept = tuple(each for each in self.state.pins if each != pin)
             self.change(Removal(f"unpinning {pin.where or 'all rows'}", undo), pins=kept)
 
-    def remember(self, run: int, history: History) -> None:
+    def remember(self, run: int, history: EditHistory) -> None:
         with self.lock:
             self.change(histories={**self.state.histories, run: history})
 
@@ -296,7 +296,7 @@ class Workspace:
             search.cancel()
 
 
-def _attempt(read: Callable[[], Dataset], file: DataFile) -> tuple[Dataset | None, str]:
+def _attempt(read: Callable[[], OpenData], file: DataFile) -> tuple[OpenData | None, str]:
     """A dataset, or why there is none. No request may be waiting, so the state has to carry the reason."""
     try:
         return read(), ""
