@@ -101,8 +101,9 @@ CELL_TESTS = 3
 # A useful size, as a share of the rows: for the first line, and what each line above adds to that.
 USEFUL_SHARE = 0.04
 USEFUL_GROWTH = 0.0075
-# A group under this share of the rows is sharp enough. Its core would leave too few rows to make a line.
+# A group under this share of the rows gives way only to a core with this many times its excess.
 SHARP_SHARE = 0.105
+MUCH_HOTTER = 1.5
 # Beyond the useful size, evidence is divided by the size to this power. At 1, size would count for nothing.
 SIZE_DISCOUNT = 0.9
 # A core is picked for being hot, and so partly for luck. Conditions cost this many times more there.

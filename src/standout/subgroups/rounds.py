@@ -178,9 +178,7 @@ class ListBuilder:
         useful = self.lines.useful_size
         if self.goals.budget is None and is_last_band(broad.trial.draft, self.lines.of(side.target)):
             useful *= _LAST_BAND_WIDER
-        if self.goals.quality_is_named or (
-            broad.trial.passes and is_sharp(broad, useful, self.lines.is_graded)
-        ):
+        if self.goals.quality_is_named or (broad.trial.passes and is_sharp(broad, useful)):
             return broad
         overall: Examiner | None = replace(broad.examiner, credits=False)
         directions = {line.direction for line in self.lines.of(side.target)}

@@ -9,7 +9,7 @@ from standout.search.polish import Draft, Polisher
 from standout.search.problem import KernelObjective
 from standout.search.sharpened import Sharpened
 from standout.search.trend import trend
-from standout.stats.calibration import SHARP_SHARE, TREND_GAIN, UNEVEN_ALPHA
+from standout.stats.calibration import MUCH_HOTTER, SHARP_SHARE, TREND_GAIN, UNEVEN_ALPHA
 from standout.stats.significance import from_log_tail
 from standout.subgroups.lines import outside
 from standout.subgroups.trials import Examiner, Trial
@@ -30,12 +30,9 @@ class Tested(NamedTuple):
         return self.examiner.polisher.size(self.trial.draft)
 
 
-def is_sharp(group: Tested, useful_size: float, is_graded: bool) -> bool:
-    """Whether it is too small to hold a core of the useful size, and other rows worth a line."""
-    goals, rows = group.examiner.goals, group.examiner.polisher.rows
-    if is_graded or goals.budget is not None:
-        return group.size < _ROOM_FOR_A_CORE * useful_size
-    return group.size < max(2 * useful_size, SHARP_SHARE * rows.size)
+def is_sharp(group: Tested, useful_size: float) -> bool:
+    """Whether it is too small to hold a core of the useful size."""
+    return group.size < _ROOM_FOR_A_CORE * useful_size
 
 
 def sharpest(
@@ -62,8 +59,16 @@ def sharpest(
         apart = replace(examiner, among=(*examiner.among, *outside(broad.trial.draft.conditions)))
         if other.passes and apart.at_cost(other.draft, other.draft.cost).differs_from_the_rest:
             broad = Tested(examiner, examiner.tuned(other, prunes=True))
-            if is_sharp(broad, useful_size, is_graded):
+            if is_sharp(broad, useful_size):
                 return broad
+    if broad.size < SHARP_SHARE * searcher.rows.size and not (is_graded or overall.goals.budget):
+        # A core would leave too few rows to make a line, so it must be worth that loss.
+        excess = [
+            overall.test.figure((*each.trial.draft.conditions, *overall.among)) - overall.test.figure(())
+            for each in (core, broad)
+        ]
+        if abs(excess[0]) < MUCH_HOTTER * abs(excess[1]):
+            return broad
     return core if _is_clearly_hotter(overall, trial.draft, broad.trial.draft) else broad
 
 
