@@ -17,6 +17,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.execution.arrays import Floats, Ints, Words
+from standout.execution.kernel import lean_kernel
+from standout.execution.machine import lowest_bit
 from standout.execution.run import Run
 from standout.patterns.conditions import Condition
 from standout.table.column import Column
@@ -63,7 +65,7 @@ class Derived:
 class Outside:
     """Stands among a description's conditions for the rows that meet none of some other descriptions."""
 
-    descriptions: tuple[tuple[Condition, ...], ...]
+    descriptions: "tuple[tuple[Condition | Outside, ...], ...]"
 
 
 Description = Sequence[Condition | Outside]
@@ -139,7 +141,21 @@ class Partition:
         return np.unpackbits(bits, count=len(self), bitorder="little").view(np.bool_)
 
     def members(self, conditions: Description) -> NDArray[np.intp]:
-        return self.inside(conditions).nonzero()[0]
+        if not conditions:
+            return np.arange(len(self))
+        cover = self.cover(conditions)
+        members = np.empty(int(np.bitwise_count(cover).sum()), np.intp)
+        _list_bits(cover, members)
+        return members
+
+    def sample(self, stride: int) -> NDArray[np.intp] | slice:
+        """One row of every `stride` of the whole table, at uneven places so that it follows no cycle."""
+        if stride == 1:
+            return slice(None)
+        start, stop = self.start, self.start + len(self)
+        runs = np.arange(start // stride, stop // stride + 1)
+        rows = runs * stride + (runs * 2654435761 >> 16) % stride
+        return np.asarray(rows[(rows >= start) & (rows < stop)] - start)
 
     def weighted(self, values: NDArray[Any]) -> NDArray[Any]:
         return values if self.weights is None else values * self.weights
@@ -287,3 +303,14 @@ def _sizes(partition: Partition, descriptions: Sequence[Description]) -> Ints:
     if partition.weights is None:
         return np.array([np.bitwise_count(partition.cover(each)).sum() for each in descriptions], np.int64)
     return np.array([partition.weights @ partition.inside(each) for each in descriptions])
+
+
+@lean_kernel
+def _list_bits(bits: Words, members: NDArray[np.intp]) -> None:
+    filled = np.uint64(0)
+    for word in range(len(bits)):
+        rows = bits[word]
+        while rows:
+            members[filled] = 64 * word + lowest_bit(rows)
+            filled += np.uint64(1)
+            rows &= rows - np.uint64(1)

@@ -16,6 +16,7 @@ from standout.search.encoded import Encoded
 from standout.search.problem import Objective, Problem, Rescoring
 from standout.search.sdmap import sdmap, sdmap_work
 from standout.search.space import Space
+from standout.search.thinning import thinned
 from standout.search.top import Hit, Top, rounded
 from standout.search.widening import unfinished, with_best_terms, with_refining_terms
 
@@ -31,6 +32,8 @@ _BEAM_WORK = 2.5e7
 _NUMPY_WORK = 40
 _WIDTHS = 8, 50
 _NEARBY_WIDTH = 10
+# A hit with this much evidence in a sample, beyond its cost, is no accident of the sample.
+_CLEAR_NATS = 8.0
 _FEW_RESCORED, _MOST_RESCORED = 150, 20_000
 
 
@@ -86,7 +89,7 @@ class Searcher:
     def nearby(self, objective: Objective, k: int, seeds: Sequence[Path] = ()) -> list[Hit]:
         """The best k of a narrow beam. It only refines what a search has found, so `exact` stays as it is."""
         problem = Problem(self.encoded, objective, self.depth, k)
-        return beam(problem, self.beam_width or _NEARBY_WIDTH, seeds=seeds).hits()
+        return beam(thinned(problem) or problem, self.beam_width or _NEARBY_WIDTH, seeds=seeds).hits()
 
     def _best(self, problem: Problem, once: bool) -> list[Hit]:
         objective, k, floor = problem.objective, problem.k, problem.floor
@@ -120,10 +123,15 @@ class Searcher:
             k = int(min(k, self.space.descriptions(self.depth)))
         problem = replace(problem, k=min(k, MAX_LISTED))
         top = self._exhaustive(problem, once)
+        width = self.beam_width or self._width(min(k, wanted), once)
+        if top is None and not once and (sample := thinned(problem)):
+            self.exact = False
+            if hits := beam(replace(sample, floor=_CLEAR_NATS), width).hits():
+                return hits
         # Only a beam tries sets of values. It is exhaustive for a single condition.
         if top is None or self.space.set_columns:
             self.exact &= top is not None and self.depth == 1
-            top = beam(problem, self.beam_width or self._width(min(k, wanted), once), top)
+            top = beam(problem, width, top)
         self.exact &= not self.rows.run.stop[0]
         return top.hits()
 

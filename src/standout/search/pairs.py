@@ -45,7 +45,7 @@ def _products(
 ) -> NDArray[np.float32]:
     """[axis, axis]: the target's sum, with each row's sign and size from its standardised halves of both."""
     axes, _, low, high = unpack(halves)
-    sampled = slice(-partition.start % stride, None, stride)
+    sampled = partition.sample(stride)
     own = codes(partition)[sampled][:, axes]
     spread = np.sqrt(np.maximum(shares * (1 - shares), 0.05))
     sides = ((((own >= low) & (own < high)) - shares) / spread).astype(np.float32)

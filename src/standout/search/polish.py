@@ -24,6 +24,7 @@ End = Literal["low", "high"]
 
 # One move of a cut may at most halve or double the subgroup, so that it stays the one that was tested.
 _MOST_GROWTH = 2.0
+_NEARLY_STOPPED = 1.6  # A cut that moved so far may have further to go.
 # Another column is tried where the evidence has so many nats, and that column gains this share as much.
 _STRONG_NATS = 30.0
 _NEARLY_AS_GOOD = 0.7
@@ -117,7 +118,10 @@ class Polisher:
         for position, end in ends[1:]:
             tuned = self._moved(tuned, position, end, 0.0)
         for position, end in ends:
+            before = self.size(tuned)
             tuned = self._moved(tuned, position, end, self.objective.slack)
+            if self.objective.slack and self.size(tuned) > _NEARLY_STOPPED * before:
+                tuned = self._moved(tuned, position, end, self.objective.slack)
         # Such an objective was tuned by its bound, which may have misled.
         return (
             draft if isinstance(self.objective, Rescoring) and self.rank(tuned) < self.rank(draft) else tuned

@@ -17,10 +17,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from standout.execution.arrays import Floats, Ints
+from standout.execution.arrays import Floats, Ints, Words
+from standout.execution.kernel import lean_kernel
+from standout.execution.machine import lowest_bit
 from standout.rows.partitions import (
     Derived,
     Description,
+    Outside,
     Partition,
     Rows,
     RowValues,
@@ -31,8 +34,6 @@ from standout.stats.binning import sums_by_bin
 
 Terms = Callable[[Partition], Sequence[NDArray[Any]] | NDArray[Any]]
 """Gives [term, row] of a partition."""
-
-_ROWS_IN_CACHE = 8192
 
 
 @dataclass(frozen=True)
@@ -55,9 +56,14 @@ class Statistics:
     def sums(self, conditions: Description) -> Ints:
         return self.rows.total(_sums, self.array, conditions)
 
-    def by_bin(self, conditions: Description, grids: Sequence[tuple[str, Floats]]) -> list[Ints]:
-        """The sums of a description's rows, by the bins between each named column's edges, missing last."""
-        sums = self.rows.total(_sums_by_bin, self.array, conditions, grids)
+    def by_bin(
+        self, conditions: Description, grids: Sequence[tuple[str, Floats]], stride: int = 1
+    ) -> list[Ints]:
+        """The sums of a description's rows, by the bins between each named column's edges, missing last.
+
+        With a `stride` and no conditions, only the `Partition.sample` counts.
+        """
+        sums = self.rows.total(_sums_by_bin, self.array, conditions, grids, stride)
         return np.split(sums, np.cumsum([len(edges) + 2 for _, edges in grids[:-1]], dtype=np.intp))
 
     def only(self, conditions: Description) -> "Statistics":
@@ -147,27 +153,53 @@ def _quantised(
     terms = raw(partition)
     partition.release(raw.key)
     array = np.zeros((len(partition), len(terms) // 2 * 2 + 2), np.int64)  # Kernels add two at a time.
-    array[:, 0] = _tallies(partition, count_bits, positives)
-    for start in range(0, len(partition), _ROWS_IN_CACHE):
-        block = slice(start, start + _ROWS_IN_CACHE)
-        array[block, 1 : len(terms) + 1] = np.rint((terms[:, block] - origins[:, None]) * factors[:, None]).T
-    if partition.weights is not None:
-        array[:, 1:] *= partition.weights[:, None]
+    weights = np.zeros(0, np.int64) if partition.weights is None else partition.weights
+    hits = np.zeros(0, np.bool_) if positives is None else positives(partition) == 1
+    _fill(
+        np.require(terms, np.float64, ["C", "W"]),
+        origins,
+        factors,
+        weights,
+        hits,
+        partition.start,
+        count_bits,
+        array,
+    )
     return array
 
 
+@lean_kernel
+def _fill(
+    terms: Floats,
+    origins: Floats,
+    factors: Floats,
+    weights: Ints,
+    positives: NDArray[np.bool_],
+    start: int,
+    count_bits: int,
+    array: Ints,
+) -> None:
+    for row in range(len(array)):
+        weight = weights[row] if len(weights) else 1
+        # The fingerprint is SplitMix64's hash of the row's number.
+        mixed = np.uint64(start + row + 1) * np.uint64(0x9E3779B97F4A7C15)
+        mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+        mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+        tally = np.int64(mixed ^ (mixed >> np.uint64(31)))
+        if len(positives):
+            tally = (tally << count_bits) + weight * positives[row]
+        array[row, 0] = (tally << count_bits) + weight
+        for term in range(len(terms)):
+            array[row, term + 1] = (
+                np.int64(np.rint((terms[term, row] - origins[term]) * factors[term])) * weight
+            )
+
+
 def _only(partition: Partition, array: Derived, conditions: Description) -> Ints:
-    return np.asarray(array(partition) * partition.inside(conditions)[:, None])
-
-
-def _tallies(partition: Partition, count_bits: int, positives: RowValues | None) -> Ints:
-    tallies = np.random.PCG64(partition.start).random_raw(len(partition)).view(np.int64)
-    if positives is not None:
-        tallies <<= count_bits
-        tallies += partition.weighted(positives(partition) == 1)
-    tallies <<= count_bits
-    tallies += 1 if partition.weights is None else partition.weights
-    return tallies
+    own = array(partition).copy()
+    # As one item a row, which NumPy clears many times faster.
+    own.view(f"V{own[0].nbytes}")[partition.members([Outside((tuple(conditions),))])] = bytes(own[0].nbytes)
+    return own
 
 
 def _with_sampling(partition: Partition, plain: Derived, factor: float) -> Ints:
@@ -188,16 +220,34 @@ def _centre(partition: Partition, array: Derived, centres: Ints, for_figures: bo
 @only_reads
 def _sums(partition: Partition, array: Derived, conditions: Description) -> Ints:
     own = array(partition)
-    return np.asarray(
-        np.einsum("ij->j", own.take(partition.members(conditions), axis=0) if conditions else own)
-    )
+    sums = np.zeros(own.shape[1], np.int64)
+    _add_rows(own, partition.cover(conditions or [Outside(())]), sums)
+    return sums
+
+
+@lean_kernel
+def _add_rows(array: Ints, bits: Words, sums: Ints) -> None:
+    for first in range(0, len(sums), 2):
+        one = other = 0
+        for word in range(len(bits)):
+            rows = bits[word]
+            while rows:
+                row = np.uint64(64 * word + lowest_bit(rows))
+                one += array[row, np.uint64(first)]
+                other += array[row, np.uint64(first + 1)]
+                rows &= rows - np.uint64(1)
+        sums[first], sums[first + 1] = one, other
 
 
 @only_reads
 def _sums_by_bin(
-    partition: Partition, array: Derived, conditions: Description, grids: Sequence[tuple[str, Floats]]
+    partition: Partition,
+    array: Derived,
+    conditions: Description,
+    grids: Sequence[tuple[str, Floats]],
+    stride: int,
 ) -> Ints:
-    members = partition.members(conditions) if conditions else slice(None)
+    members = partition.members(conditions) if conditions else partition.sample(stride)
     own = array(partition).take(members, axis=0) if isinstance(members, np.ndarray) else array(partition)
     return np.concatenate(
         [sums_by_bin(partition.columns[name].values[members], edges, own) for name, edges in grids]

@@ -9,6 +9,8 @@ _EDGES = 254
 _WIDTHS = np.array([1, 2, 3, 5, 8])
 # In a smaller table, a bin of the grid holds few rows as it is.
 _FEWEST_ROWS = 1500
+# In a taller one a window still holds a thousand rows of a sample of this size. It is tested on all its rows.
+_MOST_ROWS = 250_000
 
 
 def best_window(polisher: Polisher) -> Draft | None:
@@ -17,19 +19,20 @@ def best_window(polisher: Polisher) -> Draft | None:
     grids = {}
     for column, axis in enumerate(space.axes if rows.size >= _FEWEST_ROWS and objective.slack else ()):
         if axis.fine and axis.ranges:
-            stride = -(-len(axis.fine[0]) // _EDGES)
-            grids[column] = axis.fine[0][::stride], axis.fine[1][::stride]
+            step = -(-len(axis.fine[0]) // _EDGES)
+            grids[column] = axis.fine[0][::step], axis.fine[1][::step]
     if not grids:
         return None
     named = [(space.axes[column].name, above) for column, (_, above) in grids.items()]
     best, draft = 0.0, None
+    stride = max(rows.height // _MOST_ROWS, 1)
     for (column, (below, above)), sums in zip(
-        grids.items(), objective.statistics.by_bin((), named), strict=True
+        grids.items(), objective.statistics.by_bin((), named, stride), strict=True
     ):
         running, cost = sums.cumsum(axis=0), space.costs[column, 1]
         start, width = (np.add.outer(np.arange(len(above)), _WIDTHS) < len(above)).nonzero()
         stop = start + _WIDTHS[width]
-        ranks = polisher.ranks(running[stop] - running[start], cost)
+        ranks = polisher.ranks((running[stop] - running[start]) * stride, cost * stride)
         if ranks.max() > best:
             axis, best, ends = space.axes[column], ranks.max(), (start[ranks.argmax()], stop[ranks.argmax()])
             low, high = (to_value(axis.column, roundest(axis.column, below[end], above[end])) for end in ends)

@@ -12,7 +12,7 @@ from itertools import compress
 from typing import NamedTuple
 
 from standout.patterns.conditions import Condition, Conditions
-from standout.rows.partitions import Outside
+from standout.rows.partitions import Description, Outside
 from standout.search.methods import Searcher
 from standout.search.pairs import pair_seeds
 from standout.search.polish import Polisher
@@ -35,6 +35,7 @@ _AS_FAR = 0.6
 _NEAR_OVERALL = 0.25
 _NEARLY_ALL_ROWS = 0.8
 _FEW = 0.45
+_SHARP_EDGES = 25.0  # With such a deviate, a group's added rows alone tell where it ends.
 # A group and all the other rows are equally good evidence. The smaller is the one that stands out.
 _LARGER_SIDE = 0.8
 
@@ -159,8 +160,8 @@ class ListBuilder:
 
     def _settle(self, side: _Side, broad: Tested) -> None:
         """List the broad group or its core, or else keep it from being found again."""
-        chosen, above = self._sharpest(side, broad), self.lines.of(side.target)
-        trial = self._tuned(chosen) if chosen.trial.passes else chosen.trial
+        chosen, above = self._sharpest(side, broad.tuned()), self.lines.of(side.target)
+        trial = self._with_all_rows(chosen) if chosen.trial.passes else chosen.trial
         conditions = trial.draft.conditions
         if trial.passes and self._is_most_of_the_table(side, conditions):
             self._find_small_rest(side)
@@ -187,12 +188,11 @@ class ListBuilder:
             overall = self._examiner(side, side.divides)
         return sharpest(self.searcher, broad, overall, useful, self.lines.is_graded) if overall else broad
 
-    def _tuned(self, group: Tested) -> Trial:
+    def _with_all_rows(self, group: Tested) -> Trial:
+        """Tuned again, since the rows that lines above hold also tell where a whole group ends."""
         examiner, trial, is_core = group
-        trial = examiner.tuned(trial, prunes=True)
-        if is_core or not examiner.among or self.goals.budget is not None:
+        if is_core or not examiner.among or self.goals.budget is not None or trial.z > _SHARP_EDGES:
             return trial
-        # The rows that lines above hold also tell where a whole group ends.
         everywhere = examiner.test.objective(examiner.direction)
         assert everywhere
         return replace(examiner, polisher=Polisher(self.searcher.encoded, everywhere)).tuned(
@@ -218,18 +218,16 @@ class ListBuilder:
             and rest.examiner.test.is_signed
             and rest.size < _FEW * self.rows.size
         ):
-            rest = rest._replace(trial=self._tuned(rest))
+            rest = rest.tuned()
             self.small_rest = self._line(opposite, rest._replace(trial=plainest(rest, ()) or rest.trial))
 
     def _can_be_listed(self, side: _Side, conditions: Conditions) -> bool:
         """The checks on the whole line, with those of its rows that lines above hold."""
         test = self._test(side.target, ())
         assert test
-        whole, added = (
-            test.figure(each) - test.figure(())
-            for each in (conditions, (*conditions, *self.lines.uncovered()))
-        )
-        is_alike = whole * added > 0 and abs(whole) > _AS_FAR * abs(added)
+        added: Description = (*conditions, *self.lines.uncovered())
+        whole, own = (test.figure(each) - test.figure(()) for each in (conditions, added))
+        is_alike = whole * own > 0 and abs(whole) > _AS_FAR * abs(own)
         return (
             is_alike
             and self.lines.admits(conditions)

@@ -16,6 +16,7 @@ from standout.subgroups.trials import Examiner, Trial
 
 _CANDIDATES = 3
 _ROOM_FOR_A_CORE = 1.3
+_AS_HOT = 0.96
 
 
 class Tested(NamedTuple):
@@ -29,6 +30,11 @@ class Tested(NamedTuple):
     def size(self) -> int:
         return self.examiner.polisher.size(self.trial.draft)
 
+    def tuned(self) -> "Tested":
+        return (
+            self._replace(trial=self.examiner.tuned(self.trial, prunes=True)) if self.trial.passes else self
+        )
+
 
 def is_sharp(group: Tested, useful_size: float) -> bool:
     """Whether it is too small to hold a core of the useful size."""
@@ -40,36 +46,49 @@ def sharpest(
 ) -> Tested:
     """The hottest group of a useful size, or the whole of which that is only a lucky part.
 
-    `overall` ranks by the distance from the overall figure. `is_graded` says that a line above is a core.
+    `broad` and the result are tuned. `overall` ranks by the distance from the overall figure.
+    `is_graded` says that a line above is a core.
     """
     sharp = replace(
         overall, polisher=Polisher(searcher.encoded, Sharpened(overall.polisher.objective, useful_size))
     )
-    trials = map(sharp.searched, searcher.nearby(sharp.polisher.objective, _CANDIDATES))
+    polisher = sharp.polisher
+    least = polisher.rank(broad.trial.draft) if broad.trial.passes else -math.inf
+    drafts = (Draft.of(hit.path, searcher.space) for hit in searcher.nearby(polisher.objective, _CANDIDATES))
+    trials = (sharp.trial(polisher.pruned(draft)) for draft in drafts if polisher.rank(draft) > least)
     if (trial := next((each for each in trials if each.passes), None)) is None:
         return broad
-    core, examiner = Tested(sharp, trial, is_core=True), broad.examiner
+    core, examiner = _finished(sharp, trial, overall), broad.examiner
     if not broad.trial.passes:
         return core
-    rows = (*trial.draft.conditions, *overall.among)
+    rows = (*core.trial.draft.conditions, *overall.among)
     size, shared = searcher.rows.sizes_of([rows, (*rows, *broad.trial.draft.conditions)])
     if 2 * shared < size:
         # It may be part of another group, which is hotter and may itself be flat. Or it is only a proxy.
         other = examiner.trial(examiner.polisher.pruned(trial.draft))
         apart = replace(examiner, among=(*examiner.among, *outside(broad.trial.draft.conditions)))
         if other.passes and apart.at_cost(other.draft, other.draft.cost).differs_from_the_rest:
-            broad = Tested(examiner, examiner.tuned(other, prunes=True))
+            broad = Tested(examiner, other).tuned()
             if is_sharp(broad, useful_size):
                 return broad
-    if broad.size < SHARP_SHARE * searcher.rows.size and not (is_graded or overall.goals.budget):
-        # A core would leave too few rows to make a line, so it must be worth that loss.
-        excess = [
-            overall.test.figure((*each.trial.draft.conditions, *overall.among)) - overall.test.figure(())
-            for each in (core, broad)
-        ]
-        if abs(excess[0]) < MUCH_HOTTER * abs(excess[1]):
-            return broad
-    return core if _is_clearly_hotter(overall, trial.draft, broad.trial.draft) else broad
+    # The core of a small group would leave too few rows to make a line, so it must be worth that loss.
+    is_small = broad.size < SHARP_SHARE * searcher.rows.size and not (is_graded or overall.goals.budget)
+    least = (MUCH_HOTTER if is_small else 1) * _excess(overall, broad.trial.draft)
+    is_hotter = _excess(overall, core.trial.draft) > least
+    return core if is_hotter and _is_clearly_hotter(overall, core.trial.draft, broad.trial.draft) else broad
+
+
+def _finished(sharp: Examiner, trial: Trial, overall: Examiner) -> Tested:
+    """With tuned cuts. Tuning trims even a flat core to its luckiest part, so a trim must gain something."""
+    trial = sharp.tuned(trial, prunes=True)
+    wider = overall.polisher.tuned(trial.draft)
+    if _excess(overall, wider) > _AS_HOT * _excess(overall, trial.draft):
+        trial = sharp.instead(trial, wider) or trial
+    return Tested(sharp, trial, is_core=True)
+
+
+def _excess(examiner: Examiner, draft: Draft) -> float:
+    return abs(examiner.test.figure((*draft.conditions, *examiner.among)) - examiner.test.figure(()))
 
 
 def _is_clearly_hotter(examiner: Examiner, core: Draft, broad: Draft) -> bool:

@@ -1,0 +1,184 @@
+"""The default list's lines: sharp, each adding something, and plain."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import scenarios
+from scenarios import jaccard
+
+import standout
+from standout.search import thinning
+
+
+def table(rows=8000, seed=0):
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame({name: random.uniform(0, 100, rows).round(1) for name in "xyz"})
+    return frame.assign(kind=random.choice(list("abcdefghijkl"), rows)), random
+
+
+def added_rows(found, frame):
+    covered = np.zeros(len(frame), bool)
+    for line in found:
+        inside = line.mask(frame)
+        yield inside & ~covered
+        covered |= inside
+
+
+@pytest.mark.parametrize("direction", ["high", "low", "both"])
+def test_every_figure_of_a_line_is_that_of_its_rows(direction):
+    case = scenarios.uneven(1, "smooth, binary", 8000)
+    found = standout.find_subgroups(case.frame, case.target, direction=direction)
+    assert len(found) >= 3
+    assert {line.direction for line in found} == ({"high", "low"} if direction == "both" else {direction})
+    for line, added in zip(found, added_rows(found, case.frame), strict=True):
+        assert (line.added_size, line.added_mean) == (added.sum(), pytest.approx(case.target[added].mean()))
+        assert line.part_of_total == pytest.approx(
+            case.target[line.mask(case.frame)].sum() / case.target.sum()
+        )
+        assert (line.added_mean > line.baseline) == (line.mean > line.baseline) == (line.direction == "high")
+
+
+def test_the_table_shows_what_is_covered_and_no_z():
+    frame, random = table()
+    sold = random.random(8000) < 0.1 + 0.5 * ((frame.x >= 90) | (frame.kind == "c"))
+    found = standout.find_subgroups(frame.assign(sold=sold), "sold")
+    covered = found[0].mask(frame) | found[1].mask(frame)
+    text = str(found[:2])
+    assert f"{sold[covered].sum() / sold.sum():.0%} in {covered.mean():.0%}" in text
+    assert "z" not in next(line for line in text.splitlines() if "subgroup" in line).split()
+
+
+def test_a_target_of_both_signs_has_no_total():
+    case = scenarios.planted(0)
+    assert {line.part_of_total for line in standout.find_subgroups(case.frame, case.target)} == {None}
+
+
+@pytest.mark.parametrize("model", [False, True])
+def test_a_hot_core_comes_before_its_broad_group(model):
+    frame, random = table()
+    broad, core = frame.x < 50, (frame.x < 50) & (frame.y >= 88)
+    strength, dose = 1.0 * broad + 0.9 * core, random.normal(size=8000)
+    noise = random.normal(size=8000)
+    target = standout.Regression(dose, strength * dose + noise) if model else (strength + noise).to_numpy()
+    first, second = standout.find_subgroups(frame, target)
+    assert jaccard(first.mask(frame), core) > 0.9
+    assert jaccard(second.mask(frame) | first.mask(frame), broad) > 0.95
+
+
+def test_a_flat_third_comes_whole():
+    cases = [scenarios.one_group(seed, "normal", 3000, 1.0, (0.3, 0.36)) for seed in range(20)]
+    lists = [standout.find_subgroups(case.frame, case.target) for case in cases]
+    whole = [
+        [jaccard(line.mask(case.frame), case.groups[0]) > 0.9 for line in found] == [True]
+        for case, found in zip(cases, lists, strict=True)
+    ]
+    assert sum(whole) >= 17
+
+
+def test_rows_at_the_overall_mean_make_no_line_though_others_are_lower():
+    cases = [scenarios.uneven(seed, "three steps", 3000) for seed in range(20)]
+    lists = [standout.find_subgroups(case.frame, case.target) for case in cases]
+    assert all(lists)
+    false = [
+        scenarios.false_findings(case, found, [line.mask(case.frame) for line in found])
+        for case, found in zip(cases, lists, strict=True)
+    ]
+    assert np.count_nonzero(false) <= 2
+
+
+def test_a_column_that_dominates_gives_three_disjoint_bands_whatever_its_proxies():
+    frame, random = table()
+    frame["twin"] = frame.x * 3 + random.normal(0, 0.5, 8000)
+    found = standout.find_subgroups(frame, np.exp(frame.x / 30).to_numpy() + random.normal(size=8000))
+    assert len(found) == 3
+    assert len({condition.column for line in found for condition in line.conditions}) == 1
+    assert [line.added_size for line in found] == [line.size for line in found]
+    assert found[0].mean > found[1].mean > found[2].mean
+
+
+def test_the_few_levels_that_matter_are_named():
+    frame, random = table()
+    found = standout.find_subgroups(
+        frame, random.random(8000) < 0.1 + 0.3 * frame.kind.isin(list("bek")).to_numpy()
+    )
+    assert [line.description for line in found] == ["kind in {b, e, k}"]
+
+
+def test_where_the_story_is_the_small_rest_that_is_told():
+    frame, random = table()
+    year = 1999 + random.normal(size=8000) - 8 * (frame.kind == "c").to_numpy()
+    high = standout.find_subgroups(frame, year)
+    assert not high
+    assert high.closest_miss is None
+    assert "kind is c" in high.notes[0]
+    assert [line.description for line in standout.find_subgroups(frame, year, direction="both")] == [
+        "kind = c"
+    ]
+
+
+@pytest.mark.parametrize(("budget", "rows"), [(0.15, 1200), (300, 300)])
+def test_a_budget_is_filled_with_the_hottest_rows(budget, rows):
+    frame, random = table()
+    chance = ((frame.x + frame.y) / 200).to_numpy() ** 2
+    found = standout.find_subgroups(frame, random.random(8000) < chance, budget=budget)
+    covered = np.any([line.mask(frame) for line in found], axis=0)
+    assert 0.8 * rows <= covered.sum() <= rows
+    assert chance[covered].mean() > 0.9 * np.sort(chance)[-rows:].mean()
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"budget": 1.5}, "a share from"),
+        ({"budget": 3}, "below min_size"),
+        ({"budget": 50, "diverse": False}, "needs"),
+    ],
+)
+def test_a_budget_that_cannot_be_met_is_refused(options, cause):
+    frame, _ = table(200)
+    with pytest.raises(standout.InputError, match=cause):
+        standout.find_subgroups(frame, "x", **options)
+
+
+def test_lift_and_z_are_against_what_known_drivers_predict():
+    frame, random = table()
+    hot = ((frame.x < 30) & (frame.kind == "c")).to_numpy()
+    frame["y"] = np.where(hot, frame.y / 2, np.where(frame.kind == "c", 99, frame.y))
+    frame["price"] = 10 + frame.x + 8 * hot + random.normal(size=8000)
+    line = standout.find_subgroups(frame, "price", adjust_for="x")[0]
+    assert line.mean < line.baseline
+    assert line.lift == pytest.approx(line.mean / line.expected)
+    assert (line.direction, line.lift > 1.2, line.quality > 10) == ("high", True, True)
+
+
+def test_an_xor_of_two_columns_among_300_is_found():
+    case = scenarios.xor(0, 300)
+    masks = [line.mask(case.frame) for line in standout.find_subgroups(case.frame, case.target)]
+    assert [max(jaccard(group, mask) for mask in masks) > 0.9 for group in case.groups] == [True, True]
+
+
+def test_the_closest_miss_is_no_weaker_than_any_single_condition():
+    frame, random = table(1000)
+    frame["flag"], y = random.random(1000) < 0.5, random.normal(size=1000)
+    single = standout.find_subgroups(
+        frame, y, depth=1, k=1, diverse=False, alpha=None, numeric="thresholds", bins=12
+    )
+    assert standout.find_subgroups(frame, y).closest_miss.quality > 0.9 * single[0].quality
+
+
+def test_within_is_said_once():
+    frame, random = table()
+    y = random.normal(size=8000) + (frame.kind == "c").to_numpy()
+    found = standout.find_subgroups(frame, y, within="x < 50")
+    assert found[0].description == "x < 50 and kind = c"
+    assert str(found).count("x < 50") == found.sentences()[0].count("50") == 1
+
+
+def test_a_tall_table_gives_the_same_list_through_a_sample_and_loses_no_small_group(monkeypatch):
+    frame, random = table(24_000)
+    small = (frame.kind == "c") & (frame.z < 2)
+    y = random.normal(size=24_000) + ((frame.x >= 70) & (frame.y < 30)).to_numpy() + 2.5 * small.to_numpy()
+    whole = [line.description for line in standout.find_subgroups(frame, y, method="beam")]
+    monkeypatch.setattr(thinning, "SAMPLE_ROWS", 1500)
+    assert [line.description for line in standout.find_subgroups(frame, y, method="beam")] == whole
+    assert whole == ["x >= 70 and y < 30", "z < 2 and kind = c"]
