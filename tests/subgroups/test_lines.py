@@ -26,7 +26,7 @@ def added_rows(found, frame):
 
 @pytest.mark.parametrize("direction", ["high", "low", "both"])
 def test_every_figure_of_a_line_is_that_of_its_rows(direction):
-    case = scenarios.uneven(1, "smooth, binary", 8000)
+    case = scenarios.uneven(2, "smooth, binary", 20_000)
     found = standout.find_subgroups(case.frame, case.target, direction=direction)
     assert len(found) >= 3
     assert {line.direction for line in found} == ({"high", "low"} if direction == "both" else {direction})
@@ -35,6 +35,8 @@ def test_every_figure_of_a_line_is_that_of_its_rows(direction):
         assert line.part_of_total == pytest.approx(
             case.target[line.mask(case.frame)].sum() / case.target.sum()
         )
+        error = (line.mean * (1 - line.mean) / line.size) ** 0.5
+        assert 3.5 * error < line.interval[1] - line.interval[0] < 9 * error
         assert (line.added_mean > line.baseline) == (line.mean > line.baseline) == (line.direction == "high")
 
 

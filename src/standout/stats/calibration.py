@@ -108,10 +108,11 @@ MUCH_HOTTER = 1.5
 SIZE_DISCOUNT = 0.9
 # A core is picked for being hot, and so partly for luck. Conditions cost this many times more there.
 CORE_COST = 1.5
-# A group is uneven if one of its core's conditions passes a test inside it at this level, or if the trend of
-# all columns does at a third of it and gives the core this much more of an excess. Both tests are cautious:
-# about one flat third in twenty is cut.
-UNEVEN_ALPHA = 0.15
+# A group is uneven if one of its core's conditions passes a test inside it at the first level, or if the
+# trend of all columns does at the second and gives the core this much more of an excess. Together they cut
+# about one flat third in twenty-five.
+UNEVEN_ALPHA = 0.1
+TREND_ALPHA = 0.05
 TREND_GAIN = 0.08
 
 # The least deviate against the whole table, for a group that is unmistakable against the uncovered rows.
@@ -120,10 +121,6 @@ LEAST_AGAINST_OVERALL = 4.0
 # How far a core's interval reaches towards the overall figure, as a share of the deviate that its test
 # needed. Set so that 95% of the intervals on the study's smooth trends cover the truth.
 CORE_REACH = 0.6
-
-# How far a core's interval reaches towards the overall figure, in standard errors. Set so that 95% of the
-# intervals of the study's smooth trends cover the truth.
-CORE_REACH = 4.0
 
 # The weights of `Rules.recommend`. They were chosen from a small grid by the hit rate in
 # benchmarks/recommend_study.py with seed 0; docs/baskets.md reports seed 1.

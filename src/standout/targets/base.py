@@ -128,6 +128,8 @@ class SignificanceTest(Protocol):
 
     @property
     def is_signed(self) -> bool: ...
+    @property
+    def units(self) -> Units | None: ...
 
     def given(self, conditions: Description, is_odd: bool = False) -> "SignificanceTest":
         """The test that compares rows only with others on their own side of these conditions.

@@ -11,6 +11,7 @@ import numpy as np
 
 from standout.execution.arrays import Floats
 from standout.rows.partitions import Description, Partition, RowValues
+from standout.rows.units import Units
 from standout.search.statistics import load_statistics
 from standout.stats.calibration import MODEL_ROBUST_SHARE, SHOWN_SHARE, SHOWN_Z, UNWINSORISED_SHARE
 from standout.targets.base import Deviates
@@ -37,6 +38,10 @@ class ModelTest:
     @property
     def model(self) -> Model:
         return self.fitted.model
+
+    @property
+    def units(self) -> Units | None:
+        return self.plain.units
 
     @property
     def is_signed(self) -> bool:
