@@ -76,6 +76,8 @@ def assert_freed(client):
         ("ill", {**TEXTBOOK, "method": "sdmap", "bins": 4}),
         ("cost", {**TEXTBOOK, "method": "beam", "bins": 4}),
         (standout.Effect("ill", "treated"), {"k": 1}),
+        (standout.Labels("ill", "treated", "dose > 15"), {**TEXTBOOK, "bins": 4, "depth": 1}),
+        (standout.Preferences("age", "ward"), {"k": 1}),
     ],
 )
 def test_workers_give_the_answer_of_the_one_table(client, frame, folder, target, options):

@@ -80,7 +80,9 @@ def band_writer(result: Result, driver: Driver) -> Callable[[float], str]:
     if is_adjusted:
         write = figures.amounts(0.0, ends)
         return lambda amount: "+" * (amount > 0) + write(amount)
-    return result.wording.amounts(result.target, driver.baseline, ends)
+    # A mean that is next to 0 overall is no reason for more digits.
+    is_centred = ends[0] < 0 < ends[1]
+    return result.wording.amounts(result.target, max(ends, key=abs) if is_centred else driver.baseline, ends)
 
 
 def _shape(driver: Driver, figure: Callable[[Band], float], write: Callable[[float], str]) -> str:
@@ -116,7 +118,7 @@ def _turning_points(points: Sequence[_Point]) -> list[_Point]:
     turns = [
         point
         for before, point, after in zip([None, *points], points, [*points[1:], None], strict=False)
-        if not (before and after) or (point.figure - before.figure) * (after.figure - point.figure) <= 0
+        if not (before and after) or (before.figure < point.figure) != (point.figure < after.figure)
     ]
     least = _LEAST_TURN * (max(points).figure - min(points).figure)
     while len(turns) > 2:

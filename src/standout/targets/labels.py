@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from standout import figures
 from standout.execution.arrays import Floats
 from standout.patterns.subgroup import Sides, TargetInfo
 from standout.patterns.text import listed
@@ -33,7 +32,8 @@ def _by_evidence(target: TargetInfo, fit: Sides) -> list[int]:
 
 
 def _odds(logarithm: float) -> str:
-    return figures.short(float(f"{math.exp(logarithm):.2g}")).removesuffix(".0")
+    odds = math.exp(logarithm)
+    return f"{odds:,.0f}" if odds >= 10 else f"{odds:.1f}" if odds >= 1 else f"{odds:.2g}"
 
 
 def _largest_change(target: TargetInfo, fit: Sides) -> str:

@@ -12,6 +12,7 @@ from standout.patterns.driver import Band, Driver
 from standout.rows.partitions import Partition, ones, only_reads
 from standout.subgroups.drivers.banding import Banding, banding
 from standout.subgroups.drivers.drawing import DriverRows
+from standout.subgroups.drivers.screening import sums_by_code
 from standout.subgroups.drivers.stepwise import Chosen, Stepwise
 from standout.subgroups.prepare import Prepared
 from standout.targets.base import Response
@@ -104,10 +105,16 @@ def _band(
 @only_reads
 def _band_sums(partition: Partition, bands: Banding, response: Response) -> Floats:
     """By code: the rows, the exposure, the values, and what known drivers leave of those."""
-    codes = bands.codes(partition.columns[bands.axis.name].values).astype(np.intp)
-    sizes = np.bincount(codes, partition.weights, len(bands.lookup))
-    sums = (
-        np.bincount(codes, partition.for_figures((each or ones)(partition)), len(sizes))
-        for each in (response.exposure, response.values, response.unexplained)
+    codes, starts = (
+        bands.codes(partition.columns[bands.axis.name].values)[:, None],
+        np.array([0, len(bands.lookup)]),
     )
-    return np.array([sizes, *sums], np.float64)
+    counts = partition.weighted(ones(partition))
+    sizes, totals = sums_by_code(codes, starts, counts, partition.for_figures(response.values(partition))).T
+    if not (response.exposure or response.unexplained) and partition.sampling is None:
+        return np.array([sizes, sizes, totals, 0 * totals])
+    others = (
+        partition.for_figures((each or ones)(partition)) for each in (response.exposure, response.unexplained)
+    )
+    exposure, left = sums_by_code(codes, starts, *others).T
+    return np.array([sizes, exposure, totals, left])

@@ -1,8 +1,9 @@
 """How much of some values each axis explains, from one pass over the rows."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from standout.execution.arrays import Floats, Ints
 from standout.execution.kernel import lean_kernel
@@ -95,15 +96,20 @@ class Screener:
         return Screen(explained, trend, uneven, sums / self._weights, sums / variances)
 
     def _by_code(self, one: Floats, other: Floats) -> Floats:
-        sums = np.zeros((self._offsets[-1], 2))
-        _add_by_code(self._drawn.codes, self._offsets[:-1], one, other, sums.reshape(-1))
-        return sums
+        return sums_by_code(self._drawn.codes, self._offsets, one, other)
 
     def _by_bin(self, by_code: Floats) -> Floats:
         return np.bincount(self._bin, by_code, self.starts[-1]).astype(np.float64, copy=False)
 
     def _by_axis(self, by_bin: Floats) -> Floats:
         return np.add.reduceat(by_bin, self.starts[:-1])
+
+
+def sums_by_code(codes: NDArray[Any], offsets: Ints, one: Floats, other: Floats) -> Floats:
+    """[code, 2]: two sums for each code of each axis. `offsets` has each axis's first code, and their end."""
+    sums = np.zeros((offsets[-1], 2))
+    _add_by_code(codes, offsets[:-1], one, other, sums.reshape(-1))
+    return sums
 
 
 @lean_kernel
