@@ -140,18 +140,10 @@ def _search(prepared: Prepared) -> tuple[Findings, Subgroup | None]:
     if len(measures) == 2 and question.direction == "both":
         measures = measures[-1:]  # What is high for one of two classes is low for the other.
     targets = prepared.bound(measures)
-    giveaways: dict[str, float] = {}
     responses: list[Response] = []
-    for place, target in enumerate(targets):
-        responses = with_response(responses, target.response()) if options.diverse else []
-        # Among several classes, a leak gives away every one of them.
-        if not target.goals.is_textbook and (not place or (giveaways and len(measures) > 2)):
-            own = target.giveaways(searcher.encoded)
-            giveaways = {
-                name: min(share, giveaways.get(name, share))
-                for name, share in own.items()
-                if not place or name in giveaways
-            }
+    for target in targets if options.diverse else ():
+        responses = with_response(responses, target.response())
+    target = targets[-1]
     subgroups, miss, small_rest = discover(searcher, targets)
     if subgroups and options.diverse and not rows.run.stop[0]:
         subgroups = with_alternatives(subgroups, searcher.encoded)
@@ -167,7 +159,7 @@ def _search(prepared: Prepared) -> tuple[Findings, Subgroup | None]:
         drivers=find_drivers(prepared, responses),
         notes=[
             *(*scope.table.notes, *scope.notes, *prepared.notes, *searcher.notes),
-            *leak_notes(giveaways),
+            *leak_notes(targets, searcher.encoded),
             *target.notes(searcher.encoded),
             *limits_reached(rows, target.goals),
             *(() if drawn or small_rest else limits_given(options)),

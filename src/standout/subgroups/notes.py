@@ -1,13 +1,15 @@
 """The wording of a result's notes: what was skipped, what may mislead, and what cut the search short."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from standout.errors import Message, Setting
 from standout.patterns.subgroup import Subgroup
 from standout.present.result import Result
 from standout.present.sentences import sentence
 from standout.rows.partitions import Rows
+from standout.search.encoded import Encoded
 from standout.subgroups.options import Options
+from standout.targets.base import BoundTarget
 from standout.targets.goals import Goals
 
 _NAMES_IN_A_NOTE = 8
@@ -19,7 +21,12 @@ def skip_note(reason: str, names: list[str]) -> str:
     return f"Skipped {listed}{more}: {reason if len(names) == 1 else reason.replace('it ', 'each ', 1)}."
 
 
-def leak_notes(giveaways: dict[str, float]) -> Iterator[str]:
+def leak_notes(targets: Sequence[BoundTarget], encoded: Encoded) -> Iterator[str]:
+    """Among several classes, a leak gives away every one of them. Of two, the second says nothing new."""
+    giveaways = {} if targets[0].goals.is_textbook else targets[0].giveaways(encoded)
+    for place in range(1, len(targets) if len(targets) > 2 else 0):
+        own = targets[place].giveaways(encoded) if giveaways else {}
+        giveaways = {name: min(share, own[name]) for name, share in giveaways.items() if name in own}
     for name, share in giveaways.items():
         yield (
             f"Column {name!r} all but gives the target away (it explains {share:.0%} of its variance). "

@@ -12,8 +12,8 @@ from standout.errors import InputError, Setting
 from standout.table.column import TEXT_KINDS, Column, Kind
 from standout.table.databases.addresses import is_database
 from standout.table.frames.column_source import ColumnSource
-from standout.table.frames.sources import frame_source, is_a, series_cells, series_frame
-from standout.table.frames.sources import lazy_errors as lazy_errors
+from standout.table.from_frames import frame_source, is_a, series_cells, series_frame
+from standout.table.from_frames import lazy_errors as lazy_errors
 from standout.table.options import FileOptions, Missing, ReadOptions, Types, checked_options, plain_options
 from standout.table.reading import Notation, Reading
 from standout.table.table import Table

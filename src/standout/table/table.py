@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from standout.errors import InputError, unknown
 from standout.table.column import TEXT_KINDS, Column
 from standout.table.frames.column_source import ColumnSource
+from standout.table.frames.source import Source
 from standout.table.names import counted, distinct_names
 from standout.table.reading import Notation, Reading, size_limit
 from standout.table.typing.missing import MISSING
@@ -26,26 +27,6 @@ if TYPE_CHECKING:
 CELLS_FOR_THREADS = 2_000_000
 _ROWS_FOR_THREADS = 20_000
 _SHOWN_COLUMNS = 30
-
-
-class Source(Protocol):
-    """One library's frame, seen as columns with distinct text names."""
-
-    names: list[str]
-    height: int
-
-    def searchable(self, name: str) -> bool: ...
-
-    def lists(self, name: str) -> Column | None: ...
-
-    def column(self, name: str) -> Column: ...
-
-    def peek_at_text(self) -> Iterable[tuple[str, list[Any]]]:
-        """Each column of plain text, as opposed to declared categories, with a few of its cells."""
-
-    def to_polars(self) -> pl.DataFrame: ...
-
-    def to_pandas(self) -> Any: ...
 
 
 class Table:

@@ -17,9 +17,10 @@ from standout.rows.batches.spelling import settle_text
 from standout.rows.batches.store import Store
 from standout.table.column import CODED_KINDS, Column, Kind, Value
 from standout.table.frames.column_source import ColumnSource
+from standout.table.frames.source import Source
 from standout.table.options import ReadOptions, plain_options
 from standout.table.reading import Reading
-from standout.table.table import Source, Table
+from standout.table.table import Table
 from standout.table.typing.conform import conform
 
 

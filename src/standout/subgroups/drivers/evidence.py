@@ -15,7 +15,7 @@ from standout.subgroups.drivers.drawing import DriverRows
 _FEWEST_BLOCKS = 40
 
 
-class Evidence:
+class DriverEvidence:
     def __init__(self, drawn: DriverRows) -> None:
         self._drawn = drawn
         self._ways = [_Together(drawn, units, codes) for units, codes in drawn.units]

@@ -12,7 +12,7 @@ from standout.stats import calibration
 from standout.stats.additive import Piecewise, backfit, sum_of_squares
 from standout.stats.significance import from_chi2, log_tail
 from standout.subgroups.drivers.drawing import DriverRows
-from standout.subgroups.drivers.evidence import Evidence
+from standout.subgroups.drivers.evidence import DriverEvidence
 from standout.subgroups.drivers.screening import Screen, Screener, has_scale
 
 MOST_DRIVERS = 10
@@ -42,7 +42,7 @@ class Stepwise:
         self.space, self.drawn, self.alpha, self.screener = space, drawn, alpha, Screener(space, drawn)
         # A new driver may change what the known ones' part should be, so they stay in the model.
         self.terms = list(drawn.known)
-        self.left, self._evidence = drawn.values, Evidence(drawn)
+        self.left, self._evidence = drawn.values, DriverEvidence(drawn)
         self.first_screens = self.screens = list(map(self.screener.screen, self.left))
         self.alone, self.total = self._explained(), self._squares(self.left)
         # Measured by the mean absolute deviation, which a rare outcome or a long tail does not inflate.

@@ -13,7 +13,7 @@ from standout.table.frames.export import pandas_cells, polars_series
 if TYPE_CHECKING:
     import polars as pl
 
-    from standout.table.table import Source
+    from standout.table.frames.source import Source
 
 
 class ColumnSource:

@@ -12,8 +12,9 @@ from standout.errors import InputError
 from standout.table.column import Column
 from standout.table.forks import require_polars
 from standout.table.frames import arrays
+from standout.table.frames.source import Source
 from standout.table.names import distinct_names
-from standout.table.table import Source, Table
+from standout.table.table import Table
 
 
 def series_cells(name: str, cells: Any) -> Column:
