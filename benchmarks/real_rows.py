@@ -284,7 +284,7 @@ KINDS = {
     "wild values": (wild_values, {}, 0.3),
     "heavy tail": (heavy_tail, {}, 1),
     "zip codes": (zip_codes, {}, 1.4),
-    "Effect among customers": (effect_among_customers, {}, 0.7),
+    "Effect among customers": (effect_among_customers, {}, 0.85),
     "Correlation in time": (correlation_in_time, {}, 0.45),
     "Regression in a survey": (slope_in_survey, {}, 0.5),
     "Rate among copies": (rate_among_copies, {}, 0.6),

@@ -73,6 +73,15 @@ def test_a_table_of_few_different_rows_is_seen_to_be_doubled():
     assert FIND(pd.concat([frame] * 2), "y").design.dependence[0].count == len(frame)
 
 
+@pytest.mark.parametrize("is_share", [False, True])
+def test_copies_are_seen_among_few_columns(is_share):
+    frame = columns(np.random.default_rng(0), 500)[["score", "plan", "size"]].rename(columns={"size": "y"})
+    frame = pd.concat([frame.assign(y=frame["y"] > 20) if is_share else frame] * 3).sample(
+        1200, random_state=0
+    )
+    assert dependence(frame) == [("copies", None)]
+
+
 def test_the_trials_of_an_experiment_are_no_copies():
     random = np.random.default_rng(0)
     frame = columns(random, 100).loc[np.arange(100).repeat(20), ["kind", "plan"]]

@@ -63,6 +63,19 @@ def test_a_wild_value_hides_nothing(level, value):
     assert [each.column for each in found.drivers] == ["g"]
 
 
+@pytest.mark.parametrize(
+    "target", [standout.Effect("y", "t"), standout.Regression("x", "y"), standout.Means("x", "y")]
+)
+def test_a_wild_value_hides_nothing_from_a_model(target):
+    frame = table(shift=0).assign(t=lambda own: own.index % 2 == 0)
+    frame["y"] += 12 * (frame["g"] == "a") * (frame["t"] + frame["x"])
+    frame.loc[(frame["g"] != "a").idxmax(), "y"] = 30_000
+    found = FIND(frame, target, k=1)
+    assert found[0].conditions[0].text == "g = a"
+    assert found.design.limits == {"y": (frame["y"].min(), frame["y"].nlargest(2).min())}
+    assert any("30,000" in note for note in found.notes)
+
+
 def test_wild_values_that_gather_are_their_groups_signal():
     frame = table(shift=0)
     frame.loc[frame.query("g == 'c'").index[:15], "y"] = 10_000

@@ -34,9 +34,11 @@ class Design:
     """What a call was told or found out about its rows. The default is one independent case in each.
 
     `markers` has the numbers, such as -999, that were read as missing in each column of the target.
+    A mean may have `wild` values. Those of a model's variable were pulled in to its `limits`.
     """
 
     dependence: tuple[Dependence, ...] = ()
     weights_are: WeightKind | None = None
     markers: dict[str, tuple[float, ...]] = field(default_factory=dict)
     wild: Wild | None = None
+    limits: dict[str, tuple[float, ...]] = field(default_factory=dict)

@@ -12,6 +12,7 @@ from standout.patterns.described import is_description, source_names
 from standout.patterns.design import Design
 from standout.patterns.subgroup import Subgroup, TargetInfo
 from standout.rows.opening import open_table, opened
+from standout.rows.partitions import Rows
 from standout.rows.scope import RowSource, Scope
 from standout.rows.units import Units
 from standout.search.methods import Searcher
@@ -22,6 +23,8 @@ from standout.table.table import Table
 from standout.targets.base import Measure, Target, Weights
 from standout.targets.column import PlainColumn
 from standout.targets.goals import Goals
+from standout.targets.models.strays import pulled_in, stray_limits, stray_note
+from standout.targets.models.target import ModelTarget
 from standout.targets.variables import is_name, target_columns
 
 if TYPE_CHECKING:
@@ -65,8 +68,27 @@ class Question:
 
     def examined(self, searcher: Searcher, goals: Goals, units: Units | None, keeps_extremes: bool) -> Self:
         """With measures that have had a look at the searched columns."""
-        measures = [each.examined(searcher, goals, units, keeps_extremes) for each in self.measures]
-        return replace(self, measures=measures, design=replace(self.design, wild=measures[0].wild))
+        own = self if keeps_extremes else self._without_strays(searcher.rows)
+        measures = [each.examined(searcher, goals, units, keeps_extremes) for each in own.measures]
+        return replace(own, measures=measures, design=replace(own.design, wild=measures[0].wild))
+
+    def _without_strays(self, rows: Rows) -> Self:
+        if not (isinstance(self.target, ModelTarget) and self.target.pulls_in_strays):
+            return self
+        limits = {each.name: own for each in self.outcomes if (own := stray_limits(each))}
+        if not limits:
+            return self
+        self.scope.notes += [
+            stray_note(each, limits[each.name]) for each in self.outcomes if each.name in limits
+        ]
+        outcomes = [pulled_in(each, limits.get(each.name)) for each in self.outcomes]
+        rows.each(
+            lambda partition: partition.replace_outcomes([each.take(partition.span) for each in outcomes])
+        )
+        measures = self.target.measures(outcomes, self.weights, self.measures[0].value)
+        return replace(
+            self, measures=measures, outcomes=outcomes, design=replace(self.design, limits={**limits})
+        )
 
     def in_table(self, subgroup: Subgroup) -> Subgroup:
         """With the `within` conditions, so that it selects the same rows of the whole table."""

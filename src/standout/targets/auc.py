@@ -52,6 +52,7 @@ class AUC(ModelTarget):
     label: object
     score: object
     counts_value = True
+    pulls_in_strays = False
     streams = False
     condensing_bins = 8192
     wording = Wording(

@@ -51,6 +51,7 @@ class Distribution(ModelTarget):
     bins: int = 10
 
     condensing_bins = 256
+    pulls_in_strays = False
     wording = DistanceWording(
         "Hellinger",
         "The distance from the distribution in all rows: 0 if equal, 1 if disjoint.",

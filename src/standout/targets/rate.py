@@ -57,6 +57,7 @@ class Rate(ModelTarget):
     events: object
     exposure: object
     counts_value = True
+    pulls_in_strays = False
     wording = RateWording(
         "rate",
         "The events in those rows, divided by their exposure.",

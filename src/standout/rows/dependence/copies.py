@@ -15,11 +15,13 @@ from standout.execution.arrays import Ints, Words
 
 Cells = Sequence[NDArray[Any]]
 
+_ROWS_LOOKED_AT, _MANY_VALUES = 2000, 100
 _FEWEST_COPIED = 5
 _LEAST_SHARE = 0.025  # Of the rows. Fewer copies add too little to any variance to matter.
 _FEWEST_DISTINCT = 40
 _FEWEST_EVEN = 16  # So many counts are all even by chance once in 65,000 tables.
 _MOST_DISAGREEING = 0.2
+_HARDLY_EVER = 0.04
 
 
 class DistinctRows(NamedTuple):
@@ -37,9 +39,15 @@ class DistinctRows(NamedTuple):
         return cls(codes, counts, [each[examples] for each in cells])
 
     def isolated(self) -> NDArray[np.bool_]:
-        """Which of them differ from every other in two cells or more."""
+        """Which of them differ from every other in two cells or more.
+
+        A column whose values chance hardly ever repeats makes no neighbours.
+        """
         whole, isolated = row_hashes(self.cells), np.ones(len(self.counts), np.bool_)
         for part in _parts(self.cells):
+            some = np.sort(part[:_ROWS_LOOKED_AT])
+            if len(some) >= _FEWEST_DISTINCT and np.mean(some[1:] == some[:-1]) < _HARDLY_EVER:
+                continue
             others = whole - part
             order = others.argsort()
             (same,) = (np.diff(others[order]) == 0).nonzero()
@@ -75,10 +83,14 @@ def copies(cells: Cells, outcomes: Cells, sample: Cells) -> Ints | None:
     hashes = np.sort(row_hashes(sample))
     if np.count_nonzero(hashes[1:] == hashes[:-1]) < max(_LEAST_SHARE * seen * len(hashes), _FEWEST_COPIED):
         return None
-    if seen < 1 and not _copied(DistinctRows.of(sample), seen).any():
+    # Two rows with one value of a measurement agree by no chance, however few the other columns are.
+    is_measured = len(np.unique(outcomes[0][:_ROWS_LOOKED_AT])) > _MANY_VALUES
+    if seen < 1 and not is_measured and not _copied(DistinctRows.of(sample), seen).any():
         return None
-    rows = DistinctRows.of(cells)
-    if not (copied := _copied(rows, 1.0)).any() or not _outcomes_agree(rows, copied, outcomes):
+    rows = DistinctRows.of([*cells, *outcomes] if is_measured else cells)
+    if not (copied := _copied(rows, 1.0)).any():
+        return None
+    if not is_measured and not _outcomes_agree(rows, copied, outcomes):
         return None
     # A likely row may have been copied too, but most of its repeats are its own.
     usual = round(rows.counts[rows.isolated()].mean())

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from standout.execution.arrays import Floats, Ints
-from standout.rows.dependence.names import names_identifier, names_time, names_unit
+from standout.rows.dependence.names import names_category, names_identifier, names_time, names_unit
 from standout.table.column import Column
 
 FEWEST_UNITS = 40
@@ -20,7 +20,7 @@ _MOST_PAIRS = 200
 _FEWEST_DIFFERING = 12
 _MOST_EXCEPTIONS = 0.03
 _ALIKE = 0.3
-_MOST_STATES = 60  # So few levels with only coarser categories above them are a hierarchy, not units.
+_MOST_STATES = 60  # So few levels with only a coarser category above them are a hierarchy, not units.
 _DENSE = 0.3
 
 
@@ -81,7 +81,8 @@ def _key(columns: Sequence[Column], sample: Floats, place: int, ordered: Floats,
         return None
     if column.coded:
         has_figures = any(not columns[each].coded for each in np.flatnonzero(is_constant))
-        return Key(column, levels, pairs, False, False) if has_figures or levels > _MOST_STATES else None
+        is_hierarchy = names_category(column.name) or (levels <= _MOST_STATES and is_constant.sum() == 1)
+        return Key(column, levels, pairs, False, False) if has_figures or not is_hierarchy else None
     constants = one[is_constant]
     is_rough = _closeness(constants[:, 1:], constants[:, :-1], strangers[is_constant, 1:]) < _ALIKE
     is_dense = levels >= _DENSE * (np.nanmax(ordered) - ordered[0])

@@ -21,6 +21,19 @@ _TIMES = {
     "period",
     "step",
 }
+_CATEGORIES = {
+    "state",
+    "province",
+    "country",
+    "carrier",
+    "airline",
+    "make",
+    "brand",
+    "category",
+    "type",
+    "industry",
+    "occupation",
+}
 _UNIT_WORDS = """
 account acct agent animal batch branch child class clinic cluster company cust customer client device doctor
 driver emp employee family farm firm herd hh hospital household individual lot machine member merchant
@@ -50,6 +63,11 @@ def names_unit(name: str) -> bool:
     """Such as `patient` or `store_name`."""
     words = [word for word in words_of(name) if word != "name"]
     return len(words) == 1 and words[0] in _UNITS
+
+
+def names_category(name: str) -> bool:
+    """Such as `state` or `product_type`, whose levels are of interest one by one."""
+    return words_of(name)[-1] in _CATEGORIES
 
 
 def names_code(name: str) -> bool:

@@ -38,6 +38,8 @@ _REFUSED = {
 
 
 class ModelTarget(Target):
+    pulls_in_strays: ClassVar[bool] = True  # Whether one wild value of a variable can swamp its statistic.
+
     @property
     def streams(self) -> bool:
         """Whether `model` can be set up on a sample of the rows."""
