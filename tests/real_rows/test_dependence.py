@@ -68,6 +68,26 @@ def test_copies_give_the_evidence_of_the_original_rows():
     assert twice.interval == pytest.approx(once.interval, rel=0.02)
 
 
+@pytest.mark.parametrize("by", [None, "plan"])
+def test_evaluating_on_copied_rows_gives_the_intervals_of_the_originals(by):
+    old, new = (real_rows.independent(np.random.default_rng(seed), 0.6).frame for seed in (3, 4))
+    old, new = (each.assign(y=each["y"].astype(float).rank()) for each in (old, new))
+    once = FIND(old, "y").evaluate(new, by)
+    twice = FIND(pd.concat([old] * 2), "y").evaluate(pd.concat([new] * 2), by)
+    widths = [(each["interval_high"] - each["interval_low"]).to_numpy() for each in (once, twice)]
+    assert widths[1] == pytest.approx(widths[0], rel=0.05)
+
+
+@pytest.mark.parametrize(
+    "kind", ["AR(0.5) by date, shuffled", "Effect among customers", "customers, three classes"]
+)
+def test_evaluating_on_dependent_rows_confirms_a_clear_group(kind):
+    maker, arguments, effect = real_rows.KINDS[kind]
+    old, new = (maker(np.random.default_rng(seed), 2 * effect, **arguments) for seed in (2, 3))
+    by = "date" if "date" in new.frame else "plan"
+    assert FIND(old.frame, old.target, k=1).evaluate(new.frame, by)["p_value"].median() < 0.05
+
+
 def test_a_table_of_few_different_rows_is_seen_to_be_doubled():
     frame = real_rows.few_different_rows(np.random.default_rng(0), 0).frame
     assert FIND(pd.concat([frame] * 2), "y").design.dependence[0].count == len(frame)

@@ -25,6 +25,7 @@ from standout.rows.scope import kept_rows
 from standout.subgroups.options import Options
 from standout.subgroups.parts import PERIODS, parts_of, period_edges, period_for, tenths
 from standout.subgroups.question import Wanted
+from standout.subgroups.retesting import DependentRows
 from standout.table.column import Column, Kind, Value
 from standout.table.forks import require_polars
 from standout.table.read import as_table, with_text_read
@@ -133,9 +134,26 @@ class _Evaluation:
         by_part = cache(
             lambda value: self._by_part(value, outcomes, weights, self.are_sampling, parts, len(labels))
         )
-        return labels, [
+        measured = [
             by_part(self.value_of(each))(mask(each.conditions, table)[counted], each.direction)
             for each in self.found.subgroups
+        ]
+        if not (measured and self.found.design.dependence):
+            return labels, measured
+        names = (name for name in table.columns if table.searchable(name) or table.holds_tags(name))
+        columns = {name: table.column(name).take(counted) for name in names if name != self.weights}
+        return labels, self._retested(
+            measured, DependentRows(columns, outcomes, weights, self.are_sampling, parts)
+        )
+
+    def _retested(self, measured: list[Figures], rows: DependentRows) -> list[Figures]:
+        counts = None if self.are_sampling else rows.weights.astype(np.int64)
+        measure = cache(partial(self.target.remeasure, self.found.target, rows.outcomes, counts))
+        subgroups = self.found.subgroups
+        related = rows.related(measure(self.value_of(subgroups[0])), self.found.options.get("groups"))
+        return [
+            rows.retested(figures, each, measure(self.value_of(each)), related) if related else figures
+            for figures, each in zip(measured, subgroups, strict=True)
         ]
 
     def on_large(self, table: "LargeTable") -> tuple[pl.Series, list[Figures]]:

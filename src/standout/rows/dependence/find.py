@@ -124,7 +124,7 @@ class _Examination:
             return
         if self.related and not key.is_label:
             return
-        codes, known = _codes(key.column), self.units[0] if self.units else None
+        codes, known = label_codes(key.column), self.units[0] if self.units else None
         sizes = np.bincount(codes)
         # A few levels that hold most of the rows make an ordinary category, however many others there are.
         if len(codes) ** 2 < _FEWEST_EVEN_UNITS * (sizes @ sizes):
@@ -193,8 +193,8 @@ class _Examination:
         )
 
 
-def _codes(column: Column) -> Ints:
-    """A row with no unit is a unit of its own."""
+def label_codes(column: Column) -> Ints:
+    """Each row's unit, numbered without gaps. A row with no unit is a unit of its own."""
     missing, cells = column.missing(), column.values
     if not column.coded:
         cells = np.unique(cells, return_inverse=True)[1]
