@@ -167,14 +167,11 @@ def test_users_and_films_are_both_units_and_neither_is_a_quantity():
     assert not any("Id" in text and " = " not in text for text in named)
 
 
-def hot_spots_allow_for_dependence():
+def test_hot_spots_allow_for_dependence():
     frame = real_rows.make("every row twice", 1, is_planted=False).frame
     frame = pd.concat([frame] * 4)
-    smallest = [
-        min(rule.p_value for rule in standout.find_hotspots(frame, "y", **each))
-        for each in ({}, {"groups": False})
-    ]
-    assert smallest[0] > 0.05 > smallest[1]
+    assert not standout.find_hotspots(frame, "y")
+    assert standout.find_hotspots(frame, "y", groups=False)
 
 
 def test_isolated_rows_are_those_with_no_neighbour():

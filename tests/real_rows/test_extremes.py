@@ -76,6 +76,19 @@ def test_a_wild_value_hides_nothing_from_a_model(target):
     assert any("30,000" in note for note in found.notes)
 
 
+def test_hot_spots_see_past_markers_and_a_wild_value():
+    frame = table().assign(x=lambda own: own["x"] + 6 * (own["g"] == "a"))
+    frame.loc[frame.index % 30 == 1, "y"] = -999
+    frame.loc[row := (frame["g"] != "a").idxmax(), "y"] = 300_000
+    found, ordinary = (
+        standout.find_hotspots(frame, "y", clusters=3),
+        frame["y"].drop(row).loc[lambda y: y > 0].mean(),
+    )
+    assert (found[0].mean, found[0].baseline) == (pytest.approx(130, abs=3), pytest.approx(ordinary))
+    assert found[0].p_value < 1e-6
+    assert "without 1 wild value" in str(found)
+
+
 def test_wild_values_that_gather_are_their_groups_signal():
     frame = table(shift=0)
     frame.loc[frame.query("g == 'c'").index[:15], "y"] = 10_000

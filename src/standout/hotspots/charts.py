@@ -43,7 +43,7 @@ def available(result: HotResult, subgroup: int | Subgroup | None) -> list[str]:
 
 
 def _clusters(result: HotResult, scene: Scene) -> Chart:
-    shown, baseline = result.scores[:_DOTS], result.population.mean or 0.0
+    shown, baseline = result.scores[:_DOTS], result.baseline
     table = hotspot_text.listings(result)[1]
     hot, hot_labels = (
         style.LOW if result.options.get("direction") == "low" else style.HIGH,
@@ -78,9 +78,7 @@ def _clusters(result: HotResult, scene: Scene) -> Chart:
 
 def _profiles(result: HotResult, scene: Scene) -> Chart:
     scores = [scene.write(each.score) for each in result.scores]
-    first = ProfileLine(
-        scene.measure, scene.write(result.population.mean or 0.0), scores, [0.0] * len(scores)
-    )
+    first = ProfileLine(scene.measure, scene.write(result.baseline), scores, [0.0] * len(scores))
     return profiles(result, first, "hottest", scene.width)
 
 

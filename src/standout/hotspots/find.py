@@ -1,5 +1,6 @@
 """`find_hotspots`."""
 
+from dataclasses import replace
 from numbers import Number
 from typing import Any, Literal
 
@@ -16,8 +17,9 @@ from standout.hotspots.table_clusters import ClusterJob
 from standout.patterns.described import source_names
 from standout.patterns.subgroup import Population, TargetInfo
 from standout.results.base import names_its_data
+from standout.rows.strays import as_wild
 from standout.subgroups.aggregating import aggregate
-from standout.subgroups.design import examine_rows, units_for
+from standout.subgroups.design import examine_rows, read_design, units_for
 from standout.subgroups.options import Names, Options
 from standout.subgroups.question import open_for
 from standout.table.column import Column
@@ -48,6 +50,7 @@ def find_hotspots(
     derive: Literal["auto"] | bool = "auto",
     direction: Literal["high", "low"] = "high",
     groups: str | Literal[False] | None = None,
+    extremes: Literal["auto", "keep"] = "auto",
     seed: int = 0,
     threads: int | None = None,
     progress: bool | Progress | None = None,
@@ -90,6 +93,8 @@ def find_hotspots(
         Whether a high target is hot, or a low one.
     groups
         As for `find_subgroups`: the tests allow for repeated units, duplicates and time, unless it is False.
+    extremes
+        "keep" takes markers such as -999 in the target, and wild values, as they are.
     seed, threads, progress
         The same data and seed give the same result.
     client
@@ -114,7 +119,9 @@ def find_hotspots(
             clustered = ClusterJob(source, [], searched, options, run).run(one_thread, notes)
             return segmentation(source, clustered, used, notes, run)
 
-        outcome = target_column(table, target)
+        (outcome,), design, read = read_design(
+            source, [target_column(table, target)], value, Options(extremes=extremes)
+        )
         own = source_names(outcome) * is_name(target)
         job = ClusterJob(source, own, searched, options, run)
         scope = source.scope([outcome], None, None)
@@ -122,7 +129,9 @@ def find_hotspots(
         clustered = job.run(one_thread, notes)
         run.report("Describing the clusters")
         rows, model = clustered.rows(scope, run), clustered.model
-        mean, goals = Average(rows, info.value), Goals(max_size=rows.size - 1, direction=direction)
+        may_be_wild = source.in_memory and extremes == "auto" and info.value is None
+        wild = as_wild(scope.outcome_sample()[0][0]) if may_be_wild else None
+        mean, goals = Average(rows, info.value, wild), Goals(max_size=rows.size - 1, direction=direction)
         measure = Mean(info) if info.value is None else Share(info, info.value)
         related = examine_rows(scope, [measure], clustered.columns, searched)[0] if source.in_memory else []
         units, said = units_for(scope, rows, related, searched)
@@ -134,11 +143,12 @@ def find_hotspots(
         shown = [miss] if miss else rules
         return Hotspots(
             target=info,
-            population=Population(rows.size, mean.overall.mean),
+            population=Population(rows.size, mean.mean_of_all),
+            design=replace(design, dependence=units.about if units else (), wild=wild),
             exact=False,
             subgroups=tuple(rules),
             closest_miss=miss,
-            notes=[*table.notes, *scope.notes, *said, *notes],
+            notes=[*table.notes, *read, *scope.notes, *said, *notes],
             options=used | {"quality": "heat"},
             kinds={
                 each.name: each.kind

@@ -18,7 +18,7 @@ from standout.option_table import (
 from standout.subgroups.options import Options
 
 MOST_PARTS = 100
-NEED_A_TARGET = ("direction", "prune", "parts", "describe", "groups")
+NEED_A_TARGET = ("direction", "prune", "parts", "describe", "groups", "extremes")
 RPART_COMPLEXITY = 0.01
 
 
@@ -85,6 +85,7 @@ class HotspotOptions(OptionTable):
         form="first",
     )
     groups: Any = field(default=None, metadata={"option": Options.declared()["groups"]})
+    extremes: Any = field(default="auto", metadata={"option": Options.declared()["extremes"]})
     seed: int = option(0, whole(0), "Seed", "The same data and seed give the same result.")
 
     def __post_init__(self) -> None:

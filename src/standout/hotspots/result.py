@@ -93,11 +93,16 @@ class Hotspots(ClusterResult, Findings):
         return page(self, code)
 
     @property
+    def baseline(self) -> float:
+        """The overall figure that clusters are compared with. It leaves out any wild values."""
+        return self.design.wild.mean if self.design.wild else self.population.mean or 0.0
+
+    @property
     def clusters(self) -> "pl.DataFrame":
         """A row for each cluster, hottest first: its figures, and each column's mean or commonest level."""
         import polars as pl
 
-        baseline, scores = self.population.mean, self.scores
+        baseline, scores = self.baseline, self.scores
         columns = [
             pl.Series("cluster", [each.label for each in scores]),
             pl.Series("size", [each.size for each in scores]),

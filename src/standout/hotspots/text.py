@@ -46,11 +46,13 @@ class HotResult(Result, Profiled, Protocol):
     def stands_out(self) -> bool | None: ...
     @property
     def rules_tried(self) -> int: ...
+    @property
+    def baseline(self) -> float: ...
 
 
 def hot_labels(result: HotResult) -> list[int | str]:
     """The clusters on the population's hot side, hottest first. None is hot if no rule is significant."""
-    sign, baseline = -1 if result.options.get("direction") == "low" else 1, result.population.mean or 0.0
+    sign, baseline = -1 if result.options.get("direction") == "low" else 1, result.baseline
     hot = [each.label for each in result.scores if sign * (each.score - baseline) > 0]
     return hot if result.stands_out else []
 
@@ -123,7 +125,7 @@ def grouped(result: HotResult, table: Listing, has_titles: bool) -> tuple[Listin
 
 def as_subgroups(result: HotResult) -> list[Subgroup]:
     """The clusters standing in as subgroups, so that their scores are written alike."""
-    baseline = result.population.mean or 0.0
+    baseline = result.baseline
     return [
         Subgroup((), each.size, each.score, baseline, 0, "high", interval=each.interval)
         for each in result.scores

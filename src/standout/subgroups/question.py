@@ -14,6 +14,7 @@ from standout.patterns.subgroup import Subgroup, TargetInfo
 from standout.rows.opening import open_table, opened
 from standout.rows.partitions import Rows
 from standout.rows.scope import RowSource, Scope
+from standout.rows.strays import pulled_in, stray_limits, stray_note
 from standout.rows.units import Units
 from standout.search.methods import Searcher
 from standout.subgroups.design import may_show_dependence, read_design
@@ -23,7 +24,6 @@ from standout.table.table import Table
 from standout.targets.base import Measure, Target, Weights
 from standout.targets.column import PlainColumn
 from standout.targets.goals import Goals
-from standout.targets.models.strays import pulled_in, stray_limits, stray_note
 from standout.targets.models.target import ModelTarget
 from standout.targets.variables import is_name, target_columns
 

@@ -1,4 +1,4 @@
-"""Pull in the one or two wild values of a model's variable, which would swamp every slope or effect."""
+"""The one or two wild values of a column, which would swamp every slope, effect or cluster's mean."""
 
 from dataclasses import replace
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from standout import figures
 from standout.errors import Message, Setting
+from standout.patterns.design import Wild
 from standout.stats.calibration import WILD_GAP
 from standout.table.column import Column
 from standout.table.names import counted
@@ -34,6 +35,14 @@ def stray_limits(column: Column) -> tuple[float, float] | None:
         return None
     ordinary = values[distances < far[gaps[-1]]]
     return float(ordinary.min()), float(ordinary.max())
+
+
+def as_wild(column: Column) -> Wild | None:
+    """The strays of a target whose mean is taken."""
+    if (limits := stray_limits(column)) is None:
+        return None
+    ordinary = column.values[(column.values >= limits[0]) & (column.values <= limits[1])]
+    return Wild(*limits, len(column.values) - len(ordinary), float(ordinary.mean()))
 
 
 def pulled_in(column: Column, limits: tuple[float, float] | None) -> Column:
