@@ -81,6 +81,12 @@ class Ordering(Protocol):
 
 
 @runtime_checkable
+class Sizing(Protocol):
+    def sizes(self, sums: Ints) -> Floats:
+        """How large each subgroup is to act on, if its rows do not tell."""
+
+
+@runtime_checkable
 class Rescoring(Protocol):
     """An objective that is no function of sums. Its `rank` is only an upper bound."""
 

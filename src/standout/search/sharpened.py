@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from standout.execution.arrays import Floats, Ints
-from standout.search.problem import Objective
+from standout.search.problem import Objective, Sizing
 from standout.search.sets import level_order
 from standout.search.statistics import Statistics
 from standout.stats.calibration import CORE_COST, SIZE_DISCOUNT
@@ -35,5 +35,6 @@ class Sharpened:
 
     def rank(self, sums: Ints, costs: Floats) -> Floats:
         nats = self.evidence.rank(sums, np.zeros(len(sums)))
-        useful = np.minimum(self.useful_size / np.maximum(self.statistics.rows.sizes(sums), 1), 1)
+        sizing = self.evidence if isinstance(self.evidence, Sizing) else self.statistics.rows
+        useful = np.minimum(self.useful_size / np.maximum(sizing.sizes(sums), 1e-9), 1)
         return np.asarray(nats * useful**SIZE_DISCOUNT - costs * CORE_COST)

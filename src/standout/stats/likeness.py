@@ -66,7 +66,10 @@ def is_serial(
     Neither a smooth trend nor a single jump does that, and nor do the `patterns`.
     """
     weighted = scores if counts is None else counts * scores
-    sums, sizes = np.bincount(steps, weighted), np.maximum(np.bincount(steps, counts), 1e-9)
+    sums, sizes = (
+        np.bincount(steps, weighted).astype(np.float64),
+        np.maximum(np.bincount(steps, counts), 1e-9),
+    )
     freedom = sizes.sum() - len(sizes)
     noise = (weighted @ scores - sums @ (sums / sizes)) / max(freedom, 1)
     if freedom < _FEWEST_BLOCKS:

@@ -162,6 +162,8 @@ class Ratio(Pair):
 class CellRatio(Ratio):
     """The variance of a group of cells follows from its events and exposure."""
 
+    rows_are_cells = True
+
     def __init__(self, ratio: Ratio, dispersion: Dispersion) -> None:
         super().__init__(ratio.x, ratio.y, ratio.title)
         self.value, (self.linear, self.quadratic) = ratio.value, dispersion.usual_noise().best()

@@ -116,7 +116,7 @@ def _copied(rows: DistinctRows, seen: float) -> NDArray[np.bool_]:
     isolated = rows.isolated()
     copied = isolated & (rows.counts > 1)
     extra, total = (rows.counts[copied] - 1).sum(), rows.counts[isolated].sum()
-    return copied & (copied.sum() >= _FEWEST_COPIED and extra >= _LEAST_SHARE * seen * total)
+    return np.asarray(copied & (copied.sum() >= _FEWEST_COPIED and extra >= _LEAST_SHARE * seen * total))
 
 
 def _outcomes_agree(rows: DistinctRows, copied: NDArray[np.bool_], outcomes: Cells) -> bool:

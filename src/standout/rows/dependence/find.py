@@ -168,7 +168,7 @@ class _Examination:
 
     def _is_plain_unit(self, codes: Ints, sizes: Ints) -> bool:
         """More is asked of a quantity: most rows share their value, and their targets are clearly alike."""
-        are_shared = np.count_nonzero(sizes == 1) <= len(codes) / 2
+        are_shared = int(np.count_nonzero(sizes == 1)) <= len(codes) / 2
         return are_shared and any(correlation_within(each, codes) > _CLEARLY_ALIKE for each in self.scores)
 
     def _are_related(self, one: Ints, other: Ints) -> bool:

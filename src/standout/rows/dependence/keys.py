@@ -80,7 +80,7 @@ def _key(columns: Sequence[Column], sample: Floats, place: int, ordered: Floats,
     if not is_constant.any():
         return None
     if column.coded:
-        has_figures = any(not columns[each].coded for each in np.flatnonzero(is_constant))
+        has_figures = any(not columns[each].coded for each in np.flatnonzero(is_constant).tolist())
         is_hierarchy = names_category(column.name) or (levels <= _MOST_STATES and is_constant.sum() == 1)
         return Key(column, levels, pairs, False, False) if has_figures or not is_hierarchy else None
     constants = one[is_constant]

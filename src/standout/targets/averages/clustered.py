@@ -145,7 +145,9 @@ def unit_reach(rows: Rows, units: Units, values: RowValues) -> list[float]:
     kept = []
     for each in units.every:
         sizes, sums = each.sums(rows, ones), each.sums(rows, values)
-        spread = math.sqrt(max(rows.total(_sum_of_squares, values) - sums @ (sums / sizes), 0) / rows.size)
+        spread = math.sqrt(
+            max(float(rows.total(_sum_of_squares, values) - sums @ (sums / sizes)), 0) / rows.size
+        )
         if each.patterns is not None and sizes.mean() < _ROWS_FOR_A_LEVEL:
             sizes, sums = (np.convolve(own, np.ones(_STEPS_FOR_A_LEVEL), "valid") for own in (sizes, sums))
         if each.kind != "copies" and len(means := (sums / sizes)[sizes >= _ROWS_FOR_A_LEVEL]):

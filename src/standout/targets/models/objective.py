@@ -9,7 +9,7 @@ import numpy as np
 from standout.execution.arrays import Floats, Ints
 from standout.rows.partitions import Description
 from standout.search.statistics import Statistics
-from standout.targets.models.base import Model, Profile
+from standout.targets.models.base import Model, Profile, Statistic
 from standout.targets.models.fitted import Fitted
 from standout.targets.models.qualities import ModelQuality
 
@@ -57,6 +57,17 @@ class ModelObjective:
             part = wanted[start : start + step]
             ranks[part] = np.fmax(self._ranks(sums.take(part, axis=0), costs[part]), -np.inf)
         return ranks
+
+    @np.errstate(all="ignore")
+    def sizes(self, sums: Ints) -> Floats:
+        """How large each group is, in rows of the usual size."""
+        statistics, model = self.statistics, self.model
+        if not (isinstance(model, Statistic) and model.rows_are_cells):
+            return statistics.rows.sizes(sums).astype(np.float64)
+        own, whole = (
+            model.estimate(statistics.floats(each)).weight for each in (sums, statistics.whole[None])
+        )
+        return own / whole * statistics.rows.size
 
     @np.errstate(all="ignore")
     def deviate(self, sums: Ints) -> Floats:
