@@ -45,12 +45,18 @@ class Page:
         parts = urlsplit(link)
         self._connection = http.client.HTTPConnection(parts.netloc)
         self._headers = {"authorization": "Bearer " + parts.fragment.removeprefix("token=")}
+        self._known = ""
 
     def ask(self, action: str, **arguments: object) -> dict:
-        self._connection.request("POST", f"/api/{action}", json.dumps(arguments).encode(), self._headers)
+        self._connection.request(
+            "POST", f"/api/{action}{self._known}", json.dumps(arguments).encode(), self._headers
+        )
         answer = json.load(self._connection.getresponse())
         if "error" in answer:
             raise RuntimeError(answer["error"])
+        # Like the page, it is sent the description of the data only once.
+        if dataset := (answer.get("state") or {}).get("dataset"):
+            self._known = f"?workspace={answer['workspace']}&revision={dataset['revision']}"
         return answer
 
     def milliseconds(self, action: str, **arguments: object) -> float:

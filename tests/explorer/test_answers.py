@@ -239,12 +239,12 @@ def test_every_kind_of_column_can_be_shown_zoomed_and_moved(serve, tmp_path):
     }
     pl.DataFrame(cells).write_parquet(path := tmp_path / "kinds.parquet")
     served = serve(path)
-    shown = [name for name in cells if name != "lists"]
+    shown = list(cells)
     assert [each["name"] for each in served.ask("columns")["columns"]] == shown
     assert [each["name"] for each in served.ask("preview")["columns"]] == shown
     run = served.search("y", depth=1)
     columns = served.ask("zoom", run=run, where="")["columns"]
-    assert {each["name"] for each in columns} > {*shown, "hour(clock)"} - {"void", "same", "y"}
+    assert {each["name"] for each in columns} > {*shown, "hour(clock)"} - {"lists", "void", "same", "y"}
     for line in (line for each in columns for line in each["values"]):
         edited = served.ask("subgroup", run=run, where=line["condition"])
         assert (edited["cells"]["rows"], edited["mark"]["mean"]) == (

@@ -1,6 +1,7 @@
 """Each column's type and distribution."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -19,8 +20,8 @@ _LEVELS_TO_ORDER = 5000
 _BARS = 24
 
 
-def profiles(table: Table, text: str, start: int) -> dict[str, Any]:
-    names = matching([name for name in table.columns if table.searchable(name)], text)
+def profiles(table: Table, columns: Sequence[str], text: str, start: int) -> dict[str, Any]:
+    names = matching(columns, text)
     shown, page = page_of(len(names), start, _PAGE)
     return {"columns": [_profile(table.column(name)) for name in names[shown]], "page": page}
 

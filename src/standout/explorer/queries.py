@@ -34,13 +34,15 @@ def query(function: Query) -> Query:
 @query
 def constants(space: Workspace) -> Json:
     examples = {name: each.question for name, each in EXAMPLES.items()}
-    return {"kinds": get_args(Kind), "dialects": DIALECTS, "examples": examples}
+    # Lists of tags come only from the file itself.
+    kinds = [kind for kind in get_args(Kind) if kind != "list"]
+    return {"kinds": kinds, "dialects": DIALECTS, "examples": examples}
 
 
 @query
 def columns(space: Workspace, text: str = "", start: int = 0) -> Json:
     dataset = space.state.open_dataset
-    return profiles(dataset.table, text, start) | {"revision": dataset.revision}
+    return profiles(dataset.table, dataset.columns, text, start) | {"revision": dataset.revision}
 
 
 @query

@@ -20,7 +20,11 @@ def page_of_rows(
     table: Table, members: NDArray[np.intp], leading: Sequence[str], start: int, first_column: int
 ) -> dict[str, Any]:
     """The `leading` columns come first. A row's number counts from 1, and a missing cell is None."""
-    names = [name for name in dict.fromkeys([*leading, *table.columns]) if table.searchable(name)]
+    names = [
+        name
+        for name in dict.fromkeys([*leading, *table.columns])
+        if table.searchable(name) or table.holds_tags(name)
+    ]
     across, column_page = page_of(len(names), first_column, _COLUMNS)
     down, page = page_of(len(members), start, _ROWS)
     columns = [table.column(name).take(members[down]) for name in names[across]]

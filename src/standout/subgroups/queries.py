@@ -76,6 +76,8 @@ class _Query:
             name for name in (target.model.columns if target.model else [target.name]) if target.is_column
         ]
         variables = [name for name in variables if name not in target.described]
+        if target.is_column and target.model and "time" in target.model.settings:
+            variables.append(str(target.model.settings["time"]))
         self.scope: list[Condition] = list(map(Range, [*variables, *compared_columns(tuple(described))]))
         self.scope += [
             Differs(name, each) for name in variables for each in found.design.markers.get(name, ())

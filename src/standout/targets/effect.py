@@ -55,6 +55,9 @@ class EffectWording(Wording):
             f"the {result.target.name} is {inside} percentage points, against {outside} {other_rows(result)}"
         )
 
+    def axis(self, target: TargetInfo, shown: Sequence[Subgroup]) -> str:
+        return super().axis(target, shown) + " (0.1 is 10 percentage points)" * (target.value is not None)
+
     def opening(self, result: Reported, write: Writer, rows: str) -> str:
         if result.target.value is None:
             return super().opening(result, write, rows)
@@ -98,7 +101,8 @@ class Effect(ModelTarget):
     counts_value = True
     wording = EffectWording(
         "effect",
-        "The mean outcome of the treated, less that of the others, in those rows.",
+        "The mean outcome of the treated, less that of the others, in those rows. "
+        "For a yes/no outcome, 0.1 is 10 percentage points.",
         "A treatment's effect",
         ("Outcome", "Treatment"),
         draw=_arms,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from standout.errors import InputError
+from standout.errors import InputError, Setting
 from standout.execution.arrays import Floats, Ints, Words
 from standout.execution.kernel import lean_kernel
 from standout.execution.machine import lowest_bit, popcount
@@ -71,7 +71,9 @@ class Average:
 
     def require_lift(self) -> None:
         if abs(self.overall.mean) <= 1e-14 * self.overall.deviation:
-            raise InputError("The target's mean is 0, so lift is undefined. Use quality='gain'.")
+            raise InputError(
+                "The target's mean is 0, so lift is undefined. Use ", Setting("quality", "gain"), "."
+            )
 
     def quality(self, quality: Quality, size: int, level: float, direction: str) -> float:
         # The two means are added up in different orders, and their last bits must not count as a difference.

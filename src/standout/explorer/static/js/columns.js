@@ -70,10 +70,15 @@ function card(column, drafts) {
     kind.value = column.kind;
   }
 
-  const kind = select(asChoices(constants.kinds), column.kind, retype, {
-    "aria-label": `Type of ${name}`,
-    "data-key": `type ${name}`,
-  });
+  const kind = select(
+    asChoices(constants.kinds.includes(column.kind) ? constants.kinds : [column.kind]),
+    column.kind,
+    retype,
+    {
+      "aria-label": `Type of ${name}`,
+      "data-key": `type ${name}`,
+    },
+  );
   const searched = h("input", { type: "checkbox", "aria-label": `Search ${name}`, onchange: include });
   const aim = button("Target", () => command("aim_at", { column: name }), {
     class: "small",
