@@ -115,6 +115,12 @@ def test_a_unit_counts_even_if_its_column_is_left_out():
     assert dependence(frame, columns=["their_age", "kind"]) == [("units", "customer_id")]
 
 
+def test_a_unit_is_found_at_the_end_of_a_wide_table():
+    frame = real_rows.customers(np.random.default_rng(0), 0).frame
+    wide = pd.DataFrame(np.random.default_rng(1).integers(0, 90, (len(frame), 150))).add_prefix("x")
+    assert dependence(wide.join(frame), depth=1) == [("units", "customer_id")]
+
+
 def test_a_state_with_a_real_effect_is_no_unit():
     random = np.random.default_rng(0)
     state = random.integers(0, 50, 4000)

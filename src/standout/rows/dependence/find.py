@@ -10,7 +10,8 @@ from standout.errors import Message, Setting
 from standout.execution.arrays import Floats, Ints
 from standout.patterns.design import Dependence
 from standout.rows.dependence.copies import copies
-from standout.rows.dependence.keys import Key, keys
+from standout.rows.dependence.keys import FEWEST_UNITS, Key, keys
+from standout.rows.dependence.names import names_identifier, names_unit
 from standout.rows.dependence.timeline import Timeline, by_order, by_time, is_time, order_is_time
 from standout.stats.likeness import correlation_within, is_alike, is_serial, standardised
 from standout.stats.variance import UnitVariance
@@ -20,6 +21,7 @@ from standout.table.screening import skip_reason
 _FEWEST_ROWS = 30
 _FEWEST_EVEN_UNITS = 20
 _CLEARLY_ALIKE = 0.05
+_MOST_COLUMNS = 100
 _MOST_KEYS = 6
 _MOST_KINDS_OF_UNIT = 2
 _MOST_DATE_COLUMNS = 4
@@ -67,6 +69,7 @@ def find_dependence(
     >>> find_dependence([x, y], [y], [y.values]).related[0].about
     Dependence(kind='copies', column=None, count=200)
     """
+    columns, others = _likeliest(columns), _likeliest(others)
     height, every = len(outcomes[0].values), [*columns, *others]
     if height < _FEWEST_ROWS or not columns:
         return Examined([], set())
@@ -93,6 +96,16 @@ def find_dependence(
     if not (timed or rows.units or counts is not None):
         rows.try_order(every, outcomes)
     return Examined(rows.related, {key.column.name for key in found if key.is_identifier})
+
+
+def _likeliest(columns: Sequence[Column]) -> Sequence[Column]:
+    """Each column is compared with every other, so a very wide table is known by some of them."""
+
+    def place(column: Column) -> tuple[bool, bool]:
+        is_named = is_time(column) or names_identifier(column.name) or names_unit(column.name)
+        return not is_named, not (column.coded and len(column.levels) >= FEWEST_UNITS)
+
+    return columns if len(columns) <= _MOST_COLUMNS else sorted(columns, key=place)[:_MOST_COLUMNS]
 
 
 def dependence_note(found: Sequence[Dependence], height: int) -> Message:

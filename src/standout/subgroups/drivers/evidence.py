@@ -42,7 +42,7 @@ class _Together:
     def __init__(self, drawn: DriverRows, units: Units, codes: Ints) -> None:
         self._drawn, self._units, self._codes = drawn, units, codes
         self._blocks = np.unique(codes // units.span, return_inverse=True)[1]
-        sizes = np.bincount(codes, drawn.copies, units.count)
+        sizes = np.bincount(codes, drawn.copies, units.count).astype(np.float64)
         self._is_seen, self._variance = sizes > 0, None  # A sample may lack some steps.
         if units.patterns is not None:
             self._variance = UnitVariance(sizes[self._is_seen], units.patterns[:, self._is_seen])
@@ -72,7 +72,9 @@ class _Together:
         drawn, amounts = self._drawn, self._drawn.weights * left
         counted, total = contrast * drawn.copies, float(contrast @ amounts)
         sums = (counted, amounts, contrast * amounts, contrast * contrast * drawn.weights)
-        contrasts, scores, *robust = (np.bincount(self._codes, each, self._units.count) for each in sums)
+        contrasts, scores, *robust = np.array(
+            [np.bincount(self._codes, each, self._units.count) for each in sums], np.float64
+        )
         whole = Products(float(counted @ contrast), total, sum_of_squares(left, drawn.noise))
         parts, leverages = self._units.in_blocks(np.array(robust), _FEWEST_BLOCKS)
         error = math.sqrt(max(np.square(parts - total * leverages / leverages.sum()).sum(), 1e-300))
