@@ -14,6 +14,7 @@ import sqlglot
 from hypothesis import given, settings
 from patterns import derived_samples, samples
 
+import standout
 from standout import InputError
 from standout.patterns.conditions import Differs, Equals, OneOf, Range
 from standout.patterns.conditions.calendar import Calendar
@@ -180,3 +181,15 @@ def test_what_an_engine_cannot_do_is_refused():
         to_sql([Calendar("at", "hour", (3,), "Europe/Paris")], {}, "mysql")
     with pytest.raises(InputError, match="oracle has no column of lists"):
         to_sql([HasTag("genres", "Drama")], {}, "oracle")
+
+
+def test_a_result_remembers_its_single_floats():
+    data = pl.DataFrame({"x": pl.Series([0.1, 0.7, 0.9] * 20, dtype=pl.Float32), "y": [0, 1, 0] * 20})
+    found = standout.find_subgroups(data, "y", groups=False)
+    with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
+        database.from_arrow(data.to_arrow()).create("data")
+        assert found[0].description == "x = 0.7"
+        assert database.sql(f"SELECT COUNT(*) FROM data WHERE {found[0].to_sql('duckdb')}").fetchall() == [
+            (20,)
+        ]
+        assert database.sql(found.to_sql(dialect="duckdb")).fetchall() == [(1, 20, 1)]

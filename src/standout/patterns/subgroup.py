@@ -135,8 +135,8 @@ class Subgroup:
         return mask(self.conditions, as_table(data, self.column_kinds(), self.reading))
 
     def to_sql(self, dialect: str | None = None) -> str:
-        """A WHERE expression for the same rows: standard SQL, or duckdb, postgres, sqlite or mysql."""
-        return to_sql(self.conditions, self.column_kinds(), dialect)
+        """A WHERE expression for the same rows, in standard SQL or in a database's own dialect."""
+        return to_sql(self.conditions, self.column_kinds(), dialect, self.reading)
 
     def column_kinds(self) -> dict[str, Kind]:
         return implied_kinds(self.conditions) | self.kinds

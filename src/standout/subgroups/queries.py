@@ -89,6 +89,7 @@ class _Query:
         reading = found.reading if source is None else source.reading
         if source is not None:
             self.kinds = {name: source.column(name).kind for name in implied}
+        self.dialect = dialect.after(found.reading if source is None else source.reading_of(implied))
         self.cells = {name: cell_sql(name, kind, reading, dialect) for name, kind in self.kinds.items()}
 
     def table(self, name: str) -> str:
