@@ -7,6 +7,7 @@ import signal
 import socket
 import time
 
+import dask
 import dask.dataframe as dd
 import numpy as np
 import polars as pl
@@ -29,6 +30,8 @@ SETTINGS["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0"}
 @pytest.fixture(scope="module")
 def cluster():
     with (
+        # On a busy machine, a killed worker takes longer to come back than Dask would wait.
+        dask.config.set({"distributed.deploy.lost-worker-timeout": "10 minutes"}),
         LocalCluster(n_workers=2, threads_per_worker=1, **SETTINGS) as cluster,
         Client(cluster, set_as_default=False) as client,
     ):
