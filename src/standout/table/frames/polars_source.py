@@ -190,11 +190,24 @@ def _text_column(name: str, series: pl.Series) -> Column:
     if polars_is_stuck():
         return arrays.object_column(name, series.to_list())
     levels = series.unique().drop_nulls().sort()
-    if 4 * len(levels) > len(series):
-        codes = (series.rank("dense").cast(pl.Int32).fill_null(0) - 1).to_numpy()
-    else:
+    codes = _codes_by_hash(series, levels) if 16 * len(levels) > len(series) else None
+    if codes is None:
         codes = _codes(series.cast(pl.Enum(levels)))
     return Column(name, "category", codes, tuple(levels.to_list()))
+
+
+def _codes_by_hash(series: pl.Series, levels: pl.Series) -> NDArray[np.int32] | None:
+    """Sorting hashes is quicker than looking up very many levels. None if two levels have one hash."""
+    rows = series.is_not_null().to_numpy().nonzero()[0]
+    hashes = series.drop_nulls().hash().to_numpy()
+    order = hashes.argsort()
+    ordered = hashes[order]
+    places = np.append(0, np.cumsum(ordered[1:] != ordered[:-1]))
+    if places[-1] + 1 != len(levels):
+        return None
+    codes = np.full(len(series), -1, np.int32)
+    codes[rows[order]] = levels.hash().to_numpy().argsort()[places]
+    return codes
 
 
 def _categorical_column(name: str, series: pl.Series) -> Column:

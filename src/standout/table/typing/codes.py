@@ -1,6 +1,7 @@
 """Tell codes that are written in digits from numbers."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 
 import numpy as np
@@ -13,6 +14,7 @@ _LEADING_ZERO = "^0[0-9]+$"
 # Programs write an exponent with a sign or after a point.
 _LETTER_E = "^(?:[0-9]+E|[0-9]{2,}e)[0-9]+$"
 _CODE_NAME = re.compile(r"(?i)code|icd|diag|dx|version|release|section|clause|question")
+_DECIMAL = re.compile(r"\d+\.\d+")
 _PROBED_ROWS = 500
 _FEW_CODES = 50
 _ROWS_A_CODE = 10
@@ -33,12 +35,18 @@ def code_reason(cells: pl.Series, numbers: pl.Series, guess: Callable[[str], Non
             return "the numbers are too long to hold exactly"
         if len(odd := cells.filter(cells.str.contains(_LETTER_E))):
             return f"cells such as {odd[0]!r} suggest codes"
-    is_named, n_numbers = bool(_CODE_NAME.search(cells.name)), len(np.unique(top))
-    if not is_named and n_numbers > _FEW_CODES and cells[:_PROBED_ROWS].n_unique() == n_numbers:
+    is_named, counts = bool(_CODE_NAME.search(cells.name)), Counter(cells.head(_PROBED_ROWS).to_list())
+    counts.pop(None, None)
+    if len(cells) > _PROBED_ROWS:
+        if not is_named and _FEW_CODES < len(np.unique(top[top == top])) == len(counts):
+            return None
+        counts = Counter(dict(cells.alias("text").drop_nulls().value_counts().iter_rows()))
+    # Only zeros at the end can make two spellings of one number.
+    if len({text.rstrip("0") for text in counts}) == len(counts):
         return None
     spellings: dict[str, dict[str, int]] = {}
-    for text, rows in cells.alias("text").drop_nulls().value_counts().sort("text").iter_rows():
-        if re.fullmatch(r"\d+\.\d+", text):
+    for text, rows in sorted(counts.items()):
+        if _DECIMAL.fullmatch(text):
             spellings.setdefault(text.rstrip("0"), {})[text] = rows
     if not (twins := [own for own in spellings.values() if len(own) > 1]):
         return None
