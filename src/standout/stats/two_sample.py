@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
 
 from standout.stats.selected import short_of
 from standout.stats.wilson import PLAIN_Z, wilson
@@ -48,6 +47,8 @@ def compare_means(
     direction: str,
 ) -> Figures:
     """Student's interval, and Welch's test against the other rows."""
+    from scipy import special
+
     # A power of two scales without rounding, and keeps squares from overflowing or vanishing.
     scale = np.ldexp(1.0, np.frexp(np.abs(y).max())[1] - 1)
     y = y / scale
@@ -80,6 +81,8 @@ def compare_sampled(
 
     `y` is boolean for a share.
     """
+    from scipy import special
+
     scale = np.ldexp(1.0, np.frexp(float(np.abs(y).max()))[1] - 1)
     sizes, masses = _sums(cells, n_parts, np.ones(len(y))), _sums(cells, n_parts, weights)
     totals = _sums(cells, n_parts, weights * y / scale)

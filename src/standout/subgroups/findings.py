@@ -19,7 +19,7 @@ from standout.results.python_code import target_arguments
 from standout.subgroups.options import Options
 from standout.table.column import Kind
 from standout.table.reading import Reading
-from standout.targets.catalogue import wording_of
+from standout.targets.averages.wording import PLAIN_WORDINGS
 from standout.targets.wording import Wording
 
 if TYPE_CHECKING:
@@ -67,9 +67,12 @@ class Findings(MinerResult, Sequence[Subgroup]):
             object.__setattr__(self, name, value)
 
     def _with_kinds(self, subgroup: Subgroup) -> Subgroup:
-        names = (condition.column for condition in subgroup.conditions)
+        names = [condition.column for condition in subgroup.conditions]
         kinds = {name: self.kinds[name] for name in names if name in self.kinds}
-        return replace(subgroup, kinds=kinds, reading=self.reading)
+        # `replace` would set every field anew, which for a long list takes as long as a small search.
+        settled = object.__new__(Subgroup)
+        vars(settled).update(vars(subgroup), kinds=kinds, reading=self.reading)
+        return settled
 
     def __len__(self) -> int:
         return len(self.subgroups)
@@ -92,6 +95,10 @@ class Findings(MinerResult, Sequence[Subgroup]):
     @property
     def wording(self) -> Wording:
         """How the target's figures are said and drawn."""
+        if self.target.model is None and self.target.kind in PLAIN_WORDINGS:
+            return PLAIN_WORDINGS[self.target.kind]
+        from standout.targets.catalogue import wording_of
+
         return wording_of(self.target)
 
     def _listings(self) -> Sequence[Listing]:

@@ -8,14 +8,11 @@ from typing import Any
 
 from standout.errors import InputError
 from standout.patterns.subgroup import TargetInfo
+from standout.targets.averages.wording import PLAIN_WORDINGS
 from standout.targets.base import Target
 from standout.targets.column import PlainColumn
-from standout.targets.mean import MeanWording
-from standout.targets.share import ShareWording
 from standout.targets.variables import SavedDescription
 from standout.targets.wording import Wording
-
-_PLAIN = {"share": ShareWording(), "classes": ShareWording(), "mean": MeanWording()}
 
 
 def as_target(given: object) -> Target:
@@ -36,7 +33,7 @@ def named_targets() -> dict[str, type[Target]]:
 def wording_of(info: TargetInfo) -> Wording:
     """A target that this process does not know gets the general wording."""
     if info.model is None:
-        return _PLAIN.get(info.kind, Target.wording)
+        return PLAIN_WORDINGS.get(info.kind, Target.wording)
     return named_targets().get(info.model.kind, Target).wording_for(info)
 
 

@@ -13,7 +13,7 @@ from standout.present.charts import style
 from standout.present.listing import description_parts, writer
 from standout.present.result import Result
 from standout.present.sentences import sentence
-from standout.targets.share import outcome_text
+from standout.targets.averages.wording import outcome_text
 
 
 class Entry(NamedTuple):

@@ -18,6 +18,7 @@ from standout.table.frames.lists import list_column
 from standout.table.names import distinct_names
 
 _FEW_OBJECTS, _MOST_OBJECTS = 128, 8191
+_Objects = tuple[NDArray[Any], list[Any]]
 
 
 def pandas_source(frame: Any) -> tuple["PandasSource", list[str]]:
@@ -69,7 +70,7 @@ class PandasSource:
         self.height = len(frame)
         self._frame = frame
         self._positions = dict(zip(names, range(len(names)), strict=True))
-        self._objects: dict[str, tuple[NDArray[Any], list[Any]] | None] = {}
+        self._objects: dict[str, Column | _Objects | None] = {}
 
     def _array(self, name: str) -> Any:
         if _has_quick_arrays():
@@ -89,7 +90,7 @@ class PandasSource:
             source = arrow_source(sys.modules["pyarrow"].table({name: chunks[:1]}), [name], [])
             return bool(source.names) and source.searchable(name)
         if isinstance(array, np.ndarray) and dtype.kind == "O":
-            self._objects[name] = _distinct_objects(array)
+            self._objects[name] = _read_objects(name, array)
             return self._objects[name] is not None
         return dtype.kind not in "cSV"
 
@@ -98,7 +99,7 @@ class PandasSource:
 
     def column(self, name: str) -> Column:
         if objects := self._objects.get(name):
-            return _spread_objects(name, *objects)
+            return _objects_column(name, objects)
         array = self._array(name)
         dtype = array.dtype
         if isinstance(dtype, np.dtype) and dtype.kind != "O":
@@ -117,8 +118,7 @@ class PandasSource:
         cells = np.asarray(array)
         if cells.dtype.kind != "O":
             return arrays.array_column(name, cells)
-        codes, distinct = _distinct_objects(cells) or (np.full(len(cells), -1), [])
-        return _spread_objects(name, codes, distinct)
+        return _objects_column(name, _read_objects(name, cells) or (np.full(len(cells), -1), []))
 
     def peek_at_text(self) -> Iterator[tuple[str, list[Any]]]:
         for name in self.names:
@@ -132,7 +132,12 @@ class PandasSource:
                 yield name, array.__arrow_array__()[: arrays.PEEKED_CELLS].to_pylist()
             elif is_text:
                 cells = array[: arrays.PEEKED_CELLS].tolist()
-                if not arrays.holds_containers(cells) and self.searchable(name):
+                if isinstance(array, np.ndarray) and type(cells[0] if cells else None) is str:
+                    if name not in self._objects:
+                        self._objects[name] = _read_objects(name, array)
+                elif arrays.holds_containers(cells):
+                    continue
+                if self.searchable(name):
                     yield name, cells
 
     def to_polars(self) -> Any:
@@ -199,24 +204,30 @@ def _kernels() -> Any:
     return text_kernels
 
 
-def _spread_objects(name: str, codes: NDArray[Any], distinct: list[Any]) -> Column:
-    if codes.dtype != np.int32 or set(map(type, distinct)) != {str}:
-        return arrays.spread(arrays.object_column(name, distinct), codes)
-    levels, values = sorted(set(distinct)), np.empty_like(codes)
-    position = dict(zip(levels, range(len(levels)), strict=True))
-    _kernels().renumber(codes, np.array([-1, *map(position.get, distinct)], np.int32), values)
-    return Column(name, "category", values, tuple(levels))
+def _objects_column(name: str, objects: Column | _Objects) -> Column:
+    if isinstance(objects, Column):
+        return objects
+    return arrays.spread(arrays.object_column(name, objects[1]), objects[0])
 
 
-def _distinct_objects(cells: NDArray[Any]) -> tuple[NDArray[Any], list[Any]] | None:
-    """Each cell's position in a shorter list of objects, or None if some are lists, records or bytes."""
+def _read_objects(name: str, cells: NDArray[Any]) -> Column | _Objects | None:
+    """Plain text as a column, and other cells as positions in a shorter list of objects.
+
+    None if some are lists, records or bytes.
+    """
     # Readers reuse one object for equal strings, and addresses are far quicker to number than text.
-    room = min(max(_FEW_OBJECTS, len(cells) // 8), _MOST_OBJECTS)
+    kernels, room = _kernels(), min(max(_FEW_OBJECTS, len(cells) // 8), _MOST_OBJECTS)
     codes, firsts = np.empty(len(cells), np.int32), np.empty(room, np.int64)
-    count = _kernels().number_words(cells.ctypes.data, cells.strides[0], codes, firsts)
+    count = kernels.number_words(cells.ctypes.data, cells.strides[0], codes, firsts)
     if count >= 0:
         distinct = cells[firsts[:count]].tolist()
-        return None if arrays.holds_containers(distinct) else (codes, distinct)
+        if set(map(type, distinct)) != {str}:
+            return None if arrays.holds_containers(distinct) else (codes, distinct)
+        levels = sorted(set(distinct))
+        if levels != distinct:
+            position = dict(zip(levels, range(len(levels)), strict=True))
+            kernels.renumber(codes, np.array([-1, *map(position.get, distinct)], np.int32))
+        return Column(name, "category", codes, tuple(levels))
     # Only text is numbered by value, because pandas takes True and 1 for the same value.
     if pd.api.types.infer_dtype(cells, skipna=True) == "string":
         codes, labels = pd.factorize(cells)

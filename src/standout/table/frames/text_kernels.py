@@ -119,7 +119,7 @@ def number_strings(
 def number_words(address: int, stride: int, codes: NDArray[np.int32], firsts: NDArray[np.int64]) -> int:
     """Number the distinct words of an array, and note each one's first row. Return -1 if too many.
 
-    The hash table has four slots or more for each entry of `firsts`, each with a word and its code plus one.
+    A slot of the hash table holds a word and its code plus one.
     """
     count, last_slot = 0, 1
     while last_slot < 4 * len(firsts):
@@ -141,7 +141,7 @@ def number_words(address: int, stride: int, codes: NDArray[np.int32], firsts: ND
 
 
 @kernel
-def renumber(codes: NDArray[np.int32], numbers: NDArray[np.int32], renumbered: NDArray[np.int32]) -> None:
-    """Write `numbers[code + 1]` for each code."""
+def renumber(codes: NDArray[np.int32], numbers: NDArray[np.int32]) -> None:
+    """Replace each code by `numbers[code + 1]`."""
     for row in range(len(codes)):
-        renumbered[row] = numbers[np.uint64(codes[row] + 1)]
+        codes[row] = numbers[np.uint64(codes[row] + 1)]
