@@ -6,6 +6,8 @@ from pathlib import Path
 
 SCRIPTS = [
     "exact",
+    "qualities",
+    "growth",
     "tall",
     "default",
     "startup",

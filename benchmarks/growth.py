@@ -27,7 +27,7 @@ def wide(columns: int, rows: int = 1000) -> pl.DataFrame:
 
 
 def many_levels(rows: int) -> pl.DataFrame:
-    """One column has half as many levels as there are rows, and a few of them are common."""
+    """One column has over half as many levels as there are rows, and a few of them are common."""
     random = np.random.default_rng(0)
     codes = np.where(random.random(rows) < 0.2, random.integers(0, 5, rows), random.integers(0, rows, rows))
     frame = wide(3, rows).with_columns(shop=pl.Series(codes).cast(pl.String))

@@ -31,6 +31,6 @@ def load(path: str | os.PathLike[str]) -> Any:
         result.to_polars()
         if hasattr(result, "subgroups"):
             result.sentences()
-    except (TypeError, ValueError, LookupError, ArithmeticError) as error:
+    except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError) as error:
         raise InputError(f"{path} is not a usable saved result: its parts do not fit together.") from error
     return result

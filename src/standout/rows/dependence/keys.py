@@ -17,6 +17,7 @@ FEWEST_UNITS = 40
 
 _FEWEST_PAIRS = 20
 _MOST_PAIRS = 200
+_MOST_TRIED = 50
 _FEWEST_DIFFERING = 12
 _MOST_EXCEPTIONS = 0.03
 _ALIKE = 0.3
@@ -46,7 +47,15 @@ def keys(columns: Sequence[Column], sample: Floats) -> Iterator[Key]:
     same = ordered[:, 1:] == ordered[:, :-1]
     repeated = np.count_nonzero(same[:, 1:] > same[:, :-1], axis=1)
     levels = np.count_nonzero(ordered[:, 1:] > ordered[:, :-1], axis=1) + 1
-    for at in np.flatnonzero((repeated >= _FEWEST_PAIRS) & (levels >= FEWEST_UNITS)).tolist():
+    repeating = np.flatnonzero((repeated >= _FEWEST_PAIRS) & (levels >= FEWEST_UNITS)).tolist()
+
+    def unlikeliness(at: int) -> tuple[bool, bool, bool]:
+        column = columns[places[at]]
+        is_named = names_identifier(column.name) or names_unit(column.name)
+        return not is_named, not column.coded, not is_whole(ordered[at])
+
+    # Each is compared with every other column, so of a very wide table only the likeliest are tried.
+    for at in sorted(sorted(repeating, key=unlikeliness)[:_MOST_TRIED]):
         if key := _key(columns, sample, places[at], ordered[at], int(levels[at])):
             yield key
 
