@@ -96,6 +96,8 @@ def test_a_rating_table_gives_what_its_policies_give():
     policies = cells.loc[cells.index.repeat(cells["Holders"])]
     policies = policies.assign(Claims=policies.groupby(level=0).cumcount() < policies["Claims"], Holders=1)
     by_cell, by_policy = (FIND(each, standout.Rate("Claims", "Holders")) for each in (cells, policies))
+    assert by_cell[0].description == by_policy[0].description
+    assert by_cell[0].interval == pytest.approx(by_policy[0].interval, rel=0.1)
     covered = [np.any([line.mask(cells) for line in found], axis=0) for found in (by_cell, by_policy)]
     assert cells["Holders"] @ (covered[0] & covered[1]) > 0.9 * cells["Holders"] @ covered[1]
 

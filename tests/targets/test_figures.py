@@ -97,7 +97,9 @@ def test_a_weight_is_a_repetition_and_row_order_is_irrelevant(kind, options):
     counts = np.random.default_rng(1).integers(0, 3, len(FRAME))
     options = options | {"columns": oracle.SEARCHED}
     weighted = standout.find_subgroups(FRAME.assign(n=counts), target(kind), weights="n", **options)
-    repeated = standout.find_subgroups(FRAME.loc[FRAME.index.repeat(counts)][::-1], target(kind), **options)
+    repeated = standout.find_subgroups(
+        FRAME.loc[FRAME.index.repeat(counts)][::-1], target(kind), groups=False, **options
+    )
     assert len(weighted) > 0
     assert [each.description for each in weighted] == [each.description for each in repeated]
     assert figures(weighted) == pytest.approx(figures(repeated), rel=1e-7)

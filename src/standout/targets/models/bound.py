@@ -107,7 +107,8 @@ class BoundModel(BoundTarget):
         subgroups[:MOST_SUBGROUPS] = self._for_charts(subgroups[:MOST_SUBGROUPS])
         by_conditions = {pick.conditions: pick for pick in picks}
         return [
-            Found(self._as_tested(each, by_conditions[each.conditions]), each.quality) for each in subgroups
+            Found(_short_of_outside(self._as_tested(each, by_conditions[each.conditions])), each.quality)
+            for each in subgroups
         ]
 
     @np.errstate(all="ignore")
@@ -236,6 +237,15 @@ class BoundModel(BoundTarget):
             if (axis := space.axis(choice)).name not in largest:
                 largest[axis.name] = axis.shown(space.condition(choice))
         return list(largest.values())
+
+
+def _short_of_outside(subgroup: Subgroup) -> Subgroup:
+    """The test has already ruled out the other rows' statistic, and all beyond it."""
+    if subgroup.interval is None or subgroup.outside is None:
+        return subgroup
+    (low, high), outside = subgroup.interval, subgroup.outside
+    ends = (max(low, outside), high) if subgroup.mean > outside else (low, min(high, outside))
+    return replace(subgroup, interval=ends)
 
 
 def _limits(
