@@ -20,7 +20,7 @@ class DescribedTable(LargeTable):
         self._table, self._name = table, name
         # The column's three values, and a description for each. A row has the first that it meets.
         self._values = DescribedColumn(
-            name, "boolean", np.array([1, 0, -1], np.int32), (False, True), None, conditions
+            name, "boolean", np.array([1, 0, -1], np.int32), (False, True), conditions=conditions
         )
         self._known: Conditions = tuple(map(Range, compared_columns(conditions)))
         self._cases: Choices = ((*conditions, *self._known), self._known, ())
