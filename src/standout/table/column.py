@@ -44,8 +44,9 @@ class Column:
 
     def holding(self, values: NDArray[Any]) -> Self:
         """The same column with other cells."""
-        return (
-            self
-            if values is self.values
-            else type(self)(self.name, self.kind, values, self.levels, self.zone)
-        )
+        if values is self.values:
+            return self
+        # As `dataclasses.replace`, which takes several times as long.
+        column = object.__new__(type(self))
+        vars(column).update(vars(self), values=values)
+        return column
