@@ -58,8 +58,8 @@ class Url(NamedTuple):
 
 def as_url(source: object) -> Url | None:
     """The address of a database, if that is what the source is."""
-    if hasattr(type(source), "render_as_string"):  # SQLAlchemy's URL.
-        source = source.render_as_string(hide_password=False)
+    if render := getattr(type(source), "render_as_string", None):  # SQLAlchemy's URL.
+        source = render(source, hide_password=False)
     parts = _URL.fullmatch(source.strip()) if isinstance(source, str) else None
     if not parts or parts["scheme"].lower() in _FILE_SCHEMES:
         return None
