@@ -70,7 +70,7 @@ class Findings(MinerResult, Sequence[Subgroup]):
         names = [condition.column for condition in subgroup.conditions]
         kinds = {name: self.kinds[name] for name in names if name in self.kinds}
         # `replace` would set every field anew, which for a long list takes as long as a small search.
-        settled = object.__new__(Subgroup)
+        settled = object.__new__(type(subgroup))
         vars(settled).update(vars(subgroup), kinds=kinds, reading=self.reading)
         return settled
 
