@@ -88,7 +88,8 @@ def prepare(question: Question, options: Options, run: Run) -> Prepared:
         if isinstance(summary, Skip):
             return summary
         cells = column.holding(summary.values)
-        may_be_codes = is_examined and options.bins == "auto" and column.kind == "number"
+        has_cuts = column.name in options.bins if isinstance(options.bins, dict) else options.bins != "auto"
+        may_be_codes = is_examined and column.kind == "number" and not has_cuts
         if may_be_codes and (column.name in identifiers or is_identifier(cells)):
             if codes := code_axis(cells, summary.counts, wanted.min_size):
                 return [codes]
