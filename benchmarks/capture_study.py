@@ -22,8 +22,8 @@ SPLITS = 3
 MOST_ROWS = 20_000
 
 # Each table's source, target and value that counts, and the columns that restate the target or name a row.
-# The default's constants were set on the first half. The second was chosen after that.
-HALVES = {
+# The default's constants were set on the design tables. The others were chosen after that.
+TABLES = {
     "design": {
         "churn": ("modeldata/wa_churn", "churn", "Yes"),
         "attrition": ("modeldata/attrition", "Attrition", "Yes"),
@@ -40,8 +40,6 @@ HALVES = {
         "mortgages": ("AER/HMDA", "deny", "yes"),
         "doctor visits": ("AER/NMES1988", "visits", None, "nvisits", "ovisits", "novisits"),
         "flights": ("nycflights13/flights", "arr_delay", None, "arr_time", "tailnum", "flight", "time_hour"),
-    },
-    "held-out": {
         "salaries": ("modeldata/stackoverflow", "Salary", None),
         "concrete": ("modeldata/concrete", "compressive_strength", None),
         "cells": ("modeldata/cells", "class", "WS", "case"),
@@ -57,6 +55,26 @@ HALVES = {
         "wives' insurance": ("Ecdat/HI", "whi", "yes", "wght"),
         "arrests": ("carData/Arrests", "released", "No"),
         "houses": ("mosaicData/SaratogaHouses", "price", None),
+    },
+    "held-out": {
+        "consultations": ("AER/DoctorVisits", "visits", None),
+        "working women": ("AER/SwissLabor", "participation", "yes"),
+        "earnings": ("AER/CPSSW8", "earnings", None),
+        "children": ("AER/GSS7402", "kids", None, "agefirstbirth"),
+        "Sacramento": ("modeldata/Sacramento", "price", None),
+        "no tip": ("modeldata/taxi", "tip", "no"),
+        "deliveries": ("modeldata/deliveries", "time_to_delivery", None),
+        "graduation": ("ISLR/College", "Grad.Rate", None),
+        "orange juice": ("ISLR/OJ", "Purchase", "MM"),
+        "pupils' weight": ("openintro/yrbss", "weight", None),
+        "benefits": ("Ecdat/Benefits", "ui", "yes"),
+        "food budget": ("Ecdat/BudgetFood", "wfood", None),
+        "wages, Ontario": ("carData/SLID", "wages", None),
+        "relapse": ("survival/rotterdam", "recur", 1, "pid", "rtime", "dtime", "death"),
+        "pensions": ("wooldridge/k401ksubs", "pira", 1, "incsq", "agesq"),
+        "votes": ("stevedata/TV16", "votetrump", 1, "uid"),
+        "crashes": ("DAAG/nassCDS", "dead", "dead", "injSeverity", "caseid", "weight"),
+        "Boston": ("MASS/Boston", "medv", None),
     },
 }
 
@@ -124,18 +142,18 @@ def peers(frame: pd.DataFrame, target: np.ndarray) -> dict[str, np.ndarray]:
     }
 
 
-def main(half: str) -> None:
+def main(part: str) -> None:
     captures = {}
-    for name, table in HALVES[half].items():
+    for name, table in TABLES[part].items():
         frame, target = load(*table)
         gains = peers(frame, target)
         captures[name] = [(each / gains["boosting"]).mean() for each in (gains["tree"], ours(frame, target))]
     captures["mean"] = np.mean(list(captures.values()), axis=0)
     rows = ([name, f"{tree:.2f}", f"{own:.2f}"] for name, (tree, own) in captures.items())
-    print_table([f"{half} tables", "tree of depth 3", "default list"], rows)
+    print_table([f"{part} tables", "tree of depth 3", "default list"], rows)
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    for word in sys.argv[1:] or HALVES:
+    for word in sys.argv[1:] or TABLES:
         main(word)
