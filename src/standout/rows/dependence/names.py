@@ -3,7 +3,7 @@
 import re
 
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_IDENTIFIERS = {"id", "uid", "uuid", "guid", "identifier", "key"}
+_IDENTIFIERS = {"id", "uid", "uuid", "guid", "identifier", "key", "idno", "idnum", "idcode"}
 _BEFORE_ID_IN_WORDS = "abcklmopruv"  # As in unpaid, valid, hybrid or liquid.
 _NUMBERS = {"no", "nr", "num", "number", "code"}
 _CODES = {"zip", "zipcode", "postcode", "postal", "plz", "fips", "sku", "code"}
@@ -50,7 +50,7 @@ def words_of(name: str) -> list[str]:
 def names_identifier(name: str) -> bool:
     """Such as `customer_id`, `userId`, `custid` or `store_no`."""
     *before, last = words = words_of(name)
-    if last in _IDENTIFIERS or words[0] == "id":
+    if last in _IDENTIFIERS or words[0] == "id" or words == ["nr"]:
         return last != "key" or bool(before)  # Alone it may be a musical key.
     is_numbered = last in _NUMBERS and bool(before) and before[-1] in _UNITS
     is_glued = last.endswith("id") and (

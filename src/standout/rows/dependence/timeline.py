@@ -19,6 +19,7 @@ _YEAR = 365.25 * DAY
 _SORTED = 0.95
 _ROWS_LOOKED_AT = 4000
 _FEW_VALUES = 16
+_OFTEN = 0.15
 _SMOOTH = 0.2
 _REACH_IN_ORDER = 4  # Over longer stretches, any file that is sorted by its categories looks smooth.
 
@@ -74,9 +75,9 @@ def order_is_time(columns: Sequence[Column], outcomes: Sequence[Column]) -> bool
         return False
     numbers = [each.values[:stop] for each in columns if not each.coded and not is_time(each)]
     are_sorted = list(map(_is_sorted, numbers))
-    if not is_counted and any(
-        own and not _counts_up(cells) for own, cells in zip(are_sorted, numbers, strict=True)
-    ):
+    # Several quantities that all rise are a sign of time, and one that seldom changes only groups the rows.
+    sort_keys = sum(own and _is_quantity(cells) for own, cells in zip(are_sorted, numbers, strict=True))
+    if sort_keys == 1 and not is_counted:
         return False
     return any(not own and _is_smooth(cells) for own, cells in zip(are_sorted, numbers, strict=True))
 
@@ -88,9 +89,11 @@ def _is_sorted(cells: Floats, fewest_changes: int = 2 * _FEWEST_STEPS) -> bool:
 
 
 @np.errstate(invalid="ignore")  # Two infinite cells have no difference.
-def _counts_up(cells: Floats) -> bool:
+def _is_quantity(cells: Floats) -> bool:
+    """Whether a sorted column changes often, and does not just count the rows."""
     steps = np.diff(cells)
-    return bool(np.mean(steps[steps != 0] == steps[steps != 0][0]) > _SORTED)
+    changes = steps[steps != 0]
+    return bool(len(changes) > _OFTEN * len(cells) and np.mean(changes == changes[0]) <= _SORTED)
 
 
 def _is_smooth(cells: Floats) -> bool:
