@@ -16,6 +16,7 @@ from standout.rows.partitions import Derived, Description, Partition, only_reads
 from standout.search.axis import Axis
 from standout.search.encoded import Encoded
 from standout.search.statistics import Statistics
+from standout.stats.significance import from_chi2
 
 _MOST_ROWS = 20_000
 
@@ -23,6 +24,7 @@ _MOST_ROWS = 20_000
 class Trend(NamedTuple):
     z: float
     gain: float  # How much more of an excess the score gives the core than the group: 0.1 is a tenth.
+    outside_z: float  # How clearly the columns move the target in the other rows.
 
 
 def trend(encoded: Encoded, statistics: Statistics, group: Description, core: Description) -> Trend:
@@ -31,10 +33,11 @@ def trend(encoded: Encoded, statistics: Statistics, group: Description, core: De
     whole, inside = encoded.histogram(statistics), encoded.histogram(statistics, group)
     everyone, sizes, sums = rows.sizes(whole), rows.sizes(whole - inside), (whole - inside)[:, 1]
     spans = map(slice, space.offsets[:-1], space.offsets[1:])
-    moves = [
+    fits = [
         _moves(axis, everyone[own], sizes[own], sums[own] / statistics.deviation)
         for axis, own in zip(space.axes, spans, strict=True)
     ]
+    moves, chi2, freedom = zip(*fits, strict=True)
     height = (everyone - sizes)[: space.sizes[0]].sum() * rows.height / rows.size
     score = partial(_scores, encoded.codes, np.concatenate(moves), space.offsets[:-1])
     weights, scores, values, in_core = np.hstack(
@@ -44,13 +47,17 @@ def trend(encoded: Encoded, statistics: Statistics, group: Description, core: De
     scores, values = scores - np.average(scores, weights=weights), values - level
     spread, together = weights @ scores**2, weights @ (scores * values)
     if not (together > 0 and level > 0 and in_core.any()):
-        return Trend(0.0, 0.0)
+        return Trend(0.0, 0.0, 0.0)
     z = together / math.sqrt(spread * (weights @ values**2) / weights.sum())
-    return Trend(z, together / spread * np.average(scores, weights=weights * in_core) / level)
+    gain = together / spread * np.average(scores, weights=weights * in_core) / level
+    return Trend(z, gain, from_chi2(sum(chi2), sum(freedom)))
 
 
-def _moves(axis: Axis, everyone: Ints, sizes: Ints, sums: Floats) -> Floats:
-    """Each code's move. A number's are a line in its rank, which carries on into the group's own codes."""
+def _moves(axis: Axis, everyone: Ints, sizes: Ints, sums: Floats) -> tuple[Floats, float, int]:
+    """Each code's move, and their χ² with its degrees of freedom.
+
+    A number's moves are a line in its rank, which carries on into the group's own codes.
+    """
     total = max(sizes.sum(), 1)
     sums = sums - sizes * sums.sum() / total
     if axis.ranges:
@@ -61,7 +68,8 @@ def _moves(axis: Axis, everyone: Ints, sizes: Ints, sums: Floats) -> Floats:
     else:
         moves, freedom = sums / (sizes + 10), max(int(np.count_nonzero(sizes)) - 1, 1)
     # James and Stein's shrinkage: a column whose moves chance would explain gets none.
-    return np.asarray(moves * max(1 - freedom / max(moves @ sums, 1e-9), 0))
+    chi2 = max(float(moves @ sums), 1e-9)
+    return moves * max(1 - freedom / chi2, 0), chi2, freedom
 
 
 def _scores(codes: Derived, moves: Floats, offsets: Ints, partition: Partition, members: Ints) -> Floats:

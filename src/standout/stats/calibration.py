@@ -114,6 +114,9 @@ CORE_COST = 1.5
 UNEVEN_ALPHA = 0.1
 TREND_ALPHA = 0.05
 TREND_GAIN = 0.08
+# Where the other rows show no trend at this deviate, one inside the group is more likely luck.
+TREND_OUTSIDE_Z = 2.0
+TREND_ALPHA_IF_FLAT_OUTSIDE = 0.002
 
 # The least deviate against the whole table, for a group that is unmistakable against the uncovered rows.
 # Set on the study's "three steps", where a large part of the rows lies exactly at the overall mean.

@@ -9,7 +9,15 @@ from standout.search.polish import Draft, Polisher
 from standout.search.problem import KernelObjective
 from standout.search.sharpened import Sharpened
 from standout.search.trend import trend
-from standout.stats.calibration import MUCH_HOTTER, SHARP_SHARE, TREND_ALPHA, TREND_GAIN, UNEVEN_ALPHA
+from standout.stats.calibration import (
+    MUCH_HOTTER,
+    SHARP_SHARE,
+    TREND_ALPHA,
+    TREND_ALPHA_IF_FLAT_OUTSIDE,
+    TREND_GAIN,
+    TREND_OUTSIDE_Z,
+    UNEVEN_ALPHA,
+)
 from standout.stats.significance import from_log_tail
 from standout.subgroups.lines import outside
 from standout.subgroups.trials import Examiner, Trial
@@ -96,8 +104,9 @@ def _is_clearly_hotter(examiner: Examiner, core: Draft, broad: Draft) -> bool:
     everywhere = examiner.test.objective(examiner.direction)
     # A lucky unit has rows on both sides, and would pass for a trend.
     if isinstance(everywhere, KernelObjective) and not examiner.test.units:
-        z, gain = trend(examiner.polisher.encoded, everywhere.statistics, group, core.conditions)
-        if z > from_log_tail(math.log(TREND_ALPHA)) and gain > TREND_GAIN:
+        z, gain, outside_z = trend(examiner.polisher.encoded, everywhere.statistics, group, core.conditions)
+        alpha = TREND_ALPHA if outside_z > TREND_OUTSIDE_Z else TREND_ALPHA_IF_FLAT_OUTSIDE
+        if z > from_log_tail(math.log(alpha)) and gain > TREND_GAIN:
             return True
     # The core's own conditions, each alone and all together, at the price of having been searched for.
     new = tuple(term for term in core.terms if term.condition not in broad.conditions)
