@@ -15,8 +15,8 @@ from standout.execution.kernel import lean_kernel, step
 from standout.execution.machine import claim, lowest_bit, peek, popcount
 from standout.search.bitsets import Bitsets
 from standout.search.choices import path_cost, unpacked
-from standout.search.closed_forms import SUM, even_sum
-from standout.search.ranking import Ranking, Z, plain, upper_bound
+from standout.search.closed_forms import POWER, SUM, even_sum
+from standout.search.ranking import Ranking, Z, plain, upper_bound, weight
 from standout.search.top import Top, bar, offer
 
 _TIER_WORK = 25
@@ -118,14 +118,25 @@ def _measure_tiers(ranking: Ranking, sets: Bitsets, cover: Words, bits: Words, t
 
 
 @step
+def _binary_bound(ranking: Ranking, sets: Bitsets, tiers: Floats, highs: int, lows: int) -> float:
+    """The bound of a subgroup with so many rows of each of the target's two values."""
+    is_concave = ranking.form == POWER and (0 <= ranking.exponent <= 1 or ranking.exponent == Z)
+    if is_concave and not ranking.two_sided and ranking.min_size <= highs <= ranking.max_size:
+        return float(highs * sets.highs[0] * weight(ranking, float(highs)))
+    tiers[0, 0], tiers[0, 1] = highs, lows
+    tiers[1, 0] = tiers[2, 0] = highs * sets.highs[0]
+    tiers[1, 1] = tiers[2, 1] = lows * sets.lows[1]
+    return _bound(ranking, sets, tiers)
+
+
+@step
 def _fewest_highs(ranking: Ranking, sets: Bitsets, tiers: Floats, needed: float) -> int:
     """How many rows of a binary target's higher value a subgroup needs for its bound to reach `needed`."""
     low, high = 0, 64 * sets.tier_starts[1]
-    tiers[0, 1], tiers[1, 1] = ranking.total, ranking.total * sets.lows[1]
     while low < high:
         middle = (low + high) // 2
-        tiers[0, 0], tiers[1, 0] = middle, middle * sets.highs[0]
-        low, high = (low, middle) if _bound(ranking, sets, tiers) >= needed else (middle + 1, high)
+        is_enough = _binary_bound(ranking, sets, tiers, middle, ranking.total) >= needed
+        low, high = (low, middle) if is_enough else (middle + 1, high)
     return low
 
 
@@ -203,13 +214,10 @@ def _expand(ranking: Ranking, top: Top, sets: Bitsets, stack: Stack, level: int,
                 needed = bar(ranking, top, cost, level + 1)
         if not is_last:
             if sets.binary and len(sets.lows) == 2 and not sets.weighted:
-                tiers = stack.tiers
-                tiers[0, 0], tiers[0, 1] = highs, size - highs
-                tiers[1, 0] = tiers[2, 0] = highs * sets.extremes[0, 0]
-                tiers[1, 1] = tiers[2, 1] = (size - highs) * sets.extremes[1, -1]
+                bound = _binary_bound(ranking, sets, stack.tiers, highs, size - highs)
             else:
                 _measure_tiers(ranking, sets, cover, bits, stack.tiers)
-            bound = _bound(ranking, sets, stack.tiers)
+                bound = _bound(ranking, sets, stack.tiers)
             work += each + _TIER_WORK * len(sets.lows)
             if bound >= needed:
                 stack.kept[level, length, 0], stack.kept[level, length, 1] = which, size

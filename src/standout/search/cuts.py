@@ -14,6 +14,7 @@ GRID_BINS = 12
 FEW_VALUES = 16
 _TAILS = np.array([0.0001, 0.001, 0.003, 0.01, 0.03])
 _TAIL_ROWS = 12
+_BEFORE_ALL = np.array([-1])
 
 
 class Ecdf(NamedTuple):
@@ -45,8 +46,9 @@ class Ecdf(NamedTuple):
 
 def union(*cuts: Ints) -> Ints:
     """`np.unique` hashes, which for these nearly sorted arrays takes ten times as long."""
-    ordered = np.sort(np.concatenate(cuts))
-    return ordered[np.diff(ordered, prepend=-1) > 0]
+    ordered = np.concatenate([_BEFORE_ALL, *cuts])
+    ordered.sort()
+    return ordered[1:][ordered[1:] > ordered[:-1]]
 
 
 def equal_frequency(distribution: Ecdf, bins: int) -> Ints:
@@ -91,7 +93,7 @@ def quantile_grid(distribution: Ecdf) -> Ints:
     ends = distribution.cuts_at(np.concatenate([tails, rows - tails]))
     if count < rows:
         # A value that fills many bins counts as one, so that a mostly-zero column keeps its other cuts.
-        capped = np.minimum(np.diff(distribution.below), max(rows // GRID_BINS, 1))
+        capped = np.minimum(distribution.below[1:] - distribution.below[:-1], max(rows // GRID_BINS, 1))
         distribution = distribution._replace(below=np.append(0, capped.cumsum()))
     return union(ends, distribution.cuts_at(np.arange(1, GRID_BINS) * (distribution.below[-1] / GRID_BINS)))
 

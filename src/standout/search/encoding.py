@@ -200,8 +200,11 @@ def _numeric_axis(column: Column, weights: Ints | None, options: AxisOptions, cl
     axis.names_values = nameable and ranges and present <= cuts.FEW_VALUES
     axis.distinct, axis.supervised = len(values), classes is not None
     if bins == "auto" and options.cuts == "frequency" and style == "thresholds" and present < len(values):
-        fine = cuts.union(at, cuts.fine_grid(distribution, _TUNING_BINS))
-        axis.fine = values[fine - 1], values[fine]
+        if len(values) <= _TUNING_BINS:
+            axis.fine = values[:-1], values[1:]
+        else:
+            fine = cuts.union(at, cuts.fine_grid(distribution, _TUNING_BINS))
+            axis.fine = values[fine - 1], values[fine]
     return axis
 
 

@@ -13,7 +13,7 @@ from standout.search.branches import step_work
 from standout.search.bsd import bsd, fits_bsd
 from standout.search.choices import Path
 from standout.search.encoded import Encoded
-from standout.search.problem import Objective, Problem, Rescoring
+from standout.search.problem import KernelObjective, Objective, Problem, Rescoring
 from standout.search.sdmap import sdmap, sdmap_work
 from standout.search.space import Space
 from standout.search.thinning import thinned
@@ -93,7 +93,7 @@ class Searcher:
 
     def _best(self, problem: Problem, once: bool) -> list[Hit]:
         objective, k, floor = problem.objective, problem.k, problem.floor
-        if not isinstance(objective, Rescoring):
+        if type(objective) is KernelObjective or not isinstance(objective, Rescoring):
             return self._hits(problem, k, once)
         # Rescore ever longer lists, until what was left out cannot beat the k-th.
         count, known, reached = 8 * k, dict[Path, Hit](), floor

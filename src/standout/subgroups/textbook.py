@@ -21,9 +21,8 @@ def _tuned(searcher: Searcher, objective: Objective, hits: list[Hit], both: bool
     """The hits with their cuts tuned. `both` says that a group and its complement count as one."""
     space = searcher.space
     if not any(axis.fine for axis in space.axes):
-        shown = {
-            choice: space.axis(choice).shown(space.condition(choice)) for hit in hits for choice in hit.path
-        }
+        choices = {choice for hit in hits for choice in hit.path}
+        shown = {choice: space.axis(choice).shown(space.condition(choice)) for choice in choices}
         return Selection([Pick(tuple(map(shown.__getitem__, hit.path)), hit.rank) for hit in hits])
     polisher, drafts = Polisher(searcher.encoded, objective), [Draft.of(hit.path, space) for hit in hits]
     seen = {polisher.identity(draft, both) for draft in drafts}

@@ -35,6 +35,7 @@ _MOST_STRAY_SPELLINGS = 8
 _MOST_STRAY_SHARE = 0.05
 _FEW_LEVELS = 12
 _CODE = re.compile(r"[A-Za-z]+[-_]?\d+\w*|\d+[A-Z]\w*")
+_THOUSANDS = re.compile(MAYBE_THOUSANDS)
 _LIMIT = r"^[<>≤≥]=? ?|\+$"
 _FULL_WIDTH = {chr(code + 0xFEE0): chr(code) for code in b"0123456789+-.,%$/:"} | {"￥": "¥"}
 _MOST_COMPARED_LEVELS = 1000
@@ -372,10 +373,8 @@ def _naming(guess: str, names: str) -> str:
 
 
 def _may_be_thousands(cells: pl.Series) -> bool:
-    probe = (cell for cell in cells.head(_PROBED_CELLS).to_list() if cell)
-    return (
-        all(re.match(MAYBE_THOUSANDS, cell) for cell in probe) and cells.str.contains(MAYBE_THOUSANDS).all()
-    )
+    probe = filter(None, map(cells.__getitem__, range(min(len(cells), _PROBED_CELLS))))
+    return all(map(_THOUSANDS.match, probe)) and cells.str.contains(MAYBE_THOUSANDS).all()
 
 
 def _is_word(cell: str | None) -> bool:

@@ -1,7 +1,6 @@
 """Tell codes that are written in digits from numbers."""
 
 import re
-from collections import Counter
 from collections.abc import Callable
 
 import numpy as np
@@ -22,30 +21,28 @@ _ROWS_A_CODE = 10
 
 def code_reason(cells: pl.Series, numbers: pl.Series, guess: Callable[[str], None]) -> str | None:
     """Why cells that are these numbers are codes all the same. If they only may be, `guess` is told so."""
-    top = numbers[:_PROBED_ROWS].to_numpy()
-    is_whole = numbers.dtype.is_integer() or (
-        not (np.modf(top)[0] > 0).any() and (numbers == numbers.floor()).all()
+    is_short, is_integer = len(cells) <= _PROBED_ROWS, numbers.dtype.is_integer()
+    top = np.zeros(0) if is_integer else (numbers if is_short else numbers.head(_PROBED_ROWS)).to_numpy()
+    is_whole = is_integer or (
+        not np.count_nonzero(top > np.floor(top)) and (numbers == numbers.floor()).all()
     )
     if (is_whole or numbers.null_count() > cells.null_count()) and cells.str.contains(_LEADING_ZERO).any():
         return "leading zeros suggest codes"
-    if numbers.dtype.is_integer():
+    if is_integer:
         return None
     if is_whole:
         if (numbers.abs() >= EXACT_INTEGERS).any() and cells.str.contains("^[0-9]+$").all():
             return "the numbers are too long to hold exactly"
         if len(odd := cells.filter(cells.str.contains(_LETTER_E))):
             return f"cells such as {odd[0]!r} suggest codes"
-    is_named, counts = bool(_CODE_NAME.search(cells.name)), Counter(cells.head(_PROBED_ROWS).to_list())
-    counts.pop(None, None)
-    if len(cells) > _PROBED_ROWS:
-        if not is_named and _FEW_CODES < len(np.unique(top[top == top])) == len(counts):
-            return None
-        counts = Counter(dict(cells.alias("text").drop_nulls().value_counts().iter_rows()))
-    # Only zeros at the end can make two spellings of one number.
-    if len({text.rstrip("0") for text in counts}) == len(counts):
+    # By their bits, so that -0.0 counts as a number of its own.
+    bits = np.sort(top.view(f"i{top.itemsize}"))
+    is_named, n_numbers = bool(_CODE_NAME.search(cells.name)), np.count_nonzero(bits[1:] != bits[:-1]) + 1
+    is_enough = is_short or (not is_named and n_numbers > _FEW_CODES)
+    if is_enough and (cells if is_short else cells.head(_PROBED_ROWS)).n_unique() == n_numbers:
         return None
     spellings: dict[str, dict[str, int]] = {}
-    for text, rows in sorted(counts.items()):
+    for text, rows in sorted(cells.alias("text").drop_nulls().value_counts().iter_rows()):
         if _DECIMAL.fullmatch(text):
             spellings.setdefault(text.rstrip("0"), {})[text] = rows
     if not (twins := [own for own in spellings.values() if len(own) > 1]):

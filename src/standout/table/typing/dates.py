@@ -99,7 +99,7 @@ def _are_serials(numbers: pl.Series) -> bool:
 
 def may_be_serials(cells: pl.Series) -> bool:
     """Whether numbers, by their name and size, may be dates that lost their format in a spreadsheet."""
-    return cells.dtype.is_numeric() and bool(_DATE_NAME.search(cells.name)) and _are_serials(cells)
+    return bool(_DATE_NAME.search(cells.name)) and cells.dtype.is_numeric() and _are_serials(cells)
 
 
 def from_serials(cells: pl.Series) -> Parsed | None:

@@ -107,11 +107,15 @@ class Average:
 
     def explained(self, descriptions: Sequence[Description]) -> list[tuple[int, float, tuple[float, ...]]]:
         """Each description's size, its level, and each condition's Shapley value in the user's units."""
-        figures = []
-        for size, levels in self.subset_levels(descriptions):
-            parts = np.ldexp(shapley(len(levels)) @ (levels - self.level), self.power)
-            figures.append((size, float(levels[-1]), tuple(parts.tolist())))
-        return figures
+        measured, places = self.subset_levels(descriptions), dict[int, list[int]]()
+        for place, (_, levels) in enumerate(measured):
+            places.setdefault(len(levels), []).append(place)
+        parts: dict[int, list[float]] = {}
+        for count, own in places.items():
+            gains = np.array([measured[place][1] for place in own]) - self.level
+            values = np.ldexp(np.einsum("ds,cs->dc", gains, shapley(count)), self.power)
+            parts.update(zip(own, values.tolist(), strict=True))
+        return [(size, levels.item(-1), tuple(parts[place])) for place, (size, levels) in enumerate(measured)]
 
     def interval(
         self,

@@ -1,0 +1,30 @@
+"""What a short run must not import, since imports are most of its time."""
+
+import subprocess
+import sys
+
+import standout
+
+TABLE = {"kind": ["a", "b"] * 50, "y": [1, 0] * 50}
+
+
+def loaded_by(script, *arguments):
+    code = f"import sys, standout\n{script}\nprint(*sys.modules)"
+    done = subprocess.run(
+        [sys.executable, "-c", code, *arguments], capture_output=True, text=True, check=True
+    )
+    return set(done.stdout.split())
+
+
+def test_a_saved_result_is_opened_and_applied_without_numba(tmp_path):
+    standout.find_subgroups(TABLE, "y").save(tmp_path / "found.json")
+    script = "found = standout.load(sys.argv[1]); repr(found); found[0].mask({'kind': ['a']})"
+    assert not loaded_by(script, tmp_path / "found.json") & {"numba", "scipy"}
+
+
+def test_a_search_loads_no_other_miner_and_no_heavy_library():
+    loaded = loaded_by(f"repr(standout.find_subgroups({TABLE}, 'y'))")
+    others = {
+        f"standout.{name}" for name in ("baskets", "change", "hotspots", "targets.models", "rows.large")
+    }
+    assert not loaded & {"scipy.special", "sklearn", "altair", "pandas", *others}
