@@ -25,6 +25,6 @@ def test_a_saved_result_is_opened_and_applied_without_numba(tmp_path):
 def test_a_search_loads_no_other_miner_and_no_heavy_library():
     loaded = loaded_by(f"repr(standout.find_subgroups({TABLE}, 'y'))")
     others = {
-        f"standout.{name}" for name in ("baskets", "change", "hotspots", "targets.models", "rows.large")
+        f"standout.{name}" for name in ("baskets", "change", "hotspots", "targets.effect", "rows.large")
     }
     assert not loaded & {"scipy.special", "sklearn", "altair", "pandas", *others}

@@ -21,12 +21,12 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. Threads come from `Run.map`, never from `prange`."""
-    return cast(Function, _cached(_compile(function)))
+    return cast(Function, _cached(function))
 
 
 def lean_kernel(function: Function) -> Function:
     """A kernel that allocates no array. It counts no references, so it compiles and runs faster."""
-    return cast(Function, _cached(_compile(function, _nrt=False)))
+    return cast(Function, _cached(function, _nrt=False))
 
 
 def step(function: Function) -> Function:
@@ -34,9 +34,10 @@ def step(function: Function) -> Function:
     return cast(Function, _compile(function, no_cpython_wrapper=True, forceinline=True, _nrt=False))
 
 
-def _cached(compiled: Any) -> Any:
+def _cached(function: Callable[..., Any], **options: bool) -> Any:
+    compiled = _compile(function, **options)
     # If numba renames this attribute, its own empty cache stays, and every process compiles.
-    compiled._cache = KernelCache(compiled.py_func, compiled.stamp)
+    compiled._cache = KernelCache(function, compiled.stamp)
     return compiled
 
 
