@@ -20,7 +20,14 @@ _CLASSES = {
 
 
 def load(path: str | os.PathLike[str]) -> Any:
-    """Read a result or a basket model that `save` or `--save` wrote."""
+    """Read a result or a basket model that `save` or `--save` wrote.
+
+    >>> import standout
+    >>> orders = {"region": ["east"] * 30 + ["west"] * 70, "late": [1] * 24 + [0] * 69 + [1] * 7}
+    >>> standout.find_subgroups(orders, "late").save("late.json")
+    >>> standout.load("late.json")[0].description
+    'region = east'
+    """
     content = storage.read(path)
     # `Findings` refuses a type that is not known, and names it.
     name = _CLASSES.get(str(content.get("type")), "Findings")

@@ -53,6 +53,12 @@ def fit_nb(
     `trim` is the share of the most frequent items to leave out, or "auto" for the one that fits best.
     `bins` is for the chi-square test. `variant` goes with the model into the search: "adjusted",
     "paper" or "arulesNBMiner". `verbose` writes each round of EM and the test to standard error.
+
+    >>> import standout
+    >>> baskets = [[item for item in range(1, 60) if basket % item == 0] for basket in range(1, 500)]
+    >>> model = standout.fit_nb(baskets, trim=0.1)
+    >>> round(model.k, 1)  # The lower, the more the items differ in popularity.
+    2.1
     """
     bins = FitOptions(**FitOptions.among(locals())).bins
     baskets = read_baskets(baskets)

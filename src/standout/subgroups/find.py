@@ -127,6 +127,13 @@ def find_subgroups(
         stage and the share done.
     client
         A Dask client, whose workers then read and search the data: see docs/large-data.md.
+
+    Examples
+    --------
+    >>> import standout
+    >>> orders = {"region": ["east"] * 30 + ["west"] * 70, "late": [1] * 24 + [0] * 69 + [1] * 7}
+    >>> standout.find_subgroups(orders, "late").sentences()
+    ['Where region is east (30 rows, 30%), 80% have late = 1, 2.6 times the 31% overall.']
     """
     options, asked = Options(**Options.among(locals())), as_target(target)
     with Run(threads, time_limit, progress) as run:

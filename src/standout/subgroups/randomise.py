@@ -109,6 +109,12 @@ def swap_randomise(
 
     `search` takes the options of `find_subgroups` that decide which subgroups exist and how they rank,
     and `seed`. With a Dask `client`, its workers share out the runs.
+
+    >>> import standout
+    >>> orders = {"region": ["east"] * 30 + ["west"] * 70, "late": [1] * 24 + [0] * 69 + [1] * 7}
+    >>> shuffles = standout.swap_randomise(orders, "late", runs=50)
+    >>> shuffles.observed > shuffles.threshold
+    True
     """
     known = Options.__annotations__.keys() - _NOT_SEARCH_OPTIONS
     for name in search.keys() - known:

@@ -52,6 +52,12 @@ def score_subgroup(
 
     The other arguments are those of `find_subgroups`. The interval and the p-value are the ordinary ones,
     which hold only if the description was chosen without looking at these rows.
+
+    >>> import standout
+    >>> orders = {"region": ["east"] * 30 + ["west"] * 70, "late": [1] * 24 + [0] * 69 + [1] * 7}
+    >>> east = standout.score_subgroup(orders, "late", where="region = east")
+    >>> east.size, east.mean, east.baseline
+    (30, 0.8, 0.31)
     """
     options = Options(**Options.among(locals()))
     asked, text = as_target(target), getattr(where, "description", where)

@@ -20,6 +20,13 @@ class SubgroupFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     The parameters are those of `find_subgroups`, and `options` holds any others. By default nothing is
     tested, because the model that follows decides which features count. After `fit`, `findings_` has the
     subgroups. Frames may hold text, dates and missing cells; an array's columns are called x0, x1 and so on.
+
+    >>> import pandas, standout
+    >>> orders = pandas.DataFrame({"region": ["east"] * 30 + ["west"] * 70})
+    >>> late = [1] * 24 + [0] * 69 + [1] * 7
+    >>> features = standout.SubgroupFeatures(k=1).fit(orders, late)
+    >>> features.get_feature_names_out().tolist(), int(features.transform(orders).sum())
+    (['region = east'], 30)
     """
 
     def __init__(

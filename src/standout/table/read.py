@@ -69,7 +69,7 @@ def read_table(
     Examples
     --------
     >>> read_table({"day": ["2024-01-25", "2024-02-03"], "off": ["5%", "12%"]}).to_polars().row(1)
-    (datetime.date(2024, 2, 3), 12)
+    (datetime.date(2024, 2, 3), 12.0)
     """
     given = {name: option for name, option in locals().items() if name != "source" and option is not None}
     return as_table(source, given=given)

@@ -47,7 +47,15 @@ def _roc_curves(target: TargetInfo, fit: Sides, write: Writer) -> Curves:
 
 @dataclass(frozen=True, eq=False)
 class AUC(ModelTarget):
-    """The chance that a positive row has a higher `score` than a negative one, with a tie counting half."""
+    """The chance that a positive row has a higher `score` than a negative one, with a tie counting half.
+
+    >>> import standout
+    >>> loans = {"region": ["east"] * 4 + ["west"] * 4, "bad": [0, 0, 1, 1, 1, 0, 0, 1]}
+    >>> loans["risk"] = [0.1, 0.2, 0.8, 0.9] * 2
+    >>> west = standout.score_subgroup(loans, standout.AUC("bad", "risk"), where="region = west")
+    >>> west.mean, west.outside
+    (0.5, 1.0)
+    """
 
     label: object
     score: object

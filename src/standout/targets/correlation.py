@@ -40,7 +40,14 @@ def _ellipses(target: TargetInfo, fit: Sides, write: Writer) -> Curves:
 
 @dataclass(frozen=True, eq=False)
 class Correlation(ModelTarget):
-    """Pearson's correlation of `x` and `y`."""
+    """Pearson's correlation of `x` and `y`.
+
+    >>> import standout
+    >>> days = {"shop": ["a"] * 4 + ["b"] * 4, "price": [1, 2, 3, 4] * 2, "sold": [9, 7, 8, 6, 5, 7, 4, 6]}
+    >>> shop = standout.score_subgroup(days, standout.Correlation("price", "sold"), where="shop = a")
+    >>> round(shop.mean, 2)
+    -0.8
+    """
 
     x: object
     y: object

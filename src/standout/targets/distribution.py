@@ -45,6 +45,12 @@ class Distribution(ModelTarget):
     """The Hellinger distance of a column's distribution from that in all rows.
 
     A number is cut into `bins` equally frequent bins first.
+
+    >>> import standout
+    >>> trips = {"city": ["Delft"] * 60 + ["Leeds"] * 140}
+    >>> trips["by"] = ["bike", "bike", "bus"] * 20 + ["car", "bus"] * 70
+    >>> standout.find_subgroups(trips, standout.Distribution("by"))[0].description
+    'city = Delft'
     """
 
     column: object

@@ -43,7 +43,14 @@ def _means(target: TargetInfo, fit: Sides, write: Writer) -> Dots:
 
 
 class Means(ManyColumns):
-    """The Mahalanobis distance of several columns' means from those in all rows."""
+    """The Mahalanobis distance of several columns' means from those in all rows.
+
+    >>> import standout
+    >>> parts = {"mould": ["old"] * 30 + ["new"] * 90, "width": [5, 6, 7] * 10 + [3, 4, 5] * 30}
+    >>> parts["height"] = [8, 9] * 15 + [9, 10] * 45
+    >>> standout.find_subgroups(parts, standout.Means("width", "height"))[0].description
+    'mould = old'
+    """
 
     streams = False
     condensing_bins = 1

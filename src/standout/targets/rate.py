@@ -52,7 +52,14 @@ def _rates(target: TargetInfo, fit: Sides, write: Writer) -> Dots:
 
 @dataclass(frozen=True, eq=False)
 class Rate(ModelTarget):
-    """The sum of `events` over the sum of `exposure`. An exposure that is a duration is read in days."""
+    """The sum of `events` over the sum of `exposure`. An exposure that is a duration is read in days.
+
+    >>> import standout
+    >>> cars = {"age": [20, 22, 45, 60], "claims": [2, 1, 0, 1], "years": [4, 2, 8, 12]}
+    >>> young = standout.score_subgroup(cars, standout.Rate("claims", "years"), where="age < 25")
+    >>> round(young.mean, 2), round(young.outside, 2)
+    (0.5, 0.05)
+    """
 
     events: object
     exposure: object

@@ -35,7 +35,14 @@ def _lines(target: TargetInfo, fit: Sides, write: Writer) -> Curves:
 
 @dataclass(frozen=True, eq=False)
 class Regression(ModelTarget):
-    """The slope of `y` on `x`. Each subgroup has its own intercept and its own noise level."""
+    """The slope of `y` on `x`. Each subgroup has its own intercept and its own noise level.
+
+    >>> import standout
+    >>> days = {"shop": ["a"] * 4 + ["b"] * 4, "price": [1, 2, 3, 4] * 2, "sold": [9, 5, 7, 3, 5, 7, 4, 6]}
+    >>> shop = standout.score_subgroup(days, standout.Regression("price", "sold"), where="shop = a")
+    >>> round(shop.mean, 2)
+    -1.6
+    """
 
     x: object
     y: object
