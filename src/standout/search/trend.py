@@ -50,7 +50,7 @@ def trend(encoded: Encoded, statistics: Statistics, group: Description, core: De
         return Trend(0.0, 0.0, 0.0)
     z = together / math.sqrt(spread * (weights @ values**2) / weights.sum())
     gain = together / spread * np.average(scores, weights=weights * in_core) / level
-    return Trend(z, gain, from_chi2(sum(chi2), sum(freedom)))
+    return Trend(z, gain, float(from_chi2(sum(chi2), sum(freedom))))
 
 
 def _moves(axis: Axis, everyone: Ints, sizes: Ints, sums: Floats) -> tuple[Floats, float, int]:

@@ -100,8 +100,8 @@ class NumberReader:
         if read.str.contains(rf"[0-9](?:[{_OTHER_MARK[mark]}]|{_GAP})[0-9]{{3}}").any():
             guesses.append("Read numbers with thousands separators in {}.")
         if read.str.contains(f"[{_OTHER_MARK[mark]}()−]|{_GAP}").any():
-            signs = read.str.extract_all(f"[{_OTHER_MARK[mark]}()−]|{_GAP}").explode().drop_nulls().unique()
-            notation["marks"] = "".join(sorted(signs))
+            marks = read.str.extract_all(f"[{_OTHER_MARK[mark]}()−]|{_GAP}").explode().drop_nulls().unique()
+            notation["marks"] = "".join(sorted(marks))
         if read.str.contains(_UNIT).any():
             units = read.str.extract(f"({_UNIT})")
             signs = units.drop_nulls().unique().to_list()
