@@ -151,6 +151,16 @@ def survey(random, effect, are_whole=True):
     return Case(frame, case.group, options={"weights": "w"}, by_hand=(by_hand, options))
 
 
+def clustered_survey(random, effect):
+    case = customers(random, effect, name="household_id")
+    weights = random.lognormal(0, 0.6, ROWS) * case.frame["their_plan"].map(
+        {"basic": 3, "plus": 1, "pro": 0.3}
+    )
+    options = {"weights": "w", "groups": "household_id"}
+    frame = case.frame.assign(w=weights)
+    return Case(frame, case.group, options={"weights": "w"}, by_hand=(frame, options))
+
+
 def case_control(random, effect):
     """Every case and one control in twenty, weighted back."""
     frame = columns(random, 14 * ROWS)
@@ -288,6 +298,7 @@ KINDS = {
     "Correlation in time": (correlation_in_time, {}, 0.45),
     "Regression in a survey": (slope_in_survey, {}, 0.5),
     "Rate among copies": (rate_among_copies, {}, 0.6),
+    "a survey of households": (clustered_survey, {}, 0.5),
 }
 
 

@@ -33,6 +33,7 @@ class Takes(NamedTuple):
     control: Control
     check: Check = _as_given
     choices: Mapping[Any, str] = {}
+    off: str = ""  # What False means, if a column may be that.
 
 
 class Option(NamedTuple):

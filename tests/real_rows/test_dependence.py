@@ -8,6 +8,7 @@ from real_rows import columns, series
 from scipy.fft import dct
 
 import standout
+from standout.cli import main
 from standout.rows.dependence.copies import DistinctRows
 from standout.stats import variance
 
@@ -57,6 +58,15 @@ def test_one_note_says_what_was_done_and_false_turns_it_off(tmp_path):
     found.save(tmp_path / "found.json")
     assert standout.load(tmp_path / "found.json").design == found.design
     assert dependence(frame, groups=False) == dependence(frame, diverse=False, alpha=None) == []
+
+
+def test_the_command_takes_the_flag_that_its_note_names(tmp_path, capsys):
+    real_rows.make("every row twice", 0, is_planted=False).frame.to_csv(
+        path := tmp_path / "t.csv", index=False
+    )
+    for flags, is_said in (([], True), (["--no-groups"], False), (["--groups", "false"], False)):
+        assert main(["subgroups", str(path), "--target", "y", "-k", "1", *flags]) == 0
+        assert ("use --no-groups" in "".join(capsys.readouterr())) == is_said
 
 
 def test_copies_give_the_evidence_of_the_original_rows():

@@ -21,10 +21,11 @@ class Flags:
 
     def options(self, columns: Collection[str] = ()) -> dict[str, Any]:
         """The given options, as the miner takes them."""
-        declared = self.table.declared()
+        declared, texts = self.table.declared(), given(**vars(self))
+        turned_off = {name: False for name in declared if texts.pop(f"no_{name}", False)}
         return {
-            name: _value(name, declared[name], text, columns) for name, text in given(**vars(self)).items()
-        }
+            name: _value(name, declared[name], text, columns) for name, text in texts.items()
+        } | turned_off
 
 
 OwnFlags = TypeVar("OwnFlags", bound=Flags)
@@ -36,6 +37,11 @@ def flags_of(table: type[OptionTable], heading: str) -> Callable[[type[OwnFlags]
     def with_fields(flags: type[OwnFlags]) -> type[OwnFlags]:
         flags.table = table
         flags.__annotations__ = {name: _annotation(name, each) for name, each in table.declared().items()}
+        for name, each in table.declared().items():
+            if each.takes.off:
+                flags.__annotations__[f"no_{name}"] = Annotated[
+                    bool | None, Parameter(negative=(), help=each.takes.off)
+                ]
         for name in flags.__annotations__:
             setattr(flags, name, None)
         grouped = Parameter(name="*", group=Group(heading, sort_key=5), show_default=False)
@@ -74,7 +80,7 @@ def _value(name: str, option: Option, text: Any, columns: Collection[str]) -> ob
             return None if text.lower() == "none" else number(flag(name), text)
         case "number_or_word":
             return number_or_word(text)
-        case "column" if text.lower() == "false" and text not in columns:
+        case "column" if option.takes.off and text.lower() == "false" and text not in columns:
             return False
         case "columns" | "words":
             return items(text, columns)

@@ -207,9 +207,9 @@ class Options(OptionTable):
     )
     groups: str | Literal[False] | None = option(
         None,
-        Takes("column", _units),
+        Takes("column", _units, off="Take the rows as independent."),
         "Repeated units",
-        'A column of repeated units, such as the patient, or "false" to take the rows as independent.',
+        "A column of repeated units, such as the patient.",
         blank="found in the data",
     )
     extremes: Literal["auto", "keep"] = option(

@@ -35,7 +35,7 @@ class Clustered:
         """The scores less part of their unit's mean. Those are uncorrelated, so no unit is lucky."""
         values: RowValues = self.strata.by_bin(scores)
         for way in self._ways:
-            squares = self.strata.rows.total(_sum_of_squares, values)
+            squares = self.strata.rows.total(_products, ones, values)[2]
             shifts, factor = way.variance.whitening(way.sums(values), float(squares))
             values = partial(_whitened, values, way.units, shifts, factor)
         return values
@@ -57,7 +57,7 @@ class Clustered:
 class _OneWay:
     def __init__(self, strata: Strata, units: Units, is_share: bool) -> None:
         self.strata, self.units, self.sums = strata, units, partial(units.sums, strata.rows)
-        self.sizes, self.is_share = self.sums(ones), is_share
+        self.sizes, self.is_share = self.sums(partial(_unweighted, ones)), is_share
         self.variance = UnitVariance(self.sizes, units.patterns)
 
     def deviates(
@@ -69,13 +69,19 @@ class _OneWay:
         plain: tuple[float, float],
     ) -> tuple[float, float]:
         scores, shares = sign * histogram.scores(), histogram.shares(inside)
-        whole = Products(*map(float, (inside @ (1 - shares), inside @ scores, histogram.counts @ scores**2)))
+        rows, membership = self.strata.rows, partial(_membership, self.strata.by_bin(shares), conditions)
+        products = inside @ (1 - shares), inside @ scores, histogram.counts @ scores**2
+        if rows.has_sampling_weights:
+            products = rows.total(_products, membership, self.strata.by_bin(scores))
+        whole = Products(*map(float, products))
         if not whole.ae > 0:
             return 0.0, 0.0
-        membership = partial(_membership, self.strata.by_bin(shares), conditions)
-        contrast, totals = self.sums(membership), self.sums(self.strata.by_bin(scores))
+        contrast, totals = self.sums(partial(_unweighted, membership)), self.sums(self.strata.by_bin(scores))
         normality = plain[0] / (whole.ae / math.sqrt(whole.aa * whole.ee / self.sizes.sum()))
-        z = self.variance.z(contrast, totals, whole, min(normality, 1.0))
+        # A group of small sampling weights varies less than the rows as a whole suggest.
+        z = self.variance.z(
+            contrast, totals, whole, normality if rows.has_sampling_weights else min(normality, 1.0)
+        )
         if self.units.kind == "copies":
             # Copies tell nothing new of the target's shape, so both tests lose the same part.
             return z, z * plain[1] / plain[0]
@@ -115,7 +121,7 @@ class _OneWay:
         if self.is_share:
             # A share's z is on about this scale, where its spread does not depend on its level.
             means = sign * np.arcsin(
-                np.sqrt((self.sums(self.strata.values) / self.sizes)[is_other].clip(0, 1))
+                np.sqrt((self.sums(self.strata.values) / self.sums(ones))[is_other].clip(0, 1))
             )
         below, above = (np.abs(np.quantile(means, each) - np.median(means)) for each in (_TAILS, 1 - _TAILS))
         skew = float(np.mean(np.log((above + 1e-9) / (below + 1e-9)) / _TAIL_DEVIATES))
@@ -178,8 +184,21 @@ def _sum_of_squares(partition: Partition, values: RowValues) -> Floats:
     return np.array(partition.for_figures(values(partition) ** 2).sum())
 
 
+@only_reads
+def _products(partition: Partition, contrast: RowValues, scores: RowValues) -> Floats:
+    """`Products`, where a sampling weight is part of its row's score."""
+    a, e = contrast(partition), scores(partition) * (1 if partition.sampling is None else partition.sampling)
+    return np.asarray(partition.weighted(np.array([a * a, a * e, e * e])).sum(axis=1))
+
+
+def _unweighted(values: RowValues, partition: Partition) -> Floats:
+    """Values that a weighted sum adds up as if there were no sampling weights."""
+    return values(partition) if partition.sampling is None else values(partition) / partition.sampling
+
+
 def _whitened(scores: RowValues, units: Units, shifts: Floats, factor: float, partition: Partition) -> Floats:
-    return np.asarray((scores(partition) - shifts[units.codes(partition)]) * factor)
+    shift = _unweighted(lambda own: shifts[units.codes(own)], partition)
+    return np.asarray((scores(partition) - shift) * factor)
 
 
 def _membership(shares: RowValues, conditions: Description, partition: Partition) -> Floats:

@@ -45,7 +45,7 @@ def effective_rows(
 class SampledObjective:
     """Ranks a group as `plain` ranks one of as many rows with the same weighted mean.
 
-    Where evidence is what counts, that group has the same design-based z instead.
+    Where evidence is what counts, that group has its effective size and its design-based z instead.
     """
 
     plain: KernelObjective
@@ -67,15 +67,17 @@ class SampledObjective:
         return self.plain.slack
 
     def rank(self, sums: Ints, costs: Floats) -> Floats:
-        statistics, total = self.statistics, self.statistics.rows.size
+        statistics, total, scaled = self.statistics, self.statistics.rows.size, sums.copy()
         sizes, weights = statistics.rows.sizes(sums), statistics.weights(sums)
         if self.plain.ranking.by_evidence:
             inside, outside = (statistics.square_weights(each) for each in (sums, statistics.whole - sums))
             variances = (1 - weights / total) ** 2 * inside + (weights / total) ** 2 * outside
-            factors = np.sqrt(sizes * np.maximum(1 - sizes / total, 0) / np.maximum(variances, 1e-12))
+            kish = np.maximum(weights**2 / np.maximum(inside, 1e-12), self.min_size)
+            effective = np.where(sizes < total, np.minimum(kish, sizes), total).astype(np.int64)
+            scaled[:, 0] += effective - sizes
+            factors = np.sqrt(effective * (1 - effective / total) / np.maximum(variances, 1e-12))
         else:
             factors = sizes / np.maximum(weights, 1e-12)
-        scaled = sums.copy()
         scaled[:, 1] = (sums[:, 1] * factors).clip(-_LARGEST, _LARGEST)
         return self.plain.rank(scaled, costs)
 

@@ -127,14 +127,13 @@ class AverageTest:
         z = sign * significance.shuffle_z(histogram, scores, inside[0])
         if z <= 0:
             return z, z
-        deviates = plain = z, z if self.is_share else min(z, self._second(histogram, inside, sign, z))
+        second = z if self.is_share else min(z, self._second(histogram, inside, sign, z))
         if self.strata.rows.has_sampling_weights:
             root = math.sqrt(design_effect(self.strata, histogram, conditions, inside[0]))
-            deviates = plain[0] / root, plain[1] / root
-        if not self.clustered:
-            return deviates
-        differs, adds = self.clustered.deviates(histogram, conditions, inside[0], sign, plain)
-        return (differs, adds) if deviates is plain else (min(differs, deviates[0]), min(adds, deviates[1]))
+            z, second = z / root, second / root
+        if self.clustered:
+            return self.clustered.deviates(histogram, conditions, inside[0], sign, (z, second))
+        return z, second
 
     def _second(self, histogram: Histogram, inside: Floats, sign: int, z: float) -> float:
         """That the mean differs, and not only the spread or shape. It need not go beyond the first z."""
