@@ -79,7 +79,7 @@ def test_every_format_gives_what_python_gives(run, tmp_path):
 def test_options_mirror_the_python_names(options, function, others):
     parameters = inspect.signature(getattr(standout, function)).parameters.values()
     names = {each.name for each in parameters if each.kind is each.KEYWORD_ONLY}
-    assert {field.name for field in fields(options)} == names - others
+    assert {field.name.removeprefix("no_") for field in fields(options)} == names - others
 
 
 def test_only_given_options_are_passed_on():

@@ -72,14 +72,15 @@ class SampledObjective:
         if self.plain.ranking.by_evidence:
             inside, outside = (statistics.square_weights(each) for each in (sums, statistics.whole - sums))
             variances = (1 - weights / total) ** 2 * inside + (weights / total) ** 2 * outside
-            kish = np.maximum(weights**2 / np.maximum(inside, 1e-12), self.min_size)
+            kish = np.maximum(weights**2 / np.maximum(inside, 1e-12), 1)
             effective = np.where(sizes < total, np.minimum(kish, sizes), total).astype(np.int64)
             scaled[:, 0] += effective - sizes
             factors = np.sqrt(effective * (1 - effective / total) / np.maximum(variances, 1e-12))
         else:
             factors = sizes / np.maximum(weights, 1e-12)
         scaled[:, 1] = (sums[:, 1] * factors).clip(-_LARGEST, _LARGEST)
-        return self.plain.rank(scaled, costs)
+        ranks = self.plain.ranking._replace(min_size=1).rank(scaled, costs)
+        return np.where(sizes >= self.min_size, ranks, -np.inf)
 
 
 @only_reads
