@@ -5,9 +5,12 @@ import subprocess
 import sys
 import tempfile
 from functools import partial
+from pathlib import Path
 
 from subgroup_peers import best_time
 from tables import SHARED
+
+import standout
 
 CREDIT, GROCERIES = SHARED / "credit-g.csv", SHARED / "baskets" / "Groceries.tsv.gz"
 COMMANDS = {
@@ -16,13 +19,16 @@ COMMANDS = {
     "subgroups, with a report": ["subgroups", CREDIT, "--target", "class=bad", "--report", "report.html"],
     "hotspots": ["hotspots", CREDIT, "--target", "class=bad"],
     "rules": ["rules", GROCERIES],
+    "apply": ["apply", "saved.json", CREDIT, "-o", "marked.csv"],
 }
 
 
 def main() -> None:
+    saved = standout.find_subgroups(CREDIT, "class", "bad")
     print("| command | first run | later runs |\n|---|--:|--:|")
     for name, arguments in COMMANDS.items():
         with tempfile.TemporaryDirectory() as folder:
+            saved.save(Path(folder) / "saved.json")
             # An installed package has its bytecode cached.
             environment = os.environ | {"NUMBA_CACHE_DIR": folder, "PYTHONDONTWRITEBYTECODE": ""}
             command = [sys.executable, "-m", "standout", *arguments]

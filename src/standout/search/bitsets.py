@@ -41,9 +41,8 @@ class Bitsets(NamedTuple):
 def make_bitsets(problem: Problem) -> Bitsets:
     space, run = problem.space, problem.rows.run
     codes, stats = map(problem.rows.gather, (problem.encoded.codes, problem.objective.statistics.array))
-    if np.count_nonzero(counts := problem.rows.sizes(stats)) < len(stats):
-        counts = counts > 0
-        codes, stats = codes[counts], stats[counts]
+    if np.count_nonzero(sizes := problem.rows.sizes(stats)) < len(stats):
+        codes, stats = codes[sizes > 0], stats[sizes > 0]
     weighted = problem.rows.size > problem.rows.height
     values = stats[:, 1] // problem.rows.sizes(stats) if weighted else stats[:, 1].copy()
     is_high, is_low = values == values.max(), values == values.min()

@@ -168,6 +168,8 @@ def _expand(ranking: Ranking, top: Top, sets: Bitsets, stack: Stack, level: int,
     work, is_last = each * (place + 4), level + 1 == len(stack.path)
     # Rows of the lower value only lower the quality, so a hopeless count of them need not be finished.
     gives_up = is_last and fewest_highs > 0 and (ranking.exponent <= 1 or ranking.exponent == Z)
+    # At most this many of a sibling's rows lie outside this node.
+    outside = (stack.kept[level - 2, stack.places[level - 2], 1] if level > 1 else ranking.total) - whole
     for i in range(place if level else len(sets.choices)):
         which = siblings[i, 0] if level else i
         if unpacked(sets.choices[which])[0] == column:
@@ -181,6 +183,11 @@ def _expand(ranking: Ranking, top: Top, sets: Bitsets, stack: Stack, level: int,
             highs = _count(cover[:split], bits[:split])
             if highs < fewest_highs:
                 continue
+            least = siblings[i, 1] - outside
+            if gives_up and least > highs:
+                total = highs * sets.extremes[0, 0] + (least - highs) * sets.extremes[1, -1]
+                if plain(ranking, least, total) < needed:
+                    continue
             size, first, words, quality = highs, split, _WORDS_AT_FIRST if gives_up else len(cover), needed
             total = highs * sets.extremes[0, 0]
             while first < len(cover) and quality >= needed:

@@ -75,7 +75,7 @@ def information(terms: Floats, side: int, size: float, amount: float) -> float:
         column, cell = (positives, own) if corner & 1 else (rows - positives, row - own)
         if cell > 0:
             nats += cell * math.log(cell * rows / (row * column))
-    return math.copysign(max(nats, 0.0), amount * rows - size * positives) / (rows * math.log(2))
+    return math.copysign(max(nats, 0.0) / (rows * math.log(2)), amount * rows - size * positives)
 
 
 @step

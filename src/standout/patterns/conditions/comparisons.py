@@ -50,7 +50,7 @@ class _Comparison(Condition):
         if column.coded:
             matches = matching_levels(values, column.levels, order)
             if matches.count(True) == 1:
-                return np.equal(column.values, matches.index(True))
+                return np.asarray(column.values == matches.index(True))
             # The extra entry is the one that a missing cell's -1 looks up.
             return np.array([*matches, False]).take(column.values)
         return np.isin(column.values, [to_number(column, value) for value in values])
