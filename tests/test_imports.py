@@ -18,8 +18,11 @@ def loaded_by(script, *arguments):
 
 def test_a_saved_result_is_opened_and_applied_without_numba(tmp_path):
     standout.find_subgroups(TABLE, "y").save(tmp_path / "found.json")
-    script = "found = standout.load(sys.argv[1]); repr(found); found[0].mask({'kind': ['a']})"
-    assert not loaded_by(script, tmp_path / "found.json") & {"numba", "scipy"}
+    (tmp_path / "new.csv").write_text("kind,n\na,1\nb,2\n")
+    script = "from standout.cli import main; main(['apply', *sys.argv[1:]])"
+    loaded = loaded_by(script, tmp_path / "found.json", tmp_path / "new.csv")
+    assert "a,1,true" in loaded
+    assert not loaded & {"numba", "scipy"}
 
 
 def test_a_search_loads_no_other_miner_and_no_heavy_library():

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 from standout.errors import InputError, unknown
 from standout.execution.run import Run
 from standout.rows.joining import join_cluster
-from standout.rows.scope import MemorySource, RowSource
 from standout.table.column import Kind
 from standout.table.databases.addresses import is_database
 from standout.table.read import as_table
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
     from standout.rows.batches.dataset import Dataset
     from standout.rows.batches.scan import Scan
     from standout.rows.large.table import LargeTable
+    from standout.rows.scope import RowSource
 
 _READING_OPTIONS = (
     "types",
@@ -92,7 +92,7 @@ def open_table(
 @contextmanager
 def opened(
     data: object, run: Run, client: object, wanted: Wanted, obstacles: Iterable[str]
-) -> Iterator[RowSource]:
+) -> Iterator["RowSource"]:
     """The data's rows, for a search that passes over them all many times. The rest is as in `open_table`."""
     join_cluster(run, client)
     scan, streams = None, False
@@ -104,6 +104,9 @@ def opened(
         scan = as_scan(data := as_table(data))
         streams = len(data) > sampling.MOST_ROWS and not list(obstacles)
     if scan is None or not streams:
+        # It brings numba, which `standout apply` does without.
+        from standout.rows.scope import MemorySource
+
         yield MemorySource(as_table(data))
         return
     from standout.rows.batches.source import StoredSource
