@@ -6,6 +6,7 @@ import pytest
 from results.results import MEAN, SMOKERS, findings, of_every_type
 from rich.cells import cell_len
 
+import standout
 from standout.patterns.conditions import Equals, OneOf, Range
 from standout.patterns.subgroup import Population, TargetInfo
 from standout.present.listing import listing
@@ -105,3 +106,14 @@ def test_csv_runs_no_formula_and_keeps_numbers():
         "'=name": ["'" + cell for cell in risky] + harmless,
         "number": [-1.5] * 15,
     }
+
+
+def test_errors_that_cancel_out_overall_have_no_lift():
+    kinds = ["duplex"] * 40 + ["house"] * 160
+    errors = [(40.1 if kind == "duplex" else -10) + row % 5 - 2 for row, kind in enumerate(kinds)]
+    found = standout.find_subgroups({"kind": kinds, "error": errors}, "error")
+    assert found[0].lift > 1000
+    assert "lift" not in str(found) and "times" not in found.sentences()[0]
+
+    shifted = standout.find_subgroups({"kind": kinds, "error": [each + 11 for each in errors]}, "error")
+    assert "lift" in str(shifted) and "4.6 times" in shifted.sentences()[0]

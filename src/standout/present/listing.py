@@ -88,7 +88,7 @@ def figure_columns(result: Result, shown: Sequence[Subgroup]) -> dict[str, list[
         "outside": lambda s: "" if s.outside is None else write(s.outside),
         "expected": lambda s: "" if s.expected is None else write(s.expected),
         "overall": lambda s: write(s.baseline) if by_class or s.baseline != result.population.mean else "",
-        "lift": lambda s: _lift(s.lift) if figures.has_lift(s.mean, s.reference) and wording.has_lift else "",
+        "lift": lambda s: _lift(s.lift) if wording.has_lift(result, s) else "",
         "interval": lambda s: wording.interval(write, *s.interval) if s.interval else "",
         "of total": lambda s: figures.percent(round(s.part_of_total or 0, 9)) if has_total else "",
         "so far": lambda s: so_far.get(id(s), ""),

@@ -69,7 +69,6 @@ class Wording:
     draw: Callable[[TargetInfo, Sides, Writer], Curves | Dots] | None = None
     is_ratio: bool = False  # Whether it is drawn on a logarithmic axis, where 1 is no effect.
 
-    has_lift = False
     has_overall = True
     is_share = False
     has_spread = False  # Whether its values in single rows make a histogram.
@@ -86,6 +85,10 @@ class Wording:
     def amounts(self, target: TargetInfo, baseline: float, others: Sequence[float]) -> Writer:
         """One way to write these figures, with the digits that tell them from the baseline."""
         return figures.amounts(baseline, others)
+
+    def has_lift(self, result: Reported, subgroup: Subgroup) -> bool:
+        """Whether "so many times the overall figure" tells a reader anything."""
+        return False
 
     def interval(self, write: Writer, low: float, high: float) -> str:
         return f"{write(low)} to {write(high)}"

@@ -12,7 +12,14 @@ from standout.targets.wording import Reported, Wording, Writer
 
 
 class AverageWording(Wording):
-    has_lift = True
+    def has_lift(self, result: Reported, subgroup: Subgroup) -> bool:
+        if not figures.has_lift(subgroup.mean, subgroup.reference):
+            return False
+        if self.is_share or subgroup.part_of_total is not None or result.design.wild:
+            return True
+        # A group holds more than the whole total only if values of both signs cancel out, as a model's
+        # errors do. The overall figure is then next to 0, and a ratio to it is arbitrary.
+        return round(subgroup.lift * subgroup.size) <= result.population.size
 
     def glossary(self) -> dict[str, str]:
         return {self.heading: self.meaning}
@@ -24,7 +31,7 @@ class AverageWording(Wording):
         overall += " without the wild values" * bool(result.design.wild)
         if subgroup.expected is not None:
             return f"against {write(subgroup.expected)} predicted by the known drivers and {overall}"
-        if figures.has_lift(subgroup.mean, subgroup.baseline) and 1.45 < subgroup.lift < 1e6:
+        if self.has_lift(result, subgroup) and 1.45 < subgroup.lift < 1e6:
             return f"{subgroup.lift:,.{1 if subgroup.lift < 10 else 0}f} times the {overall}"
         return f"against {overall}"
 
