@@ -185,6 +185,14 @@ def cells(
     )
 
 
+def wild_plan(seed: int) -> Case:
+    """Cells that miss their plan by Student's t with three degrees of freedom, so a few miss it by far."""
+    random, cube = np.random.default_rng(seed), _cube(LEVELS)
+    plan = random.lognormal(3, 1.2, len(cube["region"]))
+    frame = _labelled(cube, plan=plan, y=plan * (1 + 0.05 * random.standard_t(3, len(plan))))
+    return Case(frame, {"target": "y", "baseline": "plan", "measure": "total", "depth": 4}, [])
+
+
 def forecasts(
     seed: int, levels: dict[str, int], most_noise: float, lengths: tuple[int, ...], least_drop: float
 ) -> Case:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from functools import partial
 from typing import NamedTuple
 
-from change_cases import Case, Maker, cells, events, forecasts, public, values
+from change_cases import Case, Maker, cells, events, forecasts, public, values, wild_plan
 
 FEW = {"channel": 3, "region": 4}
 SOME = {"channel": 3, "device": 4, "region": 5}
@@ -39,6 +39,7 @@ QUIET: dict[str, Maker] = {
     "plan: two draws": partial(cells, form="plan", size=10),
     "plan: exact, with small counts": partial(cells, form="exact plan", size=3),
     "plan: exact, overdispersed": partial(cells, form="exact plan", size=20, bursts=0.7),
+    "plan: heavy-tailed misses": wild_plan,
 }
 PLANTED: dict[str, Maker] = {
     "events: rate of a mean": partial(events, plant="rate", shift=3),

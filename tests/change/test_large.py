@@ -31,6 +31,7 @@ def frame():
         .otherwise(pl.lit("no")),
         time=pl.col("day").cast(pl.Datetime)
         + pl.duration(seconds=pl.Series(random.integers(86_400, size=size))),
+        marked=pl.when(pl.int_range(size) % 30 > 0).then(pl.col("y") * moved).otherwise(-999),
         items=random.integers(1, 4, size),
     )
 
@@ -78,7 +79,7 @@ def assert_same(large, frame, **call):
 @pytest.mark.parametrize(
     "call",
     [
-        {"target": "y", "by": "day"},
+        {"target": "marked", "by": "day"},
         {"target": "y", "by": "time", "measure": "total", "within": "age >= 20"},
         {"target": "profit", "by": "day", "measure": "total"},
         {"target": "late", "value": "yes", "by": "day"},

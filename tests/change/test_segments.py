@@ -191,3 +191,13 @@ def test_planted_changes_give_the_right_segment_and_kind():
 @pytest.mark.parametrize(("name", "least"), [("S", 0.9), ("L", 0.97), ("B0", 0.97), ("RS", 0.69)])
 def test_the_public_benchmarks(shared, name, least):
     assert change_study.scores(change_cases.public(name), first_only=name == "RS").f1 >= least
+
+
+def test_a_marker_in_the_target_is_no_value():
+    case = change_cases.events(1, plant="rate")
+    marked = case._replace(
+        frame=case.frame.with_columns(y=pl.when(pl.int_range(pl.len()) % 40 > 0).then("y").otherwise(-999))
+    )
+    assert marked.explain().before == pytest.approx(case.explain().before, abs=0.5)
+    assert values(marked.explain()[0]) == case.causes[0]
+    assert marked.explain(extremes="keep").before < case.explain().before - 20

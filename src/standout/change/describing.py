@@ -13,7 +13,7 @@ from standout.stats.calibration import OFF_GRID_SHARE, PARENT_EFFECT, PARENT_Z
 
 _NEARLY_AS_STRONG = 0.8
 _LEFT_OVER = 0.2  # Children that hold all but this share of a parent speak for it.
-_HOPELESS = 6.0  # The logarithm of a corrected p.
+_BEYOND_DOUBT, _HOPELESS = -12.0, 6.0  # Logarithms of a corrected p.
 
 
 def described(test: ProposalTest, objective: ChangeObjective, draft: Draft, rest: Mask) -> Proposal:
@@ -33,10 +33,8 @@ def described(test: ProposalTest, objective: ChangeObjective, draft: Draft, rest
         cost += min(gain, polisher.tuning_cost(draft) - math.log(OFF_GRID_SHARE))
         draft = polisher.pruned(tuned)
     proposal = test.among(rest, draft, aspect, cost)
-    if (
-        objective.may_overstate
-        and (math.log(test.families) - polisher.rank(draft)) / 2 < proposal.log_p < _HOPELESS
-    ):
+    expected = math.log(test.families) - polisher.rank(draft)
+    if objective.may_overstate and min(expected / 2, _BEYOND_DOUBT) < proposal.log_p < _HOPELESS:
         return _pruned_by_test(test, polisher, proposal, rest)
     return proposal
 
@@ -85,7 +83,7 @@ def _moving_side(polisher: Polisher, objective: ChangeObjective, draft: Draft) -
 
 
 def _pruned_by_test(test: ProposalTest, polisher: Polisher, proposal: Proposal, rest: Mask) -> Proposal:
-    """Where the test met far more noise than the search assumed, each condition must repay its cost there."""
+    """Where the evidence is slight, or far less than the search saw, the test judges each condition."""
     tuning = proposal.cost - test.cost(proposal.draft)
     while (draft := max(polisher.looser(proposal.draft), key=polisher.rank, default=None)) is not None:
         shorter = test.among(rest, draft, proposal.aspect, test.cost(draft) + tuning)

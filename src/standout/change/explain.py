@@ -97,7 +97,7 @@ def _on_large(question: "LargeQuestion", run: Run) -> Explanation:
         options, weights=WEIGHT, within=None, ignore=[each for each in [options.weights] if each]
     )
     if question.fits:
-        known = StandIn(question.sides, question.metric, None, is_weighted=False)
+        known = StandIn(question.sides, question.metric, question.markers, None, is_weighted=False)
         return _in_memory(compare(question.whole(), target, value, options, known), options, run)
     if question.has_few_groups and options.segments is None:
         own = replace(weighted, ignore=None)
@@ -137,7 +137,7 @@ def _choose(comparison: ComparedRows, layout: Layout, options: ChangeOptions, ru
         return ChosenSegments(
             given, [None] * len(given), _overlaps(comparison, given), table, scope, is_searched=False
         )
-    if (prepared := prepare(comparison, layout, options.depth, run)) is None:
+    if (prepared := prepare(comparison, layout, options, run)) is None:
         return ChosenSegments(
             [],
             [],

@@ -33,6 +33,7 @@ def explain_change(
     alpha: float | None = 0.05,
     weights: str | None = None,
     weights_are: Literal["auto", "counts", "sampling"] = "auto",
+    extremes: Literal["auto", "keep"] = "auto",
     groups: str | bool | None = None,
     segments: Iterable[str | Segment | Subgroup] | None = None,
     threads: int | None = None,
@@ -66,6 +67,8 @@ def explain_change(
         The chance of any false segment, or None to test nothing.
     weights, weights_are
         A column of weights, and whether they count copies of a row or are a survey's sampling weights.
+    extremes
+        With "keep", a marker such as -999 in the target is a value, and the tests take outliers as they are.
     groups
         A column of repeated units, such as customers. By default they are looked for; False turns that off.
     segments

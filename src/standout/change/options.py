@@ -55,6 +55,7 @@ class ChangeOptions(OptionTable):
     alpha: float | None = field(default=0.05, metadata={"option": _SHARED["alpha"]})
     weights: str | None = field(default=None, metadata={"option": _SHARED["weights"]})
     weights_are: str = field(default="auto", metadata={"option": _SHARED["weights_are"]})
+    extremes: str = field(default="auto", metadata={"option": _SHARED["extremes"]})
     groups: Any = field(default=None, metadata={"option": _SHARED["groups"]})
     segments: Any = option(
         None,

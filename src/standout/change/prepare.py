@@ -9,6 +9,7 @@ from standout.change.comparing.layout import Layout
 from standout.change.evidence.base import Evidence
 from standout.change.evidence.cells import CellEvidence
 from standout.change.evidence.events import FEWEST_EVENTS, EventEvidence
+from standout.change.options import ChangeOptions
 from standout.execution.run import Run
 from standout.rows.partitions import Rows
 from standout.search.axis import Axis
@@ -28,7 +29,7 @@ _ROWS_FOR_THREADS = 100_000
 
 
 def prepare(
-    comparison: ComparedRows, layout: Layout, depth: int, run: Run
+    comparison: ComparedRows, layout: Layout, options: ChangeOptions, run: Run
 ) -> tuple[Searcher, Evidence] | None:
     """None if no column offers a condition."""
     seen, cells, columns = layout.seen, layout.cells, layout.searched
@@ -44,13 +45,15 @@ def prepare(
     if not columns:
         return None
     space = Space([axis for own in offered for axis in own])
-    rows, depth = Rows.of(columns, columns[:1], None, run), depth_for(depth, len(space.axes))
+    rows, depth = Rows.of(columns, columns[:1], None, run), depth_for(options.depth, len(space.axes))
     is_exact = cells.is_added_up and space.descriptions(depth) <= _MOST_DESCRIPTIONS
     searcher = Searcher(Encoded.of(space, rows), depth, "sdmap" if is_exact else "auto")
     metric, growth = comparison.metric, comparison.sides.growth
     if cells.is_added_up:
         return searcher, CellEvidence(seen, rows, metric, cells.fine, growth, comparison.has_plan)
-    return searcher, EventEvidence(seen, rows, metric.measure, cells.groupings, growth)
+    return searcher, EventEvidence(
+        seen, rows, metric.measure, cells.groupings, growth, options.extremes == "auto"
+    )
 
 
 def _axes(wanted: AxisOptions, layout: Layout, column: Column) -> list[Axis]:

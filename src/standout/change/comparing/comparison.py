@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from standout.change.comparing.metric import observe, read_metric, target_names
+from standout.change.comparing.metric import find_markers, observe, read_metric, target_names
 from standout.change.comparing.observations import Codes, Mask, Observations
 from standout.change.comparing.periods import Dates
 from standout.change.comparing.sides import TwoSides, choose_sides
@@ -18,7 +18,9 @@ from standout.execution.arrays import Floats
 from standout.patterns.conditions import Condition
 from standout.patterns.mask import mask
 from standout.patterns.parse import parse
+from standout.rows.markers import without_markers
 from standout.rows.weights import as_counts, kind_of_weights, read_weights, weights_note
+from standout.subgroups.design import marker_note
 from standout.subgroups.notes import skip_note
 from standout.table.column import Column, Kind
 from standout.table.frames.column_source import ColumnSource
@@ -62,6 +64,7 @@ class StandIn(NamedTuple):
 
     sides: TwoSides | None
     metric: Metric
+    markers: dict[str, tuple[float, ...]]
     rows: str | None
     is_weighted: bool = True
 
@@ -103,6 +106,11 @@ def compare(
         sides = TwoSides((Side(labels[0]), Side(labels[1])))
         masks = [in_scope, in_scope] if later is None else [~later, later]
 
+    if options.extremes == "auto":
+        markers = known.markers if known else find_markers(list(map(table.column, [*names, *plan])))
+        cleaned = {name: without_markers(table.column(name), own) for name, own in markers.items()}
+        table = table.replacing(cleaned, []) if cleaned else table
+        notes += [marker_note(name, own) for name, own in markers.items()]
     outcomes, planned = ([table.column(name) for name in own] for own in (names, plan))
     metric = known.metric if known else read_metric(outcomes, value, options.measure)
     for column in planned:

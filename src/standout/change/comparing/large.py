@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.change.comparing.comparison import StandIn, plan_names
-from standout.change.comparing.metric import read_metric, target_names
+from standout.change.comparing.metric import find_markers, read_metric, target_names
 from standout.change.comparing.observations import Codes, first_met
 from standout.change.comparing.shape import codes_of, compact
 from standout.change.comparing.sides import TwoSides, choose_sides
@@ -130,6 +130,11 @@ class LargeQuestion:
         return read_metric(columns, self.value, self.options.measure)
 
     @cached_property
+    def markers(self) -> dict[str, tuple[float, ...]]:
+        is_wanted = self.options.extremes == "auto"
+        return find_markers([self.preview.column(name) for name in self._outcomes if is_wanted])
+
+    @cached_property
     def _are_counts(self) -> bool:
         preview, name, kind = self.preview, self.options.weights, self.options.weights_are
         if name is not None and kind == "auto":
@@ -219,6 +224,7 @@ class LargeQuestion:
         return tables, StandIn(
             self.sides,
             self.metric,
+            self.markers,
             WEIGHT if is_even and (self._are_counts or self.options.weights is None) else None,
         )
 
@@ -262,7 +268,7 @@ class LargeQuestion:
             tables.append(
                 _with(Table(ColumnSource(each.column(name).take(rows) for name in self._outcomes)), added)
             )
-        return tables, StandIn(self.sides, self.metric, ROWS)
+        return tables, StandIn(self.sides, self.metric, self.markers, ROWS)
 
     def _condensed(self, table: LargeTable, descriptions: Sequence[Conditions] | None) -> Table:
         """A few weighted rows for each group, with its sums and its spread. A plan's groups get one row."""
@@ -277,7 +283,13 @@ class LargeQuestion:
         keys |= {} if by is None else {by: self._steps or by}
         keys |= {name: name if metric.value is not None else ((Range(name),),) for name in labels}
         # Losses, gains and missing values stay apart, so that the stand-in has the signs that the rows have.
-        signs = [((Range(name, high=0),), (Range(name),)) for name in values]
+        signs = [
+            tuple(
+                (own, *(Differs(name, each) for each in self.markers.get(name, ())))
+                for own in (Range(name, high=0), Range(name))
+            )
+            for name in values
+        ]
         where = (*self.scope, *([] if weights is None else [Range(weights, 0, includes_low=False)]))
         inside = self._sides if descriptions is None or self._steps else ((),)
         (cells,) = table.tally(

@@ -11,10 +11,13 @@ from standout.change.records import Metric
 from standout.errors import InputError, Setting
 from standout.execution.arrays import Floats
 from standout.patterns.values import DAY, HOLDS
+from standout.rows.markers import markers_in
 from standout.table.column import Column
 from standout.targets.outcome import numbers, read_outcome
 from standout.targets.rate import Rate
 from standout.targets.variables import is_name
+
+_FEWEST_MARKED, _FEW_VALUES = 3, 10
 
 
 def target_names(target: object) -> list[str]:
@@ -66,6 +69,20 @@ def read_metric(columns: Sequence[Column], value: object, measure: str) -> Metri
         counted,
         per[0].name if per else None,
     )
+
+
+def find_markers(columns: Sequence[Column]) -> dict[str, tuple[float, ...]]:
+    """Numbers such as -999 that stand for "not known". One that occurs once may be the very change."""
+    found = {}
+    for column in (each for each in columns if each.kind == "number"):
+        markers = [
+            each
+            for each in markers_in(column.values)
+            if np.count_nonzero(column.values == each) >= _FEWEST_MARKED
+        ]
+        if markers and len(np.unique(column.values)) > _FEW_VALUES:
+            found[column.name] = tuple(markers)
+    return found
 
 
 def observe(

@@ -79,7 +79,7 @@ class Period(NamedTuple):
             return f"{calendar.month_name[self.start.month]} {self.start.year}"
         if self.unit == "week":
             return f"the week of {self.start.date()}"
-        return self.text.replace("..", " to ").replace("T", " ")
+        return self.text.replace("..", " through ").replace("T", " ")
 
 
 def _moment_text(moment: date) -> str:

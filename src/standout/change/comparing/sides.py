@@ -225,7 +225,7 @@ def _label(column: Column, numbers: Sequence[float], present: Sequence[float] = 
     values: list[Value] = [to_value(column, each) for each in numbers]
     is_run = not column.coded and sum(numbers[0] <= each <= numbers[-1] for each in present) == len(numbers)
     if is_run and len(values) > 2:
-        return f"{column.name} = {value_text(values[0])} to {value_text(values[-1])}"
+        return f"{column.name} = {value_text(values[0])} through {value_text(values[-1])}"
     texts = list(map(value_text, values[:_MOST_NAMED])) + [f"{len(values) - _MOST_NAMED:,} more"] * (
         len(values) > _MOST_NAMED
     )

@@ -38,6 +38,7 @@ class EventEvidence:
     measure: str
     groupings: list[Codes]
     growth: float
+    winsorises: bool
 
     @cached_property
     def aspects(self) -> tuple[Aspect, ...]:
@@ -51,7 +52,7 @@ class EventEvidence:
     def seen(self) -> Observations:
         """With each side's few most extreme values pulled in, so that one outlier hides nothing."""
         seen = self.observed
-        if self.measure == "count" or seen.exposure is not None:
+        if self.measure == "count" or seen.exposure is not None or not self.winsorises:
             return seen
         amount = seen.amount.copy()
         for side in (seen.is_after, ~seen.is_after):

@@ -22,6 +22,8 @@ _CAUTION = 0.5
 _LEAST_CORRECTION = 0.5
 _QUANTILE, _NORMAL_QUANTILE = 0.8, 1.2816
 _HUBER = 2.0
+# A tail that rests on fewer residuals is taken to be heavier than it looks, but a normal one stays light.
+_ENOUGH_FOR_A_SHAPE, _LEAST_OF_SHAPE = 40, 0.55
 _TAIL_TRUSTED = 0.8  # The very largest residuals may be real, so the tail's fit takes them as censored.
 
 
@@ -236,7 +238,7 @@ def _corrections(levelled: Floats, logs: Floats, knots: Floats) -> Floats:
 def _normalise(scores: Floats, sample: Floats) -> float:
     """Rescale the scores to be as rare under a normal distribution as they are in the sample.
 
-    Beyond the sample's largest few, that follows an exponential tail, allowing for the error of its fit.
+    Beyond the sample's largest few, that follows a Weibull tail, allowing for the error of its fit.
     Returns what the other scores were divided by.
     """
     count = max(int(0.7 * math.sqrt(len(sample))), 10)
@@ -246,7 +248,11 @@ def _normalise(scores: Floats, sample: Floats) -> float:
     scale = max(np.minimum(largest[1:], largest[trusted]).sum() - count * largest[0], 0.1 * trusted) / trusted
     nats = -math.log((count + 1) / (len(sample) + 1) / 2)
     beyond = np.flatnonzero(np.abs(scores) > start)
-    tail = _deviate(nats + trusted * np.log1p((np.abs(scores[beyond]) - start) / (trusted * scale)))
+    # An exponential tail has 1 here, and a heavier one less. A lighter one is not trusted to stay so.
+    rarity = nats - math.log(2)
+    shape = min(start / scale / rarity * min(max(trusted / _ENOUGH_FOR_A_SHAPE, _LEAST_OF_SHAPE), 1), 1.0)
+    gains = start / scale / shape * ((np.abs(scores[beyond]) / start) ** shape - 1)
+    tail = _deviate(nats + trusted * np.log1p(gains / trusted))
     unit = start / float(_deviate(np.array(nats)))
     signs = np.sign(scores[beyond])
     scores /= unit
