@@ -12,6 +12,7 @@ SCRIPTS = [
     "default",
     "startup",
     "models",
+    "change",
     "hotspots",
     "baskets",
     "explorer",

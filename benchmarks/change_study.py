@@ -6,6 +6,7 @@ python benchmarks/change_study.py [public] [forecasts] [quiet] [planted] [--runs
 import argparse
 from collections.abc import Iterable
 from functools import partial
+from statistics import mean
 from typing import NamedTuple
 
 from change_cases import Case, Maker, cells, events, forecasts, public, values, wild_plan
@@ -104,28 +105,27 @@ def is_right(case: Case) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("parts", nargs="*", default=["public", "forecasts", "quiet", "planted"])
-    parser.add_argument("--runs", type=int, default=100)
+    parser.add_argument("--runs", type=int, default=100, help="Quiet cases get twice as many.")
     parser.add_argument("--only", default="")
     given = parser.parse_args()
 
-    def chosen(part: str, makers: dict[str, Maker]) -> Iterable[tuple[str, Iterable[Case]]]:
-        names = [name for name in makers if given.only in name and part in given.parts]
-        return ((name, map(makers[name], range(given.runs))) for name in names)
+    def chosen(makers: dict[str, Maker], runs: int) -> Iterable[tuple[str, Iterable[Case]]]:
+        return ((name, map(make, range(runs))) for name, make in makers.items() if given.only in name)
 
-    print("| set | cases | F1 | wrong | missed |\n|---|--:|--:|--:|--:|")
+    if {"public", "forecasts"} & set(given.parts):
+        print("| set | cases | F1 | wrong | missed |\n|---|--:|--:|--:|--:|")
     for name in ("S", "L", "B0", "RS") if "public" in given.parts else ():
         print(f"| {name} | {scores(public(name), first_only=name == 'RS')} |", flush=True)
-    for name, cases in chosen("forecasts", FORECASTS):
+    for name, cases in chosen(FORECASTS, given.runs) if "forecasts" in given.parts else ():
         print(f"| {name} | {scores(cases)} |", flush=True)
-    print("\n| quiet case | runs with a segment |\n|---|--:|")
-    for name, cases in chosen("quiet", QUIET):
-        print(
-            f"| {name} | {sum(bool(case.explain(threads=1)) for case in cases) / given.runs:.0%} |",
-            flush=True,
-        )
-    print("\n| planted change | right segment and kind |\n|---|--:|")
-    for name, cases in chosen("planted", PLANTED):
-        print(f"| {name} | {sum(map(is_right, cases)) / given.runs:.0%} |", flush=True)
+    if "quiet" in given.parts:
+        print("\n| quiet case | runs with a segment |\n|---|--:|")
+        for name, cases in chosen(QUIET, 2 * given.runs):
+            print(f"| {name} | {mean(bool(case.explain(threads=1)) for case in cases):.1%} |", flush=True)
+    if "planted" in given.parts:
+        print("\n| planted change | right segment and kind |\n|---|--:|")
+        for name, cases in chosen(PLANTED, given.runs):
+            print(f"| {name} | {mean(map(is_right, cases)):.0%} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from standout.change.evidence.base import Aspect, ChangeObjective, Evidence
 from standout.change.proposals import Proposal, ProposalTest
 from standout.search.choices import unpack
 from standout.search.polish import Draft, Polisher
-from standout.stats.calibration import OFF_GRID_SHARE, PARENT_EFFECT, PARENT_Z
+from standout.stats.calibration import CONDITION_NATS, OFF_GRID_SHARE, PARENT_EFFECT, PARENT_Z
 
 _NEARLY_AS_STRONG = 0.8
 _LEFT_OVER = 0.2  # Children that hold all but this share of a parent speak for it.
@@ -33,10 +33,7 @@ def described(test: ProposalTest, objective: ChangeObjective, draft: Draft, rest
         cost += min(gain, polisher.tuning_cost(draft) - math.log(OFF_GRID_SHARE))
         draft = polisher.pruned(tuned)
     proposal = test.among(rest, draft, aspect, cost)
-    expected = math.log(test.families) - polisher.rank(draft)
-    if objective.may_overstate and min(expected / 2, _BEYOND_DOUBT) < proposal.log_p < _HOPELESS:
-        return _pruned_by_test(test, polisher, proposal, rest)
-    return proposal
+    return _pruned_by_test(test, polisher, proposal, rest) if objective.may_overstate else proposal
 
 
 def _parent(
@@ -83,11 +80,18 @@ def _moving_side(polisher: Polisher, objective: ChangeObjective, draft: Draft) -
 
 
 def _pruned_by_test(test: ProposalTest, polisher: Polisher, proposal: Proposal, rest: Mask) -> Proposal:
-    """Where the evidence is slight, or far less than the search saw, the test judges each condition."""
+    """Let the test judge a condition that barely repays its cost, or that the search may have overrated.
+
+    Of all the conditions that could be added, one repays its cost by luck in about a run in ten.
+    """
     tuning = proposal.cost - test.cost(proposal.draft)
     while (draft := max(polisher.looser(proposal.draft), key=polisher.rank, default=None)) is not None:
+        rank = polisher.rank(proposal.draft)
+        is_sure = proposal.log_p < min((math.log(test.families) - rank) / 2, _BEYOND_DOUBT)
+        if proposal.log_p > _HOPELESS or (is_sure and rank > polisher.rank(draft) + CONDITION_NATS):
+            break
         shorter = test.among(rest, draft, proposal.aspect, test.cost(draft) + tuning)
-        if shorter.log_p > proposal.log_p:
+        if shorter.log_p > proposal.log_p + CONDITION_NATS * test.passes(shorter):
             break
         proposal = shorter
     return proposal

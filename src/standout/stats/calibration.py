@@ -80,6 +80,8 @@ LEVEL_Z = 3.0
 # A condition goes if the rows that it shuts out moved by this share as much, and by this deviate.
 PARENT_EFFECT = 0.4
 PARENT_Z = 2.5
+# Among events, a condition must gain so many nats beyond its cost, if the segment passes without it.
+CONDITION_NATS = 2.0
 # Among added-up cells, the segment's total must reach this share of the deviate of its cells' scores.
 TOTALS_SHARE = 0.5
 # A segment's own cells may show up to this many times the variance of the others. Beyond that, it is taken
