@@ -201,3 +201,16 @@ def test_a_marker_in_the_target_is_no_value():
     assert marked.explain().before == pytest.approx(case.explain().before, abs=0.5)
     assert values(marked.explain()[0]) == case.causes[0]
     assert marked.explain(extremes="keep").before < case.explain().before - 20
+
+
+def test_a_near_miss_is_named_in_a_note_only():
+    frame = rows(dict.fromkeys("abcd", (200, 50, 200, 50)), noise=0).with_columns(
+        y=pl.int_range(pl.len()) % 9.0
+    )
+    change = explain_change(
+        frame.with_columns(y=pl.col("y") + 0.85 * pl.col("side") * (pl.col("shop") == "a")),
+        "y",
+        by="side",
+        groups=False,
+    )
+    assert not change and any(note.startswith("The closest miss is shop = a (p = ") for note in change.notes)

@@ -23,8 +23,10 @@ from standout.change.rounds import Rounds
 from standout.change.timeline import timeline
 from standout.errors import InputError, Setting
 from standout.execution.run import Run
+from standout.figures import p_equals
 from standout.patterns.conditions import Conditions
 from standout.patterns.parse import parse
+from standout.patterns.text import describe
 from standout.results.storage import plain
 from standout.rows.opening import open_table
 from standout.table.column import Kind
@@ -38,6 +40,7 @@ if TYPE_CHECKING:
 
 # In a large table every share moves a little. A mix is listed if it is this share of the largest impact.
 _LEAST_MIX = 0.05
+_WORTH_A_NOTE = 0.5  # The p of the closest miss.
 
 
 @dataclass(frozen=True)
@@ -148,12 +151,14 @@ def _choose(comparison: ComparedRows, layout: Layout, options: ChangeOptions, ru
             notes=[*layout.notes, "There is no column to search."],
         )
     searcher, evidence = prepared
-    found = _in_order(comparison, Rounds(ProposalTest(searcher, evidence, options.alpha), options.k).run())[
-        : options.k
-    ]
+    rounds = Rounds(ProposalTest(searcher, evidence, options.alpha), options.k)
+    found = _in_order(comparison, rounds.run())[: options.k]
     descriptions = [each.conditions for each in found]
     p_values = [each.p_value if options.alpha else None for each in found]
     notes = [*layout.notes, *searcher.notes]
+    if not found and rounds.misses and (miss := rounds.misses[0]).p_value < _WORTH_A_NOTE:
+        closest = f"{describe(miss.conditions)} ({p_equals(miss.p_value)})"
+        notes.append(f"The closest miss is {closest}. It may well be chance; more rows would tell.")
     if run.out_of_time():
         notes.append("The time limit stopped the search, so there may be more segments.")
     return ChosenSegments(

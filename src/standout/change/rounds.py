@@ -1,7 +1,7 @@
 """Find the segments one by one, each among the rows that those before it leave."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -25,6 +25,7 @@ _TAIL_NATS = 2.0  # A normal tail is about so many nats rarer than half the squa
 class Rounds:
     test: ProposalTest
     k: int
+    misses: list[Proposal] = field(default_factory=list)  # Those that failed in their round.
 
     @np.errstate(all="ignore")
     def run(self) -> list[Proposal]:
@@ -52,6 +53,7 @@ class Rounds:
                 proposal = described(test, objective, Draft.of(hits[0].path, test.searcher.space), rest)
                 if test.passes(proposal):
                     return proposal
+                self.misses.append(proposal)
                 promising = promising or (proposal if hits[0].rank > 0 else None)
         return promising
 
