@@ -11,6 +11,7 @@ from standout.patterns.text import value_text
 from standout.present.charts import style
 from standout.present.charts.ladder import Ladder, span
 from standout.present.charts.style import Chart
+from standout.present.charts.waterfall import waterfall
 
 _MOST_STEPS = 20
 _MOST_PANELS = 6
@@ -20,7 +21,7 @@ _AXIS_ROOM = 64
 
 def plot(result: Explanation, kind: str, width: int | None) -> Chart:
     if kind in ("overview", "waterfall"):
-        return waterfall(result, style.checked_width(width))
+        return overview(result, style.checked_width(width))
     if kind != "time":
         raise unknown("chart", kind, ["overview", "waterfall", "time"])
     if result.timeline is None:
@@ -30,12 +31,9 @@ def plot(result: Explanation, kind: str, width: int | None) -> Chart:
     return over_time(result, result.timeline, style.checked_width(width))
 
 
-def waterfall(result: Explanation, width: int) -> Chart:
-    words, shown, others = (
-        text.ChangeWording(result),
-        result.segments[:_MOST_STEPS],
-        result.segments[_MOST_STEPS:],
-    )
+def overview(result: Explanation, width: int) -> Chart:
+    words = text.ChangeWording(result)
+    shown, others = result.segments[:_MOST_STEPS], result.segments[_MOST_STEPS:]
     steps = [
         (["Everywhere"], result.everywhere),
         *((text.description_parts(result, each), each.impact) for each in shown),
@@ -57,30 +55,9 @@ def waterfall(result: Explanation, width: int) -> Chart:
     ranks = ["", "", *map(str, range(1, len(shown) + 1)), "", ""][: len(labels)]
 
     ladder = Ladder(width, labels, {"": cells}, ranks)
-    rows = ladder.marks(
-        [
-            {
-                "start": start,
-                "end": end,
-                "colour": colour,
-                "hint": f"{' '.join(label)}: {cell}",
-                "is_step": 0 < at <= len(steps),
-                "next": ladder.places[at + 1]["y"] if at <= len(steps) and not ladder.stacked else None,
-            }
-            for at, (start, end, colour, label, cell) in enumerate(
-                zip([levels[0], *levels], [*levels, levels[-1]], colours, labels, cells, strict=True)
-            )
-        ]
-    )
     x = ladder.x("end", words.title, span(levels, False), _number_format(result))
-    row = rows.encode(x=x, color=style.colour(), **style.pixels(y="y"), **style.hint())
-    chart = ladder.chart(
-        rows.transform_filter("datum.next")
-        .mark_rule(color=style.GREY, strokeDash=[2, 2], aria=False)
-        .encode(x=x, y2="next:Q", **style.pixels(y="y")),
-        row.transform_filter("datum.is_step").mark_rule(strokeWidth=14).encode(x2="start:Q"),
-        row.transform_filter("!datum.is_step").mark_circle(size=110, opacity=1),
-    )
+    hints = [f"{' '.join(label)}: {cell}" for label, cell in zip(labels, cells, strict=True)]
+    chart = waterfall(ladder, x, levels, colours, hints)
     remark = "Everywhere is the change had every row moved as those outside the segments did."
     return style.finish(chart, "From before to after", [remark] * bool(shown), width)
 

@@ -31,7 +31,7 @@ def page(result: Explanation, code: str) -> Page:
         )
         for place, segment in enumerate(segments)
     )
-    figures = [partial(charts.waterfall, result)]
+    figures = [partial(charts.overview, result)]
     figures += [partial(charts.over_time, result, result.timeline)] if result.timeline else []
     earlier, later = (side.label for side in result.sides)
     return Page(

@@ -128,7 +128,8 @@ def summary(result: Explanation) -> list[str]:
         cancel = abs(sum(impacts)) < 0.5 * sum(map(abs, impacts))
         where = "one segment" if count == 1 else f"{count} segments{' that largely cancel out' * cancel}"
         everywhere, inside = words.part(result.everywhere), words.part(sum(impacts))
-        sentences.append(f"Of that, {everywhere} is everywhere, and {inside} is in {where}.")
+        whole = "that" if len(sentences) == 1 else "the change"
+        sentences.append(f"Of {whole}, {everywhere} is everywhere, and {inside} is in {where}.")
     elif not result.is_searched:
         return sentences
     elif result.is_within_chance or not result.change:
@@ -201,7 +202,7 @@ def _reasons_of_total(result: Explanation, segment: Segment, words: ChangeWordin
         return moved
     means = old / segment.size_before, new / segment.size_after
     mix = f"its rows {_went('{:,.0f}'.format, segment.size_before, segment.size_after)}"
-    rate = f"their mean {_went(figures.amounts(means[0], means[1:]), *means)}"
+    rate = f"its mean per row {_went(figures.amounts(means[0], means[1:]), *means)}"
     return f"{moved}; {_joined(segment, words, mix, rate)}"
 
 

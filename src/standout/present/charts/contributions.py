@@ -6,6 +6,7 @@ from standout.present.charts import style
 from standout.present.charts.ladder import Ladder, span
 from standout.present.charts.scene import Scene
 from standout.present.charts.style import Chart
+from standout.present.charts.waterfall import waterfall
 
 
 def contributions(scene: Scene) -> Chart:
@@ -20,31 +21,8 @@ def contributions(scene: Scene) -> Chart:
     changes = [("−" if part < 0 else "+") + write(abs(part)).replace("%", " pts") for _, part in steps]
     cells = [write(subgroup.baseline), *changes, write(subgroup.mean)]
     colours = [style.GREY, *(style.LOW if part < 0 else style.HIGH for _, part in steps), style.INK]
-    starts, ends = [levels[0], *levels], [*levels, levels[-1]]
-
     ladder = Ladder(scene.width, [[label] for label in labels], {"": cells})
-    rows = ladder.marks(
-        [
-            {
-                "start": start,
-                "end": end,
-                "colour": colour,
-                "hint": f"{label}: {cell}",
-                "is_step": 0 < at <= len(steps),
-                "next": ladder.places[at + 1]["y"] if at <= len(steps) and not ladder.stacked else None,
-            }
-            for at, (start, end, colour, label, cell) in enumerate(
-                zip(starts, ends, colours, labels, cells, strict=True)
-            )
-        ]
-    )
     x = ladder.x("end", scene.measure, span(levels, scene.is_share), scene.number_format)
-    row = rows.encode(x=x, color=style.colour(), **style.pixels(y="y"), **style.hint())
-    chart = ladder.chart(
-        rows.transform_filter("datum.next")
-        .mark_rule(color=style.GREY, strokeDash=[2, 2], aria=False)
-        .encode(x=x, y2="next:Q", **style.pixels(y="y")),
-        row.transform_filter("datum.is_step").mark_rule(strokeWidth=12).encode(x2="start:Q"),
-        row.transform_filter("!datum.is_step").mark_circle(size=110, opacity=1),
-    )
+    hints = [f"{label}: {cell}" for label, cell in zip(labels, cells, strict=True)]
+    chart = waterfall(ladder, x, levels, colours, hints)
     return scene.finish(chart, "What each condition adds", "Averaged over every order of the conditions.")
