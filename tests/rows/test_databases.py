@@ -198,3 +198,28 @@ def test_baskets_come_from_a_query(engine, capsys):
     flags = ["--transaction", "receipt", "--item", "item", "--min-support", "0.5"]
     main(["itemsets", engine.source, "--query", f"SELECT * FROM {name}", *flags])
     assert "jam" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "host=localhost user=ana password=hunter2 dbname=shop",
+        "dbname=shop password = 'a; hunter2'",
+        "DRIVER={Some SQL};SERVER=localhost;PWD={a;hunter2};UID=ana",
+        "Server=localhost;Password=a hunter2",
+        "postgresql:/ana:hunter2@localhost/shop",
+        "ana:hunter2@localhost:5432/shop",
+    ],
+)
+@pytest.mark.parametrize("options", [{}, {"table": "orders"}])
+def test_an_address_that_is_no_url_keeps_its_password_too(address, options):
+    for read in (standout.read_table, standout.read_baskets):
+        with pytest.raises(standout.InputError) as refusal:
+            read(address, **options)
+        assert "***" in str(refusal.value)
+        assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("text", ["password=weak", "C:\\mail\\a@b.csv", "C:/mail/a@b.csv", "mail = a@b.org"])
+def test_text_that_is_no_address_is_shown_whole(text):
+    assert without_password(text) == text

@@ -29,6 +29,12 @@ _LOGIN = re.compile(
 _SECRET_SETTING = re.compile(
     r"(?i)([?&;][\w.-]*(?:pass|pwd|token|secret|key|credential|odbc)[\w.-]*=)([^&]*)"
 )
+# Addresses that are no URL here: a driver's own settings, and a URL with a slash or its scheme lost.
+_SERVER_KEYWORD = re.compile(r"(?i)(?:^|[\s;])(?:host|server|dbname|driver|dsn|data source)\s*=")
+_PASSWORD_KEYWORD = re.compile(
+    r"""(?i)\b((?:password|pwd)\s*=\s*)(?:'(?:\\.|[^'])*'|"[^"]*"|\{(?:\}\}|[^}])*\}|[^;]*(?=;)|.*)"""
+)
+_BARE_LOGIN = re.compile(r"^((?:[\w+]{2,}:/)?[\w.-]{2,}:)(?![/\\])\S+(?=@[^@\s]+$)")
 _HIDDEN = "***"
 
 
@@ -71,8 +77,12 @@ def as_url(source: object) -> Url | None:
 
 
 def without_password(text: str) -> str:
-    """A text that is safe to show: if it ends in a URL, that has stars for its password."""
+    """A text that is safe to show: if it ends in a database's address, that has stars for its password."""
     start, mark, rest = text.partition("://")
+    if _SERVER_KEYWORD.search(start):
+        return _PASSWORD_KEYWORD.sub(rf"\1{_HIDDEN}", text)
+    if not mark:
+        return _BARE_LOGIN.sub(rf"\1{_HIDDEN}", text)
     if login := _LOGIN.match(rest):
         rest = f"{login['user']}:{_HIDDEN}@{rest[login.end() :]}"
     return start + mark + _SECRET_SETTING.sub(rf"\1{_HIDDEN}", rest)

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from standout.errors import InputError, Message, Setting
+from standout.table.databases.addresses import without_password
 from standout.table.names import listed
 
 PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zip")
@@ -38,7 +39,9 @@ def file_errors(path: str | os.PathLike[str]) -> Iterator[None]:
     try:
         yield
     except FileNotFoundError:
-        raise InputError(f"There is no file {os.fspath(path)!r}.") from None
+        shown = without_password(os.fspath(path))
+        advice = "" if shown == os.fspath(path) else " Give a database as a URL: postgresql://user@host/name."
+        raise InputError(f"There is no file {shown!r}.{advice}") from None
     except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
         if cause := getattr(error, "strerror", None):
             raise InputError(f"Cannot read {os.fspath(path)}: {cause}.") from None
