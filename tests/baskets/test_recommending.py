@@ -3,6 +3,7 @@ import io
 import json
 
 import numpy as np
+import polars as pl
 import pytest
 from basket_samples import by_key, lines, planted
 
@@ -84,3 +85,48 @@ def test_rules_saved_without_their_assortment_recommend_from_the_rules_alone(tmp
         saved.write_text(json.dumps(content | {"assortment": assortment | damage}))
         with pytest.raises(InputError, match="assortment is damaged"):
             standout.load(saved)
+
+
+@pytest.fixture
+def log(tmp_path):
+    baskets = [["gin, dry", "tonic"]] * 20 + [[f"tea {n % 30}", f"cake {n % 31}"] for n in range(900)]
+    rows = [(f"R{n}", item, 1, "Leeds") for n, basket in enumerate(baskets) for item in basket]
+    path = tmp_path / "log.csv"
+    pl.DataFrame(rows, ["receipt", "product", "qty", "shop"], orient="row").write_csv(path)
+    return path
+
+
+def test_a_new_log_is_read_as_the_mined_one_and_keeps_its_receipts(log, tmp_path, capsys):
+    found = find_rules(log, transaction="receipt", item="product", quantity="qty")
+    new = pl.DataFrame({"receipt": ["Z9", None, "A1"], "product": ["gin, dry", "tea 1", "tonic"]})
+    expected = [("A1", "gin, dry"), ("Z9", "tonic")]
+    assert found.recommend_each(new, 1).select("receipt", "item").rows() == expected
+    assert found.recommend_each([["tonic"]], 1).columns == ["basket", "item", "confidence", "because"]
+
+    found.save(saved := tmp_path / "rules.json")
+    new.write_csv(tmp_path / "new.csv")
+    main(["recommend", str(saved), str(tmp_path / "new.csv"), "-k", "1"])
+    assert pl.read_csv(capsys.readouterr().out.encode()).select("receipt", "item").rows() == expected
+    (tmp_path / "new.txt").write_text("tonic\ntea 1\n")
+    main(["recommend", str(saved), str(tmp_path / "new.txt"), "-k", "1"])
+    assert pl.read_csv(capsys.readouterr().out.encode())["item"][0] == "gin, dry"
+
+
+def test_the_command_takes_an_item_with_a_comma(log, capsys):
+    main(["rules", str(log), "--transaction", "receipt", "--item", "product", "--lhs", "gin, dry"])
+    assert "gin, dry => tonic" in capsys.readouterr().out
+
+
+def test_advice_lists_columns_as_they_are_typed(tmp_path, capsys):
+    rows = [f"{n // 2},{n * 1.5},{'tea' if n % 2 else 'jam'}" for n in range(200)]
+    (tmp_path / "log.csv").write_text("\n".join(["receipt,unit price,product", *rows]))
+    with pytest.raises(SystemExit):
+        main(["rules", str(tmp_path / "log.csv")])
+    assert "--ignore 'receipt,unit price" in capsys.readouterr().err
+
+
+def test_a_file_of_single_items_keeps_their_names_whole(tmp_path):
+    others = [[f"tea {n % 30}", f"cake {n % 31}"] for n in range(900)]
+    found = find_rules([["whole milk", "rye bread"]] * 20 + others)
+    (tmp_path / "new.txt").write_text("whole milk\nrye bread\n")
+    assert found.recommend_each(tmp_path / "new.txt", 1)["item"].to_list() == ["rye bread", "whole milk"]

@@ -1,5 +1,7 @@
 """Take baskets from a table with an item, or a list of items, on each row."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -52,10 +54,14 @@ def from_long(keys: list[pl.Series], item: pl.Series, separator: str | None, not
         is_text and n_baskets == len(basket) and (n_baskets > 10 or item.str.contains("[,;|]").any())
     )
     if item.dtype.is_nested() or one_row_each or (is_text and (separator or are_surely_lists(item))):
-        return from_listed(item, separator, notes, basket)
-    if item.null_count():
-        notes.append(f"{item.null_count():,} of {len(item):,} rows have no {item.name!r}.")
-    return from_labels(basket, item, n_baskets, notes)
+        baskets = from_listed(item, separator, notes, basket)
+    else:
+        if item.null_count():
+            notes.append(f"{item.null_count():,} of {len(item):,} rows have no {item.name!r}.")
+        baskets = from_labels(basket, item, n_baskets, notes)
+    row_of = np.empty(n_baskets, np.int64)
+    row_of[basket] = np.flatnonzero(known)
+    return replace(baskets, keys=pl.DataFrame([key.gather(row_of) for key in keys]))
 
 
 def _starts_with_unit(cells: pl.Series) -> bool:

@@ -32,6 +32,7 @@ from standout.table.options import FileOptions
 from standout.table.read import as_table, with_text_read
 
 Names = str | Iterable[str] | None
+_COLUMN_OPTIONS = ("transaction", "item", "quantity", "ignore")
 _QUANTITY_NAME = re.compile(
     r"(?i)(\w+[ _])?(qty|quantity|quantité|units|menge|anzahl|cantidad)([ _]?(sold|ordered))?"
 )
@@ -90,6 +91,19 @@ def read_baskets(
 
         source = Database(source, table, query).read().frame
     return replace(_read(source, columns, FileOptions.among(given)), options=given)
+
+
+def read_baskets_like(source: Any, earlier: Mapping[str, Any], **options: Any) -> Baskets:
+    """Read new baskets by the columns that were named for `earlier` ones, if they have those columns."""
+    named = {name: earlier[name] for name in _COLUMN_OPTIONS if name in earlier}
+    is_table = isinstance(source, str | os.PathLike) or hasattr(source, "columns") or is_database(source)
+    is_settled = any(options.get(name) for name in _COLUMN_OPTIONS) or earlier.get("header") is False
+    if named and is_table and not is_settled:
+        needed = {name: named[name] for name in ("transaction", "item") if name in named}
+        for columns in (named, needed):
+            with suppress(InputError):
+                return read_baskets(source, **options | columns)
+    return read_baskets(source, **options)
 
 
 def _read(source: Any, columns: "_Columns", options: FileOptions) -> Baskets:
@@ -242,7 +256,8 @@ def _from_table(
         rest = pl.DataFrame([cells for cells in frame if cells.name not in columns.named])
         one_each = bool(keys) and pl.DataFrame(keys).is_unique().all()
         if one_each or not keys or rest.width != 1:
-            return from_wide(rest, one_each or bool(options.header), options.separator, notes)
+            baskets = from_wide(rest, one_each or bool(options.header), options.separator, notes)
+            return replace(baskets, keys=pl.DataFrame(keys)) if one_each else baskets
         item = rest.columns[0]
     if not keys:
         return from_listed(frame[item], options.separator, notes)

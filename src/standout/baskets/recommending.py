@@ -1,8 +1,10 @@
 """Recommend items for a basket, each with its reason. docs/baskets.md has the method."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -87,6 +89,10 @@ class ItemEvidence(NamedTuple):
 _UNSEEN, _IN_BASKET, _CANDIDATE, _RULED_OUT = range(4)
 
 
+def _words(labels: Iterable[Any]) -> frozenset[str]:
+    return frozenset(word for label in labels for word in re.findall(r"\w+", str(label)))
+
+
 class Recommender:
     """With `is_classic`, the most confident rule for an item decides alone, as in the textbook."""
 
@@ -101,6 +107,17 @@ class Recommender:
     def codes(self, basket: Iterable[Any]) -> list[int]:
         """An item that the log never held is left out."""
         return sorted({self._code_of.get(str(item), -1) for item in basket} - {-1})
+
+    def codes_of_read(self, basket: Sequence[Any]) -> list[int]:
+        """Where every basket has one item, the reader may take its name, "whole milk", for a list."""
+        codes = self.codes(basket)
+        if len(codes) == len(basket) or len(basket) == 1:
+            return codes
+        return self._codes_by_words.get(_words(basket), codes)
+
+    @cached_property
+    def _codes_by_words(self) -> dict[frozenset[str], list[int]]:
+        return {_words([label]): [code] for label, code in self._code_of.items()}
 
     def recommend(self, baskets: Sequence[Sequence[int]], k: int) -> tuple[NDArray[np.int64], pl.DataFrame]:
         """The number of each row's basket, and a table of the recommendations for all."""

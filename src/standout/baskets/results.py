@@ -15,7 +15,7 @@ from standout.baskets.bundles import bundle_table
 from standout.baskets.columns import Mined
 from standout.baskets.model import NBModel
 from standout.baskets.options import ItemsetOptions, RuleOptions
-from standout.baskets.read import read_baskets
+from standout.baskets.read import read_baskets_like
 from standout.baskets.recommending import Assortment, Recommender
 from standout.errors import InputError, whole_number
 from standout.option_table import as_list
@@ -195,13 +195,20 @@ class Rules(Associations):
         return self._recommender.recommend([self._recommender.codes(items)], whole_number("k", k, 1))[1]
 
     def recommend_each(self, baskets: Any, k: int = 5) -> pl.DataFrame:
-        """`recommend` for all the baskets that `read_baskets` finds. The column `basket` counts from 1."""
-        k, read, recommender = whole_number("k", k, 1), read_baskets(baskets), self._recommender
-        known = [recommender.codes([label]) for label in read.labels.to_list()]
-        items, starts = read.items.tolist(), read.starts.tolist()
-        coded = [sorted(code for item in items[a:b] for code in known[item]) for a, b in pairwise(starts)]
+        """`recommend` for all the baskets that `read_baskets` finds. A log is read as the mined one was.
+
+        The column `basket` counts from 1. A log's own columns, such as its receipt, follow the others.
+        """
+        k, recommender = whole_number("k", k, 1), self._recommender
+        read = read_baskets_like(baskets, self.reading.options)
+        items, starts = read.labels.gather(read.items).to_list(), read.starts.tolist()
+        coded = [recommender.codes_of_read(items[a:b]) for a, b in pairwise(starts)]
         number, table = recommender.recommend(coded, k)
-        return table.insert_column(0, pl.Series("basket", number + 1))
+        table.insert_column(0, pl.Series("basket", number + 1))
+        for key in () if read.keys is None else read.keys:
+            name = f"{key.name}_key" if key.name in table.columns else key.name
+            table = table.with_columns(key.gather(number).alias(name))
+        return table
 
     @cached_property
     def _recommender(self) -> Recommender:

@@ -40,6 +40,7 @@ class Baskets:
     labels: pl.Series
     notes: tuple[str, ...] = ()
     options: dict[str, Any] = field(default_factory=dict)  # The arguments that `read_baskets` was given.
+    keys: pl.DataFrame | None = None  # What a table calls each transaction, such as its receipt.
 
     def __len__(self) -> int:
         return len(self.starts) - 1

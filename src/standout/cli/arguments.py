@@ -1,6 +1,7 @@
 """Turn the text of options into the values that the Python functions take."""
 
 import csv
+import io
 import shlex
 from collections.abc import Collection, Iterable
 from contextvars import ContextVar
@@ -30,7 +31,15 @@ def as_flag(setting: Setting) -> str:
         return flag(setting.name)
     if setting.value is False:
         return flag(f"no_{setting.name}")
-    return f"{flag(setting.name)} {shlex.quote('none' if setting.value is None else str(setting.value))}"
+    return f"{flag(setting.name)} {shlex.quote(_as_typed(setting.value))}"
+
+
+def _as_typed(value: object) -> str:
+    """A list is written as `items` reads it."""
+    if isinstance(value, list | tuple):
+        csv.writer(line := io.StringIO(), lineterminator="").writerow(value)
+        return line.getvalue()
+    return "none" if value is None else str(value)
 
 
 def without_passwords(error: InputError, arguments: Iterable[str]) -> InputError:

@@ -1,5 +1,6 @@
 """The options that the commands for baskets share."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -56,14 +57,15 @@ class BasketReading:
     table: str | None = None
     query: str | None = None
 
-    def read(self, file: str) -> "Baskets":
-        from standout.baskets.read import read_baskets
+    def read(self, file: str, like: Mapping[str, Any] | None = None) -> "Baskets":
+        """`like` has the options with which a result's own baskets were read."""
+        from standout.baskets.read import read_baskets_like
 
         lists: dict[str, Any] = {
             "transaction": items(self.transaction or ()),
             "ignore": items(self.ignore or ()),
         }
-        return read_baskets(file, **asdict(self) | lists)
+        return read_baskets_like(file, like or {}, **asdict(self) | lists)
 
 
 @Parameter(name="*", show_default=False)
@@ -94,12 +96,13 @@ class Mining:
         output.check(file)
         if self.model:
             output.check(self.model)
-        top, options = whole_number("top", self.top, 1), flags.options()
+        top = whole_number("top", self.top, 1)
         with compiling_notice(), connected(self.scheduler) as client:
-            from standout.baskets import find as baskets
+            from standout.baskets import find
 
-            find = getattr(baskets, flags.table.function)
-            found = find(reading.read(file), self.model, client=client, **options)
+            baskets = reading.read(file)
+            options = flags.options(set(map(str, baskets.labels)))  # An item's name may hold a comma.
+            found = getattr(find, flags.table.function)(baskets, self.model, client=client, **options)
         found = found if self.with_item is None else found.with_item(self.with_item)
         table = replace(found, notes=()).to_text(top) if output.format == "table" else None
         output.show(found, found.notes, table)

@@ -36,7 +36,7 @@ def run(
         found = load(rules)
         if not isinstance(found, Rules):
             raise InputError(f"{rules} holds no rules. Save some with: standout rules FILE --save rules.json")
-        baskets = (reading or BasketReading()).read(file)
+        baskets = (reading or BasketReading()).read(file, like=found.reading.options)
         advice = found.recommend_each(baskets, k)
     say_notes(baskets.notes)
     print_csv(advice)
