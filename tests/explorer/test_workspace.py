@@ -317,3 +317,13 @@ def test_each_example_answers_its_question_and_invites_one(serve, name):
     assert served.ended(served.ask("open_example", name=name)["run"])["found"] >= 2
     first = served.state()["dataset"]["suggestions"][0]
     assert served.ended(served.ask("start", miner=first["miner"], values=first["values"])["run"])["found"]
+
+
+def test_a_log_of_one_day_invites_no_idle_question(serve):
+    rows = [f"{n % 3},{n // 2},item {n % 7},{n % 11 + 0.5},2024-01-02" for n in range(200)]
+    served = serve()
+    served.upload("log.csv", "\n".join(["store,receipt,product,price,date", *rows]).encode())
+    assert [each["question"] for each in served.state()["dataset"]["suggestions"]] == [
+        "Which values of product go together in one receipt?",
+        "Where is price highest?",
+    ]

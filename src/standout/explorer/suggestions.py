@@ -64,14 +64,15 @@ def _for_table(columns: Sequence[Column]) -> Iterator[Suggestion]:
     basket, item = (
         next((each for each in columns if _is_called(each, words)), None) for words in (_BASKETS, _ITEMS)
     )
+    least_promise = 1, 4  # A second target is offered only if its name speaks for it.
     if basket and item and basket is not item and _repeats(basket):
         values = {"transaction": basket.name, "item": item.name}
         yield Suggestion(f"Which values of {item.name} go together in one {basket.name}?", "rules", values)
         columns = [each for each in columns if each not in (basket, item)]
+        least_promise = 4, 4  # In a log, the first and last columns are rarely outcomes.
     promise = {each: _promise(each, columns) for each in columns}
     ranked = sorted(columns, key=lambda each: -promise[each])
-    # A second target is offered only if its name speaks for it.
-    promising = [each for each, least in zip(ranked, (1, 4), strict=False) if promise[each] >= least]
+    promising = [each for each, least in zip(ranked, least_promise, strict=False) if promise[each] >= least]
     for column in promising:
         try:
             usual = targets.measures(column, targets.PLAIN, len(column.levels) != 2)[1]
@@ -84,7 +85,8 @@ def _for_table(columns: Sequence[Column]) -> Iterator[Suggestion]:
                 f"What sets each {column.name} apart?" if column.coded else f"Where is {column.name} highest?"
             )
         yield Suggestion(question, "subgroups", {**targets.plain(column.name), targets.VALUE: usual})
-    day = next((each for each in columns if each.kind in ("date", "datetime")), None)
+    days = (each for each in columns if each.kind in ("date", "datetime") and not skip_reason(each))
+    day = next(days, None)
     if day and promising and (promising[0].kind == "number" or len(promising[0].levels) == 2):
         name, measure = promising[0].name, "total" if _is_called(promising[0], _TOTALS) else "mean"
         values = {**targets.plain(name), "by": day.name, "measure": measure}
