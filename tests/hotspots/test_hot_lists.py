@@ -142,7 +142,9 @@ def test_segments_are_saved_reported_and_applied(tmp_path, capsys):
     exec(found.to_python(), names := {"data": table})
     assert names["found"] == found
     main(["apply", str(saved), str(table), "-o", str(tmp_path / "out.parquet")])
-    assert pl.read_parquet(tmp_path / "out.parquet")["subgroup_2"].sum() == found[1].rule_size
+    assert (
+        pl.read_parquet(tmp_path / "out.parquet")[f"segment_{found[1].cluster}"].sum() == found[1].rule_size
+    )
 
 
 @pytest.mark.parametrize("options", [{"value": 1}, {"direction": "low"}, {"describe": "tree"}, {"parts": 0}])

@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Annotated
+from typing import IO, TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
@@ -82,7 +82,7 @@ def _marked(found: "Findings", file: str, flags: ReadFlags, is_typed: bool) -> I
     height, sizes, names = 0, [0] * len(found), list[str]()
     for table, masks in batches:
         rows = table.to_polars() if is_typed else table.as_written()
-        names = names or _new_names(len(found), rows.columns)
+        names = names or _new_names(found, rows.columns)
         notes |= dict.fromkeys(table.notes if len(notes) < _MOST_NOTES else ())
         height, sizes = height + len(rows), [size + own.sum() for size, own in zip(sizes, masks, strict=True)]
         yield rows.with_columns(map(pl.Series, names, masks))
@@ -91,8 +91,12 @@ def _marked(found: "Findings", file: str, flags: ReadFlags, is_typed: bool) -> I
         say(f"{name} ({size:,} of {height:,} rows): {subgroup.description}")
 
 
-def _new_names(count: int, taken: list[str]) -> list[str]:
-    names = [f"subgroup_{rank}" for rank in range(1, count + 1)]
+def _new_names(found: Any, taken: list[str]) -> list[str]:
+    """Each has the number under which it was printed."""
+    if found.saved_as == "segmentation":
+        names = [f"segment_{each.cluster}" for each in found]
+    else:
+        names = [f"subgroup_{rank}" for rank in range(1, len(found) + 1)]
     while set(names) & set(taken):
         names = [f"new_{name}" for name in names]
     return names
