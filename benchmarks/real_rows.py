@@ -97,6 +97,14 @@ def customers(random, effect, count=400, name="customer_id", is_own=False):
     return _with_units(frame.assign(**{name: 1000 + unit}) if name else frame, group, unit)
 
 
+def rare_events(random, effect):
+    """Three orders in a hundred are fraud, and customers differ widely in how often."""
+    case = customers(random, 0)
+    risk = -4.3 + 1.3 * random.normal(size=400)[case.frame["customer_id"] - 1000] + effect * case.group
+    frame = case.frame.assign(y=random.random(ROWS) < expit(risk))
+    return _with_units(frame, case.group, frame["customer_id"])
+
+
 def stores(random, effect):
     """Eighty stores, each with its luck. The effect is that of one store, in deviations between stores."""
     unit = random.integers(0, 80, ROWS)
@@ -299,6 +307,7 @@ KINDS = {
     "Regression in a survey": (slope_in_survey, {}, 0.5),
     "Rate among copies": (rate_among_copies, {}, 0.6),
     "a survey of households": (clustered_survey, {}, 0.5),
+    "customers, rare events": (rare_events, {}, 1.3),
 }
 
 

@@ -1,6 +1,6 @@
 """False findings and power of the default call on the tables of real_rows.py: see docs/real-rows.md.
 
-python benchmarks/real_rows_study.py [--runs 200] [--first-seed 5000] [WORD ...]   kinds with one of the words
+python benchmarks/real_rows_study.py [--runs 200] [--first-seed 9000] [WORD ...]   kinds with one of the words
 python benchmarks/real_rows_study.py --time                                       what the checks cost
 python benchmarks/real_rows_study.py --real                                       the choices on real tables
 """
@@ -96,7 +96,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("words", nargs="*", default=[""])
     parser.add_argument("--runs", type=int, default=200)
-    parser.add_argument("--first-seed", type=int, default=5000)
+    parser.add_argument("--first-seed", type=int, default=9000)
     parser.add_argument("--time", action="store_true")
     parser.add_argument("--real", action="store_true")
     given = parser.parse_args()

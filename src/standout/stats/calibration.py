@@ -37,6 +37,9 @@ LEAST_INFLATION = 1.05
 # A condition that explains this share of the variance dwarfs the luck of units. Without this, real tables
 # whose neighbouring rows are alike, such as the Ames houses, lost a tenth of their capture.
 DOMINANT_SHARE = 0.08
+# A share's cluster-robust t is raised by what such a t loses among independent rows, but at most by this
+# factor. Checked on that study's rare events among customers.
+MOST_CREDIT = 1.6
 # The skew of n units' means counts only beyond this over √n, which is about its standard error. With less,
 # that study lost outliers among normal stores, and with this it lists no lucky one among skewed stores.
 SKEW_BY_CHANCE = 1.2

@@ -8,6 +8,7 @@ from standout.execution.arrays import Floats, Ints
 from standout.stats.calibration import ALIKE_IN_TIME_Z, ALIKE_IN_UNITS_Z, LEAST_INFLATION
 
 _CLIP = 6.25  # Of a squared deviate.
+_ODD_UNITS = 2
 _FEWEST_BLOCKS = 12
 _BLOCKS_FOR_STEPS = 48
 _PULLED_IN = 0.02
@@ -46,7 +47,9 @@ def is_alike(scores: Floats, units: Ints, counts: Floats | None, known: Ints | N
         return False
     # How many times the variance of each unit's sum is too large, less 1.
     scale = 1.0 if known is None else max(own.sum() / sizes.sum(), 1.0)
-    excess = np.minimum((sums**2 - own)[used] / sizes[used] / scale, _CLIP)
+    excess = (sums**2 - own)[used] / sizes[used] / scale
+    # Where events are rare, all the evidence lies in some high units, so only the very highest are pulled in.
+    excess = np.minimum(excess, max(_CLIP, np.sort(excess)[-_ODD_UNITS - 1 :][0]))
     variance = min(excess @ excess, 2 * (1 - own_pairs[used] / sizes[used] ** 2).sum())
     inflation = 1 + excess @ sizes[used] / sizes.sum()
     return bool(excess.sum() > ALIKE_IN_UNITS_Z * math.sqrt(variance) and inflation > LEAST_INFLATION)

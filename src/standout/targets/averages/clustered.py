@@ -3,6 +3,7 @@
 import math
 from functools import partial
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +24,18 @@ _ROWS_FOR_A_LEVEL = 5
 _STEPS_FOR_A_LEVEL = 4
 _TAILS = np.array([0.05, 0.1, 0.2])
 _TAIL_DEVIATES = -np.array([NormalDist().inv_cdf(each) for each in _TAILS])
+
+
+class Plain(NamedTuple):
+    """A subgroup's deviates if its rows were independent.
+
+    A t takes a rare event's variance from the very count that is high, and so understates the evidence.
+    `credit` is by how much it does among independent rows.
+    """
+
+    differs: float
+    adds: float
+    credit: float = 1.0
 
 
 class Clustered:
@@ -46,7 +59,7 @@ class Clustered:
         conditions: Description,
         inside: Floats,
         sign: int,
-        plain: tuple[float, float],
+        plain: Plain,
     ) -> tuple[float, float]:
         """What is left of the `plain` deviates, which took the rows as independent."""
         each = [way.deviates(histogram, conditions, inside, sign, plain) for way in self._ways]
@@ -66,7 +79,7 @@ class _OneWay:
         conditions: Description,
         inside: Floats,
         sign: int,
-        plain: tuple[float, float],
+        plain: Plain,
     ) -> tuple[float, float]:
         scores, shares = sign * histogram.scores(), histogram.shares(inside)
         rows, membership = self.strata.rows, partial(_membership, self.strata.by_bin(shares), conditions)
@@ -77,27 +90,27 @@ class _OneWay:
         if not whole.ae > 0:
             return 0.0, 0.0
         contrast, totals = self.sums(partial(_unweighted, membership)), self.sums(self.strata.by_bin(scores))
-        normality = plain[0] / (whole.ae / math.sqrt(whole.aa * whole.ee / self.sizes.sum()))
+        normality = plain.differs / (whole.ae / math.sqrt(whole.aa * whole.ee / self.sizes.sum()))
         # A group of small sampling weights varies less than the rows as a whole suggest.
         z = self.variance.z(
             contrast, totals, whole, normality if rows.has_sampling_weights else min(normality, 1.0)
         )
         if self.units.kind == "copies":
             # Copies tell nothing new of the target's shape, so both tests lose the same part.
-            return z, z * plain[1] / plain[0]
-        second = sign * self._robust_z(histogram, membership) / CLUSTER_ROBUST_SHARE
+            return z, z * plain.adds / plain.differs
+        second = sign * self._robust_z(histogram, membership, plain.credit) / CLUSTER_ROBUST_SHARE
         second = min(second, z)
-        if second < plain[1] and _names_units(self.units, conditions):
+        if second < plain.adds and _names_units(self.units, conditions):
             # A store or some days that are named need not be many, if they are outliers among the others.
             skew, outlier = self._skew(sign, contrast, totals), z
             if skew is not None:
                 # The units' own skew takes in that of their rows.
                 linear = z if self.is_share else self.variance.z(contrast, totals, whole)
                 outlier = _unskewed(linear, skew, len(totals))
-            second = max(second, min(plain[1], outlier))
+            second = max(second, min(plain.adds, outlier))
         return max(z, second), second
 
-    def _robust_z(self, histogram: Histogram, membership: RowValues) -> float:
+    def _robust_z(self, histogram: Histogram, membership: RowValues, credit: float) -> float:
         """The cluster-robust t of the subgroup's contrast, as a normal deviate."""
         by_bin = self.strata.by_bin
         means, weights = by_bin(histogram.means()), by_bin(1 / histogram.spreads())
@@ -109,7 +122,7 @@ class _OneWay:
             return 0.0
         squares = np.square(parts - parts.sum() * leverages / leverages.sum()).sum()
         freedom = leverages.sum() ** 2 / np.square(leverages).sum() - 1
-        return from_student(float(parts.sum()) / math.sqrt(max(squares, 1e-300)), freedom)
+        return from_student(credit * float(parts.sum()) / math.sqrt(max(squares, 1e-300)), freedom)
 
     def _skew(self, sign: int, contrast: Floats, totals: Floats) -> float | None:
         """The σ of a log-normal as skewed as the mean of so many other units. None if they are too few."""

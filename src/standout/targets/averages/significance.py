@@ -15,9 +15,9 @@ from standout.search.problem import Objective
 from standout.search.statistics import Statistics
 from standout.search.surprise import rate_table
 from standout.stats import significance
-from standout.stats.calibration import DOMINANT_SHARE, LIKELIHOOD_SHARE, WELCH_SHARE
+from standout.stats.calibration import DOMINANT_SHARE, LIKELIHOOD_SHARE, MOST_CREDIT, WELCH_SHARE
 from standout.stats.histogram import Histogram
-from standout.targets.averages.clustered import Clustered
+from standout.targets.averages.clustered import Clustered, Plain
 from standout.targets.averages.ranker import Ranker
 from standout.targets.averages.sampled import design_effect
 from standout.targets.averages.strata import Strata
@@ -128,12 +128,18 @@ class AverageTest:
         if z <= 0:
             return z, z
         second = z if self.is_share else min(z, self._second(histogram, inside, sign, z))
+        credit = self._credit(histogram, inside, sign, z) if self.clustered and self.is_share else 1.0
         if self.strata.rows.has_sampling_weights:
             root = math.sqrt(design_effect(self.strata, histogram, conditions, inside[0]))
             z, second = z / root, second / root
         if self.clustered:
-            return self.clustered.deviates(histogram, conditions, inside[0], sign, (z, second))
+            return self.clustered.deviates(histogram, conditions, inside[0], sign, Plain(z, second, credit))
         return z, second
+
+    def _credit(self, histogram: Histogram, inside: Floats, sign: int, z: float) -> float:
+        own, rest = significance.contrast(histogram, self.strata.sums, inside, sign)
+        total, squares, _ = np.add(own.moments(), rest.moments())
+        return float(np.clip(z * math.sqrt(squares) / total, 1, MOST_CREDIT)) if total > 0 else 1.0
 
     def _second(self, histogram: Histogram, inside: Floats, sign: int, z: float) -> float:
         """That the mean differs, and not only the spread or shape. It need not go beyond the first z."""
