@@ -10,9 +10,11 @@ from patterns.samples import CELLS, descriptions, expected_rows, frame
 
 from standout import InputError, Subgroup
 from standout.patterns.conditions import Differs, Equals, Missing, OneOf, Range
+from standout.patterns.conditions.base import Condition
 from standout.patterns.mask import mask
 from standout.patterns.parse import parse
 from standout.patterns.text import describe
+from standout.patterns.tokens import Tokens
 from standout.table.read import as_table
 
 DATA = frame()
@@ -81,11 +83,18 @@ def test_what_people_type(typed, text):
         ("1 < age > 3", "same way"),
         ("age in [1, 2, 3]", "a set is written"),
         ("age >= 3 and", "found the end"),
+        ("age is old", "character 8 .*Expected 'missing'"),
+        ("age is not old", "character 12 .*Expected 'missing'"),
     ],
 )
 def test_errors_name_the_place_and_cause(typed, message):
     with pytest.raises(InputError, match=message):
         parse(typed, PEOPLE)
+
+
+@pytest.mark.parametrize("typed", ["age is even", "age is not even"])
+def test_other_clauses_with_is_are_left_for_a_new_kind_of_condition(typed):
+    assert not any(kind.read(Tokens(typed, PEOPLE)) for kind in Condition.subtypes())
 
 
 PIECES = [

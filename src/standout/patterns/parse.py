@@ -35,6 +35,9 @@ def _clause(tokens: Tokens) -> Sequence[Condition]:
         if conditions := kind.read(tokens):
             return conditions
     tokens.expect("a column name", "text")
+    if tokens.accept("is"):
+        tokens.accept("not")
+        raise tokens.unexpected("'missing'")
     raise tokens.unexpected("=, !=, <, <=, >, >=, 'in', 'is' or 'has'")
 
 

@@ -267,9 +267,8 @@ class Range(_Comparison):
 
     @classmethod
     def read(cls, tokens: Tokens) -> Sequence[Condition] | None:
-        if tokens.ahead("text", "is", "not"):
-            column, *_ = tokens.column(), tokens.take(), tokens.take()
-            tokens.expect("'missing'", "missing")
+        if tokens.ahead("text", "is", "not", "missing"):
+            column, *_ = tokens.column(), tokens.take(), tokens.take(), tokens.take()
             return [cls(column.name)]
         if tokens.ahead("text", "in", ("[", "(")):
             column, _ = tokens.column(), tokens.take()
@@ -331,10 +330,9 @@ class Missing(_Comparison):
 
     @classmethod
     def read(cls, tokens: Tokens) -> Sequence[Condition] | None:
-        if not tokens.ahead("text", "is") or tokens.ahead("text", "is", "not"):
+        if not tokens.ahead("text", "is", "missing"):
             return None
-        column, _ = tokens.column(), tokens.take()
-        tokens.expect("'missing'", "missing")
+        column, *_ = tokens.column(), tokens.take(), tokens.take()
         return [cls(column.name)]
 
 
