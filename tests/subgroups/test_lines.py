@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 import scenarios
 from scenarios import jaccard
+from scipy.stats import hypergeom
 
 import standout
 from standout.search import thinning
@@ -184,3 +185,58 @@ def test_a_tall_table_gives_the_same_list_through_a_sample_and_loses_no_small_gr
     monkeypatch.setattr(thinning, "SAMPLE_ROWS", 1500)
     assert [line.description for line in standout.find_subgroups(frame, y, method="beam")] == whole
     assert whole == ["x >= 70 and y < 30", "z < 2 and kind = c"]
+
+
+@pytest.mark.parametrize("direction", ["high", "both"])
+def test_a_split_into_about_halves_is_never_passed_over(direction):
+    frame, random = table()
+    sold = random.random(8000) < np.where(frame.x >= 47, 0.6, 0.4)
+    (line,) = standout.find_subgroups(frame, sold, direction=direction)
+    assert jaccard(line.mask(frame), ((frame.x >= 47) == (direction == "high")).to_numpy()) > 0.95
+
+
+def test_the_rest_of_just_over_half_at_no_lift_is_told():
+    frame, random = table()
+    found = standout.find_subgroups(frame, 1999 + (frame.x >= 47).to_numpy() + random.normal(size=8000))
+    assert not found
+    assert "x is under 47" in found.notes[0]
+
+
+def test_a_column_that_is_hot_at_both_ends_still_gives_three_bands():
+    frame, random = table()
+    found = standout.find_subgroups(frame, (frame.x.to_numpy() - 50) ** 2 / 300 + random.normal(size=8000))
+    assert [[condition.column for condition in line.conditions] for line in found] == [["x"]] * 3
+
+
+def test_lukewarm_levels_do_not_join_a_hot_one():
+    frame, random = table()
+    frame["grade"] = random.choice(list("ABCDEFG"), 8000, p=[0.25, 0.3, 0.27, 0.14, 0.02, 0.01, 0.01])
+    rate = frame.grade.map(dict(zip("ABCDEFG", [7, 10.5, 14, 19, 25, 29, 31], strict=True))).to_numpy()
+    found = standout.find_subgroups(frame, rate + random.normal(size=8000))
+    assert [line.description for line in found] == ["grade in {E, F, G}", "grade = D", "grade = C"]
+
+
+@pytest.mark.parametrize("limit", [{"max_size": 0.02}, {"budget": 0.02, "k": 1}, {"budget": 0.4}])
+def test_a_size_limit_is_met_by_the_cut_and_not_by_idle_conditions(limit):
+    frame, random = table(20_000)
+    found = standout.find_subgroups(frame, frame.x.to_numpy() / 10 + random.normal(size=20_000), **limit)
+    assert {condition.column for line in found for condition in line.conditions} == {"x"}
+    assert sum(line.added_size for line in found) > 0.9 * min(limit.values()) * 20_000
+
+
+def test_a_p_value_is_never_below_that_of_a_group_named_in_advance():
+    frame, random = table(20_000)
+    first, second = frame.x >= 75, (frame.kind < "d") & (frame.y >= 40) & (frame.z >= 40)
+    sold = random.random(20_000) < np.select([first, second], [0.95, 0.6], 0.05)
+    found = standout.find_subgroups(frame, sold)
+    added = list(added_rows(found, frame))[1]
+    ordinary = hypergeom.sf(sold[added].sum() - 1, 20_000, sold.sum(), added.sum())
+    assert 100 * ordinary < found[1].p_value < 1e-20
+
+
+def test_the_core_of_a_rate_is_not_drawn_to_rows_of_high_exposure():
+    frame, random = table(20_000)
+    years = 1 + frame.y // 8
+    frame = frame.assign(years=years, claims=random.poisson(years * np.exp(frame.x / 50 - 3)))
+    found = standout.find_subgroups(frame, standout.Rate("claims", "years"))
+    assert {condition.column for line in found for condition in line.conditions} == {"x"}

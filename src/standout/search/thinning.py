@@ -39,7 +39,8 @@ def thinned(problem: Problem) -> Problem | None:
     """The problem on a sample. None if a sample would not serve."""
     rows, objective = problem.rows, problem.objective
     stride = rows.height // SAMPLE_ROWS
-    # Only evidence has slack. Counted rows may be few and heavy, and sets are counted by their conditions.
+    # A sample does not serve a named quality (no `slack`), whose rank does not grow in step with the rows;
+    # nor rows with counts, which may be few and heavy; nor sets of levels, which the kernels cannot count.
     if stride < _LEAST_STRIDE or not objective.slack or rows.size > rows.height or problem.space.set_columns:
         return None
     encoded = replace(problem.encoded, codes=rows.derive(_sampled, problem.encoded.codes, stride, 1))

@@ -9,9 +9,9 @@ from standout.search.polish import Draft
 from standout.stats.calibration import USEFUL_GROWTH, USEFUL_SHARE
 from standout.targets.goals import Goals, Pick
 
-MAX_OVERLAP = 0.5
+MAX_OVERLAP = 0.5  # Jaccard's, of any two lines.
 
-_LINES_TO_A_BUDGET = 4
+_LINES_TO_A_BUDGET = 4  # A budget is filled with about so many lines, where k allows it.
 _LEAST_ADDED = 0.2  # Of a line's rows. With fewer it reads as a repeat of the lines above.
 
 
@@ -37,6 +37,7 @@ class Lines:
 
     @property
     def is_graded(self) -> bool:
+        """Whether some line is the core of a broader group: the target then changes by degrees."""
         return any(line.pick.is_graded for line in self.listed)
 
     @property

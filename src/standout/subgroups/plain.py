@@ -14,13 +14,14 @@ from standout.search.polish import Draft, Polisher, Term
 from standout.search.sets import MOST_NAMED, leading_sets
 from standout.search.space import Space
 from standout.subgroups.lines import Line
-from standout.subgroups.sharpening import Tested
-from standout.subgroups.trials import Trial
+from standout.subgroups.sharpening import Tested, is_much_hotter
+from standout.subgroups.trials import Examiner, Trial
 
 MOST_BANDS = 3
 
 # A plainer description may lose this share of the rank, or of the added rows.
 _SMALL_LOSS = 0.1
+# Shares of one description's rows that another holds too.
 _MUCH = 1 / 3
 _MOSTLY = 0.5
 _NEARLY_ALL = 0.85
@@ -32,13 +33,27 @@ def plainest(group: Tested, above: Sequence[Line]) -> Trial | None:
     polisher, drafts = examiner.polisher, [line.draft for line in above]
     trial = examiner.instead(trial, _in_known_columns(polisher, trial.draft, drafts)) or trial
     for position in range(len(trial.draft.terms)):
-        trial = examiner.instead(trial, _with_named_levels(polisher, trial.draft, position)) or trial
-    banded = _banded(polisher, trial.draft, drafts, is_core or any(line.pick.is_graded for line in above))
+        named = _with_named_levels(polisher, trial.draft, position)
+        # Lukewarm levels add evidence, but would hide the hot one.
+        if is_core or examiner.goals.quality_is_named or not is_much_hotter(examiner, trial.draft, named):
+            trial = examiner.instead(trial, named) or trial
+    trial = examiner.instead(trial, _without_implied(polisher, trial.draft)) or trial
+    is_graded = is_core or any(line.pick.is_graded for line in above)
+    # A budget is there to be filled, so it may take bands from both ends of a column.
+    is_band = len(trial.draft.terms) == 1 and _ranges(trial.draft) and is_graded
+    if is_band and examiner.goals.budget is None and len(_alike(trial.draft, examiner, above)) >= MOST_BANDS:
+        return None
+    banded = _banded(polisher, trial.draft, drafts, is_graded)
     return examiner.instead(trial, banded) if banded else None
 
 
-def is_last_band(draft: Draft, above: Sequence[Line]) -> bool:
-    return sum(_axes(line.draft) == _axes(draft) for line in above) == MOST_BANDS - 1
+def is_last_band(group: Tested, above: Sequence[Line]) -> bool:
+    """Whether no further line on its columns could follow it."""
+    draft, polisher = group.trial.draft, group.examiner.polisher
+    alike = _alike(draft, group.examiner, above)
+    if group.examiner.goals.budget is not None:
+        alike = [line for line in alike if _part_inside(polisher, line, draft) > _MOSTLY]
+    return len(alike) == MOST_BANDS - 1
 
 
 def shown(draft: Draft, space: Space) -> Conditions:
@@ -91,6 +106,21 @@ def _with_named_levels(polisher: Polisher, draft: Draft, position: int) -> Draft
         else Equals(axis.name, to_value(axis.column, axis.starts[named[0]]))
     )
     return draft.swapping(position, Term(place, levels_named, costs[best]))
+
+
+def _without_implied(polisher: Polisher, draft: Draft) -> Draft:
+    """Named levels can make a condition idle, as `town in {Leeds, York}` does `country = England`."""
+    if len(draft.terms) == 1:
+        return draft
+    shorter = [draft.swapping(position) for position in range(len(draft.terms))]
+    size, *sizes = polisher.rows.sizes_of([each.conditions for each in (draft, *shorter)])
+    return _without_implied(polisher, shorter[sizes.index(size)]) if size in sizes else draft
+
+
+def _alike(draft: Draft, examiner: Examiner, above: Sequence[Line]) -> list[Draft]:
+    """The lines above that have its direction and its axes."""
+    own = [line.draft for line in above if line.direction == examiner.direction]
+    return [line for line in own if _axes(line) == _axes(draft)]
 
 
 def _in_known_columns(polisher: Polisher, draft: Draft, above: Sequence[Draft]) -> Draft:
@@ -170,4 +200,4 @@ def _axes(draft: Draft) -> set[int]:
 def _part_inside(polisher: Polisher, one: Draft, other: Draft) -> float:
     """The share of one's rows that the other holds too."""
     size, shared = polisher.rows.sizes_of([one.conditions, one.conditions + other.conditions])
-    return float(shared / size)
+    return float(shared / max(size, 1))

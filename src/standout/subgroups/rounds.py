@@ -25,16 +25,19 @@ from standout.subgroups.trials import Examiner, Trial
 from standout.targets.base import BoundTarget, SignificanceTest
 
 _CANDIDATES = 2  # Only the best is used, but the beam tries swaps on both.
+# A side is given up after more groups than these that could not be listed: see `_Side`.
 _MOST_SET_ASIDE = 4
-_MOST_SPLITS = 2
+_MOST_DIVIDES = 2
 _TESTS_KEPT = 8
-_LAST_BAND_WIDER = 2.0
+_LAST_BAND_WIDER = 2.0  # No band of its column can follow it, so it takes in more rows.
 # A line's own figure must lie at least this share as far from the overall one as that of its added rows.
 _AS_FAR = 0.6
-# A line of over half the rows must differ from the overall figure by this share of it, and leave out a fifth.
+# A line of over half the rows must differ from the overall figure by this share of it. Less is asked of one
+# of about half, whose rest is no smaller a story, unless the other direction is there to list that rest.
 _NEAR_OVERALL = 0.25
-_NEARLY_ALL_ROWS = 0.8
-_FEW = 0.45
+_ABOUT_HALF, _HALF_NEAR_OVERALL = 0.55, 0.1
+_NEARLY_ALL_ROWS = 0.8  # No line holds more.
+_SMALL_PART = 0.25  # The useful size, as a share of the rows, of a core of a group that is too large to list.
 _SHARP_EDGES = 25.0  # With such a deviate, a group's added rows alone tell where it ends.
 # A group and all the other rows are equally good evidence. The smaller is the one that stands out.
 _LARGER_SIDE = 0.8
@@ -51,8 +54,9 @@ class _Divide(NamedTuple):
 class _Side:
     """One class in one direction.
 
-    `latest` is its last broad group, and `rank` that group's, which later lines only lower. `broad` is that
-    group's trial, for as long as no line has been added.
+    `latest` is its last broad group, and `rank` that group's rank. Later lines only lower a side's rank, so
+    a side is searched again only when its old rank is the best. `broad` is that group's trial, which holds
+    until any side's group is settled.
 
     A group that cannot be listed must not be found again. Either rows are from then on compared only within
     its `divides`, or its rows are `set_aside`.
@@ -68,7 +72,7 @@ class _Side:
 
     @property
     def is_spent(self) -> bool:
-        return len(self.set_aside) > _MOST_SET_ASIDE or len(self.divides) > _MOST_SPLITS
+        return len(self.set_aside) > _MOST_SET_ASIDE or len(self.divides) > _MOST_DIVIDES
 
 
 class ListBuilder:
@@ -108,7 +112,7 @@ class ListBuilder:
         self._test.cache_clear()
 
     def _next_side(self) -> _Side:
-        """The strongest, unless its group would swallow a smaller one of another class."""
+        """The strongest, unless its group holds most of a smaller group of another class."""
         first = max(self._sides, key=self._priority)
         others = [side for side in self._sides if side.target != first.target] if first.broad else []
         if not others:
@@ -177,8 +181,8 @@ class ListBuilder:
 
     def _sharpest(self, side: _Side, broad: Tested) -> Tested:
         useful = self.lines.useful_size
-        if self.goals.budget is None and is_last_band(broad.trial.draft, self.lines.of(side.target)):
-            useful *= _LAST_BAND_WIDER
+        if is_last_band(broad, self.lines.of(side.target)):
+            useful = useful * _LAST_BAND_WIDER if self.goals.budget is None else self.lines.room
         if self.goals.quality_is_named or (broad.trial.passes and is_sharp(broad, useful)):
             return broad
         overall: Examiner | None = replace(broad.examiner, credits=False)
@@ -186,7 +190,13 @@ class ListBuilder:
         # Lines in the other direction have moved the rest this way, and a core must be beyond that too.
         if directions == {side.direction} and broad.examiner.test.is_signed:
             overall = self._examiner(side, side.divides)
-        return sharpest(self.searcher, broad, overall, useful, self.lines.is_graded) if overall else broad
+        if overall is None:
+            return broad
+        group = sharpest(self.searcher, broad, overall, useful, self.lines.is_graded)
+        if group.trial.passes and self._is_most_of_the_table(side, group.trial.draft.conditions):
+            # In a small table a core of the usual size cannot repay its conditions, but a larger one may.
+            return sharpest(self.searcher, broad, overall, _SMALL_PART * self.rows.size, self.lines.is_graded)
+        return group
 
     def _with_all_rows(self, group: Tested) -> Trial:
         """Tuned again, since the rows that lines above hold also tell where a whole group ends."""
@@ -205,20 +215,17 @@ class ListBuilder:
             return False
         target = self.targets[side.target]
         gap = abs(target.figures([conditions])[1].item() - target.overall)
-        return share > _NEARLY_ALL_ROWS or gap < _NEAR_OVERALL * abs(target.overall)
+        is_half = share <= _ABOUT_HALF and self.goals.direction != "both"
+        least = _HALF_NEAR_OVERALL if is_half else _NEAR_OVERALL
+        return share > _NEARLY_ALL_ROWS or gap < least * abs(target.overall)
 
     def _find_small_rest(self, side: _Side) -> None:
         # With both directions or several classes, the rest is a side of its own.
         if self.small_rest or self.lines.listed or self.goals.direction == "both" or len(self.targets) > 1:
             return
         opposite = _Side(side.target, "low" if side.direction == "high" else "high")
-        if (
-            (rest := self._broad(opposite))
-            and rest.trial.passes
-            and rest.examiner.test.is_signed
-            and rest.size < _FEW * self.rows.size
-        ):
-            rest = rest.tuned()
+        rest = (broad := self._broad(opposite)) and broad.tuned()
+        if rest and rest.trial.passes and rest.examiner.test.is_signed and 2 * rest.size < self.rows.size:
             self.small_rest = self._line(opposite, rest._replace(trial=plainest(rest, ()) or rest.trial))
 
     def _can_be_listed(self, side: _Side, conditions: Conditions) -> bool:

@@ -23,8 +23,8 @@ from standout.subgroups.lines import outside
 from standout.subgroups.trials import Examiner, Trial
 
 _CANDIDATES = 3
-_ROOM_FOR_A_CORE = 1.3
-_AS_HOT = 0.96
+_ROOM_FOR_A_CORE = 1.3  # In useful sizes.
+_AS_HOT = 0.96  # Wider cuts are preferred if they keep this share of a core's excess.
 
 
 class Tested(NamedTuple):
@@ -86,6 +86,11 @@ def sharpest(
     return core if is_hotter and _is_clearly_hotter(overall, core.trial.draft, broad.trial.draft) else broad
 
 
+def is_much_hotter(examiner: Examiner, part: Draft, whole: Draft) -> bool:
+    is_hotter = _excess(examiner, part) > MUCH_HOTTER * _excess(examiner, whole)
+    return is_hotter and _is_clearly_hotter(examiner, part, whole)
+
+
 def _finished(sharp: Examiner, trial: Trial, overall: Examiner) -> Tested:
     """With tuned cuts. Tuning trims even a flat core to its luckiest part, so a trim must gain something."""
     trial = sharp.tuned(trial, prunes=True)
@@ -96,6 +101,7 @@ def _finished(sharp: Examiner, trial: Trial, overall: Examiner) -> Tested:
 
 
 def _excess(examiner: Examiner, draft: Draft) -> float:
+    """How far the figure of its added rows lies from the overall one."""
     return abs(examiner.test.figure((*draft.conditions, *examiner.among)) - examiner.test.figure(()))
 
 

@@ -14,9 +14,15 @@ from standout.stats.significance import from_log_tail, log_tail
 from standout.targets.base import Deviates, SignificanceTest
 from standout.targets.goals import Goals, Pick
 
+_PADDING_GAIN = 0.1  # The share of the rank that a description may gain just by filling a size limit exactly.
+
 
 class Trial(NamedTuple):
-    """`cost` is that of the description first tested, and `needed` the deviate that covers it."""
+    """A description and the outcome of its test.
+
+    `cost` is what the search for it multiplies a p-value by, in nats, and `needed` the normal deviate that
+    is significant at that cost. Both stay those of the description first tested, however it is reworded.
+    """
 
     draft: Draft
     deviates: Deviates
@@ -74,8 +80,10 @@ class Examiner:
         return Trial(draft, self._deviates(draft, needed), cost, needed)
 
     def tuned(self, trial: Trial, prunes: bool) -> Trial:
+        """With its cuts at their best values. If it `prunes`, conditions may also be swapped or dropped."""
         polisher = self.polisher
         better = polisher.tuned(trial.draft)
+        better = _without_padding(polisher, better) if prunes else better
         better = polisher.with_best_columns(better) if prunes else better
         if prunes and better != trial.draft and (shorter := polisher.pruned(better)) != better:
             better = polisher.tuned(shorter)
@@ -114,5 +122,20 @@ class Examiner:
         _, adds, stands_out = deviates
         if not self.credits or stands_out <= 0:
             return deviates
-        credit = min((adds - stands_out) / 2, needed - LEAST_AGAINST_OVERALL)
-        return deviates._replace(stands_out=stands_out + max(credit, 0))
+        # At most a part of the search's cost is waived, so a p-value is never below the ordinary one.
+        waived = max(log_tail(LEAST_AGAINST_OVERALL) - log_tail(needed), 0)
+        most = from_log_tail(log_tail(stands_out) - waived)
+        return deviates._replace(stands_out=max(stands_out, min((adds + stands_out) / 2, most)))
+
+
+def _without_padding(polisher: Polisher, draft: Draft) -> Draft:
+    """Without conditions that only keep it under the largest size allowed, where a tighter cut will do.
+
+    The search adds them when no cut on its grid gives that size.
+    """
+    too_large = [each for each in polisher.looser(draft) if polisher.size(each) > polisher.objective.max_size]
+    if not too_large:
+        return draft
+    best, rank = max(map(polisher.tuned, too_large), key=polisher.rank), polisher.rank(draft)
+    is_as_good = polisher.rank(best) > rank - _PADDING_GAIN * abs(rank)
+    return _without_padding(polisher, best) if is_as_good else draft

@@ -129,6 +129,7 @@ class RateMeasure(ModelMeasure):
 class Ratio(Pair):
     needs = "some exposure"
     is_collapsible = True
+    is_sized_by_weight = True
 
     def estimate(self, sums: Floats, noise: float = 0.0) -> Estimate:
         """The variance is that of the rows, which may be well above Poisson's."""
@@ -168,8 +169,6 @@ class Ratio(Pair):
 
 class CellRatio(Ratio):
     """The variance of a group of cells follows from its events and exposure."""
-
-    rows_are_cells = True
 
     def __init__(self, ratio: Ratio, dispersion: Dispersion) -> None:
         super().__init__(ratio.x, ratio.y, ratio.title)

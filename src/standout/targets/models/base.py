@@ -124,7 +124,7 @@ class Statistic(Model):
     pools_variance = True  # Whether the textbook z takes its variance from the whole table.
     is_tested_winsorised = False  # Whether pulling outliers in keeps equal statistics equal.
     least_weight = 0.0  # With less, a group's own variance cannot be estimated.
-    rows_are_cells = False  # Whether a group's weight, and not its rows, says how large it is.
+    is_sized_by_weight = False  # Whether a group's weight, and not its rows, says how large it is.
 
     @abstractmethod
     def estimate(self, sums: Floats, noise: float = 0.0) -> Estimate: ...

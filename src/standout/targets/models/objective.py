@@ -62,7 +62,7 @@ class ModelObjective:
     def sizes(self, sums: Ints) -> Floats:
         """How large each group is, in rows of the usual size."""
         statistics, model = self.statistics, self.model
-        if not (isinstance(model, Statistic) and model.rows_are_cells):
+        if not (isinstance(model, Statistic) and model.is_sized_by_weight):
             return statistics.rows.sizes(sums).astype(np.float64)
         own, whole = (
             model.estimate(statistics.floats(each)).weight for each in (sums, statistics.whole[None])
