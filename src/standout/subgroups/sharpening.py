@@ -87,7 +87,7 @@ def sharpest(
 
 
 def is_much_hotter(examiner: Examiner, part: Draft, whole: Draft) -> bool:
-    is_hotter = _excess(examiner, part) > MUCH_HOTTER * _excess(examiner, whole)
+    is_hotter = part != whole and _excess(examiner, part) > MUCH_HOTTER * _excess(examiner, whole)
     return is_hotter and _is_clearly_hotter(examiner, part, whole)
 
 

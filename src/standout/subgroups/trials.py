@@ -133,7 +133,9 @@ def _without_padding(polisher: Polisher, draft: Draft) -> Draft:
 
     The search adds them when no cut on its grid gives that size.
     """
-    too_large = [each for each in polisher.looser(draft) if polisher.size(each) > polisher.objective.max_size]
+    most = polisher.objective.max_size
+    is_limited = most < polisher.rows.size - 1
+    too_large = [each for each in polisher.looser(draft) if is_limited and polisher.size(each) > most]
     if not too_large:
         return draft
     best, rank = max(map(polisher.tuned, too_large), key=polisher.rank), polisher.rank(draft)
