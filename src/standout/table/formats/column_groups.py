@@ -16,6 +16,8 @@ from standout.errors import InputError
 LARGE_BYTES = 1 << 24
 _BLOCK_BYTES = 1 << 20
 _GROUPS = 8
+# Each pass pays for every column, and in a very wide file more passes save no memory.
+_WIDE, _GROUPS_IF_WIDE = 2000, 5
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class ColumnGroups:
 
     def split(self, places: range, height: int | None = None) -> pl.DataFrame:
         try:
-            return pl.read_csv(
+            frame = pl.read_csv(
                 self.content,
                 has_header=False,
                 separator=self.separator,
@@ -39,12 +41,13 @@ class ColumnGroups:
                 skip_lines=self.lines_above,
                 columns=list(places),
                 n_rows=height,
-            ).head(self.height)
+            )
         except pl.exceptions.PolarsError as error:
             raise InputError(f"{self.file} has a quote out of place: {str(error).splitlines()[0]}.") from None
+        return frame.head(self.height) if frame.height > self.height else frame
 
     def columns(self, names: list[str]) -> Iterator[pl.Series]:
-        step = math.ceil(self.width / _GROUPS)
+        step = math.ceil(self.width / (_GROUPS if self.width < _WIDE else _GROUPS_IF_WIDE))
         for first in range(0, self.width, step):
             group = self.split(range(first, min(first + step, self.width))).get_columns()[::-1]
             for name in names[first : first + step]:
