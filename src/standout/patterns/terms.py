@@ -31,11 +31,14 @@ _FILLERS = (
 )
 
 _FILLER_WORDS = frozenset(_FILLERS.split())
-_BRACKETED = re.compile(r"\[.*\]|\{.*\}", re.DOTALL)
+_BRACKETED = re.compile(r"\[.*\]|\{.*\}|\(.*,.*\)|\(\)", re.DOTALL)
+_SPACED_QUOTES = re.compile(r"""[^,\s]['"]\s+['"]""")
+_SPACED_NUMBERS = re.compile(r"\[[-\d\s]*\d\s[-\d\s]+\]")
 _PROBED_LEVELS, _PROBED_CHARACTERS = 300, 300
 _WORDS_OF_SENTENCE = 8
 _FEWEST_LISTS = 4
 _MOST_WORDS_IN_TAG = 3
+_MOST_WORDS_IN_PRINTED_TAG = 7  # Brackets show that it is a list, but a sentence is still no tag.
 _texts: WeakKeyDictionary[Column, "tuple[pl.Series, Ints]"] = WeakKeyDictionary()
 
 
@@ -57,6 +60,10 @@ class Joining:
 
 # A list as Python, JSON or PostgreSQL prints it.
 PRINTED = Joining(",", " []{}\"'")
+_TUPLE = Joining(",", " ()\"'")
+# NumPy prints no commas, and wraps long lines. pandas writes a Parquet file's lists to CSV in this way.
+_ARRAY_OF_TEXT = Joining("'", ' []"\n')
+_ARRAY_OF_NUMBERS = Joining(" ", "[]\n")
 
 
 def tags_of(level: Value, joining: Joining | None) -> list[str]:
@@ -69,20 +76,35 @@ def probe(column: Column) -> list[str]:
     return list(map(str, column.levels[:: len(column.levels) // _PROBED_LEVELS + 1]))
 
 
+def printed_joining(texts: Sequence[str]) -> Joining | None:
+    """How a program printed these lists, if most are in brackets."""
+    lists = [text for text in texts if _BRACKETED.fullmatch(text)]
+    if 2 * len(lists) <= len(texts):
+        return None
+    if all(text[0] == "(" for text in lists):
+        return _TUPLE
+    if any(_SPACED_QUOTES.search(text) and "', " not in text and '",' not in text for text in lists):
+        return _ARRAY_OF_TEXT
+    return _ARRAY_OF_NUMBERS if any(map(_SPACED_NUMBERS.fullmatch, lists)) else PRINTED
+
+
 def joinings(texts: Sequence[str]) -> list[Joining]:
     """The ways in which these might be lists."""
-    if 2 * sum(1 for text in texts if _BRACKETED.fullmatch(text)) > len(texts):
-        return [PRINTED]
+    if printed := printed_joining(texts):
+        return [printed]
     return [Joining(separator) for separator in SEPARATORS if any(separator in text for text in texts)]
 
 
 def plain_joining(column: Column) -> Joining | None:
     """How a column's text joins tags, if it plainly does."""
     texts = probe(column) if column.kind == "category" else []
-    return next((each for each in joinings(texts) if _are_lists([each.tags(text) for text in texts])), None)
+    most_words = _MOST_WORDS_IN_PRINTED_TAG if printed_joining(texts) else _MOST_WORDS_IN_TAG
+    return next(
+        (each for each in joinings(texts) if _are_lists(list(map(each.tags, texts)), most_words)), None
+    )
 
 
-def _are_lists(lists: Sequence[list[str]]) -> bool:
+def _are_lists(lists: Sequence[list[str]], most_words: int) -> bool:
     """Tags are short, and come again in other places. The parts of "Leeds, UK" each keep to their own."""
     if sum(len(tags) > 1 for tags in lists) < max(_FEWEST_LISTS, len(lists) / 4):
         return False
@@ -93,7 +115,7 @@ def _are_lists(lists: Sequence[list[str]]) -> bool:
     is_number = all(len(tags) < 3 and "".join(tags).isdigit() for tags in lists)
     return (
         3 * sum(counts[tag] for tag in moving) >= counts.total()
-        and words <= _MOST_WORDS_IN_TAG * counts.total()
+        and words <= most_words * counts.total()
         and not is_number
     )
 

@@ -116,9 +116,9 @@ class HasTag(Has):
             spelled = json.dumps(self.term, ensure_ascii=False)
             found = [spelled in str(level) and self.term in terms.tags_of(level, None) for level in levels]
         elif column.kind in TEXT_KINDS and (
-            self.joining or terms.PRINTED in terms.joinings(terms.probe(column))
+            joining := self.joining or terms.printed_joining(terms.probe(column))
         ):
-            joining = self.joining or terms.PRINTED  # Lists come back from a CSV file as text.
+            # Lists come back from a CSV file as text.
             bare, separator = joining.bare, joining.separator
             wanted = separator + bare(self.term) + separator
             found = [wanted in separator + bare(str(level)) + separator for level in levels]
