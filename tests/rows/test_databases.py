@@ -14,8 +14,8 @@ from polars.testing import assert_frame_equal
 import standout
 from standout import InputError, read_table
 from standout.cli import main
+from standout.table.addresses import as_url, without_password
 from standout.table.databases import drivers
-from standout.table.databases.addresses import as_url, without_password
 
 ORDERS = pl.DataFrame(
     {

@@ -21,7 +21,7 @@ from standout.baskets.layout import IsTable
 from standout.baskets.transactions import CODE, NO_ITEM, Baskets, from_codes, from_labels, look_alike_notes
 from standout.baskets.wide_table import from_wide
 from standout.errors import InputError, Setting, unknown
-from standout.table.databases.addresses import is_database
+from standout.table.addresses import is_database
 from standout.table.forks import require_polars
 from standout.table.formats.content import identified, read_form
 from standout.table.formats.files import find_files, read_files

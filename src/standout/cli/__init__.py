@@ -84,7 +84,7 @@ def _dispatch(arguments: list[str]) -> None:
     from cyclopts import App, CycloptsError, Parameter
 
     from standout.cli.arguments import command_line, data_file, without_passwords
-    from standout.table.databases.addresses import without_password
+    from standout.table.addresses import without_password
 
     command_line.set(shlex.join(["standout", *map(without_password, arguments)]))
     app = App(

@@ -9,7 +9,7 @@ from pathlib import PurePath
 from typing import Any
 
 from standout.errors import InputError, Setting, unknown, worded
-from standout.table.databases.addresses import without_password
+from standout.table.addresses import without_password
 
 # What the user typed, and the file that it names, for a report to show.
 command_line: ContextVar[str] = ContextVar("command_line")

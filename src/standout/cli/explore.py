@@ -6,7 +6,7 @@ from pathlib import Path
 from standout.cli.output import say
 from standout.cli.reading import ReadFlags
 from standout.errors import InputError
-from standout.table.databases.addresses import without_password
+from standout.table.addresses import without_password
 
 
 def run(

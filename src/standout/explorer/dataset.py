@@ -19,7 +19,7 @@ from standout.errors import InputError, unknown
 from standout.explorer.fields import Field
 from standout.option_table import TEXT, Option, Takes
 from standout.patterns.sql import DIALECTS
-from standout.table.databases.addresses import is_database
+from standout.table.addresses import is_database
 from standout.table.databases.database import Database
 from standout.table.formats.workbook import sheet_names
 from standout.table.read import read_table

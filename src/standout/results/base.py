@@ -16,7 +16,7 @@ from standout.present.listing import Listing
 from standout.results import storage
 from standout.results.notes import saved_pieces, with_pieces
 from standout.results.python_code import python_call
-from standout.table.databases.addresses import without_password
+from standout.table.addresses import without_password
 
 if TYPE_CHECKING:
     import polars as pl

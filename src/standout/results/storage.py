@@ -25,8 +25,8 @@ from standout.errors import InputError
 from standout.execution.files import replacing
 from standout.patterns.text import value_text
 from standout.patterns.values import kind_of, time_zone
+from standout.table.addresses import without_password
 from standout.table.column import Value
-from standout.table.databases.addresses import without_password
 
 FORMAT = 2
 # Properties that are written for other programs to read, and ignored on loading.

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 from standout.errors import InputError, unknown
 from standout.execution.run import Run
 from standout.rows.joining import join_cluster
+from standout.table.addresses import is_database
 from standout.table.column import Kind
-from standout.table.databases.addresses import is_database
 from standout.table.read import as_table
 from standout.table.reading import Reading
 from standout.table.table import Table

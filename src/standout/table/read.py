@@ -9,8 +9,8 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from standout.errors import InputError, Setting
+from standout.table.addresses import is_database
 from standout.table.column import TEXT_KINDS, Column, Kind
-from standout.table.databases.addresses import is_database
 from standout.table.frames.column_source import ColumnSource
 from standout.table.from_frames import frame_source, is_a, series_cells, series_frame
 from standout.table.from_frames import lazy_errors as lazy_errors

@@ -25,7 +25,7 @@ from standout.rows.batches.pieces import (
     query_columns,
     span_columns,
 )
-from standout.table.databases.addresses import is_database, without_password
+from standout.table.addresses import is_database, without_password
 from standout.table.forks import polars_is_stuck, require_polars
 from standout.table.formats.files import find_files, folder_cells, joined
 from standout.table.formats.parquet import scanning

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from standout.errors import InputError, Setting, unknown
-from standout.table.databases.addresses import is_database, without_password
+from standout.table.addresses import is_database, without_password
 from standout.table.databases.drivers import database_errors, dialect_of, fetch, label
 from standout.table.forks import require_polars
 from standout.table.formats.part import Part

@@ -15,7 +15,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 import polars as pl
 
 from standout.errors import InputError
-from standout.table.databases.addresses import Url, as_url, file_engine, without_password
+from standout.table.addresses import Url, as_url, file_engine, without_password
 from standout.table.databases.cells import arrow_frame, rows_frame
 from standout.table.names import distinct_names
 

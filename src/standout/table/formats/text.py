@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from standout.errors import InputError, Message, Setting
-from standout.table.databases.addresses import without_password
+from standout.table.addresses import without_password
 from standout.table.names import listed
 
 PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zip")
