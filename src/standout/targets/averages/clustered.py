@@ -83,7 +83,7 @@ class _OneWay:
     ) -> tuple[float, float]:
         scores, shares = sign * histogram.scores(), histogram.shares(inside)
         rows, membership = self.strata.rows, partial(_membership, self.strata.by_bin(shares), conditions)
-        products = inside @ (1 - shares), inside @ scores, histogram.counts @ scores**2
+        products = np.array([inside @ (1 - shares), inside @ scores, histogram.counts @ scores**2])
         if rows.has_sampling_weights:
             products = rows.total(_products, membership, self.strata.by_bin(scores))
         whole = Products(*map(float, products))
