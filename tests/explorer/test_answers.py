@@ -176,6 +176,8 @@ def test_baskets_export_as_csv_with_plain_items(serve, groceries):
         io.StringIO(served.ask("export", run=served.search(miner="rules"), form="csv")["text"])
     )
     assert ("jam", "100") in [(row["rhs"], row["count"]) for row in rows]
+    with pytest.raises(Refused, match="export"):
+        served.ask("export", run=served.search(miner="rules"), form="sql")
 
 
 def test_a_run_keeps_its_data_when_the_types_or_the_file_change(serve):

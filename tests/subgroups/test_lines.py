@@ -114,6 +114,7 @@ def test_where_the_story_is_the_small_rest_that_is_told():
     assert not high
     assert high.closest_miss is None
     assert "kind is c" in high.notes[0]
+    assert "Nothing stands out" not in str(high)
     assert [line.description for line in standout.find_subgroups(frame, year, direction="both")] == [
         "kind = c"
     ]

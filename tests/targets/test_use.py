@@ -110,7 +110,7 @@ def test_other_options_find_the_group_too(kind, options):
 
 
 def test_direction_and_min_quality():
-    assert find("Rate", direction="low")[0].description == "a != p"
+    assert find("Rate", direction="low")[0].description == "a in {q, r}"
     assert [each.description for each in find("Rate", direction="both")] == ["a = p"]
     assert not find("Rate", min_quality=100)
 

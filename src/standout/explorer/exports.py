@@ -42,6 +42,8 @@ def export(search: Search, shown: Any, form: str, dialect: str) -> dict[str, str
         "sql": lambda: "\n".join(query(search, each, dialect) for each in shown),
         "py": search.python,
     }
+    if not search.has_sql:
+        del writers["sql"]
     if form not in writers:
         raise unknown("export", form, writers)
     return {"name": _file_name(search, f".{form}"), "text": writers[form]()}

@@ -83,6 +83,10 @@ class Search:
         return self._result
 
     @property
+    def has_sql(self) -> bool:
+        return isinstance(self._result, Findings | Change | Segmentation)
+
+    @property
     def has_subgroups(self) -> bool:
         """Whether its findings can be edited, zoomed into and pinned."""
         return isinstance(self._result, Findings) and self.question.target is not None
@@ -142,9 +146,7 @@ class Search:
             "error": self.error,
             "seconds": time.monotonic() - self._started if self.seconds is None else self.seconds,
             "found": len(self._result) if is_done else None,
-            "has_sql": is_done
-            and isinstance(self._result, Findings | Change | Segmentation)
-            and len(self._result) > 0,
+            "has_sql": is_done and self.has_sql and len(self._result) > 0,
             "side_tables": side_tables.names(self._result) if is_done else [],
             "can_be_filtered": self.can_be_filtered,
             "editable": is_done and self.has_subgroups,

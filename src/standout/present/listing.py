@@ -28,7 +28,9 @@ def listing(result: Result) -> Listing:
     labels = [str(rank) for rank in range(1, len(shown) + 1)]
     heading = []
     if not shown:
-        heading.append("Nothing stands out.")
+        heading.append(
+            "No group stands out, but some columns matter." if result.drivers else "Nothing stands out."
+        )
         if result.closest_miss:
             heading[-1] += " The closest miss is not significant, and may well be chance:"
             shown, labels = [result.closest_miss], ["-"]

@@ -71,7 +71,7 @@ def page(result: Result, code: str) -> Page:
 def _title(result: Result) -> str:
     return (
         f"What stands out for {result.wording.subject(result.target)}"
-        if result.subgroups
+        if result.subgroups or result.drivers
         else f"Nothing stands out for {result.wording.subject(result.target)}"
     )
 

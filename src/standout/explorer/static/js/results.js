@@ -66,7 +66,8 @@ export function resultsCard(run) {
 
   function begin(answer) {
     const { noun } = answer;
-    const none = isBaskets || isChange ? `No ${noun}s` : "Nothing stands out";
+    const hasOnlyDrivers = answer.heading.some((line) => line.startsWith("No group stands out"));
+    const none = isBaskets || isChange || hasOnlyDrivers ? `No ${noun}s` : "Nothing stands out";
     const title = run.found ? counted(run.found, noun) : none;
     meanings = answer.meanings;
     const lines = answer.heading.map((line) => line.replace(/^Nothing stands out\.\s*/, ""));
