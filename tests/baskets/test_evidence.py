@@ -106,7 +106,9 @@ def test_the_default_finds_much_in_real_data_and_next_to_nothing_in_shuffles(sha
 @pytest.mark.parametrize("name", DATA_SETS)
 def test_public_files_are_read_as_they_stand(shared, name):
     baskets, rows = read_baskets(shared / f"data/baskets/{name}.tsv.gz"), lines(shared, name)
-    assert (len(baskets), len(baskets.items), baskets.notes) == (len(rows), sum(map(len, rows)), ())
+    assert (len(baskets), len(baskets.items)) == (len(rows), sum(map(len, rows)))
+    (note,) = baskets.notes
+    assert note.startswith(f"Read {len(rows):,} baskets of ")
     if len(rows) < 20_000:
         assert contents(baskets) == [set(map(str.strip, row)) for row in rows]
 

@@ -13,15 +13,18 @@ from standout.explorer import dataset
 
 
 @pytest.fixture
-def serve():
+def serve(request):
     """Start explorers, which stop when the test ends."""
     started = []
+    tab = request.getfixturevalue("page") if "page" in request.fixturenames else None
 
     def start(path=None, **options):
         started.append(Served(path, **options))
         return started[-1]
 
     yield start
+    if tab:
+        tab.close()  # It may still be asking, and would report a refused connection.
     for each in started:
         each.stop()
 

@@ -63,11 +63,14 @@ def evaluate(
         data = as_table(data, kinds, found.reading)
     with Run() as run, open_table(data, run, None, asked.needs, (), kinds, found.reading) as opened:
         table = opened if isinstance(opened, Table) else opened.narrowed(asked.needs, asked.named)
+        others = {str(name) for name in (by, asked.weights, target) if is_name(name)} - kinds.keys()
         if isinstance(table, Table):
-            others = {str(name) for name in (by, asked.weights, target) if is_name(name)} - kinds.keys()
             labels, measured = asked.in_memory(with_text_read(table, others))
         else:
             labels, measured = asked.on_large(table)
+            if found.design.dependence:
+                sample = with_text_read(table.sample(asked.needs, asked.named), others)
+                measured = _with_tests_of(labels, measured, *asked.in_memory(sample))
 
     frames = []
     for rank, (subgroup, figures) in enumerate(zip(found.subgroups, measured, strict=True), 1):
@@ -102,8 +105,9 @@ class _Evaluation:
 
     @property
     def needs(self) -> Wanted:
+        columns = [*self.named, *filter(None, (each.column for each in self.found.design.dependence))]
         return Wanted(
-            Options(columns=self.named, within=self.found.options.get("within")), self.target.variables
+            Options(columns=columns, within=self.found.options.get("within")), self.target.variables
         )
 
     @property
@@ -245,6 +249,27 @@ def _with_extremes(table: "LargeTable", example: Column) -> Column:
     return replace(
         example, values=np.append(example.values, table.draw(chances, [name]).table.column(name).values)
     )
+
+
+def _with_tests_of(
+    labels: pl.Series, measured: list[Figures], sample_labels: pl.Series, of_sample: list[Figures]
+) -> list[Figures]:
+    """With a sample's p-values and widths of intervals, since sums cannot show how rows depend on each other.
+
+    A part that the sample lacks gets neither.
+    """
+    known = {label: place for place, label in enumerate(sample_labels)}
+    places = [known.get(label, -1) for label in labels]
+
+    def joined(own: Figures, sample: Figures) -> Figures:
+        mean, low, high, p_value = (
+            np.append(sample[name], np.nan)[places]
+            for name in ("mean", "interval_low", "interval_high", "p_value")
+        )
+        shift = own["mean"] - mean
+        return own | {"interval_low": low + shift, "interval_high": high + shift, "p_value": p_value}
+
+    return list(map(joined, measured, of_sample))
 
 
 def _assemble(frames: list[pl.DataFrame], labels: pl.Series, by: str | None, kind: str) -> pl.DataFrame:

@@ -63,7 +63,7 @@ def shown(draft: Draft, space: Space) -> Conditions:
         if not (isinstance(condition, Range) and axis.fine and axis.column.kind == "number"):
             return condition
         low, high = _ends(axis, condition)
-        is_whole = len(axis.fine[1]) == axis.distinct - 1 and not (np.array(axis.fine) % 1).any()
+        is_whole = len(axis.fine[1]) == axis.distinct - 1 and np.array_equal(np.floor(axis.fine), axis.fine)
         return Equals(axis.name, int(low)) if is_whole and high - low == 1 and low % 1 == 0 else condition
 
     return tuple(map(single, draft.shown(space), (space.axes[term.column] for term in draft.terms)))

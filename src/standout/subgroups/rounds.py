@@ -234,7 +234,7 @@ class ListBuilder:
         assert test
         added: Description = (*conditions, *self.lines.uncovered())
         whole, own = (test.figure(each) - test.figure(()) for each in (conditions, added))
-        is_alike = whole * own > 0 and abs(whole) > _AS_FAR * abs(own)
+        is_alike = own != 0 and whole / own > _AS_FAR
         return (
             is_alike
             and self.lines.admits(conditions)

@@ -23,6 +23,7 @@ from standout.table.table import Table
 from standout.table.typing.conform import in_order
 
 NARROW_CELLS = 10_000_000
+_SAMPLE_CELLS = 10_000_000
 PREVIEW_ROWS = 100_000
 _PREVIEW_CELLS = 2_000_000
 # Groupings share a GROUP BY while so many rows of a sample fall into at most so many of its cells.
@@ -118,8 +119,16 @@ class LargeTable(ABC):
 
     def narrowed(self, wanted: Callable[[str], bool], required: Iterable[str]) -> "Table | Self":
         """The wanted columns in memory, if they fit. Otherwise this table."""
-        names = self.known([*filterfalse(is_description, required), *filter(wanted, self.columns)])
+        names = self._needed(wanted, required)
         return self.draw({(): 1.0}, names).table if self.height * len(names) <= NARROW_CELLS else self
+
+    def sample(self, wanted: Callable[[str], bool], required: Iterable[str]) -> Table:
+        """The wanted columns of as many random rows as fit in memory."""
+        names = self._needed(wanted, required)
+        return self.draw({(): min(_SAMPLE_CELLS / max(self.height * len(names), 1), 1.0)}, names).table
+
+    def _needed(self, wanted: Callable[[str], bool], required: Iterable[str]) -> Sequence[str]:
+        return self.known([*filterfalse(is_description, required), *filter(wanted, self.columns)])
 
     def tally(
         self,
