@@ -14,6 +14,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 # A shell's background job ignores Ctrl-C, and the tests that send it would never end.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+os.environ["COLUMNS"] = "110"  # Tables wrap to the terminal.
 
 
 @pytest.fixture(scope="session")

@@ -5,13 +5,13 @@ Field names are fixed words, and users' text is only ever a value or a title: Ve
 """
 
 import math
-import os
 import re
 import unicodedata
 from bisect import bisect
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
-from itertools import accumulate, islice
+from itertools import accumulate, islice, takewhile
+from operator import eq
 from typing import Any
 
 import altair as alt
@@ -200,7 +200,7 @@ def _shortened(part: str, half: int, names: Collection[str]) -> str:
     if len(part) <= 2 * half + 1:
         return part
     name = _name(part)
-    shared = (len(os.path.commonprefix([name, other])) for other in names if other != name)  # noqa: RUF071
+    shared = (len(list(takewhile(bool, map(eq, name, other)))) for other in names if other != name)
     fork = len(part) - len(name) + max(shared, default=0)
     if not half - 2 <= fork < len(part) - half:
         return f"{part[:half]}…{part[-half:]}"
