@@ -185,7 +185,8 @@ def series_column(name: str, series: pl.Series) -> Column:
 
 
 def _text_column(name: str, series: pl.Series) -> Column:
-    if column := few_levels_column(name, series):
+    # Some versions of polars end the process when they hand Arrow a name that holds a NUL.
+    if column := few_levels_column(name, series.alias("")):
         return column
     if polars_is_stuck():
         return arrays.object_column(name, series.to_list())
