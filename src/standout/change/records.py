@@ -5,13 +5,8 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any, Literal
 
-import numpy as np
-from numpy.typing import NDArray
-
 from standout.patterns.conditions import Condition
-from standout.patterns.mask import implied_kinds, mask
-from standout.patterns.sql import to_sql
-from standout.patterns.text import describe
+from standout.patterns.described_rows import DescribedRows
 from standout.table.column import Kind, Value
 from standout.table.reading import Reading
 
@@ -45,7 +40,7 @@ class Side:
 
 
 @dataclass(frozen=True)
-class Segment:
+class Segment(DescribedRows):
     """The rows that meet some conditions, and their part in the change: `impact` = `mix` + `rate`.
 
     In the figures a row counts only in the first segment that it meets, and `overlaps` says that some of
@@ -68,25 +63,8 @@ class Segment:
     reading: Reading = field(default_factory=Reading, compare=False, metadata={"saved": False})
 
     @property
-    def description(self) -> str:
-        return describe(self.conditions)
-
-    @property
     def impact(self) -> float:
         return self.mix + self.rate
-
-    def mask(self, data: object) -> NDArray[np.bool_]:
-        """Which rows of a file or table meet the description, on either side or on neither."""
-        from standout.table.read import as_table
-
-        return mask(self.conditions, as_table(data, self.column_kinds(), self.reading))
-
-    def to_sql(self, dialect: str | None = None) -> str:
-        """A WHERE expression for the same rows."""
-        return to_sql(self.conditions, self.column_kinds(), dialect, self.reading)
-
-    def column_kinds(self) -> dict[str, Kind]:
-        return implied_kinds(self.conditions) | self.kinds
 
     def __repr__(self) -> str:
         parts = f"impact={self.impact:.4g}, mix={self.mix:.4g}, rate={self.rate:.4g}"

@@ -5,12 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
-import numpy as np
-from numpy.typing import NDArray
-
 from standout.patterns.conditions import Condition
-from standout.patterns.mask import implied_kinds, mask
-from standout.patterns.sql import to_sql
+from standout.patterns.described_rows import DescribedRows
 from standout.patterns.text import describe, value_text
 from standout.table.column import Kind, Value
 from standout.table.reading import Reading
@@ -85,7 +81,7 @@ class Alternative:
 
 
 @dataclass(frozen=True)
-class Subgroup:
+class Subgroup(DescribedRows):
     """The rows that meet all of some conditions, and how their target differs from the population's.
 
     `baseline` is the population's mean, or its share of `value`. `contributions` has a Shapley value for
@@ -115,10 +111,6 @@ class Subgroup:
     reading: Reading = field(default_factory=Reading, compare=False, metadata={"saved": False})
 
     @property
-    def description(self) -> str:
-        return describe(self.conditions)
-
-    @property
     def lift(self) -> float:
         """The mean as a multiple of the population's, or of what known drivers predict. NaN if that is 0."""
         return self.mean / self.reference if self.reference else math.nan
@@ -127,19 +119,6 @@ class Subgroup:
     def reference(self) -> float:
         """What the mean was compared with."""
         return self.baseline if self.expected is None else self.expected
-
-    def mask(self, data: object) -> NDArray[np.bool_]:
-        """Which rows of a file or table belong. It needs only the columns that the conditions name."""
-        from standout.table.read import as_table
-
-        return mask(self.conditions, as_table(data, self.column_kinds(), self.reading))
-
-    def to_sql(self, dialect: str | None = None) -> str:
-        """A WHERE expression for the same rows, in standard SQL or in a database's own dialect."""
-        return to_sql(self.conditions, self.column_kinds(), dialect, self.reading)
-
-    def column_kinds(self) -> dict[str, Kind]:
-        return implied_kinds(self.conditions) | self.kinds
 
     def __repr__(self) -> str:
         value = "" if self.value is None else f", value={self.value!r}"
