@@ -15,7 +15,6 @@ from standout.patterns.spelling import loose_spelling
 from standout.patterns.values import DAY
 from standout.table.column import Column, Value
 
-SCALES = ("auto", "standard", "none")
 MOST_LEVELS = 32
 _SKEWED = 1.0
 # The quantile of the positive values at which log(1 + x / unit) starts to bend: without and with many zeros.

@@ -20,7 +20,6 @@ from standout.search.thinning import thinned
 from standout.search.top import Hit, Top, rounded
 from standout.search.widening import unfinished, with_best_terms, with_refining_terms
 
-METHODS = ("auto", "bsd", "sdmap", "beam")
 MAX_LISTED = 100_000
 _BY_TABLES = Setting("method", "sdmap")
 
