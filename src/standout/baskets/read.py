@@ -2,13 +2,9 @@
 
 import os
 import re
-from array import array as packed
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain, count
-from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +14,8 @@ import polars as pl
 from standout.baskets.basket_file import parse_baskets
 from standout.baskets.basket_table import from_listed, from_long, purchases
 from standout.baskets.layout import IsTable
-from standout.baskets.transactions import CODE, NO_ITEM, Baskets, from_codes, from_labels, look_alike_notes
+from standout.baskets.lists import from_lists
+from standout.baskets.transactions import Baskets, from_codes
 from standout.baskets.wide_table import from_wide
 from standout.errors import InputError, Setting, unknown
 from standout.table.addresses import is_database
@@ -124,7 +121,7 @@ def _read(source: Any, columns: "_Columns", options: FileOptions) -> Baskets:
         return _from_matrix(source)
     if isinstance(source, np.ndarray) and source.ndim == 2 and source.dtype.kind in "biuf":
         return _from_array(source)
-    return _from_lists(source)
+    return from_lists(source)
 
 
 @dataclass(frozen=True)
@@ -182,7 +179,7 @@ def _from_file(source: str | os.PathLike[str], columns: _Columns, options: FileO
     if form == "text" and re.match(rb"\s*\[\s*\[", content):
         from standout.table.formats.json_rows import json_values
 
-        return _from_lists(json_values(name, content))
+        return from_lists(json_values(name, content))
     if form in ("text", "workbook"):
         lines, lined = _lines(name, form, content, options, own_notes := [*notes])
         with suppress(IsTable):
@@ -287,48 +284,3 @@ def _from_array(array: Any) -> Baskets:
         )
     transaction, item = np.nonzero(array)
     return from_codes(transaction, item, pl.int_range(array.shape[1], eager=True), len(array), ())
-
-
-def _from_lists(source: Any) -> Baskets:
-    if not isinstance(source, Iterable) or isinstance(source, bytes):
-        raise InputError(
-            f"Baskets are a path, lists of items, a table or a sparse matrix, not {type(source).__name__}."
-        )
-    baskets = list(source.values() if isinstance(source, Mapping) else source)
-    if not set(map(type, baskets)) <= {list, tuple, set, frozenset}:
-        baskets = list(map(_listed, baskets))
-    sizes = np.fromiter(map(len, baskets), np.int64, len(baskets))
-    code_of: dict[Any, int] = defaultdict(count().__next__)
-    try:
-        # The standard library's array takes a list of numbers faster than NumPy's does.
-        item = np.asarray(packed("I", list(map(code_of.__getitem__, chain.from_iterable(baskets)))))
-    except TypeError as error:
-        raise InputError(f"Items must be labels, such as text or whole numbers ({error}).") from None
-    written = list(map(_label, code_of))
-    if set(written) == {0, 1} and sizes.min() == sizes.max() > 2:
-        raise InputError("These lists hold only 0 and 1. If they are one-hot rows, pass numpy.array(lists).")
-    if any(isinstance(label, str) for label in written):
-        written = [None if label is None else str(label) for label in written]
-    transaction, labels = np.arange(len(baskets), dtype=CODE).repeat(sizes), pl.Series(written)
-    if labels.has_nulls() or labels.n_unique() < len(labels) or not NO_ITEM.isdisjoint(written):
-        return from_labels(transaction, labels.gather(item), len(baskets), ())
-    notes = look_alike_notes(labels) if labels.dtype == pl.String else []
-    return from_codes(transaction, item, labels, len(baskets), notes)
-
-
-def _listed(basket: Any) -> list[Any]:
-    if isinstance(basket, str | bytes) or not isinstance(basket, Iterable):
-        raise InputError(
-            f"Each basket must be a list of items, such as ['bread', 'milk'], not {basket!r:.60}."
-        )
-    return [item for item, held in basket.items() if held] if isinstance(basket, dict) else list(basket)
-
-
-def _label(item: Any) -> int | str | None:
-    """A whole number stays one, a missing value is no item, and anything else is text."""
-    if isinstance(item, str):
-        return str(item)
-    if isinstance(item, Integral) or (isinstance(item, float) and item.is_integer()):
-        return int(item) if abs(int(item)) < 2**63 else str(int(item))
-    is_missing = item is None or type(item).__name__ == "NAType" or (isinstance(item, float) and item != item)
-    return None if is_missing else str(item)
