@@ -41,6 +41,12 @@ def only_reads(function: Function) -> Function:
     return function
 
 
+def quick(function: Function) -> Function:
+    """Mark a function that takes about a nanosecond for each row. Only very many rows are worth threads."""
+    vars(function)["is_quick"] = True
+    return function
+
+
 def as_bits(rows: NDArray[np.bool_]) -> Words:
     bits = np.zeros(-(-len(rows) // 64), np.uint64)
     bits.view(np.uint8)[: -(-len(rows) // 8)] = np.packbits(rows, bitorder="little")
@@ -56,8 +62,20 @@ class Derived:
 
     key: int
     only_reads: ClassVar[bool] = True
+    is_quick: ClassVar[bool] = True
 
     def __call__(self, partition: "Partition") -> NDArray[Any]:
+        return partition.kept(self.key)
+
+
+@dataclass(frozen=True, eq=False)
+class _DerivedLater(Derived):
+    make: RowValues
+    is_quick = False
+
+    def __call__(self, partition: "Partition") -> NDArray[Any]:
+        if not partition.has(self.key):
+            partition.keep(self.key, self.make(partition))
         return partition.kept(self.key)
 
 
@@ -107,6 +125,9 @@ class Partition:
 
     def keep(self, key: int, array: NDArray[Any]) -> None:
         self._arrays[key] = array
+
+    def has(self, key: int) -> bool:
+        return key in self._arrays
 
     def kept(self, key: int) -> NDArray[Any]:
         return self._arrays[key]
@@ -221,10 +242,10 @@ class Rows:
         **keywords: Arguments.kwargs,
     ) -> list[Result]:
         """Call a function on every partition."""
-        small, brief = len(self.partitions) == 1, self.height <= _BRIEF_ROWS
-        return self.run.map(
-            lambda part: function(part, *arguments, **keywords), self.partitions, small=small, brief=brief
-        )
+        brief, inner = self.height <= _BRIEF_ROWS, arguments[0] if function is _derive else function
+        if len(self.partitions) == 1 or (brief and getattr(inner, "is_quick", False)):
+            return [function(part, *arguments, **keywords) for part in self.partitions]
+        return self.run.map(lambda part: function(part, *arguments, **keywords), self.partitions, brief=brief)
 
     def total(
         self,
@@ -241,6 +262,14 @@ class Rows:
         # Freeing waits for the next pass, since a cluster would need a task of its own for it.
         unwanted = [self._unwanted.pop() for _ in range(len(self._unwanted))]
         self.each(_derive, function, arguments, derived.key, unwanted)
+        weakref.finalize(derived, self._unwanted.append, derived.key).atexit = False
+        return derived
+
+    def derive_later(self, function: Callable[..., NDArray[Any]], *arguments: Any) -> Derived:
+        """As `derive`, but a partition in this process makes its array only if it is asked for."""
+        if not self.partitions:
+            return self.derive(function, *arguments)
+        derived = _DerivedLater(next(self._keys), lambda partition: function(partition, *arguments))
         weakref.finalize(derived, self._unwanted.append, derived.key).atexit = False
         return derived
 

@@ -20,6 +20,7 @@ from standout.table.column import Column, Value
 MAX_RANGES = 5_000_000
 _BEAM_RANGE_CUTS = 128
 _NO_NUMBERS = np.zeros(0)
+_NO_CELLS = np.zeros(0, np.int32)
 _NO_CODES = np.zeros(0, np.int64)
 
 
@@ -67,7 +68,7 @@ class Axis:
 
     @property
     def choice_count(self) -> int:
-        return len(self.listed) + self.range_count
+        return len(self.listed) + (self.ranges and self.range_count)
 
     @cached_property
     def kind_counts(self) -> tuple[int, int]:
@@ -79,7 +80,7 @@ class Axis:
 
     def choices(self, thinned: bool = False) -> Ints:
         """Every choice; or, if `thinned`, with ranges between only some of very many cuts."""
-        if not self.range_count:
+        if not (self.ranges and self.range_count):
             return self.listed
         if self.range_count > MAX_RANGES and not thinned:
             raise InputError(
@@ -161,7 +162,7 @@ class FlagAxis(Axis):
 
 def bare(column: Column) -> Column:
     """The column without its cells."""
-    return column.holding(np.empty(0, column.values.dtype))
+    return column.holding(_NO_CELLS if column.coded else _NO_NUMBERS)
 
 
 @lru_cache(maxsize=64)

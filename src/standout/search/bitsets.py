@@ -1,7 +1,9 @@
 """Conditions as bitsets over the rows, sorted by falling target.
 
 After that sort, the rows of one 64-bit word have nearly the same value, so popcounts alone bound a
-subgroup's sum. A binary target's negatives start on a new word, which makes that bound exact.
+subgroup's sum. If the target has two values, each starts a new block of words, and that bound is exact:
+
+    | highs, padded to whole blocks | lows, padded to whole blocks |
 """
 
 from typing import NamedTuple
@@ -10,13 +12,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.execution.arrays import Floats, Ints, Words
-from standout.execution.kernel import lean_kernel
+from standout.execution.kernel import lean_kernel, step
+from standout.execution.vectors import BLOCK_WORDS, aligned_words, mask_below
 from standout.search.choices import NOT, hole, unpacked
+from standout.search.counting import Codes
 from standout.search.problem import Problem
+from standout.search.statistics import scrambled
+
+Order = NDArray[np.uint32]
 
 _TIER_ENDS = np.array([0, 0.004, 0.015, 0.05, 0.12, 0.25, 0.45, 0.7, 0.92, 1])
-_KEY_SEED = np.random.SeedSequence(0)
-_CELLS_FOR_THREADS = 1_000_000
+_CELLS_FOR_THREADS = 5_000_000
+_WORDS_AT_A_TIME = 32
+_FEW_CODES = 32
 
 
 class Bitsets(NamedTuple):
@@ -28,103 +36,174 @@ class Bitsets(NamedTuple):
     tier_starts: Ints  # In words.
     lows: Floats
     highs: Floats
-    keys: Ints  # [word, half]: the multipliers of a set's fingerprint.
-    binary: bool
+    keys: Ints  # [half, word]: the multipliers of a set's fingerprint.
+    high_rows: int  # If counting bits gives exact sums, the rows with the higher value. Otherwise 0.
     weighted: bool
 
     def fingerprint(self) -> int:
         """That of all the rows. Like a tally, it adds up over disjoint sets."""
-        halves = np.column_stack([self.everyone & np.uint64(0xFFFFFFFF), self.everyone >> np.uint64(32)])
+        halves = np.array([self.everyone & np.uint64(0xFFFFFFFF), self.everyone >> np.uint64(32)])
         return int((halves.astype(np.int64) * self.keys).sum())
 
 
 def make_bitsets(problem: Problem) -> Bitsets:
-    space, run = problem.space, problem.rows.run
-    codes, stats = map(problem.rows.gather, (problem.encoded.codes, problem.objective.statistics.array))
-    if np.count_nonzero(sizes := problem.rows.sizes(stats)) < len(stats):
-        codes, stats = codes[sizes > 0], stats[sizes > 0]
-    weighted = problem.rows.size > problem.rows.height
-    values = stats[:, 1] // problem.rows.sizes(stats) if weighted else stats[:, 1].copy()
-    is_high, is_low = values == values.max(), values == values.min()
-    binary = bool((is_high | is_low).all())
-    # Workers must agree on the order of ties, whatever their processors.
-    stable = bool(problem.portion or run.workers)
-    groups = (
-        [is_high.nonzero()[0], (~is_high).nonzero()[0]] if binary else [values.argsort(stable=stable)[::-1]]
-    )
-    # A padding position repeats the row before it, so that each word's extremes are real ones.
-    order = np.concatenate([part for rows in groups for part in (rows, rows[-1:].repeat(-len(rows) % 64))])
-    filled = np.concatenate([np.arange(len(rows), 0, -64).clip(max=64) for rows in groups])
-    words = len(filled)
-    extremes = np.array([values[order[::64]], values[order[63::64]]])
-    if binary:
-        tier_starts = np.array(sorted({0, -(-len(groups[0]) // 64), words}))
+    space, rows, run = problem.space, problem.rows, problem.rows.run
+    codes, stats = problem.encoded.by_axis(), rows.gather(problem.objective.statistics.array)
+    if _has_empty_rows(stats, rows.count_bits):
+        counted = rows.sizes(stats) > 0
+        codes, stats = codes.compress(counted, axis=1), stats[counted]
+    weighted = rows.size > rows.height
+    values = stats[:, 1] // rows.sizes(stats) if weighted else stats[:, 1]
+    if high_rows := _count_highs(values):
+        split = _blocks(high_rows)
+        tier_starts = np.array([0, split, split + _blocks(len(values) - high_rows)])
+        order = np.empty(64 * tier_starts[2], np.uint32)
+        _highs_first(values, order[: 64 * split], order[64 * split :])
+        ends = (high_rows, 64 * split, 64 * split + len(values) - high_rows)
     else:
-        tier_starts = np.unique(np.ceil(_TIER_ENDS * words).astype(np.int64))
+        # Workers must agree on the order of ties, whatever their processors.
+        order = values.argsort(stable=bool(problem.portion or run.workers))[::-1]
+        order = np.append(order, order[-1:].repeat(-len(order) % 64)).astype(np.uint32)
+        tier_starts = np.unique(np.ceil(_TIER_ENDS * (len(order) // 64)).astype(np.int64))
+        ends = (0, 0, len(values))
+    words = len(order) // 64
+    everyone, (extremes, keys) = np.empty(words, np.uint64), np.empty((2, 2, words), np.int64)
+    lows, highs = np.empty((2, len(tier_starts) - 1))
 
-    choices, _ = space.joined([axis.choices() for axis in space.axes])
-    bits = np.empty((len(choices), words), np.uint64)
-    blocks = 1 if codes.size + bits.size < _CELLS_FOR_THREADS else run.threads
-
-    def fill(block: int) -> None:
-        span = np.array([words * block // blocks, words * (block + 1) // blocks])
-        _fill(
-            codes,
-            order,
-            filled,
-            space.offsets,
-            choices,
-            span,
-            np.empty(space.offsets[-1] + 1, np.uint64),
-            bits,
-        )
-
-    run.map(fill, range(blocks), small=blocks == 1, brief=codes.size + bits.size < 30 * _CELLS_FOR_THREADS)
-    # Counting bits gives a binary target's exact sums, so its rows are never read one by one.
-    is_walked = (
-        weighted
-        or len(tier_starts) != 3
-        or not binary
-        or bool(problem.ranking and problem.ranking.min_positives)
-    )
-    return Bitsets(
+    choices, starts = space.joined([axis.choices() for axis in space.axes])
+    # Where counting bits gives exact sums, the rows are never read one by one.
+    is_walked = weighted or not high_rows or bool(problem.ranking and problem.ranking.min_positives)
+    sets = Bitsets(
         choices,
-        bits,
-        np.uint64(2**64 - 1) >> (64 - filled).astype(np.uint64),
+        aligned_words(len(choices), words),
+        everyone,
         stats.take(order if is_walked else order[:1], axis=0),
         extremes,
         tier_starts,
-        extremes[1, tier_starts[1:] - 1].astype(np.float64),
-        extremes[0, tier_starts[:-1]].astype(np.float64),
-        np.random.PCG64(_KEY_SEED).random_raw((words, 2)).view(np.int64),
-        binary,
+        lows,
+        highs,
+        keys,
+        0 if weighted else high_rows,
         weighted,
     )
+    _describe_words(sets, values, order, ends)
+    cells = codes.size + sets.bits.size
+    parts = 1 if cells < _CELLS_FOR_THREADS else run.threads
+
+    def fill(part: int) -> None:
+        below = np.empty((max(axis.size for axis in space.axes) + 1, min(words, _WORDS_AT_A_TIME)), np.uint64)
+        ordered = np.empty(64 * below.shape[1], codes.dtype)
+        _fill(sets, codes, order, space.sizes, starts, part, parts, ordered, below)
+
+    run.map(fill, range(parts), small=parts == 1, brief=cells < 10 * _CELLS_FOR_THREADS)
+    return sets
+
+
+def _blocks(rows: int) -> int:
+    """The words of the whole blocks that hold so many rows."""
+    return -(-rows // (64 * BLOCK_WORDS)) * BLOCK_WORDS
+
+
+@lean_kernel
+def _has_empty_rows(stats: Ints, count_bits: int) -> bool:
+    empty = 0
+    for row in range(len(stats)):
+        empty += stats[row, 0] & (1 << count_bits) - 1 == 0
+    return empty > 0
+
+
+@lean_kernel
+def _count_highs(values: Ints) -> int:
+    """How many rows have the higher value, or 0 unless there are just two."""
+    one = other = values[0]
+    for value in values:
+        if value != one:
+            other = value
+            break
+    high, low, highs, lows = max(one, other), min(one, other), 0, 0
+    for row in range(len(values)):
+        highs += values[row] == high
+        lows += values[row] == low
+    return highs if high > low and highs + lows == len(values) else 0
+
+
+@lean_kernel
+def _highs_first(values: Ints, highs: Order, lows: Order) -> None:
+    """List the rows of each of two values. Padding repeats the last one."""
+    high = values[0]
+    for value in values:
+        if value != high:
+            high = max(high, value)
+            break
+    high_count = low_count = 0
+    for row in range(len(values)):
+        is_high = values[row] == high
+        (highs if is_high else lows)[np.uint64(high_count if is_high else low_count)] = row
+        high_count += is_high
+        low_count += not is_high
+    for own, count in ((highs, high_count), (lows, low_count)):
+        for position in range(count, len(own)):
+            own[position] = own[count - 1]
+
+
+@lean_kernel
+def _describe_words(sets: Bitsets, values: Ints, order: Order, ends: tuple[int, int, int]) -> None:
+    """Positions hold rows up to ends[0], and again from ends[1] up to ends[2]."""
+    for word in range(len(sets.everyone)):
+        first = 64 * word
+        filled = min((ends[0] if first < ends[1] else ends[2]) - first, 64)
+        sets.everyone[word] = ~np.uint64(0) >> np.uint64(64 - filled) if filled > 0 else np.uint64(0)
+        for side in range(2):
+            sets.extremes[side, word] = values[order[first + 63 * side]]
+            sets.keys[side, word] = scrambled(2 * word + side)
+    for tier in range(len(sets.lows)):
+        sets.highs[tier] = sets.extremes[0, sets.tier_starts[tier]]
+        sets.lows[tier] = sets.extremes[1, sets.tier_starts[tier + 1] - 1]
+
+
+@step
+def _mark_below(ordered: Codes, everyone: Words, below: Words) -> None:
+    """below[code, word] gets the rows with a lower code."""
+    last = len(below) - 1
+    if last <= _FEW_CODES:
+        for code in range(last + 1):
+            for word in range(len(everyone)):
+                below[code, word] = mask_below(ordered, 64 * word, code) & everyone[word]
+        return
+    for code in range(last + 1):
+        for word in range(len(everyone)):
+            below[code, word] = 0
+    for position in range(64 * len(everyone)):
+        below[int(ordered[position]) + 1, position >> 6] |= np.uint64(1) << np.uint64(position & 63)
+    for code in range(last):
+        for word in range(len(everyone)):
+            below[code + 1, word] = (below[code + 1, word] | below[code, word]) & everyone[word]
 
 
 @lean_kernel
 def _fill(
-    codes: NDArray[np.unsignedinteger],
-    order: Ints,
-    filled: Ints,
-    offsets: Ints,
-    choices: Ints,
-    span: Ints,
+    sets: Bitsets,
+    codes: Codes,
+    order: Order,
+    sizes: Ints,
+    starts: Ints,
+    part: int,
+    parts: int,
+    ordered: Codes,
     below: Words,
-    bits: Words,
 ) -> None:
-    for word in range(span[0], span[1]):
-        for cell in range(len(below)):
-            below[cell] = 0
-        for position in range(filled[word]):
-            cells, bit = codes[order[64 * word + position]], np.uint64(1) << np.uint64(position)
-            for column in range(len(offsets) - 1):
-                below[np.uint64(offsets[column] + int(cells[column]) + 1)] |= bit
-        # After a running XOR, two entries differ by the rows whose codes lie between them.
-        for cell in range(1, len(below)):
-            below[cell] ^= below[cell - 1]
-        for i in range(len(choices)):
-            column, form, low, high = unpacked(choices[i])
-            first = offsets[column]
-            gap, resume = hole(low, high) if form == NOT else (0, low)
-            bits[i, word] = below[first + high] ^ below[first + resume] ^ below[first + gap] ^ below[first]
+    """Make the bitsets of every `parts`-th axis. Its choices begin at starts[axis]."""
+    for axis in range(part, len(codes), parts):
+        own = codes[axis]
+        for first in range(0, len(sets.everyone), below.shape[1]):
+            last = first + below.shape[1]
+            positions = order[64 * first : 64 * last]
+            for position in range(len(positions)):
+                ordered[position] = own[positions[position]]
+            _mark_below(ordered, sets.everyone[first:last], below[: sizes[axis] + 1])
+            for i in range(starts[axis], starts[axis + 1]):
+                _, form, low, high = unpacked(sets.choices[i])
+                gap, resume = hole(low, high) if form == NOT else (0, low)
+                bits = sets.bits[i, first:last]
+                for word in range(len(bits)):
+                    bits[word] = below[high, word] ^ below[resume, word] ^ below[gap, word]

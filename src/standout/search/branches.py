@@ -1,8 +1,12 @@
 """The kernel of BSD: depth first through the branches of a `Stack`.
 
-Each level keeps the conditions that are still worth adding, sorted by falling bound. A condition is
+Each level keeps the conditions that are still worth adding, the most promising first. A condition is
 combined only with those before it, so the first branches are small and raise the bar early, and the
 weak conditions, whose intersections fail at once, get the long lists.
+
+A target of two values has rows that are "highs" and "lows". Most qualities rise with the highs and fall with
+the lows, and a subgroup cannot shed all its lows: each further condition takes away at most as many as it
+takes from the parent. That bounds a branch far better than its highs alone.
 """
 
 import math
@@ -13,14 +17,18 @@ import numpy as np
 from standout.execution.arrays import Floats, Ints, Words
 from standout.execution.kernel import lean_kernel, step
 from standout.execution.machine import claim, lowest_bit, peek, popcount
+from standout.execution.vectors import BLOCK_WORDS, aligned_words, common_bits
 from standout.search.bitsets import Bitsets
 from standout.search.choices import path_cost, unpacked
-from standout.search.closed_forms import POWER, SUM, even_sum
-from standout.search.ranking import Ranking, Z, plain, upper_bound, weight
+from standout.search.closed_forms import INFORMATION, POWER, RATIO, SUM, even_sum
+from standout.search.ranking import Ranking, Z, plain, upper_bound
 from standout.search.top import Top, bar, offer
 
 _TIER_WORK = 25
-_WORDS_AT_FIRST = 16
+_WORDS_AT_FIRST = 3 * BLOCK_WORDS
+_TABLE_BITS = 8
+_WORK_BETWEEN_TABLES = 40_000
+_WHICH, _SIZE, _HIGHS = range(3)
 NEXT_BRANCH, GAVE_UP = range(2)
 
 
@@ -28,14 +36,42 @@ class Stack(NamedTuple):
     """One thread's state. Level L describes the node with L conditions."""
 
     covers: Words  # [level, word]
-    kept: Ints  # [level, place, (which bitset, size with it)]
+    kept: Ints  # [level, place, (which bitset, size with it, highs with it)]
     bounds: Floats  # [level, place]
     lengths: Ints
     places: Ints  # The child being searched.
     path: Ints
     tiers: Floats  # [(counts, highest sums, lowest sums), tier]
+    shortlist: Ints  # [(sibling's place, highs), candidate] for the node being expanded.
+    most_lows: Ints  # [highs >> shift]: with more lows than this, no subgroup gets in.
+    shift: int
+    largest: Ints  # Room for a number for each level.
     shared: Ints
     stop: Ints
+
+
+def new_stack(sets: Bitsets, ranking: Ranking, depth: int, shared: Ints, stop: Ints) -> Stack:
+    count, shift = len(sets.choices), max(sets.high_rows.bit_length() - _TABLE_BITS, 0)
+    covers, kept = aligned_words(depth, len(sets.everyone)), np.empty((depth, count, 3), np.int64)
+    covers[0] = sets.everyone
+    # The last level keeps no children, so its list serves as the root's siblings: every choice.
+    kept[-1], kept[-1, :, _WHICH] = 0, np.arange(count)
+    lengths, places, path, largest = np.zeros((4, depth), np.int64)
+    return Stack(
+        covers,
+        kept,
+        np.empty((depth, count)),
+        lengths,
+        places,
+        path,
+        np.empty((3, len(sets.lows))),
+        np.empty((2, count), np.int64),
+        np.full((sets.high_rows >> shift) + 1, ranking.total),
+        shift,
+        largest,
+        shared,
+        stop,
+    )
 
 
 def step_work(height: int) -> float:
@@ -44,14 +80,6 @@ def step_work(height: int) -> float:
 
 
 _step_work = step(step_work)
-
-
-@step
-def _count(cover: Words, bits: Words) -> int:
-    count = 0
-    for word in range(len(cover)):
-        count += popcount(cover[word] & bits[word])
-    return count
 
 
 @step
@@ -84,8 +112,8 @@ def _fingerprint(sets: Bitsets, cover: Words, bits: Words) -> int:
     fingerprint = 0
     for word in range(len(cover)):
         rows = cover[word] & bits[word]
-        fingerprint += np.int64(rows & np.uint64(0xFFFFFFFF)) * sets.keys[word, 0]
-        fingerprint += np.int64(rows >> np.uint64(32)) * sets.keys[word, 1]
+        fingerprint += np.int64(rows & np.uint64(0xFFFFFFFF)) * sets.keys[0, word]
+        fingerprint += np.int64(rows >> np.uint64(32)) * sets.keys[1, word]
     return fingerprint
 
 
@@ -102,7 +130,7 @@ def _measure_tiers(ranking: Ranking, sets: Bitsets, cover: Words, bits: Words, t
     for tier in range(len(sets.lows)):
         first, last = sets.tier_starts[tier], sets.tier_starts[tier + 1]
         # The few words at either end hold the outliers, where a word's extreme is a poor guide.
-        if sets.weighted or (not sets.binary and last - first <= 2):
+        if sets.weighted or last - first <= 2:
             tally, total = _walk(sets, cover, bits, first, last)
             tiers[0, tier], tiers[1, tier], tiers[2, tier] = (
                 tally & ((1 << ranking.count_bits) - 1),
@@ -118,11 +146,21 @@ def _measure_tiers(ranking: Ranking, sets: Bitsets, cover: Words, bits: Words, t
 
 
 @step
+def _is_monotone(ranking: Ranking, sets: Bitsets) -> bool:
+    """Whether, wherever it is above 0, the plain quality rises with the highs and falls with the lows."""
+    is_concave = ranking.form == POWER and (0 <= ranking.exponent <= 1 or ranking.exponent == Z)
+    is_served = is_concave or ranking.form == RATIO or ranking.form == INFORMATION
+    return is_served and sets.high_rows > 0 and not ranking.two_sided
+
+
+@step
+def _sum(sets: Bitsets, highs: int, lows: int) -> int:
+    return int(highs * sets.extremes[0, 0] + lows * sets.extremes[1, -1])
+
+
+@step
 def _binary_bound(ranking: Ranking, sets: Bitsets, tiers: Floats, highs: int, lows: int) -> float:
     """The bound of a subgroup with so many rows of each of the target's two values."""
-    is_concave = ranking.form == POWER and (0 <= ranking.exponent <= 1 or ranking.exponent == Z)
-    if is_concave and not ranking.two_sided and ranking.min_size <= highs <= ranking.max_size:
-        return float(highs * sets.highs[0] * weight(ranking, float(highs)))
     tiers[0, 0], tiers[0, 1] = highs, lows
     tiers[1, 0] = tiers[2, 0] = highs * sets.highs[0]
     tiers[1, 1] = tiers[2, 1] = lows * sets.lows[1]
@@ -130,14 +168,43 @@ def _binary_bound(ranking: Ranking, sets: Bitsets, tiers: Floats, highs: int, lo
 
 
 @step
-def _fewest_highs(ranking: Ranking, sets: Bitsets, tiers: Floats, needed: float) -> int:
-    """How many rows of a binary target's higher value a subgroup needs for its bound to reach `needed`."""
-    low, high = 0, 64 * sets.tier_starts[1]
-    while low < high:
-        middle = (low + high) // 2
-        is_enough = _binary_bound(ranking, sets, tiers, middle, ranking.total) >= needed
-        low, high = (low, middle) if is_enough else (middle + 1, high)
-    return low
+def _tabulate(ranking: Ranking, sets: Bitsets, stack: Stack, needed: float) -> None:
+    """Fill `most_lows` by bisection. One step for all entries at a time lets their square roots overlap."""
+    table, low_rows, reach = stack.most_lows, ranking.total - sets.high_rows, 1
+    for entry in range(len(table)):
+        table[entry] = -1
+    while 2 * reach <= low_rows + 1:
+        reach *= 2
+    while reach:
+        for entry in range(len(table)):
+            highs, lows = min((entry + 1 << stack.shift) - 1, sets.high_rows), table[entry] + reach
+            is_enough = plain(ranking, highs + lows, _sum(sets, highs, lows)) >= needed
+            table[entry] += reach * (is_enough & (lows <= low_rows))
+        reach >>= 1
+    for entry in range(max(ranking.min_size >> stack.shift, 0)):
+        if entry < len(table) and (entry + 1 << stack.shift) + table[entry] <= ranking.min_size:
+            table[entry] = -1
+
+
+@step
+def _bound_by_lows(ranking: Ranking, sets: Bitsets, stack: Stack, level: int, parent_lows: int) -> None:
+    """Bound each child by its highs, and the lows that the siblings before it cannot take away."""
+    kept, bounds = stack.kept[level], stack.bounds[level]
+    largest, removable = stack.largest[: len(stack.path) - level - 1], 0
+    for i in range(len(largest)):
+        largest[i] = 0
+    for place in range(stack.lengths[level]):
+        highs = kept[place, _HIGHS]
+        lows = kept[place, _SIZE] - highs
+        most = min(highs, ranking.max_size)
+        least = max(lows - removable, ranking.min_size - most, 0)
+        bounds[place] = max(plain(ranking, most + least, _sum(sets, most, least)), 0.0)
+        # Each further condition is another sibling, so only the few largest removals count.
+        removed = parent_lows - lows
+        removable += removed
+        for i in range(len(largest)):
+            largest[i], removed = max(largest[i], removed), min(largest[i], removed)
+        removable -= removed
 
 
 @step
@@ -147,57 +214,87 @@ def _sort(kept: Ints, bounds: Floats, length: int) -> None:
     while gap > 1:
         gap = max(gap * 5 // 13, 1)
         for i in range(gap, length):
-            bound, which, size, place = bounds[i], kept[i, 0], kept[i, 1], i
-            while place >= gap and bounds[place - gap] < bound:
-                bounds[place] = bounds[place - gap]
-                kept[place, 0], kept[place, 1] = kept[place - gap, 0], kept[place - gap, 1]
+            bound, own, place = bounds[i], (kept[i, 0], kept[i, 1], kept[i, 2]), i
+            while place >= gap and bounds[np.uint64(place - gap)] < bound:
+                to, at = np.uint64(place), np.uint64(place - gap)
+                bounds[to] = bounds[at]
+                kept[to, 0], kept[to, 1], kept[to, 2] = kept[at, 0], kept[at, 1], kept[at, 2]
                 place -= gap
-            bounds[place], kept[place, 0], kept[place, 1] = bound, which, size
+            bounds[place] = bound
+            kept[place, 0], kept[place, 1], kept[place, 2] = own
 
 
 @step
-def _expand(ranking: Ranking, top: Top, sets: Bitsets, stack: Stack, level: int, fewest_highs: int) -> float:
+def _shortlist(sets: Bitsets, stack: Stack, level: int, shed: int) -> int:
+    """List the siblings that are worth adding to the node at `level`, and return how many there are.
+
+    A child keeps all but `shed` of its sibling's lows. These loops have no branch to mispredict.
+    """
+    siblings, places, counts = stack.kept[level - 1], stack.shortlist[0], stack.shortlist[1]
+    column, length = unpacked(stack.path[level - 1])[0] if level else -1, 0
+    own = siblings[stack.places[level - 1], _HIGHS] if level else sets.high_rows
+    most = stack.most_lows[own >> stack.shift] + shed
+    for i in range(stack.places[level - 1] if level else len(sets.choices)):
+        places[np.uint64(length)] = i
+        is_other = unpacked(sets.choices[np.uint64(siblings[i, _WHICH])])[0] != column
+        length += is_other & (siblings[i, _SIZE] - siblings[i, _HIGHS] <= most)
+    if not sets.high_rows:
+        return length
+    cover, split, kept = stack.covers[level], sets.tier_starts[1], 0
+    for candidate in range(length):
+        which = np.uint64(siblings[np.uint64(places[candidate]), _WHICH])
+        counts[candidate] = common_bits(cover, sets.bits[which], 0, split)
+    for candidate in range(length):
+        at, highs = np.uint64(places[candidate]), counts[candidate]
+        places[np.uint64(kept)], counts[np.uint64(kept)] = at, highs
+        least = max(siblings[at, _SIZE] - siblings[at, _HIGHS] - shed, 0)
+        kept += least <= stack.most_lows[np.uint64(highs >> stack.shift)]
+    return kept
+
+
+@step
+def _lows_of(ranking: Ranking, sets: Bitsets, stack: Stack, level: int) -> int:
+    if level == 0:
+        return ranking.total - sets.high_rows
+    node = stack.kept[level - 1, stack.places[level - 1]]
+    return int(node[_SIZE] - node[_HIGHS])
+
+
+@step
+def _expand(ranking: Ranking, top: Top, sets: Bitsets, stack: Stack, level: int) -> float:
     """Offer the children of the node at `level`, and keep those worth refining. Return the work done."""
     cover, field, length = stack.covers[level], (1 << ranking.count_bits) - 1, 0
     siblings, place = stack.kept[level - 1], stack.places[level - 1]
-    whole = siblings[place, 1] if level else ranking.total
-    column = unpacked(stack.path[level - 1])[0] if level else -1
+    whole = siblings[place, _SIZE] if level else ranking.total
     cost = path_cost(top.costs, stack.path, level)
     needed, split = bar(ranking, top, cost, level + 1), sets.tier_starts[1]
-    each = _step_work(64 * len(cover))
-    work, is_last = each * (place + 4), level + 1 == len(stack.path)
-    # Rows of the lower value only lower the quality, so a hopeless count of them need not be finished.
-    gives_up = is_last and fewest_highs > 0 and (ranking.exponent <= 1 or ranking.exponent == Z)
-    # At most this many of a sibling's rows lie outside this node.
-    outside = (stack.kept[level - 2, stack.places[level - 2], 1] if level > 1 else ranking.total) - whole
-    for i in range(place if level else len(sets.choices)):
-        which = siblings[i, 0] if level else i
-        if unpacked(sets.choices[which])[0] == column:
-            continue
-        bits, tally, highs = sets.bits[which], 0, 0
-        if sets.weighted:
+    each, is_last = _step_work(64 * len(cover)), level + 1 == len(stack.path)
+    own_lows, shed = _lows_of(ranking, sets, stack, level), ranking.total
+    if is_last and level:
+        shed = _lows_of(ranking, sets, stack, level - 1) - own_lows
+    count, is_monotone = _shortlist(sets, stack, level, shed), _is_monotone(ranking, sets)
+    work = each * (count + 4) + (place * (1 + split / BLOCK_WORDS) if sets.high_rows else 0.0)
+    for candidate in range(count):
+        i, highs, tally = np.uint64(stack.shortlist[0, candidate]), 0, 0
+        which = np.uint64(siblings[i, _WHICH])
+        bits, may_list = sets.bits[which], True
+        if sets.high_rows:
+            highs = stack.shortlist[1, candidate]
+            most = stack.most_lows[np.uint64(highs >> stack.shift)]
+            # At the last level, a count of lows that is already too high need not be finished.
+            first = min(split + _WORDS_AT_FIRST, len(cover)) if is_last else len(cover)
+            lows = common_bits(cover, bits, split, first)
+            while first < len(cover) and lows <= most:
+                last = min(3 * first - 2 * split, len(cover))
+                lows, first = lows + common_bits(cover, bits, first, last), last
+            may_list = lows <= most
+            if is_last and not may_list:
+                continue
+            size, total = highs + lows, _sum(sets, highs, lows)
+        elif sets.weighted:
             tally, total = _walk(sets, cover, bits, 0, len(cover))
             size = tally & field
             work += 2 * size
-        elif sets.binary:
-            highs = _count(cover[:split], bits[:split])
-            if highs < fewest_highs:
-                continue
-            least = siblings[i, 1] - outside
-            if gives_up and least > highs:
-                total = highs * sets.extremes[0, 0] + (least - highs) * sets.extremes[1, -1]
-                if plain(ranking, least, total) < needed:
-                    continue
-            size, first, words, quality = highs, split, _WORDS_AT_FIRST if gives_up else len(cover), needed
-            total = highs * sets.extremes[0, 0]
-            while first < len(cover) and quality >= needed:
-                lows = _count(cover[first : first + words], bits[first : first + words])
-                size, total = size + lows, total + lows * sets.extremes[1, -1]
-                first, words = first + words, 3 * words
-                if first < len(cover):
-                    quality = plain(ranking, size, total)
-            if first < len(cover):
-                continue
         else:
             size, total = _count_and_sum(cover, bits, sets.extremes[0])
             if ranking.two_sided:
@@ -206,32 +303,39 @@ def _expand(ranking: Ranking, top: Top, sets: Bitsets, stack: Stack, level: int,
                 middle = size * even_sum(ranking.terms) if ranking.form == SUM else 0.0
                 total = total if total - middle >= middle - lowest else lowest
         # If one of the last two conditions changes nothing, a shorter description has the same rows.
-        if size < ranking.min_size or size == whole or (level > 0 and size == siblings[i, 1]):
+        if size < ranking.min_size or size == whole or (level > 0 and size == siblings[i, _SIZE]):
             continue
-        quality = plain(ranking, size, total)
+        quality = plain(ranking, size, total) if may_list else -math.inf
         if quality >= needed and size <= ranking.max_size:
             stack.path[level] = sets.choices[which]
             own_cost = path_cost(top.costs, stack.path, level + 1)
             if quality >= bar(ranking, top, own_cost, level + 1):
-                if not sets.weighted and (ranking.min_positives or not sets.binary):
+                if not sets.weighted and (ranking.min_positives or not sets.high_rows):
                     tally, total = _walk(sets, cover, bits, 0, len(cover))
-                work += 2 * size
+                    work += 2 * size
+                work += 3 * each
                 sums = (size, total, (tally >> ranking.count_bits) & field, _fingerprint(sets, cover, bits))
                 offer(ranking, top, sums, stack.path, level + 1)
                 needed = bar(ranking, top, cost, level + 1)
         if not is_last:
-            if sets.binary and len(sets.lows) == 2 and not sets.weighted:
+            if is_monotone:
+                bound = float(highs)  # It only sets the order. `_bound_by_lows` needs that first.
+            elif sets.high_rows:
                 bound = _binary_bound(ranking, sets, stack.tiers, highs, size - highs)
             else:
                 _measure_tiers(ranking, sets, cover, bits, stack.tiers)
                 bound = _bound(ranking, sets, stack.tiers)
-            work += each + _TIER_WORK * len(sets.lows)
-            if bound >= needed:
-                stack.kept[level, length, 0], stack.kept[level, length, 1] = which, size
+                work += each + _TIER_WORK * len(sets.lows)
+            if is_monotone or bound >= needed:
+                child = stack.kept[level, length]
+                child[_WHICH], child[_SIZE], child[_HIGHS] = which, size, highs
                 stack.bounds[level, length] = bound
                 length += 1
-    _sort(stack.kept[level], stack.bounds[level], length)
     stack.lengths[level], stack.places[level] = length, 0
+    if length:
+        _sort(stack.kept[level], stack.bounds[level], length)
+        if is_monotone:
+            _bound_by_lows(ranking, sets, stack, level, own_lows)
     return float(work)
 
 
@@ -240,13 +344,14 @@ def search_branches(
     ranking: Ranking, top: Top, sets: Bitsets, stack: Stack, root_only: bool, budget: float
 ) -> float:
     """Expand the root, or search the branches that this thread claims. Return the budget left."""
-    level, fewest_highs, known_for = 0, 0, -math.inf
-    cuts_early = sets.binary and len(sets.lows) == 2 and not (ranking.two_sided or sets.weighted)
+    level, tabulated, since_table = 0, 0.0, math.inf
     while True:
         if not root_only:
             place = stack.places[level] + 1 if level else claim(stack.shared, NEXT_BRANCH)
-            needed = bar(ranking, top, 0.0, level + 2)
-            if place >= stack.lengths[level] or stack.bounds[level, place] < needed:
+            needed = bar(ranking, top, 0.0, level + 2) if place < stack.lengths[level] else math.inf
+            while place < stack.lengths[level] and stack.bounds[level, place] < needed:
+                place = place + 1 if level else claim(stack.shared, NEXT_BRANCH)
+            if place >= stack.lengths[level]:
                 if level == 0:
                     return budget
                 level -= 1
@@ -255,14 +360,19 @@ def search_branches(
                 claim(stack.shared, GAVE_UP)
             if peek(stack.stop, 0) or peek(stack.shared, GAVE_UP):
                 return budget
-            which = stack.kept[level, place, 0]
+            which = stack.kept[level, place, _WHICH]
             stack.places[level], stack.path[level] = place, sets.choices[which]
             cover, bits, child = stack.covers[level], sets.bits[which], stack.covers[level + 1]
             for word in range(len(cover)):
                 child[word] = cover[word] & bits[word]
             level += 1
-            if cuts_early and needed != known_for:
-                fewest_highs, known_for = _fewest_highs(ranking, sets, stack.tiers, needed), needed
-        budget -= _expand(ranking, top, sets, stack, level, fewest_highs)
+            # The bar only rises, so a table for an earlier one is still safe.
+            if since_table > _WORK_BETWEEN_TABLES and _is_monotone(ranking, sets):
+                since_table, lowest = 0.0, bar(ranking, top, 0.0, 1)
+                if lowest > tabulated:
+                    _tabulate(ranking, sets, stack, lowest)
+                    tabulated = lowest
+        work = _expand(ranking, top, sets, stack, level)
+        budget, since_table = budget - work, since_table + work
         if root_only:
             return budget

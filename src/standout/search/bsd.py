@@ -7,7 +7,7 @@ import numpy as np
 
 from standout.search.axis import MAX_RANGES
 from standout.search.bitsets import Bitsets, make_bitsets
-from standout.search.branches import GAVE_UP, NEXT_BRANCH, Stack, search_branches
+from standout.search.branches import GAVE_UP, NEXT_BRANCH, Stack, new_stack, search_branches
 from standout.search.problem import Problem
 from standout.search.ranking import Ranking
 from standout.search.space import Space
@@ -15,7 +15,7 @@ from standout.search.spreading import can_spread, spread
 from standout.search.top import Top
 
 MAX_BYTES = 1 << 30
-_WORK_FOR_THREADS = 1.5e6
+_WORK_FOR_THREADS = 4e6
 
 
 def fits_bsd(space: Space, height: int) -> bool:
@@ -31,21 +31,8 @@ def bsd(
     first = problem.new_top(sets.fingerprint() if problem.merges_complements else 0)
     shared = np.zeros(2, np.int64)
 
-    def stack() -> Stack:
-        return Stack(
-            np.tile(sets.everyone, (depth, 1)),
-            np.empty((depth, len(sets.choices), 2), np.int64),
-            np.empty((depth, len(sets.choices))),
-            np.zeros(depth, np.int64),
-            np.zeros(depth, np.int64),
-            np.zeros(depth, np.int64),
-            np.empty((3, len(sets.lows))),
-            shared,
-            run.stop,
-        )
-
     def search(top: Top) -> None:
-        own = stack()
+        own = new_stack(sets, ranking, depth, shared, run.stop)
         own.kept[0], own.bounds[0], own.lengths[0] = root.kept[0], root.bounds[0], root.lengths[0]
         search_branches(ranking, top, sets, own, False, budget / len(tops))
 
@@ -53,7 +40,7 @@ def bsd(
         # Later branches have longer lists, so the work done grows faster than their number.
         run.report("Searching", min(shared[NEXT_BRANCH] / max(root.lengths[0], 1), 1.0) ** 2)
 
-    root = stack()
+    root = new_stack(sets, ranking, depth, shared, run.stop)
     search_branches(ranking, first, sets, root, True, math.inf)
     if portion := problem.portion:
         first.floor[0] = max(first.floor[0], portion.floor)

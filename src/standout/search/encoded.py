@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from standout.execution.arrays import Ints
-from standout.rows.partitions import Derived, Description, Partition, Rows, RowValues
+from standout.rows.partitions import Derived, Description, Partition, Rows, RowValues, only_reads, quick
 from standout.search.axis import Axis
 from standout.search.counting import Codes, Plan, choice_sums, count_tables, histogram_plan
 from standout.search.space import Space
@@ -26,9 +26,12 @@ class Encoded:
 
     @classmethod
     def of(cls, space: Space, rows: Rows) -> "Encoded":
-        dtype = np.min_scalar_type(max(axis.size for axis in space.axes) - 1)
-        # One column of many levels widens the codes of all.
-        return cls(space, rows, rows.derive(_codes, space.axes, dtype))
+        return cls(space, rows, rows.derive_later(_codes, space.axes, _code_type(space.axes)))
+
+    def by_axis(self) -> Codes:
+        """[axis, row] for all the rows. Bitsets need only this, which takes far less time than `codes`."""
+        parts = self.rows.each(_by_axis, self.codes, self.space.axes)
+        return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
 
     def with_axes(self, more: Sequence[Axis]) -> "Encoded":
         """With more yes/no axes after the others."""
@@ -60,13 +63,30 @@ def _more_codes(partition: Partition, codes: Derived, axes: Sequence[Axis]) -> C
     return np.concatenate([old[:, :-1], _codes(partition, axes, old.dtype)], axis=1)
 
 
+def _code_type(axes: Sequence[Axis]) -> np.dtype[np.unsignedinteger]:
+    """One column of many levels widens the codes of all."""
+    return np.min_scalar_type(max(axis.size for axis in axes) - 1)
+
+
+def _encode(partition: Partition, axes: Sequence[Axis], span: slice, codes: Codes) -> Codes:
+    for axis, own in zip(axes, codes, strict=True):
+        axis.encode(partition.columns[axis.name].values[span], own)
+    return codes
+
+
+@quick
+@only_reads
+def _by_axis(partition: Partition, codes: Derived, axes: Sequence[Axis]) -> Codes:
+    if partition.has(codes.key):
+        return np.ascontiguousarray(codes(partition)[:, :-1].T)
+    return _encode(partition, axes, slice(None), np.empty((len(axes), len(partition)), _code_type(axes)))
+
+
 def _codes(partition: Partition, axes: Sequence[Axis], dtype: np.dtype[np.unsignedinteger]) -> Codes:
     codes = np.zeros((len(partition), len(axes) + 1), dtype)
     block = max(_CELLS_AT_A_TIME // len(axes), 1024)
     for start in range(0, len(partition), block):
-        part = codes[start : start + block, :-1]
-        by_column = np.empty(part.shape[::-1], dtype)
-        for axis, own in zip(axes, by_column, strict=True):
-            axis.encode(partition.columns[axis.name].values[start : start + block], own)
-        part[:] = by_column.T
+        span = slice(start, start + block)
+        part = codes[span, :-1]
+        part[:] = _encode(partition, axes, span, np.empty(part.shape[::-1], dtype)).T
     return codes

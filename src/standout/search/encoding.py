@@ -18,7 +18,7 @@ from standout.search.axis import Axis, bare
 from standout.search.choices import EQUAL, MAX_CODES, NOT, RANGE, THRESHOLD, pack, unpack
 from standout.search.cuts import Ecdf
 from standout.search.entropy import entropy_cuts
-from standout.stats.binning import level_counts
+from standout.stats.binning import FEW_LEVELS, level_counts, levels_present
 from standout.table.column import Column
 
 Bins = Literal["auto", "all"] | int | Sequence[object]
@@ -104,14 +104,19 @@ def _without_ignored(axis: Axis, options: AxisOptions) -> Axis:
 
 
 def _coded_axis(column: Column, weights: Ints | None, options: AxisOptions) -> Axis:
+    count, can_band = len(column.levels), column.kind == "ordered" and options.numeric != "bins"
+    if count <= FEW_LEVELS and weights is None and not (can_band and count > 2):
+        occurring = levels_present(column.values)
+        if occurring >> 1 == (1 << count) - 1:
+            has_missing = bool(occurring & 1)
+            listed, lookup, starts = _every_level(
+                count, has_missing, options.nominal != "values" and count > 2
+            )
+            return Axis(bare(column), count, has_missing, listed, False, lookup, starts)
     counts = level_counts(column, weights)
     has_missing, counts = bool(counts[0]), counts[1:]
     levels = counts.nonzero()[0]
-    is_banded = column.kind == "ordered" and options.numeric != "bins" and len(levels) > 2
-    negates = options.nominal != "values" and len(levels) > 2
-    if len(levels) == len(counts) <= MANY_LEVELS and not is_banded:
-        listed, lookup, starts = _every_level(len(levels), has_missing, negates)
-        return Axis(bare(column), len(levels), has_missing, listed, False, lookup, starts)
+    is_banded, negates = can_band and len(levels) > 2, options.nominal != "values" and len(levels) > 2
     lookup = np.zeros(len(counts) + 1, np.int32)
     if is_banded:
         few = len(levels) <= MANY_LEVELS

@@ -122,15 +122,17 @@ class Searcher:
             k = int(min(k, self.space.descriptions(self.depth)))
         problem = replace(problem, k=min(k, MAX_LISTED))
         top = self._exhaustive(problem, once)
+        if top is not None and not self.space.set_columns:
+            self.exact &= not self.rows.run.stop[0]
+            return top.hits()
         width = self.beam_width or self._width(min(k, wanted), once)
         if top is None and not once and (sample := thinned(problem)):
             self.exact = False
             if hits := beam(replace(sample, floor=_CLEAR_NATS), width).hits():
                 return hits
         # Only a beam tries sets of values. It is exhaustive for a single condition.
-        if top is None or self.space.set_columns:
-            self.exact &= top is not None and self.depth == 1
-            top = beam(problem, width, top)
+        self.exact &= top is not None and self.depth == 1
+        top = beam(problem, width, top)
         self.exact &= not self.rows.run.stop[0]
         return top.hits()
 

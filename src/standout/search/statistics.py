@@ -12,13 +12,14 @@ all the bits that a sum over every row leaves: 42 of them for a million rows.
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from standout.execution.arrays import Floats, Ints, Words
-from standout.execution.kernel import lean_kernel
+from standout.execution.kernel import lean_kernel, step
 from standout.execution.machine import lowest_bit
 from standout.rows.partitions import (
     Derived,
@@ -29,11 +30,14 @@ from standout.rows.partitions import (
     RowValues,
     figure_weights,
     only_reads,
+    quick,
 )
 from standout.stats.binning import sums_by_bin
 
 Terms = Callable[[Partition], Sequence[NDArray[Any]] | NDArray[Any]]
 """Gives [term, row] of a partition."""
+
+_NO_WEIGHTS, _NO_HITS, _NO_NUMBERS = np.zeros(0, np.int64), np.zeros(0, np.bool_), np.zeros(0)
 
 
 @dataclass(frozen=True)
@@ -99,10 +103,10 @@ def load_statistics(
     Sampling weights count only `for_figures`, which no kernel can then rank.
     """
     raw = rows.derive(_stacked, terms)
-    ends = np.array(rows.each(_extremes, raw))
-    lows, highs = ends[:, 0].min(axis=0), ends[:, 1].max(axis=0)
+    ends = rows.each(_extremes, raw)
+    lows, highs = reduce(np.minimum, [own[0] for own in ends]), reduce(np.maximum, [own[1] for own in ends])
     origins = lows if centred else np.zeros(len(lows))
-    powers = np.frexp(np.maximum(highs - origins, origins - lows))[1].clip(-900)
+    powers = np.maximum(np.frexp(np.maximum(highs - origins, origins - lows))[1], -900)
     # Terms that are not centred share one factor, and so one rounding error.
     factors = np.ldexp(
         1.0, min(62 - rows.count_bits, 52) - (powers if centred else powers * 0 + powers.max())
@@ -132,16 +136,19 @@ class Together:
         return [each(partition) for each in self.values]
 
 
+@quick
 def _stacked(partition: Partition, terms: Terms) -> NDArray[Any]:
     own = terms(partition)
     return own[0][None] if len(own) == 1 else np.asarray(own)
 
 
+@quick
 @only_reads
-def _extremes(partition: Partition, raw: Derived) -> Floats:
-    return np.array([raw(partition).min(axis=1), raw(partition).max(axis=1)], np.float64)
+def _extremes(partition: Partition, raw: Derived) -> tuple[Floats, Floats]:
+    return raw(partition).min(axis=1).astype(np.float64), raw(partition).max(axis=1).astype(np.float64)
 
 
+@quick
 def _quantised(
     partition: Partition,
     raw: Derived,
@@ -152,20 +159,23 @@ def _quantised(
 ) -> Ints:
     terms = raw(partition)
     partition.release(raw.key)
-    array = np.zeros((len(partition), len(terms) // 2 * 2 + 2), np.int64)  # Kernels add two at a time.
-    weights = np.zeros(0, np.int64) if partition.weights is None else partition.weights
-    hits = np.zeros(0, np.bool_) if positives is None else positives(partition) == 1
-    _fill(
-        np.require(terms, np.float64, ["C", "W"]),
-        origins,
-        factors,
-        weights,
-        hits,
-        partition.start,
-        count_bits,
-        array,
+    array = np.empty((len(partition), len(terms) // 2 * 2 + 2), np.int64)  # Kernels add two at a time.
+    weights = _NO_WEIGHTS if partition.weights is None else partition.weights
+    hits = _NO_HITS if positives is None else positives(partition) == 1
+    terms = (
+        np.ascontiguousarray(terms, np.float64) if terms.flags.writeable else terms.astype(np.float64, "C")
     )
+    _fill(terms, origins, factors, weights, hits, partition.start, count_bits, array.reshape(-1))
     return array
+
+
+@step
+def scrambled(number: int) -> int:
+    """SplitMix64's hash."""
+    mixed = np.uint64(number + 1) * np.uint64(0x9E3779B97F4A7C15)
+    mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return int(np.int64(mixed ^ (mixed >> np.uint64(31))))
 
 
 @lean_kernel
@@ -179,20 +189,25 @@ def _fill(
     count_bits: int,
     array: Ints,
 ) -> None:
-    for row in range(len(array)):
-        weight = weights[row] if len(weights) else 1
-        # The fingerprint is SplitMix64's hash of the row's number.
-        mixed = np.uint64(start + row + 1) * np.uint64(0x9E3779B97F4A7C15)
-        mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-        mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-        tally = np.int64(mixed ^ (mixed >> np.uint64(31)))
+    """`array` is flat. The usual case has a loop of its own, which is compiled to vector instructions."""
+    width = len(terms) // 2 * 2 + 2
+    if width == 2 and len(terms) and not len(weights) and not len(positives):
+        own, origin, factor = terms[0], origins[0], factors[0]
+        for row in range(len(own)):
+            array[2 * row] = (scrambled(start + row) << count_bits) + 1
+            array[2 * row + 1] = np.int64(np.rint((own[row] - origin) * factor))
+        return
+    for row in range(len(array) // width):
+        weight, tally, sums = (
+            weights[row] if len(weights) else 1,
+            scrambled(start + row),
+            array[row * width :],
+        )
         if len(positives):
             tally = (tally << count_bits) + weight * positives[row]
-        array[row, 0] = (tally << count_bits) + weight
+        sums[0], sums[width - 1] = (tally << count_bits) + weight, 0
         for term in range(len(terms)):
-            array[row, term + 1] = (
-                np.int64(np.rint((terms[term, row] - origins[term]) * factors[term])) * weight
-            )
+            sums[term + 1] = np.int64(np.rint((terms[term, row] - origins[term]) * factors[term])) * weight
 
 
 def _only(partition: Partition, array: Derived, conditions: Description) -> Ints:
@@ -208,15 +223,28 @@ def _with_sampling(partition: Partition, plain: Derived, factor: float) -> Ints:
     return np.column_stack([own[:, 0], np.rint(weighted).astype(np.int64)])
 
 
+@quick
 def _centre(partition: Partition, array: Derived, centres: Ints, for_figures: bool) -> Floats:
     """Take the centres off, and return the first term's sum of squares."""
     own, weights = array(partition), partition.figure_weights if for_figures else partition.weights
     for place, centre in enumerate(centres.tolist(), 1):
         own[:, place] -= centre if weights is None else (centre * weights).astype(np.int64, copy=False)
-    squares = np.square(own[:, 1], dtype=np.float64)
-    return np.array([(squares if weights is None else squares / weights).sum()])
+    return np.array([_sum_of_squares(own, _NO_NUMBERS if weights is None else weights.astype(np.float64))])
 
 
+@lean_kernel
+def _sum_of_squares(array: Ints, weights: Floats) -> float:
+    total = 0.0
+    # Short runs round less than one long sum, and need not wait for each other.
+    for first in range(0, len(array), 16):
+        part = 0.0
+        for row in range(np.uint64(first), np.uint64(min(first + 16, len(array)))):
+            part += float(array[row, 1]) ** 2 / weights[row] if len(weights) else float(array[row, 1]) ** 2
+        total += part
+    return total
+
+
+@quick
 @only_reads
 def _sums(partition: Partition, array: Derived, conditions: Description) -> Ints:
     own = array(partition)

@@ -19,6 +19,7 @@ from standout.search.ranking import Ranking, plain_needed, rank
 # Entries stay where they are put. Row i also holds place i of a heap of them, which has the worst first, and
 # bucket i of a hash table by fingerprint. Buckets and their chains hold an entry's number plus one.
 _FINGERPRINT, _TOTAL, _HEAP, _PLACE, _BUCKET, _CHAIN, _LENGTH, _IS_LOW, _MINUS_SIZE, _PATH = range(10)
+_EXPONENT_BITS = 0x7FF << 52
 
 
 class Hit(NamedTuple):
@@ -188,7 +189,7 @@ def bar(ranking: Ranking, top: Top, cost: float, length: int) -> float:
     if not math.isfinite(floor):
         return float(floor)
     # Ranks within half a step of the floor round to it.
-    half_step = math.ldexp(1.0, math.frexp(floor)[1] - 31) if floor != 0 else 0.0
+    half_step = np.int64(np.float64(floor).view(np.int64) & _EXPONENT_BITS).view(np.float64) * 2.0**-30
     is_full = top.filled[0] == len(top.ranks) - 1
     loses_ties = is_full and top.ranks[last] == floor and top.entries[last, _LENGTH] < length
     return plain_needed(ranking, floor + (0.49 if loses_ties else -1.01) * half_step, cost)

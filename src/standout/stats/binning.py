@@ -10,6 +10,7 @@ from standout.execution.kernel import lean_kernel
 from standout.execution.machine import add_pair
 from standout.table.column import Column
 
+FEW_LEVELS = 62
 _LANES = np.ones(4, np.int64)
 
 
@@ -20,11 +21,6 @@ def level_counts(column: Column, weights: Ints | None) -> NDArray[Any]:
     counts = np.zeros((len(column.levels) + 1, 4), np.int64)
     _count_levels(_read_only(column.values), counts)
     return counts @ _LANES
-
-
-def look_up(cells: NDArray[np.int32], table: NDArray[np.int32], codes: NDArray[np.integer]) -> None:
-    """Write each cell's entry of the table, whose last entry is for -1."""
-    _look_up(_read_only(cells), table, codes)
 
 
 def _read_only(cells: NDArray[Any]) -> NDArray[Any]:
@@ -42,9 +38,28 @@ def _count_levels(cells: NDArray[np.int32], counts: Ints) -> None:
 
 
 @lean_kernel
-def _look_up(cells: NDArray[np.int32], table: NDArray[np.int32], codes: NDArray[np.integer]) -> None:
+def levels_present(cells: NDArray[np.int32]) -> int:
+    """Bit 0 says whether a cell is missing, and bit i + 1 whether level i occurs, of at most `FEW_LEVELS`."""
+    present = 0
     for row in range(len(cells)):
-        codes[row] = table[cells[row]]
+        present |= 1 << (cells[row] + 1)
+    return present
+
+
+@lean_kernel
+def look_up(cells: NDArray[np.int32], table: NDArray[np.int32], codes: NDArray[np.integer]) -> None:
+    """Write each cell's entry of the table, whose last entry is for -1."""
+    last = np.uint32(len(table) - 1)
+    changes = 0
+    for level in range(len(table)):
+        changes += table[level] != level
+    if changes:
+        for row in range(len(cells)):
+            codes[row] = table[min(np.uint32(cells[row]), last)]
+    else:
+        # This is compiled to vector instructions.
+        for row in range(len(cells)):
+            codes[row] = min(np.uint32(cells[row]), last)
 
 
 def find_bins(cells: Floats, edges: Floats, bins: NDArray[np.integer]) -> None:

@@ -56,6 +56,9 @@ class StoredPartition(Partition):
     def keep(self, key: int, array: NDArray[Any]) -> None:
         self.batch.spill["derived", key], self._shapes[key] = array.ravel(), array.shape
 
+    def has(self, key: int) -> bool:
+        return key in self._shapes
+
     def kept(self, key: int) -> NDArray[Any]:
         return self.batch.spill["derived", key].reshape(self._shapes[key])
 
