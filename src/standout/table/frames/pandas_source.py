@@ -218,7 +218,7 @@ def _read_objects(name: str, cells: NDArray[Any]) -> Column | _Objects | None:
     # Readers reuse one object for equal strings, and addresses are far quicker to number than text.
     kernels, room = _kernels(), min(max(_FEW_OBJECTS, len(cells) // 8), _MOST_OBJECTS)
     codes, firsts = np.empty(len(cells), np.int32), np.empty(room, np.int64)
-    count = kernels.number_words(cells.ctypes.data, cells.strides[0], codes, firsts)
+    count = kernels.number_words(np.frombuffer(np.ascontiguousarray(cells), np.int64), codes, firsts)
     if count >= 0:
         distinct = cells[firsts[:count]].tolist()
         if set(map(type, distinct)) != {str}:

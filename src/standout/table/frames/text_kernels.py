@@ -14,6 +14,7 @@ from standout.execution.kernel import kernel, step
 KEY_BYTES = 32
 # A level is its address, then its key.
 LEVEL_FIELDS = 6
+_FEW_WORDS, _BLOCK_ROWS = 8, 256
 _MIXER = 0x2545F4914F6CDD1D
 
 if TYPE_CHECKING:
@@ -115,28 +116,45 @@ def number_strings(
     return n_levels
 
 
-@kernel
-def number_words(address: int, stride: int, codes: NDArray[np.int32], firsts: NDArray[np.int64]) -> int:
-    """Number the distinct words of an array, and note each one's first row. Return -1 if too many.
+@step
+def _match_few(words: NDArray[np.int64], known: NDArray[np.int64], codes: NDArray[np.int32]) -> bool:
+    """Number the words if all are among the first few `known`. This is compiled to vector instructions."""
+    few = (known[0], known[1], known[2], known[3], known[4], known[5], known[6], known[7])
+    least = 0
+    for row in range(len(words)):
+        code = np.int32(-1)
+        for place in range(_FEW_WORDS - 1, -1, -1):
+            code = np.int32(place) if words[row] == few[place] else code
+        codes[row], least = code, min(least, code)
+    return least == 0
 
-    A slot of the hash table holds a word and its code plus one.
+
+@kernel
+def number_words(words: NDArray[np.int64], codes: NDArray[np.int32], firsts: NDArray[np.int64]) -> int:
+    """Number distinct words, none of them 0, and note each one's first row. Return -1 if too many.
+
+    A slot of the hash table holds a code plus one.
     """
     count, last_slot = 0, 1
-    while last_slot < 4 * len(firsts):
+    while last_slot < 8 * len(firsts):
         last_slot = 2 * last_slot + 1
-    slots, words = np.zeros(last_slot + 1, np.int16), np.empty(last_slot + 1, np.int64)
-    for row in range(np.uint64(len(codes))):
-        word = _word_at(address + stride * int(np.int64(row)))
-        slot = np.uint64(word * _MIXER >> 40 & last_slot)
-        while slots[slot] and words[slot] != word:
-            slot = np.uint64(np.int64(slot) + 1 & last_slot)
-        if not slots[slot]:
-            if count == len(firsts):
-                return -1
-            firsts[count] = row
-            count += 1
-            slots[slot], words[slot] = count, word
-        codes[row] = slots[slot] - 1
+    slots, known = np.zeros(last_slot + 1, np.int16), np.zeros(len(firsts) + 1, np.int64)
+    for start in range(0, len(words), _BLOCK_ROWS):
+        block, own = words[start : start + _BLOCK_ROWS], codes[start : start + _BLOCK_ROWS]
+        if 0 < count <= _FEW_WORDS and _match_few(block, known[1:], own):
+            continue
+        for row in range(len(block)):
+            slot = np.uint64(block[row] * _MIXER >> 40 & last_slot)
+            while known[np.uint16(slots[slot])] != block[row]:
+                if slots[slot]:
+                    slot = np.uint64(np.int64(slot) + 1 & last_slot)
+                    continue
+                if count == len(firsts):
+                    return -1
+                firsts[count] = start + row
+                count += 1
+                slots[slot], known[count] = count, block[row]
+            own[row] = slots[slot] - 1
     return count
 
 

@@ -11,12 +11,11 @@ from standout.execution.kernel import lean_kernel
 from standout.execution.machine import lowest_bit, popcount
 from standout.patterns.conditions import Condition
 from standout.patterns.design import Wild
-from standout.rows.partitions import Description, Outside, Partition, Rows, RowValues, as_bits, only_reads
+from standout.rows.partitions import Description, Outside, Partition, Rows, RowValues, as_bits, only_reads, quick
 from standout.rows.units import Units
-from standout.search.choices import Path
 from standout.search.counting import NONE, padded
 from standout.stats.selected import short_of, skewed_student
-from standout.stats.shapley import shapley, subsets_of
+from standout.stats.shapley import Subsets
 from standout.stats.wilson import PLAIN_Z, wilson
 from standout.table.column import Value
 from standout.targets.averages.clustered import effective_size
@@ -89,33 +88,31 @@ class Average:
         subsets = [
             tuple(positions.setdefault(each, len(positions)) for each in part) for part in descriptions
         ]
-        return self._sums(list(positions), subsets)
+        return self._sums(list(positions), padded(subsets))
 
     def subset_levels(self, descriptions: Sequence[Description]) -> list[tuple[int, Floats]]:
-        """Each description's size, and the level of each of the `subsets_of` it."""
+        """Each description's size, and the level of each subset of it, as `Subsets` orders them."""
         if not descriptions:
             return []
-        positions: dict[Condition | Outside, int] = {}
-        places: dict[Path, int] = {(): 0}
-        wanted = []
-        for description in descriptions:
-            own = [positions.setdefault(condition, len(positions)) for condition in description]
-            wanted.append([places.setdefault(subset, len(places)) for subset in subsets_of(own)])
-        sizes, sums = self._sums(list(positions), list(places)[1:])
-        levels = np.append(self.level, sums / np.maximum(sizes, 1))
-        return [(int(sizes[own[-1] - 1]), levels[own]) for own in wanted]
+        subsets, sizes, levels = self._of_subsets(descriptions)
+        return list(zip(sizes, np.split(levels[subsets.places], subsets.starts[1:-1]), strict=True))
 
     def explained(self, descriptions: Sequence[Description]) -> list[tuple[int, float, tuple[float, ...]]]:
         """Each description's size, its level, and each condition's Shapley value in the user's units."""
-        measured, places = self.subset_levels(descriptions), dict[int, list[int]]()
-        for place, (_, levels) in enumerate(measured):
-            places.setdefault(len(levels), []).append(place)
-        parts: dict[int, list[float]] = {}
-        for count, own in places.items():
-            gains = np.array([measured[place][1] for place in own]) - self.level
-            values = np.ldexp(np.einsum("ds,cs->dc", gains, shapley(count)), self.power)
-            parts.update(zip(own, values.tolist(), strict=True))
-        return [(size, levels.item(-1), tuple(parts[place])) for place, (size, levels) in enumerate(measured)]
+        if not descriptions:
+            return []
+        subsets, sizes, levels = self._of_subsets(descriptions)
+        parts = subsets.shapley_values(levels - self.level)
+        if self.power:
+            parts = [tuple(np.ldexp(own, self.power).tolist()) for own in parts]
+        return list(zip(sizes, levels[subsets.wholes].tolist(), parts, strict=True))
+
+    def _of_subsets(self, descriptions: Sequence[Description]) -> tuple[Subsets[Condition | Outside], list[int], Floats]:
+        """The descriptions' subsets, the descriptions' sizes, and the subsets' levels."""
+        subsets = Subsets(descriptions)
+        sizes, sums = self._sums(subsets.items, subsets.members[1:])
+        levels = np.concatenate([[self.level], sums / np.maximum(sizes, 1)])
+        return subsets, sizes[subsets.wholes - 1].astype(np.int64).tolist(), levels
 
     def interval(
         self,
@@ -151,9 +148,9 @@ class Average:
                 high = level + float(short_of(high - level, ends[:, 1].max() - level, effective))
         return self.in_units(low), self.in_units(high)
 
-    def _sums(self, conditions: Description, subsets: Sequence[Path]) -> tuple[Floats, Floats]:
-        """The size and the sum of each subset of the conditions, given by their positions."""
-        arguments = self.target, conditions, padded(subsets), self.overall.binary
+    def _sums(self, conditions: Description, subsets: Ints) -> tuple[Floats, Floats]:
+        """The size and the sum of each subset of the conditions, given by their padded positions."""
+        arguments = self.target, conditions, subsets, self.overall.binary
         weights, sums = self.rows.total(_subset_sums, *arguments, True)
         if not self.rows.has_sampling_weights:
             return weights, sums
@@ -161,12 +158,14 @@ class Average:
         return sizes, sums * sizes / np.maximum(weights, 1e-300)
 
 
+@quick
 @only_reads
 def sum_of(partition: Partition, values: RowValues, conditions: Description) -> Floats:
     amounts = partition.for_figures(values(partition))
     return np.array([(amounts[partition.members(conditions)] if conditions else amounts).sum()])
 
 
+@quick
 @only_reads
 def _extremes(partition: Partition) -> tuple[float, float]:
     values = partition.outcomes[0].values
@@ -179,6 +178,7 @@ def _ends(partition: Partition, target: RowValues, conditions: Description) -> t
     return values.min(initial=np.inf), values.max(initial=-np.inf)
 
 
+@quick
 def _scaled(partition: Partition, value: Value | None, power: int, centre: float) -> Floats:
     target = numbers(partition.outcomes[0], value)
     return np.ldexp(target, -power) - centre if value is None else target
@@ -198,6 +198,7 @@ def _moments(partition: Partition, target: RowValues, conditions: Description, l
     return np.array([squares.sum(), (squares * deviations).sum()])
 
 
+@quick
 @only_reads
 def _subset_sums(
     partition: Partition,

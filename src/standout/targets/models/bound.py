@@ -17,7 +17,7 @@ from standout.rows.units import Units
 from standout.search.encoded import Encoded
 from standout.search.methods import Searcher
 from standout.stats.selected import reaches
-from standout.stats.shapley import MOST_CONDITIONS, shapley, subsets_of
+from standout.stats.shapley import Subsets
 from standout.stats.significance import log_tail
 from standout.stats.wilson import PLAIN_Z
 from standout.targets.base import BoundTarget, Response, TopSearch
@@ -194,18 +194,17 @@ class BoundModel(BoundTarget):
 
     def _for_charts(self, subgroups: Sequence[Subgroup]) -> list[Subgroup]:
         """With each condition's contribution, and the model's fit on either side."""
-        subsets = [[part for part in subsets_of(each.conditions) if part] for each in subgroups]
-        places = {subset: place for place, subset in enumerate({part for own in subsets for part in own})}
-        inside, outside = self.fitted.sides(list(places))
-        gains = self.model.statistic(inside, self.fitted.whole) - self.overall
+        if not subgroups:
+            return []
+        subsets = Subsets([each.conditions for each in subgroups])
+        inside, outside = self.fitted.sides(
+            [tuple(subsets.items[at] for at in own if at >= 0) for own in subsets.members[1:].tolist()]
+        )
+        gains = np.append(0.0, self.model.statistic(inside, self.fitted.whole) - self.overall)
         detailed = []
-        for subgroup, own in zip(subgroups, subsets, strict=True):
-            at = [places[part] for part in own]
-            parts = shapley(len(at) + 1) @ np.append(0, gains[at]) if len(own[-1]) <= MOST_CONDITIONS else ()
-            fit = Sides(
-                *(tuple(map(float, self.model.figures(side[:, at[-1]]))) for side in (inside, outside))
-            )
-            parts = tuple(map(float, parts)) if np.isfinite(parts).all() else ()
+        for subgroup, at, parts in zip(subgroups, subsets.wholes - 1, subsets.shapley_values(gains), strict=True):
+            fit = Sides(*(tuple(map(float, self.model.figures(side[:, at]))) for side in (inside, outside)))
+            parts = parts if np.isfinite(parts).all() else ()
             detailed.append(replace(subgroup, contributions=parts, fit=fit))
         return detailed
 
