@@ -27,7 +27,7 @@ from standout.search.top import Top, bar, offer
 _TIER_WORK = 25
 _WORDS_AT_FIRST = 3 * BLOCK_WORDS
 _TABLE_BITS = 8
-_WORK_BETWEEN_TABLES = 40_000
+_WORK_BETWEEN_TABLES, _RISE_BETWEEN_TABLES = 40_000, 1.02
 _WHICH, _SIZE, _HIGHS = range(3)
 NEXT_BRANCH, GAVE_UP = range(2)
 
@@ -333,7 +333,9 @@ def _expand(ranking: Ranking, top: Top, sets: Bitsets, stack: Stack, level: int)
                 length += 1
     stack.lengths[level], stack.places[level] = length, 0
     if length:
-        _sort(stack.kept[level], stack.bounds[level], length)
+        # Children come in their siblings' order. Where they have no grandchildren, that is good enough.
+        if not (is_monotone and level and level + 2 == len(stack.path)):
+            _sort(stack.kept[level], stack.bounds[level], length)
         if is_monotone:
             _bound_by_lows(ranking, sets, stack, level, own_lows)
     return float(work)
@@ -369,7 +371,7 @@ def search_branches(
             # The bar only rises, so a table for an earlier one is still safe.
             if since_table > _WORK_BETWEEN_TABLES and _is_monotone(ranking, sets):
                 since_table, lowest = 0.0, bar(ranking, top, 0.0, 1)
-                if lowest > tabulated:
+                if lowest > _RISE_BETWEEN_TABLES * tabulated:
                     _tabulate(ranking, sets, stack, lowest)
                     tabulated = lowest
         work = _expand(ranking, top, sets, stack, level)

@@ -11,7 +11,16 @@ from standout.execution.kernel import lean_kernel
 from standout.execution.machine import lowest_bit, popcount
 from standout.patterns.conditions import Condition
 from standout.patterns.design import Wild
-from standout.rows.partitions import Description, Outside, Partition, Rows, RowValues, as_bits, only_reads, quick
+from standout.rows.partitions import (
+    Description,
+    Outside,
+    Partition,
+    Rows,
+    RowValues,
+    as_bits,
+    only_reads,
+    quick,
+)
 from standout.rows.units import Units
 from standout.search.counting import NONE, padded
 from standout.stats.selected import short_of, skewed_student
@@ -107,7 +116,9 @@ class Average:
             parts = [tuple(np.ldexp(own, self.power).tolist()) for own in parts]
         return list(zip(sizes, levels[subsets.wholes].tolist(), parts, strict=True))
 
-    def _of_subsets(self, descriptions: Sequence[Description]) -> tuple[Subsets[Condition | Outside], list[int], Floats]:
+    def _of_subsets(
+        self, descriptions: Sequence[Description]
+    ) -> tuple[Subsets[Condition | Outside], list[int], Floats]:
         """The descriptions' subsets, the descriptions' sizes, and the subsets' levels."""
         subsets = Subsets(descriptions)
         sizes, sums = self._sums(subsets.items, subsets.members[1:])

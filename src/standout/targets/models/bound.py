@@ -202,7 +202,9 @@ class BoundModel(BoundTarget):
         )
         gains = np.append(0.0, self.model.statistic(inside, self.fitted.whole) - self.overall)
         detailed = []
-        for subgroup, at, parts in zip(subgroups, subsets.wholes - 1, subsets.shapley_values(gains), strict=True):
+        for subgroup, at, parts in zip(
+            subgroups, subsets.wholes - 1, subsets.shapley_values(gains), strict=True
+        ):
             fit = Sides(*(tuple(map(float, self.model.figures(side[:, at]))) for side in (inside, outside)))
             parts = parts if np.isfinite(parts).all() else ()
             detailed.append(replace(subgroup, contributions=parts, fit=fit))
