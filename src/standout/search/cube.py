@@ -11,23 +11,20 @@ import numpy as np
 from standout.execution.arrays import Ints
 from standout.execution.kernel import lean_kernel
 from standout.rows.partitions import Derived, Partition, only_reads
-from standout.search.children import Children, Parents
-from standout.search.choices import EQUAL, pack, unpack
-from standout.search.counting import NONE, Codes, choice_sums
+from standout.search.children import Children
+from standout.search.choices import NOT, REFUNDS, hole, pack, unpacked
+from standout.search.counting import NONE, Codes
 from standout.search.problem import Problem
 from standout.search.top import Top
 
 _MOST_SUMS = 6_000_000
 _CELLS_FOR_A_ROW = 4
-_ORIGIN = np.zeros(1, np.int64)
 
 
 def suits_cube(problem: Problem) -> bool:
     """Past three conditions any cube that fits is quicker. Up to there it must not be mostly empty."""
-    axes = problem.space.axes
-    sums = math.prod(max(axis.size, axis.choice_count) for axis in axes) * len(
-        problem.objective.statistics.whole
-    )
+    axes, width = problem.space.axes, len(problem.objective.statistics.whole)
+    sums = width * math.prod(max(axis.size, axis.choice_count + 1) for axis in axes)
     is_dense = math.prod(axis.size for axis in axes) <= _CELLS_FOR_A_ROW * problem.rows.height
     return (
         problem.ranking is None
@@ -37,42 +34,61 @@ def suits_cube(problem: Problem) -> bool:
 
 
 def cube(problem: Problem) -> Top:
-    space, top = problem.space, problem.new_top()
+    """Take the columns in turn. Each description so far passes over the column, or gains a choice on it."""
+    space, top, statistics = problem.space, problem.new_top(), problem.objective.statistics
     order = np.argsort(space.choice_counts, kind="stable").tolist()
-    sizes = space.sizes[order].tolist()
-
-    def visit(paths: Ints, tables: Ints, first: int) -> None:
-        """Refine each path on the columns from order[first] on. Its table is split by just those."""
-        width = tables.shape[-1]
-        for place in range(first, len(order)):
-            tables = tables.reshape(len(paths), sizes[place], -1, width)
-            own = space.axes[order[place]].choices()
-            choices, histograms = own | pack(order[place], 0, 0, 0), np.einsum("pcls->pcs", tables)
-            parents = Parents(paths, histograms, np.einsum("pcs->ps", histograms))
-            sums = choice_sums(histograms, _ORIGIN, own)
-            children = Children.of(problem, parents, choices, sums, space.choice_costs(choices))
-            children.offer(top)
-            if place + 1 == len(order) or problem.rows.run.out_of_time():
-                return
-            if paths.shape[1] < problem.depth:
-                parent, child = np.nonzero(children.sizes > getattr(problem.objective, "min_size", 1))
-                parts = _parts(tables.reshape(len(paths), sizes[place], -1), own, parent, child)
-                if len(parent):
-                    longer = np.column_stack([choices[child], paths[parent]])
-                    visit(longer, parts.reshape(len(parent), -1, width), place + 1)
-            tables = np.einsum("pcls->pls", tables)
-
-    whole = problem.rows.total(_fill, problem.encoded.codes, problem.objective.statistics.array, order, sizes)
-    visit(np.array([[NONE]]), whole[None], 0)
+    sizes, width = space.sizes[order].tolist(), len(statistics.whole)
+    tables = problem.rows.total(_fill, problem.encoded.codes, statistics.array, order, sizes)
+    # For each description: the one that it refines, and its last choice. The first is the empty one.
+    parents, last, lengths, costs = np.array([0]), np.array([NONE]), np.array([0]), np.zeros(1)
+    for column, size in zip(order, sizes, strict=True):
+        own, live = space.axes[column].choices(), np.flatnonzero(lengths < problem.depth)
+        tables = _refined(tables.reshape(size, -1, len(lengths), width), own, live)
+        choices, refined = own | pack(column, 0, 0, 0), live[None].repeat(len(own), 0).ravel()
+        dearer = (space.choice_costs(choices)[:, None] + costs[live]).ravel()
+        added = refined, choices.repeat(len(live)), lengths[refined] + 1, dearer
+        parents, last, lengths, costs = map(
+            np.concatenate, zip((parents, last, lengths, costs), added, strict=True)
+        )
+    sums, counts = tables[0], problem.rows.sizes(tables[0])
+    # A description with all its parent's rows is only a longer name for them.
+    found = np.flatnonzero((counts < counts[parents]) & (counts > 0))
+    ranks = problem.objective.rank(sums.take(found, axis=0), costs[found] - REFUNDS[lengths[found]])
+    found, ranks = found[ranks >= top.lowest()], ranks[ranks >= top.lowest()]
+    ancestors = [found]
+    for _ in range(problem.depth):
+        ancestors.append(parents[ancestors[-1]])
+    paths, alone = last[np.array(ancestors).T], found[:, None]
+    Children(paths[:, 1:], paths[:, :1], sums[alone], counts[alone], ranks[:, None]).offer(top)
     return top
 
 
-def _parts(tables: Ints, choices: Ints, parent: Ints, child: Ints) -> Ints:
-    """What some choices cover of some tables [table, code, sums]. Most often each is one code."""
-    _, form, low, _ = unpack(choices)
-    if (form == EQUAL).all():
-        return np.asarray(tables[parent, low[child]])
-    return np.asarray(choice_sums(tables, _ORIGIN, choices)[parent, child])
+def _refined(tables: Ints, choices: Ints, live: Ints) -> Ints:
+    """From [code, later cell, description, sum] to the same without the codes, and the `live` ones split."""
+    _, cells, count, width = tables.shape
+    refined = np.zeros((cells, count + len(choices) * len(live), width), np.int64)
+    _split(tables.reshape(len(tables), cells, -1), choices, live * width, width, refined.reshape(cells, -1))
+    return refined
+
+
+@lean_kernel
+def _split(tables: Ints, choices: Ints, starts: Ints, width: int, refined: Ints) -> None:
+    """Here each cell's descriptions lie end to end, and the live ones begin at `starts`."""
+    for cell in range(len(refined)):
+        whole = refined[cell]
+        for code in range(len(tables)):
+            own = tables[code, cell]
+            for i in range(len(own)):
+                whole[i] += own[i]
+        for place in range(len(choices)):
+            _, form, low, high = unpacked(choices[place])
+            gap, resume = hole(low, high) if form == NOT else (0, low)
+            part = whole[tables.shape[2] + place * len(starts) * width :]
+            for code in range(0 if gap else resume, high):
+                own = tables[code, cell]
+                for i in range(len(starts) if code < gap or code >= resume else 0):
+                    for term in range(width):
+                        part[np.uint64(i * width + term)] += own[np.uint64(starts[i] + term)]
 
 
 @only_reads
