@@ -196,21 +196,29 @@ def wild_plan(seed: int) -> Case:
 def forecasts(
     seed: int, levels: dict[str, int], most_noise: float, lengths: tuple[int, ...], least_drop: float
 ) -> Case:
-    """Cells of very unequal size beside a noisy forecast, with up to six causes that each lose a share."""
+    """Cells of very unequal size, some empty, beside a noisy forecast. Up to nine causes each lose a share.
+
+    They come in families that name the same columns, and no two families have a value in common.
+    """
     random, cube = np.random.default_rng(seed), _cube(levels)
     count, noise = len(next(iter(cube.values()))), random.uniform(0, most_noise)
-    plan = 100 * random.weibull(random.uniform(0.5, 1), count)
+    plan = 100 * random.weibull(random.uniform(0.5, 1), count) * (random.random(count) > random.random() / 4)
     pair = random.permuted([plan, plan * np.maximum(random.normal(1, noise, count), 0)], axis=0)
     causes, side = [], random.integers(2)
-    for _ in range(random.integers(1, 7)):
-        cause, inside = _cause(random, cube, random.choice(lengths))
-        if all(cause.items().isdisjoint(other.items()) for other in causes):
-            drop = random.normal(
-                random.uniform(least_drop, 1) + noise, random.uniform(0, most_noise / 3), inside.sum()
-            )
-            pair[side, inside] = pair[1 - side, inside] * np.maximum(1 - drop, 0)
-            causes.append(cause)
-    frame = _labelled(cube, plan=pair[0].round(2), y=pair[1].round(2))
+    is_free = {name: np.ones(count, bool) for name, count in levels.items()}
+    for _ in range(random.integers(1, 4)):
+        names = random.choice(list(cube), random.choice(lengths), replace=False).tolist()
+        rows = np.flatnonzero((plan > 0) & np.all([is_free[name][cube[name]] for name in names], axis=0))
+        drop, spread = random.uniform(least_drop, 1) + noise, random.uniform(0, 0.4 * most_noise)
+        for row in random.choice(rows, min(random.integers(1, 4), len(rows))):
+            inside = np.all([cube[name] == cube[name][row] for name in names], axis=0)
+            kept = np.maximum(1 - random.normal(drop, spread, inside.sum()), 0)
+            pair[side, inside] = pair[1 - side, inside] * kept
+            cause = {name: f"{name[0]}{cube[name][row]}" for name in names}
+            causes += [cause] * (cause not in causes)
+            for name in names:
+                is_free[name][cube[name][row]] = False
+    frame = _labelled(cube, plan=pair[0].round(2), y=pair[1].round(2)).filter(pl.col("plan") + pl.col("y") > 0)
     return Case(
         frame, {"target": "y", "baseline": "plan", "measure": "total", "depth": max(lengths), "k": 10}, causes
     )
