@@ -218,7 +218,9 @@ def forecasts(
             causes += [cause] * (cause not in causes)
             for name in names:
                 is_free[name][cube[name][row]] = False
-    frame = _labelled(cube, plan=pair[0].round(2), y=pair[1].round(2)).filter(pl.col("plan") + pl.col("y") > 0)
+    frame = _labelled(cube, plan=pair[0].round(2), y=pair[1].round(2)).filter(
+        pl.col("plan") + pl.col("y") > 0
+    )
     return Case(
         frame, {"target": "y", "baseline": "plan", "measure": "total", "depth": max(lengths), "k": 10}, causes
     )

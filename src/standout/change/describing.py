@@ -68,13 +68,13 @@ def _moving_side(polisher: Polisher, objective: ChangeObjective, draft: Draft) -
     statistics, (aspect,), space = objective.statistics, objective.aspects, polisher.space
     sums = statistics.sums(draft.conditions)[None]
     own = objective.compare(aspect, sums, statistics.whole - sums)
-    if len(draft.terms) > 1 or own.has_moved[0]:
+    if len(draft.terms) > 1 or own.movement[0] >= 1:
         return draft
     choices = space.families[0]
     choices = choices[unpack(choices)[0] == draft.terms[0].column]
     sums = polisher.encoded.choice_sums(statistics, choices)
-    nats, effect, has_moved, _ = objective.compare(aspect, sums, statistics.whole - sums)
-    is_opposite = has_moved & (effect * own.effect < 0) & (nats > _NEARLY_AS_STRONG * own.nats)
+    nats, effect, movement, _ = objective.compare(aspect, sums, statistics.whole - sums)
+    is_opposite = (movement >= 1) & (effect * own.effect < 0) & (nats > _NEARLY_AS_STRONG * own.nats)
     best = int(choices[np.where(is_opposite, nats, -np.inf).argmax()])
     return Draft.of((best,), space) if is_opposite.any() else draft
 

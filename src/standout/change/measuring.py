@@ -76,15 +76,11 @@ def length_notes(comparison: ComparedRows, layout: Layout, before: float, after:
     """A total over more days is larger for no other reason."""
     sides = comparison.sides.records
     lengths, unit = [side.days for side in sides if side.days], "day"
-    if not lengths:
-        seen = layout.seen
-        lengths = (
-            []
-            if seen.day is None
-            else [len(np.unique(seen.day[side])) for side in (~seen.is_after, seen.is_after)]
-        )
-        if not lengths and comparison.sides.growth != 1:
-            lengths, unit = [len(side.chosen) for side in sides], "value"
+    seen = layout.seen
+    if not lengths and seen.day is not None and layout.has_dates:
+        lengths = [len(np.unique(seen.day[side])) for side in (~seen.is_after, seen.is_after)]
+    elif not lengths and comparison.sides.growth != 1:
+        lengths, unit = [len(side.chosen) for side in sides], "value"
     if not lengths or max(lengths) < _UNEQUAL * min(lengths):
         return []
     lengths, unit = (

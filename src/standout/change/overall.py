@@ -27,7 +27,7 @@ def p_value(layout: Layout, metric: Metric, segment: Codes) -> float | None:
     if (
         not is_mean
         and exposures[0] == exposures[1]
-        and not layout.cells.is_added_up
+        and not layout.shape.is_added_up
         and seen.exposure is None
     ):
         # Sides of just the same size were not dealt out by chance.
@@ -36,8 +36,8 @@ def p_value(layout: Layout, metric: Metric, segment: Codes) -> float | None:
     # What a segment or the rest did as a whole is no noise between its cells.
     moves = np.nan_to_num(np.bincount(segment, influence) / np.bincount(segment, sizes))
     contrast = Contrast(difference, influence - moves[segment] * sizes, sizes)
-    cells = contrast.between_units(layout.cells.fine)
-    if not layout.cells.is_added_up:
+    cells = contrast.between_units(layout.shape.cells.of_rows)
+    if not layout.shape.is_added_up:
         copies = 1 if seen.copies is None else seen.copies
         rows = float(len(seen) if seen.copies is None else seen.copies.sum())
         noise = Scatter(float(influence @ (influence / copies)), rows - 2)
@@ -60,8 +60,8 @@ def p_value(layout: Layout, metric: Metric, segment: Codes) -> float | None:
 
 def trend(layout: Layout, is_mean: bool) -> Literal["shift", "ratio"]:
     """Which of the two better describes how the cells moved."""
-    seen = layout.seen
-    exposure, amount = seen.sums(layout.cells.fine, layout.cells.number, seen.exposure, seen.amount)
+    seen, cells = layout.seen, layout.shape.cells
+    exposure, amount = seen.sums(cells.of_rows, cells.number, seen.exposure, seen.amount)
     both = exposure.all(axis=0)
     means = amount.sum(axis=1) / exposure.sum(axis=1)
     # A total whose rows kept their mean moved by the ratio of its rows.

@@ -32,13 +32,13 @@ def prepare(
     comparison: ComparedRows, layout: Layout, options: ChangeOptions, run: Run
 ) -> tuple[Searcher, Evidence] | None:
     """None if no column offers a condition."""
-    seen, cells, columns = layout.seen, layout.cells, layout.searched
-    if cells.is_added_up:
-        first = np.zeros(cells.number, np.intp)
-        first[cells.fine] = np.arange(len(seen))
+    seen, shape, columns = layout.seen, layout.shape, layout.searched
+    if shape.is_added_up:
+        first = np.zeros(shape.cells.number, np.intp)
+        first[shape.cells.of_rows] = np.arange(len(seen))
         columns = [each.take(first) for each in columns]
     # "Every country but one" is never the shortest way to say what happened.
-    is_counted = cells.is_added_up or seen.copies is not None
+    is_counted = shape.is_added_up or seen.copies is not None
     wanted = AxisOptions(nominal="values", min_size=1 if is_counted else FEWEST_EVENTS)
     offered = run.map(partial(_axes, wanted, layout), columns, small=len(seen) < _ROWS_FOR_THREADS)
     columns = [column for column, own in zip(columns, offered, strict=True) if own]
@@ -46,13 +46,13 @@ def prepare(
         return None
     space = Space([axis for own in offered for axis in own])
     rows, depth = Rows.of(columns, columns[:1], None, run), depth_for(options.depth, len(space.axes))
-    is_exact = cells.is_added_up and space.descriptions(depth) <= _MOST_DESCRIPTIONS
+    is_exact = shape.is_added_up and space.descriptions(depth) <= _MOST_DESCRIPTIONS
     searcher = Searcher(Encoded.of(space, rows), depth, "sdmap" if is_exact else "auto")
     metric, growth = comparison.metric, comparison.sides.growth
-    if cells.is_added_up:
-        return searcher, CellEvidence(seen, rows, metric, cells.fine, growth, comparison.has_plan)
+    if shape.is_added_up:
+        return searcher, CellEvidence(seen, rows, metric, shape.cells.of_rows, growth, comparison.has_plan)
     return searcher, EventEvidence(
-        seen, rows, metric.measure, cells.groupings, growth, options.extremes == "auto"
+        seen, rows, metric.measure, shape.groupings, growth, options.extremes == "auto"
     )
 
 

@@ -74,8 +74,9 @@ NEGATION_GAIN = 1.06
 # Explaining a change. All are choices, checked by benchmarks/change_study.py.
 # The share of each side's values that is pulled in at each end. More would hide a small, dear product.
 CHANGE_WINSORISED_SHARE = 0.001
-# A segment that stood still while the rest moved keeps this share of its rank.
-UNMOVED_SHARE = 0.5
+# A segment that stood still while the rest moved keeps this share of its rank. It is named if two equals
+# moved (it has 4 times their evidence), but not if three moved and another stood still too (2.25 times).
+UNMOVED_SHARE = 1 / 3
 # A change of mix ranks in full once the segment's mean is 1/√this standard deviations from the rest's.
 MIX_IMPORTANCE = 4.0
 # The deviate at which a segment's mean differs from the rest's, so that its growth is a cause.

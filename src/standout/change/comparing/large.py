@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from standout.change.comparing.comparison import StandIn, plan_names
 from standout.change.comparing.metric import find_markers, read_metric, target_names
 from standout.change.comparing.observations import Codes, first_met
-from standout.change.comparing.shape import codes_of, compact
+from standout.change.comparing.shape import Cells
 from standout.change.comparing.sides import TwoSides, choose_sides
 from standout.change.options import ChangeOptions
 from standout.change.records import Metric
@@ -184,14 +184,13 @@ class LargeQuestion:
             return False
         if not set(self._searched) <= set(preview.columns) or (len(self.tables) > 1 and not self._all_large):
             return False
-        cell, count = np.zeros(len(rows), np.intp), 1
+        cells = Cells(np.zeros(len(rows), np.intp), 1)
         for name in self._searched:
-            codes, limit = codes_of(preview.column(name).take(rows))
-            cell, count = compact(cell * limit + codes, count * limit)
-            if _ROWS_FOR_A_GROUP * count > len(rows):
+            cells = cells.split(preview.column(name).take(rows))
+            if _ROWS_FOR_A_GROUP * cells.number > len(rows):
                 return False
         steps = 1 if self.options.by is None else len(np.unique(preview.column(self.options.by).values[rows]))
-        return count * (len(self._steps.edges) if self._steps else steps) <= _MOST_GROUPS
+        return cells.number * (len(self._steps.edges) if self._steps else steps) <= _MOST_GROUPS
 
     @property
     def _all_large(self) -> bool:

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from standout.change.comparing import shape
 from standout.change.comparing.comparison import ComparedRows
 from standout.change.comparing.observations import Codes, Observations
 from standout.change.comparing.periods import Dates
 from standout.change.comparing.proxies import follows_from, is_calendar_part, is_proxy, repeats_target
-from standout.change.comparing.shape import Cells
+from standout.change.comparing.shape import Cells, Shape, codes_of, compact, find_shape
 from standout.change.comparing.sides import DATE_KINDS
+from standout.change.evidence.clustered import FEWEST_DAYS
 from standout.change.options import ChangeOptions
 from standout.errors import InputError, Setting
 from standout.execution.run import Run
@@ -24,16 +24,19 @@ from standout.subgroups.notes import skip_note
 from standout.table.column import Column
 from standout.table.screening import skip_reason
 
+_MOST_STEPS = 200
+
 
 @dataclass(frozen=True)
 class Layout:
     """`searched` has a cell for each observation, and `contents` says which of those columns hold words."""
 
     seen: Observations
-    cells: Cells
+    shape: Shape
     searched: list[Column]
     contents: dict[str, Contents | None]
     notes: list[str]
+    has_dates: bool
     identifiers: frozenset[str] = frozenset()  # Numbers that turned out to be labels.
 
 
@@ -54,6 +57,9 @@ def lay_out(comparison: ComparedRows, options: ChangeOptions, run: Run, is_conde
         starts, day = calendar.steps(dates[0].values, "day")
         seen = replace(seen, day=day)
         proxies += [each for each in columns if each not in proxies and is_calendar_part(each, starts, day)]
+    elif FEWEST_DAYS <= sum(len(side.chosen) for side in comparison.sides.records) <= _MOST_STEPS:
+        # Where a side is many years, say, they show the noise between steps of time as days would.
+        seen = seen if clocks[0].coded else replace(seen, day=compact(*codes_of(clocks[0]))[0])
 
     searched, contents = [], {each.name: contents_of(each, None) for each in columns}
     repeats = f"it only repeats {options.by!r}" if options.by else "it only tells the two tables apart"
@@ -77,18 +83,20 @@ def lay_out(comparison: ComparedRows, options: ChangeOptions, run: Run, is_conde
             skipped[reason].append(column.name)
 
     if comparison.has_plan:
-        cells = Cells(*shape.compact(comparison.place, len(table)), is_added_up=True)
+        of_rows, used = compact(comparison.place, len(table))
+        shape = Shape(Cells(of_rows, len(used)), is_added_up=True)
     else:
         others = [each.name for each in columns if each not in searched and each not in proxies] + unwanted
-        cells = shape.find_cells(searched, map(comparison.column, others), clocks, seen)
-        cells = cells._replace(is_added_up=cells.is_added_up and not is_condensed)
-    if cells.is_added_up and not comparison.has_plan:
-        varying = [each for each in searched if not follows_from(each.values, cells.fine, cells.number)]
+        shape = find_shape(searched, map(comparison.column, others), clocks, seen)
+        shape = shape._replace(is_added_up=shape.is_added_up and not is_condensed)
+    if shape.is_added_up and not comparison.has_plan:
+        of_rows, number, _ = shape.cells
+        varying = [each for each in searched if not follows_from(each.values, of_rows, number)]
         searched = [each for each in searched if each not in varying]
         skipped["it is a figure of added-up cells, and no label"] = [each.name for each in varying]
     notes = [skip_note(reason, names) for reason, names in skipped.items() if names]
-    layout = Layout(seen, cells, searched, contents, notes)
-    if options.groups is None and searched and not (cells.is_added_up or is_condensed):
+    layout = Layout(seen, shape, searched, contents, notes, bool(dates))
+    if options.groups is None and searched and not (shape.is_added_up or is_condensed):
         unused = [each for each in columns if each not in searched and each not in proxies]
         ignored = [name for name in unwanted if names_identifier(name) or names_unit(name)]
         return _with_units(layout, comparison, [*unused, *map(comparison.column, ignored)])

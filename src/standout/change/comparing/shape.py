@@ -23,16 +23,29 @@ _ROWS_IN_A_COARSE_CELL = 10
 
 
 class Cells(NamedTuple):
-    """`fine` has each row's cell, below `number`. Among events, `coarse` has larger ones of fewer columns."""
+    """`of_rows` has each row's cell, below `number`. `labels` has the cells' codes in each column."""
 
-    fine: Codes
+    of_rows: Codes
     number: int
+    labels: tuple[Codes, ...] = ()
+
+    def split(self, column: Column) -> "Cells":
+        codes, limit = codes_of(column)
+        of_rows, used = compact(self.of_rows * limit + codes, self.number * limit)
+        parents, own = np.divmod(used, limit)
+        return Cells(of_rows, len(used), (*(each[parents] for each in self.labels), own))
+
+
+class Shape(NamedTuple):
+    """Among events, `coarse` has larger cells of fewer columns."""
+
+    cells: Cells
     is_added_up: bool
-    coarse: Codes | None = None
+    coarse: Cells | None = None
 
     @property
-    def groupings(self) -> list[Codes]:
-        return [self.fine] if self.coarse is None or self.coarse is self.fine else [self.fine, self.coarse]
+    def groupings(self) -> list[Cells]:
+        return [self.cells] if self.coarse is None or self.coarse is self.cells else [self.cells, self.coarse]
 
 
 def codes_of(column: Column) -> tuple[Codes, int]:
@@ -47,63 +60,69 @@ def codes_of(column: Column) -> tuple[Codes, int]:
     return codes, len(distinct)
 
 
-def compact(codes: Codes, limit: int) -> tuple[Codes, int]:
-    """The same groups, numbered with no gaps."""
+def compact(codes: Codes, limit: int) -> tuple[Codes, Codes]:
+    """The same groups numbered with no gaps, and the codes that those numbers stand for."""
     if limit > 8 * len(codes) + 100_000:
-        distinct, codes = np.unique(codes, return_inverse=True)
-        return codes, len(distinct)
+        used, codes = np.unique(codes, return_inverse=True)
+        return codes, used
     is_used = np.zeros(limit, np.bool_)
     is_used[codes] = True
     used = np.flatnonzero(is_used)
     numbers = np.empty(limit, np.intp)
     numbers[used] = np.arange(len(used))
-    return numbers[codes], len(used)
+    return numbers[codes], used
 
 
-def find_cells(
+def find_shape(
     searched: Sequence[Column], others: Iterable[Column], clocks: Sequence[Column], seen: Observations
-) -> Cells:
+) -> Shape:
     """Split by one column after another, while most rows stay in cells that are on both sides.
 
     `others` are not searched, but may tell added-up cells apart. `clocks` tell the sides apart.
     """
-    is_after, cell, count = seen.is_after, np.zeros(len(seen), np.intp), 1
-    counts, coarse = _counts(cell, count, is_after), cell
+    is_after = seen.is_after
+    cells = coarse = Cells(np.zeros(len(seen), np.intp), 1)
+    counts, is_even = _counts(cells.of_rows, 1, is_after), True
 
     def split_by(column: Column, least: float = _LEAST_PAIRED) -> bool:
-        nonlocal cell, count, counts
-        codes, limit = codes_of(column)
-        finer, more = compact(cell * limit + codes, count * limit)
-        split = _counts(finer, more, is_after)
+        nonlocal cells, counts, is_even
+        finer = cells.split(column)
+        split = _counts(finer.of_rows, finer.number, is_after)
         if is_paired := bool(_paired(split) >= least):
-            cell, count, counts = finer, more, split
+            cells, counts, is_even = finer, split, _is_even(split)
         return is_paired
 
     labels, numbers = (
         [each for each in _possible_keys(searched) if each.coded is coded] for coded in (True, False)
     )
+    unpaired = []
     for column in labels:
-        if not split_by(column) and not _is_even(counts):
-            return Cells(cell, count, False, coarse)
-        coarse = cell if _ROWS_IN_A_COARSE_CELL * count <= len(cell) else coarse
+        if not split_by(column):
+            if not is_even:
+                return Shape(cells, False, coarse)
+            unpaired.append(column)
+        coarse = cells if _ROWS_IN_A_COARSE_CELL * cells.number <= len(seen) else coarse
     more: list[Column] = []
-    if _is_even(counts):
+    if is_even:
         more = list(others)
         clocks = [*clocks, *(each for each in more if is_proxy(each, is_after))]
-    steps = _steps(clocks, seen) if _is_even(counts) else np.ones(2)
+    steps = _steps(clocks, seen) if is_even else np.ones(2)
     for column in [*numbers, *_possible_keys([each for each in more if each not in clocks])]:
-        is_even = _is_even(counts)
         if is_even and (counts.max(axis=1) <= steps).all():
             # A number may still label the cells, as the month does in two years of them.
             if column in numbers and counts.max() > 1:
                 split_by(column, _NEARLY_ALL * _paired(counts))
         elif not split_by(column) and not is_even:
             break
+    # Most of a label's values may be new or gone. It is still a label if it tells a cell's rows apart.
+    for column in unpaired:
+        if is_even and (counts.max(axis=1) > steps).any():
+            finer = cells.split(column)
+            if ((split := _counts(finer.of_rows, finer.number, is_after)).max(axis=1) <= steps).all():
+                cells, counts = finer, split
     # Counted rows that repeat a cell differ only in the target. They are a list of events in short.
     most = steps if seen.copies is not None else np.maximum(steps, _MOST_UNEXPLAINED_REPEATS)
-    return Cells(
-        cell, count, bool(count > 1 and (counts.max(axis=1) <= most).all() and _is_even(counts)), coarse
-    )
+    return Shape(cells, bool(cells.number > 1 and is_even and (counts.max(axis=1) <= most).all()), coarse)
 
 
 def _possible_keys(columns: Sequence[Column]) -> list[Column]:

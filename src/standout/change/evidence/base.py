@@ -29,13 +29,14 @@ class Aspect(Enum):
 class Departure(NamedTuple):
     """How far some groups moved from how others did.
 
-    `nats` is the evidence, and `effect` the size of the departure, with its sign. `has_moved` is false
-    where the others did the moving. `importance`, from 0 to 1, is how much it bears on the metric.
+    `nats` is the evidence, and `effect` the size of the departure, with its sign. `movement` is its own
+    move over the others', so under 1 where they did the moving. `importance`, from 0 to 1, is how much it
+    bears on the metric.
     """
 
     nats: Floats
     effect: Floats
-    has_moved: Mask
+    movement: Floats
     importance: Floats | float = 1.0
 
 
@@ -86,16 +87,12 @@ class ChangeObjective(ABC):
         outside = floats(self.statistics.whole[None])[1:] - inside
         ranks = []
         for aspect in self.aspects:
-            nats, _, has_moved, importance = self.departure(aspect, inside, outside)
+            nats, _, movement, importance = self.departure(aspect, inside, outside)
             margin = np.fmax(nats - costs - self.needed, -np.inf)
             if not self.is_plain:
                 # A segment and its complement have the same evidence. The one that moved is the cause.
-                margin = np.minimum(
-                    margin,
-                    margin * importance * np.where(has_moved, 1, UNMOVED_SHARE),
-                    where=margin > 0,
-                    out=margin,
-                )
+                share = importance * np.fmax(np.fmin(movement, 1), UNMOVED_SHARE)
+                margin = np.fmin(margin, margin * share)
             ranks.append(margin)
         return ranks
 

@@ -23,12 +23,14 @@ class CellObjective(ChangeObjective):
     """Each aspect has two terms: the cells' scores times their weights, and their squared weights.
 
     A mean has two more, its exposure and its amount. `trends` are the aspects' common moves, in the units of
-    their effects. `mix_noise` is the variance of a volume over that of an amount.
+    their effects. `mix_noise` is the variance of a volume over that of an amount. Where most cells are new or
+    gone, the term at `paired` counts the others, since the rest needs some of those to have a trend.
     """
 
     places: dict[Aspect, int]
     trends: dict[Aspect, float]
     mix_noise: float | None
+    paired: int | None
 
     def departure(self, aspect: Aspect, inside: Floats, outside: Floats) -> Departure:
         place, trend = self.places[aspect], self.trends[aspect]
@@ -37,11 +39,13 @@ class CellObjective(ChangeObjective):
         effect = own - others
         precision = np.where(other_weight > 1e-9, weight * other_weight / (weight + other_weight), np.nan)
         nats = effect * effect * precision / 2
-        has_moved = np.abs(own + trend) >= np.abs(others + trend)
+        if self.paired is not None:
+            nats = np.where(outside[self.paired] > 0, nats, np.nan)
+        movement = np.abs((own + trend) / (others + trend))
         if aspect is Aspect.RATE or self.mix_noise is None:
-            return Departure(nats, effect, has_moved)
+            return Departure(nats, effect, movement)
         gap = inside[-1] / inside[-2] - outside[-1] / outside[-2]
-        return Departure(nats, effect, has_moved, np.fmin(MIX_IMPORTANCE * self.mix_noise * gap * gap, 1))
+        return Departure(nats, effect, movement, np.fmin(MIX_IMPORTANCE * self.mix_noise * gap * gap, 1))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,7 +60,7 @@ class CountObjective(ChangeObjective):
         own, others = (_logit(part[0], part[1]) - _logit(part[2], part[1]) for part in (inside, outside))
         nats = binomial_nats(inside) + binomial_nats(outside) - binomial_nats(inside + outside)
         is_split = np.minimum(inside[1], outside[1]) > 1e-9
-        return Departure(np.where(is_split, nats, np.nan), own - others, np.abs(own) >= np.abs(others))
+        return Departure(np.where(is_split, nats, np.nan), own - others, np.abs(own / others))
 
 
 def _logit(part: Floats, whole: Floats) -> Floats:
@@ -71,7 +75,12 @@ def binomial_nats(sums: Floats) -> Floats:
 
 
 def by_scores(
-    rows: Rows, fits: Mapping[Aspect, NoiseFit], rates: Pairs | None, rest: Mask, needed: float
+    rows: Rows,
+    fits: Mapping[Aspect, NoiseFit],
+    rates: Pairs | None,
+    is_paired: Mask,
+    rest: Mask,
+    needed: float,
 ) -> CellObjective:
     """`rates` are given for a mean."""
     terms, trends, mix_noise = [], {}, None
@@ -82,6 +91,8 @@ def by_scores(
         terms += [weight * fit.score * scale, weight * weight]
         # A mean depends only on the shares of the volume, so there standing still is keeping one's share.
         trends[aspect] = 0.0 if rates and aspect is Aspect.VOLUME else fit.trend * heaviest * scale
+    paired = len(terms) if 2 * np.count_nonzero(is_paired & rest) < np.count_nonzero(rest) else None
+    terms += [is_paired & rest] * (paired is not None)
     if rates and Aspect.VOLUME in fits:
         exposure, amount = rates.exposure.sum(axis=0) * rest, rates.amount.sum(axis=0) * rest
         largest = exposure.max(), np.abs(amount).max() or 1.0
@@ -95,6 +106,7 @@ def by_scores(
         places={aspect: 2 * place for place, aspect in enumerate(fits)},
         trends=trends,
         mix_noise=mix_noise,
+        paired=paired,
     )
 
 

@@ -93,7 +93,7 @@ class CellEvidence:
             and rates.amount.min() >= 0
         ):
             yield by_counts(self.rows, rate, rates, rest, needed)
-        yield by_scores(self.rows, fits, rates, rest, needed)
+        yield by_scores(self.rows, fits, rates, self._sums[1].all(axis=0), rest, needed)
 
     def z(self, aspect: Aspect, inside: Mask, rest: Mask) -> float:
         fit = self.fit(aspect, rest)

@@ -1,11 +1,13 @@
-"""The noise of a departure, measured between days or between repeated units and not between rows."""
+"""The noise of a departure, measured between days, repeated units or like rows, and not between rows."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from standout.change.comparing.observations import Codes, Mask, Observations
+from standout.change.comparing.shape import Cells
 from standout.execution.arrays import Floats
 from standout.stats.calibration import CELL_TESTS
 from standout.stats.significance import from_student
@@ -14,6 +16,8 @@ FEWEST_DAYS = 10
 # Noise beyond the rows' own counts once it is this many standard errors. Measuring it costs degrees of
 # freedom, which would only weaken the test where there is none.
 EVIDENT = 2.0
+_FEWEST_CELLS = 10  # With fewer, what sets them apart cannot be told from a few causes.
+_SWEEPS = 3
 
 
 class Scatter(NamedTuple):
@@ -33,9 +37,9 @@ class Scatter(NamedTuple):
         return bool((self.variance / variance) ** (1 / 3) > 1 - spread + EVIDENT * math.sqrt(spread))
 
 
-def charged(z: float) -> float:
-    """A deviate against noise that was measured between cells, less what that choice and its error cost."""
-    return math.sqrt(max(z * z - 2 * math.log(CELL_TESTS), 0))
+def charged(z: float, tests: int = CELL_TESTS) -> float:
+    """A deviate less the price of some tests. By default, that of measuring the noise between cells."""
+    return math.sqrt(max(z * z - 2 * math.log(tests), 0))
 
 
 class Contrast(NamedTuple):
@@ -70,6 +74,64 @@ class Contrast(NamedTuple):
         return Scatter(
             float(variances.sum()), float(variances.sum() ** 2 / (variances**2 @ (1.5 / (days - 1))))
         )
+
+
+@np.errstate(all="ignore")
+def design_effect(scores: Floats, part: Codes, cells: Cells, copies: Floats | None) -> Scatter | None:
+    """Kish's factor on the variance, if the scores of a cell's rows evidently go together.
+
+    `part` is 0 for the rest, 1 for the segment and 2 for other rows.
+    """
+    cell, count, labels = cells
+    place = cell + count * part
+    sizes, sums, squares = (
+        np.bincount(place, each, 3 * count).reshape(3, count)
+        for each in (copies, scores, scores**2 if copies is None else scores**2 / copies)
+    )
+    if np.count_nonzero(sizes.sum(axis=0) > 1) < _FEWEST_CELLS:
+        return None
+    # A cause may strike its cells unevenly, so the noise is measured in the part that has more of them.
+    larger = int(np.count_nonzero(sizes[:2] > 1, axis=1).argmax())
+    used = np.flatnonzero((sizes[larger] > 1) & (squares[larger] > 0))
+    # Each cell's own variance is its measure, so that a few cells of large values do not decide.
+    own, rows = sums[larger, used] / np.sqrt(squares[larger, used]), sizes[larger, used]
+    excess, freedom = 0.0, 0.0
+    if len(used) > 2 and own @ own - len(used) > EVIDENT * math.sqrt(2 * (1 - 1 / rows).sum()):
+        correlation, freedom = _correlation(own, rows, [each[used] for each in labels])
+        inside, outside = sizes[1].sum(), sizes[0].sum()
+        contrast = sizes[1] * outside - sizes[0] * inside
+        excess = float(correlation * (contrast @ contrast / (inside * outside * (inside + outside)) - 1))
+    # Set enough cells aside, and the last few look alike by chance.
+    left = int(np.count_nonzero(sizes[larger])) - 1
+    is_depleted = left < _FEWEST_CELLS - 3 and sizes[2].any()
+    if not excess > 0:
+        return Scatter(1.0, left) if is_depleted else None
+    return Scatter(1 + excess, min(freedom * (1 + 1 / excess) ** 2, left))  # Only the excess is uncertain.
+
+
+def _correlation(deviates: Floats, rows: Floats, labels: Sequence[Codes]) -> tuple[float, float]:
+    """That between two rows of a cell, and its degrees of freedom, from the cells' normal deviates.
+
+    A value that moved in all its cells is a cause and no noise. So each column's effects are taken off first,
+    as in a quasi-Poisson model, while half of the cells are left to measure the noise.
+    """
+    spare, columns = len(rows) // 2, []
+    for codes in labels:
+        if (spare := spare - np.count_nonzero(np.bincount(codes)) + 1) >= 0:
+            columns.append(codes)
+    means, others = deviates / np.sqrt(rows), rows - 1
+    correlation = (deviates @ deviates - len(rows)) / others.sum()
+    for _ in range(_SWEEPS):
+        variances = 1 + correlation * others
+        weights = rows / variances
+        left = 1 - weights / weights.sum()  # The share of a cell's variance that the fit leaves in it.
+        for codes in columns:
+            totals = np.bincount(codes, weights)[codes]
+            means = means - np.bincount(codes, weights * means)[codes] / totals
+            left = left - weights / totals + weights / weights.sum()
+        left, trust = np.maximum(left, 0), others / variances**2
+        correlation = max(trust @ (means**2 * rows - left) / (trust @ (left * others)), 0)
+    return float(correlation), float(left @ np.square(correlation * others / (1 + correlation * others)))
 
 
 def quarters(seen: Observations, inside: Mask, rest: Mask) -> Codes:

@@ -30,7 +30,8 @@ class Scale(NamedTuple):
 class EventObjective(ChangeObjective):
     """The terms are the effective rows before and after, then the amount before and after, and its squares.
 
-    `inflation` says how many times noisier each aspect is than its rows suggest.
+    Where the amounts are less their units' levels, a last term has them as they were. `inflation` says
+    how many times noisier each aspect is than its rows suggest.
     """
 
     scale: Scale
@@ -41,7 +42,7 @@ class EventObjective(ChangeObjective):
         found = np.empty((4, inside.shape[1]))
         (_volumes if aspect is Aspect.VOLUME else _rates)(inside, outside, self.scale, found)
         importance = np.minimum(MIX_IMPORTANCE * found[3], 1)
-        return Departure(found[0] / self.inflation[aspect], found[1], found[2] > 0, importance)
+        return Departure(found[0] / self.inflation[aspect], found[1], found[2], importance)
 
 
 def g_nats(before: float, after: float, other_before: float, other_after: float) -> float:
@@ -63,9 +64,14 @@ def most_nats(before: float, after: float) -> float:
 _g_nats, _most_nats = step(g_nats), step(most_nats)
 
 
+@step
+def _amount(sums: Floats, i: int) -> float:
+    return float(sums[5, i] if len(sums) > 5 else sums[2, i] + sums[3, i])
+
+
 @lean_kernel
 def _volumes(inside: Floats, outside: Floats, scale: Scale, found: Floats) -> None:
-    """Fill `found` with each group's nats, effect, whether it moved, and the square of its mean's gap."""
+    """Fill `found` with each group's nats, effect, movement, and the square of its mean's gap."""
     for i in range(inside.shape[1]):
         before, after, other_before, other_after = inside[0, i], inside[1, i], outside[0, i], outside[1, i]
         has_rest = min(other_before, other_after) > 1e-6
@@ -73,15 +79,11 @@ def _volumes(inside: Floats, outside: Floats, scale: Scale, found: Floats) -> No
         others = (other_after + 0.5) / (other_before + 0.5) / scale.growth
         gap = 1.0
         if len(inside) > 2:
-            level = (inside[2, i] + inside[3, i]) / (before + after)
-            other_level = (outside[2, i] + outside[3, i]) / (other_before + other_after)
+            level = _amount(inside, i) / (before + after)
+            other_level = _amount(outside, i) / (other_before + other_after)
             gap = level - other_level if scale.is_mean else (level - scale.zero) / math.hypot(1, scale.zero)
         found[0, i] = _g_nats(before, after, other_before, other_after) if has_rest else -math.inf
-        found[1, i], found[2, i], found[3, i] = (
-            own - others,
-            max(own, 1 / own) >= max(others, 1 / others),
-            gap * gap,
-        )
+        found[1, i], found[2, i], found[3, i] = own - others, abs(math.log(own) / math.log(others)), gap * gap
 
 
 @step
@@ -118,4 +120,4 @@ def _rates(inside: Floats, outside: Floats, scale: Scale, found: Floats) -> None
                 square = by_ratio * by_ratio / variance
         freedom = min(inside[0, i] + inside[1, i], outside[0, i] + outside[1, i]) - 2
         found[0, i] = min(freedom / 2 * math.log1p(square / freedom), _most_nats(inside[0, i], inside[1, i]))
-        found[1, i], found[2, i] = effect, abs(new - old) >= abs(other_new - other_old)
+        found[1, i], found[2, i] = effect, abs((new - old) / (other_new - other_old))

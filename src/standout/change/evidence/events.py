@@ -12,9 +12,10 @@ from functools import cached_property, partial
 import numpy as np
 
 from standout.change.comparing.observations import Codes, Mask, Observations
-from standout.change.evidence import clustered
+from standout.change.comparing.shape import Cells, compact
+from standout.change.evidence import clustered, paired
 from standout.change.evidence.base import Aspect
-from standout.change.evidence.clustered import EVIDENT, Contrast, Scatter
+from standout.change.evidence.clustered import Contrast, Scatter
 from standout.change.evidence.event_ranking import FEWEST_ON_A_SIDE, EventObjective, Scale, g_nats, most_nats
 from standout.change.evidence.noise import MANY_CELLS
 from standout.execution.arrays import Floats
@@ -24,6 +25,7 @@ from standout.stats.calibration import CHANGE_WINSORISED_SHARE, LEVEL_Z
 
 FEWEST_EVENTS = 6
 _FEWEST_UNITS = 10
+_PAIRED_SHARE = 0.7  # Of the variance. Pairing that leaves more is not worth a second test.
 _FEWEST_TO_WINSORISE = 200
 # A ratio of two means of mixed signs says nothing unless each is this many standard errors from 0.
 _RATIO_Z = 5.0
@@ -31,12 +33,12 @@ _RATIO_Z = 5.0
 
 @dataclass(frozen=True)
 class EventEvidence:
-    """Each of `groupings` numbers rows that are alike. `growth` is the rows' if nothing changed."""
+    """Each of `groupings` has cells of rows that are alike. `growth` is the rows' if nothing changed."""
 
     observed: Observations
     rows: Rows
     measure: str
-    groupings: list[Codes]
+    groupings: list[Cells]
     growth: float
     winsorises: bool
 
@@ -46,7 +48,7 @@ class EventEvidence:
 
     @cached_property
     def has_few_cells(self) -> bool:
-        return bool(self.groupings[-1].max() < MANY_CELLS)
+        return self.groupings[-1].number <= MANY_CELLS
 
     @cached_property
     def seen(self) -> Observations:
@@ -63,21 +65,29 @@ class EventEvidence:
         return replace(seen, amount=amount)
 
     def objectives(self, rest: Mask, needed: float) -> Iterator[EventObjective]:
-        seen, deviation = self.seen, self._deviation or 1.0
+        seen, allows_ratio = self.seen, self._allows_ratio(rest)
         sides = np.array([rest & ~seen.is_after, rest & seen.is_after])
         growth = self.growth
         if self.measure == "mean":
             growth = float(seen.volume @ sides[1] / (seen.volume @ sides[0]))
-        yield EventObjective(
-            statistics=load_statistics(self.rows, partial(_masked, self._terms, sides)),
-            aspects=self.aspects,
-            needed=needed,
-            min_size=FEWEST_EVENTS if seen.copies is None else 1,
-            scale=Scale(
-                -self._mean / deviation, float(growth), self.measure == "mean", self._allows_ratio(rest)
-            ),
-            inflation={aspect: self._inflation(aspect, rest) for aspect in self.aspects},
+        scale = Scale(-self._mean / (self._deviation or 1), growth, self.measure == "mean", allows_ratio)
+        inflation = {aspect: self._inflation(aspect, rest) for aspect in self.aspects}
+        objective = partial(
+            EventObjective, needed=needed, min_size=FEWEST_EVENTS if seen.copies is None else 1, scale=scale
         )
+        if (unit := self._paired_units) is not None:
+            own = self._levelled(unit, rest)
+            volume, amount, squares = own._terms
+            # In the units of the plain amounts, which follow as a last term.
+            factor = own._deviation / self._deviation
+            terms = [volume, amount * factor, squares * factor**2, self._terms[1]]
+            yield objective(
+                statistics=load_statistics(self.rows, partial(_masked, terms, sides)),
+                aspects=self.aspects,
+                inflation=inflation | {Aspect.RATE: own._inflation(Aspect.RATE, rest)},
+            )
+        statistics = load_statistics(self.rows, partial(_masked, self._terms, sides))
+        yield objective(statistics=statistics, aspects=self.aspects, inflation=inflation)
 
     @np.errstate(all="ignore")
     def z(self, aspect: Aspect, inside: Mask, rest: Mask) -> float:
@@ -86,21 +96,74 @@ class EventEvidence:
         rows = np.bincount(quarter, seen.copies, 6)[:4].astype(float)
         if aspect is Aspect.VOLUME:
             contrasts = [clustered.share_contrast(quarter, seen.volume)]
-            least = self._volume_z(quarter)
-        elif rows.min() < FEWEST_ON_A_SIDE:
+            return self._z(aspect, contrasts, self._volume_z(quarter), quarter, rows)
+        if rows.min() < FEWEST_ON_A_SIDE:
             return 0.0
-        else:
-            laws = (False, True) if self._allows_ratio(rest) else (False,)
-            contrasts = [clustered.mean_contrast(quarter, seen.amount, seen.volume, law) for law in laws]
-            if contrasts[0].difference * contrasts[-1].difference <= 0:
-                return 0.0
-            least = self._rarest_z(quarter, rows)
-        if not least > 0:
+        laws = (False, True) if self._allows_ratio(rest) else (False,)
+        contrasts = [clustered.mean_contrast(quarter, seen.amount, seen.volume, law) for law in laws]
+        if contrasts[0].difference * contrasts[-1].difference <= 0:
             return 0.0
-        scores = self._scores(aspect, quarter)
-        groupings = self.groupings if seen.unit is None else [*self.groupings, seen.unit]
-        together = [noise for cell in groupings if (noise := self._moving_together(scores, quarter, cell))]
-        return min(self._allowing(each, aspect, least, quarter, rows, together) for each in contrasts)
+        most = self._rarest_z(quarter, rows)
+        z = self._z(aspect, contrasts, most, quarter, rows)
+        if (unit := self._paired_units) is None:
+            return z
+        within = [paired.contrast(seen, unit, quarter, law) for law in laws]
+        if all(each.difference * contrasts[0].difference > 0 for each in within):
+            z = max(z, min(most, *(self._paired_z(each, unit, quarter) for each in within)))
+        return clustered.charged(z, 2)
+
+    def _z(
+        self, aspect: Aspect, contrasts: list[Contrast], most: float, quarter: Codes, rows: Floats
+    ) -> float:
+        if not most > 0:
+            return 0.0
+        seen, scores, part = self.seen, self._scores(aspect, quarter), quarter // 2
+        units = [] if seen.unit is None else [Cells(seen.unit, int(seen.unit.max()) + 1)]
+        effects = (
+            clustered.design_effect(scores, part, each, seen.copies) for each in self.groupings + units
+        )
+        together = [each for each in effects if each]
+        return min(self._allowing(each, aspect, most, quarter, rows, together) for each in contrasts)
+
+    @cached_property
+    def _paired_units(self) -> Codes | None:
+        """The units, if comparing each with itself takes away much of the noise."""
+        seen, rest = self.seen, np.ones(len(self.seen), np.bool_)
+        if seen.unit is None or not self._deviation:
+            return None
+        (volumes,) = seen.sums(seen.unit, int(seen.unit.max()) + 1, seen.exposure)
+        if volumes.all(axis=0).sum() < 2 * _FEWEST_UNITS:
+            return None
+        own = self._levelled(seen.unit, rest)
+        noise, plain = (each._deviation**2 * each._inflation(Aspect.RATE, rest) for each in (own, self))
+        # Units that are on one side only say nothing, and the levelled amounts do not show that loss.
+        kept = (volumes.prod(axis=0) / np.maximum(volumes.sum(axis=0), 1e-300)).sum() * volumes.sum()
+        kept /= volumes.sum(axis=1).prod()
+        return seen.unit if 0 < noise / kept**2 < _PAIRED_SHARE * plain else None
+
+    def _levelled(self, unit: Codes, rest: Mask) -> "EventEvidence":
+        amount = paired.levelled(self.seen, unit, rest, self._allows_ratio(rest))
+        return replace(self, observed=replace(self.seen, amount=amount), winsorises=False)
+
+    def _paired_z(self, contrast: Contrast, unit: Codes, quarter: Codes) -> float:
+        """Against the noise between units, or that between days or cells of units if it is greater."""
+        inside = np.bincount(unit, contrast.leverage * (quarter // 2 == 1))
+        if np.count_nonzero(inside) < _FEWEST_UNITS:
+            return 0.0
+        between = contrast.between_units(unit)
+        tests = [z := between.z(contrast.difference)]
+        if (days := contrast.between_days(self.seen)) and days.exceeds(between.variance):
+            tests.append(days.z(contrast.difference))
+        # A unit's rows in one cell count as one row.
+        cell, count, labels = self.groupings[-1]
+        row, used = compact((unit * count + cell) * 3 + quarter // 2, 3 * count * len(inside))
+        scores = np.bincount(row, contrast.influence * np.array([-1, -1, 1, 1, 0, 0])[quarter])
+        scores /= np.sqrt(np.bincount(used % 3, scores**2) / np.bincount(used % 3, scores != 0))[used % 3]
+        known = np.flatnonzero(np.abs(scores) > 0)
+        cells = Cells(used[known] // 3 % count, count, labels)
+        if together := clustered.design_effect(scores[known], used[known] % 3, cells, None):
+            tests.append(clustered.charged(together.z(z)))
+        return min(tests)
 
     def sums(self, aspect: Aspect, rows: Mask) -> Floats:
         seen, members = self.seen, np.flatnonzero(rows)
@@ -254,28 +317,6 @@ class EventEvidence:
         means = np.nan_to_num(np.bincount(quarter, seen.amount, 6) / sums.ravel())
         return np.asarray(sides * (seen.amount - means[quarter] * seen.volume))
 
-    def _moving_together(self, scores: Floats, quarter: Codes, cell: Codes) -> Scatter | None:
-        """Kish's design effect for cells of like rows, if their scores evidently go together."""
-        copies, count = self.seen.copies, int(cell.max()) + 1
-        squares = np.bincount(cell, scores**2 if copies is None else scores**2 / copies, count)
-        sizes = np.bincount(cell + count * (quarter // 2), copies, 3 * count).reshape(3, count)[:2]
-        rows = sizes.sum(axis=0)
-        # Each cell's own variance is its measure, so that a few cells of large values do not decide.
-        used = (rows > 1) & (squares > 0)
-        if used.sum() < 4:
-            return None
-        excess = np.square(np.bincount(cell, scores, count)[used]) / squares[used] - 1
-        others = rows[used] - 1
-        if excess.sum() < EVIDENT * math.sqrt(2 * (others / (others + 1)).sum()):
-            return None
-        correlation = excess.sum() / others.sum()
-        share = sizes[1].sum() / rows.sum()
-        contrast = sizes[1] * (1 - share) - sizes[0] * share
-        effect = 1 + correlation * (contrast @ contrast / (rows.sum() * share * (1 - share)) - 1)
-        # The correlation is as certain as the cells that it rests on are many.
-        weights = 1 + correlation * others
-        return Scatter(max(float(effect), 1.0), float(weights.sum() ** 2 / (weights @ weights)) - 2)
-
     @np.errstate(all="ignore")
     def _inflation(self, aspect: Aspect, rest: Mask) -> float:
         """How many times the noise between repeated units exceeds that between rows."""
@@ -288,11 +329,11 @@ class EventEvidence:
 
 
 def _masked(terms: list[Floats], sides: Mask, partition: Partition) -> Floats:
-    """The volume and the amount on each side, and the squares on both."""
+    """The volume and the amount on each side, and any further terms on both."""
     own, sides = [each[partition.span] for each in terms], sides[:, partition.span]
-    masked = np.empty((2 if len(own) == 1 else 5, sides.shape[1]))
-    np.multiply(sides, own[0], out=masked[:2])
-    if len(own) > 1:
-        np.multiply(sides, own[1], out=masked[2:4])
-        np.multiply(sides[0] | sides[1], own[2], out=masked[4])
+    masked = np.empty((len(own) + len(own[:2]), sides.shape[1]))
+    for place, term in enumerate(own[:2]):
+        np.multiply(sides, term, out=masked[2 * place : 2 * place + 2])
+    for place, term in enumerate(own[2:], 4):
+        np.multiply(sides[0] | sides[1], term, out=masked[place])
     return masked

@@ -22,8 +22,9 @@ _CAUTION = 0.5
 _LEAST_CORRECTION = 0.5
 _QUANTILE, _NORMAL_QUANTILE = 0.8, 1.2816
 _HUBER = 2.0
-# A tail that rests on fewer residuals is taken to be heavier than it looks, but a normal one stays light.
-_ENOUGH_FOR_A_SHAPE, _LEAST_OF_SHAPE = 40, 0.55
+# A tail that falls as a power, as Student's t does, starts like a Weibull tail of about this shape, and is
+# far heavier further out. What a tail shows beyond that counts in full if it rests on so many residuals.
+_POWER_SHAPE, _ENOUGH_FOR_A_SHAPE = 0.5, 25
 _TAIL_TRUSTED = 0.8  # The very largest residuals may be real, so the tail's fit takes them as censored.
 
 
@@ -249,8 +250,8 @@ def _normalise(scores: Floats, sample: Floats) -> float:
     nats = -math.log((count + 1) / (len(sample) + 1) / 2)
     beyond = np.flatnonzero(np.abs(scores) > start)
     # An exponential tail has 1 here, and a heavier one less. A lighter one is not trusted to stay so.
-    rarity = nats - math.log(2)
-    shape = min(start / scale / rarity * min(max(trusted / _ENOUGH_FOR_A_SHAPE, _LEAST_OF_SHAPE), 1), 1.0)
+    apparent = start / scale / (nats - math.log(2))
+    shape = min(max((apparent - _POWER_SHAPE) * math.sqrt(trusted / _ENOUGH_FOR_A_SHAPE), 0.05), 1.0)
     gains = start / scale / shape * ((np.abs(scores[beyond]) / start) ** shape - 1)
     tail = _deviate(nats + trusted * np.log1p(gains / trusted))
     unit = start / float(_deviate(np.array(nats)))
