@@ -148,7 +148,7 @@ class OptionTable:
     def __post_init__(self) -> None:
         for each in fields(self):
             given = getattr(self, each.name)
-            if given is not None or each.default is not None:
+            if given is not each.default:
                 setattr(self, each.name, each.metadata["option"].takes.check(each.name, given))
 
     @classmethod

@@ -78,6 +78,8 @@ def load(
 
 def plain(value: Any) -> Any:
     """A value as it would come back from JSON, so that saving changes nothing."""
+    if value is None or type(value) in (str, int, bool):
+        return value
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
     if isinstance(value, Mapping):

@@ -20,6 +20,7 @@ from standout.execution.arrays import Floats, Ints, Words
 from standout.execution.kernel import lean_kernel
 from standout.execution.machine import lowest_bit
 from standout.execution.run import Run
+from standout.execution.vectors import mask_below
 from standout.patterns.conditions import Condition
 from standout.table.column import Column
 
@@ -48,8 +49,8 @@ def quick(function: Function) -> Function:
 
 
 def as_bits(rows: NDArray[np.bool_]) -> Words:
-    bits = np.zeros(-(-len(rows) // 64), np.uint64)
-    bits.view(np.uint8)[: -(-len(rows) // 8)] = np.packbits(rows, bitorder="little")
+    bits = np.empty(-(-len(rows) // 64), np.uint64)
+    _pack(np.ascontiguousarray(rows).view(np.uint8), bits)
     return bits
 
 
@@ -332,6 +333,17 @@ def _sizes(partition: Partition, descriptions: Sequence[Description]) -> Ints:
     if partition.weights is None:
         return np.array([np.bitwise_count(partition.cover(each)).sum() for each in descriptions], np.int64)
     return np.array([partition.weights @ partition.inside(each) for each in descriptions])
+
+
+@lean_kernel
+def _pack(rows: NDArray[np.uint8], bits: Words) -> None:
+    for word in range(len(rows) >> 6):
+        bits[word] = ~mask_below(rows, 64 * word, 1)
+    last = np.uint64(0)
+    for row in range(len(rows) & -64, len(rows)):
+        last |= np.uint64(rows[row] != 0) << np.uint64(row & 63)
+    if len(rows) & 63:
+        bits[-1] = last
 
 
 @lean_kernel

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from standout.execution.arrays import Ints
+from standout.execution.arrays import Ints, Words
 from standout.execution.kernel import lean_kernel, step
 from standout.execution.machine import add_pair
-from standout.rows.partitions import Derived, Description, Partition, only_reads
+from standout.patterns.conditions import Condition
+from standout.rows.partitions import Derived, Description, Outside, Partition, only_reads
 from standout.search.choices import NOT, Path, hole, unpacked
 from standout.search.space import Space
 
@@ -41,6 +42,24 @@ class Plan(NamedTuple):
 def padded(paths: Sequence[Path]) -> Ints:
     width = max(map(len, paths))
     return np.array([path + (NONE,) * (width + 1 - len(path)) for path in paths], np.int64)
+
+
+def numbered(descriptions: Sequence[Description]) -> tuple[Description, Ints]:
+    """The distinct conditions, and each description as a padded path of positions among them."""
+    positions: dict[Condition | Outside, int] = {}
+    paths = [tuple([positions.setdefault(each, len(positions)) for each in own]) for own in descriptions]
+    return list(positions), padded(paths)
+
+
+@step
+def intersect(bits: Words, path: Ints, cover: Words) -> None:
+    """Write the rows that are in all the bitsets of a path, which must not be empty."""
+    for position, which in enumerate(path):
+        if which == NONE:
+            return
+        own = bits[which]
+        for word in range(len(cover)):
+            cover[word] = cover[word] & own[word] if position else own[word]
 
 
 def make_plan(space: Space, parents: Sequence[Path], jobs: Ints, columns: Ints) -> Plan:

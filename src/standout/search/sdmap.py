@@ -14,6 +14,7 @@ from typing import TypeVar
 import numpy as np
 
 from standout.execution.arrays import Floats, Ints
+from standout.execution.kernel import lean_kernel
 from standout.rows.partitions import Derived, Partition
 from standout.search.children import scan_alike
 from standout.search.choices import Path, unpack
@@ -33,6 +34,7 @@ _BATCH_ROW_VISITS = 200_000_000
 _WORK_FOR_BOUNDS = 2e8
 _WORK_FOR_THREADS = 2e6
 _WORK_FOR_WORKERS = 2e8
+_WORK_OF_A_NODE = 7.5e4
 _MANY_CODES = 256
 # The edges of the target's tiers, in standard deviations, highest first.
 _TIER_EDGES = np.array([4, 2, 1, 0.4, 0, -0.4, -1, -2])
@@ -40,23 +42,25 @@ _TIER_EDGES = np.array([4, 2, 1, 0.4, 0, -0.4, -1, -2])
 
 def sdmap_work(space: Space, height: int, depth: int) -> float:
     """About how many nanoseconds one thread needs if no bound prunes anything."""
-    order, sizes = _column_order(space).tolist(), space.sizes.tolist()
-    work, above = 0.0, [1.0] + [0.0] * depth
-    for column in order:
+    order = _column_order(space)
+    counts, sizes = np.array(space.choice_counts)[order], space.sizes[order]
+    passes = float(sum(math.comb(len(order), length) for length in range(1, depth + 1)))
+    return _work(counts, sizes, products(counts, depth), height * passes)
+
+
+@lean_kernel
+def _work(counts: Ints, sizes: Ints, above: Floats, row_visits: float) -> float:
+    depth, work, covers = above.shape[1] - 1, 0.0, 0.0
+    for column in range(len(counts)):
         # Each description on earlier columns reads this column's bins.
-        count = space.choice_counts[column]
-        work += math.fsum(above[:depth]) * (8 + 2 * sizes[column]) + count
-        for length in range(depth - 1, 0, -1):
-            above[length] += count * above[length - 1]
-    # A column's conditions cover a row about this many times over.
-    covers = [
-        max(1.0, count / 2.5) if count > size else 1.0
-        for count, size in zip(space.choice_counts, sizes, strict=False)
-    ]
-    passes = [float(math.comb(len(order), length)) for length in range(depth + 1)]
-    repeats = (math.fsum(covers) / len(covers)) ** max(depth - 3, 0)
-    nodes = math.fsum(products(space.choice_counts, max(depth - 3, 0))[1:]) / 4
-    return float(work + height * math.fsum(passes[1:]) * repeats + 3e5 * nodes)
+        work += counts[column]
+        for length in range(depth):
+            work += above[column, length] * (8 + 2 * sizes[column])
+        # A column's conditions cover a row about this many times over.
+        covers += max(1.0, counts[column] / 2.5) if counts[column] > sizes[column] else 1.0
+    for length in range(1, depth - 2):
+        work += above[-1, length] * _WORK_OF_A_NODE
+    return work + row_visits * math.pow(covers / len(counts), max(depth - 3, 0))
 
 
 def sdmap(problem: Problem) -> Top:
@@ -79,8 +83,10 @@ def _column_order(space: Space) -> Ints:
 
     Only one column of very many levels can be last. Any others go first, to be fixed a level at a time.
     """
-    order = np.argsort(space.choice_counts, kind="stable")
+    order = np.array(space.choice_counts).argsort(kind="stable")
     many = space.sizes[order[:-1]] > _MANY_CODES
+    if not np.count_nonzero(many):
+        return order
     return np.concatenate([order[:-1][many], order[:-1][~many], order[-1:]])
 
 

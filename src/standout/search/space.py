@@ -3,14 +3,16 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 
 from standout.errors import InputError
 from standout.execution.arrays import Floats, Ints
+from standout.execution.kernel import lean_kernel
 from standout.patterns.conditions import Condition
 from standout.search.axis import Axis
-from standout.search.choices import EQUAL, MAX_COLUMNS, NOT, REFUNDS, is_set, pack, unpack
+from standout.search.choices import EQUAL, MAX_COLUMNS, NOT, REFUNDS, is_set, pack, packed, unpack
 
 TIERS = 9
 # Of a column's share of the error rate, this much goes to "=" and thresholds, the rest to ranges and "!=".
@@ -27,8 +29,8 @@ class Space:
             raise InputError(f"There are {len(axes):,} columns to search; the limit is {MAX_COLUMNS - 1:,}.")
         self.axes = axes
         self.column_count = len({axis.name for axis in axes})
-        self.sizes = np.array([axis.size for axis in axes] + [TIERS])
-        self.offsets = np.append(0, self.sizes[:-1].cumsum())
+        sizes = [axis.size for axis in axes]
+        self.sizes, self.offsets = np.array([*sizes, TIERS]), np.array([0, *accumulate(sizes)])
         self.choice_counts = [axis.choice_count for axis in axes]
         self.set_columns = [column for column, axis in enumerate(axes) if len(axis.set_codes)]
         self._conditions: dict[int, Condition] = {}
@@ -86,9 +88,9 @@ class Space:
 
     def joined(self, choices: Sequence[Ints]) -> tuple[Ints, Ints]:
         """One array from each axis's choices, and where each axis starts in it."""
-        lengths = [len(own) for own in choices]
-        columns = np.arange(len(choices)).repeat(lengths)
-        return np.concatenate(choices) | pack(columns, 0, 0, 0), np.array([0, *lengths]).cumsum()
+        joined, starts = np.concatenate(choices), np.array([0, *accumulate(map(len, choices))])
+        _set_columns(joined, starts)
+        return joined, starts
 
     @cached_property
     def families(self) -> tuple[Ints, Ints]:
@@ -116,14 +118,27 @@ class Space:
     def descriptions(self, depth: int) -> float:
         """How many descriptions have from 1 to `depth` conditions."""
         if depth not in self._descriptions:
-            self._descriptions[depth] = math.fsum(products(self.choice_counts, depth)[1:])
+            self._descriptions[depth] = math.fsum(products(self.choice_counts, depth)[-1, 1:].tolist())
         return self._descriptions[depth]
 
 
-def products(counts: Sequence[float], most: int) -> list[float]:
-    """For each length up to `most`, the sum over all sets of that many counts of their product."""
-    sums = [1.0] + [0.0] * most
-    for count in counts:
-        for length in range(most, 0, -1):
-            sums[length] += count * sums[length - 1]
+def products(counts: Sequence[int] | Ints, most: int) -> Floats:
+    """[i, length]: the sum, over all sets of that many of the first i counts, of their product."""
+    sums = np.zeros((len(counts) + 1, most + 1))
+    _add_products(np.array(counts, np.float64), sums)
     return sums
+
+
+@lean_kernel
+def _add_products(counts: Floats, sums: Floats) -> None:
+    sums[0, 0] = 1
+    for i in range(len(counts)):
+        for length in range(sums.shape[1]):
+            sums[i + 1, length] = sums[i, length] + (counts[i] * sums[i, length - 1] if length else 0)
+
+
+@lean_kernel
+def _set_columns(choices: Ints, starts: Ints) -> None:
+    for column in range(len(starts) - 1):
+        for i in range(starts[column], starts[column + 1]):
+            choices[i] |= packed(column, 0, 0, 0)

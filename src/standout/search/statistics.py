@@ -37,7 +37,7 @@ from standout.stats.binning import sums_by_bin
 Terms = Callable[[Partition], Sequence[NDArray[Any]] | NDArray[Any]]
 """Gives [term, row] of a partition."""
 
-_NO_WEIGHTS, _NO_HITS, _NO_NUMBERS = np.zeros(0, np.int64), np.zeros(0, np.bool_), np.zeros(0)
+_NO_WEIGHTS, _NO_HITS = np.zeros(0, np.int64), np.zeros(0, np.bool_)
 
 
 @dataclass(frozen=True)
@@ -106,11 +106,10 @@ def load_statistics(
     ends = rows.each(_extremes, raw)
     lows, highs = reduce(np.minimum, [own[0] for own in ends]), reduce(np.maximum, [own[1] for own in ends])
     origins = lows if centred else np.zeros(len(lows))
-    powers = np.maximum(np.frexp(np.maximum(highs - origins, origins - lows))[1], -900)
+    powers = [max(math.frexp(each)[1], -900) for each in np.maximum(highs - origins, origins - lows).tolist()]
     # Terms that are not centred share one factor, and so one rounding error.
-    factors = np.ldexp(
-        1.0, min(62 - rows.count_bits, 52) - (powers if centred else powers * 0 + powers.max())
-    )
+    bits = min(62 - rows.count_bits, 52)
+    factors = np.array([math.ldexp(1.0, bits - (each if centred else max(powers))) for each in powers])
     array = rows.derive(_quantised, raw, origins, factors, rows.count_bits, positives)
     weight_factor = 0.0
     if for_figures and rows.has_sampling_weights:
@@ -139,13 +138,14 @@ class Together:
 @quick
 def _stacked(partition: Partition, terms: Terms) -> NDArray[Any]:
     own = terms(partition)
-    return own[0][None] if len(own) == 1 else np.asarray(own)
+    stacked = np.ascontiguousarray(own[0][None] if len(own) == 1 else own, np.float64)
+    return stacked if stacked.flags.writeable else stacked.copy()
 
 
 @quick
 @only_reads
 def _extremes(partition: Partition, raw: Derived) -> tuple[Floats, Floats]:
-    return raw(partition).min(axis=1).astype(np.float64), raw(partition).max(axis=1).astype(np.float64)
+    return np.minimum.reduce(raw(partition), 1), np.maximum.reduce(raw(partition), 1)
 
 
 @quick
@@ -162,9 +162,6 @@ def _quantised(
     array = np.empty((len(partition), len(terms) // 2 * 2 + 2), np.int64)  # Kernels add two at a time.
     weights = _NO_WEIGHTS if partition.weights is None else partition.weights
     hits = _NO_HITS if positives is None else positives(partition) == 1
-    terms = (
-        np.ascontiguousarray(terms, np.float64) if terms.flags.writeable else terms.astype(np.float64, "C")
-    )
     _fill(terms, origins, factors, weights, hits, partition.start, count_bits, array.reshape(-1))
     return array
 
@@ -227,21 +224,24 @@ def _with_sampling(partition: Partition, plain: Derived, factor: float) -> Ints:
 def _centre(partition: Partition, array: Derived, centres: Ints, for_figures: bool) -> Floats:
     """Take the centres off, and return the first term's sum of squares."""
     own, weights = array(partition), partition.figure_weights if for_figures else partition.weights
-    for place, centre in enumerate(centres.tolist(), 1):
-        own[:, place] -= centre if weights is None else (centre * weights).astype(np.int64, copy=False)
-    return np.array([_sum_of_squares(own, _NO_NUMBERS if weights is None else weights.astype(np.float64))])
+    return np.array([_take_off(centres, _NO_WEIGHTS if weights is None else weights, own)])
 
 
 @lean_kernel
-def _sum_of_squares(array: Ints, weights: Floats) -> float:
-    total = 0.0
+def _take_off(centres: Ints, weights: NDArray[Any], array: Ints) -> float:
+    squares = 0.0
     # Short runs round less than one long sum, and need not wait for each other.
-    for first in range(0, len(array), 16):
-        part = 0.0
-        for row in range(np.uint64(first), np.uint64(min(first + 16, len(array)))):
-            part += float(array[row, 1]) ** 2 / weights[row] if len(weights) else float(array[row, 1]) ** 2
-        total += part
-    return total
+    for first in range(0, len(array), 32):
+        run, part = array[first : first + 32], 0.0
+        own = weights[first : first + 32]
+        for term in range(len(centres)):
+            centre, place = centres[term], np.uint64(term + 1)
+            for row in range(len(run)):
+                run[row, place] -= np.int64(centre * own[row]) if len(own) else centre
+        for row in range(len(run)):
+            part += float(run[row, 1]) ** 2 / own[row] if len(own) else float(run[row, 1]) ** 2
+        squares += part
+    return squares
 
 
 @quick
@@ -249,8 +249,21 @@ def _sum_of_squares(array: Ints, weights: Floats) -> float:
 def _sums(partition: Partition, array: Derived, conditions: Description) -> Ints:
     own = array(partition)
     sums = np.zeros(own.shape[1], np.int64)
-    _add_rows(own, partition.cover(conditions or [Outside(())]), sums)
+    if conditions:
+        _add_rows(own, partition.cover(conditions), sums)
+    else:
+        _add_all(own, sums)
     return sums
+
+
+@lean_kernel
+def _add_all(array: Ints, sums: Ints) -> None:
+    for first in range(0, len(sums), 2):
+        one = other = 0
+        for row in range(len(array)):
+            one += array[row, np.uint64(first)]
+            other += array[row, np.uint64(first + 1)]
+        sums[first], sums[first + 1] = one, other
 
 
 @lean_kernel

@@ -23,8 +23,9 @@ from standout.patterns.aggregates import (
     Spread,
 )
 from standout.patterns.subgroup import Subgroup
-from standout.rows.partitions import Partition, Rows, first_outcome, only_reads
+from standout.rows.partitions import Partition, Rows, first_outcome, only_reads, quick
 from standout.rows.scope import Scope
+from standout.search.counting import intersect, numbered
 from standout.search.cuts import Ecdf
 from standout.stats.binning import find_bins
 
@@ -47,7 +48,7 @@ def aggregate(
     count, own = len(subgroups), [each.conditions for each in subgroups]
     descriptions = tuple(each.conditions for each in names[:count])
     if not has_spread:
-        return Aggregates(descriptions, tuple(map(tuple, rows.total(_count, own, None).tolist())))
+        return Aggregates(descriptions, tuple(map(tuple, rows.total(_count_shared, own).tolist())))
 
     values, below = Ecdf.of(*rows.sample(first_outcome))
     places = below.searchsorted(_GRID * (rows.size - 1), "right") - 1
@@ -115,16 +116,30 @@ def _rank_percentiles(ranks: Ints, shares: Floats, found: Ints) -> None:
             found[i, j] = ranks[0, cut] + int(part * (ranks[0, cut + 1] - ranks[0, cut]))
 
 
+@quick
+@only_reads
+def _count_shared(partition: Partition, descriptions: Sequence[Description]) -> Ints:
+    return _count(partition, descriptions, None)
+
+
 @only_reads
 def _count(partition: Partition, descriptions: Sequence[Description], edges: Floats | None) -> Ints:
     """For each description, its rows in each of the others, and then in each bin of the target."""
-    covers = np.array([partition.cover(each) for each in descriptions])
+    conditions, paths = numbered(descriptions)
+    covers = np.empty((len(paths), -(-len(partition) // 64)), np.uint64)
+    _intersect(np.array([partition.bits(each) for each in conditions]), paths, covers)
     bins = np.empty(0 if edges is None else len(partition), np.int32)
     if edges is not None:
         find_bins(first_outcome(partition), edges, bins)
     table = np.zeros((len(covers), len(covers) + (0 if edges is None else len(edges) + 1)), np.int64)
     _add_counts(covers, _NONE if partition.weights is None else partition.weights, bins, table)
     return table
+
+
+@lean_kernel
+def _intersect(bits: Words, paths: Ints, covers: Words) -> None:
+    for i in range(len(paths)):
+        intersect(bits, paths[i], covers[i])
 
 
 @lean_kernel

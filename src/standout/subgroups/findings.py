@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self, overload
 
+from standout.execution.records import with_fields
 from standout.option_table import OptionTable
 from standout.patterns.aggregates import Aggregates
 from standout.patterns.design import Design
@@ -67,12 +68,9 @@ class Findings(MinerResult, Sequence[Subgroup]):
             object.__setattr__(self, name, value)
 
     def _with_kinds(self, subgroup: Subgroup) -> Subgroup:
-        names = [condition.column for condition in subgroup.conditions]
-        kinds = {name: self.kinds[name] for name in names if name in self.kinds}
-        # `replace` would set every field anew, which for a long list takes as long as a small search.
-        settled = object.__new__(type(subgroup))
-        vars(settled).update(vars(subgroup), kinds=kinds, reading=self.reading)
-        return settled
+        known = self.kinds
+        kinds = {each.column: known[each.column] for each in subgroup.conditions if each.column in known}
+        return with_fields(subgroup, kinds=kinds, reading=self.reading)
 
     def __len__(self) -> int:
         return len(self.subgroups)

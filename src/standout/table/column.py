@@ -7,6 +7,8 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from standout.execution.records import with_fields
+
 Kind = Literal["category", "ordered", "boolean", "number", "date", "datetime", "time", "duration", "list"]
 Value = str | bool | int | float | date | datetime | time | timedelta
 
@@ -44,9 +46,4 @@ class Column:
 
     def holding(self, values: NDArray[Any]) -> Self:
         """The same column with other cells."""
-        if values is self.values:
-            return self
-        # As `dataclasses.replace`, which takes several times as long.
-        column = object.__new__(type(self))
-        vars(column).update(vars(self), values=values)
-        return column
+        return self if values is self.values else with_fields(self, values=values)

@@ -35,7 +35,7 @@ def skip_reason(column: Column, rows: int | None = None) -> Skip | None:
     values, rows = column.values, rows or len(column.values)
     probe = values[:_PROBED_CELLS].tolist()
     present = {cell for cell in probe if cell == cell}
-    if len(present) < 2:
+    if len(present) < 2 and not (column.coded and np.count_nonzero(values != values[:1])):
         if (missing := column.missing()).all():
             return Skip("it is empty", is_guess=False)
         if not missing[0] and (values == values[0]).all():

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from standout.errors import InputError, unknown
+from standout.execution.records import with_fields
 from standout.table.column import TEXT_KINDS, Column
 from standout.table.frames.column_source import ColumnSource
 from standout.table.frames.source import Source
@@ -116,10 +117,10 @@ class Table:
         for column in map(self.column, filter(self._built.__contains__, dict.fromkeys(names))):
             kept = tuple(sorted(MISSING.intersection(map(str, column.levels))))
             notation = self.reading.notation(column.name)
-            notations[column.name] = replace(
+            notations[column.name] = with_fields(
                 notation, kept=kept, size_limit=size_limit(column), is_single=column.is_single
             )
-        return replace(self.reading, columns=notations)
+        return with_fields(self.reading, columns=notations)
 
     def as_written(self) -> pl.DataFrame:
         """The same rows with a text file's own headings and cells, its column of row numbers included."""

@@ -22,7 +22,7 @@ from standout.rows.partitions import (
     quick,
 )
 from standout.rows.units import Units
-from standout.search.counting import NONE, padded
+from standout.search.counting import intersect, numbered
 from standout.stats.selected import short_of, skewed_student
 from standout.stats.shapley import Subsets
 from standout.stats.wilson import PLAIN_Z, wilson
@@ -93,11 +93,7 @@ class Average:
 
         With sampling weights, the sum is the size times the weighted mean.
         """
-        positions: dict[Condition | Outside, int] = {}
-        subsets = [
-            tuple(positions.setdefault(each, len(positions)) for each in part) for part in descriptions
-        ]
-        return self._sums(list(positions), padded(subsets))
+        return self._sums(*numbered(descriptions))
 
     def subset_levels(self, descriptions: Sequence[Description]) -> list[tuple[int, Floats]]:
         """Each description's size, and the level of each subset of it, as `Subsets` orders them."""
@@ -234,11 +230,7 @@ def _add_subsets(
     bits: Words, subsets: Ints, amounts: Floats, weights: Floats, positives: Words, cover: Words, sums: Floats
 ) -> None:
     for i in range(len(subsets)):
-        for position, which in enumerate(subsets[i]):
-            if which != NONE:
-                own = bits[which]
-                for word in range(len(cover)):
-                    cover[word] = cover[word] & own[word] if position else own[word]
+        intersect(bits, subsets[i], cover)
         count = hits = 0
         for word in range(len(cover)):
             count += popcount(cover[word])

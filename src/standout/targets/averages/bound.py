@@ -9,6 +9,7 @@ import numpy as np
 
 from standout.errors import InputError, Message, Setting
 from standout.execution.arrays import Floats, Ints
+from standout.execution.records import with_fields
 from standout.patterns.design import Wild
 from standout.patterns.subgroup import Subgroup, TargetInfo
 from standout.patterns.text import value_text
@@ -169,6 +170,8 @@ class BoundAverage(BoundTarget):
         sizes, levels, _ = zip(*figures, strict=True)
         qualities = self.ranker.qualities(descriptions, np.array(sizes), np.array(levels)).tolist()
         has_total = average.is_never_negative and self.overall > 0
+        blank = Subgroup((), 0, math.nan, self.overall, math.nan, "high", average.value)
+        by_quality = self.goals.is_textbook or self.goals.quality_is_named
         for pick, (size, level, parts), quality in zip(picks, figures, qualities, strict=True):
             expected, tested, weight = average.level, level, float(size)
             if self.rows.has_sampling_weights:
@@ -180,24 +183,21 @@ class BoundAverage(BoundTarget):
                 if not (self.goals.is_textbook or self.ranker.formula):
                     quality = self._adjusted_quality(size, level, expected)
             is_high = tested > expected if tested != expected else self.sign > 0
-            subgroup = Subgroup(
+            mean = average.in_units(level)
+            subgroup = with_fields(
+                blank,
                 conditions=pick.conditions,
                 size=size,
-                mean=average.in_units(level),
-                baseline=self.overall,
+                mean=mean,
                 quality=quality,
                 direction="high" if is_high else "low",
-                value=average.value,
                 p_value=pick.p_value,
                 interval=None if math.isnan(pick.z) else self._interval(pick, size, level, expected),
                 contributions=parts,
-                part_of_total=weight * average.in_units(level) / self.rows.size / self.overall_of_all
-                if has_total
-                else None,
+                part_of_total=weight * mean / self.rows.size / self.overall_of_all if has_total else None,
                 search_cost=pick.cost,
                 expected=average.in_units(expected) if self.is_adjusted else None,
             )
-            by_quality = self.goals.is_textbook or self.goals.quality_is_named
             found.append(Found(subgroup, quality if by_quality else pick.rank))
         return found
 

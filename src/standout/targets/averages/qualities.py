@@ -5,8 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from standout.search.ranking import Z
 
 MIN_MARGIN = 6
@@ -33,7 +31,8 @@ class Quality:
     def linear(self, size: Any, difference: Any, overall: Overall) -> Any:
         """The scaled plain quality, of numbers or of arrays."""
         if self.exponent == Z:
-            weight = (size * overall.size / np.maximum(overall.size - size, 1e-9)) ** 0.5 / overall.deviation
+            others = overall.size - size
+            weight = (size * overall.size / (others + 1e-9 * (others == 0))) ** 0.5 / overall.deviation
         else:
             weight = (size / overall.size) ** self.exponent
         return difference * weight * self.scale(overall)
