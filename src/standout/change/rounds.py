@@ -58,21 +58,26 @@ class Rounds:
         return promising
 
     def _confirmed(self, found: list[Proposal]) -> list[Proposal]:
-        """From the first that failed on, test each against the rows outside all.
+        """Try those that failed again, against the rows outside all.
 
-        The last that fails is returned to those rows, until none does.
+        If that leaves a doubt, all from the first that failed on must pass so. The last that does not is
+        returned to those rows, until none is left.
         """
-        test = self.test
+        test, bar = self.test, (self.test.alpha or 1) * SECOND_TRY_SHARE
         while found and not test.passes(found[-1]):
             found.pop()
-        settled = next((place for place, each in enumerate(found) if not test.passes(each)), len(found))
+        failed = [place for place, each in enumerate(found) if not test.passes(each)]
+        again = {place: self._again(found, place) for place in failed}
+        if all(each.p_value <= bar for each in again.values()):
+            return [again.get(place, each) for place, each in enumerate(found)]
         place = len(found)
-        while (place := place - 1) >= settled:
-            taken = np.logical_or.accumulate(
-                [np.zeros_like(found[0].members), *(each.members for each in found)]
-            )
-            found[place] = test.tested(found[place], found[place].members & ~taken[place], ~taken[-1])
-            if found[place].p_value > (test.alpha or 1) * SECOND_TRY_SHARE:
+        while (place := place - 1) >= failed[0]:
+            found[place] = self._again(found, place)
+            if found[place].p_value > bar:
                 del found[place]
                 place = len(found)
         return found
+
+    def _again(self, found: list[Proposal], place: int) -> Proposal:
+        taken = np.logical_or.accumulate([np.zeros_like(found[0].members), *(each.members for each in found)])
+        return self.test.tested(found[place], found[place].members & ~taken[place], ~taken[-1])

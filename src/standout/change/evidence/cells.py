@@ -85,13 +85,7 @@ class CellEvidence:
     def objectives(self, rest: Mask, needed: float) -> Iterator[ChangeObjective]:
         fits = {aspect: self.fit(aspect, rest) for aspect in self.aspects}
         rate, rates = fits.get(Aspect.RATE), self.pairs.get(Aspect.RATE)
-        if (
-            rate
-            and rates
-            and self.metric.counts_events
-            and rate.weight @ rest > 0
-            and rates.amount.min() >= 0
-        ):
+        if rate and rates and self.metric.counts_events and self.seen.has_counts and rate.weight @ rest > 0:
             yield by_counts(self.rows, rate, rates, rest, needed)
         yield by_scores(self.rows, fits, rates, self._sums[1].all(axis=0), rest, needed)
 

@@ -17,6 +17,7 @@ from standout.execution.arrays import Floats, Ints
 MANY_CELLS = 50  # From here on, the residuals' tail is measured too.
 _CELLS_FOR_A_CURVE = 600
 _POWERS = np.array([[0], [0.25], [0.6], [0.75], [0.9], [1]])  # Of the size, in the standard deviation.
+_STEPS = 10.0 ** -np.arange(7)[:, None, None]
 _TURNS, _KNOTS, _BANDS = 6, 48, 10
 _CAUTION = 0.5
 _LEAST_CORRECTION = 0.5
@@ -101,12 +102,11 @@ class Pairs:
     def _least_spread(self) -> Floats:
         """That of a count, or what the decimals that the amounts are written with leave open."""
         some = self.amount[:, :: self.amount.shape[1] // 200 + 1]
-        steps = (
-            10.0**-decimals for decimals in range(7) if np.allclose(some.round(decimals), some, 1e-12, 0)
-        )
+        is_exact = (np.abs(np.rint(some / _STEPS) * _STEPS - some) <= 1e-12 * np.abs(some)).all(axis=(1, 2))
+        step = _STEPS[is_exact].max(initial=0)
         before, after = self.exposure
         rounding = (
-            next(steps, 0) / 2 * np.hypot(before, after) / np.maximum(before + self._growth * after, 1e-300)
+            step / 2 * np.hypot(before, after) / np.maximum(before + self._growth * after, 1e-300)
         )
         return np.asarray(np.maximum(rounding, np.sqrt(self.least_variance * self.size)))
 
@@ -141,11 +141,12 @@ class Pairs:
         some, own_logs = used[step // 2 :: step], logs[is_used]
         own = move[some], level[some], exposure[some]
         ratio, shift = _trend(*own, 1 / size[some])
-        knots = np.linspace(logs[0], logs[-1] + 1e-9, _KNOTS)
+        knots, some_logs = np.linspace(logs[0], logs[-1] + 1e-9, _KNOTS), own_logs[step // 2 :: step]
+        shapes = _shapes(np.concatenate([some_logs, knots]), some_logs[0], some_logs[-1])
         for _ in range(2):
             residuals = np.abs(own[0] - ratio * own[1] - shift * own[2])
-            curve = _curve(residuals, own_logs[step // 2 :: step], knots)
-            spreads = np.exp(np.interp(own_logs[step // 2 :: step], knots, curve))
+            curve = _curve(residuals, some_logs, shapes)
+            spreads = np.exp(np.interp(some_logs, knots, curve))
             ratio, shift = _trend(*own, 1 / (spreads * np.maximum(spreads, residuals / _HUBER)))
         spread, score = np.ones(len(size)), np.zeros(len(size))
         if step > 1:
@@ -194,18 +195,21 @@ def _trend(move: Floats, level: Floats, exposure: Floats, weights: Floats) -> tu
     return 0.0, float(with_exposure / exposures)
 
 
-def _curve(residuals: Floats, logs: Floats, knots: Floats) -> Floats:
-    """The logarithm of the standard deviation at each knot, from absolute residuals in order of size.
+def _shapes(logs: Floats, least: float, most: float) -> Floats:
+    """Ways in which the log of the standard deviation may grow with that of the size, as [way, size].
 
     The variance may be a power of the size, or that of a count up to some size and relative from there on.
-    These shapes are averaged by their likelihood, and where they disagree the curve errs towards more noise.
     """
-    turns = np.linspace(logs[0], logs[-1], _TURNS)[:, None]
+    turns = least + (most - least) / (_TURNS - 1) * np.arange(_TURNS)[:, None]
+    return np.concatenate([_POWERS * logs, (logs + np.log1p(np.exp(logs - turns))) / 2])
 
-    def shapes(at: Floats) -> Floats:
-        return np.vstack([_POWERS * at, (at + np.logaddexp(0, at - turns)) / 2])
 
-    own = shapes(logs)
+def _curve(residuals: Floats, logs: Floats, shapes: Floats) -> Floats:
+    """The log of the standard deviation at each knot. `shapes` are at the residuals and then at the knots.
+
+    They are averaged by their likelihood, and where they disagree the curve errs towards more noise.
+    """
+    own, at_knots = shapes[:, : len(logs)], shapes[:, len(logs) :]
     levelled, place = residuals * np.exp(-own), int(_QUANTILE * (len(logs) - 0.5))
     # Where most cells do not move at all, the few that do set the spread.
     scales = np.maximum(
@@ -216,7 +220,7 @@ def _curve(residuals: Floats, logs: Floats, knots: Floats) -> Floats:
     nats = (own + np.log(scales) + 2.5 * np.log1p(np.square(levelled / scales) / 4)).sum(axis=1)
     weights = np.exp(nats.min() - nats)
     weights /= weights.sum()
-    curves = shapes(knots) + np.log(scales)
+    curves = at_knots + np.log(scales)
     mean = weights @ curves
     return np.asarray(mean + _CAUTION * np.sqrt(weights @ np.square(curves - mean)))
 
