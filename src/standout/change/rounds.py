@@ -8,6 +8,7 @@ import numpy as np
 from standout.change.comparing.observations import Mask
 from standout.change.describing import described, merged
 from standout.change.evidence.base import Aspect
+from standout.change.evidence.cells import FEW_CELLS
 from standout.change.proposals import Proposal, ProposalTest
 from standout.search.polish import Draft
 from standout.stats.calibration import SECOND_TRY_SHARE
@@ -17,7 +18,8 @@ _MOST_FAILURES = 3
 _NEAR_MISS = 2.0  # The logarithm of a corrected p. A wider miss counts as two failures.
 _MOST_IDLE = 3
 _HITS = 2  # Only the best is used, but the beam tries swaps on both.
-_HOPELESS_NATS = -12.0
+# A hit that ranks lower is not even tested. With few rows, the test may see far more than the search does.
+_HOPELESS_NATS, _HOPELESS_IN_FEW = -4.0, -12.0
 _TAIL_NATS = 2.0  # A normal tail is about so many nats rarer than half the squared deviate says.
 
 
@@ -47,7 +49,8 @@ class Rounds:
         """A segment that passes, or else one that the search took to be promising."""
         test, promising = self.test, None
         needed = math.log(test.families / (test.alpha or 1)) - _TAIL_NATS
-        floor = -math.inf if test.alpha is None else _HOPELESS_NATS
+        floor = _HOPELESS_IN_FEW if len(rest) <= FEW_CELLS else _HOPELESS_NATS
+        floor = -math.inf if test.alpha is None else floor
         for objective in test.evidence.objectives(rest, needed):
             if hits := test.searcher.top(objective, _HITS, floor=floor):
                 proposal = described(test, objective, Draft.of(hits[0].path, test.searcher.space), rest)

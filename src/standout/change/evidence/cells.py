@@ -22,6 +22,7 @@ from standout.stats.calibration import (
     TOTALS_SHARE,
 )
 
+FEW_CELLS = 200  # Up to here, the noise of counts or of a cell's own days may serve.
 _FEW_EVENTS = 100
 _FITS_KEPT = 6
 _VERY_MANY_CELLS = 2000
@@ -95,7 +96,7 @@ class CellEvidence:
         if not len(members) or not fit.weight @ rest:
             return 0.0
         z = min(self._measured_z(fit, members, rest), self._few_events_z(aspect, fit, members, rest))
-        if fit.freedom < 4 * MANY_CELLS:
+        if fit.freedom < FEW_CELLS:
             z = max(z, self._known_z(aspect, fit, members, rest))
         z = min(z, self._clustered_z(aspect, fit, inside, rest)) if z > 2 else z
         # Among very many cells, one cell's score already errs on the safe side.
