@@ -105,9 +105,7 @@ class Pairs:
         is_exact = (np.abs(np.rint(some / _STEPS) * _STEPS - some) <= 1e-12 * np.abs(some)).all(axis=(1, 2))
         step = _STEPS[is_exact].max(initial=0)
         before, after = self.exposure
-        rounding = (
-            step / 2 * np.hypot(before, after) / np.maximum(before + self._growth * after, 1e-300)
-        )
+        rounding = step / 2 * np.hypot(before, after) / np.maximum(before + self._growth * after, 1e-300)
         return np.asarray(np.maximum(rounding, np.sqrt(self.least_variance * self.size)))
 
     def is_plan_exact(self, rest: Mask) -> bool:
