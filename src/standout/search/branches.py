@@ -208,7 +208,7 @@ def _bound_by_lows(ranking: Ranking, sets: Bitsets, stack: Stack, level: int, pa
 
 
 @step
-def _sort(kept: Ints, bounds: Floats, length: int) -> None:
+def sort_by_bound(kept: Ints, bounds: Floats, length: int) -> None:
     """Shell sort by falling bound. NumPy's sorts take seconds to compile."""
     gap = length
     while gap > 1:
@@ -335,7 +335,7 @@ def _expand(ranking: Ranking, top: Top, sets: Bitsets, stack: Stack, level: int)
     if length:
         # Children come in their siblings' order. Where they have no grandchildren, that is good enough.
         if not (is_monotone and level and level + 2 == len(stack.path)):
-            _sort(stack.kept[level], stack.bounds[level], length)
+            sort_by_bound(stack.kept[level], stack.bounds[level], length)
         if is_monotone:
             _bound_by_lows(ranking, sets, stack, level, own_lows)
     return float(work)

@@ -15,7 +15,7 @@ from standout.search.spreading import can_spread, spread
 from standout.search.top import Top
 
 MAX_BYTES = 1 << 30
-_WORK_FOR_THREADS = 4e6
+WORK_FOR_THREADS = 4e6
 
 
 def fits_bsd(space: Space, height: int) -> bool:
@@ -50,7 +50,7 @@ def bsd(
         run.map(partial(_search_portion, ranking, first, sets, root, allowed), [places], tick=tick)
         return None if shared[GAVE_UP] else first
     # Most searches end before threads could start. Otherwise the unfinished branch is put back.
-    search_branches(ranking, first, sets, root, False, min(_WORK_FOR_THREADS, budget))
+    search_branches(ranking, first, sets, root, False, min(WORK_FOR_THREADS, budget))
     if not shared[GAVE_UP]:
         return first
     if threads is None and can_spread(problem):

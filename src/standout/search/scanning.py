@@ -35,7 +35,7 @@ class Scratch(NamedTuple):
 
 
 @step
-def _accumulate(table: Ints, codes: int, width: int) -> None:
+def accumulate(table: Ints, codes: int, width: int) -> None:
     for code in range(1, codes):
         previous, current = table[(code - 1) * width : code * width], table[code * width : (code + 1) * width]
         for i in range(width):
@@ -43,7 +43,7 @@ def _accumulate(table: Ints, codes: int, width: int) -> None:
 
 
 @step
-def _extract(table: Ints, width: int, choice: int, part: Ints) -> None:
+def extract(table: Ints, width: int, choice: int, part: Ints) -> None:
     """Fill `part` with what a choice covers of a table that has been accumulated over its first axis."""
     _, form, low, high = unpacked(choice)
     whole = table[(high - 1) * width : high * width]
@@ -157,16 +157,16 @@ def scan_tables(
         line = 2 * (plan.offsets[-1] - plan.offsets[first])
         slab = line * plan.sizes[inner]
         table = tables[2 * plan.starts[job] : 2 * plan.starts[job + 1]]
-        _accumulate(table, plan.sizes[outer], slab)
+        accumulate(table, plan.sizes[outer], slab)
         # An axis that is NONE has a single code, which the choice `whole` covers.
         for i in range(1 if outer == NONE else lists.split_starts[outer + 1] - lists.split_starts[outer]):
             scratch.path[known] = whole if outer == NONE else lists.splits[lists.split_starts[outer] + i]
-            _extract(table, slab, scratch.path[known], scratch.slab)
-            _accumulate(scratch.slab, plan.sizes[inner], line)
+            extract(table, slab, scratch.path[known], scratch.slab)
+            accumulate(scratch.slab, plan.sizes[inner], line)
             place = known + (outer != NONE)
             for j in range(1 if inner == NONE else lists.split_starts[inner + 1] - lists.split_starts[inner]):
                 scratch.path[place] = whole if inner == NONE else lists.splits[lists.split_starts[inner] + j]
-                _extract(scratch.slab, line, scratch.path[place], scratch.line)
+                extract(scratch.slab, line, scratch.path[place], scratch.line)
                 _scan_line(ranking, top, lists, scratch, plan, first, place + (inner != NONE))
                 if peek(scratch.stop, 0):
                     return

@@ -128,7 +128,7 @@ def _settle(top: Top, entry: int) -> None:
 
 
 @step
-def _insert(top: Top, score: float, size: int, total: int, fingerprint: int, path: Ints, length: int) -> None:
+def insert(top: Top, score: float, size: int, total: int, fingerprint: int, path: Ints, length: int) -> None:
     score = _rounded(score)
     if not score >= top.floor[0] or size > top.max_size:
         return
@@ -179,20 +179,27 @@ def offer(ranking: Ranking, top: Top, sums: tuple[int, int, int, int], path: Int
     """Rank a subgroup from its (size, sum, positives, fingerprint), and list it if it is good enough."""
     size, total, positives, fingerprint = sums
     score = rank(ranking, size, total, positives, path_cost(top.costs, path, length))
-    _insert(top, score, size, total, fingerprint, path, length)
+    insert(top, score, size, total, fingerprint, path, length)
+
+
+@step
+def rank_needed(top: Top, length: int) -> float:
+    """The rank that a description of at least this length needs to get in."""
+    floor, last = top.floor[0], top.entries[0, _HEAP]
+    if not math.isfinite(floor):
+        return float(floor)
+    # Ranks within half a step of the floor round to it. Any step will do for a floor of 0.
+    half_step = np.int64(np.float64(floor).view(np.int64) & _EXPONENT_BITS).view(np.float64) * 2.0**-30
+    is_full = top.filled[0] == len(top.ranks) - 1
+    loses_ties = is_full and top.ranks[last] == floor and top.entries[last, _LENGTH] < length
+    return float(floor + (0.49 if loses_ties else -1.01) * max(half_step, 1e-300))
 
 
 @step
 def bar(ranking: Ranking, top: Top, cost: float, length: int) -> float:
     """The plain quality that a description of at least this cost and length needs to get in."""
-    floor, last = top.floor[0], top.entries[0, _HEAP]
-    if not math.isfinite(floor):
-        return float(floor)
-    # Ranks within half a step of the floor round to it.
-    half_step = np.int64(np.float64(floor).view(np.int64) & _EXPONENT_BITS).view(np.float64) * 2.0**-30
-    is_full = top.filled[0] == len(top.ranks) - 1
-    loses_ties = is_full and top.ranks[last] == floor and top.entries[last, _LENGTH] < length
-    return plain_needed(ranking, floor + (0.49 if loses_ties else -1.01) * half_step, cost)
+    needed = rank_needed(top, length)
+    return plain_needed(ranking, needed, cost) if math.isfinite(needed) else needed
 
 
 @lean_kernel
@@ -201,7 +208,7 @@ def _admit(top: Top, ranks: Floats, sums: Ints, sizes: Ints, paths: Ints) -> Non
         length = 0
         while length < paths.shape[1] and paths[i, length] != NONE:
             length += 1
-        _insert(top, ranks[i], sizes[i], sums[i, 1], sums[i, 0], paths[i], length)
+        insert(top, ranks[i], sizes[i], sums[i, 1], sums[i, 0], paths[i], length)
 
 
 @lean_kernel
