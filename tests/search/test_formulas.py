@@ -193,8 +193,8 @@ def test_bounds_change_nothing_on_tables_too_large_for_brute_force(name, monkeyp
         found = [standout.find_subgroups(table, y, **options, method=each) for each in ("bsd", "sdmap")]
         with monkeypatch.context() as patch:
             patch.setattr(Ranker, "has_compiled_formula", False)
+            patch.setattr(Ranker, "reads_rows", False)
             patch.setattr(scorer, "_Bounded", scorer._Scored)
-            patch.setattr(scorer, "_Studentised", scorer._Scored)
             expected = [each.quality for each in standout.find_subgroups(table, y, **options)]
         for own in found:
             assert own.exact

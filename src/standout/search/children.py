@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from standout.execution.arrays import Floats, Ints
 from standout.search.choices import unpack
 from standout.search.counting import NONE, Plan, choice_sums
-from standout.search.problem import Bounded, Problem, Sifting
+from standout.search.problem import Bounded, Problem
 from standout.search.top import Top
 
 BATCH_SUMS = 1_000_000
@@ -77,8 +77,6 @@ def scan_alike(
         is_live = problem.rows.sizes(whole) > getattr(problem.objective, "min_size", 1)
         if isinstance(problem.objective, Bounded):
             is_live &= problem.objective.highest(whole) >= top.lowest()
-        if isinstance(problem.objective, Sifting):
-            is_live &= problem.objective.may_reach(histograms, offsets, leaves, top.lowest())
         live = is_live.nonzero()[0]
         for start in range(0, len(live), batch):
             if problem.rows.run.stop[0] and (paths[0] != NONE).sum() > (plan.parents[0] != NONE).sum():

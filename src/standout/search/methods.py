@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from standout.search.choices import Path
 from standout.search.encoded import Encoded
 from standout.search.problem import KernelObjective, Objective, Problem, Rescoring
 from standout.search.sdmap import sdmap, sdmap_work
+from standout.search.sorted_rows.search import RowGoal, RowSearch, fits_sorted
 from standout.search.space import Space
 from standout.search.thinning import thinned
 from standout.search.top import Hit, Top, rounded
@@ -27,6 +29,7 @@ _BY_TABLES = Setting("method", "sdmap")
 _EXACT_ONCE = 6e10
 _EXACT_EACH_ROUND = 2.5e7
 _HOPEFUL_ATTEMPT = 3e9
+_WEAKER_BOUNDS = 5
 _BEAM_WORK = 2.5e7
 _NUMPY_WORK = 40
 _WIDTHS = 8, 50
@@ -85,6 +88,19 @@ class Searcher:
                 hits = self._best(replace(problem, encoded=self.encoded), once)
         return hits
 
+    def top_by_rows(self, goal: RowGoal, k: int, floor: float, merges_complements: bool) -> list[Hit]:
+        """The best k by a quality that is read from the rows. Where that cannot be exact, as `top`."""
+        if self.method != "beam" and fits_sorted(self.space, self.rows) and not unfinished(self.space):
+            most = int(min(k, self.space.descriptions(self.depth), MAX_LISTED))
+            problem = Problem(self.encoded, goal.limits, self.depth, most, floor, merges_complements, False)
+            search = RowSearch(problem, goal)
+            if self._exhaustive(problem, True, search):
+                self.exact &= not self.rows.run.stop[0]
+                return search.hits()
+        return self.top(
+            goal.summed(), k, floor=floor, merges_complements=merges_complements, once=True, priced=False
+        )
+
     def nearby(self, objective: Objective, k: int, seeds: Sequence[Path] = ()) -> list[Hit]:
         """The best k of a narrow beam. It only refines what a search has found, so `exact` stays as it is."""
         problem = Problem(self.encoded, objective, self.depth, k)
@@ -141,27 +157,30 @@ class Searcher:
         self.exact &= not self.rows.run.out_of_time()
         return bool(self.rows.run.stop[0])
 
-    def _exhaustive(self, problem: Problem, once: bool) -> Top | None:
+    def _exhaustive(self, problem: Problem, once: bool, search: RowSearch | None = None) -> Top | None:
         if self.method == "beam":
             return None
         height, ranking = self.rows.height, problem.ranking
+        in_tables = search.by_tables if search else partial(sdmap, problem)
         by_tables = sdmap_work(self.space, height, self.depth)
         if ranking is None:
             by_tables = 3 * by_tables + _NUMPY_WORK * self.space.descriptions(self.depth)
             if once and not self.repeated:
                 by_tables *= getattr(problem.objective, "effort", 1)
         if self.method == "auto" and (self.repeated or not once):
-            return sdmap(problem) if by_tables <= _EXACT_EACH_ROUND else None
+            return in_tables() if by_tables <= _EXACT_EACH_ROUND else None
         if self.method == "bsd" and (self.space.set_columns or ranking is None):
             cause = "sets of values" if ranking else "this target or quality"
             self.note(Message("Bitsets do not serve ", cause, ", so ", _BY_TABLES, " did the exact search."))
         if self.method == "sdmap" or self.space.set_columns or ranking is None:
-            return sdmap(problem) if self.method != "auto" or by_tables <= _EXACT_ONCE / 6 else None
+            return in_tables() if self.method != "auto" or by_tables <= _EXACT_ONCE / 6 else None
 
-        fits, each = self.rows.can_gather and fits_bsd(self.space, height), step_work(height)
+        in_bits = search.by_bits if search else partial(bsd, problem, ranking)
+        laid_out = self.rows.size if search else height
+        fits, each = self.rows.can_gather and fits_bsd(self.space, laid_out), step_work(laid_out)
         if self.method == "bsd":
             budget = max(by_tables, _HOPEFUL_ATTEMPT) if by_tables <= _EXACT_ONCE else math.inf
-            top = bsd(problem, ranking, budget) if fits else None
+            top = in_bits(budget) if fits else None
             if top is None:
                 self.note(
                     Message(
@@ -170,18 +189,22 @@ class Searcher:
                         " did the search. The result is the same.",
                     )
                 )
-            return top or sdmap(problem)
+            return top or in_tables()
 
         by_bits = self.space.descriptions(self.depth) * each
         if fits and by_bits <= min(by_tables, _EXACT_ONCE):
-            return bsd(problem, ranking)
+            return in_bits()
         # Bounds often prune nearly everything, but they seldom prune pairs of conditions.
-        budget = by_tables / 3 if by_tables <= _EXACT_ONCE else _HOPEFUL_ATTEMPT
+        budget = (
+            by_tables / 3
+            if by_tables <= _EXACT_ONCE
+            else _HOPEFUL_ATTEMPT * (_WEAKER_BOUNDS if search else 1)
+        )
         hopeful = fits and self.space.descriptions(min(self.depth, 2)) * each < budget / 3
         if by_tables <= _EXACT_ONCE:
-            return (bsd(problem, ranking, budget) if hopeful else None) or sdmap(problem)
+            return (in_bits(budget) if hopeful else None) or in_tables()
         # Whether this attempt succeeds decides the result, so it must not depend on how threads interleave.
-        return bsd(problem, ranking, budget, threads=1) if hopeful else None
+        return in_bits(budget, threads=1) if hopeful else None
 
     def _width(self, k: int, once: bool) -> int:
         each_parent = self.rows.size * len(self.space.axes) / 5 + 30 * len(self.space.families[0])

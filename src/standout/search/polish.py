@@ -15,7 +15,7 @@ from standout.patterns.values import roundest, to_number, to_value
 from standout.rows.partitions import Rows
 from standout.search.choices import REFUNDS, THRESHOLD, Path, pack, unpack
 from standout.search.encoded import Encoded
-from standout.search.problem import Objective, Rescoring
+from standout.search.problem import Objective, RankingCuts, Rescoring
 from standout.search.space import Space
 from standout.stats.calibration import CONDITION_GAIN, NEGATION_GAIN
 from standout.table.column import Value
@@ -206,6 +206,9 @@ class Polisher:
         running = bins[:-1].cumsum(axis=0)
         sums = running[-1] - running[:-1] if end == "low" else running[:-1]
         ranks, sizes = self.ranks(sums, draft.cost), self.rows.sizes(sums)
+        if isinstance(self.objective, RankingCuts):
+            true = self.objective.cut_ranks(placed(None).conditions, axis.name, above, end == "low")
+            ranks = np.where(ranks > -np.inf, true, ranks)
 
         def place_of(cut: float) -> int:
             return min(int(above.searchsorted(cut)), len(above) - 1)

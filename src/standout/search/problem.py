@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from standout.execution.arrays import Floats, Ints
 from standout.rows.partitions import Description, Rows
@@ -69,12 +68,6 @@ class Bounded(Protocol):
 
 
 @runtime_checkable
-class Sifting(Protocol):
-    def may_reach(self, histograms: Ints, offsets: Ints, choices: Ints, floor: float) -> NDArray[np.bool_]:
-        """For each parent's histogram, a quick test of whether any of the choices may rank at `floor`."""
-
-
-@runtime_checkable
 class Ordering(Protocol):
     def order(self, sums: Ints) -> Floats:
         """What to sort a column's levels by for a set of values, if not by the second statistic's mean."""
@@ -92,6 +85,12 @@ class Rescoring(Protocol):
 
     def rescore(self, descriptions: Sequence[Description], ranks: Floats) -> Floats:
         """The true ranks, from the rows."""
+
+
+@runtime_checkable
+class RankingCuts(Protocol):
+    def cut_ranks(self, conditions: Description, name: str, cuts: Floats, keeps_above: bool) -> Floats:
+        """The true rank of a description's rows on one side of each cut of a column."""
 
 
 class Portion(NamedTuple):

@@ -9,7 +9,7 @@ skips those whose bound is too low.
 import math
 from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 import numpy as np
 
@@ -38,6 +38,16 @@ _WORK_OF_A_NODE = 7.5e4
 _MANY_CODES = 256
 # The edges of the target's tiers, in standard deviations, highest first.
 _TIER_EDGES = np.array([4, 2, 1, 0.4, 0, -0.4, -1, -2])
+
+
+class Sifter(Protocol):
+    """Reads the tables in place of the problem's own objective."""
+
+    def scan(self, top: Top, lists: ChoiceLists, scratch: Scratch, plan: Plan, tables: Ints) -> None:
+        """As `scan_tables`, with every leaf listed."""
+
+    def bounds(self, parent: Path, choices: Ints) -> Floats:
+        """For each of the parent's children, a rank that no refinement of it exceeds."""
 
 
 def sdmap_work(space: Space, height: int, depth: int) -> float:
@@ -73,7 +83,12 @@ def sdmap(problem: Problem) -> Top:
         and sdmap_work(space, height, problem.depth) > _WORK_FOR_WORKERS
     ):
         return spread(sdmap, problem, problem.new_top()) or problem.new_top()
-    search = _Search(problem)
+    return search_tables(problem, problem.new_top())
+
+
+def search_tables(problem: Problem, top: Top, sifter: Sifter | None = None) -> Top:
+    """Add to a list, on this machine's threads."""
+    search = _Search(problem, top, sifter)
     search.visit((), _column_order(problem.space), 1.0)
     return search.finish()
 
@@ -91,15 +106,17 @@ def _column_order(space: Space) -> Ints:
 
 
 class _Search:
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, top: Top, sifter: Sifter | None) -> None:
         self.problem, self.space, self.run = problem, problem.space, problem.rows.run
-        ranking = self.ranking = problem.ranking
+        self.sifter = sifter
+        ranking = self.ranking = None if sifter else problem.ranking
         work = sdmap_work(self.space, problem.rows.height, problem.depth)
-        self.tops = [problem.new_top()]
+        self.tops = [top]
         if work > _WORK_FOR_THREADS:
             self.tops += [self.tops[0].fork() for _ in range(self.run.threads - 1)]
         self.tiers = None
-        if ranking and (problem.depth > 3 or (problem.depth > 1 and work > _WORK_FOR_BOUNDS)):
+        self.is_bounded = problem.depth > 3 or (problem.depth > 1 and work > _WORK_FOR_BOUNDS)
+        if ranking and self.is_bounded:
             edges = _TIER_EDGES * ranking.deviation
             extremes = np.array(
                 problem.rows.each(
@@ -178,6 +195,8 @@ class _Search:
         bounds = np.full(len(choices), np.inf)
         if self.ranking and tiers:
             bounds = self.ranking.bound(sums, *tiers)
+        elif self.sifter and self.is_bounded:
+            bounds = self.sifter.bounds(parent, choices)
         elif isinstance(self.problem.objective, Bounded):
             bounds = self.problem.objective.highest(sums[0])
         sizes = self.problem.rows.sizes(sums).sum(axis=0)
@@ -233,13 +252,13 @@ class _Search:
             yield np.array(batch)
 
     def _scan(self, plan: Plan, tables: Ints, lists: ChoiceLists) -> None:
-        next_job, line = np.zeros(1, np.int64), 2 * int(plan.offsets[-1])
-        slab = int((np.diff(plan.starts) // plan.sizes[plan.jobs[:, 1]]).max()) * 2
+        next_job, line = np.zeros(1, np.int64), tables.shape[1] * int(plan.offsets[-1])
+        slab = int((np.diff(plan.starts) // plan.sizes[plan.jobs[:, 1]]).max()) * tables.shape[1]
 
         firsts = iter(dict.fromkeys(plan.jobs[:, 3].tolist()))
 
         def scan(top: Top) -> None:
-            if self.ranking is None:
+            if self.ranking is None and self.sifter is None:
                 splits = {
                     column: lists.splits[slice(*ends)]
                     for column, ends in enumerate(pairwise(lists.split_starts))
@@ -248,10 +267,13 @@ class _Search:
                     scan_alike(self.problem, top, plan, first, tables, splits, lists.leaves)
                 return
             path, slabs, lines, running = (
-                np.zeros(size, np.int64) for size in (self.problem.depth + 1, slab, line, line + 2)
+                np.zeros(size, np.int64) for size in (self.problem.depth + 1, slab, line, 2 * line + 8)
             )
             scratch = Scratch(path, slabs, lines, running, next_job, self.run.stop)
-            scan_tables(self.ranking, top, lists, scratch, plan, tables.reshape(-1))
+            if self.sifter:
+                self.sifter.scan(top, lists, scratch, plan, tables.reshape(-1))
+            elif self.ranking:
+                scan_tables(self.ranking, top, lists, scratch, plan, tables.reshape(-1))
 
         def tick() -> None:
             self.run.report("Searching", min(self.done, 1.0))

@@ -15,8 +15,11 @@ def top_k(searcher: Searcher, target: BoundTarget, k: int) -> Selection:
     search = target.top_search(searcher)
     if search is None:
         return Selection()
-    objective, merges, floor = search
-    hits = searcher.top(objective, k, floor=floor, merges_complements=merges, once=True, priced=False)
+    objective, merges, floor, by_rows = search
+    if by_rows:
+        hits = searcher.top_by_rows(by_rows, k, floor, merges)
+    else:
+        hits = searcher.top(objective, k, floor=floor, merges_complements=merges, once=True, priced=False)
     return _tuned(searcher, objective, hits, merges)
 
 

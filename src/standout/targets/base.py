@@ -21,6 +21,7 @@ from standout.rows.units import Units
 from standout.search.encoded import Encoded
 from standout.search.methods import Searcher
 from standout.search.problem import Objective
+from standout.search.sorted_rows.search import RowGoal
 from standout.table.column import Column, Value
 from standout.targets.goals import Found, Goals, Pick, Selection
 from standout.targets.wording import Wording
@@ -152,6 +153,7 @@ class TopSearch(NamedTuple):
     objective: Objective
     merges_complements: bool  # Whether a group and all the other rows count as one finding.
     floor: float = -np.inf
+    by_rows: RowGoal | None = None  # With this, the objective only tunes the cuts.
 
 
 @dataclass(frozen=True)

@@ -116,7 +116,10 @@ class BoundAverage(BoundTarget):
         if self.ranker.has_compiled_formula:
             return self.ranker.compiled_search()
         average, goals, quality = self.average, self.goals, self.ranker.quality
-        statistics = self.ranker.load(self.values if self.sign > 0 else partial(_negated, self.values))
+        values = self.values if self.sign > 0 else partial(_negated, self.values)
+        if self.ranker.reads_rows:
+            return self.ranker.row_search(values)
+        statistics = self.ranker.load(values)
         if statistics.deviation == 0:
             return None
         both = goals.direction == "both"

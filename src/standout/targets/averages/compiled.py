@@ -2,23 +2,22 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from standout.execution.arrays import Floats
-from standout.rows.partitions import Description, Partition, RowValues
+from standout.rows.partitions import Partition, RowValues
 from standout.search.closed_forms import POWER, RATIO, SUM, information_numbers, terms_row
 from standout.search.problem import KernelObjective
-from standout.search.ranking import Ranking, Z
+from standout.search.ranking import Ranking
 from standout.search.statistics import Statistics
 from standout.targets.averages.scorer import FormulaScorer
 
 
 def can_compile(scorer: FormulaScorer) -> bool:
     formula = scorer.formula
-    is_served = formula.form != POWER or formula.extra == "ranks" or formula.generalises is not None
+    is_served = formula.form != POWER or formula.extra == "ranks"
     return is_served and not scorer.rows.has_sampling_weights
 
 
@@ -34,9 +33,6 @@ def compiled(scorer: FormulaScorer, statistics: Statistics, limits: Ranking) -> 
     if formula.extra == "ranks":
         # Mann and Whitney's deviate is the z of the ranks, but for a constant factor.
         return KernelObjective(statistics, limits), math.sqrt(overall.size / (overall.size - 1))
-    if base := formula.generalises:
-        scale = (1 if base.exponent == Z else statistics.deviation / overall.deviation) / base.scale(overall)
-        return _Generalising(statistics, limits._replace(exponent=base.exponent), scorer, scale), scale
 
     # A sum is ranked in the units of `Average.target`, so that it cannot overflow.
     unit, centre, is_low = 1 / statistics.factors.item(0), scorer.average.centre, scorer.direction == "low"
@@ -54,19 +50,6 @@ def compiled(scorer: FormulaScorer, statistics: Statistics, limits: Ranking) -> 
     form = RATIO if formula.form == SUM and overall.binary else formula.form
     ranking = limits._replace(form=form, terms=np.array(rows))
     return KernelObjective(statistics, ranking), math.ldexp(1.0, min(-scorer.average.power, 1023))
-
-
-@dataclass(frozen=True)
-class _Generalising(KernelObjective):
-    """The kernels rank by the plain quality, which bounds the generalisation-aware one."""
-
-    scorer: FormulaScorer
-    scale: float
-
-    def rescore(self, descriptions: Sequence[Description], ranks: Floats) -> Floats:
-        ranks, passed = ranks.copy(), np.flatnonzero(ranks > -np.inf)
-        ranks[passed] = self.scorer.qualities([descriptions[i] for i in passed.tolist()]) * self.scale
-        return ranks
 
 
 def _negated(values: RowValues, partition: Partition) -> Floats:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from standout.search.problem import KernelObjective, Objective
 from standout.search.ranking import Ranking
 from standout.search.statistics import Statistics, Together, load_statistics
 from standout.targets.averages.average import Average
+from standout.targets.averages.by_rows import by_rows, reads_rows
 from standout.targets.averages.compiled import can_compile, compiled, searched_values
 from standout.targets.averages.formulas import Formula
 from standout.targets.averages.names import find_quality
@@ -29,7 +31,7 @@ class Ranker:
         if self.quality.name == "lift":
             average.require_lift()
         self.formula = (
-            FormulaScorer(average, self.quality, goals.direction, goals.is_textbook)
+            FormulaScorer(average, self.quality, goals.direction)
             if isinstance(self.quality, Formula)
             else None
         )
@@ -63,6 +65,21 @@ class Ranker:
         objective, scale = compiled(self.formula, statistics, self._ranking(statistics))
         floor = -math.inf if self.goals.min_quality is None else self.goals.min_quality * scale
         return TopSearch(objective, self.goals.direction == "both", floor - 1e-7 * abs(floor))
+
+    @property
+    def reads_rows(self) -> bool:
+        return self.formula is not None and reads_rows(self.formula)
+
+    def row_search(self, values: RowValues) -> TopSearch | None:
+        """The textbook top k by t, the median or a generalisation-aware quality. `values` are as searched."""
+        assert self.formula
+        statistics = self._load([values])
+        if statistics.deviation == 0:
+            return None
+        limits = KernelObjective(statistics, self._ranking(statistics))
+        tuning, goal = by_rows(self.formula, limits, cache(lambda: self.objective(self.load(values))))
+        floor = -math.inf if self.goals.min_quality is None else self.goals.min_quality
+        return TopSearch(tuning, self.goals.direction == "both", floor - 1e-7 * abs(floor), goal)
 
     def _ranking(self, statistics: Statistics) -> Ranking:
         rows, goals = statistics.rows, self.goals

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from standout.errors import InputError
 from standout.execution.arrays import Floats, Ints
@@ -14,7 +13,6 @@ from standout.rows.partitions import Description, Partition, RowValues
 from standout.search.cuts import Ecdf, fine_grid
 from standout.search.problem import KernelObjective, Objective
 from standout.search.statistics import Statistics, Together, load_statistics
-from standout.search.studentised import may_reach_t
 from standout.stats.shapley import MOST_CONDITIONS
 from standout.targets.averages.average import Average
 from standout.targets.averages.formulas import Counts, Formula
@@ -22,14 +20,13 @@ from standout.targets.averages.formulas import Counts, Formula
 Descriptions = Sequence[Description]
 
 _MEDIAN_BINS = 24
-_SIFTED_EFFORT = 0.05
 _FAILED = -1e100  # Subgroups that fail the test rank below this, in order of their evidence.
 
 
 class FormulaScorer:
     """Knows what a formula needs of the target, and turns its sums into qualities."""
 
-    def __init__(self, average: Average, formula: Formula, direction: str, is_textbook: bool) -> None:
+    def __init__(self, average: Average, formula: Formula, direction: str) -> None:
         if formula.needs_share and not average.overall.binary:
             raise InputError(
                 f"The quality {formula.name!r} counts positives, so it needs a share as the target."
@@ -37,9 +34,19 @@ class FormulaScorer:
         if formula.extra in ("ranks", "median") and average.rows.has_sampling_weights:
             raise InputError(f"The quality {formula.name!r} does not work with sampling weights.")
         self.average, self.rows, self.formula, self.direction = average, average.rows, formula, direction
-        self.is_textbook = is_textbook
-        extras = [partial(_of_target, each, average.target) for each in self._extra_terms()]
-        self.terms: list[RowValues] = [average.target, *extras]
+
+    @cached_property
+    def terms(self) -> list[RowValues]:
+        target = self.average.target
+        return [target, *(partial(_of_target, each, target) for each in self._extra_terms())]
+
+    @cached_property
+    def overall_median(self) -> float:
+        return _middle(self._distribution)
+
+    @cached_property
+    def _distribution(self) -> Ecdf:
+        return Ecdf.of(*self.rows.sample(self.average.target))
 
     @cached_property
     def _own_statistics(self) -> Statistics:
@@ -51,8 +58,6 @@ class FormulaScorer:
             return _Rescored(self, limits)
         if limits.ranking.gate > -math.inf or self.rows.has_sampling_weights:
             return _Scored(self, limits)
-        if self.formula.extra == "squares" and self.is_textbook:
-            return _Studentised(self, limits)
         return (_Bounded if self.formula.highest else _Scored)(self, limits)
 
     def apply(self, function: Callable[[Counts], Floats], statistics: Statistics, sums: Ints) -> Floats:
@@ -74,11 +79,7 @@ class FormulaScorer:
         if not descriptions:
             return np.zeros(0)
         if formula.extra == "median":
-            sizes, medians = np.array([self._median(each) for each in descriptions]).T
-            shifts = np.ldexp(medians - self._overall_median, average.power)
-            return formula.in_direction(
-                formula.score, Counts(sizes, shifts, average.overall, (shifts, shifts)), self.direction
-            )
+            return self.of_medians(*np.array([self._median(each) for each in descriptions]).T)
         if not formula.generalises:
             own = self._own_statistics
             return self.apply(formula.score, own, np.array(list(map(own.sums, descriptions))))
@@ -94,6 +95,11 @@ class FormulaScorer:
         gains = {"high": above, "low": below, "both": np.maximum(above, below)}[self.direction]
         return formula.score(Counts(sizes, np.ldexp(gains, average.power), average.overall))
 
+    def of_medians(self, sizes: Floats, medians: Floats) -> Floats:
+        shifts = np.ldexp(medians - self.overall_median, self.average.power)
+        counts = Counts(sizes, shifts, self.average.overall, (shifts, shifts))
+        return self.formula.in_direction(self.formula.score, counts, self.direction)
+
     def _extra_terms(self) -> list[Callable[[Floats], Floats]]:
         average, extra = self.average, self.formula.extra
         if extra == "squares":
@@ -102,15 +108,14 @@ class FormulaScorer:
             return [partial(_gains, average.centre, average.power)]
         if extra is None:
             return []
-        values, below = distribution = Ecdf.of(*self.rows.sample(average.target))
+        values, below = distribution = self._distribution
         if extra == "ranks":
             ranks = (below[:-1] + below[1:] - below[-1]) / 2
             ranks /= math.sqrt(np.diff(below) @ ranks**2 / below[-1])
             return [partial(_looked_up, values, table) for table in (ranks, ranks**2)]
         cuts = fine_grid(distribution, _MEDIAN_BINS)
-        self._overall_median = _middle(distribution)
         self._bin_ends = np.ldexp(
-            values[[[*(cuts - 1), -1], [0, *cuts]]] - self._overall_median, average.power
+            values[[[*(cuts - 1), -1], [0, *cuts]]] - self.overall_median, average.power
         )
         return [partial(_at_least, value) for value in values[cuts]]
 
@@ -160,16 +165,6 @@ class _Bounded(_Scored):
     def highest(self, sums: Ints) -> Floats:
         assert self.scorer.formula.highest
         return self.scorer.apply(self.scorer.formula.highest, self.statistics, sums)
-
-
-class _Studentised(_Scored):
-    @property
-    def effort(self) -> float:
-        return _SIFTED_EFFORT
-
-    def may_reach(self, histograms: Ints, offsets: Ints, choices: Ints, floor: float) -> NDArray[np.bool_]:
-        sides = 1 + (self.scorer.direction == "both")
-        return may_reach_t(self.statistics, histograms, offsets, choices, floor, self.min_size, sides)
 
 
 class _Rescored(_Scored):

@@ -1,0 +1,148 @@
+"""How high a subgroup, or any part of it, can rank. docs/qualities.md proves these bounds.
+
+None is below 0. `general` is at most the highest mean of the subgroup's generalisations.
+"""
+
+import math
+
+from standout.execution.arrays import Floats, Ints, Words
+from standout.execution.kernel import lean_kernel, step
+from standout.execution.machine import popcount
+from standout.execution.vectors import BLOCK_WORDS, common_bits
+from standout.search.sorted_rows.layout import (
+    BOTTOM,
+    HALF_WIDTH_SQUARED,
+    MIDDLE,
+    MIDDLE_SQUARED,
+    TOP,
+    SortedRows,
+    narrow,
+)
+from standout.search.sorted_rows.scores import GENERALISING, MEDIAN, STUDENT, RowQuality, word_sum
+
+
+@step
+def by_highs(quality: RowQuality, rows: SortedRows, highs: int, size: int, general: float) -> float:
+    """For any part of `size` rows that has at most `highs` highs."""
+    weights, least = quality.weights, quality.min_size
+    if quality.kind == MEDIAN:
+        return float(weights[min(2 * highs, size)] * rows.highest * (2 * highs >= least))
+    if quality.kind == STUDENT:
+        bound = highs * rows.highest / quality.gap
+        return min(bound, math.sqrt((least - 1) * highs / (least - highs))) if highs < least else bound
+    return float(highs * max(rows.highest - general, 0.0) * max(weights[max(highs, least)], weights[size]))
+
+
+@step
+def by_counts(quality: RowQuality, rows: SortedRows, highs: int, lows: int, general: float) -> float:
+    """For a subgroup of these counts. If the target has two values, that is its quality."""
+    size = highs + lows
+    weight, total = quality.weights[size], highs * rows.highest + lows * rows.highest_low
+    if quality.kind == MEDIAN:
+        return float(weight * rows.highest * (highs >= lows))
+    if quality.kind == GENERALISING:
+        return float(weight * max(total - size * general, 0.0))
+    if lows == 0:
+        return highs * rows.highest / quality.gap
+    return (
+        total / (rows.highest - rows.highest_low) * math.sqrt((size - 1) / highs / lows) if total > 0 else 0.0
+    )
+
+
+@step
+def by_lows(quality: RowQuality, rows: SortedRows, highs: int, lows: int, general: float) -> float:
+    """For a subgroup with at most so many highs, and at least so many lows."""
+    if quality.kind == MEDIAN:
+        return math.inf if highs >= lows else 0.0
+    return (
+        by_counts(quality, rows, highs, lows, general)
+        if quality.kind == STUDENT or rows.is_binary
+        else math.inf
+    )
+
+
+@step
+def may_reach(
+    quality: RowQuality, rows: SortedRows, one: Words, other: Words, size: int, general: float, needed: float
+) -> bool:
+    """Whether the rows in both sets may rank at `needed`, by the ends of the words that they lie in."""
+    weight = quality.weights[size]
+    if rows.is_binary or needed <= 0:
+        return True
+    if quality.kind == GENERALISING:
+        return bool(weight * (word_sum(one, other, rows.words[TOP]) - size * general) >= needed)
+    if quality.kind == MEDIAN:
+        last = 0
+        while last < rows.split and weight * rows.words[TOP, last] >= needed:
+            last += BLOCK_WORDS
+        count = common_bits(one, other, 0, last)
+        while last and 2 * count >= size and weight * rows.words[TOP, last - 1] < needed:
+            last -= 1
+            count -= popcount(one[last] & other[last])
+        return 2 * count >= size
+    # Moving each row to its word's middle moves the root of the sum of squares by at most `error`.
+    total = squares = widths = 0
+    middles, middles_squared, halves = (
+        rows.words[MIDDLE],
+        rows.words[MIDDLE_SQUARED],
+        rows.words[HALF_WIDTH_SQUARED],
+    )
+    for word in range(len(one)):
+        count = popcount(one[word] & other[word])
+        total += count * middles[word]
+        squares += count * middles_squared[word]
+        widths += count * halves[word]
+    spread, error = math.sqrt(max(squares - float(total) ** 2 / size, 0.0)), math.sqrt(widths)
+    return bool(weight * (total + math.sqrt(size) * error) >= needed * (spread - error))
+
+
+@step
+def by_words(
+    quality: RowQuality, rows: SortedRows, one: Words, other: Words, size: int, general: float
+) -> float:
+    """For any part of the rows in both sets. Its best rows are the first ones, each at its word's top."""
+    weights, least = quality.weights, quality.min_size
+    if rows.is_binary or quality.kind == STUDENT:
+        return math.inf
+    count, total, best = 0, 0.0, 0.0
+    for word in range(rows.split):
+        more, value = popcount(one[word] & other[word]), rows.words[TOP, word] - general
+        if value <= 0:
+            break
+        first, count, total = max(count, least), count + more, total + more * value
+        if quality.kind == MEDIAN:
+            best = max(best, weights[min(2 * count, size)] * value * (2 * count >= least))
+        elif count >= least:
+            best = max(best, total * weights[count], (total - (count - first) * value) * weights[first])
+    if quality.kind == MEDIAN:
+        return best
+    return float(max(best, total * max(weights[max(count, least)], weights[size])))
+
+
+@step
+def by_removed(quality: RowQuality, rows: SortedRows, size: int, removed: int) -> float:
+    """For a part of `size` rows, one of whose conditions shuts out at most `removed` rows under the highest.
+
+    With n rows, its mean is at most removed / (n + removed) of the target's range above that without it.
+    """
+    weights, least = quality.weights, quality.min_size
+    best = min(max(removed, least), size)
+    reach = max(math.sqrt(least) * weights[least], math.sqrt(size) * weights[size])
+    return float(reach * math.sqrt(best) * removed / (best + removed) * (rows.highest - rows.lowest))
+
+
+@lean_kernel
+def bound_children(
+    quality: RowQuality, rows: SortedRows, within: Words, choices: Ints, cover: Words, bounds: Floats
+) -> None:
+    """For any refinement of the rows of `within` that meet each choice."""
+    for i in range(len(choices)):
+        narrow(rows, within, choices[i], cover)
+        highs, size = common_bits(cover, cover, 0, rows.split), common_bits(cover, cover, 0, len(cover))
+        if size >= quality.min_size:
+            own = word_sum(cover, cover, rows.words[BOTTOM]) / size if quality.kind == GENERALISING else 0.0
+            general = max(own, 0.0)
+            bounds[i] = min(
+                by_highs(quality, rows, highs, size, general),
+                by_words(quality, rows, cover, cover, size, general),
+            )

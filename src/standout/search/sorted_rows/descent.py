@@ -1,0 +1,205 @@
+"""Depth first over bitsets, in the order of branches.py, with the bounds of bounds.py."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from standout.execution.arrays import Floats, Ints, Words
+from standout.execution.kernel import lean_kernel, step
+from standout.execution.machine import claim, peek
+from standout.execution.vectors import BLOCK_WORDS, aligned_words, common_bits
+from standout.search.branches import GAVE_UP, NEXT_BRANCH, sort_by_bound
+from standout.search.choices import unpacked
+from standout.search.sorted_rows.bounds import by_counts, by_highs, by_lows, by_removed, by_words, may_reach
+from standout.search.sorted_rows.layout import BOTTOM, SortedRows
+from standout.search.sorted_rows.scores import GENERALISING, RowQuality, judge, word_sum
+from standout.search.top import Top, rank_needed
+
+_WHICH, _SIZE, _HIGHS = range(3)
+_WORDS_AT_FIRST = 3 * BLOCK_WORDS
+
+
+class Trail(NamedTuple):
+    """One thread's state. Level L lists the children of the node with L conditions.
+
+    One more level stands for that above the root, whose siblings are all the choices.
+    """
+
+    choices: Ints
+    bits: Words  # [choice, word]
+    covers: Words  # [level, word], and then room for `judge`.
+    kept: Ints  # [level, place, (which choice, size, highs)]
+    bounds: Floats  # [level, place]
+    general: Floats  # [level, which]: at most the highest mean of that child and its generalisations.
+    lengths: Ints
+    places: Ints  # The child being searched.
+    path: Ints
+    largest: Ints
+    shared: Ints
+    stop: Ints
+
+    def fork(self) -> "Trail":
+        """For another thread, which shares the bitsets and the counters."""
+        covers = aligned_words(*self.covers.shape)
+        covers[0] = self.covers[0]
+        own = ("kept", "bounds", "general", "lengths", "places", "path", "largest")
+        return self._replace(covers=covers, **{name: getattr(self, name).copy() for name in own})
+
+
+def new_trail(rows: SortedRows, choices: Ints, bits: Words, depth: int, shared: Ints, stop: Ints) -> Trail:
+    covers, kept = (
+        aligned_words(depth + 4, len(rows.everyone)),
+        np.empty((depth + 1, len(choices), 3), np.int64),
+    )
+    counts = np.bitwise_count(rows.everyone)
+    covers[0], kept[-1] = rows.everyone, (0, counts.sum(), counts[: rows.split].sum())
+    kept[-1, :, _WHICH] = np.arange(len(choices))
+    bounds, general = np.zeros((2, depth + 1, len(choices)))
+    lengths, places, largest = np.zeros((3, depth + 1), np.int64)
+    path = np.zeros(depth, np.int64)
+    return Trail(choices, bits, covers, kept, bounds, general, lengths, places, path, largest, shared, stop)
+
+
+@step
+def _count_lows(
+    quality: RowQuality,
+    rows: SortedRows,
+    cover: Words,
+    bits: Words,
+    highs: int,
+    general: float,
+    needed: float,
+) -> int:
+    """The lows in both sets, or -1 as soon as they are too many to reach `needed`."""
+    lows, first, words = 0, rows.split, _WORDS_AT_FIRST
+    while first + words < len(cover):
+        lows += common_bits(cover, bits, first, first + words)
+        if by_lows(quality, rows, highs, lows, general) < needed:
+            return -1
+        first, words = first + words, 3 * words
+    return lows + common_bits(cover, bits, first, len(cover))
+
+
+@step
+def _tighten(quality: RowQuality, rows: SortedRows, trail: Trail, level: int, parent_lows: int) -> None:
+    """Lower each child's bound by the lows that the siblings before it cannot shut out."""
+    kept, bounds = trail.kept[level], trail.bounds[level]
+    largest, removable = trail.largest[: len(trail.path) - level - 1], 0
+    for i in range(len(largest)):
+        largest[i] = 0
+    for place in range(trail.lengths[level]):
+        which, size, highs = kept[place]
+        if size - highs > removable:
+            own = by_lows(quality, rows, highs, size - highs - removable, trail.general[level, which])
+            bounds[place] = min(bounds[place], own)
+        removed = parent_lows - size + highs
+        removable += removed
+        for i in range(len(largest)):
+            largest[i], removed = max(largest[i], removed), min(largest[i], removed)
+        removable -= removed
+
+
+@step
+def _expand(quality: RowQuality, rows: SortedRows, top: Top, trail: Trail, level: int) -> float:
+    """Judge the children of the node at `level`, and keep those worth refining. Return the work done."""
+    depth, cover, siblings = len(trail.path), trail.covers[level], trail.kept[level - 1]
+    place, is_last, length = trail.places[level - 1], level + 1 == depth, 0
+    own, whole, whole_highs = siblings[place]
+    above = trail.kept[level - 2, trail.places[level - 2]] if level else siblings[place]
+    shut_out = above[_SIZE] - above[_HIGHS] - (whole - whole_highs)
+    column = unpacked(trail.path[level - 1])[0] if level else -1
+    known, needed = trail.general[level - 1], rank_needed(top, level + 1)
+    each = 4 + len(cover) / 6
+    work = 4 * each
+    for i in range(place if level else len(trail.choices)):
+        sibling = siblings[np.uint64(i)]
+        which = np.uint64(sibling[_WHICH])
+        if unpacked(trail.choices[which])[0] == column:
+            continue
+        bits, general = trail.bits[which], max(known[own], known[which])
+        highs = common_bits(cover, bits, 0, rows.split)
+        work += each
+        if by_highs(quality, rows, highs, whole, general) < needed:
+            continue
+        sibling_lows = sibling[_SIZE] - sibling[_HIGHS]
+        if not is_last:
+            lows = common_bits(cover, bits, rows.split, len(cover))
+        elif (
+            level
+            and sibling_lows > shut_out
+            and by_lows(quality, rows, highs, sibling_lows - shut_out, general) < needed
+        ):
+            continue
+        else:
+            lows = _count_lows(quality, rows, cover, bits, highs, general, needed)
+        size = highs + lows
+        # If one of the last two conditions changes nothing, a shorter description has the same rows.
+        if lows < 0 or size < quality.min_size or size == whole or size == sibling[_SIZE]:
+            continue
+        if by_counts(quality, rows, highs, lows, general) >= needed:
+            work += 3 * each
+            if may_reach(quality, rows, cover, bits, size, general, needed):
+                trail.path[level] = trail.choices[which]
+                work += 20 * each + judge(
+                    quality, rows, top, trail.path, level + 1, trail.covers[depth:], needed
+                )
+                needed = rank_needed(top, level + 1)
+        if is_last:
+            continue
+        bound = by_highs(quality, rows, highs, size, general)
+        if quality.kind == GENERALISING:
+            if rows.is_binary:
+                total = highs * rows.highest + lows * rows.lowest
+                removed = min(whole - whole_highs - lows, sibling_lows - lows, lows)
+            else:
+                total, removed = word_sum(cover, bits, rows.words[BOTTOM]), min(whole, sibling[_SIZE]) - size
+            general = max(general, total / size)
+            bound = min(
+                by_highs(quality, rows, highs, size, general), by_removed(quality, rows, size, removed)
+            )
+        if bound >= needed:
+            bound = min(bound, by_words(quality, rows, cover, bits, size, general))
+            work += 4 * each
+        if bound >= needed:
+            child = trail.kept[level, length]
+            child[_WHICH], child[_SIZE], child[_HIGHS] = which, size, highs
+            trail.bounds[level, length], trail.general[level, which] = bound, general
+            length += 1
+    trail.lengths[level] = length
+    if length:
+        sort_by_bound(trail.kept[level], trail.bounds[level], length)
+        _tighten(quality, rows, trail, level, whole - whole_highs)
+    return float(work)
+
+
+@lean_kernel
+def descend(
+    quality: RowQuality, rows: SortedRows, top: Top, trail: Trail, root_only: bool, budget: float
+) -> None:
+    """Expand the root, or search the branches that this thread claims."""
+    level = 0
+    while True:
+        if not root_only:
+            place = trail.places[level] + 1 if level else claim(trail.shared, NEXT_BRANCH)
+            trail.places[level] = place
+            if place >= trail.lengths[level]:
+                if level == 0:
+                    return
+                level -= 1
+                continue
+            if trail.bounds[level, place] < rank_needed(top, level + 2):
+                continue
+            if budget < 0:
+                claim(trail.shared, GAVE_UP)
+            if peek(trail.stop, 0) or peek(trail.shared, GAVE_UP):
+                return
+            which = trail.kept[level, place, _WHICH]
+            trail.path[level] = trail.choices[which]
+            cover, bits, child = trail.covers[level], trail.bits[which], trail.covers[level + 1]
+            for word in range(len(cover)):
+                child[word] = cover[word] & bits[word]
+            level += 1
+            trail.places[level] = 0
+        budget -= _expand(quality, rows, top, trail, level)
+        if root_only:
+            return

@@ -1,0 +1,154 @@
+"""Run the search over sorted rows, by bitsets or by tables, for each side that is wanted."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from operator import attrgetter
+
+import numpy as np
+
+from standout.execution.arrays import Floats, Ints, Words
+from standout.execution.vectors import aligned_words
+from standout.rows.partitions import Rows, RowValues
+from standout.rows.scope import own_part
+from standout.search.branches import GAVE_UP, NEXT_BRANCH
+from standout.search.bsd import MAX_BYTES, WORK_FOR_THREADS
+from standout.search.choices import Path
+from standout.search.counting import Plan
+from standout.search.problem import KernelObjective, Objective, Problem
+from standout.search.scanning import ChoiceLists, Scratch
+from standout.search.sdmap import search_tables
+from standout.search.sorted_rows.bounds import bound_children
+from standout.search.sorted_rows.descent import descend, new_trail
+from standout.search.sorted_rows.layout import SortedRows, sort_rows
+from standout.search.sorted_rows.scores import GENERALISING, STUDENT, RowQuality
+from standout.search.sorted_rows.sieve import Sieve, sift_tables, table_terms
+from standout.search.space import Space
+from standout.search.top import Hit, Top
+
+_VALUE_BITS = 44  # Few enough that a float's rounding stays far below one unit.
+_MOST_COPIES, _FEW_ROWS = 16, 200_000
+
+
+@dataclass(frozen=True)
+class RowGoal:
+    """A quality of `RowQuality`'s kinds. `values` have the wanted side on top, and 0 where it starts.
+
+    `limits` gives the sizes and sides. `summed` makes the slower objective that other methods can rank by.
+    """
+
+    kind: int
+    values: RowValues
+    weights: Floats
+    limits: KernelObjective
+    summed: Callable[[], Objective]
+
+
+def can_sort(rows: Rows) -> bool:
+    """Whether the rows can be laid out in one place, with each as often as its weight says."""
+    is_few = rows.size <= max(_MOST_COPIES * rows.height, _FEW_ROWS)
+    return rows.can_gather and is_few and not rows.has_sampling_weights
+
+
+def fits_sorted(space: Space, rows: Rows) -> bool:
+    return not space.set_columns and space.offsets[-1] * (rows.size / 8 + 512) <= MAX_BYTES
+
+
+class RowSearch:
+    """Both methods add to one list, so what an attempt by bitsets has found raises the bar for the tables."""
+
+    def __init__(self, problem: Problem, goal: RowGoal) -> None:
+        rows, ranking = problem.rows, goal.limits.ranking
+        self.limits, values = goal.limits, rows.gather(goal.values)
+        # Powers of two bring the values and the ranks into a safe range, and change no digit.
+        power = min(_VALUE_BITS, 61 - rows.count_bits) - math.frexp(np.abs(values).max())[1]
+        rank_power = 0 if goal.kind == STUDENT else math.frexp(goal.weights[1])[1]
+        self.values, self.rank_power = (
+            np.ldexp(values, power),
+            0 if goal.kind == STUDENT else rank_power - power,
+        )
+        self.copies = None if rows.size == rows.height else rows.gather(attrgetter("weights"))
+        self.tallies = rows.gather(goal.limits.statistics.array)[:, 0]
+        positives = rows.sizes((self.tallies >> rows.count_bits)[:, None]) if ranking.min_positives else None
+        first = sort_rows(problem.space, problem.encoded.by_axis(), self.values, self.copies, positives)
+        self.sides = [first, first.upside_down()] if ranking.two_sided else [first]
+        variance = gap = 1.0
+        if goal.kind == STUDENT:
+            variance = float(np.average(self.values**2, weights=self.copies))
+            steps = first.values.ravel()[:-1] - first.values.ravel()[1:]
+            gap = float(steps[steps > 0].min())
+        weights = np.ldexp(goal.weights, -rank_power)
+        self.quality = RowQuality(goal.kind, weights, ranking.min_size, ranking.min_positives, variance, gap)
+        with np.errstate(over="ignore"):
+            self.problem = replace(problem, floor=float(np.ldexp(problem.floor, -self.rank_power)))
+        self.top = self.problem.new_top(first.fingerprint())
+
+    def hits(self) -> list[Hit]:
+        return [hit._replace(rank=math.ldexp(hit.rank, self.rank_power)) for hit in self.top.hits()]
+
+    def by_bits(self, budget: float = math.inf, threads: int | None = None) -> Top | None:
+        """None if that takes more than `budget` nanoseconds of work on a side."""
+        space, depth = self.problem.space, self.problem.depth
+        choices, _ = space.joined([axis.choices() for axis in space.axes])
+        sides = [(side, side.bitsets(choices)) for side in self.sides]
+        # The better side's bar spares much of the other's search, and a short one finds most of that bar.
+        for levels in sorted({min(depth, 2), depth}) if len(sides) > 1 else [depth]:
+            for side, bits in sides:
+                if not self._descend(side, choices, bits, levels, budget, threads):
+                    return None
+        return self.top
+
+    def _descend(
+        self, side: SortedRows, choices: Ints, bits: Words, depth: int, budget: float, threads: int | None
+    ) -> bool:
+        run, shared = self.problem.rows.run, np.zeros(2, np.int64)
+        root = new_trail(side, choices, bits, depth, shared, run.stop)
+        descend(self.quality, side, self.top, root, True, math.inf)
+        # Most searches end before threads could start. Otherwise the unfinished branch is put back.
+        descend(self.quality, side, self.top, root, False, min(WORK_FOR_THREADS, budget))
+        if not shared[GAVE_UP]:
+            return True
+        shared -= 1
+        tops = [self.top] + [self.top.fork() for _ in range((threads or run.threads) - 1)]
+
+        def search(top: Top) -> None:
+            descend(self.quality, side, top, root.fork(), False, budget / len(tops))
+
+        def tick() -> None:
+            run.report("Searching", min(shared[NEXT_BRANCH] / max(root.lengths[0], 1), 1.0) ** 2)
+
+        run.map(search, tops, tick=tick)
+        for other in tops[1:]:
+            self.top.merge(other)
+        return not shared[GAVE_UP]
+
+    def by_tables(self) -> Top:
+        problem, rows = self.problem, self.problem.rows
+        for side in self.sides:
+            terms, sieve = table_terms(self.quality.kind, side, side.sign * self.values, rows.count_bits)
+            sums = np.column_stack([self.tallies, *(terms if self.copies is None else terms * self.copies)])
+            statistics = replace(self.limits.statistics, array=rows.derive(own_part, sums))
+            if self.quality.kind == GENERALISING:
+                choices, _ = problem.space.joined([axis.choices() for axis in problem.space.axes])
+                alone = problem.encoded.choice_sums(statistics, choices)
+                sieve = sieve._replace(alone=alone[:, 1] / np.maximum(rows.sizes(alone), 1) - 1)
+            summed = replace(problem, objective=replace(self.limits, statistics=statistics))
+            search_tables(summed, self.top, _RowSifter(self.quality, side, sieve))
+        return self.top
+
+
+@dataclass(frozen=True)
+class _RowSifter:
+    quality: RowQuality
+    rows: SortedRows
+    sieve: Sieve
+
+    def scan(self, top: Top, lists: ChoiceLists, scratch: Scratch, plan: Plan, tables: Ints) -> None:
+        covers = aligned_words(4, len(self.rows.everyone))
+        sift_tables(self.quality, self.rows, self.sieve, top, lists, scratch, covers, plan, tables)
+
+    def bounds(self, parent: Path, choices: Ints) -> Floats:
+        above = self.rows.bitsets(np.array(parent, np.int64))
+        within, bounds = np.bitwise_and.reduce([self.rows.everyone, *above]), np.zeros(len(choices))
+        bound_children(self.quality, self.rows, within, choices, np.empty_like(within), bounds)
+        return bounds

@@ -1,0 +1,226 @@
+"""Sift the descriptions of `sdmap`'s tables by their sums, so that few are judged on the rows.
+
+After its tally, a row adds to the tables:
+
+    STUDENT       its value, its square, and whether it is a high
+    MEDIAN        whether it reaches each of about a dozen tiers of the highs, several to a word
+    GENERALISING  its value
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from standout.execution.arrays import Floats, Ints, Words
+from standout.execution.kernel import lean_kernel, step
+from standout.execution.machine import claim, peek
+from standout.search.choices import NOT, hole, packed, unpacked
+from standout.search.counting import NONE, Plan
+from standout.search.scanning import ChoiceLists, Scratch, accumulate, extract
+from standout.search.sorted_rows.bounds import by_highs
+from standout.search.sorted_rows.layout import SortedRows
+from standout.search.sorted_rows.scores import FLAT_VARIANCE, GENERALISING, MEDIAN, STUDENT, RowQuality, judge
+from standout.search.top import Top, rank_needed
+
+_MOST_TIERS = 12
+
+
+class Sieve(NamedTuple):
+    width: int  # The words of a row's sums.
+    count_bits: int
+    square_unit: float
+    tier_tops: Floats  # Rising. The other qualities have one tier.
+    alone: Floats  # [leaf]: at most the mean of that choice on its own.
+
+
+def table_terms(kind: int, rows: SortedRows, values: Floats, count_bits: int) -> tuple[list[Ints], Sieve]:
+    """What each row adds after its tally, before any weight."""
+    unit, tops = max(rows.highest, -rows.lowest), np.array([rows.highest])
+    terms = [np.rint(values).astype(np.int64)]
+    if kind == STUDENT:
+        terms += [np.rint(values**2 / unit).astype(np.int64), (values > 0).astype(np.int64)]
+    if kind == MEDIAN and rows.split:
+        each, ordered = 63 // count_bits, np.sort(values[values > 0])
+        shares = 1 - np.linspace(1, 0, min(3 * each, _MOST_TIERS), endpoint=False) ** 1.5
+        starts = np.unique(ordered[(shares * len(ordered)).astype(np.intp)])
+        tops = ordered[np.append(ordered.searchsorted(starts[1:]), len(ordered)) - 1]
+        table = np.zeros((1 if len(starts) <= each else 3, len(starts) + 1), np.int64)
+        for tier in range(len(starts)):
+            table[tier // each, tier + 1 :] += 1 << tier % each * count_bits
+        terms = list(table.take(starts.searchsorted(values, "right"), axis=1))
+    elif kind == MEDIAN:
+        terms = [np.zeros(len(values), np.int64)]
+    return terms, Sieve(len(terms) + 1, count_bits, unit, tops, np.zeros(0))
+
+
+@step
+def _sums(sieve: Sieve, kind: int, bins: Ints, code: int, tier: int) -> tuple[int, int, int]:
+    """A bin's size; its sum, or its rows that reach a tier; and for t its sum of squares."""
+    field, at = (1 << sieve.count_bits) - 1, np.uint64(code * sieve.width)
+    if kind == MEDIAN:
+        word, place = divmod(tier, 63 // sieve.count_bits)
+        return bins[at] & field, bins[at + np.uint64(1 + word)] >> place * sieve.count_bits & field, 0
+    return bins[at] & field, bins[at + np.uint64(1)], bins[at + np.uint64(2)] if kind == STUDENT else 0
+
+
+@step
+def _column_may_reach(
+    quality: RowQuality,
+    sieve: Sieve,
+    bins: Ints,
+    tier: int,
+    sizes: tuple[int, int],
+    level: float,
+    needed: float,
+) -> bool:
+    """Whether any union of the bins, of a size between `sizes`, may reach `needed`.
+
+    `level` is the parent's mean, or its share that reaches the tier.
+    """
+    (least, most), codes, surplus = sizes, len(bins) // sieve.width, 0.0
+    if quality.kind == MEDIAN:
+        # Half the union's rows reach the tier, so it has this much of a surplus over any lower share.
+        share = min(level / 2 + 0.25, 0.5)
+        for code in range(codes):
+            size, count, _ = _sums(sieve, MEDIAN, bins, code, tier)
+            surplus += max(count - share * size, 0.0)
+        return surplus * (1 + 1e-9) >= least * (0.5 - share)
+    if quality.kind == GENERALISING:
+        for code in range(codes):
+            size, total, _ = _sums(sieve, GENERALISING, bins, code, 0)
+            surplus += max(total - size * (level - 1), 0.0) ** 2 / max(size, 1)
+        reach = max(math.sqrt(least) * quality.weights[least], math.sqrt(most) * quality.weights[most])
+        return bool(math.sqrt(surplus) * reach >= needed)
+    # A little of the squares about 0 joins each bin's own, or a bin of equal values would pass by itself.
+    ridge = least / (least - 1 + needed * needed)
+    for code in range(codes):
+        size, total, squares = _sums(sieve, STUDENT, bins, code, 0)
+        gain = max(float(total + size), 0.0) ** 2
+        surplus += gain * size / max((1 + ridge) * size * sieve.square_unit * (squares - size) - gain, 1e-9)
+    return needed <= 1 or 2 * surplus >= needed * needed
+
+
+@step
+def _may_reach(
+    quality: RowQuality, sieve: Sieve, size: int, total: int, squares: int, general: float, needed: float
+) -> bool:
+    if quality.kind == MEDIAN:
+        return 2 * total >= size
+    if quality.kind == GENERALISING:
+        return bool(quality.weights[np.uint64(size)] * (total - size * (general - 1)) >= needed)
+    # Each row's value and square were rounded by up to half a unit.
+    gain, own = float(total + size), size * sieve.square_unit
+    spread = own * (squares - 4 * size) - gain * gain
+    is_flat = spread + 10 * size * own <= FLAT_VARIANCE * own * squares
+    return gain > 0 and gain * gain * (size - 1) >= needed * needed * spread and not is_flat
+
+
+@step
+def _scan_line(
+    quality: RowQuality,
+    rows: SortedRows,
+    sieve: Sieve,
+    top: Top,
+    lists: ChoiceLists,
+    scratch: Scratch,
+    covers: Words,
+    plan: Plan,
+    first: int,
+    length: int,
+) -> None:
+    """Judge what may refine the `length` choices in scratch.path, whose histogram is in scratch.line."""
+    kind, width, origin, line = quality.kind, sieve.width, plan.offsets[first], scratch.line
+    sums, running = scratch.running[:width], scratch.running[width:]
+    for stat in range(width):
+        sums[stat] = 0
+        for code in range(plan.offsets[first + 1] - origin):
+            sums[stat] += line[code * width + stat]
+    whole, needed = sums[0] & (1 << sieve.count_bits) - 1, rank_needed(top, length + 1)
+    most, is_sifted = min(whole - 1, top.max_size), needed > 0
+    if kind == STUDENT and by_highs(quality, rows, sums[3], whole, 0.0) < needed:
+        return
+    for tier in range(len(sieve.tier_tops) if is_sifted else 1):
+        # The smallest size at which this tier's top is enough. The tiers before it took the larger ones.
+        least, level = quality.min_size, _sums(sieve, kind, sums, 0, tier)[1] / max(whole, 1)
+        if is_sifted and kind != GENERALISING:
+            enough = needed / sieve.tier_tops[tier]
+            enough = enough * quality.gap if kind == STUDENT else (enough / quality.weights[1]) ** 2
+            least = max(least, math.ceil(min(enough * (1 - 1e-9), whole)))
+        if least > most or (is_sifted and kind == MEDIAN and 2 * level * whole + 0.5 < least):
+            continue
+        level = max(level - 1, 0.0) if kind == GENERALISING else level
+        for j in range(first, len(plan.columns)):
+            bins = line[width * (plan.offsets[j] - origin) : width * (plan.offsets[j + 1] - origin)]
+            if needed > 0 and not _column_may_reach(quality, sieve, bins, tier, (least, most), level, needed):
+                continue
+            running[0] = running[1] = running[2] = 0
+            for code in range(len(bins) // width):
+                own = _sums(sieve, kind, bins, code, tier)
+                for stat in range(3):
+                    running[3 * code + 3 + stat] = running[3 * code + stat] + own[stat]
+            for i in range(lists.leaf_starts[plan.columns[j]], lists.leaf_starts[plan.columns[j] + 1]):
+                _, form, low, high = unpacked(lists.leaves[np.uint64(i)])
+                gap, resume = hole(low, high) if form == NOT else (0, low)
+                end, start, before = (
+                    running[np.uint64(3 * high) :],
+                    running[np.uint64(3 * resume) :],
+                    running[np.uint64(3 * gap) :],
+                )
+                size, total, squares = (
+                    end[0] - start[0] + before[0],
+                    end[1] - start[1] + before[1],
+                    end[2] - start[2] + before[2],
+                )
+                general = max(level, sieve.alone[np.uint64(i)]) if kind == GENERALISING and length else 0.0
+                if least <= size <= most and (
+                    needed <= 0 or _may_reach(quality, sieve, size, total, squares, general, needed)
+                ):
+                    scratch.path[length] = lists.leaves[i]
+                    judge(quality, rows, top, scratch.path, length + 1, covers, needed)
+                    needed = rank_needed(top, length + 1)
+                    if peek(scratch.stop, 0):
+                        return
+        most = least - 1
+
+
+@lean_kernel
+def sift_tables(
+    quality: RowQuality,
+    rows: SortedRows,
+    sieve: Sieve,
+    top: Top,
+    lists: ChoiceLists,
+    scratch: Scratch,
+    covers: Words,
+    plan: Plan,
+    tables: Ints,
+) -> None:
+    """As `scan_tables`, for the sums of a `Sieve`."""
+    whole = packed(0, 0, 0, 1)
+    while True:
+        job = claim(scratch.next_job, 0)
+        if job >= len(plan.jobs):
+            return
+        parent, outer, inner, first = plan.jobs[job]
+        known = 0
+        while plan.parents[parent, known] != NONE:
+            scratch.path[known] = plan.parents[parent, known]
+            known += 1
+        line = sieve.width * (plan.offsets[-1] - plan.offsets[first])
+        slab = line * plan.sizes[inner]
+        table = tables[sieve.width * plan.starts[job] : sieve.width * plan.starts[job + 1]]
+        accumulate(table, plan.sizes[outer], slab)
+        for i in range(1 if outer == NONE else lists.split_starts[outer + 1] - lists.split_starts[outer]):
+            scratch.path[known] = whole if outer == NONE else lists.splits[lists.split_starts[outer] + i]
+            extract(table, slab, scratch.path[known], scratch.slab)
+            accumulate(scratch.slab, plan.sizes[inner], line)
+            place = known + (outer != NONE)
+            for j in range(1 if inner == NONE else lists.split_starts[inner + 1] - lists.split_starts[inner]):
+                scratch.path[place] = whole if inner == NONE else lists.splits[lists.split_starts[inner] + j]
+                extract(scratch.slab, line, scratch.path[place], scratch.line)
+                _scan_line(
+                    quality, rows, sieve, top, lists, scratch, covers, plan, first, place + (inner != NONE)
+                )
+                if peek(scratch.stop, 0):
+                    return

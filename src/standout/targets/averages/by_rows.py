@@ -1,0 +1,73 @@
+"""The textbook top k by t, the median or a generalisation-aware quality, put for search/sorted_rows."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from standout.execution.arrays import Floats, Ints
+from standout.rows.partitions import Description, Partition, RowValues, only_reads
+from standout.search.problem import KernelObjective, Objective
+from standout.search.sorted_rows.scores import GENERALISING, MEDIAN, STUDENT
+from standout.search.sorted_rows.search import RowGoal, can_sort
+from standout.stats.binning import find_bins
+from standout.stats.medians import shrinking_medians
+from standout.targets.averages.scorer import FormulaScorer
+
+
+def reads_rows(scorer: FormulaScorer) -> bool:
+    formula = scorer.formula
+    return bool(formula.generalises or formula.extra in ("squares", "median")) and can_sort(scorer.rows)
+
+
+def by_rows(
+    scorer: FormulaScorer, limits: KernelObjective, summed: Callable[[], Objective]
+) -> tuple[Objective, RowGoal]:
+    """The objective that tunes the cuts, and what is searched for."""
+    average, formula, tuning = scorer.average, scorer.formula, None
+    sizes, unit = np.arange(scorer.rows.size + 1.0).clip(1), 2.0 ** min(average.power, 1000)
+    kind, centre, weights = STUDENT, average.level, np.sqrt(1 - 1 / sizes)
+    if base := formula.generalises:
+        kind, weights = GENERALISING, base.linear(sizes, unit / sizes, average.overall)
+        tuning = _Generalising(limits.statistics, limits.ranking._replace(exponent=base.exponent), scorer)
+    elif formula.extra == "median":
+        kind, centre, weights = MEDIAN, scorer.overall_median, np.sqrt(sizes) * unit
+        tuning = _Median(limits.statistics, limits.ranking, scorer)
+    values = partial(_centred, average.target, centre, -1 if scorer.direction == "low" else 1)
+    return tuning or summed(), RowGoal(kind, values, weights, limits, summed)
+
+
+@dataclass(frozen=True)
+class _Generalising(KernelObjective):
+    """A cut is moved by the plain quality, and stays there if the true one has not fallen."""
+
+    scorer: FormulaScorer
+
+    def rescore(self, descriptions: Sequence[Description], ranks: Floats) -> Floats:
+        return np.where(ranks > -np.inf, self.scorer.qualities(descriptions), ranks)
+
+
+class _Median(_Generalising):
+    def cut_ranks(self, conditions: Description, name: str, cuts: Floats, keeps_above: bool) -> Floats:
+        scorer = self.scorer
+        parts = scorer.rows.each(_binned, scorer.average.target, conditions, name, cuts)
+        values, bins = map(np.concatenate, zip(*parts, strict=True))
+        sizes, medians = shrinking_medians(values, bins if keeps_above else len(cuts) - bins, len(cuts))
+        return scorer.of_medians(sizes, medians)[:: 1 if keeps_above else -1]
+
+
+def _centred(target: RowValues, centre: float, sign: int, partition: Partition) -> Floats:
+    return (target(partition) - centre) * sign
+
+
+@only_reads
+def _binned(
+    partition: Partition, target: RowValues, conditions: Description, name: str, cuts: Floats
+) -> tuple[Floats, Ints]:
+    members = partition.members(conditions)
+    if partition.weights is not None:
+        members = members.repeat(partition.weights[members])
+    bins = np.empty(len(members), np.int32)
+    find_bins(partition.columns[name].values[members], cuts, bins)
+    return target(partition)[members], bins
