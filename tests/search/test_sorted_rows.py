@@ -48,7 +48,7 @@ def brute_force(table, y, name, direction, options, limits):
                     own = max(quality_of(name, side, parts, inside) for side in sides)
                     best[inside.tobytes()] = max(own, best.get(inside.tobytes(), -math.inf))
     if direction == "both":
-        for rows, own in sorted(best.items(), key=lambda pair: pair[1], reverse=True):
+        for rows in sorted(best, key=best.get, reverse=True):
             if rows in best:
                 best.pop((~np.frombuffer(rows, bool)).tobytes(), None)
     return sorted((own for own in best.values() if own > -math.inf), reverse=True)

@@ -29,7 +29,7 @@ _BY_TABLES = Setting("method", "sdmap")
 _EXACT_ONCE = 6e10
 _EXACT_EACH_ROUND = 2.5e7
 _HOPEFUL_ATTEMPT = 3e9
-_WEAKER_BOUNDS = 5
+_WEAKER_BOUNDS = 5  # A search by rows may try so many times longer, where tables are slow.
 _BEAM_WORK = 2.5e7
 _NUMPY_WORK = 40
 _WIDTHS = 8, 50
@@ -195,11 +195,9 @@ class Searcher:
         if fits and by_bits <= min(by_tables, _EXACT_ONCE):
             return in_bits()
         # Bounds often prune nearly everything, but they seldom prune pairs of conditions.
-        budget = (
-            by_tables / 3
-            if by_tables <= _EXACT_ONCE
-            else _HOPEFUL_ATTEMPT * (_WEAKER_BOUNDS if search else 1)
-        )
+        budget = by_tables / 3 if by_tables <= _EXACT_ONCE else _HOPEFUL_ATTEMPT
+        if search and (self.depth > 3 or by_tables > _EXACT_ONCE):
+            budget *= _WEAKER_BOUNDS
         hopeful = fits and self.space.descriptions(min(self.depth, 2)) * each < budget / 3
         if by_tables <= _EXACT_ONCE:
             return (in_bits(budget) if hopeful else None) or in_tables()

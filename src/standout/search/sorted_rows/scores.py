@@ -85,7 +85,7 @@ def _median(rows: SortedRows, cover: Words, size: int) -> float:
 
 @step
 def _meet(rows: SortedRows, path: Ints, subset: int, covers: Words) -> None:
-    """Fill covers[0] with the rows that meet the choices whose bits are set in `subset`. It uses covers[1]."""
+    """Fill covers[0] with the rows that meet a `subset` of the choices, given as bits. The next is spare."""
     within, turn = rows.everyone, popcount(np.uint64(subset)) - 1 & 1
     while subset:
         narrow(rows, within, path[lowest_bit(np.uint64(subset))], covers[turn])

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
-from standout.execution.arrays import Floats, Ints
+from standout.execution.arrays import Floats
 from standout.rows.partitions import Description, Partition, RowValues, only_reads
 from standout.search.problem import KernelObjective, Objective
 from standout.search.sorted_rows.scores import GENERALISING, MEDIAN, STUDENT
@@ -64,7 +65,7 @@ def _centred(target: RowValues, centre: float, sign: int, partition: Partition) 
 @only_reads
 def _binned(
     partition: Partition, target: RowValues, conditions: Description, name: str, cuts: Floats
-) -> tuple[Floats, Ints]:
+) -> tuple[Floats, NDArray[np.int32]]:
     members = partition.members(conditions)
     if partition.weights is not None:
         members = members.repeat(partition.weights[members])
