@@ -66,6 +66,28 @@ def test_bounds_over_many_words():
         check(seed, QUALITIES[seed], ["high", "both", "low"][seed % 3], height=900)
 
 
+@pytest.mark.parametrize(
+    "quality", ["z", "ps", "bin", "gain", 0.3, 1.7, "information-gain", "f1", "laplace", "specificity"]
+)
+def test_a_deep_search_for_a_share_prunes_nothing_that_the_tables_list(quality):
+    """Conditions that hold in most rows remove few, which is what the bound by depth feeds on."""
+    for seed in range(8):
+        random = np.random.default_rng([seed, len(str(quality))])
+        height = [700, 1024, 2500][seed % 3]
+        flags = random.random((9, height)) < random.uniform(0.5, 0.97, (9, 1))
+        table = {f"x{i}": own for i, own in enumerate(flags)} | {"kind": random.choice(list("abcd"), height)}
+        hits = random.random(height) < random.uniform(0.02, 0.5) + 0.3 * flags[: 1 + seed % 5].all(axis=0)
+        limits = [{}, {"min_size": 0.3}, {"max_size": 0.2}, {"min_positives": 40}][seed % 4]
+        given = TEXTBOOK | limits | {"quality": quality, "depth": 3 + seed % 3, "k": 12}
+        given["direction"] = "low" if seed in (2, 7) else "high"
+        by_bits, by_tables = (
+            standout.find_subgroups(table, hits, **given, method=method) for method in ("bsd", "sdmap")
+        )
+        assert len(by_bits) == 12
+        assert not by_bits.notes
+        assert list(by_bits) == list(by_tables)
+
+
 def test_bsd_hands_a_hopeless_search_to_sdmap(monkeypatch):
     table, values, _, _ = random_case(3, 150)
     options = TEXTBOOK | {"bins": "all", "method": "bsd"}

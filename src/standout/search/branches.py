@@ -181,8 +181,9 @@ def _tabulate(ranking: Ranking, sets: Bitsets, stack: Stack, needed: float) -> N
             is_enough = plain(ranking, highs + lows, _sum(sets, highs, lows)) >= needed
             table[entry] += reach * (is_enough & (lows <= low_rows))
         reach >>= 1
-    for entry in range(max(ranking.min_size >> stack.shift, 0)):
-        if entry < len(table) and (entry + 1 << stack.shift) + table[entry] <= ranking.min_size:
+    for entry in range(len(table)):
+        # So few highs make a large enough subgroup only with too many lows.
+        if (entry + 1 << stack.shift) + table[entry] <= ranking.min_size:
             table[entry] = -1
 
 
@@ -273,7 +274,9 @@ def _expand(ranking: Ranking, top: Top, sets: Bitsets, stack: Stack, level: int)
     if is_last and level:
         shed = _lows_of(ranking, sets, stack, level - 1) - own_lows
     count, is_monotone = _shortlist(sets, stack, level, shed), _is_monotone(ranking, sets)
-    work = each * (count + 4) + (place * (1 + split / BLOCK_WORDS) if sets.high_rows else 0.0)
+    work = each * (count + 4)
+    if sets.high_rows:  # Counting bits alone is quicker, but the shortlist took a look at every sibling.
+        work = 0.4 * work + place * (1 + split / BLOCK_WORDS)
     for candidate in range(count):
         i, highs, tally = np.uint64(stack.shortlist[0, candidate]), 0, 0
         which = np.uint64(siblings[i, _WHICH])

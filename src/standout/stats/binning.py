@@ -6,11 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.execution.arrays import Floats, Ints
-from standout.execution.kernel import lean_kernel
+from standout.execution.kernel import lean_kernel, step
 from standout.execution.machine import add_pair
 from standout.table.column import Column
 
 FEW_LEVELS = 62
+_MOST_BUCKETS = 16_384
 _LANES = np.ones(4, np.int64)
 
 
@@ -64,10 +65,11 @@ def look_up(cells: NDArray[np.int32], table: NDArray[np.int32], codes: NDArray[n
 
 def find_bins(cells: Floats, edges: Floats, bins: NDArray[np.integer]) -> None:
     """Write how many edges are at or below each cell, or len(edges) + 1 for a missing one."""
-    padded = np.full(1 << len(edges).bit_length(), np.nan)
+    padded = np.full(2 * len(edges) + 1, np.nan)
     padded[: len(edges)] = edges
     wide: NDArray[Any] = bins if bins.dtype == np.int32 else np.empty(len(cells), np.int32)
-    _find_bins(_read_only(cells), padded, len(edges) + 1, wide)
+    buckets = min(len(cells) // 8, 16 * len(edges), _MOST_BUCKETS) + 1
+    _find_bins(_read_only(cells), padded, np.zeros(buckets + 1, np.int32), wide)
     bins[:] = wide
 
 
@@ -87,17 +89,37 @@ def _add_by_bin(bins: NDArray[np.int32], stats: Ints, sums: Ints) -> None:
             add_pair(sums, bins[row] * width + stat, stats[row, stat], stats[row, stat + 1])
 
 
+@step
+def _bucket(value: float, origin: float, scale: float, last: float) -> int:
+    """It never falls as the value rises. NaN has the first."""
+    place = (value - origin) * scale
+    place = place if place > 0 else 0.0
+    return int(np.uint32(np.int32(place if place < last else last)))
+
+
 @lean_kernel
-def _find_bins(cells: Floats, edges: Floats, missing: int, bins: NDArray[np.int32]) -> None:
+def _find_bins(cells: Floats, padded: Floats, firsts: NDArray[np.int32], bins: NDArray[np.int32]) -> None:
+    """Equal buckets span the edges, so a cell is compared only with the few edges in its own."""
+    count, last, most = len(padded) // 2, len(firsts) - 2.0, 0
+    origin, scale = padded[0], last / (padded[max(count - 1, 0)] - padded[0])
+    for edge in padded[:count]:
+        firsts[_bucket(edge, origin, scale, last) + 1] += 1
+    for bucket in range(1, len(firsts)):
+        most = max(most, firsts[bucket])
+        firsts[bucket] += firsts[bucket - 1]
+    widest = 1
+    while 2 * widest <= most:
+        widest *= 2
     # A binary search, one level at a time for a block of cells, has no branch to mispredict.
     for start in range(0, len(cells), 1024):
-        block, found = cells[start : start + 1024], bins[start : start + 1024]
+        block, found, reach = cells[start : start + 1024], bins[start : start + 1024], widest
         for i in range(len(block)):
-            found[i] = 0
-        reach = len(edges) >> 1
+            found[i] = _bucket(block[i], origin, scale, last)
+        for i in range(len(block)):
+            found[i] = firsts[np.uint32(found[i])]
         while reach:
             for i in range(len(block)):
-                found[i] += reach * (block[i] >= edges[np.uint32(found[i] + reach - 1)])
+                found[i] += reach * (block[i] >= padded[np.uint32(found[i] + reach - 1)])
             reach >>= 1
         for i in range(len(block)):
-            found[i] = found[i] if block[i] == block[i] else missing
+            found[i] = found[i] if block[i] == block[i] else count + 1
