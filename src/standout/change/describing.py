@@ -101,12 +101,21 @@ def merged(test: ProposalTest, found: list[Proposal]) -> list[Proposal]:
     """Put a parent in the place of two or more segments inside it, if they speak for all of it."""
     listed = [each for each in found if not each.is_idle]
     for child in listed:
-        for position in range(len(child.draft.terms) if len(child.draft.terms) > 1 else 0):
-            draft = child.draft.swapping(position)
+        terms = child.draft.terms
+        parents = [child.draft.swapping(position) for position in range(len(terms) if len(terms) > 1 else 0)]
+        # A wider range on the same columns, as "month < 7" is beside "month < 6".
+        parents += [
+            each.draft
+            for each in listed
+            if each is not child and [own.column for own in each.draft.terms] == [own.column for own in terms]
+            if not (child.members & ~each.members).any()
+        ]
+        for draft in parents:
             family = [
                 each
                 for each in listed
-                if each.aspect is child.aspect and set(draft.terms) <= set(each.draft.terms)
+                if each.aspect is child.aspect
+                and (each is child or set(draft.terms) <= set(each.draft.terms))
             ]
             others = [each for each in found if each not in family]
             if len(family) > 1 and (parent := _in_place_of(test, draft, family, others)):
@@ -120,7 +129,7 @@ def _in_place_of(
 ) -> Proposal | None:
     """The parent, if its children moved one way, and what they leave of it is little or moved with them."""
     evidence, aspect, members = test.evidence, family[0].aspect, test.members(draft)
-    children = [each.members for each in family if len(each.draft.terms) > len(draft.terms)]
+    children = [each.members for each in family if set(each.draft.terms) != set(draft.terms)]
     free = ~np.any([np.zeros_like(members), *(each.members for each in others)], axis=0)
     held, rest = np.any(children, axis=0) & free, free & ~members
     if not rest.any() or any(_part(evidence, aspect, each & free, held, rest) <= 0 for each in children):

@@ -40,16 +40,17 @@ if TYPE_CHECKING:
 
 # In a large table every share moves a little. A mix is listed if it is this share of the largest impact.
 _LEAST_MIX = 0.05
+_LEAST_REST = 0.1  # Of each side's rows.
+_SPARE = 5  # The plainest segments need not be the largest, so this many more are looked for.
 _WORTH_A_NOTE = 0.5  # The p of the closest miss.
 
 
 @dataclass(frozen=True)
 class ChosenSegments:
-    """The segments to measure, and the `table` in which they were chosen."""
+    """The segments to measure, and the `table` in which they were chosen. `facts` are fields of each."""
 
     descriptions: Sequence[Conditions]
-    p_values: Sequence[float | None]
-    overlaps: Sequence[bool]
+    facts: Sequence[dict[str, Any]]
     table: Table
     scope: Conditions
     is_searched: bool
@@ -137,33 +138,30 @@ def _choose(comparison: ComparedRows, layout: Layout, options: ChangeOptions, ru
     table, scope = comparison.table, comparison.scope
     if options.segments is not None:
         given = [parse(each, table) for each in options.segments]
-        return ChosenSegments(
-            given, [None] * len(given), _overlaps(comparison, given), table, scope, is_searched=False
-        )
+        facts = [{"overlaps": each} for each in _overlaps(comparison, given)]
+        return ChosenSegments(given, facts, table, scope, is_searched=False)
     if (prepared := prepare(comparison, layout, options, run)) is None:
-        return ChosenSegments(
-            [],
-            [],
-            [],
-            table,
-            scope,
-            is_searched=False,
-            notes=[*layout.notes, "There is no column to search."],
-        )
+        notes = [*layout.notes, "There is no column to search."]
+        return ChosenSegments([], [], table, scope, is_searched=False, notes=notes)
     searcher, evidence = prepared
-    rounds = Rounds(ProposalTest(searcher, evidence, options.alpha), options.k)
+    rounds = Rounds(ProposalTest(searcher, evidence, options.alpha), options.k + _SPARE * bool(options.alpha))
     found = _in_order(comparison, rounds.run())[: options.k]
     descriptions = [each.conditions for each in found]
-    p_values = [each.p_value if options.alpha else None for each in found]
+    tested: list[dict[str, Any]] = [
+        {
+            "p_value": each.p_value if options.alpha else None,
+            "overlaps": overlaps,
+            "is_by_size": each.aspect is Aspect.VOLUME and comparison.metric.measure == "mean",
+        }
+        for each, overlaps in zip(found, _overlaps(comparison, descriptions), strict=True)
+    ]
     notes = [*layout.notes, *searcher.notes]
     if not found and rounds.misses and (miss := rounds.misses[0]).p_value < _WORTH_A_NOTE:
         closest = f"{describe(miss.conditions)} ({p_equals(miss.p_value)})"
         notes.append(f"The closest miss is {closest}. It may well be chance; more rows would tell.")
     if run.out_of_time():
         notes.append("The time limit stopped the search, so there may be more segments.")
-    return ChosenSegments(
-        descriptions, p_values, _overlaps(comparison, descriptions), table, scope, True, searcher.exact, notes
-    )
+    return ChosenSegments(descriptions, tested, table, scope, True, searcher.exact, notes)
 
 
 def _overlaps(comparison: ComparedRows, descriptions: Sequence[Conditions]) -> list[bool]:
@@ -182,7 +180,9 @@ def _in_order(comparison: ComparedRows, found: list[Proposal]) -> list[Proposal]
         return found
     segment = first_met(comparison.table, [each.conditions for each in found], comparison.place)
     sums = sums_of(comparison, segment, len(found))
-    if not sums.exposure[:, -1].all():  # Nothing would be left to show what moved everywhere.
+    # Enough must be left to show what moved everywhere.
+    least_rest = _LEAST_REST * sums.rows.sum(axis=1) * (len(found) > 1)
+    if not sums.exposure[:, -1].all() or (sums.rows[:, -1] < least_rest).any():
         return _in_order(comparison, found[:-1])
     division = divide(comparison.metric, sums)
     impacts = dict(zip(found, np.abs(division.mix + division.rate).tolist(), strict=True))
@@ -211,7 +211,7 @@ def _explanation(
         )
     described = [(*(each for each in chosen.scope if each not in own), *own) for own in chosen.descriptions]
     kinds = {each.column: chosen.table.column(each.column).kind for own in described for each in own}
-    everywhere, segments = measured(metric, sums, described, chosen.p_values, kinds)
+    everywhere, segments = measured(metric, sums, described, kinds)
     before, after = (sums.amount.sum(axis=1) / (sums.exposure.sum(axis=1) if is_mean else 1)).tolist()
     lengths = [] if is_mean else length_notes(comparison, layout, before, after)
     return Explanation(
@@ -222,9 +222,7 @@ def _explanation(
         everywhere=everywhere,
         p_value=overall.p_value(layout, metric, segment),
         trend=None if count else overall.trend(layout, is_mean),
-        segments=tuple(
-            replace(each, overlaps=own) for each, own in zip(segments, chosen.overlaps, strict=False)
-        ),
+        segments=tuple(replace(each, **own) for each, own in zip(segments, chosen.facts, strict=False)),
         rest=segments[-1],
         scope=chosen.scope,
         timeline=timeline(comparison, segment_of, count),

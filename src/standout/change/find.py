@@ -35,6 +35,7 @@ def explain_change(
     weights_are: Literal["auto", "counts", "sampling"] = "auto",
     extremes: Literal["auto", "keep"] = "auto",
     groups: str | bool | None = None,
+    derive: bool | Literal["auto"] = "auto",
     segments: Iterable[str | Segment | Subgroup] | None = None,
     threads: int | None = None,
     time_limit: float | None = None,
@@ -71,6 +72,9 @@ def explain_change(
         With "keep", a marker such as -999 in the target is a value, and the tests take outliers as they are.
     groups
         A column of repeated units, such as customers. By default they are looked for; False turns that off.
+    derive
+        Parts of dates, tags, words and "is not missing" are searched unless this is False. With True, so are
+        the weekday and the hour of `by`.
     segments
         Descriptions to measure in place of a search, or an earlier result.
     threads, time_limit, progress, client

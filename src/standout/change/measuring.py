@@ -45,7 +45,6 @@ def measured(
     metric: Metric,
     sums: Sums,
     descriptions: Sequence[Conditions],
-    p_values: Sequence[float | None],
     kinds: Mapping[str, Kind],
 ) -> tuple[float, list[Segment]]:
     """What moved everywhere, and the segments with the rest last."""
@@ -64,7 +63,6 @@ def measured(
             share_after=float(shares[1, at]),
             mix=float(np.append(mix, 0)[at]),
             rate=float(np.append(rate, 0)[at]),
-            p_value=[*p_values, None][at],
             kinds={each.column: kinds[each.column] for each in conditions},
         )
         for at, conditions in enumerate([*descriptions, ()])

@@ -57,6 +57,13 @@ class ChangeOptions(OptionTable):
     weights_are: str = field(default="auto", metadata={"option": _SHARED["weights_are"]})
     extremes: str = field(default="auto", metadata={"option": _SHARED["extremes"]})
     groups: Any = field(default=None, metadata={"option": _SHARED["groups"]})
+    derive: bool | str = option(
+        "auto",
+        _SHARED["derive"].takes,
+        _SHARED["derive"].label,
+        "Search parts of dates, tags, words and 'is not missing'. "
+        "If told, also the weekday and hour of the dates that are compared.",
+    )
     segments: Any = option(
         None,
         Takes("words", _descriptions),

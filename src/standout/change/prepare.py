@@ -1,11 +1,12 @@
 """From the compared rows to a search, with the evidence that suits the table's shape."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from standout.change.comparing.comparison import ComparedRows
-from standout.change.comparing.layout import Layout
+from standout.change.comparing.layout import CYCLES, Layout
 from standout.change.evidence.base import Evidence
 from standout.change.evidence.cells import CellEvidence
 from standout.change.evidence.events import FEWEST_EVENTS, EventEvidence
@@ -13,6 +14,7 @@ from standout.change.options import ChangeOptions
 from standout.execution.run import Run
 from standout.rows.partitions import Rows
 from standout.search.axis import Axis
+from standout.search.calendar_axes import calendar_axes
 from standout.search.codes import code_axis, is_identifier, with_codes
 from standout.search.derived import derived_axes
 from standout.search.encoded import Encoded
@@ -32,7 +34,7 @@ def prepare(
     comparison: ComparedRows, layout: Layout, options: ChangeOptions, run: Run
 ) -> tuple[Searcher, Evidence] | None:
     """None if no column offers a condition."""
-    seen, shape, columns = layout.seen, layout.shape, layout.searched
+    seen, shape, columns = layout.seen, layout.shape, [*layout.searched, *filter(None, [layout.cyclic])]
     if shape.is_added_up:
         first = np.zeros(shape.cells.number, np.intp)
         first[shape.cells.of_rows] = np.arange(len(seen))
@@ -40,7 +42,9 @@ def prepare(
     # "Every country but one" is never the shortest way to say what happened.
     is_counted = shape.is_added_up or seen.copies is not None
     wanted = AxisOptions(nominal="values", min_size=1 if is_counted else FEWEST_EVENTS)
-    offered = run.map(partial(_axes, wanted, layout), columns, small=len(seen) < _ROWS_FOR_THREADS)
+    offered = run.map(
+        partial(_axes, wanted, layout, bool(options.derive)), columns, small=len(seen) < _ROWS_FOR_THREADS
+    )
     columns = [column for column, own in zip(columns, offered, strict=True) if own]
     if not columns:
         return None
@@ -56,8 +60,11 @@ def prepare(
     )
 
 
-def _axes(wanted: AxisOptions, layout: Layout, column: Column) -> list[Axis]:
+def _axes(wanted: AxisOptions, layout: Layout, derives: bool, column: Column) -> list[Axis]:
     """A column's own values, and its calendar parts, tags or words."""
+    if layout.cyclic and column.name == layout.cyclic.name:
+        parts = [each for each in calendar_axes(column, None, wanted) if each.part in CYCLES]
+        return [replace(each, share=1 / len(parts)) for each in parts]
     if column.kind == "number" and (column.name in layout.identifiers or is_identifier(column)):
         codes = code_axis(column, None, wanted.min_size)
         return [codes] if codes else []
@@ -65,5 +72,7 @@ def _axes(wanted: AxisOptions, layout: Layout, column: Column) -> list[Axis]:
     has_values = not contents or (contents.has_levels and not skip_reason(column))
     own = make_axis(column, None, wanted) if has_values else None
     own = own if own and own.choice_count > 1 else None
-    axes = derived_axes(column, contents, None, own, wanted) if own or contents else []
+    axes = [own] if own else []
+    if derives and (own or contents):
+        axes = derived_axes(column, contents, None, own, replace(wanted, nominal="negations"))
     return with_codes(axes, column, None, wanted.min_size) if own else axes

@@ -45,7 +45,7 @@ class Segment(DescribedRows):
 
     In the figures a row counts only in the first segment that it meets, and `overlaps` says that some of
     this one's count earlier. `before` and `after` are its own mean, total or count; a mean is None on a side
-    where it has no rows.
+    where it has no rows. `is_by_size` says that what passed the test is its number of rows.
     """
 
     conditions: tuple[Condition, ...]
@@ -59,6 +59,7 @@ class Segment(DescribedRows):
     rate: float
     p_value: float | None = None
     overlaps: bool = False
+    is_by_size: bool = False
     kinds: dict[str, Kind] = field(default_factory=dict, compare=False)
     reading: Reading = field(default_factory=Reading, compare=False, metadata={"saved": False})
 

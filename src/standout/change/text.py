@@ -12,6 +12,7 @@ from standout.present.listing import Listing
 
 # A segment's mix or rate is spoken of if it is this share of the two together.
 _WORTH_SAYING = 0.25
+_LONG, _SUFFIXES = 1e8, "kMBT"
 
 
 @dataclass(frozen=True)
@@ -30,33 +31,32 @@ class ChangeWording:
             return "the number of rows"
         if metric.value is not None:
             return f"the {'share' if metric.is_share else 'number'} of rows with {having}"
-        return f"{metric.measure} {metric.name}"
+        is_said = str(metric.name).casefold().startswith(metric.measure)
+        return str(metric.name) if is_said else f"{metric.measure} {metric.name}"
 
     @property
     def title(self) -> str:
         return capital(self.name.removeprefix("the "))
 
     @cached_property
+    def _power(self) -> int:
+        """That of ten in the largest part."""
+        result = self.result
+        largest = max(
+            map(abs, [result.change, result.everywhere, *(each.impact for each in result.segments)])
+        )
+        largest = largest if largest > 1e-9 * abs(result.before) else abs(result.before)
+        return math.floor(math.log10(largest * self._scale)) if largest else 0
+
+    @cached_property
     def _decimals(self) -> int | None:
         """Enough for three digits of the largest part, or None for numbers that need an exponent."""
-        result = self.result
-        parts = [result.change, result.everywhere, *(each.impact for each in result.segments)]
-        largest = (
-            max(map(abs, parts)) if max(map(abs, parts)) > 1e-9 * abs(result.before) else abs(result.before)
-        )
-        power = math.floor(math.log10(largest * self._scale)) if largest else 0
-        is_count = result.metric.measure == "count" or (
-            result.metric.measure == "total" and result.metric.value is not None
-        )
-        return (
-            None
-            if not -8 < power < 15
-            else 0
-            if is_count
-            else max(1 - power, 1)
-            if result.metric.is_share
-            else max(2 - power, 0)
-        )
+        metric, power = self.result.metric, self._power
+        if not -8 < power < 15:
+            return None
+        if metric.is_share:
+            return max(1 - power, 1)
+        return 0 if metric.measure != "mean" and metric.counts_events else max(2 - power, 0)
 
     @property
     def _scale(self) -> int:
@@ -80,6 +80,15 @@ class ChangeWording:
     def part(self, number: float, sign: str = "+") -> str:
         """A difference, which for a share is in points."""
         return self._visible(number, sign) + " points" * (self._scale > 1)
+
+    def compact(self, number: float, sign: str = "") -> str:
+        """For a table, where long totals are in thousands, millions and so on."""
+        result = self.result
+        steps = min((self._power - 2) // 3, len(_SUFFIXES))
+        is_long = max(abs(result.before), abs(result.after)) >= _LONG and self._decimals is not None
+        if not (is_long and steps > 0):
+            return self.number(number, sign) if sign else self.level(number)
+        return f"{number / 1000**steps:{sign}z,.0f}{_SUFFIXES[steps - 1]}"
 
     def _visible(self, number: float, sign: str) -> str:
         """With two digits of its own where the common decimals would show nothing."""
@@ -211,7 +220,8 @@ def _joined(segment: Segment, words: ChangeWording, mix: str, rate: str) -> str:
     (larger, first), (smaller, second) = sorted(
         [(segment.mix, mix), (segment.rate, rate)], key=lambda pair: -abs(pair[0])
     )
-    if abs(smaller) <= _WORTH_SAYING * (abs(larger) + abs(smaller)):
+    is_minor = abs(smaller) <= _WORTH_SAYING * (abs(larger) + abs(smaller))
+    if is_minor and not (segment.is_by_size and second is mix):
         return first
     return f"{first}, which makes {words.part(larger)}; also {second}, which makes {words.part(smaller)}"
 
@@ -253,14 +263,13 @@ def listing(result: Explanation) -> Listing:
     columns = {
         "rows before": [f"{each.size_before:,}" for each in shown],
         "rows after": [f"{each.size_after:,}" for each in shown],
-        "before": [words.level(each.before) for each in shown],
-        "after": [words.level(each.after) for each in shown],
+        "before": ["-" if each.before is None else words.compact(each.before) for each in shown],
+        "after": ["-" if each.after is None else words.compact(each.after) for each in shown],
         "impact": [
-            words.part(each).removesuffix(" points")
-            for each in (*(each.impact for each in segments), result.everywhere)
-        ][: len(shown)],
-        "mix": [words.number(each.mix, "+") if each.conditions else "" for each in shown],
-        "rate": [words.number(each.rate, "+") if each.conditions else "" for each in shown],
+            words.compact(each.impact if each.conditions else result.everywhere, "+") for each in shown
+        ],
+        "mix": [words.compact(each.mix, "+") if each.conditions else "" for each in shown],
+        "rate": [words.compact(each.rate, "+") if each.conditions else "" for each in shown],
         "p": ["" if each.p_value is None else figures.p_value(each.p_value) for each in shown],
     }
     if result.metric.measure == "count":

@@ -45,7 +45,7 @@ _SAMPLE_CELLS = 10_000_000
 _FEWEST_SAMPLED = 20_000
 _MOST_GROUPS = 500_000
 _ROWS_FOR_A_GROUP = 4  # In the preview. With fewer, the whole table has far more groups than that shows.
-_MOST_STEPS = 250
+_MOST_STEPS = 200
 _FEWEST_PREVIEWED = 0.2
 
 
@@ -181,6 +181,8 @@ class LargeQuestion:
         if self.options.groups not in (None, False) or (
             self.options.weights is not None and not self._are_counts
         ):
+            return False
+        if self.options.derive is True and self._steps:  # Steps of a day would lose the hours.
             return False
         if not set(self._searched) <= set(preview.columns) or (len(self.tables) > 1 and not self._all_large):
             return False

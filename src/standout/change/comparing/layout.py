@@ -1,21 +1,30 @@
 """What the compared rows are: which columns may explain a change, and how the rows go together."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 import numpy as np
 
 from standout.change.comparing.comparison import ComparedRows
 from standout.change.comparing.observations import Codes, Observations
 from standout.change.comparing.periods import Dates
-from standout.change.comparing.proxies import follows_from, is_calendar_part, is_proxy, repeats_target
+from standout.change.comparing.proxies import (
+    follows_from,
+    has_like_weekdays,
+    is_calendar_part,
+    is_one_sided,
+    is_proxy,
+    repeats_target,
+)
 from standout.change.comparing.shape import Cells, Shape, codes_of, compact, find_shape
 from standout.change.comparing.sides import DATE_KINDS
 from standout.change.evidence.clustered import FEWEST_DAYS
 from standout.change.options import ChangeOptions
 from standout.errors import InputError, Setting
 from standout.execution.run import Run
+from standout.patterns.clock import PARTS, part_of
 from standout.patterns.terms import Contents, contents_of
 from standout.rows.dependence.find import dependence_note, find_dependence
 from standout.rows.dependence.names import names_identifier, names_unit
@@ -24,7 +33,8 @@ from standout.subgroups.notes import skip_note
 from standout.table.column import Column
 from standout.table.screening import skip_reason
 
-_MOST_STEPS = 200
+CYCLES = ("weekday", "hour")  # The parts of `by` that both sides share.
+_MOST_STEPS, _TWO_WEEKS = 200, 14
 
 
 @dataclass(frozen=True)
@@ -37,6 +47,7 @@ class Layout:
     contents: dict[str, Contents | None]
     notes: list[str]
     has_dates: bool
+    cyclic: Column | None  # `by`, if its `CYCLES` are searched.
     identifiers: frozenset[str] = frozenset()  # Numbers that turned out to be labels.
 
 
@@ -55,13 +66,18 @@ def lay_out(comparison: ComparedRows, options: ChangeOptions, run: Run, is_conde
     if dates := [each for each in clocks if each.kind in DATE_KINDS and not each.missing().any()]:
         calendar = comparison.sides.calendar or Dates(dates[0], np.unique(dates[0].values))
         starts, day = calendar.steps(dates[0].values, "day")
-        seen = replace(seen, day=day)
-        proxies += [each for each in columns if each not in proxies and is_calendar_part(each, starts, day)]
+        seen, parts = _with_days(
+            seen, starts, day, [each for each in columns if each not in proxies], options
+        )
+        proxies += parts
     elif FEWEST_DAYS <= sum(len(side.chosen) for side in comparison.sides.records) <= _MOST_STEPS:
         # Where a side is many years, say, they show the noise between steps of time as days would.
         seen = seen if clocks[0].coded else replace(seen, day=compact(*codes_of(clocks[0]))[0])
 
-    searched, contents = [], {each.name: contents_of(each, None) for each in columns}
+    searched, contents = (
+        [],
+        {each.name: contents_of(each, None) if options.derive else None for each in columns},
+    )
     repeats = f"it only repeats {options.by!r}" if options.by else "it only tells the two tables apart"
     for column in columns:
         skip = skip_reason(column.take(seen.is_after) if comparison.has_plan and column.coded else column)
@@ -77,17 +93,24 @@ def lay_out(comparison: ComparedRows, options: ChangeOptions, run: Run, is_conde
             and repeats_target(column, seen)
         ):
             reason = "it all but repeats the target"
+        if not (reason or comparison.has_plan or options.columns) and is_one_sided(
+            column, columns, seen.is_after
+        ):
+            reason = "it is filled in on one side only"
         if not reason:
             searched.append(column)
         elif all(each.column != column.name for each in comparison.scope):
             skipped[reason].append(column.name)
 
+    cyclic = clocks[0] if options.derive is True and comparison.sides.calendar else None
     if comparison.has_plan:
         of_rows, used = compact(comparison.place, len(table))
         shape = Shape(Cells(of_rows, len(used)), is_added_up=True)
     else:
         others = [each.name for each in columns if each not in searched and each not in proxies] + unwanted
-        shape = find_shape(searched, map(comparison.column, others), clocks, seen)
+        shape = find_shape(
+            [*searched, *(_cycles(cyclic) if cyclic else ())], map(comparison.column, others), clocks, seen
+        )
         shape = shape._replace(is_added_up=shape.is_added_up and not is_condensed)
     if shape.is_added_up and not comparison.has_plan:
         of_rows, number, _ = shape.cells
@@ -95,12 +118,39 @@ def lay_out(comparison: ComparedRows, options: ChangeOptions, run: Run, is_conde
         searched = [each for each in searched if each not in varying]
         skipped["it is a figure of added-up cells, and no label"] = [each.name for each in varying]
     notes = [skip_note(reason, names) for reason, names in skipped.items() if names]
-    layout = Layout(seen, shape, searched, contents, notes, bool(dates))
+    layout = Layout(seen, shape, searched, contents, notes, bool(dates), cyclic)
     if options.groups is None and searched and not (shape.is_added_up or is_condensed):
         unused = [each for each in columns if each not in searched and each not in proxies]
         ignored = [name for name in unwanted if names_identifier(name) or names_unit(name)]
         return _with_units(layout, comparison, [*unused, *map(comparison.column, ignored)])
     return layout
+
+
+def _with_days(
+    seen: Observations, starts: list[datetime], day: Codes, columns: list[Column], options: ChangeOptions
+) -> tuple[Observations, list[Column]]:
+    """Number the days, and name the columns that only say where in the calendar a day lies.
+
+    Five Mondays against four would pass for a change in Mondays, on a whole side or in one month of it. So
+    weekdays are searched only where neither can happen, or where the user asks, and then months are not.
+    """
+    weekdays = [each.weekday() for each in starts]
+    by_weekday, by_month, by_day = (
+        [each for each in columns if is_calendar_part(each, parts, day)]
+        for parts in (weekdays, [each.month for each in starts], [each.day for each in starts])
+    )
+    if options.derive is not True and (by_month or not has_like_weekdays(weekdays, day, seen.is_after)):
+        return replace(seen, day=day), [*by_weekday, *by_day]
+    days = (np.count_nonzero(np.bincount(day[side])) for side in (seen.is_after, ~seen.is_after))
+    rhythm = np.array(weekdays) if min(days) >= _TWO_WEEKS else None
+    return replace(seen, day=day, weekdays=rhythm), [*by_month, *by_day]
+
+
+def _cycles(by: Column) -> Iterator[Column]:
+    """Its `CYCLES` as labels."""
+    for name in CYCLES:
+        codes = part_of(name, by.values, by.zone) - PARTS[name].values.start
+        yield Column(name, "category", codes.astype(np.int32), tuple(map(str, PARTS[name].values)))
 
 
 def _with_units(layout: Layout, comparison: ComparedRows, others: Sequence[Column]) -> Layout:

@@ -22,6 +22,7 @@ class Observations:
 
     Both include the row's weight. `exposure` is None if it is 1 throughout. `copies` says how many real
     rows each stands for, where weights are counts. `day` and `unit` number the days and repeated units.
+    `weekdays` has each day's, where the weekly rhythm is no noise.
     """
 
     is_after: Mask
@@ -30,6 +31,7 @@ class Observations:
     copies: Floats | None = None
     day: Codes | None = None
     unit: Codes | None = None
+    weekdays: Codes | None = None
 
     def __len__(self) -> int:
         return len(self.is_after)

@@ -1,7 +1,6 @@
 """Columns that explain nothing, as they only repeat the target or which side a row is on."""
 
 from collections.abc import Sequence
-from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ _EXPLAINS = 0.8  # Of the target's variance.
 _FEW_VALUES, _FEWEST_ROWS = 16, 50
 _BINS = 64
 _FEWEST_REPEATS = 7
+_LIKE_WEEKDAYS = 0.03  # So that a year's 53rd Monday passes.
 _ROWS_TO_JUDGE = 20_000
 _ROWS_FOR_A_LEVEL = 3
 
@@ -48,6 +48,28 @@ def is_proxy(column: Column, is_after: Mask) -> bool:
     return bool(1 - overlap >= (_DATE_TELLS if column.kind in ("date", "datetime") else _TELLS))
 
 
+def is_one_sided(column: Column, others: Sequence[Column], is_after: Mask) -> bool:
+    """Whether it is blank on one side, and on the other a field that most rows have or another's copy.
+
+    Its values would all seem new or gone, although the rows are what they were. A flag for a new offer, which
+    some rows have and no other column tells, is not one of these.
+    """
+    step = max(len(is_after) // _ROWS_TO_JUDGE, 1) | 1
+    values, is_after = column.values[::step], is_after[::step]
+    for blank, filled in ((~is_after, is_after), (is_after, ~is_after)):
+        own = values[blank]
+        if len(own) < _FEWEST_ROWS or not np.array_equal(own[1:], own[:-1], equal_nan=not column.coded):
+            continue
+        rows = np.flatnonzero(filled) * step
+        if column.missing()[::step][blank][0] and column.take(rows).missing().mean() < 0.5:
+            return True
+        copies = (each.values for each in others if each is not column and each.coded == column.coded)
+        return any(
+            np.array_equal(each[rows], values[filled]) and np.ptp(each[::step][blank]) > 0 for each in copies
+        )
+    return False
+
+
 def repeats_target(column: Column, seen: Observations) -> bool:
     """Whether a number all but is the target, as the delay on arrival is that on departure."""
     if column.kind != "number":
@@ -66,15 +88,21 @@ def repeats_target(column: Column, seen: Observations) -> bool:
     return len(np.unique(pair[0])) > _FEW_VALUES
 
 
-def is_calendar_part(column: Column, starts: Sequence[datetime], day: Codes) -> bool:
-    """Whether it follows from the weekday or the day of the month. `day` is a row's place in `starts`."""
-    for parts in ([each.weekday() for each in starts], [each.day for each in starts]):
-        # Unless the parts come round again, whatever belongs to a day would seem to follow from them.
-        if len(starts) - len(set(parts)) >= _FEWEST_REPEATS and follows_from(
-            column.values, np.array(parts)[day], 32
-        ):
-            return True
-    return False
+def is_calendar_part(column: Column, parts: list[int], day: Codes) -> bool:
+    """Whether it varies with a part of the date alone. `parts` has each day's, and `day` each row's day."""
+    # Unless the parts come round again, whatever belongs to a day would seem to follow from them.
+    return (
+        len(parts) - len(set(parts)) >= _FEWEST_REPEATS
+        and follows_from(column.values, np.array(parts)[day], 32)
+        and not follows_from(column.values, np.zeros_like(day), 1)
+    )
+
+
+def has_like_weekdays(weekdays: list[int], day: Codes, is_after: Mask) -> bool:
+    """Whether each weekday is the same share of both sides' days, as in whole weeks."""
+    days = np.bincount(2 * day + is_after, minlength=2 * len(weekdays)).reshape(-1, 2) > 0
+    before, after = (np.bincount(weekdays, own, 7) / own.sum() for own in days.T)
+    return bool((np.abs(after - before) <= _LIKE_WEEKDAYS * before).all())
 
 
 def follows_from(values: NDArray[Any], group: Codes, count: int) -> bool:

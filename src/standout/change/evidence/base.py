@@ -91,7 +91,7 @@ class ChangeObjective(ABC):
             margin = np.fmax(nats - costs - self.needed, -np.inf)
             if not self.is_plain:
                 # A segment and its complement have the same evidence. The one that moved is the cause.
-                share = importance * np.fmax(np.fmin(movement, 1), UNMOVED_SHARE)
+                share = importance * np.fmax(np.sqrt(np.fmin(movement, 1)), UNMOVED_SHARE)
                 margin = np.fmin(margin, margin * share)
             ranks.append(margin)
         return ranks

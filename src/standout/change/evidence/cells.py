@@ -151,6 +151,10 @@ class CellEvidence:
         return math.sqrt(2 * max(float(np.nan_to_num(binomial_nats(sums), nan=np.inf)), 0))
 
     @cached_property
+    def _has_repeats(self) -> bool:
+        return bool(self._sums[0].max(axis=1).min() >= 3)
+
+    @cached_property
     def _own_variances(self) -> dict[Aspect, tuple[Floats, Floats]]:
         """The variance of each cell's move and its degrees of freedom, if its own rows or counts give one."""
         seen, (rows, exposure, amount), known = self.seen, self._sums, {}
@@ -158,7 +162,7 @@ class CellEvidence:
             is_exposure = aspect is Aspect.VOLUME and self.metric.measure == "mean"
             values = seen.volume if is_exposure else seen.amount
             per = seen.volume if aspect is Aspect.RATE else np.ones(len(seen))
-            if rows.max(axis=1).min() >= 3:
+            if self._has_repeats:
                 means = np.nan_to_num(pairs.amount / (exposure if aspect is Aspect.RATE else rows))
                 residuals = values - means[seen.is_after.view(np.int8), self.cell] * per
                 (squares,) = seen.sums(self.cell, self.rows.height, residuals**2)
@@ -178,8 +182,10 @@ class CellEvidence:
 
     def _known_z(self, aspect: Aspect, fit: NoiseFit, members: Codes, rest: Mask) -> float:
         """Few cells say little about their noise. Use that of their rows or counts, if they bear it out."""
+        # A handful of cells is no sample of noise, so there each cell's own rows have the last word.
+        is_own = self.rows.height < clustered.FEWEST_CELLS and self._has_repeats
         # Whole numbers may be money. Unless they are counts by their nature, other cells must bear them out.
-        is_known = self.metric.counts_events or self.seen.day is not None
+        is_known = is_own or self.metric.counts_events or self.seen.day is not None
         is_known |= aspect is Aspect.VOLUME and self.metric.measure == "mean" and self.seen.copies is not None
         if aspect not in self._own_variances or not (is_known or fit.freedom >= 2):
             return 0.0
@@ -191,10 +197,11 @@ class CellEvidence:
         scatter = np.square(residuals[others]) / np.maximum(
             variances[others], 1e-12 * pairs.size[others] ** 2
         )
-        if fit.freedom and Scatter(scatter.sum() / fit.freedom, fit.freedom).exceeds(1.0):
+        spread = 1.0 if is_own else float(scatter.sum() / max(fit.freedom, 1))
+        if fit.freedom and Scatter(spread, fit.freedom).exceeds(1.0):
             return 0.0
         parts = np.concatenate([variances[members], share**2 * variances[others]])
-        variance = float(parts.sum()) * max(scatter.sum() / max(fit.freedom, 1), 1)
+        variance = float(parts.sum()) * max(spread, 1)
         freedom = parts.sum() ** 2 / (parts**2 @ (1 / freedoms[np.concatenate([members, others])]))
         return Scatter(variance, float(np.nan_to_num(freedom, nan=1e9))).z(residuals[members].sum())
 

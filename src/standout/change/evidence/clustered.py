@@ -16,7 +16,7 @@ FEWEST_DAYS = 10
 # Noise beyond the rows' own counts once it is this many standard errors. Measuring it costs degrees of
 # freedom, which would only weaken the test where there is none.
 EVIDENT = 2.0
-_FEWEST_CELLS = 10  # With fewer, what sets them apart cannot be told from a few causes.
+FEWEST_CELLS = 10  # With fewer, what sets them apart cannot be told from a few causes.
 _SWEEPS = 3
 
 
@@ -63,17 +63,21 @@ class Contrast(NamedTuple):
         if seen.day is None:
             return None
         rows, influence = seen.sums(seen.day, int(seen.day.max()) + 1, None, self.influence)
-        sides = [own[counts > 0] for own, counts in zip(influence, rows, strict=True)]
-        if sum(map(len, sides)) < FEWEST_DAYS or min(map(len, sides)) < 2:
+        weekdays = np.zeros(rows.shape[1], np.intp) if seen.weekdays is None else seen.weekdays
+        order = weekdays.argsort(kind="stable")
+        sides = [order[counts[order] > 0] for counts in rows]
+        steps = [
+            np.diff(own[days])[np.diff(weekdays[days]) == 0]
+            for own, days in zip(influence, sides, strict=True)
+        ]
+        if sum(map(len, sides)) < FEWEST_DAYS or not all(map(len, steps)):
             return None
-        days = np.array([len(each) for each in sides])
-        variances = np.array([np.square(np.diff(each)).mean() / 2 for each in sides]) * days
+        variances = np.array([np.square(own).mean() / 2 for own in steps]) * [len(days) for days in sides]
         if not variances.any():
             return None
         # Successive steps share a day, so each is worth two thirds of a degree of freedom.
-        return Scatter(
-            float(variances.sum()), float(variances.sum() ** 2 / (variances**2 @ (1.5 / (days - 1))))
-        )
+        freedom = variances.sum() ** 2 / (variances**2 @ [1.5 / len(own) for own in steps])
+        return Scatter(float(variances.sum()), float(freedom))
 
 
 @np.errstate(all="ignore")
@@ -88,7 +92,7 @@ def design_effect(scores: Floats, part: Codes, cells: Cells, copies: Floats | No
         np.bincount(place, each, 3 * count).reshape(3, count)
         for each in (copies, scores, scores**2 if copies is None else scores**2 / copies)
     )
-    if np.count_nonzero(sizes.sum(axis=0) > 1) < _FEWEST_CELLS:
+    if np.count_nonzero(sizes.sum(axis=0) > 1) < FEWEST_CELLS:
         return None
     # A cause may strike its cells unevenly, so the noise is measured in the part that has more of them.
     larger = int(np.count_nonzero(sizes[:2] > 1, axis=1).argmax())
@@ -103,7 +107,7 @@ def design_effect(scores: Floats, part: Codes, cells: Cells, copies: Floats | No
         excess = float(correlation * (contrast @ contrast / (inside * outside * (inside + outside)) - 1))
     # Set enough cells aside, and the last few look alike by chance.
     left = int(np.count_nonzero(sizes[larger])) - 1
-    is_depleted = left < _FEWEST_CELLS - 3 and sizes[2].any()
+    is_depleted = left < FEWEST_CELLS - 3 and sizes[2].any()
     if not excess > 0:
         return Scatter(1.0, left) if is_depleted else None
     return Scatter(1 + excess, min(freedom * (1 + 1 / excess) ** 2, left))  # Only the excess is uncertain.

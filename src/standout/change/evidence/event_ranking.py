@@ -12,6 +12,7 @@ from standout.execution.kernel import lean_kernel, step
 from standout.stats.calibration import MIX_IMPORTANCE
 
 FEWEST_ON_A_SIDE = 3
+_STILL = 0.1
 
 
 class Scale(NamedTuple):
@@ -82,8 +83,11 @@ def _volumes(inside: Floats, outside: Floats, scale: Scale, found: Floats) -> No
             level = _amount(inside, i) / (before + after)
             other_level = _amount(outside, i) / (other_before + other_after)
             gap = level - other_level if scale.is_mean else (level - scale.zero) / math.hypot(1, scale.zero)
-        found[0, i] = _g_nats(before, after, other_before, other_after) if has_rest else -math.inf
-        found[1, i], found[2, i], found[3, i] = own - others, abs(math.log(own) / math.log(others)), gap * gap
+        movement = abs(math.log(own) / math.log(others))
+        # Most of the rows, if they stood still, are what everything else is compared with.
+        is_segment = has_rest and not (movement < _STILL and before + after > other_before + other_after)
+        found[0, i] = _g_nats(before, after, other_before, other_after) if is_segment else -math.inf
+        found[1, i], found[2, i], found[3, i] = own - others, movement, gap * gap
 
 
 @step
