@@ -18,7 +18,7 @@ from standout.patterns.tokens import Tokens
 from standout.table.read import as_table
 
 DATA = frame()
-TABLE = as_table(DATA)
+TABLE = as_table(DATA, kinds={})
 PEOPLE = as_table(
     pl.DataFrame({"age": [40, 60], "smoker": [True, False], "job title": ["shop owner", "cook"]})
 )

@@ -14,7 +14,7 @@ from standout.patterns.values import coerce, roundest, to_number, to_value
 from standout.table.column import Column
 from standout.table.read import as_table
 
-TABLE = as_table(frame())
+TABLE = as_table(frame(), kinds={})
 NUMBER = TABLE.column("crl.tot")
 
 

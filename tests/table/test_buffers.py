@@ -13,8 +13,8 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-import standout
 from standout.table.frames.arrow_text import few_levels_column
+from standout.table.read import as_table
 
 CASES = int(os.environ.get("STANDOUT_FUZZ_CASES", "300"))
 
@@ -88,4 +88,4 @@ def test_objects_at_any_stride_give_their_cells():
             cells = [cell and sys.intern(cell) for cell in cells]
         step = int(random.choice([1, 2, -1, -3]))
         frame = pd.DataFrame(np.array([cells, cells], object).T.copy(), columns=["a", "b"], dtype=object)
-        assert cells_of(standout.read_table(frame[::step]).column("b")) == cells[::step], seed
+        assert cells_of(as_table(frame[::step], kinds={}).column("b")) == cells[::step], seed

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 from table.cell_values import contents
 
 from standout import InputError, read_table
-from standout.table.formats import column_groups
 from standout.table.formats.text import to_utf_8
 
 HEADER, *ROWS = LINES = ["town,size,price", "Zürich,10,1.5", "Genève,20,2.25", "Zürich,30,3", "Bern,40,4"]
@@ -73,7 +72,7 @@ def numbered(heading):
         ("".join(f'"{line}"\r\n' for line in LINES), ""),
         ("".join('"' + line.replace("Bern", '""Bern""') + '";;\n' for line in LINES), ""),
         (CLEAN.replace("price\n", "price\nCategorical,Int,Float\n"), "types"),
-        (CLEAN.replace("price\n", "price\ndiscrete,continuous,continuous\n,meta,class\n"), "two rows"),
+        (CLEAN.replace("price\n", "price\ndiscrete,continuous,continuous\n,meta,class\n"), "2 rows of units"),
         (numbered(","), "numbers the rows"),
         (numbered("Unnamed: 0,"), "numbers the rows"),
         (numbered(""), "numbers the rows"),
@@ -237,7 +236,6 @@ def test_a_large_file_split_in_groups_is_read_as_a_small_one(saved, middle, end)
 
     small = outcome()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(column_groups, "LARGE_BYTES", 0)
-        patch.setattr(column_groups, "_BLOCK_BYTES", 7)
-        patch.setattr("standout.table.formats.delimited._TOP_CELLS", 0)
+        patch.setattr("standout.table.formats.delimited._LARGE_BYTES", 0)
+        patch.setattr("standout.table.formats.delimited._BLOCK_BYTES", 7)
         assert outcome() == small

@@ -15,7 +15,7 @@ from standout.baskets.transactions import NO_ITEM
 from standout.errors import InputError, Message, Setting
 from standout.table.formats.separators import MOST_TITLES
 from standout.table.names import counted
-from standout.table.typing.dates import looks_temporal
+from standout.table.typing.patterns import looks_temporal
 
 FLAGS = {
     **dict.fromkeys(("1", "1.0", "1,0", "true", "t", "yes", "y", "x"), True),

@@ -172,7 +172,7 @@ class _Columns:
 def _from_file(source: str | os.PathLike[str], columns: _Columns, options: FileOptions) -> Baskets:
     path, name, notes = Path(source).expanduser(), os.fspath(source), list[str]()
     if columns.named or find_files(source) != [path]:
-        return _from_part(read_files(source, options), columns, options)
+        return _from_part(read_files(source, options).whole(), columns, options)
     if not (content := read_bytes(source)):
         raise InputError(f"There are no transactions in {name}: it is empty.")
     form, content = identified(Path(source), content, options, notes)
@@ -185,7 +185,7 @@ def _from_file(source: str | os.PathLike[str], columns: _Columns, options: FileO
         with suppress(IsTable):
             return parse_baskets(lines, name, lined, [*own_notes])
     try:
-        part = read_form(name, form, content, replace(options, header=True))
+        part = read_form(name, form, content, replace(options, header=True)).whole()
     except InputError:
         if form not in ("text", "workbook"):
             raise

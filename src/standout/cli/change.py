@@ -39,7 +39,7 @@ def run(
     """
     output, reading, comparing = output or Reporting(), reading or ReadFlags(), comparing or Comparing()
     output.check(file)
-    table = reading.open(file, False)
+    table = reading.open(file, False, keeps_text=True)
     name, value = (None, value) if target is None else any_target(target, value, table.columns)
     options = comparing.options(table.columns)
     if isinstance(baseline := options.get("baseline"), str) and baseline not in table.columns:

@@ -71,12 +71,14 @@ class ReadFlags:
             query=self.query,
         )
 
-    def open(self, file: str, on_workers: bool) -> "Table | Scan":
+    def open(self, file: str, on_workers: bool, keeps_text: bool = False) -> "Table | Scan":
         """Read a file, unless the search should read it in batches."""
         from standout.rows.batches.scan import Scan
 
         scan = Scan(file, self.options())
-        return scan if on_workers or scan.is_large else self.read(file)
+        if on_workers or scan.is_large:
+            return scan
+        return self.read(file) if keeps_text else self.read(file).for_search()
 
     def read(
         self, file: str, kinds: "Mapping[str, Kind] | None" = None, reading: "Reading | None" = None

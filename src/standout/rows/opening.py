@@ -59,7 +59,7 @@ def open_table(
     data: object,
     run: Run,
     client: object = None,
-    wanted: Wanted = lambda _: True,
+    wanted: Wanted | None = None,
     obstacles: Iterable[str] = (),
     kinds: Mapping[str, Kind] | None = None,
     reading: Reading | None = None,
@@ -72,7 +72,11 @@ def open_table(
     join_cluster(run, client)
     scan = as_scan(data, reading) if _is_lazy(data) else None
     if scan is None or isinstance(scan.source, Table) or not _streams(scan, run, obstacles):
-        yield as_table(data, kinds, reading)
+        yield (
+            as_table(data, kinds, reading, None, wanted, run).for_search(wanted)
+            if wanted
+            else as_table(data, kinds, reading)
+        )
         return
     from standout.rows.large.sources import SlicedTable, SpilledTable
     from standout.rows.large.typist import CellOptions
@@ -85,7 +89,7 @@ def open_table(
     elif slices := scan.slices(run.workers.slots if run.workers else 1):
         yield SlicedTable(scan, slices, run, options)
     else:
-        with _spilled(scan, run, wanted) as dataset:
+        with _spilled(scan, run, wanted or (lambda _: True)) as dataset:
             yield SpilledTable(dataset, options)
 
 
@@ -107,7 +111,7 @@ def opened(
         # It brings numba, which `standout apply` does without.
         from standout.rows.scope import MemorySource
 
-        yield MemorySource(as_table(data))
+        yield MemorySource(as_table(data, wanted=wanted, run=run).for_search(wanted))
         return
     from standout.rows.batches.source import StoredSource
 

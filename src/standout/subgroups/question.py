@@ -135,7 +135,7 @@ def open_to_sample(
     obstacles = ["A target given as an array"] * (not all(map(is_name, target.variables)))
     obstacles += target.obstacles(options.quality) if isinstance(target, PlainColumn) else []
     with open_table(data, run, client, WantedInSample(options, target.variables), obstacles) as table:
-        yield table
+        yield table.for_search(Wanted(options, target.variables)) if isinstance(table, Table) else table
 
 
 class Wanted:

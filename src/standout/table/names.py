@@ -1,9 +1,27 @@
 """Give columns distinct names, and name things in notes."""
 
 from collections.abc import Iterable, Sequence
+from typing import Self
+
+from standout.errors import Message
 
 _MOST_LISTED = 5
 _LONGEST_SHOWN = 60
+
+
+class ColumnNote(Message):
+    """A note that keeps its columns apart from its wording, so that it can be said of fewer."""
+
+    wording: str
+    columns: list[str]
+
+    @classmethod
+    def on(cls, columns: Iterable[str], wording: str) -> Self:
+        """The columns stand in place of the braces, which are in the wording's first piece."""
+        columns, (first, *others) = list(columns), Message(wording).pieces
+        note = cls(str(first).replace("{}", listed(columns), 1), *others)
+        note.wording, note.columns = wording, columns
+        return note
 
 
 def distinct_names(labels: Sequence[str]) -> tuple[list[str], list[str]]:

@@ -1,5 +1,6 @@
 """What the user says about how to read a table, checked and put in one form."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self, get_args
@@ -27,7 +28,6 @@ class FileOptions:
     encoding: str | None = None
     header: bool | None = None
     earlier: Mapping[str, Any] = field(default_factory=dict)
-    in_groups: bool = False  # Whether the caller can take a large file's columns one by one.
 
     @classmethod
     def among(cls, given: Mapping[str, Any], earlier: Mapping[str, Any] | None = None) -> Self:
@@ -54,12 +54,20 @@ class ReadOptions:
     # The levels of the columns whose order the user gave.
     orders: Mapping[str, list[str]] = field(default_factory=dict)
 
+    def kind_of(self, name: str) -> Kind | None:
+        return self.types.get(name) or (self.kinds or {}).get(name)
+
+    def missing_in(self, name: str) -> list[str]:
+        return [*self.missing.get(name, ()), *self.earlier.missing_in(name)]
+
 
 def checked_options(names: list[str], given: Mapping[str, Any]) -> ReadOptions:
     """From the arguments of `read_table`, for a table with these columns."""
     types, missing, decimal = given.get("types") or {}, given.get("missing"), given.get("decimal")
     if decimal not in (None, ".", ","):
         raise InputError(Setting("decimal"), f" must be '.' or ',', not {decimal!r}.")
+    if (pattern := given.get("date_format")) is not None and not re.search("%[a-zA-Z]", str(pattern)):
+        raise InputError(Setting("date_format"), f" must be a pattern such as '%d/%m/%Y', not {pattern!r}.")
     if not isinstance(types, Mapping):
         raise InputError(
             Setting("types"), f" must map columns to types, as in {{'zip': 'category'}}, not {types!r}."
@@ -72,7 +80,7 @@ def checked_options(names: list[str], given: Mapping[str, Any]) -> ReadOptions:
             raise unknown("column", name, names)
     return ReadOptions(
         decimal,
-        given.get("date_format"),
+        pattern and str(pattern),
         {str(name): spellings_of(cells) for name, cells in missing.items()},
         {str(name): _kind(name, own) for name, own in types.items()},
         orders={str(name): spellings_of(own) for name, own in types.items() if is_order(own)},

@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from standout.errors import InputError, Setting
 from standout.table.addresses import is_database
-from standout.table.column import TEXT_KINDS, Column, Kind
+from standout.table.column import Column, Kind
 from standout.table.frames.column_source import ColumnSource
 from standout.table.from_frames import frame_source, is_a, series_cells, series_frame
 from standout.table.from_frames import lazy_errors as lazy_errors
 from standout.table.options import FileOptions, Missing, ReadOptions, Types, checked_options, plain_options
-from standout.table.reading import Notation, Reading
+from standout.table.reading import Reading
 from standout.table.table import Table
-from standout.table.typing.frame_text import may_hold_values, read_values
-from standout.table.typing.missing import MISSING
+from standout.table.typing.frame_text import is_worth_reading, typed_table
 
 if TYPE_CHECKING:
+    from standout.execution.run import Run
+    from standout.table.formats.grid import Sheet
     from standout.table.formats.part import Part
 
 
@@ -80,10 +80,13 @@ def as_table(
     kinds: Mapping[str, Kind] | None = None,
     reading: Reading | None = None,
     given: Mapping[str, Any] | None = None,
+    wanted: Callable[[str], bool] | None = None,
+    run: Run | None = None,
 ) -> Table:
     """Any kind of data as a table, with the options of `read_table` that are `given`.
 
-    A result's `kinds` and `reading` have new data read as its own was. A frame's other text then stays text.
+    A result's `kinds` and `reading` have new data read as its own was. A frame's other text then stays text,
+    as does that of the columns that are not `wanted`.
     """
     given, earlier = given or {}, reading or Reading()
     # Text is never turned into lists, nor lists into text: a condition on a tag reads either.
@@ -95,23 +98,23 @@ def as_table(
         if not given and not kinds:
             return data
     opened, has_plain_text = _opened(data, given, earlier)
-    names = opened.columns if isinstance(opened, Table) else opened.frame.columns
+    names = opened.columns if isinstance(opened, Table) else opened.names
     options = replace(checked_options(names, given), kinds=kinds, earlier=earlier)
-    table = opened if isinstance(opened, Table) else _file_table(opened, options)
-    # Text files and workbooks were read with the options. Columns that came with their types were not.
-    missing = {} if table is not opened and table.reading.tidied else options.missing
-    if has_plain_text and kinds is None:
-        table = with_text_read(table, [name for name in table.columns if name not in options.types], options)
-    table = _retyped(table, options.types, replace(options, missing=missing))
-    if kinds:
-        table = _like_earlier(table, kinds, options)
+    if not isinstance(opened, Table):
+        from standout.table.typing.file_text import file_table
+
+        opened = file_table(opened, options)
+        # The missing cells of a text file or workbook are gone by now.
+        options = replace(options, missing={}) if opened.reading.tidied else options
+    guessed = filter(wanted, opened.columns) if has_plain_text and kinds is None else ()
+    table = with_text_read(opened, guessed, options, run)
     if given:
         table = table.replacing({}, [])
         table.reading = replace(table.reading, options=table.reading.options | plain_options(given))
     return table
 
 
-def _opened(data: Any, given: Mapping[str, Any], earlier: Reading) -> tuple[Table | Part, bool]:
+def _opened(data: Any, given: Mapping[str, Any], earlier: Reading) -> tuple[Table | Part | Sheet, bool]:
     """The data's columns, and whether their text may be numbers or dates that nothing has typed yet."""
     if is_database(data) or "table" in given or "query" in given:
         from standout.table.databases.database import Database
@@ -125,8 +128,8 @@ def _opened(data: Any, given: Mapping[str, Any], earlier: Reading) -> tuple[Tabl
     if isinstance(data, str | os.PathLike):
         from standout.table.formats.files import read_files
 
-        part = read_files(data, replace(FileOptions.among(given, earlier.options), in_groups=True))
-        return part, part.separator is None
+        part = read_files(data, FileOptions.among(given, earlier.options))
+        return part, True
     if is_a(data, "standout.table.formats.part", "Part"):
         return data, False
     for name in given.keys() & {"sheet", "separator", "encoding", "header"}:
@@ -147,92 +150,15 @@ def column_from(name: str, cells: Any, table: Table | None = None) -> Column:
     return with_text_read(Table(ColumnSource([series_cells(name, cells)], texts=[name])), [name]).column(name)
 
 
-def with_text_read(table: Table, names: Iterable[str], options: ReadOptions | None = None) -> Table:
-    """The table with those of the named columns typed whose text is plainly dates or measurements."""
-    options, wanted, notes = options or ReadOptions(), set(names), list[str]()
-    texts = [] if table.reading.tidied else table.peek_at_text()
-    columns = [table.column(name) for name, cells in texts if name in wanted and may_hold_values(cells)]
-    typed, notations = read_values(columns, options, notes)
-    return table.replacing(typed, notes, notations) if notes else table
-
-
-def _file_table(part: Part, options: ReadOptions) -> Table:
-    import polars as pl
-
-    from standout.table.formats.grid import has_index
-    from standout.table.frames.polars_source import PolarsSource
-    from standout.table.typing.cells import CellReader
-
-    notes = list(part.notes)
-    if not part.frame.height:
-        raise InputError(f"{part.file} has no rows below its header.")
-    if part.separator is None:
-        text = pl.DataFrame([part.frame[name] for name in part.folder_columns])
-        reader = CellReader(text, "", options)
-        table = Table(part.source(part.frame.with_columns(map(reader.read, text))))
-    else:
-        texts = part.frame.get_columns()
-        if first := int(has_index(part)):
-            notes.append("Left out the first column, which has no name and numbers the rows.")
-        reader = CellReader(pl.DataFrame(texts[first:]), part.separator, options)
-        if part.again:
-            # Each column's text is then freed as soon as it is typed.
-            part.frame = pl.DataFrame()
-        each_text = part.in_groups or (texts.pop(0) for _ in range(len(texts)))
-        columns = [reader.read(cells.rechunk()) for cells in islice(each_text, first, None)]
-        table = Table(PolarsSource(pl.DataFrame(columns)), written=part.again or part)
-    table.notes, table.strays = notes + reader.notes(), reader.strays
-    table.reading = Reading({}, part.separator is not None, reader.notations)
-    return table
-
-
-def _retyped(table: Table, kinds: Mapping[str, Kind], options: ReadOptions) -> Table:
-    """The table with the options' `missing` cells made missing, and some columns of other kinds."""
-    if not kinds and not options.missing:
+def with_text_read(
+    table: Table, names: Iterable[str], options: ReadOptions | None = None, run: Run | None = None
+) -> Table:
+    """The table as the options have it. The plain text of the named columns is read as a file's would be."""
+    options, wanted = options or ReadOptions(), set(names)
+    wanted.difference_update(options.types)
+    texts = [name for name in table.text_names() if name in wanted] if wanted else []
+    columns = table.load(texts, run) if run else map(table.column, texts)
+    guessed = [each.name for each in columns if is_worth_reading(each, options)]
+    if not (guessed or options.missing or options.types or options.kinds):
         return table
-    from standout.table.typing.conform import conform, in_order, without
-
-    notes: list[str] = []
-    notations: dict[str, Notation] = {}
-    named = options.missing.items()
-    columns = {name: without(table.column(name), [*gone]) for name, gone in named if table.searchable(name)}
-    for name, kind in kinds.items():
-        column = columns.get(name) or table.column(name)
-        if kind in TEXT_KINDS:
-            column = table.as_spelled(column)
-        column = conform(column, kind, options, notes, notations)
-        columns[name] = in_order(column, options.orders[name]) if name in options.orders else column
-    return table.replacing(columns, notes, notations)
-
-
-def _like_earlier(table: Table, kinds: Mapping[str, Kind], options: ReadOptions) -> Table:
-    """The named columns with the kinds, missing cells and scale that they had in the data behind a result."""
-    earlier = options.earlier
-    names = [name for name in table.columns if name in kinds and not table.holds_tags(name)]
-    changes = {name: kinds[name] for name in names if table.column(name).kind != kinds[name]}
-    missing = {name: gone for name in names if (gone := earlier.missing_in(name))}
-    table = _retyped(table, changes, replace(options, types={}, orders={}, missing=missing))
-    columns = {}
-    for column in map(table.column, names):
-        name, notation = column.name, earlier.notation(column.name)
-        if earlier.tidied and not table.reading.tidied and _is_untidy(column):
-            from standout.table.typing.conform import tidied
-
-            columns[name] = tidied(column, options)
-        elif (
-            name in earlier.columns
-            and (new := notation.rescaled(column, table.reading.notation(name))) is not column
-        ):
-            columns[name] = new
-    return (
-        table.replacing(columns, [], {name: earlier.notation(name) for name in columns}) if columns else table
-    )
-
-
-def _is_untidy(column: Column) -> bool:
-    """Whether a file's reader might have dropped or merged some of the levels."""
-    levels = list(map(str, column.levels)) if column.kind == "category" else []
-    answers = len(levels) > 2 and levels[0][:1] in "nN"
-    return answers or any(
-        each in MISSING or not each or each != each.strip() or not each.isascii() for each in levels
-    )
+    return typed_table(table, guessed, options)

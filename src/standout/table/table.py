@@ -14,7 +14,7 @@ from standout.execution.records import with_fields
 from standout.table.column import TEXT_KINDS, Column
 from standout.table.frames.column_source import ColumnSource
 from standout.table.frames.source import Source
-from standout.table.names import counted, distinct_names
+from standout.table.names import ColumnNote, counted, distinct_names
 from standout.table.reading import Notation, Reading, size_limit
 from standout.table.typing.missing import MISSING
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from standout.execution.run import Run
+    from standout.table.formats.grid import Sheet
     from standout.table.formats.part import Part
 
 # Below these sizes, typing a column takes less time than handing it to a thread.
@@ -34,7 +35,7 @@ class Table:
     """Named, typed columns, with `notes` on what was guessed or left out in reading them."""
 
     def __init__(
-        self, source: Source, notes: Iterable[str] = (), written: Part | Callable[[], Part] | None = None
+        self, source: Source, notes: Iterable[str] = (), written: Part | Sheet | None = None
     ) -> None:
         self.notes = list(notes)
         # For each column, the spellings that were read as missing because they are unlike its other cells.
@@ -69,7 +70,7 @@ class Table:
     @property
     def separator(self) -> str | None:
         """The character between its cells, if it came from a text file."""
-        return ((written := self._written_part()) and written.separator) or None
+        return (self._written and self._written.separator) or None
 
     def searchable(self, name: str) -> bool:
         """False for a column of lists, records or bytes. Of those, `column` gives only lists of tags."""
@@ -108,8 +109,8 @@ class Table:
     def to_pandas(self) -> Any:
         return self._source.to_pandas()
 
-    def peek_at_text(self) -> Iterable[tuple[str, list[Any]]]:
-        return self._source.peek_at_text()
+    def text_names(self) -> Iterable[str]:
+        return self._source.text_names()
 
     def reading_of(self, names: Iterable[str]) -> Reading:
         """What a result must remember in order to read these columns of other data in the same way."""
@@ -124,9 +125,11 @@ class Table:
 
     def as_written(self) -> pl.DataFrame:
         """The same rows with a text file's own headings and cells, its column of row numbers included."""
-        if (written := self._written_part()) is None:
+        import polars as pl
+
+        if (written := self._written) is None:
             return self._original.to_polars()
-        frame = written.frame.clone()
+        frame = pl.DataFrame(list(written.columns()))
         frame.columns = distinct_names([written.headings.get(name, name) for name in frame.columns])[0]
         return frame
 
@@ -134,20 +137,26 @@ class Table:
         """A column that was read from text as that text again, so that "1.50" does not become "1.5"."""
         if column.kind in TEXT_KINDS:
             return column
-        if (written := self._written_part()) is None:
+        if (written := self._written) is None:
             original = self._original.column(column.name)
             if original.kind not in TEXT_KINDS:
                 return column
             return replace(original, values=np.where(column.missing(), -1, original.values))
         from standout.table.frames.polars_source import series_column
 
-        cells = written.frame[column.name].str.strip_chars()
+        cells = written.column(column.name).str.strip_chars()
         return series_column(column.name, cells.scatter(column.missing().nonzero()[0], None))
 
-    def _written_part(self) -> Part | None:
-        if callable(self._written):
-            self._written = self._written()
-        return self._written
+    def for_search(self, wanted: Callable[[str], bool] = lambda _: True) -> Table:
+        """The same table without its file's text, and with no word on how the other columns were read."""
+        table = copy(self)
+        table.notes, table._written = [], None
+        for note in self.notes:
+            if not isinstance(note, ColumnNote):
+                table.notes.append(note)
+            elif names := list(filter(wanted, note.columns)):
+                table.notes.append(ColumnNote.on(names, note.wording))
+        return table
 
     def replacing(
         self,

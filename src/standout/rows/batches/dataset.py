@@ -18,7 +18,7 @@ from standout.rows.batches.store import Store
 from standout.table.column import CODED_KINDS, Column, Kind, Value
 from standout.table.frames.column_source import ColumnSource
 from standout.table.frames.source import Source
-from standout.table.options import ReadOptions, plain_options
+from standout.table.options import plain_options
 from standout.table.reading import Reading
 from standout.table.table import Table
 from standout.table.typing.conform import conform
@@ -160,7 +160,7 @@ def _common(kinds: frozenset[Kind]) -> Kind:
 
 def _conform(kinds: Mapping[str, Kind], batch: Batch) -> None:
     for name, kind in kinds.items():
-        batch.put(conform(batch.own(name), kind, ReadOptions(), []))
+        batch.put(conform(batch.own(name), kind))
 
 
 def _bare(name: str, agreed: _Type) -> Column:
@@ -170,14 +170,14 @@ def _bare(name: str, agreed: _Type) -> Column:
     if agreed.alike or (kind == "category" and not agreed.were_sorted):
         return Column(name, kind, np.zeros(0, np.int32), levels)
     column = Column(name, "category", np.arange(len(levels), dtype=np.int32), tuple(sorted(levels)))
-    return conform(column, kind, ReadOptions(), []).take(slice(0))
+    return conform(column, kind).take(slice(0))
 
 
 def _agree(columns: Sequence[Column], batch: Batch) -> None:
     for bare in columns:
         own = batch.own(bare.name)
         if own.kind != bare.kind:
-            batch.put(own := conform(own, bare.kind, ReadOptions(), []))
+            batch.put(own := conform(own, bare.kind))
         if own.levels == bare.levels:
             batch.agree(bare)
         else:

@@ -9,7 +9,7 @@ import polars as pl
 
 from standout.table.formats.content import read_content
 from standout.table.formats.files import add_folder_columns
-from standout.table.formats.grid import SAMPLE_ROWS
+from standout.table.formats.header import SAMPLE_ROWS
 from standout.table.formats.parquet import read_parquet
 from standout.table.formats.part import Part
 from standout.table.formats.text import file_errors, read_bytes, suffix, unpacking
@@ -107,7 +107,7 @@ def _parts(span: Span, layout: FileOptions) -> Iterator[Part]:
     elif span.cells and suffix(file) in (".csv", ".tsv", ".tab", ".txt") and layout.sheet is None:
         yield from _text_parts(file, layout)
     else:
-        yield read_content(file, read_bytes(file), layout)
+        yield read_content(file, read_bytes(file), layout).whole()
 
 
 def _text_parts(file: Path, layout: FileOptions) -> Iterator[Part]:
@@ -115,11 +115,11 @@ def _text_parts(file: Path, layout: FileOptions) -> Iterator[Part]:
     chunks = _chunks(file)
     first, goes_on = next(chunks)
     if not goes_on or b"\0" in first[:4096]:  # UTF-16 cannot be cut at a byte.
-        yield read_content(file, read_bytes(file) if goes_on else first, layout)
+        yield read_content(file, read_bytes(file) if goes_on else first, layout).whole()
         return
 
     def read(content: bytes, name: str, goes_on: bool) -> Part:
-        part = read_content(Path(name), content, layout, goes_on)
+        part = read_content(Path(name), content, layout, goes_on).whole()
         part.file = str(file)
         return part
 

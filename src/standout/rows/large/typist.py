@@ -40,9 +40,7 @@ class CellOptions:
             else given
             for option, given in self.given.items()
         }
-        part = replace(
-            part, folder_columns=[name for name in part.folder_columns if name in names], again=None
-        )
+        part = replace(part, folder_columns=[name for name in part.folder_columns if name in names])
         table = as_table(part, self.kinds, self.reading, options)
         if part.separator is not None:
             return table
@@ -71,7 +69,7 @@ class Typist:
 
     def __init__(self, stored: Part, sample: Table, options: CellOptions, names: Iterable[str]) -> None:
         names = list(names)
-        self._part = replace(stored, frame=pl.DataFrame(), notes=[], again=None)
+        self._part = replace(stored, frame=pl.DataFrame(), notes=[])
         self._options = replace(options, reading=options.reading or sample.reading_of(names))
         self._examples = {}
         self._compared: dict[str, tuple[Value, ...]] = {}

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from standout.errors import InputError, Setting
+from standout.table.formats.grid import Sheet
 from standout.table.formats.part import Part
 from standout.table.formats.text import to_utf_8, unpacked
 from standout.table.options import FileOptions
@@ -53,6 +54,7 @@ _FOREIGN = {
     "a web page or XML": rb"(?i)\s*<(\?xml|!doctype|html|table)",
     "a tar archive": rb"(?s).{257}ustar(\0| {2}\0)",
     "a 7z, RAR or Zstandard archive": rb"7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd",
+    "a binary file": rb"(?s).*?(?:[\1-\6]\0\0\0|\0\0\0[\1-\6])",
 }
 _HEAD = 1 << 12
 
@@ -67,26 +69,27 @@ def identified(path: Path, content: bytes, options: FileOptions, notes: list[str
         raise InputError(f"{path} is not a workbook, so it has no sheet {options.sheet!r}.")
     if form not in (None, "arff"):
         return form, content
-    foreign = _starting(content, _FOREIGN)
-    if not foreign and not options.encoding and re.search(rb"[\1-\6]\0\0\0|\0\0\0[\1-\6]", content[:_HEAD]):
-        foreign = "a binary file"
-    if not foreign:
-        content = to_utf_8(content, str(path), options.encoding, options.earlier.get("encoding"), notes)
-        foreign = _starting(content, _FOREIGN)
-    if foreign:
-        raise InputError(f"{path} is {foreign}, not a table that we can read. Save it as CSV or Parquet.")
-    # UTF-16 without its mark has a NUL beside each letter. Fixed-width exports only fill up cells with them.
+    _refuse_foreign(path, content)
+    # New data may be in the encoding that the user named for the earlier data, or be saved again as Unicode.
+    content = to_utf_8(content, str(path), options.encoding, options.earlier.get("encoding"), notes)
+    _refuse_foreign(path, content)
+    # Fixed-width exports fill up their cells with NULs. Elsewhere they show that this is no text.
     if re.search(rb"(?:[^\0]\0){3}|[\0-\6]{3}[\1-\6]", content[:_HEAD]):
         problem = f"{path} is not a table of text. If it is, name its encoding with "
         raise InputError(problem, Setting("encoding", ...), ".")
     return form or _starting(content, _TEXT) or "text", content.replace(b"\0", b"")
 
 
+def _refuse_foreign(path: Path, content: bytes) -> None:
+    if foreign := _starting(content, _FOREIGN):
+        raise InputError(f"{path} is {foreign}, not a table that we can read. Save it as CSV or Parquet.")
+
+
 def _starting(content: bytes, starts: dict[str, bytes]) -> str | None:
     return next((name for name, start in starts.items() if re.match(start, content[:_HEAD])), None)
 
 
-def read_content(path: Path, content: bytes, options: FileOptions, goes_on: bool = False) -> Part:
+def read_content(path: Path, content: bytes, options: FileOptions, goes_on: bool = False) -> Part | Sheet:
     notes: list[str] = []
     form, content = identified(path, content, options, notes)
     part = read_form(str(path), form, content, options, goes_on)
@@ -94,7 +97,9 @@ def read_content(path: Path, content: bytes, options: FileOptions, goes_on: bool
     return part
 
 
-def read_form(file: str, form: str, content: bytes, options: FileOptions, goes_on: bool = False) -> Part:
+def read_form(
+    file: str, form: str, content: bytes, options: FileOptions, goes_on: bool = False
+) -> Part | Sheet:
     """Each format's library is imported only for a file of that format."""
     match form:
         case "text":
@@ -112,7 +117,7 @@ def read_form(file: str, form: str, content: bytes, options: FileOptions, goes_o
         case "arff":
             from standout.table.formats.arff import read_arff
 
-            return read_arff(file, content.decode())
+            return read_arff(file, content)
         case "json":
             from standout.table.formats.json_rows import read_json
 

@@ -1,34 +1,39 @@
-"""Split a CSV or TSV file into text cells."""
+"""Split a CSV or TSV file into text cells.
+
+polars splits the cells. It pads short rows without a word, and takes no stray quote, so the rows are counted
+first, and a file that it would get wrong is written afresh by the `csv` module.
+"""
 
 import csv
 import io
+import math
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from standout.errors import InputError, Setting
-from standout.table.formats import column_groups
-from standout.table.formats.grid import SAMPLE_ROWS, Row, find_header, is_all_data, table_part
-from standout.table.formats.part import Part
+from standout.table.formats.grid import Grid, Sheet, find_table
+from standout.table.formats.header import SAMPLE_ROWS, Row, find_header
 from standout.table.formats.separators import MARKS, guess_separator, plain_lines
 from standout.table.names import counted
 from standout.table.options import FileOptions, named_separator
-from standout.table.typing.dates import looks_temporal
-from standout.table.typing.numbers import NUMBER_LIKE
+from standout.table.typing.patterns import NUMBER_LIKE, is_value
 
 _SAMPLE_BYTES = 1 << 16
 _LONGEST_CELL = 2**31 - 1
-_BLOCK_CELLS = 1 << 19
-_TOP_CELLS = 100_000
+_BLOCK_BYTES = 1 << 19
+# As text, a cell takes 16 bytes or more. So a larger file is split in groups of columns, one at a time.
+_LARGE_BYTES = 1 << 22
+_GROUPS = 8
 
-# The cells, and the rows that had too few of them.
-Split = tuple[pl.DataFrame, list[int]]
 
-
-def read_delimited(file: str, content: bytes, options: FileOptions, goes_on: bool = False) -> Part:
+def read_delimited(file: str, content: bytes, options: FileOptions, goes_on: bool = False) -> Sheet:
     """`content` is UTF-8. If the file `goes_on` after it, the last rows are neither totals nor remarks."""
     csv.field_size_limit(_LONGEST_CELL)
     content, declared = plain_lines(content)
@@ -42,77 +47,24 @@ def read_delimited(file: str, content: bytes, options: FileOptions, goes_on: boo
     sample = [(row, reader.line_num) for row in reader]
     rows = [row for row, _ in sample]
     place, header = find_header(file, rows, options)
-    start = place + (header is not None)
-    skipped = sample[start - 1][1] if start else 0
-    data = [row for row in rows[start:] if row]
-    width = len(rows[place])
-    if header and data and all(len(row) == width + 1 for row in data) and _has_row_names(data):
+    width, data = len(rows[place]), [row for row in rows[place + 1 :] if row]
+    if header and _has_row_names(data, width):
         header, width = ["", *header], width + 1
-    # Some programs end every row with a separator.
-    padded = width + all(len(row) == width + 1 and not row[-1] for row in data[:1])
-    body = _Body(content, len("".join(lines[:skipped]).encode()), skipped)
-    if options.in_groups and (large := _in_groups(file, body, rows[:place], header, separator, width)):
-        return large
-    cells, short = _split_regular(body, separator, width, padded) or _split_ragged(
-        file, body, separator, width
-    )
-    part = table_part(file, rows[:place], header, cells, separator, goes_on)
-    if short and part.footer_rows:
-        filled = cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series().arg_true()
-        footer = filled[-part.footer_rows]
-        short = [row for row in short if row < footer]
-    if short == [cells.height - 1] and not content.endswith(b"\n"):
+    skipped = sample[place - (header is None)][1] if place or header else 0
+    start = len("".join(lines[:skipped]).encode())
+    try:
+        grid, widths = _split(content, start, separator, width)
+    except (_Irregular, pl.exceptions.PolarsError):
+        regular, widths = _rewritten(file, content[start:], skipped, separator, width)
+        grid = _split(regular, 1, ",", width)[0]
+    sheet = find_table(file, rows[:place], header, grid, separator, goes_on)
+    short = np.flatnonzero(sheet.keep & (widths < width))
+    if len(short) == 1 and short[0] == grid.height - 1 and not content.endswith(b"\n"):
         raise InputError(f"{file} seems to be cut short: its last line lacks some cells.")
-    if short:
+    if len(short):
         where = f"{counted(len(short), 'row')}, the first of which is row {short[0] + 1:,}"
-        part.notes.append(f"Read the cells that are lacking at the end of {where}, as missing.")
-    return part
-
-
-class _Body:
-    """The lines below the header. They stay where they are, since a copy would double the memory."""
-
-    def __init__(self, content: bytes, start: int, lines_above: int) -> None:
-        self.content, self.start, self.lines_above = content, start, lines_above
-        tail = content[-_SAMPLE_BYTES:]
-        self.end = max(len(content) - len(tail) + len(tail.rstrip(b"\r\n")), start)
-
-    def count(self, text: str) -> int:
-        return self.content.count(text.encode(), self.start, self.end)
-
-    def text(self) -> str:
-        return str(memoryview(self.content)[self.start : self.end], "utf-8")
-
-
-def _in_groups(
-    file: str, body: _Body, titles: list[list[str]], header: Row | None, separator: str, width: int
-) -> Part | None:
-    """A large file whose every line below the header is a row of data, or None for any other."""
-    if (
-        len(body.content) < column_groups.LARGE_BYTES
-        or separator == " "
-        or not separator.isascii()
-        or width < 2
-    ):
-        return None
-    height = column_groups.even_height(memoryview(body.content)[body.start : body.end], separator, width)
-    if not height or body.content.count(b"\n", 0, body.start) != body.lines_above:
-        return None
-    groups = column_groups.ColumnGroups(file, body.content, body.lines_above, separator, width, height)
-    top = groups.split(range(width), min(_TOP_CELLS // width + 8, 1000))
-    part = table_part(file, titles, header, top, separator, goes_on=True)
-    ending = (
-        body.content[max(body.end - _SAMPLE_BYTES, body.start) : body.end]
-        .decode(errors="ignore")
-        .splitlines()
-    )
-    last_rows = list(_reader(ending[-2:], separator))
-    if part.frame.shape != top.shape or not is_all_data(
-        groups.split(range(1)).to_series(), header, last_rows
-    ):
-        return None
-    part.in_groups = groups.columns(part.frame.columns)
-    return part
+        sheet.notes.append(f"Read the cells that are lacking at the end of {where}, as missing.")
+    return sheet
 
 
 def _first_lines(content: bytes) -> list[str]:
@@ -127,122 +79,161 @@ def _first_lines(content: bytes) -> list[str]:
     return list(io.StringIO(content[:end].decode(), newline=""))
 
 
-def _reader(lines: list[str], separator: str, strict: bool = False) -> Any:
+def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
 def _find_separator(lines: list[str], earlier: str | None) -> str:
+    """That of an earlier file is one more mark to choose from."""
     sampled = [line for line in lines if line.strip() and not line.startswith("# ")][:100] or lines
-    guess = guess_separator(sampled).mark
-    # An earlier file's separator holds if this one has it throughout, and no other that is surer.
-    if (mark := named_separator(earlier)) and all(mark in line for line in sampled[len(sampled) // 2 :]):
-        widths = {len(row) for row in list(_reader(sampled, mark))[len(sampled) // 2 :]}
-        if len(widths) == 1 and (mark != " " or guess in (None, " ")):
-            return mark
-    if guess and not _is_one_column(sampled, guess):
-        return guess
+    mark = guess_separator(sampled, more=named_separator(earlier) or "").mark
+    if mark and not _is_one_column(sampled, mark):
+        return mark
     sample = "".join(lines)
     return next(mark for mark in f",{MARKS}\x1f" if mark not in sample)
 
 
 def _is_one_column(lines: list[str], separator: str) -> bool:
-    """Whether what the separator splits are numbers such as "1,5", dates, or a few cells of text."""
+    """Whether what the separator splits are numbers such as "1,5", dates, or text that merely holds it."""
     rows = [row for row in _reader([line.rstrip(" \r\n") + "\n" for line in lines], separator) if row]
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    if not widths:
+    width, count = max(
+        Counter(len(row) for row in rows if len(row) > 1).items(), key=lambda pair: pair[1], default=(0, 0)
+    )
+    if not count or (len(rows[0]) < width and all(is_value(separator.join(row)) for row in rows[1:])):
         return True
-    width, count = widths.most_common(1)[0]
-    wholes = [separator.join(row) for row in rows[1:]]
     if separator != " ":
-        few = 2 * count <= len(rows) and len(rows[-1]) == 1
-        return len(rows[0]) == 1 and (few or all(map(NUMBER_LIKE.fullmatch, wholes)))
-    if count < max(0.9 * len(rows) - 1, 2) or all(map(looks_temporal, wholes)):
-        return True
-    if len(rows[0]) == 1 and (width == 2 or all(map(NUMBER_LIKE.fullmatch, wholes))):
-        return True
-    return width == 2 and not any(map(NUMBER_LIKE.fullmatch, rows[-1]))
+        return len(rows[0]) == len(rows[-1]) == 1 and 2 * count <= len(rows)
+    is_text = width == 2 and (len(rows[0]) == 1 or not any(map(NUMBER_LIKE.fullmatch, rows[-1])))
+    return is_text or count < max(0.9 * len(rows) - 1, 2)
 
 
-def _has_row_names(rows: list[list[str]]) -> bool:
+def _has_row_names(rows: list[list[str]], width: int) -> bool:
     """R writes no heading for its row names, so each row has one cell more than the header."""
-    return any(row[-1].strip() for row in rows) and len({row[0] for row in rows}) == len(rows) > 1
+    is_wider = all(len(row) == width + 1 for row in rows) and any(row[-1].strip() for row in rows)
+    return is_wider and len({row[0] for row in rows}) == len(rows) > 1
 
 
-def _split_regular(body: _Body, separator: str, width: int, padded: int) -> Split | None:
-    """The quick way, for one row a line and quotes in their proper places. Otherwise None."""
-    quoted, height = b'"' in body.content, body.count("\n") + 1
-    if body.start == body.end or separator == " " or not separator.isascii():
-        return None
-    if (quoted and body.count(f'{separator} "')) or body.content.count(
-        b"\n", 0, body.start
-    ) != body.lines_above:
-        return None
-    schema = dict.fromkeys(map(str, range(padded)), pl.String)
-    try:
-        cells = pl.read_csv(
-            body.content, has_header=False, separator=separator, schema=schema, skip_lines=body.lines_above
-        )
-    except pl.exceptions.PolarsError:
-        return None
-    if cells.height != height + body.content.count(b"\n", body.end) - body.content.endswith(b"\n"):
-        return None
-    if padded > width and cells.to_series(width).count():
-        return None
-    cells = cells.head(height).drop(cells.columns[width:])
-    # polars fills out a short row without a word, so if a row ends in a missing cell, separators are counted.
-    suspects = cells.to_series(width - 1).is_null().arg_true()
-    if not len(suspects):
-        return cells, []
-    inside = sum(each.str.count_matches(separator, literal=True).sum() for each in cells) if quoted else 0
-    if padded == width and body.count(separator) - inside == (width - 1) * height:
-        return cells, []
-    lines = pl.Series(body.text().split("\n")).gather(suspects).str.strip_chars("\r")
-    separators = lines.str.replace_all('"[^"]*"', "").str.count_matches(separator, literal=True)
-    return cells, suspects.filter((separators < width - 1) & (lines.str.strip_chars() != "")).to_list()
+class _Irregular(Exception):
+    """polars would not split the text as the `csv` module does."""
 
 
-def _split_ragged(file: str, body: _Body, separator: str, width: int) -> Split:
-    blocks, short = [], []
-    cells: list[str] = []
-    for place, (line, row) in enumerate(_rows(file, body, separator)):
-        if len(row) > width and any(cell.strip() for cell in row[width:]):
+def _split(content: bytes, start: int, separator: str, width: int) -> tuple[Grid, NDArray[Any]]:
+    """The rows from `start` on, and their widths. A copy of them would double the memory."""
+    if separator == " " or not separator.isascii() or content[start - 1 : start] == b"\r":
+        raise _Irregular
+    ends, widths = _count_cells(content, start, separator)
+    # Some programs end every row with a separator, which makes a last column that is not read.
+    longest, last_signs = (
+        widths.max(initial=width),
+        np.frombuffer(content, np.uint8)[ends[widths > width] - 1],
+    )
+    if longest > width + 1 or (last_signs != ord(separator)).any():
+        raise _Irregular
+    grid = _TextGrid(content, start, separator, ends, width, longest)
+    if len(content) < _LARGE_BYTES:
+        return Grid(grid.read(range(width))), widths
+    next(grid.columns(range(width)))  # If polars refuses the text, it does so now.
+    return grid, widths
+
+
+class _TextGrid(Grid):
+    """Rows that are split only as they, or their columns, are asked for."""
+
+    def __init__(
+        self, content: bytes, start: int, separator: str, ends: NDArray[Any], width: int, longest: int
+    ) -> None:
+        self._content, self._start, self._separator, self._ends = content, start, separator, ends
+        self.height, self.width = len(ends), width
+        self._schema = dict.fromkeys(map(str, range(longest)), pl.String)
+        self._group: dict[int, pl.Series] = {}
+
+    def read(self, places: Sequence[int]) -> pl.DataFrame:
+        if not self.height:
+            return pl.DataFrame(schema=self._schema)[:, list(places)]
+        return pl.read_csv(
+            self._content,
+            has_header=False,
+            separator=self._separator,
+            schema=self._schema,
+            skip_lines=self._content.count(b"\n", 0, self._start),
+            columns=list(places),
+        ).head(self.height)
+
+    def columns(self, places: Sequence[int]) -> Iterator[pl.Series]:
+        """A group that was not gone through to the end is kept for the next call."""
+        group = self._group
+        for at, place in enumerate(places):
+            if place not in group:
+                self._group = group = {}
+                own = places[at : at + math.ceil(self.width / _GROUPS)]
+                self._group = group = dict(zip(own, self.read(own), strict=True))
+            yield group[place]
+        if places:
+            self._group = {}
+
+    def row(self, number: int) -> Row:
+        start = self._content.index(b"\n", self._ends[number - 1]) + 1 if number else self._start
+        lines = io.StringIO(self._content[start : self._ends[number]].decode(), newline="")
+        return [*chain.from_iterable(_reader(lines, self._separator)), *[""] * self.width][: self.width]
+
+
+def _count_cells(content: bytes, start: int, separator: str) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Where each row ends, and its number of cells. Quotes must stand only around whole cells."""
+    codes, mark, (quote, feed, back) = np.frombuffer(content, np.uint8), ord(separator), b'"\n\r'
+    stop = len(content) - len(tail := content[-_SAMPLE_BYTES:]) + len(tail.rstrip(b"\r\n"))
+    position = np.min_scalar_type(-len(content) - 1)
+    ends, widths, n_cells, n_quotes = [], [], 0, 0
+    for first in range(start, stop, _BLOCK_BYTES):
+        block = codes[first : min(first + _BLOCK_BYTES, stop)]
+        places, quotes = np.flatnonzero((block == mark) | (block == feed)), np.flatnonzero(block == quote)
+        places = places[(np.searchsorted(quotes, places) + n_quotes) % 2 == 0]
+        outer = first + np.append(quotes[n_quotes % 2 :: 2] - 1, quotes[1 - n_quotes % 2 :: 2] + 1)
+        if not np.isin(codes[outer[(outer >= start) & (outer < stop)]], [mark, quote, feed, back]).all():
+            raise _Irregular
+        lasts = np.flatnonzero(block[places] == feed)
+        feeds = first + places[lasts]
+        ends.append((feeds - (codes[feeds - 1] == back)).astype(position))
+        widths.append(np.diff(lasts, prepend=-1 - n_cells).astype(np.int32))
+        n_cells = len(places) - lasts[-1] - 1 if len(lasts) else n_cells + len(places)
+        n_quotes += len(quotes)
+    if n_quotes % 2:
+        raise _Irregular
+    last = slice(stop > start)
+    return np.concatenate([*ends, np.array([stop], position)[last]]), np.concatenate(
+        [*widths, np.array([n_cells + 1], np.int32)[last]]
+    )
+
+
+def _rewritten(
+    file: str, body: bytes, skipped: int, separator: str, width: int
+) -> tuple[bytes, NDArray[Any]]:
+    """The rows as a strict CSV file below one blank line, and how many cells each had."""
+    text, widths = io.TextIOWrapper(content := io.BytesIO(), "utf-8", newline=""), []
+    writer = csv.writer(text)
+    text.write("\n")
+    for line, row in _rows(file, body.rstrip(b"\r\n").splitlines(keepends=True), skipped, separator):
+        if any(cell.strip() for cell in row[width:]):
             raise InputError(
                 f"Line {line:,} of {file} has {len(row):,} cells, but the header has {width:,}. A cell that "
                 f"holds {separator!r} needs double quotes around it. Is ",
-                Setting("separator", separator),
-                " right?",
+                *(Setting("separator", separator), " right?"),
             )
-        if len(row) != width:
-            if len(row) < width and any(cell.strip() for cell in row):
-                short.append(place)
-            row = (row + [""] * width)[:width]
-        cells += row
-        # Python's strings are large, so few are held at once.
-        if len(cells) >= _BLOCK_CELLS:
-            blocks.append(pl.Series(cells, dtype=pl.String).replace("", None))
-            cells = []
-    blocks.append(pl.Series(cells, dtype=pl.String).replace("", None))
-    frames = [
-        pl.DataFrame({str(place): block[place:].gather_every(width) for place in range(width)})
-        for block in (blocks.pop(0) for _ in range(len(blocks)))
-    ]
-    return pl.concat(frames), short
+        writer.writerow([*row, *[""] * (width - len(row))][:width])
+        widths.append(len(row))
+    text.flush()
+    return content.getvalue(), np.array(widths)
 
 
-def _rows(file: str, body: _Body, separator: str) -> Iterator[tuple[int, list[str]]]:
+def _rows(file: str, lines: list[bytes], skipped: int, separator: str) -> Iterator[tuple[int, list[str]]]:
     """Each row with its line number. A stray quote is let pass, unless it swallows the lines after it."""
-    lines, skipped = re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", body.text()), body.lines_above
-    reader = _reader(lines, separator, strict=True)
-    while True:
-        start = reader.line_num
+    reader = _reader(map(bytes.decode, lines), separator, strict=True)
+    while (start := reader.line_num) < len(lines):
         try:
             yield skipped + start + 1, next(reader)
-        except StopIteration:
-            return
         except csv.Error as error:
             if reader.line_num > start + 1 or "end of data" in str(error):
                 raise InputError(
                     f"A quote that opens on line {skipped + start + 1:,} of {file} is never properly closed. "
                     "The file may be cut short."
                 ) from None
-            yield skipped + start + 1, next(_reader(lines[start : start + 1], separator))
+            yield skipped + start + 1, next(_reader([lines[start].decode()], separator))

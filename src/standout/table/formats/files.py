@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -14,6 +13,7 @@ import polars as pl
 from standout.errors import InputError, Message
 from standout.table.forks import require_polars
 from standout.table.formats.content import SUFFIXES, read_content
+from standout.table.formats.grid import Sheet
 from standout.table.formats.part import Part
 from standout.table.formats.text import read_bytes, suffix
 from standout.table.names import listed
@@ -47,21 +47,13 @@ def find_files(source: str | os.PathLike[str]) -> list[Path]:
     return sorted(files, key=lambda file: re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(file)))
 
 
-def read_files(source: str | os.PathLike[str], options: FileOptions) -> Part:
+def read_files(source: str | os.PathLike[str], options: FileOptions) -> Part | Sheet:
     require_polars("read files")
     files = find_files(source)
-    read = partial(_read_all, source, {file: read_bytes(file) for file in files})
-    whole = replace(options, in_groups=False)
-    part = read(options if files == [Path(source).expanduser()] else whole)
-    part.again = partial(read, whole) if part.separator else None
-    return part
-
-
-def _read_all(source: str | os.PathLike[str], contents: Mapping[Path, bytes], options: FileOptions) -> Part:
-    parts = [read_content(file, content, options) for file, content in contents.items()]
-    if list(contents) == [Path(source).expanduser()]:
-        return parts[0]
-    for file, part in zip(contents, parts, strict=True):
+    if files == [Path(source).expanduser()]:
+        return read_content(files[0], read_bytes(files[0]), options)
+    parts = [read_content(file, read_bytes(file), options).whole() for file in files]
+    for file, part in zip(files, parts, strict=True):
         add_folder_columns(part, folder_cells(file, source))
     return joined(os.fspath(source), parts)
 

@@ -2,310 +2,259 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import compress
+from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from standout.errors import InputError
+from standout.table.formats.header import Row, filled_cells, has_numbers
 from standout.table.formats.part import Part
 from standout.table.names import counted, distinct_names, listed
-from standout.table.options import FileOptions
 from standout.table.typing.missing import MISSING_AMONG_VALUES
-from standout.table.typing.numbers import NUMBER_LIKE, NumberReader
+from standout.table.typing.numbers import NumberReader
+from standout.table.typing.patterns import NUMBER_LIKE
 
-SAMPLE_ROWS = 200
-_HEADER_CANDIDATES = 40
-_COMPARED_COLUMNS = 50
+REMARK = re.compile(r"(?i)[#*©`]|(sources?|notes?|generated|exported|printed|end of|page)\b|\(?\d+ rows?\b")
 _ROWS_TO_TRUST_A_LABEL = 10
-_SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))
 _MOST_FOOTER_ROWS = 10
+_ROWS_BELOW_UNITS = 50
 _TOTAL = re.compile(
-    r"((grand|sub|overall)[ -]?)?(totals?|sum|summe|gesamt|gesamtergebnis|totale|totaal|total général)"
-    r"( ?\(.*\))? ?:?",
-    re.IGNORECASE,
+    r"(?i)((grand|sub|overall)[ -]?)?(totals?|sum|summe|gesamt|gesamtergebnis|totale|totaal|total général)"
+    r"( ?\(.*\))? ?:?"
 )
-_SUMMARY = re.compile(r"(total|sum|average|mean|count|all)\b.*", re.IGNORECASE)
+_SUMMARY = re.compile(r"(?i)(total|sum|average|mean|count|all)\b.*")
 _SUBTOTAL = r"(?i)^\s*sub[- ]?total:?\s*$"
+_BRACKETED = re.compile(r"\(.*\)|\[.*\]")
 _TYPE_NAME = re.compile(
-    r"[<(]?(u?int(eger)?|float|double|dbl|real|num(ber|eric(al)?)?|decimal|continuous|discrete|nominal|ordinal"
-    r"|categor(y|ical)|str(ing)?|text|(var)?char|chr|fct|factor|object|bool(ean)?|lgl|c|date(time)?|time)"
-    r"[\d(), ]*>?",
-    re.IGNORECASE,
-)
-_REMARK = re.compile(
-    r"[#*©`]|(sources?|notes?|generated|exported|printed|end of|page)\b|\(?\d+ rows?\b", re.I
+    r"(?i)[<(]?(u?int(eger)?|float|double|dbl|real|num(ber|eric(al)?)?|decimal|continuous|discrete|nominal"
+    r"|ordinal|categor(y|ical)|str(ing)?|text|(var)?char|chr|fct|factor|object|bool(ean)?|lgl|c|date(time)?|time)"
+    r"[\d(), ]*>?"
 )
 
-Row = Sequence[str | None]
+
+class Grid:
+    """The cells below a header."""
+
+    def __init__(self, frame: pl.DataFrame) -> None:
+        self._frame = frame
+        self.height, self.width = frame.shape
+
+    def row(self, number: int) -> Row:
+        return self._frame.row(number)
+
+    def columns(self, places: Sequence[int]) -> Iterator[pl.Series]:
+        return map(self._frame.to_series, places)
 
 
-def _filled(row: Row) -> list[str]:
-    return [text for cell in row if cell and (text := cell.strip())]
+@dataclass
+class Sheet:
+    """The rows of a grid that are data, and the places of its named columns. The rest is as in `Part`."""
+
+    file: str
+    separator: str
+    grid: Grid
+    keep: NDArray[np.bool_]
+    places: dict[str, int] = field(default_factory=dict)
+    headings: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.places)
+
+    def columns(self, names: Sequence[str] | None = None) -> Iterator[pl.Series]:
+        names = self.names if names is None else names
+        keep = None if self.keep.all() else pl.Series(self.keep)
+        for name, cells in zip(names, self.grid.columns([self.places[name] for name in names]), strict=True):
+            yield (cells if keep is None else cells.filter(keep)).alias(name)
+
+    def column(self, name: str) -> pl.Series:
+        return next(self.columns([name]))
+
+    def whole(self) -> Part:
+        frame = pl.DataFrame(list(self.columns()))
+        return Part(self.file, frame, self.notes, self.separator, headings=self.headings)
+
+    def row(self, number: int) -> Row:
+        row = self.grid.row(int(number))
+        return [row[place] for place in self.places.values()]
+
+    def leave_out(self, rows: Any, noun: str, where: str = "", examples: Iterable[str] = ()) -> None:
+        self.keep[rows] = False
+        if len(rows):
+            shown = f": {shown}" if (shown := listed(examples)) else ""
+            self.notes.append(f"Left out {counted(len(rows), noun)}{where}{shown}.")
 
 
-def _has_numbers(row: Row) -> bool:
-    return any(NUMBER_LIKE.fullmatch(cell) for cell in _filled(row))
-
-
-def find_header(file: str, rows: Sequence[Row], options: FileOptions) -> tuple[int, Row | None]:
-    """How many of a file's first rows are titles, and the header below them unless data comes at once."""
-    if not any(map(_filled, rows)):
-        raise InputError(f"{file} has no header in its first rows.")
-    first_wide = next((place for place, row in enumerate(rows) if len(_filled(row)) > 1), len(rows))
-    has_header = options.header
-    # The rows that `apply` wrote have the names that their file lacked.
-    if has_header is None and "column_1" not in rows[0]:
-        has_header = options.earlier.get("header")
-    if has_header is False:
-        # Only a line with no separator can then be a title.
-        width = max(map(len, rows))
-        starts = (place for place, row in enumerate(rows) if _filled(row) and len(row) >= min(width, 2))
-        return next(starts, 0), None
-    place = _header_place(rows[: first_wide + _HEADER_CANDIDATES])
-    return place, rows[place] if has_header or not _is_data(rows[place], rows[place + 1 :]) else None
-
-
-def _header_place(rows: Sequence[Row]) -> int:
-    filled = [_filled(row) for row in rows]
-    width = max(map(len, filled))
-
-    def wide(place: int) -> bool:
-        unnamed_index = bool(rows[place]) and not _filled(rows[place][:1]) and len(filled[place]) == width - 1
-        return bool(filled[place]) and (2 * len(filled[place]) > width or unnamed_index)
-
-    first = next(filter(wide, range(len(filled))))
-    # A line such as "Exported on, Monday" is as wide as a narrow table. A row of names further down wins.
-    for place in range(first + 1, len(filled) - 1):
-        cells = filled[place]
-        if len(cells) == width and not _has_numbers(cells) and MISSING_AMONG_VALUES.isdisjoint(cells):
-            above = max(map(len, filled[:place]))
-            set_apart = above < width - 1 or (above < width and bool(_filled(rows[first][:1])))
-            if (set_apart or (not filled[place - 1] and filled[place + 1] and width > 1)) and _has_numbers(
-                filled[place + 1]
-            ):
-                return place
-        if len(cells) == width and len(filled[place - 1]) == width:
-            break
-    # A header may leave most of its columns unnamed, but then the first wide row is plainly data.
-    if first and filled[first - 1] and len(rows[first - 1]) > 1 and _is_data(rows[first], rows[first + 1 :]):
-        return first - 1
-    return first
-
-
-def _is_data(header: Row, rows: Sequence[Row]) -> bool:
-    """Whether a first row is a row like the others. Years or wavelengths, which rise or fall, are names."""
-    cells = [(place, cell.strip()) for place, cell in enumerate(header) if cell and cell.strip()]
-    numbers = [cell for _, cell in cells if NUMBER_LIKE.fullmatch(cell)]
-    if not numbers or not rows:
-        # Names do not turn up in their own columns, except as repeats of the whole header.
-        others, cells = [row for row in rows if row != header], cells[:_COMPARED_COLUMNS]
-        recur = [any(cell in _filled(row[place : place + 1]) for row in others) for place, cell in cells]
-        return len(cells) > 1 and 4 * sum(recur) >= 3 * len(cells)
-    words_recur = len(numbers) == len(cells)
-    for place, cell in cells:
-        if NUMBER_LIKE.fullmatch(cell) or cell in MISSING_AMONG_VALUES:
-            continue
-        below = _filled([row[place] for row in rows if place < len(row)])
-        if below and all(NUMBER_LIKE.fullmatch(other) for other in below[:3]):
-            return False
-        words_recur |= cell in below
-    if len(numbers) == len(cells) > 1 and all(re.fullmatch(r"\d+(\.\d+)?", cell) for cell in numbers):
-        steps = np.diff([float(cell) for cell in numbers])
-        even = bool(np.allclose(steps, steps[0]) and steps[0])
-        return not (even or (len(steps) > 5 and ((steps > 0).all() or (steps < 0).all())))
-    return words_recur
-
-
-def table_part(
-    file: str,
-    titles: Sequence[Row],
-    header: Row | None,
-    body: pl.DataFrame,
-    separator: str,
-    goes_on: bool = False,
-) -> Part:
-    """Name the columns of the rows below a header, and leave out the rows and columns that are not data."""
-    part = Part(file, body, separator=separator)
-    if lines := [" ".join(cells) for row in titles if (cells := _filled(row))]:
-        part.notes.append(f"Left out {counted(len(lines), 'line')} above the header: {listed(lines)}.")
+def find_table(
+    file: str, titles: Sequence[Row], header: Row | None, grid: Grid, separator: str, goes_on: bool = False
+) -> Sheet:
+    """If the file `goes_on` after the grid, its last rows are neither totals nor remarks."""
+    sheet = Sheet(file, separator, grid, np.ones(grid.height, np.bool_))
+    if lines := [" ".join(cells) for row in titles if (cells := filled_cells(row))]:
+        sheet.notes.append(f"Left out {counted(len(lines), 'line')} above the header: {listed(lines)}.")
     if header is None:
-        part.notes.append("Took the first row as data, so the columns are named 'column_1' and so on.")
-    _drop_blank_rows_and_footer(part, goes_on)
-    _name_columns(part, header)
-    _drop_units(part)
-    _drop_subtotals(part)
-    if not goes_on:
-        _drop_totals(part)
-    return part
+        sheet.notes.append("Took the first row as data, so the columns are named 'column_1' and so on.")
+    headings = [heading or "" for heading in [*(header or ()), *[""] * grid.width][: grid.width]]
+    blank, repeats, subtotals = _other_rows(grid, headings)
+    sheet.leave_out(blank, "empty row")
+    if grid.width > 1 and not goes_on:
+        _leave_out_remarks(sheet)
+    _name_columns(sheet, headings, header is not None)
+    sheet.leave_out(repeats, "repeat", " of the header")
+    sheet.leave_out(subtotals, "row", " of subtotals")
+    _leave_out_units(sheet)
+    if len(sheet.places) > 1 and not goes_on:
+        _leave_out_totals(sheet)
+    return sheet
 
 
-def is_all_data(first: pl.Series, header: Row | None, last_rows: Sequence[Row]) -> bool:
-    """Whether the first column and the last rows show that `table_part` would leave no later row out."""
-    cells = (cell for row in last_rows for cell in _filled(row))
-    if any(_TOTAL.fullmatch(cell) or _SUMMARY.fullmatch(cell) for cell in cells):
-        return False
-    if first.has_nulls() or first.str.contains(f"{_SUBTOTAL}|^[\\s=–—-]*$").any():
-        return False
-    return all(len(_filled(row)) > 1 for row in last_rows) and not (header and (first == header[0]).any())
-
-
-def _drop_blank_rows_and_footer(part: Part, goes_on: bool) -> None:
-    body = part.frame
-    blank = np.arange(body.height)
+def _other_rows(grid: Grid, headings: Sequence[str]) -> tuple[NDArray[Any], ...]:
+    """Blank rows, repeats of the header, and subtotals. In a clean file, the first column rules all out."""
     # Reports and database consoles rule a line of dashes under the header.
-    filler = _SPACES + "-=–—" if body.width > 1 else None
-    for column in body.iter_columns():
-        if not len(blank):
+    filler = r"^[\s=–—-]*$" if grid.width > 1 else r"^\s*$"
+    blank = repeats = subtotals = np.arange(grid.height, dtype=np.uint32)
+    repeats = repeats if sum(map(bool, headings)) > 1 else repeats[:0]
+    first = next((place for place, heading in enumerate(headings) if heading), 0)
+    for place, cells in enumerate(grid.columns(range(grid.width))):
+        blank = blank[cells.str.contains(filler).fill_null(True).to_numpy()[blank]]
+        repeats = repeats[(cells == headings[place]).fill_null(not headings[place]).to_numpy()[repeats]]
+        if place == first:
+            subtotals = cells.str.contains(_SUBTOTAL).arg_true().to_numpy()
+        if place >= first and not len(blank) + len(repeats):
             break
-        cells = column if len(blank) == body.height else column.gather(blank)
-        blank = blank[(cells.str.strip_chars(filler) == "").fill_null(True).to_numpy()]
-    keep = np.ones(body.height, np.bool_)
-    keep[blank] = False
-    rows = np.flatnonzero(keep)
-    end = _footer_start(body, rows) if body.width > 1 and not goes_on else len(rows)
-    if end < len(rows):
-        part.footer_rows += len(rows) - end
-        lines = [" ".join(_filled(body.row(row))) for row in rows[end:].tolist()]
-        part.notes.append(f"Left out {counted(len(lines), 'line')} below the table: {listed(lines)}.")
-    if len(blank):
-        part.notes.append(f"Left out {counted(len(blank), 'empty row')}.")
-    if end < body.height:
-        part.frame = body[rows[:end]]
+    return blank, repeats, subtotals
 
 
-def _footer_start(body: pl.DataFrame, rows: Sequence[int] | np.ndarray) -> int:
-    """Where the last rows turn into remarks: lone cells of text, set apart by a gap or by their wording."""
-    start = len(rows)
-    for place in range(len(rows) - 1, max(len(rows) - _MOST_FOOTER_ROWS, 0), -1):
-        row = body.row(int(rows[place]))
-        cells = _filled(row[:1])
-        if not cells or _filled(row[1:]) or NUMBER_LIKE.fullmatch(cells[0]):
+def _leave_out_remarks(sheet: Sheet) -> None:
+    """Last rows that are lone cells of text, set apart by a gap, by their wording or by numbers above."""
+    row_at = sheet.grid.row
+    last = np.flatnonzero(sheet.keep)[-_MOST_FOOTER_ROWS:].tolist()
+    start = len(last)
+    for place in range(len(last) - 1, 0, -1):
+        row = row_at(last[place])
+        if filled_cells(row[1:]) or has_numbers(row[:1]):
             break
-        among_numbers = " " in cells[0] and _has_numbers(body.row(int(rows[0]))[:1])
-        if rows[place] - rows[place - 1] > 1 or _REMARK.match(cells[0]) or among_numbers:
+        text = filled_cells(row)[0]
+        among_numbers = " " in text and has_numbers(row_at(int(sheet.keep.argmax()))[:1])
+        if last[place] - last[place - 1] > 1 or REMARK.match(text) or among_numbers:
             start = place
-    return start
+    lines = [filled_cells(row_at(number))[0] for number in last[start:]]
+    sheet.leave_out(last[start:], "line", " below the table", lines)
 
 
-def _name_columns(part: Part, header: Row | None) -> None:
-    body = part.frame
-    headings = [*(header or ()), *[""] * body.width][: body.width]
-    labels, kept, unnamed = [], [], []
-    for place, (heading, column) in enumerate(zip(headings, body.iter_columns(), strict=True)):
-        label = re.sub(r"\s*[\r\n]\s*", " ", (heading or "").strip()).replace("\xa0", " ")
-        label = unicodedata.normalize("NFC", label)
+def _name_columns(sheet: Sheet, headings: Sequence[str], has_header: bool) -> None:
+    grid, labels, unnamed = sheet.grid, {}, []
+    top = grid.row(int(sheet.keep.argmax())) if sheet.keep.any() else headings
+    doubtful = [
+        place for place, cells in enumerate(zip(headings, top, strict=True)) if not filled_cells(cells)
+    ]
+    empty = {
+        place
+        for place, cells in zip(doubtful, grid.columns(doubtful), strict=True)
+        if not cells.filter(sheet.keep).str.contains(r"\S").any()
+    }
+    for place, heading in enumerate(headings):
+        label = unicodedata.normalize("NFC", re.sub(r"\s*[\r\n]\s*|\xa0", " ", heading.strip()))
         if label.startswith("^") and label.endswith("$"):
             # polars would take it for a pattern.
             label += "_"
-            part.notes.append(f"Column {listed([label[:-1]])} is now {listed([label])}.")
-        if not label:
-            if not column.str.strip_chars().str.len_bytes().sum():
-                continue
-            unnamed.append(label := f"column_{place + 1}")
-        labels.append(label)
-        kept.append((heading or "", column))
+            sheet.notes.append(f"Column {listed([label[:-1]])} is now {listed([label])}.")
+        if place not in empty:
+            labels[place] = label or f"column_{place + 1}"
+            unnamed += [] if label else [labels[place]]
     if not labels:
-        raise InputError(f"{part.file} is empty.")
-    names, notes = distinct_names(labels)
-    part.notes += notes
-    part.frame = pl.DataFrame([column.alias(name) for name, (_, column) in zip(names, kept, strict=True)])
-    if header is None:
-        return
-    part.headings = {name: heading for name, (heading, _) in zip(names, kept, strict=True) if name != heading}
-    if unnamed := [name for name in unnamed if name != names[0] or not has_index(part)]:
-        part.notes.append(f"Columns without a name are now {listed(unnamed)}.")
-    if len(kept) > 1 and kept[0][0] and (kept[0][1] == kept[0][0]).any():
-        repeats = np.logical_and.reduce([(cells.fill_null("") == text).to_numpy() for text, cells in kept])
-        if repeats.any():
-            part.frame = part.frame.filter(~repeats)
-            part.notes.append(f"Left out {counted(int(repeats.sum()), 'repeat')} of the header.")
+        raise InputError(f"{sheet.file} is empty.")
+    names, notes = distinct_names(list(labels.values()))
+    sheet.places = dict(zip(names, labels, strict=True))
+    sheet.notes += notes
+    if has_header:
+        sheet.headings = {name: headings[at] for name, at in sheet.places.items() if name != headings[at]}
+        if unnamed := [name for name in unnamed if name != names[0] or not has_index(sheet)]:
+            sheet.notes.append(f"Columns without a name are now {listed(unnamed)}.")
 
 
-def has_index(part: Part) -> bool:
+def has_index(part: Part | Sheet) -> bool:
     """Whether the first column is the unnamed row numbers that pandas and R write."""
-    first = part.frame.to_series(0)
-    if part.frame.width < 2 or part.headings.get(first.name, first.name).strip() not in ("", "Unnamed: 0"):
+    first, *others = part.names
+    if not others or part.headings.get(first, first).strip() not in ("", "Unnamed: 0"):
         return False
     # The last row may be a total.
-    numbers = first.head(-1).cast(pl.Int64, strict=False)
+    numbers = part.column(first).head(-1).cast(pl.Int64, strict=False)
     return not numbers.has_nulls() and 2 * numbers.n_unique() >= len(numbers)
 
 
-def _drop_units(part: Part) -> None:
-    """Up to two first rows of words over columns of numbers: units, types or a survey's questions."""
-    top = part.frame.head(7).rows()
-    count = next((place for place, row in enumerate(top) if _has_numbers(row)), 0)
-    if not 0 < count <= 2 or part.frame.height < count + 3:
+def _leave_out_units(sheet: Sheet) -> None:
+    """Up to two first rows with no number, that hold units, types or a survey's questions."""
+    numbers = np.flatnonzero(sheet.keep)[:_ROWS_BELOW_UNITS]
+    if len(numbers) < 3 or has_numbers(sheet.row(numbers[0])):
         return
+    units, *below = map(sheet.row, numbers)
+    columns = list(zip(*below, strict=True))
     numeric = [
-        bool(texts := _filled(cells)) and all(map(NUMBER_LIKE.fullmatch, texts))
-        for cells in zip(*top[count:], strict=True)
+        bool(texts := filled_cells(own[1:6])) and all(map(NUMBER_LIKE.fullmatch, texts)) for own in columns
     ]
-    units = top[0]
-    words = _filled(list(compress(units, numeric)))
-    if not (words := [word for word in words if word not in MISSING_AMONG_VALUES]):
-        return
-    bracketed = any(word[0] in "([" for word in words)
-    terse = len(set(words)) > 1 and all(len(word) <= 3 or "/" in word for word in words)
-    types = all(map(_TYPE_NAME.fullmatch, words))
-    over_all = len(set(words)) == sum(numeric) > 2
-    others = set(_filled(units)) - set(words) - MISSING_AMONG_VALUES
-    recurs = any(
-        cell in others and (cells == cell).sum() > 1 for cell, cells in zip(units, part.frame, strict=True)
-    )
-    if types or ((bracketed or terse or over_all or not others) and not recurs):
+    cells = [cell for cell in filled_cells(units) if cell not in MISSING_AMONG_VALUES]
+    words = [cell for cell in filled_cells(list(compress(units, numeric))) if cell in cells]
+    kinds = len(set(words))
+    if len(cells) > 1 and all(map(_BRACKETED.fullmatch, cells)):
+        is_label = not any(map(_BRACKETED.fullmatch, filled_cells(below[0]) + filled_cells(below[1])))
+    elif not words or len(below) < 3:
+        is_label = False
+    else:
+        terse = kinds > 1 and all(len(word) <= 3 or "/" in word for word in words)
+        unlike_data = (
+            terse or kinds in (len(set(cells)), max(sum(numeric), 3)) or any(w[0] in "([" for w in words)
+        )
+        recurs = any(
+            cell in own for cell, own in zip(units, columns, strict=True) if cell in {*cells} - {*words}
+        )
+        is_label = all(map(_TYPE_NAME.fullmatch, words)) or (unlike_data and not recurs)
+    if is_label:
         # A second such row is data if its numbers are merely missing, and its other cells recur.
-        second = zip(top[1], part.frame, strict=True)
-        if count == 2 and any(cell and (cells.slice(2) == cell).any() for cell, cells in second):
-            count = 1
-        part.frame = part.frame.slice(count)
-        rows = "the row" if count == 1 else "the two rows"
-        part.notes.append(f"Left out {rows} of units or types below the header: {listed(words)}.")
+        second = (
+            words and not has_numbers(below[0]) and not any(own[0] and own[0] in own[1:] for own in columns)
+        )
+        sheet.leave_out(
+            numbers[: 1 + bool(second)], "row", " of units or types below the header", words or cells
+        )
 
 
-def _drop_subtotals(part: Part) -> None:
-    subtotals = part.frame.to_series(0).str.contains(_SUBTOTAL).fill_null(False)
-    if subtotals.any():
-        part.frame = part.frame.filter(~subtotals)
-        part.notes.append(f"Left out {counted(int(subtotals.sum()), 'row')} of subtotals.")
-
-
-def _drop_totals(part: Part) -> None:
-    frame, labels = part.frame, []
-    for place in range(frame.height - 1, max(frame.height - _MOST_FOOTER_ROWS, 1), -1):
-        if _is_total(frame.head(place), frame.row(place)):
-            labels = [_filled(frame.row(row))[0] for row in range(place, frame.height)]
-            part.frame = frame.head(place)
-        elif not _SUMMARY.fullmatch(_filled(frame.row(place))[0]):
+def _leave_out_totals(sheet: Sheet) -> None:
+    """Last rows from a total on, if nothing but summaries such as "Average" follow it."""
+    rows = np.flatnonzero(sheet.keep)
+    start = len(rows)
+    for place in range(len(rows) - 1, max(len(rows) - _MOST_FOOTER_ROWS, 1), -1):
+        if _is_total(sheet, place, row := sheet.row(rows[place])):
+            start = place
+        elif not _SUMMARY.fullmatch(filled_cells(row)[0]):
             break
-    if labels:
-        part.footer_rows += len(labels)
-        part.notes.append(f"Left out {counted(len(labels), 'row')} of totals at the end: {listed(labels)}.")
+    labels = [filled_cells(sheet.row(number))[0] for number in rows[start:]]
+    sheet.leave_out(rows[start:], "row", " of totals at the end", labels)
 
 
-def _is_total(above: pl.DataFrame, row: Row) -> bool:
+def _is_total(sheet: Sheet, height: int, row: Row) -> bool:
     """A row whose only word is "Total", or one with a telling label or no word at all that adds up."""
-    cells = {place: text for place, cell in enumerate(row) if cell and (text := cell.strip())}
-    words = {place: cell for place, cell in cells.items() if not NUMBER_LIKE.fullmatch(cell)}
-    numbers = {place: cell for place, cell in cells.items() if place not in words}
-    if above.width < 2:
+    cells = {
+        name: text for name, cell in zip(sheet.names, row, strict=True) if cell and (text := cell.strip())
+    }
+    words = [name for name, cell in cells.items() if not NUMBER_LIKE.fullmatch(cell)]
+    numbers = sheet.columns([name for name, cell in cells.items() if NUMBER_LIKE.fullmatch(cell)])
+    sums = (_adds_up(own.head(height), cells[own.name]) for own in numbers)
+    if not words:
+        return sheet.names[0] not in cells and height > 2 and all(sums)
+    label = cells[words[0]]
+    if not (_TOTAL.fullmatch(label) or _SUMMARY.fullmatch(label)):
         return False
-    if words:
-        place, label = next(iter(words.items()))
-        named = _TOTAL.fullmatch(label)
-        if not (named or _SUMMARY.fullmatch(label)) or (above.to_series(place) == row[place]).any():
-            return False
-        sure = len(cells) < above.width or (place == 0 and above.height >= _ROWS_TO_TRUST_A_LABEL)
-        if named and len(words) == 1 and sure:
-            return True
-        if named and len(words) == 1 and _has_numbers(above.row(0)[place : place + 1]):
-            return True
-        return any(_adds_up(above.to_series(place), cell) for place, cell in numbers.items())
-    if 0 in cells or above.height < 3:
-        return False
-    return all(_adds_up(above.to_series(place), cell) for place, cell in numbers.items())
+    above = sheet.column(words[0]).head(height).str.strip_chars()
+    is_first = words[0] == sheet.names[0] and height >= _ROWS_TO_TRUST_A_LABEL
+    is_sure = len(cells) < len(row) or is_first or has_numbers([above[0]])
+    return label not in above and (bool(_TOTAL.fullmatch(label) and len(words) == 1 and is_sure) or any(sums))
 
 
 def _adds_up(column: pl.Series, total: str) -> bool:

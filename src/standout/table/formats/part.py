@@ -1,7 +1,8 @@
 """What the reader of a format hands back."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Self
 
 import polars as pl
 
@@ -24,12 +25,19 @@ class Part:
     headings: dict[str, str] = field(default_factory=dict)
     # Text columns that came from the names of folders, and still need a type.
     folder_columns: list[str] = field(default_factory=list)
-    # How many lines of totals and remarks were left out at the end.
-    footer_rows: int = 0
-    # Splits the file's bytes into cells once more. Bytes take a fraction of the memory that cells do.
-    again: "Callable[[], Part] | None" = None
-    # For a large file, its columns one by one. The frame then holds only the first rows.
-    in_groups: Iterator[pl.Series] | None = None
+
+    @property
+    def names(self) -> list[str]:
+        return self.frame.columns
+
+    def columns(self) -> Iterator[pl.Series]:
+        return self.frame.iter_columns()
+
+    def column(self, name: str) -> pl.Series:
+        return self.frame.get_column(name)
+
+    def whole(self) -> Self:
+        return self
 
     def source(self, frame: pl.DataFrame) -> PolarsSource:
         """Some of the columns of a format that has types, with their levels."""

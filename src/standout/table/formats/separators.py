@@ -22,17 +22,19 @@ class Separator(NamedTuple):
     rival: str | None = None
 
 
-def guess_separator(lines: Sequence[str], weak: str = " ") -> Separator:
+def guess_separator(lines: Sequence[str], weak: str = " ", more: str = "") -> Separator:
     """The mark that gives all lines the same number of cells, or else the one whose cells recur most.
 
     The `weak` marks are common inside cells, so they count only where the usual ones are rare.
+    Those in `more` count as usual ones.
     """
     text = _QUOTED_CELL.sub(lambda cell: re.sub(r"\W", "_", cell[0]), "\0".join(lines))
     lines = [line.strip(" \r\n") for line in text.split("\0") if line.strip()]
-    uses = {mark: sum(mark in line for line in lines) for mark in MARKS + weak}
-    most = max(uses[mark] for mark in MARKS)
+    usual = more.strip(MARKS + weak) + MARKS
+    uses = {mark: sum(mark in line for line in lines) for mark in usual + weak}
+    most = max(uses[mark] for mark in usual)
     # A mark on a few of the many lines that have another is part of a cell, or of a title.
-    marks = [mark for mark in MARKS if uses[mark] > min(MOST_TITLES, most // 20)]
+    marks = [mark for mark in usual if uses[mark] > min(MOST_TITLES, most // 20)]
     marks += [mark for mark in weak if uses[mark] > 20 * most]
     if len(marks) < 2:
         return Separator(marks[0] if marks else None)
@@ -58,7 +60,7 @@ def guess_separator(lines: Sequence[str], weak: str = " ") -> Separator:
         return Separator(steadiest, next_steadiest if tied else None)
     varieties = {mark: variety(mark) for mark in marks}
     best, second = sorted(marks, key=varieties.__getitem__)[:2]
-    if not most or (1.5 * varieties[best] <= varieties[second] and (best in MARKS or most <= MOST_TITLES)):
+    if not most or (1.5 * varieties[best] <= varieties[second] and (best in usual or most <= MOST_TITLES)):
         return Separator(best)
     return (
         Separator("\t")

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from standout.errors import InputError, Message, Setting, unknown
-from standout.table.formats.grid import SAMPLE_ROWS, find_header, table_part
-from standout.table.formats.part import Part
+from standout.table.formats.grid import Grid, Sheet, find_table
+from standout.table.formats.header import SAMPLE_ROWS, find_header
 from standout.table.formats.xlsx_extras import SheetExtras, with_old_errors
 from standout.table.names import counted, listed
 from standout.table.options import FileOptions
@@ -21,15 +21,15 @@ def sheet_names(content: bytes) -> list[str]:
         return []
 
 
-def read_workbook(file: str, content: bytes, options: FileOptions) -> Part:
+def read_workbook(file: str, content: bytes, options: FileOptions) -> Sheet:
     notes: list[str] = []
     grid = read_sheet(file, content, options, notes)
     rows = grid.head(SAMPLE_ROWS).rows()
     place, header = find_header(file, rows, options)
     body = pl.DataFrame([_without_day_zero(cells) for cells in grid.slice(place + (header is not None))])
-    part = table_part(file, rows[:place], header, body, "")
-    part.notes[:0] = notes
-    return part
+    sheet = find_table(file, rows[:place], header, Grid(body), "")
+    sheet.notes[:0] = notes
+    return sheet
 
 
 def read_sheet(file: str, content: bytes, options: FileOptions, notes: list[str]) -> pl.DataFrame:

@@ -15,7 +15,6 @@ from standout.table.zones import zone_with_offsets
 BOOLEAN_LEVELS = (False, True)
 DAY = 86_400_000_000
 EXACT_INTEGERS = 2**53
-PEEKED_CELLS = 16
 _MICROSECOND = timedelta(microseconds=1)
 _EPOCH = datetime(1970, 1, 1)
 # The first match counts: a bool is also a number, and a datetime also a date.

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from standout.errors import InputError
 from standout.table.column import Column
-from standout.table.frames.arrays import PEEKED_CELLS
 from standout.table.frames.export import pandas_cells, polars_series
 
 if TYPE_CHECKING:
@@ -43,12 +42,9 @@ class ColumnSource:
     def column(self, name: str) -> Column:
         return self._rest.column(name) if self._rest and name not in self._columns else self._columns[name]
 
-    def peek_at_text(self) -> Iterator[tuple[str, list[Any]]]:
-        for column in map(self.column, self._texts):
-            if column.kind == "category":
-                yield column.name, list(column.levels[:: len(column.levels) // PEEKED_CELLS + 1])
-        if self._rest:
-            yield from (each for each in self._rest.peek_at_text() if each[0] not in self._columns)
+    def text_names(self) -> list[str]:
+        others = self._rest.text_names() if self._rest else ()
+        return [*self._texts, *(name for name in others if name not in self._columns)]
 
     def to_polars(self) -> pl.DataFrame:
         import polars as pl

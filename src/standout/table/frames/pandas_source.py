@@ -120,25 +120,15 @@ class PandasSource:
             return arrays.array_column(name, cells)
         return _objects_column(name, _read_objects(name, cells) or (np.full(len(cells), -1), []))
 
-    def peek_at_text(self) -> Iterator[tuple[str, list[Any]]]:
+    def text_names(self) -> Iterator[str]:
         for name in self.names:
-            array = self._array(name)
-            dtype = array.dtype
+            dtype = self._array(name).dtype
             if isinstance(dtype, pd.ArrowDtype):
                 is_text = "string" in (kind := str(dtype.pyarrow_dtype)) and "<" not in kind
             else:
                 is_text = dtype.kind == "O" and isinstance(dtype, np.dtype | pd.StringDtype)
-            if is_text and getattr(dtype, "storage", None) == "pyarrow":
-                yield name, array.__arrow_array__()[: arrays.PEEKED_CELLS].to_pylist()
-            elif is_text:
-                cells = array[: arrays.PEEKED_CELLS].tolist()
-                if isinstance(array, np.ndarray) and type(cells[0] if cells else None) is str:
-                    if name not in self._objects:
-                        self._objects[name] = _read_objects(name, array)
-                elif arrays.holds_containers(cells):
-                    continue
-                if self.searchable(name):
-                    yield name, cells
+            if is_text and self.searchable(name):
+                yield name
 
     def to_polars(self) -> Any:
         import polars as pl
@@ -231,5 +221,7 @@ def _read_objects(name: str, cells: NDArray[Any]) -> Column | _Objects | None:
     # Only text is numbered by value, because pandas takes True and 1 for the same value.
     if pd.api.types.infer_dtype(cells, skipna=True) == "string":
         codes, labels = pd.factorize(cells)
-        return codes, labels.tolist()
+        # pandas 3.0 compares texts only up to a NUL.
+        if (labels[codes[codes >= 0]] == cells[codes >= 0]).all():
+            return codes, labels.tolist()
     return None if arrays.holds_containers(cells) else (np.arange(len(cells)), cells.tolist())

@@ -1,7 +1,7 @@
 """Columns of a polars frame, which is also how files and Arrow tables are held."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from importlib.util import find_spec
 from typing import Any
@@ -61,10 +61,9 @@ class PolarsSource:
             return arrays.spread(Column(name, "category", codes, levels), text.values)
         return series_column(name, series)
 
-    def peek_at_text(self) -> Iterator[tuple[str, list[Any]]]:
-        for name, dtype in zip(self.names, self._frame.dtypes, strict=True):
-            if dtype == pl.String and name not in self._declared:
-                yield name, self._frame.get_column(name).head(arrays.PEEKED_CELLS).to_list()
+    def text_names(self) -> list[str]:
+        dtypes = zip(self.names, self._frame.dtypes, strict=True)
+        return [name for name, dtype in dtypes if isinstance(dtype, pl.String) and name not in self._declared]
 
     def to_polars(self) -> pl.DataFrame:
         return self._frame.clone()

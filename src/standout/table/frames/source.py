@@ -23,8 +23,8 @@ class Source(Protocol):
 
     def column(self, name: str) -> Column: ...
 
-    def peek_at_text(self) -> Iterable[tuple[str, list[Any]]]:
-        """Each column of plain text, as opposed to declared categories, with a few of its cells."""
+    def text_names(self) -> Iterable[str]:
+        """The columns that may hold plain text, as opposed to declared categories."""
 
     def to_polars(self) -> pl.DataFrame: ...
 

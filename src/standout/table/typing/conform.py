@@ -8,26 +8,19 @@ import polars as pl
 
 from standout.errors import InputError
 from standout.table.column import CODED_KINDS, TEXT_KINDS, Column, Kind
-from standout.table.forks import polars_is_stuck, require_polars
+from standout.table.forks import require_polars
 from standout.table.frames import arrays
 from standout.table.frames.export import polars_series
 from standout.table.frames.polars_source import series_column
 from standout.table.names import listed
 from standout.table.options import ReadOptions
-from standout.table.reading import Notation, Reading
 from standout.table.typing.cells import CellReader, misfit, spelled_as
 from standout.table.typing.numbers import NumberReader
 from standout.table.typing.spellings import Ambiguous
 
 
-def conform(
-    column: Column,
-    kind: Kind,
-    options: ReadOptions,
-    notes: list[str],
-    notations: dict[str, Notation] | None = None,
-) -> Column:
-    """The column as another kind, where that has a meaning. `notations` gains how its text was written."""
+def conform(column: Column, kind: Kind, reader: CellReader | None = None) -> Column:
+    """The column as another kind, where that has a meaning. The reader is for its text."""
     name = column.name
     if column.kind == kind:
         return column
@@ -50,15 +43,11 @@ def conform(
         case "boolean", "number":
             return Column(name, kind, np.where(column.missing(), np.nan, column.values))
         case "category" | "ordered" | "number", _:
-            text = _as_text(column, by_value=False)
-            cells = polars_series(replace(text, kind="category"))
-            reader = CellReader(cells.to_frame(), "", replace(options, kinds={name: kind}, missing={}))
-            read = series_column(name, reader.read(cells))
-            notes += reader.notes()
-            if notations is not None:
-                notations |= reader.notations
+            cells = text_cells(_as_text(column, by_value=False))
+            reader = reader or CellReader(lambda: [cells], None, ReadOptions())
+            read = series_column(name, reader.read(cells, kind))
             if read.kind not in (*TEXT_KINDS, "number") or read.kind == kind or read.missing().all():
-                return conform(read, kind, options, notes)
+                return conform(read, kind)
     raise misfit(name, kind, f"{column.kind} values")
 
 
@@ -94,16 +83,8 @@ def in_order(column: Column, order: Sequence[str]) -> Column:
     return arrays.spread(Column(column.name, "ordered", codes, tuple(order)), column.values)
 
 
-def tidied(column: Column, options: ReadOptions) -> Column:
-    """A frame's text as a file's would be: without stray spaces, and with NA and the like missing."""
-    if polars_is_stuck():
-        return column
-    levels = pl.Series("levels", column.levels, pl.String).replace("", None)
-    notation = {"levels": options.earlier.notation(column.name)}
-    reader = CellReader(
-        levels.to_frame(), "", ReadOptions(types={"levels": "category"}, earlier=Reading(columns=notation))
-    )
-    return arrays.spread(series_column(column.name, reader.read(levels)), column.values)
+def text_cells(column: Column) -> pl.Series:
+    return polars_series(replace(column, kind="category"))
 
 
 def without(column: Column, missing: Collection[str]) -> Column:
@@ -113,7 +94,7 @@ def without(column: Column, missing: Collection[str]) -> Column:
         return replace(column, values=np.where(np.isin(column.values, numbers), np.nan, column.values))
     text = _as_text(column, by_value=False)
     require_polars("find missing cells by their spelling")
-    gone = spelled_as(missing, [str(level) for level in text.levels])
+    gone = spelled_as(missing, pl.Series(list(map(str, text.levels)), dtype=pl.String))
     if not gone:
         return column
     absent = np.isin(text.values, [code for code, level in enumerate(text.levels) if level in gone])

@@ -7,33 +7,12 @@ from datetime import date
 
 import polars as pl
 
-from standout.errors import InputError, Setting
+from standout.errors import Setting
 from standout.table.frames.arrays import DAY
+from standout.table.typing.patterns import DURATION, WITH_CLOCK, day_text, possible_days
 from standout.table.typing.spellings import Ambiguous, Parsed
 from standout.table.zones import zone_with_offsets
 
-_MONTH_NAMES = "january february march april may june july august september october november december"
-_MONTHS = {
-    spelling: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for spelling in (name, name[:3])
-} | {"sept": 9}
-_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
-_YEAR_FIRST = re.compile(r"(?P<y>\d{4})([-/.])(?P<m>\d\d?|[a-z]{3})\2(?P<d>\d\d?)")
-_YEAR_LAST = re.compile(r"(\d\d?)([-/]|\. ?)(\d\d?)\2(\d{4}|\d\d)")
-_NAMED = [
-    re.compile(_WEEKDAY + pattern + r"(?P<y>\d{4}|\d\d)")
-    for pattern in (
-        r"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?[-/ ]?(?P<m>[a-z]{3,9})[.,]?[-/ ]?",
-        r"(?P<m>[a-z]{3,9})\.?[-/ ](?P<d>\d\d?)(?:st|nd|rd|th)?(?:, ?|[-/ ])",
-    )
-]
-_CLOCK = (
-    r"(?P<hour>[0-9]{1,2}):(?P<minute>[0-5][0-9])(?::(?P<second>[0-5][0-9](?:[.,][0-9]+)?))?"
-    r"\s?(?P<half>[AaPp])?(?:\.?[Mm]\.?)?\s?(?P<zone>Z|UTC|GMT|[-+][0-9]{2}(?::?[0-9]{2})?)?$"
-)
-_WITH_CLOCK = r"(?:^|T|,? +)" + _CLOCK
-_DURATION = (
-    r"^(?P<days>-?[0-9]+ days?,? ?)?(?:\+?(?P<hour>[0-9]+):(?P<minute>[0-5][0-9]):(?P<second>[0-9.]+))?$"
-)
 _ISO_FORMATS = {
     r"\d{4}-\d\d-\d\d": "%Y-%m-%d",
     r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d+)?": "%Y-%m-%d %H:%M:%S%.f",
@@ -41,7 +20,6 @@ _ISO_FORMATS = {
     r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[-+]\d\d:\d\d)": "%Y-%m-%dT%H:%M:%S%.f%#z",
 }
 _ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
-_CENTURY_PIVOT = 69
 _BIRTH_NAME = re.compile(r"(?i)birth|born|(?<![a-z])(dob|b_?day)|geb(urt|oren)|naiss|naci")
 _FUTURE_NAME = re.compile(r"(?i)expir|matur|due|until|end|valid|retire|renew")
 _YEARS_AHEAD = 10
@@ -53,42 +31,9 @@ _DATE_NAME = re.compile(
 )
 
 
-def _day_text(cell: str) -> str:
-    return re.sub(_WITH_CLOCK, "", cell).lower()
-
-
-def _day(year: str, month: str, day: str) -> date | None:
-    century = 0 if len(year) == 4 else 1900 if int(year) >= _CENTURY_PIVOT else 2000
-    try:
-        return date(century + int(year), _MONTHS.get(month) or int(month), int(day))
-    except ValueError:
-        return None
-
-
-def _readings(text: str) -> dict[str, date]:
-    """The dates that a text may mean, by the order of their parts; "" if its spelling leaves no doubt."""
-    days: dict[str, date | None] = {}
-    if match := _YEAR_LAST.fullmatch(text):
-        first, mark, second, last = match.groups()
-        # 1.2.10 is a version.
-        if len(last) == 4 or mark == "/" or len(text) == 8:
-            days = {"dmy": _day(last, second, first), "mdy": _day(last, first, second)}
-        if mark == "-" and len(text) == 8 and len(last) == 2:
-            days["ymd"] = _day(first, second, last)
-    elif match := next(filter(None, (pattern.fullmatch(text) for pattern in (_YEAR_FIRST, *_NAMED))), None):
-        days = {"": _day(match["y"], match["m"], match["d"])}
-    return {order: day for order, day in days.items() if day}
-
-
-def looks_temporal(cell: str) -> bool:
-    if len(cell) > 60 or not any(map(str.isdigit, cell)):
-        return False
-    return not (day := _day_text(cell)) or bool(_readings(day) or re.match(_DURATION, cell))
-
-
 def orders_in(cells: list[str]) -> set[str]:
     """The orders of day, month and year that some cell can be read in and no other."""
-    readings = (_readings(_day_text(cell)) for cell in cells)
+    readings = (possible_days(day_text(cell)) for cell in cells)
     return {order for days in readings if len(days) == 1 for order in days if order}
 
 
@@ -119,14 +64,6 @@ class DateReader:
     format: str | None = None
     file_order: Callable[[], str | None] = lambda: None
     past_years: bool = False
-
-    def __post_init__(self) -> None:
-        if self.format is not None and not (
-            isinstance(self.format, str) and re.search("%[a-zA-Z]", self.format)
-        ):
-            raise InputError(
-                Setting("date_format"), f" must be a pattern such as '%d/%m/%Y', not {self.format!r}."
-            )
 
     def with_format(self, cells: pl.Series) -> Parsed | None:
         """The cells in the user's format, if it fits them all."""
@@ -170,10 +107,10 @@ class DateReader:
         return Parsed(moments, guesses, {**parsed.notation, "past_years": True})
 
     def _read_distinct(self, cells: pl.Series) -> Parsed:
-        clock = cells.str.extract_groups(_WITH_CLOCK).struct.unnest()
-        texts = cells.str.replace(_WITH_CLOCK, "").str.to_lowercase()
+        clock = cells.str.extract_groups(WITH_CLOCK).struct.unnest()
+        texts = cells.str.replace(WITH_CLOCK, "").str.to_lowercase()
         time = clock.select(_time_of_day()).to_series()
-        durations = cells.str.extract_groups(_DURATION).struct.unnest().select(_duration()).to_series()
+        durations = cells.str.extract_groups(DURATION).struct.unnest().select(_duration()).to_series()
         if durations.count() > time.filter(texts == "").count() and 2 * durations.count() > len(cells):
             return Parsed(durations.cast(pl.Duration("us")))
         if 2 * (texts == "").sum() > len(cells):
@@ -204,7 +141,7 @@ class DateReader:
 
     def _days(self, name: str, texts: list[str]) -> tuple[dict[str, date | None], str | None]:
         """The day that each text means, and the order of their parts if that had to be settled."""
-        readings = {text: _readings(text) for text in texts}
+        readings = {text: possible_days(text) for text in texts}
         doubtful = {text: days for text, days in readings.items() if days and "" not in days}
         order = self._given_order() or self._order(name, doubtful) if doubtful else None
         return {text: days.get("") or days.get(order or "") for text, days in readings.items()}, order

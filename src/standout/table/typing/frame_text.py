@@ -1,95 +1,107 @@
-"""Read the text in a frame that is plainly dates or measurements, as it would be read in a file."""
+"""Give a table's columns the types that their text shows, the user names or an earlier result expects."""
 
 import re
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
-from standout.table.column import Column
+from standout.table.column import TEXT_KINDS, Column
 from standout.table.forks import polars_is_stuck
-from standout.table.names import listed
+from standout.table.names import ColumnNote
 from standout.table.options import ReadOptions
-from standout.table.reading import Notation
+from standout.table.table import Table
 from standout.table.typing.missing import MISSING_AMONG_VALUES
 
 _FEW_LEVELS = 12
 _MANY_LEVELS = 1000
-# A first look, which needs no polars: digits and signs, and no words but those of amounts, dates and times.
-_WORD = (
-    r"(?i:(?:mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*)|"
-    r"[A-Z]{1,2}\$|USD|EUR|GBP|CHF|JPY|CAD|AUD|kr|zł|UTC|GMT|days?|[TZ]|(?i:[ap]\.?m|e|st|nd|rd|th)"
-)
-_VALUE = re.compile(rf"(?=\D*\d)(?![TZEe]\W?\d)(?:[^\w<>=[\]]|\d|{_WORD})*+")
+_PROBED_LEVELS = 24
 _DIGIT = re.compile(r"\d")
 # What stands for a missing cell in a column that someone made text on purpose.
 _BLANKS = {"", "nan", "NaN", "None", "<NA>", "NA", "N/A", "null", "NULL"}
+_TYPED = "Read the text in {} as numbers or dates. The type 'category' keeps it as text."
+_TIDIED = "Removed stray spaces in {}. The type 'category' keeps them."
 
 
-def may_hold_values(cells: Iterable[Any]) -> bool:
-    """Whether some cells of a column could be numbers or dates."""
-    texts = set(map(str.strip, set(map(str, cells)))) - _BLANKS - MISSING_AMONG_VALUES
-    joined = "".join(texts)
-    if joined.isdecimal() or not _DIGIT.search(joined):
-        return joined.isdecimal() or not texts
-    return 2 * len(list(filter(_VALUE.fullmatch, texts))) >= len(texts)
+def is_worth_reading(column: Column, options: ReadOptions) -> bool:
+    """Whether a frame's text is still as some file had it: with stray spaces, or as dates or amounts."""
+    if column.kind != "category":
+        return False
+    levels: tuple[str, ...] = column.levels  # type: ignore[assignment]
+    if len(levels) <= _FEW_LEVELS and not options.date_format:
+        joined = "".join(levels)
+        if joined.isdecimal() or joined.isalpha():
+            return False
+    if _is_padded(levels):
+        return True
+    probe = [
+        each for each in levels[:: len(levels) // _PROBED_LEVELS + 1] if each not in MISSING_AMONG_VALUES
+    ]
+    if not _DIGIT.search("".join(probe)):
+        return False
+    from standout.table.typing.patterns import is_value, mostly
+
+    return bool(options.date_format) or (
+        mostly(is_value, probe) and not _are_codes(levels, len(column.values))
+    )
 
 
-def read_values(
-    columns: Sequence[Column], options: ReadOptions, notes: list[str]
-) -> tuple[dict[str, Column], dict[str, Notation]]:
-    """Those of the columns of text that are something else, and how they were written."""
-    columns = [column for column in columns if _is_worth_reading(column, options)]
-    if not columns:
-        return {}, {}
-    if polars_is_stuck():
-        notes.append(
-            f"Kept {listed(each.name for each in columns)} as text: a forked process cannot read it."
-        )
-        return {}, {}
-    import polars as pl
+def _is_padded(levels: Sequence[str]) -> bool:
+    """A CSV reader leaves stray spaces, but no empty text: a column with that was made on purpose."""
+    return any(map(str.__ne__, levels, map(str.strip, levels))) and "" not in levels
 
-    from standout.table.frames.export import polars_series
+
+def _are_codes(levels: Sequence[str], rows: int) -> bool:
+    """Any CSV reader would have typed bare numbers, so as text they are codes, unless they are too varied."""
+    texts = [level for level in levels if level not in _BLANKS]
+    if len(texts) <= _FEW_LEVELS:
+        return all(re.fullmatch(r"[-+]?[\d.]+(,\d\d?)*", text) and text.count(".") < 2 for text in texts)
+    try:
+        is_whole = not np.modf(np.array(texts, np.float64))[0].any()
+    except ValueError:
+        return False
+    if len(texts) < len(levels):  # Its blanks explain why it is text.
+        return is_whole and len(set(map(len, texts))) == 1 and len(texts[0]) > 2
+    return is_whole or len(texts) <= min(rows / 10, _MANY_LEVELS)
+
+
+def typed_table(table: Table, guessed: Sequence[str], options: ReadOptions) -> Table:
+    """`guessed` names the columns whose text is to be read as a file's."""
     from standout.table.frames.polars_source import series_column
     from standout.table.typing.cells import CellReader
+    from standout.table.typing.conform import conform, in_order, text_cells, without
 
-    # polars takes a name such as "^a$" for a pattern.
-    texts = [polars_series(column) for column in columns if not column.name.startswith("^")]
-    reader, typed = CellReader(pl.DataFrame(texts), ",", options), {}
-    for cells in texts:
-        read = reader.read_unless_ambiguous(cells)
-        # Cells such as "1,2" are more likely lists of codes than fractions, if they are few or of few kinds.
-        lists = reader.notation(cells.name).decimal == "," and (
-            cells.n_unique() <= _FEW_LEVELS or 2 * cells.str.contains(",").sum() < cells.count()
-        )
-        if read is not None and read.dtype not in (pl.String, pl.Boolean) and (options.decimal or not lists):
-            typed[cells.name] = series_column(cells.name, read)
-        elif read is not None:
-            reader.forget(cells.name)
-    if typed:
-        notes.append(
-            f"Read the text in {listed(typed)} as numbers or dates. The type 'category' keeps it as text."
-        )
-    notes += reader.notes()
-    return typed, {name: reader.notation(name) for name in typed}
-
-
-def _is_worth_reading(column: Column, options: ReadOptions) -> bool:
-    """Any CSV reader would have typed bare numbers, so as text they are codes, unless they are too varied."""
-    if column.kind != "category" or not column.levels:
-        return False
-    levels = [str(level) for level in column.levels if level not in _BLANKS]
-    if len(levels) <= _FEW_LEVELS and not options.date_format and "".join(levels).isdecimal():
-        return False
-    if not levels or not may_hold_values(levels[:: len(levels) // 24 + 1]):
-        return False
-    try:
-        numbers = np.array(levels, np.float64)
-    except ValueError:
-        return True
-    if (np.modf(numbers)[0] != 0).any():
-        return len(levels) > min(max(_FEW_LEVELS, len(column.values) / 10), _MANY_LEVELS) or (
-            _FEW_LEVELS < len(levels) < len(column.levels)
-        )
-    same_width = len(set(map(len, levels))) == 1 and len(levels[0]) > 2
-    return bool(options.date_format) or (_FEW_LEVELS < len(levels) < len(column.levels) and not same_width)
+    if guessed and polars_is_stuck():
+        note = ColumnNote.on(guessed, "Kept {} as text: a forked process cannot read it.")
+        table, guessed = table.replacing({}, [note]), []
+    reader = CellReader(lambda: map(text_cells, map(table.column, guessed)), None, options)
+    earlier, columns, is_guessed = options.earlier, {}, set(guessed)
+    for name in table.columns:
+        kind, missing = options.kind_of(name), options.missing_in(name)
+        if not (kind or missing or name in is_guessed):
+            continue
+        if name not in options.types and not table.searchable(name) and (not kind or table.holds_tags(name)):
+            continue
+        column = without(table.column(name), missing) if missing else table.column(name)
+        was_tidied = kind in TEXT_KINDS and (earlier.tidied or earlier.notation(name).is_text)
+        if name in is_guessed:
+            read = series_column(name, reader.read(text_cells(column), None))
+            if read.kind != "category" or _is_padded(list(map(str, column.levels))):
+                column = read
+                reader.guess(name, _TIDIED if read.coded else _TYPED)
+            elif name not in reader.ambiguous:
+                reader.guesses.pop(name, None)
+                reader.notations.pop(name, None)
+        elif was_tidied and column.kind == "category" and not (table.reading.tidied or polars_is_stuck()):
+            tidy = reader.read(cells := text_cells(column), "category")
+            column = column if tidy is cells else series_column(name, tidy)
+        if kind:
+            column = conform(table.as_spelled(column) if kind in TEXT_KINDS else column, kind, reader)
+        if name in options.orders:
+            column = in_order(column, options.orders[name])
+        if kind and name in earlier.columns:
+            own = reader.notations.get(name) or table.reading.notation(name)
+            if (rescaled := earlier.notation(name).rescaled(column, own)) is not column:
+                column, reader.notations[name] = rescaled, earlier.notation(name)
+        if column is not table.column(name):
+            columns[name] = column
+    return table.replacing(columns, reader.notes(), reader.notations)

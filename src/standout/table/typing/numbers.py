@@ -8,50 +8,28 @@ from typing import Any
 import polars as pl
 
 from standout.errors import Setting
+from standout.table.typing.patterns import GAP, NUMBER_PATTERNS, OTHER_MARK, UNIT
 from standout.table.typing.spellings import Ambiguous, Parsed
 
-_UNIT = r"(?:US|R|A|C|NZ|HK)?\$|[€£¥₹₩₽₺₪%]|USD|EUR|GBP|CHF|JPY|CAD|AUD|zł|kr\.?"
-_OTHER_MARK = {".": ",", ",": "."}
-_SPACE = "[ \xa0\u202f\u2009]"
-_GAP = "[ \xa0\u202f\u2009'’]"
-
-
-def _pattern(mark: str) -> str:
-    """Digits with a unit on either side, and a sign, or an accountant's brackets or closing minus."""
-    digits = f"(?:{_whole(mark)}(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?"
-    unit = f"(?:{_UNIT})"
-    before = f"(?:{unit}{_SPACE}?)?"
-    after = f"(?:{_SPACE}?{unit})?"
-    return (
-        rf"(?:(?:[-+−]{_SPACE}?{before}|{before}[-+−]?){digits}{after}"
-        rf"|{before}\({before}{digits}{after}\){after}|{before}{_whole(mark)}[{mark}][0-9]+-)"
-    )
-
-
-def _whole(mark: str) -> str:
-    thousands = rf"[1-9][0-9]{{0,2}}(?:(?:[{_OTHER_MARK[mark]}][0-9]{{3}})+|(?:{_GAP}[0-9]{{3}})+)"
-    lakhs = r"|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}" if mark == "." else ""
-    return f"(?:[0-9]+|{thousands}{lakhs})"
-
-
-_PATTERNS = {mark: _pattern(mark) for mark in ".,"}
-NUMBER_LIKE = re.compile("|".join(_PATTERNS.values()))
 # Unless a file says otherwise, "1.250" is a fraction; but it could be a German thousand.
-MAYBE_THOUSANDS = r"^[-+]?(?:[1-9][0-9]{0,2}\.[0-9]{3}|[0-9]{1,3})$"
+_MAYBE_THOUSANDS = re.compile(r"^[-+]?(?:[1-9][0-9]{0,2}\.[0-9]{3}|[0-9]{1,3})$")
+_PROBED_CELLS = 24
+
+
+def may_be_thousands(cells: pl.Series) -> bool:
+    probe = filter(None, map(cells.__getitem__, range(min(len(cells), _PROBED_CELLS))))
+    return all(map(_MAYBE_THOUSANDS.match, probe)) and cells.str.contains(_MAYBE_THOUSANDS.pattern).all()
 
 
 def shows_thousands(cells: pl.Series) -> bool:
-    """Whether cells that all fit MAYBE_THOUSANDS mix 850 with 7.250, which no writer of fractions does."""
-    dotted = cells.str.contains(".", literal=True)
-    bare = cells.filter(~dotted & (cells != "0"))
-    return len(bare) > 0 and (
-        cells.filter(dotted).str.ends_with("0").any() or bare.str.contains(r"\d{3}").any()
-    )
+    """Whether the cells mix 850 with 7.250, which no writer of fractions does."""
+    bare = cells.filter(cells.str.contains("^[-+]?[1-9][0-9]*$"))
+    return len(bare) > 0 and may_be_thousands(cells) and cells.str.contains(r"\...0$|^[-+]?\d{3}$").any()
 
 
 def marks_in(cells: list[str]) -> set[str]:
     """The decimal marks that some cell can be read with and no other, in a column of numbers."""
-    point, comma = (re.compile(pattern).fullmatch for pattern in _PATTERNS.values())
+    point, comma = (re.compile(pattern).fullmatch for pattern in NUMBER_PATTERNS.values())
     fits = {(bool(point(cell)), bool(comma(cell))) for cell in cells}
     if (False, False) in fits:
         return set()
@@ -76,7 +54,7 @@ class NumberReader:
         only_point = (point.is_not_null() & comma.is_null()).sum()
         only_comma = (comma.is_not_null() & point.is_null()).sum()
         if self.decimal is None and not only_point and 0 < 2 * only_comma < cells.count() and self.lists():
-            return Parsed(point.clear(len(point)), ("Kept {} as text, because some cells look like lists.",))
+            return Parsed.as_text(cells, "some cells look like lists")
         mark: str | None = self.decimal or ("," if only_comma > only_point else ".")
         clear = self.decimal or max(only_point, only_comma) > 4 * min(only_point, only_comma)
         mostly_numbers = 4 * (point.count() + only_comma) >= 3 * cells.count()
@@ -97,18 +75,18 @@ class NumberReader:
         notation: dict[str, Any] = {"decimal": mark} if read.str.contains("[.,]").any() else {}
         if commas and not self.decimal and read.str.contains(",", literal=True).any():
             guesses.append("Read the comma as the decimal mark in {}.")
-        if read.str.contains(rf"[0-9](?:[{_OTHER_MARK[mark]}]|{_GAP})[0-9]{{3}}").any():
+        if read.str.contains(rf"[0-9](?:[{OTHER_MARK[mark]}]|{GAP})[0-9]{{3}}").any():
             guesses.append("Read numbers with thousands separators in {}.")
-        if read.str.contains(f"[{_OTHER_MARK[mark]}()−]|{_GAP}").any():
-            marks = read.str.extract_all(f"[{_OTHER_MARK[mark]}()−]|{_GAP}").explode().drop_nulls().unique()
+        if read.str.contains(f"[{OTHER_MARK[mark]}()−]|{GAP}").any():
+            marks = read.str.extract_all(f"[{OTHER_MARK[mark]}()−]|{GAP}").explode().drop_nulls().unique()
             notation["marks"] = "".join(sorted(marks))
-        if read.str.contains(_UNIT).any():
-            units = read.str.extract(f"({_UNIT})")
+        if read.str.contains(UNIT).any():
+            units = read.str.extract(f"({UNIT})")
             signs = units.drop_nulls().unique().to_list()
             # Dollars among euros, or 0.5 among percentages, are not on one scale.
             bare = numbers.drop_nulls().filter(units.is_null()).abs()
             if len(signs) > 1 or (signs == ["%"] and bare.is_between(0, 1, closed="none").any()):
-                return Parsed(numbers.clear(len(numbers)), ("Kept {} as text, because the units differ.",))
+                return Parsed.as_text(cells, "the units differ")
             guesses.append(f"Read numbers without their {signs[0]} sign in {{}}.")
             notation["unit"] = signs[0]
         return Parsed(numbers, tuple(guesses), notation)
@@ -116,11 +94,11 @@ class NumberReader:
 
 def _with_mark(cells: pl.Series, mark: str) -> pl.Series:
     text = pl.first()
-    digits = text.str.replace_all(rf"{_UNIT}|{_GAP}|[(){_OTHER_MARK[mark]}]|-$", "")
+    digits = text.str.replace_all(rf"{UNIT}|{GAP}|[(){OTHER_MARK[mark]}]|-$", "")
     size = digits.str.replace_many([",", "−"], [".", "-"]).cast(pl.Float64, strict=False)
     number = pl.when(text.str.contains(r"\(|-$")).then(-size).otherwise(size)
     infinite = pl.when(text.str.contains("^[-+]?(?i:inf|infinity)$")).then(
         text.cast(pl.Float64, strict=False)
     )
-    whole = pl.when(text.str.contains(f"^{_PATTERNS[mark]}$")).then(number).otherwise(infinite)
+    whole = pl.when(text.str.contains(f"^{NUMBER_PATTERNS[mark]}$")).then(number).otherwise(infinite)
     return cells.to_frame("cells").select(whole).to_series().alias(cells.name)

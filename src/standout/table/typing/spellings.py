@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 import polars as pl
 
@@ -24,6 +24,10 @@ class Parsed:
     guesses: tuple[str, ...] = ()
     # Fields of the column's `Notation`.
     notation: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def as_text(cls, cells: pl.Series, reason: str) -> Self:
+        return cls(cells.clear(len(cells)).cast(pl.Float64), (f"Kept {{}} as text, because {reason}.",))
 
 
 class Ambiguous(InputError):
