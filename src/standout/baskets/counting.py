@@ -16,6 +16,8 @@ from standout.execution.machine import LANES, copy_lanes, lanes_at_least, lowest
 _WORDS_PER_INCIDENCE = 2
 # About this many words of bitmap are counted in the time that it takes to walk through one basket.
 _WORDS_PER_BASKET = 48
+# And this many in the time that it takes to look up one basket's bit.
+_WORDS_PER_BIT = 3
 # Baskets are copied end to end, and counted when there are this many items.
 _PILE = 2048
 # Baskets are fetched from memory this far ahead of their turn.
@@ -36,7 +38,7 @@ class BasketIndex(NamedTuple):
 
 
 class ItemCounts(NamedTuple):
-    """One thread's working memory. `count` leaves its answer in `items` and `together`, zeros among it."""
+    """One thread's working memory. `count` leaves its answer in `items` and `together`."""
 
     items: Codes
     together: Codes
@@ -81,9 +83,10 @@ def _fill_index(index: BasketIndex, next_free: Codes) -> None:
 
 
 def new_counts(index: BasketIndex, itemsets: Codes) -> ItemCounts:
-    """Working memory for itemsets that are in order, so that the last has the most frequent first item."""
-    n_items, length, first = len(index.holder_starts) - 1, itemsets.shape[1], itemsets[-1, 0]
-    most = index.holder_starts[first + 1] - index.holder_starts[first]
+    """Working memory for these itemsets, which are in order."""
+    n_items, length = len(index.holder_starts) - 1, itemsets.shape[1]
+    up_to_last = index.holder_starts[: itemsets[-1, 0] + 2]
+    most = (up_to_last[1:] - up_to_last[:-1]).max()
     return ItemCounts(
         items=np.empty(n_items + 1, CODE),
         together=np.empty(n_items + LANES, CODE),
@@ -125,38 +128,101 @@ def _supports(
 
 
 @step
-def count(index: BasketIndex, itemset: Codes, support: int, wanted: Codes, counts: ItemCounts) -> int:
-    """Count the wanted items, which ascend, and perhaps others. Return the length of the answer."""
-    first = signed(wanted[0])
-    n_words = (len(wanted) + 1) * len(counts.bitmap)
-    if min(first, signed(itemset[0])) >= index.first_mapped and n_words < support * _WORDS_PER_BASKET:
-        return _count_bitmaps(index, itemset, wanted, counts)
+def count(
+    index: BasketIndex, itemset: Codes, support: int, wanted: Codes, least: int, counts: ItemCounts
+) -> tuple[int, int]:
+    """Count the wanted items, which ascend. Return the length of the answer, and the sum of all counts.
+
+    The answer has the items that are counted `least` times, and perhaps others.
+    """
+    first, n_items = signed(wanted[0]), len(index.holder_starts) - 1
+    n_words, by_bits = (len(wanted) + 1) * len(counts.bitmap), len(wanted) * _WORDS_PER_BIT
+    are_mapped = first >= index.first_mapped
+    if are_mapped and itemset[0] >= index.first_mapped and n_words < support * min(by_bits + 6, _WORDS_PER_BASKET):
+        return len(wanted), _count_bitmaps(index, itemset, wanted, counts)
     _find_holders(index, itemset, counts)
-    by_item, n_items = counts.by_item, len(counts.by_item) - first
+    if by_bits < _WORDS_PER_BASKET and first > itemset[-1] and are_mapped:
+        return len(wanted), _count_bits(index, len(itemset) - 1, wanted, counts)
     # Listing items as they turn up costs more than reading all counters, unless few will turn up.
-    listing = n_items > 8 * support * (1 + len(index.items) // len(index.starts))
+    listing = n_items - first > 8 * support * (1 + len(index.items) // len(index.starts))
     # An item is listed when its counter leaves zero, which the itemset's own never do.
     for item in itemset:
-        by_item[item] = 1
-    n_found = _count_baskets(index, len(itemset) - 1, first, listing, counts)
+        counts.by_item[item] = 1
+    n_listed = _count_baskets(index, len(itemset) - 1, first, listing, counts)
     for item in itemset:
-        by_item[item] = 0
+        counts.by_item[item] = 0
     if listing:
-        for found in range(n_found):
-            counts.together[found] = by_item[counts.items[found]]
-            by_item[counts.items[found]] = 0
-        return n_found
-    counters = by_item[first:]
-    for found in range(n_items):
-        counts.items[found] = first + found
-        counts.together[found] = counters[found]
-        counters[found] = 0
-    return n_items
+        return _read_listed(n_listed, least, counts)
+    return _read_all(first, max(first, _first_expected(index, support, least)), least, counts)
+
+
+@step
+def _first_expected(index: BasketIndex, support: int, least: int) -> int:
+    """The rarest item that chance would put in `least` of so many baskets."""
+    frequency = least * (len(index.starts) - 1) // max(support, 1)
+    item, span = 0, len(index.holder_starts) - 1
+    while span > 1:
+        half = span // 2
+        is_rarer = index.holder_starts[item + half] - index.holder_starts[item + half - 1] < frequency
+        item, span = item + half * is_rarer, span - half
+    return item
+
+
+@step
+def _read_listed(n_listed: int, least: int, counts: ItemCounts) -> tuple[int, int]:
+    n_found, total = np.uint64(0), 0
+    for place in range(n_listed):
+        item = counts.items[place]
+        together = counts.by_item[item]
+        counts.items[n_found], counts.together[n_found], counts.by_item[item] = item, together, 0
+        n_found += np.uint64(together >= least)
+        total += together
+    return signed(n_found), total
+
+
+@step
+def _read_all(first: int, expected: int, least: int, counts: ItemCounts) -> tuple[int, int]:
+    """Few of the rare items reach `least`, so those are picked out. From `expected` on, all are copied."""
+    n_found, total, rest = 0, 0, expected - (expected - first) % LANES
+    for start in range(first, rest, LANES):
+        lanes = lanes_at_least(counts.by_item, start, least)
+        while lanes:
+            item = np.uint64(start + lowest_bit(lanes))
+            counts.items[n_found], counts.together[n_found] = item, counts.by_item[item]
+            n_found += 1
+            lanes &= lanes - _ONE
+    counters, items, together = counts.by_item[rest:], counts.items[n_found:], counts.together[n_found:]
+    for place in range(len(counters)):
+        items[place], together[place] = rest + place, counters[place]
+    n_found += len(counters)
+    counters = counts.by_item[first:]
+    for place in range(len(counters)):
+        total += counters[place]
+        counters[place] = 0
+    return n_found, total
+
+
+@step
+def _count_bits(index: BasketIndex, depth: int, wanted: Codes, counts: ItemCounts) -> int:
+    """Look the holders up in the bitmaps of a few items, none of which is the itemset's own."""
+    holders, total = counts.holders[depth, : counts.n_holders[depth]], 0
+    for found in range(len(wanted)):
+        bitmap, together = index.bitmaps[wanted[found] - index.first_mapped], np.uint64(0)
+        for basket in holders:
+            together += _bit(bitmap, np.uint64(basket))
+        counts.items[found], counts.together[found] = wanted[found], together
+        total += signed(together)
+    return total
+
+
+@step
+def _bit(bitmap: NDArray[np.uint64], basket: np.uint64) -> np.uint64:
+    return np.uint64(bitmap[basket >> np.uint64(6)] >> (basket & np.uint64(63)) & _ONE)
 
 
 @step
 def _count_bitmaps(index: BasketIndex, itemset: Codes, wanted: Codes, counts: ItemCounts) -> int:
-    changed = False
+    changed, total = False, 0
     for item in itemset:
         counts.by_item[item] = 1
     for depth in range(len(itemset) - 1):
@@ -176,9 +242,10 @@ def _count_bitmaps(index: BasketIndex, itemset: Codes, wanted: Codes, counts: It
             together += popcount(bitmap[word] & last[word] & held[word])
         counts.items[found] = wanted[found]
         counts.together[found] = 0 if counts.by_item[wanted[found]] else together
+        total += counts.together[found]
     for item in itemset:
         counts.by_item[item] = 0
-    return len(wanted)
+    return total
 
 
 @step
@@ -247,7 +314,7 @@ def _find_holders(index: BasketIndex, itemset: Codes, counts: ItemCounts) -> Non
             for holder in range(counts.n_holders[depth - 1]):
                 basket = np.uint64(counts.holders[depth - 1, holder])
                 kept[n_kept] = basket
-                n_kept += bitmap[basket >> np.uint64(6)] >> (basket & np.uint64(63)) & _ONE
+                n_kept += _bit(bitmap, basket)
             if not mapped:
                 _flip(index, item, bitmap)
         counts.n_holders[depth] = n_kept

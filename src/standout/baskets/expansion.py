@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.baskets.counting import BasketIndex, ItemCounts, count, new_counts
-from standout.baskets.selection import BY_SUPPORT, Choices, Criterion, new_choices, select
+from standout.baskets.selection import BY_OWN_FREQUENCY, BY_SUPPORT, Choices, Criterion, new_choices, select
 from standout.baskets.transactions import CODE, Codes, signed
 from standout.errors import InputError, Setting
 from standout.execution.kernel import lean_kernel, step
@@ -40,7 +40,9 @@ class ItemsetLevel(NamedTuple):
         return int(self.itemsets.shape[1])
 
     def where(self, kept: NDArray[Any]) -> "ItemsetLevel":
-        return ItemsetLevel(self.itemsets[kept], self.support[kept], self.risk[kept])
+        """The rows that a mask keeps, or those at some places."""
+        rows = np.flatnonzero(kept) if kept.dtype == np.bool_ else kept
+        return ItemsetLevel(self.itemsets.take(rows, axis=0), self.support.take(rows), self.risk.take(rows))
 
 
 class Extensions(NamedTuple):
@@ -51,8 +53,10 @@ class Extensions(NamedTuple):
     support: Codes
     risk: NDArray[np.float64]
 
-    def where(self, kept: NDArray[np.bool_] | slice) -> "Extensions":
-        return Extensions(self.parent[kept], self.item[kept], self.support[kept], self.risk[kept])
+    def where(self, kept: NDArray[np.bool_]) -> "Extensions":
+        # A mask is slow to apply, so it is applied once.
+        rows = np.flatnonzero(kept)
+        return Extensions._make(column.take(rows) for column in self)
 
 
 class RuleLevel(NamedTuple):
@@ -63,12 +67,12 @@ class RuleLevel(NamedTuple):
 
     @property
     def confidence(self) -> NDArray[np.float64]:
-        return np.asarray(self.rhs.support / self.lhs.support[self.rhs.parent])
+        return np.asarray(self.rhs.support / self.lhs.support.take(self.rhs.parent))
 
     @property
     def itemsets(self) -> Codes:
         """Both sides of each rule, with the right side last."""
-        return np.column_stack([self.lhs.itemsets[self.rhs.parent], self.rhs.item])
+        return np.column_stack([self.lhs.itemsets.take(self.rhs.parent, axis=0), self.rhs.item])
 
     def where(self, kept: NDArray[np.bool_]) -> "RuleLevel":
         return RuleLevel(self.lhs, self.rhs.where(kept))
@@ -107,7 +111,7 @@ def expand(
     # More shares even out the threads' loads, but each costs some Python.
     threads = run.workers.slots if run.workers else run.threads
     per_thread = min(_SHARES_PER_THREAD, 1 + int(work[-1]) // (10 * _WORK_PER_SHARE * threads))
-    n_shares = max(1, min(int(work[-1]) // _WORK_PER_SHARE, per_thread * threads))
+    n_shares = max(1, min(int(work[-1]) // _WORK_PER_SHARE, per_thread * threads if threads > 1 else 1))
     ends = np.searchsorted(work, work[-1] / n_shares * np.arange(1, n_shares)).tolist()
     shares = [range(*pair) for pair in pairwise([0, *ends, len(work)]) if pair[0] < pair[1]]
     length = level.itemsets.shape[1]
@@ -120,7 +124,7 @@ def expand(
     def expand_share(share: range) -> list[Extensions]:
         counts = new_counts(index, level.itemsets[: share.stop])
         choices = new_choices(len(counts.by_item), counts.holders.shape[1])
-        batches, size = [], _BATCH + len(counts.by_item)
+        batches, size = [], _BATCH + len(choices.chosen)
         batch = Extensions(np.empty(size, CODE), np.empty(size, CODE), np.empty(size, CODE), np.empty(size))
         row = share.start
         while row < share.stop and not run.stop[0]:
@@ -175,14 +179,15 @@ def _expand(
     """Fill a batch from the first of these rows on. Return the numbers of rows done and of extensions."""
     (start, end), (counts, choices) = rows, memory
     row, n, siblings_end = start, 0, 0
+    least = 2 if criterion.kind == BY_OWN_FREQUENCY else max(criterion.min_count, 1)
     while row < end and n < _BATCH and not peek(stop, 0):
         itemset, support, wanted = level.itemsets[row], signed(level.support[row]), candidates
         if criterion.kind == BY_SUPPORT:
             # A frequent set is the union of two frequent sets that differ only in their last items.
             siblings_end = _siblings_end(level.itemsets, row) if siblings_end <= row else siblings_end
             wanted = candidates[row + 1 : siblings_end]
-        n_found = count(index, itemset, support, wanted, counts) if len(wanted) else 0
-        for chosen in range(select(criterion, itemset, support, counts, n_found, choices)):
+        sizes = count(index, itemset, support, wanted, least, counts) if len(wanted) else (0, 0)
+        for chosen in range(select(criterion, itemset, support, counts, sizes, choices)):
             batch.parent[n] = row
             batch.item[n] = counts.items[choices.chosen[chosen]]
             batch.support[n] = counts.together[choices.chosen[chosen]]

@@ -119,8 +119,8 @@ def find_rules(
         log, fields = _prepare(baskets, model, options, run)
         labels = log.baskets.labels
         sides = FixedSides(_codes(labels, options.lhs), _codes(labels, options.rhs))
-        assortment = Assortment(labels, log.baskets.frequency, log.companions(sides))
-        return Rules(rows=log.rules(options, sides), assortment=assortment, **fields)
+        rows = log.rules(options, sides)
+        return Rules(rows=rows, assortment=Assortment(labels, log.baskets.frequency, log.companions()), **fields)
 
 
 def _prepare(

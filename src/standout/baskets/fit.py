@@ -1,13 +1,12 @@
 """Fit the negative binomial model of item frequencies (Hahsler 2006), and test how well it fits."""
 
 import math
-from bisect import bisect_left
 from dataclasses import dataclass
 from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import betainc, chdtrc, gammaln
+from scipy.special import betainc, chdtrc, gammaln, nbdtrik
 
 from standout.errors import InputError, Message, Setting
 
@@ -62,7 +61,7 @@ class NBFit:
     def __post_init__(self) -> None:
         if not (0 < self.k < math.inf and 0 < self.a < math.inf and min(self.n, self.incidences) > 0):
             raise InputError("k, a, n and incidences must all be above 0.")
-        if not self.frequencies or not all(0 < each <= self.transactions for each, _ in self.frequencies):
+        if not (self.frequencies and 0 < min(self.frequencies)[0] <= max(self.frequencies)[0] <= self.transactions):
             raise InputError("frequencies must lie between 1 and the number of transactions.")
 
     @property
@@ -124,7 +123,7 @@ class NBFit:
             transactions=transactions,
             incidences=incidences,
             rounds=tuple(rounds[1:]),
-            frequencies=tuple(map(tuple, np.column_stack(np.unique(seen, return_counts=True)).tolist())),
+            frequencies=tuple(zip(*(each.tolist() for each in np.unique(seen, return_counts=True)), strict=True)),
         )
 
     @classmethod
@@ -180,13 +179,7 @@ def _binned_test(kept: NDArray[np.int64], fit: Round, bins: int) -> tuple[float,
     """X² over bins of about equal probability, and its degrees of freedom, less two for k and a."""
     k, scale, n = fit.k, fit.mean / fit.k, len(kept) + fit.zero_class
     bins = min(bins, n)
-    # By Markov's inequality no edge lies beyond bins × mean.
-    reach = range(math.ceil(bins * fit.mean) + 1)
-
-    def quantile(share: float) -> int:
-        return bisect_left(reach, share, key=lambda r: 1 - float(_share_above(r, k, scale)))
-
-    edges = np.unique([quantile(edge / bins) for edge in range(1, bins)])
+    edges = np.unique(np.ceil(nbdtrik(np.arange(1, bins) / bins, k, 1 / (1 + scale))).astype(np.int64))
     expected = n * -np.diff([1, *_share_above(edges, k, scale), 0])
     observed = np.diff([0, *(fit.zero_class + np.searchsorted(kept, edges, "right")), n])
     return float(((observed - expected) ** 2 / expected).sum()), max(0, len(observed) - 3)
@@ -208,5 +201,5 @@ def _log_mass(frequency: NDArray[np.int64], k: float, scale: float) -> NDArray[n
     return np.asarray(ways - k * math.log1p(scale) - frequency * math.log1p(1 / scale))
 
 
-def _share_above(frequency: NDArray[np.int64] | int, k: float, scale: float) -> NDArray[np.float64]:
+def _share_above(frequency: NDArray[np.int64], k: float, scale: float) -> NDArray[np.float64]:
     return np.asarray(betainc(frequency + 1, k, scale / (1 + scale)))

@@ -8,7 +8,7 @@ import numpy as np
 
 from standout.baskets.counting import build_index
 from standout.baskets.expansion import Extensions, ItemsetLevel, RuleLevel, check_size, expand
-from standout.baskets.selection import BY_OWN_FREQUENCY, BY_SUPPORT, Criterion, false_discovery_rates
+from standout.baskets.selection import BY_OWN_FREQUENCY, BY_SUPPORT, COMPANION, Criterion, false_discovery_rates
 from standout.baskets.transactions import CODE, Baskets
 from standout.baskets.votes import elect
 from standout.execution.run import Run
@@ -24,6 +24,8 @@ class BasketSearch:
         self.max_length = max_length
         self._theta = 0.0 if criterion.kind == BY_SUPPORT else theta
         self._n_selected = 0
+        self.companions: RuleLevel | None = None
+        """The pairs of items that `precise_rules` has kept for recommending."""
         items = np.flatnonzero(baskets.frequency >= criterion.min_count).astype(CODE)
         self.singles = ItemsetLevel(
             items[:, None], baskets.frequency[items].astype(CODE), np.zeros(len(items))
@@ -39,7 +41,11 @@ class BasketSearch:
     def precise_rules(self) -> Iterator[RuleLevel]:
         """Every selection is a rule, whether or not its set gets enough votes."""
         if self.max_length > 1:
-            rules, pairs = self.pair_rules(self.singles, self.extend(self.singles))
+            is_adjusted = self.criterion.kind == BY_OWN_FREQUENCY
+            tested = self.expand(self.singles, self.criterion._replace(keeps_companions=is_adjusted))
+            kept = tested.where(tested.risk == COMPANION)
+            self.companions = RuleLevel(self.singles, kept)
+            rules, pairs = self.pair_rules(self.singles, self.confirm(tested, self.n_tests(self.singles)))
             yield rules
             yield from self.rules_from(pairs)
 
@@ -51,7 +57,7 @@ class BasketSearch:
         """
         is_both_ways = self.criterion.kind == BY_OWN_FREQUENCY and self.votes_needed(2) == 1
         is_needed = is_both_ways or self.max_length > 2
-        pairs = self.elect(singles, selected if is_needed else selected.where(slice(0)))
+        pairs = self.elect(singles, selected if is_needed else selected.where(np.zeros(0, bool)))
         if not is_both_ways:
             return RuleLevel(singles, selected), pairs
         left, right = pairs.itemsets.T.ravel(), pairs.itemsets.T[::-1].ravel()
@@ -103,11 +109,11 @@ class BasketSearch:
     def n_tests(self, level: ItemsetLevel) -> int:
         return len(level.support) * (self.criterion.n_items - level.length)
 
-    def confirm(self, found: Extensions, n_tests: int) -> Extensions:
+    def confirm(self, found: Extensions, n_tests: int, n_surer: int = 0) -> Extensions:
         """The selections that stand, once all the tests that were made beside them are allowed for."""
         if self.criterion.kind == BY_OWN_FREQUENCY:
             found = found.where(found.risk <= self.criterion.max_p)
-            found = found._replace(risk=false_discovery_rates(found.risk, n_tests))
+            found = found._replace(risk=false_discovery_rates(found.risk, n_tests, n_surer))
             found = found.where(found.risk <= self.criterion.false_share)
         self._n_selected += len(found.item)
         return found

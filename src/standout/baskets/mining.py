@@ -6,10 +6,10 @@ from standout.baskets import ranking, sides
 from standout.baskets.columns import Mined
 from standout.baskets.completion import complete_itemsets
 from standout.baskets.counting import BasketIndex, build_index, supports
-from standout.baskets.expansion import Extensions, ItemsetLevel, RuleLevel, expand
+from standout.baskets.expansion import Extensions, ItemsetLevel, RuleLevel
 from standout.baskets.miner import BasketSearch
 from standout.baskets.options import ItemsetOptions, RuleOptions
-from standout.baskets.selection import BY_OWN_FREQUENCY, BY_SUPPORT, by_excess
+from standout.baskets.selection import BY_OWN_FREQUENCY, BY_SUPPORT
 from standout.baskets.sides import FixedSides
 from standout.baskets.transactions import CODE, Baskets, Codes
 
@@ -55,15 +55,12 @@ class BasketLog:
         levels = list(map(fixed.keep, levels)) if searched.are_free else levels
         return self._mined([each.lhs for each in levels], [each.rhs for each in levels], extra)
 
-    def companions(self, fixed: FixedSides) -> Codes:
-        """`Assortment.pairs`. Only the adjusted variant counts them, and only in a search of all items."""
-        if self._kind != BY_OWN_FREQUENCY or not fixed.are_free:
+    def companions(self) -> Codes:
+        """`Assortment.pairs`, once the rules are mined. Only an adjusted search of all items has any."""
+        if self._search.companions is None:
             return np.empty((0, 3), CODE)
-        frequency = self.baskets.frequency
-        items = np.flatnonzero(frequency > 1).astype(CODE)
-        singles = ItemsetLevel(items[:, None], frequency[items].astype(CODE), np.zeros(len(items)))
-        found = expand(self._index, singles, by_excess(self.baskets), 0, self._search.run)
-        return np.column_stack([items[found.parent], found.item, found.support])
+        pairs = self._rules_in_all(self._search.companions)
+        return np.column_stack([pairs.itemsets, pairs.rhs.support])
 
     def _all_rules(
         self, fixed: FixedSides, least: float, is_pruned: bool

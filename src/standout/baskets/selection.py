@@ -1,11 +1,11 @@
 """Choose the items that extend an itemset, from their counts alone. docs/baskets.md has the formulas."""
 
 import math
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import gammaincinv, ndtri
 
 from standout.baskets.counting import ItemCounts
 from standout.baskets.distribution import mass_at, tail_from
@@ -13,13 +13,13 @@ from standout.baskets.transactions import Baskets, Codes, signed
 from standout.execution.kernel import step
 from standout.execution.machine import LANES, lanes_at_least, lowest_bit
 
-BY_SUPPORT, BY_GLOBAL_MODEL, BY_OWN_FREQUENCY, BY_EXCESS = range(4)
+BY_SUPPORT, BY_GLOBAL_MODEL, BY_OWN_FREQUENCY = range(3)
+COMPANION = math.inf
+"""The risk of a selection that is no test, and is kept for recommending."""
 
 # The more a level selects, the larger the p-value that passes. Counting at most this many selections for
 # each itemset puts a ceiling on it, so that most counts can be dropped before the whole level is known.
 _MOST_SELECTIONS = 20
-# A pair is a near miss if its p-value is within this many times that ceiling.
-_NEAR_MISS = 10
 # For recommending, each item keeps this many of its companions,
 _COMPANIONS = 20
 # and the items that it never met, where chance would have brought them together this often.
@@ -31,6 +31,8 @@ _UNUSUAL_Z = 3
 # Below this shape nearly all mass is at zero, and any count would look rare. So more spread than
 # it stands for raises the scale alone.
 _LEAST_SHAPE = 0.1
+# A count below this is also held against a table of Poisson tails, as the normal one is poor there.
+_TABLED = 8
 
 
 class Criterion(NamedTuple):
@@ -48,6 +50,9 @@ class Criterion(NamedTuple):
     """1 − pi."""
     max_p: float = 0.0
     min_z: float = 0.0
+    max_means: NDArray[np.float64] = np.full(_TABLED + 1, np.inf)
+    """For each count, the highest mean at which its p-value can be as low as `max_p`."""
+    keeps_companions: bool = False
 
 
 class Choices(NamedTuple):
@@ -61,7 +66,7 @@ class Choices(NamedTuple):
     frequency: NDArray[np.float64]
     marks: Codes
     """With `frequency`, in step with the counts, so that loops over all of them become vector code."""
-    surprise: NDArray[np.float64]
+    best: NDArray[np.float64]
 
 
 def by_support(baskets: Baskets, min_count: int) -> Criterion:
@@ -80,86 +85,97 @@ def by_own_frequency(baskets: Baskets, k: float, a: float, pi: float) -> Criteri
     return up_to(criterion, (1 - pi) * min(1, _MOST_SELECTIONS / n_items))
 
 
-def with_near_misses(criterion: Criterion) -> Criterion:
-    return up_to(criterion, max(criterion.max_p, min(_NEAR_MISS * criterion.max_p, 0.019)))
-
-
-def by_excess(baskets: Baskets) -> Criterion:
-    return by_support(baskets, 1)._replace(kind=BY_EXCESS)
-
-
 def up_to(criterion: Criterion, max_p: float) -> Criterion:
     """The adjusted rule, with another ceiling on its p-values."""
-    # This far out the normal tail is below the exact one, so a count that fails by z needs no exact test.
-    min_z = -NormalDist().inv_cdf(max_p) if max_p < 0.02 else 0.0
-    return criterion._replace(max_p=max_p, min_z=min_z)
+    if max_p >= 0.02:
+        return criterion._replace(max_p=max_p, min_z=0.0, max_means=np.full(_TABLED + 1, np.inf))
+    # This far out the normal and the Poisson tail are below the exact one, which most counts then don't need.
+    max_means = np.append(gammaincinv(np.arange(_TABLED), max_p), np.inf)
+    return criterion._replace(max_p=max_p, min_z=-float(ndtri(max_p)), max_means=max_means)
 
 
 def new_choices(n_items: int, most: int) -> Choices:
     """Working memory for counts up to `most`."""
     return Choices(
-        chosen=np.empty(n_items, np.uint32),
-        risk=np.zeros(n_items),
+        chosen=np.empty(2 * n_items, np.uint32),
+        risk=np.zeros(2 * n_items),
         items_at=np.zeros(most + 1, np.uint32),
         risk_at=np.zeros(most + 1),
         frequency=np.empty(n_items),
         marks=np.empty(n_items + LANES, np.uint32),
-        surprise=np.empty(n_items),
+        best=np.empty(max(_COMPANIONS, _UNUSUAL)),
     )
 
 
 @step
 def select(
-    criterion: Criterion, itemset: Codes, support: int, counts: ItemCounts, n_found: int, choices: Choices
+    criterion: Criterion,
+    itemset: Codes,
+    support: int,
+    counts: ItemCounts,
+    sizes: tuple[int, int],
+    choices: Choices,
 ) -> int:
-    """Choose among the first `n_found` counts, and return how many were chosen."""
+    """Choose among the counts, whose `sizes` come from `count`, and return how many were chosen."""
+    n_found, total = sizes
     if criterion.kind == BY_SUPPORT:
         return _choose(counts.together, n_found, criterion.min_count, choices)
-    if criterion.kind == BY_EXCESS:
-        return _select_companions(criterion, signed(itemset[0]), support, counts, n_found, choices)
-    total, most = 0, np.uint32(0)
-    for found in range(n_found):
-        total += counts.together[found]
-        most = max(most, counts.together[found])
-    if most < 2:
-        return 0
     if criterion.kind == BY_GLOBAL_MODEL:
+        most = np.uint32(0)
+        for found in range(n_found):
+            most = max(most, counts.together[found])
+        if most < 2:
+            return 0
         return _select_highest(criterion, len(itemset), counts, n_found, (total, signed(most)), choices)
     others = criterion.incidences
     for item in itemset:
         others -= criterion.frequency[item]
     for found in range(n_found):
         choices.frequency[found] = criterion.frequency[counts.items[found]]
-    spread = _spread(counts, n_found, total, total / others, choices) if len(itemset) > 1 else 0.0
     # Long baskets give an item more chances to join. Short ones are not taken to give it fewer,
     # since they may be short only of the items that the itemset rules out.
-    inside = max(total / others, support / criterion.transactions)
-    return _select_surprising(criterion, counts, n_found, inside, spread, choices) if inside < 1 else 0
+    inside, n_chosen = max(total / others, support / criterion.transactions), 0
+    if total > 1 and inside < 1:
+        spread = _spread(counts, n_found, total, total / others, choices) if len(itemset) > 1 else 0.0
+        n_chosen = _select_surprising(criterion, counts, n_found, inside, spread, choices)
+    if criterion.keeps_companions:
+        return _add_companions(support / criterion.transactions, itemset[0], counts, n_found, choices, n_chosen)
+    return n_chosen
 
 
 @step
-def _select_companions(
-    criterion: Criterion, item: int, support: int, counts: ItemCounts, n_found: int, choices: Choices
+def _add_companions(
+    share: float, item: int, counts: ItemCounts, n_found: int, choices: Choices, n_chosen: int
 ) -> int:
-    """The items whose counts are furthest above chance, and those that are plainly ruled out."""
-    share, best, n_best = support / criterion.transactions, choices.surprise, 0
+    """Choose too the items whose counts are furthest above chance, and those that are plainly ruled out."""
+    chosen, best, n_best, floor = choices.chosen[n_chosen:], choices.best[:_COMPANIONS], 0, 0.0
+    # The popular items come last. From that end the floor soon rises above most of the rest.
+    for found in range(n_found - 1, -1, -1):
+        excess = counts.together[found] - share * choices.frequency[found]
+        if excess > floor and counts.together[found] > 1:
+            n_best, floor = _keep_best(best, chosen, n_best, excess, found)
     for found in range(n_found):
-        excess = counts.together[found] - share * criterion.frequency[counts.items[found]]
-        if counts.together[found] < 2 or excess <= (best[n_best - 1] if n_best == _COMPANIONS else 0):
-            continue
-        n_best = min(n_best + 1, _COMPANIONS)
-        place = n_best - 1
-        while place and best[place - 1] < excess:
-            best[place], choices.chosen[place] = best[place - 1], choices.chosen[place - 1]
-            place -= 1
-        best[place], choices.chosen[place] = excess, found
-    for found in range(n_found):
-        other = counts.items[found]
-        is_missed = share * criterion.frequency[other] > _MISSED_MEETINGS and other != item
-        if is_missed and counts.together[found] == 0:
-            choices.chosen[n_best] = found
+        is_missed = (counts.together[found] == 0) & (share * choices.frequency[found] > _MISSED_MEETINGS)
+        if is_missed and counts.items[found] != item:
+            chosen[n_best] = found
             n_best += 1
-    return n_best
+    for place in range(n_chosen, n_chosen + n_best):
+        choices.risk[place] = COMPANION
+    return n_chosen + n_best
+
+
+@step
+def _keep_best(
+    best: NDArray[np.float64], chosen: Codes, n_best: int, figure: float, found: int
+) -> tuple[int, float]:
+    """Put a figure among the highest, which descend. Return their number, and what the next must beat."""
+    n_best = min(n_best + 1, len(best))
+    place = n_best - 1
+    while place and best[place - 1] < figure:
+        best[place], chosen[place] = best[place - 1], chosen[place - 1]
+        place -= 1
+    best[place], chosen[place] = figure, found
+    return n_best, best[-1] if n_best == len(best) else 0.0
 
 
 @step
@@ -249,6 +265,8 @@ def _select_surprising(
         count = signed(counts.together[found])
         apart = choices.frequency[found] - count
         mean = _mean(criterion.k, apart, odds)
+        if mean > criterion.max_means[min(count, _TABLED)]:
+            continue
         scale = mean / (criterion.k + apart) + spread * inside * choices.frequency[found]
         shape = max(mean / scale, _LEAST_SHAPE)
         p = mass_at(count, shape, scale)
@@ -280,22 +298,16 @@ def _spread(counts: ItemCounts, n_found: int, total: int, inside: float, choices
         pairs += _pairs(together, frequency, unit)
         far = (together - inside * frequency) ** 2 > _UNUSUAL_Z**2 * inside * frequency
         choices.marks[found] = far & (together > 1)
-    n_marked = _choose(choices.marks, n_found, 1, choices)
-    for place in range(n_marked):
-        expected = inside * choices.frequency[choices.chosen[place]]
-        choices.surprise[place] = (counts.together[choices.chosen[place]] - expected) ** 2 / expected
+    best, n_best, floor = choices.best[:_UNUSUAL], 0, 0.0
+    # The most unusual overwrite the start of the marked, which has been read by then.
+    for found in choices.chosen[: _choose(choices.marks, n_found, 1, choices)]:
+        expected = inside * choices.frequency[found]
+        surprise = (counts.together[found] - expected) ** 2 / expected
+        if surprise > floor:
+            n_best, floor = _keep_best(best, choices.chosen, n_best, surprise, signed(found))
     rest_observed = rest_expected = float(total)
-    for _ in range(min(n_marked, _UNUSUAL)):
-        place, highest = 0, 0.0
-        for other in range(n_marked):
-            place, highest = (
-                (other, choices.surprise[other]) if choices.surprise[other] > highest else (place, highest)
-            )
-        choices.surprise[place] = 0
-        together, frequency = (
-            float(counts.together[choices.chosen[place]]),
-            choices.frequency[choices.chosen[place]],
-        )
+    for found in choices.chosen[:n_best]:
+        together, frequency = float(counts.together[found]), choices.frequency[found]
         pairs -= _pairs(together, frequency, unit)
         rest_observed -= together
         rest_expected -= inside * frequency
