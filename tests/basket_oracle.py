@@ -84,36 +84,71 @@ def select_by_own_frequency(baskets, level, model, pi):
     return discoveries(tests, n_tests(baskets, level), pi)
 
 
-def unopposed_triples(baskets, pairs, triples, model, pi):
-    most, singles = ceiling(baskets, pi), {frozenset([item]) for basket in baskets for item in basket}
-    near = {}
-    for p, itemset, item in p_values(baskets, singles, model):
-        if p <= max(most, min(10 * most, 0.019)) and itemset | {item} not in pairs:
-            near.setdefault(itemset | {item}, p)
-    limit = [*near.values(), 1][min(len(near), max(20, len(pairs) // 4))]
-    extended = {*pairs, *(pair for pair, p in near.items() if p < limit)}
+def is_above_chance(baskets, itemset, times=1):
+    def share(items):
+        return sum(basket >= items for basket in baskets) / len(baskets)
+
+    return share(itemset) > times * math.prod(share({item}) for item in itemset)
+
+
+def unexplained(baskets, pairs):
+    frequency = companions(baskets, frozenset())
+    rank = {item: (count, item) for item, count in frequency.items()}
+    explaining = []
+    for item in frequency:
+        counts = companions(baskets, frozenset([item]))
+        commoner = [
+            other for other in counts if rank[other] > rank[item] and {item, other} in map(set, pairs)
+        ]
+        strong = [other for other in commoner if is_above_chance(baskets, {item, other}, times=2)]
+        explaining += [{item, other} for other in sorted(strong, key=lambda o: (-counts[o], rank[o]))[:8]]
+    return [basket.difference(*(pair for pair in explaining if pair <= basket)) for basket in baskets]
+
+
+def second_look(baskets, pairs, n_surer, model, pi):
+    """The votes for further pairs."""
+    rest, singles = unexplained(baskets, pairs), {frozenset([item]) for basket in baskets for item in basket}
+    if not 0 < sum(map(len, rest)) <= sum(map(len, baskets)) / 2:
+        return
+    most = ceiling(baskets, pi)
+    tests = [
+        test
+        for test in p_values(rest, singles, model)
+        if test[0] <= most and test[1] | {test[2]} not in pairs
+    ]
+    for itemset, item, precision in discoveries(tests, n_tests(baskets, singles), pi, n_surer):
+        if is_above_chance(baskets, itemset | {item}):
+            yield itemset, item, precision
+
+
+def elected(selections, needed):
     votes = defaultdict(list)
-    for p, pair, item in p_values(baskets, extended, model):
+    for itemset, item, precision in selections:
+        votes[itemset | {item}].append(precision)
+    return {itemset: sorted(cast)[-needed] for itemset, cast in votes.items() if len(cast) >= needed}
+
+
+def unopposed_triples(baskets, pairs, triples, model, pi):
+    most = ceiling(baskets, pi)
+    votes = defaultdict(list)
+    for p, pair, item in p_values(baskets, pairs, model):
         if p <= most and pair | {item} not in triples:
             votes[pair | {item}].append(p)
     tests = [
         (max(cast), triple)
         for triple, cast in votes.items()
-        if len(cast) == sum(triple - {item} in extended for item in triple)
+        if len(cast) == sum(triple - {item} in pairs for item in triple)
     ]
     tests.sort(key=lambda test: test[0])
-    return dict(discoveries(tests, n_tests(baskets, extended), pi, len(triples)))
+    return dict(discoveries(tests, n_tests(baskets, pairs), pi, len(triples)))
 
 
 def with_subsets(baskets, itemsets):
-    def share(items):
-        return sum(basket >= items for basket in baskets) / len(baskets)
-
     for length in range(max(map(len, itemsets)), 2, -1):
         longer = sorted((each for each in itemsets if len(each) == length), key=itemsets.get, reverse=True)
         for itemset in longer:
             for part in (itemset - {item} for item in itemset):
-                if part not in itemsets and share(part) > math.prod(share({item}) for item in part):
+                if part not in itemsets and is_above_chance(baskets, part):
                     itemsets[part] = itemsets[itemset]
     return itemsets
 
@@ -126,12 +161,12 @@ def mine(baskets, model, pi, theta, max_length, for_rules):
     level = {frozenset([item]): 1 for basket in baskets for item in basket}
     itemsets, rules = dict(level), {}
     for length in range(2, max_length + 1):
-        votes, shorter = defaultdict(list), level
-        for itemset, item, precision in select(baskets, level, model, pi):
-            rules[itemset, item] = precision
-            votes[itemset | {item}].append(precision)
+        selections, shorter = list(select(baskets, level, model, pi)), level
+        rules |= {(itemset, item): precision for itemset, item, precision in selections}
         needed = next(n for n in range(1, length + 1) if n >= theta * length)
-        level = {itemset: sorted(cast)[-needed] for itemset, cast in votes.items() if len(cast) >= needed}
+        level = elected(selections, needed)
+        if is_adjusted and length == 2 and 3 * theta <= 2 and not for_rules:
+            level |= elected(list(second_look(baskets, level, len(selections), model, pi)), needed)
         if is_adjusted and length == 2 and needed == 1:
             rules = {(pair - {item}, item): precision for pair, precision in level.items() for item in pair}
         if is_adjusted and length == 3 and needed < 3 and not for_rules:

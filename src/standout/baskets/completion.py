@@ -14,8 +14,6 @@ from standout.baskets.miner import BasketSearch
 from standout.baskets.selection import false_discovery_rates
 from standout.baskets.unexplained import unexplained
 
-LAST = 3
-
 
 def complete_itemsets(search: BasketSearch) -> list[ItemsetLevel]:
     of_item, levels = item_keys(len(search.baskets.frequency)), [search.singles]
@@ -23,11 +21,8 @@ def complete_itemsets(search: BasketSearch) -> list[ItemsetLevel]:
         selected = search.extend(search.singles)
         pairs = search.elect(search.singles, selected)
         levels.append(_joined(pairs, _second_look(search, pairs, len(selected.item), of_item)))
-        while len(levels) < min(search.max_length, LAST) and len(levels[-1].risk):
-            pairs = levels[-1]
-            tested = RuleLevel(pairs, search.expand(pairs))
-            triples = search.elect(pairs, search.confirm(tested.rhs, search.n_tests(pairs)))
-            levels.append(_joined(triples, _unopposed(search, tested, triples, of_item)))
+        if search.max_length > 2:
+            levels.append(_triples(search, levels[1], of_item))
     levels = search.itemsets(*levels)
     for place in range(len(levels) - 2, 0, -1):
         levels[place] = _joined(levels[place], _implied(search, levels[place], levels[place + 1], of_item))
@@ -39,20 +34,26 @@ def _second_look(search: BasketSearch, known: ItemsetLevel, n_surer: int, of_ite
     rest = unexplained(search.baskets, known)
     if rest is None:
         return known.where(np.zeros(0, bool))
-    criterion = search.criterion._replace(frequency=rest.frequency.astype(float), incidences=float(len(rest.items)))
+    criterion = search.criterion._replace(
+        frequency=rest.frequency.astype(float), incidences=float(len(rest.items))
+    )
     again = BasketSearch(rest, criterion, 0, 2, search.run)
     tested = RuleLevel(again.singles, again.expand(again.singles))
-    new = tested.rhs.where(positions(set_keys(known.itemsets, of_item), set_keys(tested.itemsets, of_item)) < 0)
+    new = tested.rhs.where(
+        positions(set_keys(known.itemsets, of_item), set_keys(tested.itemsets, of_item)) < 0
+    )
     pairs = search.elect(again.singles, search.confirm(new, search.n_tests(search.singles), n_surer))
     return _above_chance(search, pairs)
 
 
-def _unopposed(search: BasketSearch, tested: RuleLevel, accepted: ItemsetLevel, of_item: Keys) -> ItemsetLevel:
-    """The other triples that were selected by every one of their pairs that was extended.
+def _triples(search: BasketSearch, pairs: ItemsetLevel, of_item: Keys) -> ItemsetLevel:
+    """Those with enough votes, and those that every one of their accepted pairs selects.
 
-    Each is as sure as its weakest vote.
+    Each of the latter is as sure as its weakest vote.
     """
-    (pairs, votes), sets = tested, tested.itemsets
+    votes = search.expand(pairs)
+    accepted = search.elect(pairs, search.confirm(votes, search.n_tests(pairs)))
+    sets = RuleLevel(pairs, votes).itemsets
     keys = set_keys(sets, of_item)
     new = np.flatnonzero(positions(set_keys(accepted.itemsets, of_item), keys) < 0)
     new = new[np.argsort(-votes.risk[new], kind="stable")]
@@ -61,9 +62,8 @@ def _unopposed(search: BasketSearch, tested: RuleLevel, accepted: ItemsetLevel, 
     voters = positions(set_keys(pairs.itemsets, of_item), keys[new] - of_item.take(sets[new].T))
     new = new[n_votes == (voters >= 0).sum(axis=0)]
     risk = false_discovery_rates(votes.risk[new], search.n_tests(pairs), len(accepted.risk))
-    return ItemsetLevel(np.sort(sets[new]), votes.support[new], risk).where(
-        risk <= search.criterion.false_share
-    )
+    unopposed = ItemsetLevel(np.sort(sets[new]), votes.support[new], risk)
+    return _joined(accepted, unopposed.where(risk <= search.criterion.false_share))
 
 
 def _implied(search: BasketSearch, known: ItemsetLevel, longer: ItemsetLevel, of_item: Keys) -> ItemsetLevel:

@@ -138,7 +138,11 @@ def count(
     first, n_items = signed(wanted[0]), len(index.holder_starts) - 1
     n_words, by_bits = (len(wanted) + 1) * len(counts.bitmap), len(wanted) * _WORDS_PER_BIT
     are_mapped = first >= index.first_mapped
-    if are_mapped and itemset[0] >= index.first_mapped and n_words < support * min(by_bits + 6, _WORDS_PER_BASKET):
+    if (
+        are_mapped
+        and itemset[0] >= index.first_mapped
+        and n_words < support * min(by_bits + 6, _WORDS_PER_BASKET)
+    ):
         return len(wanted), _count_bitmaps(index, itemset, wanted, counts)
     _find_holders(index, itemset, counts)
     if by_bits < _WORDS_PER_BASKET and first > itemset[-1] and are_mapped:

@@ -120,7 +120,9 @@ def find_rules(
         labels = log.baskets.labels
         sides = FixedSides(_codes(labels, options.lhs), _codes(labels, options.rhs))
         rows = log.rules(options, sides)
-        return Rules(rows=rows, assortment=Assortment(labels, log.baskets.frequency, log.companions()), **fields)
+        return Rules(
+            rows=rows, assortment=Assortment(labels, log.baskets.frequency, log.companions()), **fields
+        )
 
 
 def _prepare(

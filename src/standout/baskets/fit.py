@@ -61,7 +61,9 @@ class NBFit:
     def __post_init__(self) -> None:
         if not (0 < self.k < math.inf and 0 < self.a < math.inf and min(self.n, self.incidences) > 0):
             raise InputError("k, a, n and incidences must all be above 0.")
-        if not (self.frequencies and 0 < min(self.frequencies)[0] <= max(self.frequencies)[0] <= self.transactions):
+        if not (
+            self.frequencies and 0 < min(self.frequencies)[0] <= max(self.frequencies)[0] <= self.transactions
+        ):
             raise InputError("frequencies must lie between 1 and the number of transactions.")
 
     @property
@@ -123,7 +125,9 @@ class NBFit:
             transactions=transactions,
             incidences=incidences,
             rounds=tuple(rounds[1:]),
-            frequencies=tuple(zip(*(each.tolist() for each in np.unique(seen, return_counts=True)), strict=True)),
+            frequencies=tuple(
+                zip(*(each.tolist() for each in np.unique(seen, return_counts=True)), strict=True)
+            ),
         )
 
     @classmethod

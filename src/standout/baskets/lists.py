@@ -1,15 +1,13 @@
 """Baskets from Python's own lists, sets and dicts."""
 
-from array import array as packed
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from itertools import chain, count
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from standout.baskets.numbering import numbered, sizes_of
 from standout.baskets.transactions import CODE, NO_ITEM, Baskets, from_codes, from_labels, look_alike_notes
 from standout.errors import InputError
 
@@ -20,16 +18,14 @@ def from_lists(source: Any) -> Baskets:
             f"Baskets are a path, lists of items, a table or a sparse matrix, not {type(source).__name__}."
         )
     baskets = list(source.values() if isinstance(source, Mapping) else source)
-    if not set(map(type, baskets)) <= {list, tuple, set, frozenset}:
+    if (sizes := sizes_of(baskets)) is None:
         baskets = list(map(_listed, baskets))
-    sizes = np.fromiter(map(len, baskets), np.int64, len(baskets))
-    code_of: dict[Any, int] = defaultdict(count().__next__)
+        sizes = np.fromiter(map(len, baskets), np.int64, len(baskets))
     try:
-        # The standard library's array takes a list of numbers faster than NumPy's does.
-        item = np.asarray(packed("I", list(map(code_of.__getitem__, chain.from_iterable(baskets)))))
+        item, distinct = numbered(baskets, sizes)
     except TypeError as error:
         raise InputError(f"Items must be labels, such as text or whole numbers ({error}).") from None
-    written = list(map(_label, code_of))
+    written = list(map(_label, distinct))
     if set(written) == {0, 1} and sizes.min() == sizes.max() > 2:
         raise InputError("These lists hold only 0 and 1. If they are one-hot rows, pass numpy.array(lists).")
     if any(isinstance(label, str) for label in written):
@@ -53,7 +49,7 @@ def _label(item: Any) -> int | str | None:
     """A whole number stays one, a missing value is no item, and anything else is text."""
     if isinstance(item, str):
         return str(item)
-    if isinstance(item, Integral) or (isinstance(item, float) and item.is_integer()):
+    if isinstance(item, int | Integral) or (isinstance(item, float) and item.is_integer()):
         return int(item) if abs(int(item)) < 2**63 else str(int(item))
     is_missing = item is None or type(item).__name__ == "NAType" or (isinstance(item, float) and item != item)
     return None if is_missing else str(item)

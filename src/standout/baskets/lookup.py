@@ -6,7 +6,7 @@ chance of 1 in 100,000.
 """
 
 from functools import reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,22 +24,30 @@ class KeyTable(NamedTuple):
     slots: NDArray[np.int32]
 
 
+def _mix(keys: Any) -> Any:
+    """Numbers that look random, one for each key: the end of Steele's SplitMix64."""
+    keys = (keys ^ keys >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    keys = (keys ^ keys >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return keys ^ keys >> np.uint64(31)
+
+
+mixed = step(_mix)
+
+
 def item_keys(n_items: int) -> Keys:
-    """Numbers that look random, and are the same on every run: Steele's SplitMix64."""
-    keys = np.arange(1, n_items + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        keys = (keys ^ keys >> np.uint64(shift)) * np.uint64(factor)
-    return np.asarray(keys ^ keys >> np.uint64(31))
+    """They are the same on every run."""
+    return np.asarray(_mix(np.arange(1, n_items + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)))
 
 
 def set_keys(itemsets: Codes, of_item: Keys) -> Keys:
     return reduce(np.add, of_item.take(itemsets.T), np.zeros(len(itemsets), np.uint64))
 
 
-def key_table(keys: Keys) -> KeyTable:
-    table = KeyTable(keys, np.full(4 << len(keys).bit_length() >> 1, -1, np.int32))
+def key_table(keys: Keys, room: int = 0) -> KeyTable:
+    """A table of these keys, with `room` for more."""
+    table = KeyTable(keys, np.full(2 << (len(keys) + room).bit_length(), -1, np.int32))
     _fill(table)
-    return table
+    return table._replace(keys=np.append(keys, np.empty(room, np.uint64))) if room else table
 
 
 def positions(keys: Keys, wanted: Keys) -> NDArray[np.int32]:
@@ -51,11 +59,11 @@ def positions(keys: Keys, wanted: Keys) -> NDArray[np.int32]:
 
 @step
 def position(table: KeyTable, key: np.uint64) -> int:
-    return signed(table.slots[_slot(table, key)])
+    return signed(table.slots[slot_for(table, key)])
 
 
 @step
-def _slot(table: KeyTable, key: np.uint64) -> int:
+def slot_for(table: KeyTable, key: np.uint64) -> int:
     """The slot that holds the key, or else the free one where it belongs."""
     last = len(table.slots) - 1
     slot = signed(key) & last
@@ -67,7 +75,7 @@ def _slot(table: KeyTable, key: np.uint64) -> int:
 @lean_kernel
 def _fill(table: KeyTable) -> None:
     for place in range(len(table.keys)):
-        table.slots[_slot(table, table.keys[place])] = place
+        table.slots[slot_for(table, table.keys[place])] = place
 
 
 @lean_kernel

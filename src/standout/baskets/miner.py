@@ -8,7 +8,13 @@ import numpy as np
 
 from standout.baskets.counting import build_index
 from standout.baskets.expansion import Extensions, ItemsetLevel, RuleLevel, check_size, expand
-from standout.baskets.selection import BY_OWN_FREQUENCY, BY_SUPPORT, COMPANION, Criterion, false_discovery_rates
+from standout.baskets.selection import (
+    BY_OWN_FREQUENCY,
+    BY_SUPPORT,
+    COMPANION,
+    Criterion,
+    false_discovery_rates,
+)
 from standout.baskets.transactions import CODE, Baskets
 from standout.baskets.votes import elect
 from standout.execution.run import Run

@@ -139,7 +139,9 @@ def select(
         spread = _spread(counts, n_found, total, total / others, choices) if len(itemset) > 1 else 0.0
         n_chosen = _select_surprising(criterion, counts, n_found, inside, spread, choices)
     if criterion.keeps_companions:
-        return _add_companions(support / criterion.transactions, itemset[0], counts, n_found, choices, n_chosen)
+        return _add_companions(
+            support / criterion.transactions, itemset[0], counts, n_found, choices, n_chosen
+        )
     return n_chosen
 
 
