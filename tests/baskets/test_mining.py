@@ -50,6 +50,20 @@ def test_each_variant_agrees_with_its_formulas(variant, seed, shape, pi, theta):
     assert len(find_rules(baskets, model, **options)) == len(pruned if variant == "adjusted" else found)
 
 
+@pytest.mark.parametrize("theta", [0.5, 0.6])
+def test_a_weak_pair_of_popular_items_shows_once_their_strong_partners_are_set_aside(theta):
+    random = np.random.default_rng(0)
+    patterns = [[n, n + 1] for n in range(0, 80, 2)] + [[0, n] for n in range(100, 112)]
+    baskets = [[item for n in random.choice(len(patterns), 3) for item in patterns[n]] for _ in range(900)]
+    baskets += [random.choice(80, 2).tolist() for _ in range(300)] + [[2, 4]] * 6
+    found = find_itemsets(baskets, theta=theta, min_length=1, max_length=2, groups=False)
+    expected = naive.mine(baskets, found.model, 0.99, theta, 2, for_rules=False)
+    assert by_key(found, "precision") == pytest.approx(expected, abs=1e-9)
+    weak = frozenset([2, 4])
+    assert by_key(found, "count")[weak] == sum(weak <= set(basket) for basket in baskets)
+    assert (frozenset([2]), 4) not in by_key(find_rules(baskets, max_length=2, groups=False), "count")
+
+
 def test_the_default_finds_a_pair_among_equally_frequent_items_that_no_model_fits():
     baskets = [[first, second] for first in range(12) for second in range(first)] * 3
     baskets += [[first, first + 1] for first in range(0, 12, 2)] * 31

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from standout.baskets.transactions import CODE, Baskets, Codes, signed
 from standout.execution.kernel import lean_kernel, step
-from standout.execution.machine import LANES, copy_lanes, lanes_at_least, lowest_bit, popcount, prefetch
+from standout.execution.machine import LANES, copy_lanes, lanes_at_least, lowest_bit, prefetch
+from standout.execution.vectors import BLOCK_WORDS, aligned_words, common_bits
 
 # The most frequent items get a bitmap each, until the bitmaps take this many words for each item bought.
 _WORDS_PER_INCIDENCE = 2
@@ -57,11 +58,12 @@ class ItemCounts(NamedTuple):
 
 
 def build_index(baskets: Baskets) -> BasketIndex:
-    n_items, n_words = len(baskets.frequency), -(-len(baskets) // 64)
+    n_items, n_words = len(baskets.frequency), -(-len(baskets) // (64 * BLOCK_WORDS)) * BLOCK_WORDS
     n_mapped = min(n_items, _WORDS_PER_INCIDENCE * len(baskets.items) // n_words)
     holder_starts = np.zeros(n_items + 1, CODE)
     holder_starts[1:] = baskets.frequency.cumsum()
-    bitmaps = np.zeros((n_mapped, n_words), np.uint64)
+    bitmaps = aligned_words(n_mapped, n_words)
+    bitmaps.fill(0)
     holders = np.empty_like(baskets.items)
     items = np.concatenate([baskets.items, np.zeros(LANES, CODE)])
     index = BasketIndex(baskets.starts, items, holder_starts, holders, bitmaps, n_items - n_mapped)
@@ -97,7 +99,7 @@ def new_counts(index: BasketIndex, itemsets: Codes) -> ItemCounts:
         holders=np.empty((length, most), CODE),
         n_holders=np.zeros(length, np.int64),
         mapped_prefix=np.full(length, -1),
-        held=np.empty((length, index.bitmaps.shape[1]), np.uint64),
+        held=aligned_words(length, index.bitmaps.shape[1]),
     )
 
 
@@ -226,24 +228,22 @@ def _bit(bitmap: NDArray[np.uint64], basket: np.uint64) -> np.uint64:
 
 @step
 def _count_bitmaps(index: BasketIndex, itemset: Codes, wanted: Codes, counts: ItemCounts) -> int:
-    changed, total = False, 0
+    total = 0
     for item in itemset:
         counts.by_item[item] = 1
-    for depth in range(len(itemset) - 1):
+    held = index.bitmaps[itemset[0] - index.first_mapped]
+    changed = counts.mapped_prefix[0] != itemset[0]
+    counts.mapped_prefix[0] = itemset[0]
+    for depth in range(1, len(itemset)):
         changed |= counts.mapped_prefix[depth] != itemset[depth]
+        before, held = held, counts.held[depth]
         if changed:
             counts.mapped_prefix[depth] = itemset[depth]
-            held, bitmap = counts.held[depth], index.bitmaps[itemset[depth] - index.first_mapped]
-            before = counts.held[depth - 1] if depth else bitmap
+            bitmap = index.bitmaps[itemset[depth] - index.first_mapped]
             for word in range(len(held)):
                 held[word] = before[word] & bitmap[word]
-    last = index.bitmaps[itemset[-1] - index.first_mapped]
-    held = counts.held[len(itemset) - 2] if len(itemset) > 1 else last
     for found in range(len(wanted)):
-        bitmap = index.bitmaps[wanted[found] - index.first_mapped]
-        together = 0
-        for word in range(len(held)):
-            together += popcount(bitmap[word] & last[word] & held[word])
+        together = common_bits(index.bitmaps[wanted[found] - index.first_mapped], held, 0, len(held))
         counts.items[found] = wanted[found]
         counts.together[found] = 0 if counts.by_item[wanted[found]] else together
         total += counts.together[found]

@@ -55,7 +55,7 @@ def sizes_of(baskets: list[Any]) -> Ints | None:
 def numbered(baskets: list[Any], sizes: Ints) -> tuple[Ints, list[Any]]:
     """Each item's place among the distinct ones, and those in the order of their first appearance.
 
-    Texts are told apart by their 64-bit hashes: among a million, two share one by a chance of 1 in 30 million.
+    Texts are told apart by their 64-bit hashes: two of a million share one once in 30 million logs.
     """
     starts, overflow, distinct = np.append(0, sizes.cumsum()), np.zeros(1, np.intc), list[Any]()
     where = Addresses(id(baskets), id(distinct), id(list), id(str), id(int), overflow.ctypes.data)
@@ -86,7 +86,7 @@ def _measure(baskets: int, kinds: tuple[int, ...], sizes: Ints) -> bool:
 
 @lean_kernel
 def _look_up(where: Addresses, starts: Ints, row: int, table: KeyTable, codes: Ints, overflow: Any) -> int:
-    """Number the baskets from `row` on, while the table has room. Return the next row, or -1 at an odd item."""
+    """Number baskets from `row` on while the table has room. Return the next row, or -1 at another type."""
     lock = _lock()
     n_known = _length(where.distinct)
     while 0 <= row < len(starts) - 1 and n_known + starts[row + 1] - starts[row] <= len(table.keys):
