@@ -53,15 +53,17 @@ def _triples(search: BasketSearch, pairs: ItemsetLevel, of_item: Keys) -> Itemse
     """
     votes = search.expand(pairs)
     accepted = search.elect(pairs, search.confirm(votes, search.n_tests(pairs)))
-    sets = RuleLevel(pairs, votes).itemsets
-    keys = set_keys(sets, of_item)
-    new = np.flatnonzero(positions(set_keys(accepted.itemsets, of_item), keys) < 0)
-    new = new[np.argsort(-votes.risk[new], kind="stable")]
-    _, weakest, n_votes = np.unique(keys[new], return_index=True, return_counts=True)
-    new = new[weakest]
-    voters = positions(set_keys(pairs.itemsets, of_item), keys[new] - of_item.take(sets[new].T))
-    new = new[n_votes == (voters >= 0).sum(axis=0)]
-    risk = false_discovery_rates(votes.risk[new], search.n_tests(pairs), len(accepted.risk))
+    pair_keys = set_keys(pairs.itemsets, of_item)
+    keys = pair_keys.take(votes.parent) + of_item.take(votes.item)
+    is_new = positions(set_keys(accepted.itemsets, of_item), keys) < 0
+    votes, keys = votes.where(is_new), keys[is_new]
+    sets, voted = RuleLevel(pairs, votes).itemsets, positions(keys, keys)
+    # One vote for each triple stands for them all.
+    n_votes, weakest = np.bincount(voted, minlength=len(keys)), np.zeros(len(keys))
+    np.maximum.at(weakest, voted, votes.risk)
+    n_voters = 1 + (positions(pair_keys, keys - of_item.take(sets.T[:2])) >= 0).sum(axis=0)
+    new = np.flatnonzero(n_votes == n_voters)
+    risk = false_discovery_rates(weakest[new], search.n_tests(pairs), len(accepted.risk))
     unopposed = ItemsetLevel(np.sort(sets[new]), votes.support[new], risk)
     return _joined(accepted, unopposed.where(risk <= search.criterion.false_share))
 
@@ -70,6 +72,8 @@ def _implied(search: BasketSearch, known: ItemsetLevel, longer: ItemsetLevel, of
     """The longer sets' subsets that are not yet known and are above chance, each as sure as its best."""
     keys = set_keys(longer.itemsets, of_item) - of_item.take(longer.itemsets.T)
     left_out, row = np.nonzero(positions(set_keys(known.itemsets, of_item), keys) < 0)
+    if not len(row):
+        return known.where(row)
     order = np.argsort(longer.risk[row], kind="stable")
     surest = order[np.unique(keys[left_out, row][order], return_index=True)[1]]
     left_out, row = left_out[surest], row[surest]
@@ -85,7 +89,4 @@ def _above_chance(search: BasketSearch, level: ItemsetLevel) -> ItemsetLevel:
 
 
 def _joined(level: ItemsetLevel, more: ItemsetLevel) -> ItemsetLevel:
-    if not len(more.support):
-        return level
-    joined = ItemsetLevel._make(np.concatenate([level[at], more[at]]) for at in range(len(level)))
-    return joined.where(np.lexsort(joined.itemsets.T[::-1]))
+    return ItemsetLevel._make(np.concatenate([level[at], more[at]]) for at in range(len(level)))

@@ -75,6 +75,8 @@ def build_index(baskets: Baskets) -> BasketIndex:
 def _fill_index(index: BasketIndex, next_free: Codes) -> None:
     basket = 0
     for position in range(len(index.holders)):
+        # Without a branch, but for empty baskets.
+        basket += index.starts[basket + 1] <= position
         while index.starts[basket + 1] <= position:
             basket += 1
         item = index.items[position]
@@ -85,10 +87,9 @@ def _fill_index(index: BasketIndex, next_free: Codes) -> None:
 
 
 def new_counts(index: BasketIndex, itemsets: Codes) -> ItemCounts:
-    """Working memory for these itemsets, which are in order."""
+    """Working memory for these itemsets."""
     n_items, length = len(index.holder_starts) - 1, itemsets.shape[1]
-    up_to_last = index.holder_starts[: itemsets[-1, 0] + 2]
-    most = (up_to_last[1:] - up_to_last[:-1]).max()
+    most = (index.holder_starts[1:] - index.holder_starts[:-1]).take(itemsets[:, 0]).max()
     return ItemCounts(
         items=np.empty(n_items + 1, CODE),
         together=np.empty(n_items + LANES, CODE),

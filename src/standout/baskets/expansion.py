@@ -27,7 +27,7 @@ _BATCH = 1 << 16
 
 
 class ItemsetLevel(NamedTuple):
-    """Itemsets of one length: a row each, items ascending, rows in lexicographic order."""
+    """Itemsets of one length: a row each, items ascending. Frequent sets are in lexicographic order."""
 
     itemsets: Codes
     support: Codes
@@ -99,22 +99,8 @@ def expand(
     """Select the extensions of every itemset, or of `only` some. How they are shared out changes nothing."""
     if not len(level.support):
         return Extensions(np.empty(0, CODE), np.empty(0, CODE), np.empty(0, CODE), np.empty(0))
-    is_classic, visits = (
-        criterion.kind == BY_SUPPORT,
-        level.support * (len(index.items) / len(index.starts) + 8),
-    )
-    if is_classic and level.length > 1:
-        # A few siblings are counted by their bitmaps if that is quicker.
-        is_mapped = level.itemsets[:, 0] >= index.first_mapped
-        np.minimum(visits, index.bitmaps.shape[1], out=visits, where=is_mapped)
-    work = np.cumsum(visits + _WORK_PER_ITEMSET)
-    # More shares even out the threads' loads, but each costs some Python.
-    threads = run.workers.slots if run.workers else run.threads
-    per_thread = min(_SHARES_PER_THREAD, 1 + int(work[-1]) // (10 * _WORK_PER_SHARE * threads))
-    n_shares = max(1, min(int(work[-1]) // _WORK_PER_SHARE, per_thread * threads if threads > 1 else 1))
-    ends = np.searchsorted(work, work[-1] / n_shares * np.arange(1, n_shares)).tolist()
-    shares = [range(*pair) for pair in pairwise([0, *ends, len(work)]) if pair[0] < pair[1]]
-    length = level.itemsets.shape[1]
+    is_classic, length = criterion.kind == BY_SUPPORT, level.length
+    shares, work = _shares(index, level, is_classic, run.workers.slots if run.workers else run.threads)
     candidates = (
         level.itemsets[:, -1].copy() if is_classic else np.arange(len(criterion.frequency), dtype=CODE)
     )
@@ -122,7 +108,7 @@ def expand(
     n_done: list[int] = []
 
     def expand_share(share: range) -> list[Extensions]:
-        counts = new_counts(index, level.itemsets[: share.stop])
+        counts = new_counts(index, level.itemsets[share.start : share.stop])
         choices = new_choices(len(counts.by_item), counts.holders.shape[1])
         batches, size = [], _BATCH + len(choices.chosen)
         batch = Extensions(np.empty(size, CODE), np.empty(size, CODE), np.empty(size, CODE), np.empty(size))
@@ -139,7 +125,9 @@ def expand(
         return batches
 
     def tick() -> None:
-        run.report(f"Extending {len(work):,} itemsets of length {length}", sum(n_done) / len(work))
+        run.report(
+            f"Extending {len(level.risk):,} itemsets of length {length}", sum(n_done) / len(level.risk)
+        )
 
     def on_workers(workers: Workers) -> Iterator[tuple[int, list[Extensions]]]:
         job = index, level, criterion, n_before
@@ -150,13 +138,32 @@ def expand(
                 check_size(n_before + sum(n_selected), criterion, length)
                 yield place, [found]
 
-    if run.workers and n_shares > 1:
+    if run.workers and work >= 2 * _WORK_PER_SHARE:
         parts = [part for _, part in sorted(on_workers(run.workers))]
     else:
-        brief = bool(work[-1] < _BRIEF_WORK)
-        parts = run.map(expand_share, [only] if only else shares, small=n_shares == 1, brief=brief, tick=tick)
-    columns = zip(*(batch for part in parts for batch in part), strict=True)
-    return Extensions(*map(np.concatenate, columns))
+        is_small, is_brief = work < 2 * _WORK_PER_SHARE, work < _BRIEF_WORK
+        parts = run.map(expand_share, [only] if only else shares, small=is_small, brief=is_brief, tick=tick)
+    batches = [batch for part in parts for batch in part]
+    return batches[0] if len(batches) == 1 else Extensions(*map(np.concatenate, zip(*batches, strict=True)))
+
+
+def _shares(
+    index: BasketIndex, level: ItemsetLevel, is_classic: bool, threads: int
+) -> tuple[list[range], int]:
+    """Runs of rows that take about equally long, and the work of all."""
+    visits = level.support * (len(index.items) / len(index.starts) + 8)
+    if is_classic and level.length > 1:
+        # A few siblings are counted by their bitmaps if that is quicker.
+        is_mapped = level.itemsets[:, 0] >= index.first_mapped
+        np.minimum(visits, index.bitmaps.shape[1], out=visits, where=is_mapped)
+    total = int(visits.sum()) + _WORK_PER_ITEMSET * len(visits)
+    # More shares even out the threads' loads, but each costs some Python.
+    per_thread = min(_SHARES_PER_THREAD, 1 + total // (10 * _WORK_PER_SHARE * threads))
+    n_shares = min(total // _WORK_PER_SHARE, per_thread * threads)
+    if min(n_shares, threads) < 2:
+        return [range(len(visits))], total
+    ends = np.cumsum(visits + _WORK_PER_ITEMSET).searchsorted(total / n_shares * np.arange(1, n_shares))
+    return [range(*pair) for pair in pairwise([0, *ends.tolist(), len(visits)]) if pair[0] < pair[1]], total
 
 
 def _expand_on_worker(

@@ -5,7 +5,6 @@ not checked against the items: among the 20 million sets that a search may hold,
 chance of 1 in 100,000.
 """
 
-from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,7 +39,7 @@ def item_keys(n_items: int) -> Keys:
 
 
 def set_keys(itemsets: Codes, of_item: Keys) -> Keys:
-    return reduce(np.add, of_item.take(itemsets.T), np.zeros(len(itemsets), np.uint64))
+    return np.asarray(of_item.take(itemsets.T).sum(axis=0))
 
 
 def key_table(keys: Keys, room: int = 0) -> KeyTable:

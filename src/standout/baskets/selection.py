@@ -271,9 +271,12 @@ def _select_surprising(
             continue
         scale = mean / (criterion.k + apart) + spread * inside * choices.frequency[found]
         shape = max(mean / scale, _LEAST_SHAPE)
-        p = mass_at(count, shape, scale)
-        if p <= criterion.max_p:
-            p = tail_from(count, shape, scale, p)
+        mass = mass_at(count, shape, scale)
+        # Each further mass is at least this share of the one before, which gives the tail a floor.
+        ratio = scale / (1 + scale) * min(1.0, (shape + count) / (count + 1))
+        if mass > criterion.max_p * (1 - ratio):
+            continue
+        p = tail_from(count, shape, scale, mass)
         choices.chosen[n_chosen] = found
         choices.risk[n_chosen] = p
         n_chosen += p <= criterion.max_p

@@ -40,7 +40,8 @@ def unexplained(baskets: Baskets, pairs: ItemsetLevel) -> Baskets | None:
 
 def _partners(pairs: ItemsetLevel, n_items: int) -> Codes:
     """For each item, the commoner ones that it is most often with. `n_items` stands for none."""
-    rarer, commoner = pairs.itemsets.take(np.lexsort((~pairs.support, pairs.itemsets[:, 0])), axis=0).T
+    order = (pairs.itemsets[:, 0].astype(np.int64) << 32 | ~pairs.support).argsort(kind="stable")
+    rarer, commoner = pairs.itemsets.take(order, axis=0).T
     rank = np.arange(len(rarer)) - rarer.searchsorted(rarer)
     partners = np.full((n_items, _PARTNERS + 1), n_items, CODE)
     partners[rarer, np.minimum(rank, _PARTNERS)] = commoner
