@@ -21,12 +21,13 @@ from standout.search.sdmap import search_tables
 from standout.search.sorted_rows.bounds import bound_children
 from standout.search.sorted_rows.descent import descend, new_trail
 from standout.search.sorted_rows.layout import SortedRows, sort_rows
-from standout.search.sorted_rows.scores import GENERALISING, STUDENT, RowQuality
+from standout.search.sorted_rows.scores import GENERALISING, MEDIAN, STUDENT, RowQuality
 from standout.search.sorted_rows.sieve import Sieve, sift_tables, table_terms
 from standout.search.space import Space
 from standout.search.top import Hit, Top
 
 _VALUE_BITS = 44  # Few enough that a float's rounding stays far below one unit.
+_FINE_ROWS = 20_000
 _MOST_COPIES, _FEW_ROWS = 16, 200_000
 
 
@@ -123,9 +124,22 @@ class RowSearch:
         return not shared[GAVE_UP]
 
     def by_tables(self) -> Top:
-        problem, rows = self.problem, self.problem.rows
+        # The median's tiers are placed by the bar that shorter descriptions have set.
+        depth, is_tiered = (
+            self.problem.depth,
+            self.quality.kind == MEDIAN and self.problem.rows.size > _FINE_ROWS,
+        )
+        for levels in range(1, min(depth, 3)) if is_tiered or len(self.sides) > 1 else ():
+            self._sift(replace(self.problem, depth=levels))
+        self._sift(self.problem)
+        return self.top
+
+    def _sift(self, problem: Problem) -> None:
+        rows = problem.rows
         for side in self.sides:
-            terms, sieve = table_terms(self.quality.kind, side, side.sign * self.values, rows.count_bits)
+            terms, sieve = table_terms(
+                self.quality, side.sign * self.values, rows.count_bits, self.top.lowest()
+            )
             sums = np.column_stack([self.tallies, *(terms if self.copies is None else terms * self.copies)])
             statistics = replace(self.limits.statistics, array=rows.derive(own_part, sums))
             if self.quality.kind == GENERALISING:
@@ -134,7 +148,6 @@ class RowSearch:
                 sieve = sieve._replace(alone=alone[:, 1] / np.maximum(rows.sizes(alone), 1) - 1)
             summed = replace(problem, objective=replace(self.limits, statistics=statistics))
             search_tables(summed, self.top, _RowSifter(self.quality, side, sieve))
-        return self.top
 
 
 @dataclass(frozen=True)

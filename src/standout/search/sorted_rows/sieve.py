@@ -34,23 +34,41 @@ class Sieve(NamedTuple):
     alone: Floats  # [leaf]: at most the mean of that choice on its own.
 
 
-def table_terms(kind: int, rows: SortedRows, values: Floats, count_bits: int) -> tuple[list[Ints], Sieve]:
+def tier_starts(quality: RowQuality, values: Floats, count_bits: int, floor: float) -> Floats:
+    """The lowest value of each of the median's tiers.
+
+    To rank at a known `floor`, each size needs a median of its own, and the tiers span those evenly.
+    """
+    count, highs = min(3 * (63 // count_bits), _MOST_TIERS), np.sort(values[values > 0])
+    if floor > 0:
+        largest, smallest = floor * (1 - 1e-6) / quality.weights[[-1, quality.min_size]]
+        top = highs[-min(quality.min_size, len(highs)) :].min(initial=smallest)
+        places = highs.searchsorted(np.geomspace(largest, max(top, largest), count, endpoint=False))
+    else:
+        places = ((1 - np.linspace(1, 0, count, endpoint=False) ** 2) * len(highs)).astype(np.intp)
+    return np.unique(highs[places[places < len(highs)]])
+
+
+def table_terms(
+    quality: RowQuality, values: Floats, count_bits: int, floor: float
+) -> tuple[list[Ints], Sieve]:
     """What each row adds after its tally, before any weight."""
-    unit, tops = max(rows.highest, -rows.lowest), np.array([rows.highest])
-    terms = [np.rint(values).astype(np.int64)]
-    if kind == STUDENT:
-        terms += [np.rint(values**2 / unit).astype(np.int64), (values > 0).astype(np.int64)]
-    if kind == MEDIAN and rows.split:
-        each, ordered = 63 // count_bits, np.sort(values[values > 0])
-        shares = 1 - np.linspace(1, 0, min(3 * each, _MOST_TIERS), endpoint=False) ** 1.5
-        starts = np.unique(ordered[(shares * len(ordered)).astype(np.intp)])
-        tops = ordered[np.append(ordered.searchsorted(starts[1:]), len(ordered)) - 1]
-        table = np.zeros((1 if len(starts) <= each else 3, len(starts) + 1), np.int64)
+    unit, tops = float(np.abs(values).max()), np.array([max(values.max(), 0.0)])
+    if quality.kind == MEDIAN:
+        starts, each = tier_starts(quality, values, count_bits, floor), 63 // count_bits
+        tiers = starts.searchsorted(values, "right")
+        table, tops = (
+            np.zeros((1 if len(starts) <= each else 3, len(starts) + 1), np.int64),
+            np.zeros(len(starts) + 2),
+        )
         for tier in range(len(starts)):
             table[tier // each, tier + 1 :] += 1 << tier % each * count_bits
-        terms = list(table.take(starts.searchsorted(values, "right"), axis=1))
-    elif kind == MEDIAN:
-        terms = [np.zeros(len(values), np.int64)]
+        np.maximum.at(tops, tiers, values)
+        terms, tops = list(table.take(tiers, axis=1)), tops[1 : 1 + max(len(starts), 1)]
+    else:
+        terms = [np.rint(values).astype(np.int64)]
+    if quality.kind == STUDENT:
+        terms += [np.rint(values**2 / unit).astype(np.int64), (values > 0).astype(np.int64)]
     return terms, Sieve(len(terms) + 1, count_bits, unit, tops, np.zeros(0))
 
 
