@@ -10,7 +10,7 @@ from growth import cpu_seconds
 import standout
 
 OF_SHARES = ["information-gain", "jaccard", "f1", "laplace", "sensitivity", "specificity"]
-OF_ANY = ["total", "mann-whitney", "t", "ga-bin", "median"]
+OF_ANY = ["total", "mann-whitney", "t", "median", "ga-bin", "ga-ps"]
 # A table, its kind of target, the depth, and whether its numbers are cut into five bins first.
 TASKS = [
     ("credit", "binary", 5, True),
@@ -19,6 +19,9 @@ TASKS = [
     ("lending", "binary", 2, False),
     ("credit", "numeric", 3, False),
     ("churn", "numeric", 4, True),
+    ("adult", "numeric", 3, False),
+    ("diamonds", "numeric", 4, True),
+    ("attrition", "numeric", 4, True),
 ]
 
 

@@ -9,6 +9,7 @@ import pytest
 from small_tables import TEXTBOOK, random_case
 
 import standout
+from standout.search.sorted_rows import search
 from standout.stats.medians import shrinking_medians
 
 WEIGHTS = {
@@ -69,7 +70,9 @@ def test_both_methods_find_the_top_k_of_brute_force(name):
 
 
 @pytest.mark.parametrize("name", ["t", "median", *WEIGHTS])
-def test_the_bounds_hold_on_tables_of_many_words(name):
+def test_the_bounds_hold_on_tables_of_many_words(name, monkeypatch):
+    monkeypatch.setattr(search, "_ROWS_FOR_FINE_TIERS", 0)
+    monkeypatch.setattr(search, "WORK_FOR_THREADS", 0)
     for seed in range(6):
         random = np.random.default_rng(seed)
         height = [700, 6000][seed % 2]

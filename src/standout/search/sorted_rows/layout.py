@@ -10,6 +10,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from standout.execution.arrays import Floats, Ints, Words
 from standout.execution.kernel import lean_kernel, step
@@ -95,7 +96,7 @@ def sort_rows(
     return _described(below, space.offsets, everyone, counted, values[order].reshape(-1, 64), keys, mean, 1)
 
 
-def _positions(ordered: Floats) -> tuple[Ints, np.typing.NDArray[np.bool_]]:
+def _positions(ordered: Floats) -> tuple[Ints, NDArray[np.bool_]]:
     """Each position's place in the order, and whether it holds that row. Padding repeats the row before."""
     steps = ordered / (ordered.std() or 1.0)
     steps = np.copysign(np.ceil(np.abs(steps)), steps)

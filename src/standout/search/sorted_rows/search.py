@@ -11,6 +11,7 @@ from standout.execution.arrays import Floats, Ints, Words
 from standout.execution.vectors import aligned_words
 from standout.rows.partitions import Rows, RowValues
 from standout.rows.scope import own_part
+from standout.search.axis import MAX_RANGES
 from standout.search.branches import GAVE_UP, NEXT_BRANCH
 from standout.search.bsd import MAX_BYTES, WORK_FOR_THREADS
 from standout.search.choices import Path
@@ -27,7 +28,7 @@ from standout.search.space import Space
 from standout.search.top import Hit, Top
 
 _VALUE_BITS = 44  # Few enough that a float's rounding stays far below one unit.
-_FINE_ROWS = 20_000
+_ROWS_FOR_FINE_TIERS = 20_000
 _MOST_COPIES, _FEW_ROWS = 16, 200_000
 
 
@@ -52,7 +53,8 @@ def can_sort(rows: Rows) -> bool:
 
 
 def fits_sorted(space: Space, rows: Rows) -> bool:
-    return not space.set_columns and space.offsets[-1] * (rows.size / 8 + 512) <= MAX_BYTES
+    is_listed = not space.set_columns and sum(space.choice_counts) <= MAX_RANGES
+    return is_listed and space.offsets.item(-1) * (rows.size / 8 + 512) <= MAX_BYTES
 
 
 class RowSearch:
@@ -63,11 +65,9 @@ class RowSearch:
         self.limits, values = goal.limits, rows.gather(goal.values)
         # Powers of two bring the values and the ranks into a safe range, and change no digit.
         power = min(_VALUE_BITS, 61 - rows.count_bits) - math.frexp(np.abs(values).max())[1]
-        rank_power = 0 if goal.kind == STUDENT else math.frexp(goal.weights[1])[1]
-        self.values, self.rank_power = (
-            np.ldexp(values, power),
-            0 if goal.kind == STUDENT else rank_power - power,
-        )
+        weight_power = 0 if goal.kind == STUDENT else math.frexp(goal.weights[1])[1]
+        self.values = np.ldexp(values, power)
+        self.rank_power = 0 if goal.kind == STUDENT else weight_power - power
         self.copies = None if rows.size == rows.height else rows.gather(attrgetter("weights"))
         self.tallies = rows.gather(goal.limits.statistics.array)[:, 0]
         positives = rows.sizes((self.tallies >> rows.count_bits)[:, None]) if ranking.min_positives else None
@@ -78,7 +78,7 @@ class RowSearch:
             variance = float(np.average(self.values**2, weights=self.copies))
             steps = first.values.ravel()[:-1] - first.values.ravel()[1:]
             gap = float(steps[steps > 0].min())
-        weights = np.ldexp(goal.weights, -rank_power)
+        weights = np.ldexp(goal.weights, -weight_power)
         self.quality = RowQuality(goal.kind, weights, ranking.min_size, ranking.min_positives, variance, gap)
         with np.errstate(over="ignore"):
             self.problem = replace(problem, floor=float(np.ldexp(problem.floor, -self.rank_power)))
@@ -124,12 +124,9 @@ class RowSearch:
         return not shared[GAVE_UP]
 
     def by_tables(self) -> Top:
-        # The median's tiers are placed by the bar that shorter descriptions have set.
-        depth, is_tiered = (
-            self.problem.depth,
-            self.quality.kind == MEDIAN and self.problem.rows.size > _FINE_ROWS,
-        )
-        for levels in range(1, min(depth, 3)) if is_tiered or len(self.sides) > 1 else ():
+        # Shorter descriptions set a bar early. It places the median's tiers, and spares the weaker side.
+        is_tiered = self.quality.kind == MEDIAN and self.problem.rows.size > _ROWS_FOR_FINE_TIERS
+        for levels in range(1, min(self.problem.depth, 3)) if is_tiered or len(self.sides) > 1 else ():
             self._sift(replace(self.problem, depth=levels))
         self._sift(self.problem)
         return self.top
