@@ -107,10 +107,10 @@ def design_effect(scores: Floats, part: Codes, cells: Cells, copies: Floats | No
         excess = float(correlation * (contrast @ contrast / (inside * outside * (inside + outside)) - 1))
     # Set enough cells aside, and the last few look alike by chance.
     left = int(np.count_nonzero(sizes[larger])) - 1
-    is_depleted = left < FEWEST_CELLS - 3 and sizes[2].any()
+    most = left if left < FEWEST_CELLS - 3 and sizes[2].any() else math.inf
     if not excess > 0:
-        return Scatter(1.0, left) if is_depleted else None
-    return Scatter(1 + excess, min(freedom * (1 + 1 / excess) ** 2, left))  # Only the excess is uncertain.
+        return Scatter(1.0, most) if most < math.inf else None
+    return Scatter(1 + excess, min(freedom * (1 + 1 / excess) ** 2, most))  # Only the excess is uncertain.
 
 
 def _correlation(deviates: Floats, rows: Floats, labels: Sequence[Codes]) -> tuple[float, float]:
