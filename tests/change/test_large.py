@@ -8,7 +8,7 @@ import pytest
 
 from standout import Rate, explain_change, scan_table
 from standout.rows.batches import scan
-from standout.rows.large import table
+from standout.rows.large import database, table
 from standout.subgroups import sampled
 
 FEW = ["channel", "region"]
@@ -124,8 +124,19 @@ def test_short_periods_of_a_large_table_are_loaded(frame, path):
     assert explain_change(path, **call).segments == explain_change(frame, **call).segments
 
 
-def test_a_database_is_grouped_where_it_lives(frame):
+@pytest.mark.parametrize("by", ["day", "time"])
+@pytest.mark.parametrize("columns", [FEW, [*FEW, "age", "product"]], ids=["grouped", "sampled"])
+def test_a_database_is_grouped_where_it_lives(frame, monkeypatch, by, columns):
+    monkeypatch.delattr(database.DatabaseTable, "_fetched")  # It would pass all rows through Python.
     connection = duckdb.connect()
     connection.execute("CREATE TABLE orders AS SELECT * FROM frame")
-    large = explain_change(scan_table(connection, table="orders"), "y", by="day", columns=FEW)
-    assert_same(large, frame, target="y", by="day")
+    large = explain_change(scan_table(connection, table="orders"), "y", by=by, columns=columns)
+    assert_same(large, frame, target="y", by=by)
+
+
+@pytest.mark.parametrize("by", ["day", "time"])
+def test_the_weekday_of_the_dates_in_a_large_table(frame, tmp_path, by):
+    is_raised = (pl.col("day").dt.weekday() > 5) & (pl.col("day").dt.month() == 3)
+    frame.with_columns(y=pl.col("plan") * (1 + is_raised)).write_parquet(tmp_path / "orders.parquet")
+    large = explain_change(tmp_path / "orders.parquet", "y", by=by, columns=FEW, derive=True)
+    assert large[0].description == f"weekday({by}) in {{Sat, Sun}}"

@@ -140,3 +140,22 @@ def test_the_command(frame, tmp_path, capsys):
     with pytest.raises(SystemExit, match="2"):
         main(["change", path, "--target", "price", "--by", "product"])
     assert "--before and --after" in capsys.readouterr().err
+
+
+def test_long_totals_are_shortened_in_the_table_and_whole_in_the_sentences():
+    case = change_cases.events(0, "total", plant="volume")
+    change = case._replace(frame=case.frame.with_columns(pl.col("y") * 1e6)).explain()
+    (line,) = [each for each in str(change).splitlines() if each.startswith("1  ")]
+    assert change[0].description in line and f" {change[0].before / 1e6:,.0f}M " in line
+    assert f"{change[0].impact:+,.0f} " in change.sentences()[1]
+
+
+def test_a_segment_that_passed_by_its_size_says_so():
+    """Everything doubles, so the dear shop's rate is the larger part, but only its growth is news."""
+    shops = ["dear"] * 2000 + ["cheap"] * 6000 + ["dear"] * 2500 + ["cheap"] * 5500
+    prices = [(20 + 60 * (shop == "dear") + row % 5) * (1 + (row >= 8000)) for row, shop in enumerate(shops)]
+    change = standout.explain_change(
+        {"shop": shops, "side": [0] * 8000 + [1] * 8000, "y": prices}, "y", by="side", groups=False
+    )
+    assert change[0].is_by_size and abs(change[0].rate) > 3 * abs(change[0].mix)
+    assert "of the rows" in change.sentences()[1]

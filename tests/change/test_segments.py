@@ -214,3 +214,100 @@ def test_a_near_miss_is_named_in_a_note_only():
         groups=False,
     )
     assert not change and any(note.startswith("The closest miss is shop = a (p = ") for note in change.notes)
+
+
+def test_repeated_customers_are_compared_with_themselves():
+    """Between customers, the true segments of these seeds have a deviate under 4.5."""
+    make = change_study.PLANTED["events: rate, repeated customers"]
+    assert all(change_study.is_right(make(seed)) for seed in (3, 4, 24))
+
+
+def cube(moved, seed=0):
+    """Cells with a plan, of which `moved` gives each one's factor."""
+    frame = change_cases.cells(
+        seed, "exact plan", size=400, levels={"e": 5, "region": 6, "product": 10}
+    ).frame
+    return frame.with_columns(y=pl.col("y") * moved)
+
+
+def test_three_of_five_values_that_moved_are_named_and_not_the_two_that_stood_still():
+    frame = cube(pl.when(pl.col("e").is_in(["e0", "e2", "e4"])).then(0.6).otherwise(1))
+    # Equal values, so that neither side is the shorter story by its size alone.
+    frame = frame.with_columns(pl.col("y", "plan") / pl.col("plan").sum().over("e"))
+    change = explain_change(frame, "y", baseline="plan", measure="total")
+    assert sorted(descriptions(change)) == ["e = e0", "e = e2", "e = e4"]
+
+
+def test_the_largest_segment_is_listed_and_not_the_plainest():
+    groups = {"large": (3000, 50, 3000, 53), "plain": (100, 50, 100, 90), "a": (9000, 50, 9000, 50)}
+    assert descriptions(explain_change(rows(groups), "y", by="side", k=1)) == ["shop = large"]
+
+
+def test_a_label_whose_values_are_mostly_new_is_still_a_label():
+    random, sides = np.random.default_rng(0), {"old": (0, 1), "gone": (0,), "new": (1,), "newer": (1,)}
+    cells = [
+        (product, f"t{town}", side, random.poisson(100 + 10 * town))
+        for product, own in sides.items()
+        for side in own
+        for town in range(40)
+    ]
+    frame = pl.DataFrame(cells, ["product", "town", "side", "y"], orient="row")
+    change = explain_change(frame, "y", by="side", measure="total")
+    assert sorted(descriptions(change)) == ["product = gone", "product = new", "product = newer"]
+
+
+def test_a_column_that_is_filled_in_on_one_side_only_is_no_cause():
+    frame = rows(dict.fromkeys("abcd", (500, 50, 500, 50)) | {"e": (500, 70, 500, 70)})
+    later = pl.col("side") == 1
+    frame = frame.with_columns(dear=(pl.col("shop") == "e").cast(int)).with_columns(
+        asked=pl.when(later & (pl.col("shop") != "a")).then("device"), dear_later=pl.col("dear") * later
+    )
+    change = explain_change(frame, "y", by="side")
+    assert not change and "Skipped 'asked', 'dear_later': each is filled in on one side only." in change.notes
+    offer = later & (pl.int_range(pl.len()) % 5 == 0)
+    frame = frame.with_columns(offer=offer, y=pl.col("y") - 20 * offer)
+    assert descriptions(explain_change(frame, "y", by="side")) == ["offer = true"]
+
+
+def test_a_few_cells_with_rows_of_their_own_are_tested_by_those():
+    levels = {"a": (100, 55), "b": (100, 140), "c": (100, 110), "d": (100, 95)}
+    cells = [
+        (shop, f"q{quarter}", side, own[side] + quarter % 3)
+        for shop, own in levels.items()
+        for side in (0, 1)
+        for quarter in range(4)
+    ]
+    frame = pl.DataFrame(cells, ["shop", "quarter", "side", "y"], orient="row")
+    assert "shop = a" in descriptions(
+        explain_change(frame, "y", by="side", measure="total", columns=["shop"])
+    )
+
+
+@pytest.mark.parametrize("is_added_up", [False, True])
+def test_the_weekday_of_the_compared_dates_is_searched_if_asked_for(is_added_up):
+    frame = change_cases.events(0, daily=0.0).frame.rename({"side": "day"})
+    if is_added_up:
+        frame = frame.group_by("day", "region", "channel").agg(pl.col("y").mean()).sort(pl.all())
+    frame = frame.with_columns(
+        y=pl.col("y") + 20 * ((pl.col("day").dt.weekday() > 5) & (pl.col("day").dt.month() == 3))
+    )
+    assert not explain_change(frame, "y", by="day")
+    assert descriptions(explain_change(frame, "y", by="day", derive=True)) == ["weekday(day) in {Sat, Sun}"]
+
+
+def test_a_column_of_weekdays_is_searched_between_whole_weeks():
+    frame = change_cases.events(0, daily=0.0).frame.with_columns(weekday=pl.col("side").dt.strftime("%a"))
+    frame = frame.with_columns(
+        y=pl.col("y") + 20 * ((pl.col("weekday") == "Sun") & (pl.col("side").dt.month() == 3))
+    )
+    change = explain_change(frame, "y", by="side", before="2023-02", after="2023-03-01..2023-03-28")
+    assert descriptions(change) == ["weekday = Sun"]
+
+
+def test_rows_that_have_a_value_can_be_the_cause():
+    random = np.random.default_rng(0)
+    side, has_coupon = random.integers(2, size=4000), random.random(4000) < 0.3
+    coupon = pl.Series(random.choice(list("abcdefgh"), 4000)).scatter(np.flatnonzero(~has_coupon), None)
+    frame = pl.DataFrame({"coupon": coupon, "side": side, "y": random.normal(50 - 6 * side * has_coupon, 5)})
+    assert descriptions(explain_change(frame, "y", by="side")) == ["coupon is not missing"]
+    assert "coupon is not missing" not in descriptions(explain_change(frame, "y", by="side", derive=False))

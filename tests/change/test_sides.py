@@ -167,3 +167,8 @@ def test_a_side_whose_target_is_all_missing_is_empty():
     frame = DAYS.with_columns(y=pl.when(pl.col("per") < 2).then("y"))
     with pytest.raises(InputError, match="no rows with a value of 'y' to count for March 2024"):
         explain_change(frame, "y", by="day")
+
+
+def test_months_that_are_given_as_text_have_their_lengths():
+    frame = {"month": ["2023-02"] * 28 + ["2023-03"] * 31}
+    assert "28 and 31 days" in explain_change(frame, by="month", measure="count").summary()

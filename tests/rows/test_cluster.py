@@ -267,3 +267,11 @@ def test_a_missing_scheduler_or_a_wrong_client_is_refused(folder, capsys, monkey
     assert "Cannot reach a Dask scheduler" in capsys.readouterr().err
     with pytest.raises(InputError, match="client must be"):
         find_subgroups(folder, "ill", client="local")
+
+
+def test_workers_explain_a_change(client, frame, folder):
+    call = {"by": "treated", "columns": ["town", "smoker"]}
+    found = on_both(client, "apply", lambda: standout.explain_change(folder, "ill", client=client, **call))
+    expected = standout.explain_change(frame, "ill", **call)
+    assert [each.description for each in found] == ["town = east"]
+    assert found.to_polars().rows() == [pytest.approx(row) for row in expected.to_polars().rows()]

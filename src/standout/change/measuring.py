@@ -11,10 +11,11 @@ from standout.change.arithmetic import Division, divide_mean, divide_total
 from standout.change.comparing.comparison import ComparedRows
 from standout.change.comparing.layout import Layout
 from standout.change.comparing.observations import Codes
+from standout.change.comparing.periods import named_period
 from standout.change.records import Metric, Segment
 from standout.execution.arrays import Floats
 from standout.patterns.conditions import Conditions
-from standout.table.column import Kind
+from standout.table.column import Kind, Value
 
 _UNEQUAL = 1.02
 
@@ -70,6 +71,12 @@ def measured(
     return everywhere, segments
 
 
+def _days_named(values: Sequence[Value]) -> float:
+    """Those of labels such as "2024-02", or else 0."""
+    periods = [named_period(each) if isinstance(each, str) else None for each in values]
+    return sum((each.end - each.start).days for each in periods if each) if all(periods) else 0
+
+
 def length_notes(comparison: ComparedRows, layout: Layout, before: float, after: float) -> list[str]:
     """A total over more days is larger for no other reason."""
     sides = comparison.sides.records
@@ -77,6 +84,8 @@ def length_notes(comparison: ComparedRows, layout: Layout, before: float, after:
     seen = layout.seen
     if not lengths and seen.day is not None and layout.has_dates:
         lengths = [len(np.unique(seen.day[side])) for side in (~seen.is_after, seen.is_after)]
+    elif not lengths and all(named := [_days_named(side.chosen) for side in sides]):
+        lengths = named
     elif not lengths and comparison.sides.growth != 1:
         lengths, unit = [len(side.chosen) for side in sides], "value"
     if not lengths or max(lengths) < _UNEQUAL * min(lengths):

@@ -63,7 +63,7 @@ def prepare(
 def _axes(wanted: AxisOptions, layout: Layout, derives: bool, column: Column) -> list[Axis]:
     """A column's own values, and its calendar parts, tags or words."""
     if layout.cyclic and column.name == layout.cyclic.name:
-        parts = [each for each in calendar_axes(column, None, wanted) if each.part in CYCLES]
+        parts = [each for each in calendar_axes(layout.cyclic, None, wanted) if each.part in CYCLES]
         return [replace(each, share=1 / len(parts)) for each in parts]
     if column.kind == "number" and (column.name in layout.identifiers or is_identifier(column)):
         codes = code_axis(column, None, wanted.min_size)

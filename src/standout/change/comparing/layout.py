@@ -143,7 +143,9 @@ def _with_days(
         return replace(seen, day=day), [*by_weekday, *by_day]
     days = (np.count_nonzero(np.bincount(day[side])) for side in (seen.is_after, ~seen.is_after))
     rhythm = np.array(weekdays) if min(days) >= _TWO_WEEKS else None
-    return replace(seen, day=day, weekdays=rhythm), [*by_month, *by_day]
+    return replace(seen, day=day, weekdays=rhythm), [
+        each for each in (*by_month, *by_day) if each not in by_weekday
+    ]
 
 
 def _cycles(by: Column) -> Iterator[Column]:

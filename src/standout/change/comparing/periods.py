@@ -102,8 +102,9 @@ def read_period(given: object, column: Column) -> Period:
     return Period(first.start, end, None)
 
 
-def _single(given: object, column: Column) -> Period:
-    text = str(given).strip().casefold()
+def named_period(text: str) -> Period | None:
+    """The year, quarter, month or week that a text names, if any."""
+    text = text.strip().casefold()
     with contextlib.suppress(ValueError, OverflowError):
         if re.fullmatch(r"\d{4}", text):
             return Period.around(datetime(int(text), 1, 1), "year")
@@ -117,8 +118,15 @@ def _single(given: object, column: Column) -> Period:
             return Period.around(datetime(int(parts[2]), MONTHS[parts[1]], 1), "month")
         if parts := re.fullmatch(r"(\d{4})-?w(\d\d?)", text):
             return Period.around(datetime.fromisocalendar(int(parts[1]), int(parts[2]), 1), "week")
+    return None
+
+
+def _single(given: object, column: Column) -> Period:
+    if period := named_period(str(given)):
+        return period
+    with contextlib.suppress(ValueError, OverflowError):
         moment = local(column, to_number(column, coerce(column, given)))
-        if moment.time() == time() and not (isinstance(given, str) and ":" in text):
+        if moment.time() == time() and not (isinstance(given, str) and ":" in given):
             return Period.around(moment, "day")
         return Period(moment, moment + timedelta(seconds=1), None)
     raise InputError(

@@ -11,6 +11,8 @@ from standout.change.evidence.clustered import Contrast
 from standout.change.evidence.noise import Pairs
 from standout.execution.arrays import Floats
 
+_LEAST_LEVEL = 0.25  # Of the usual amount. It keeps a unit near zero from counting for too much.
+
 
 @np.errstate(all="ignore")
 def contrast(seen: Observations, unit: Codes, quarter: Codes, by_ratio: bool) -> Contrast:
@@ -19,7 +21,13 @@ def contrast(seen: Observations, unit: Codes, quarter: Codes, by_ratio: bool) ->
     stratum = unit + count * part
     (before, after), (old, new) = seen.sums(stratum, 3 * count, seen.exposure, seen.amount)
     later = np.nan_to_num(after / (before + after))
-    gained, had, weight = np.reshape([new * (1 - later), old * later, before * later], (3, 3, -1)).sum(axis=2)
+    terms = np.array([new * (1 - later), old * later, before * later])
+    # Large amounts are the noisier, so a unit counts for less as its level, without the rest's move, is high.
+    gained, had, weight = terms[:, :count].sum(axis=1)
+    steady = new * had / gained if by_ratio else new - after * (gained - had) / weight
+    sizes = np.abs(np.nan_to_num((old + steady) / (before + after)))
+    trust = 1 / (sizes + _LEAST_LEVEL * np.abs(seen.amount).sum() / seen.volume.sum())
+    gained, had, weight = (terms * trust).reshape(3, 3, -1).sum(axis=2)
     if by_ratio:
         moves, bases = np.log(gained / had), had
         steady = seen.amount / np.exp(moves[part] * side)
@@ -27,9 +35,9 @@ def contrast(seen: Observations, unit: Codes, quarter: Codes, by_ratio: bool) ->
         moves, bases = (gained - had) / weight, weight
         steady = seen.amount - moves[part] * side * seen.volume
     levels = np.bincount(stratum, steady, 3 * count) / (before + after)
-    factors = (side - later[stratum]) * ([-1, 1, 0] / bases)[part]
+    factors = (side - later[stratum]) * trust[stratum] * ([-1, 1, 0] / bases)[part]
     influence = np.nan_to_num(factors * (steady - levels[stratum] * seen.volume), posinf=0, neginf=0)
-    leverage = np.nan_to_num((side - later[stratum]) * ([1, 1, 0] / weight)[part]) ** 2 * seen.volume
+    leverage = np.nan_to_num(factors / trust[stratum], posinf=0, neginf=0) ** 2 * seen.volume
     difference = float(moves[1] - moves[0])
     return Contrast(difference if np.isfinite(difference) else 0.0, influence, leverage)
 
