@@ -40,7 +40,7 @@ def cube(problem: Problem) -> Top:
     sizes, width = space.sizes[order].tolist(), len(statistics.whole)
     tables = problem.rows.total(_fill, problem.encoded.codes, statistics.array, order, sizes)
     # For each description: the one that it refines, and its last choice. The first is the empty one.
-    parents, last, lengths, costs = np.array([0]), np.array([NONE]), np.array([0]), np.zeros(1)
+    parents, last, lengths, costs = (np.array([each]) for each in (0, NONE, 0, 0.0))
     for column, size in zip(order, sizes, strict=True):
         own, live = space.axes[column].choices(), np.flatnonzero(lengths < problem.depth)
         tables = _refined(tables.reshape(size, -1, len(lengths), width), own, live)

@@ -121,7 +121,7 @@ def _correlation(deviates: Floats, rows: Floats, labels: Sequence[Codes]) -> tup
     """
     spare, columns = len(rows) // 2, []
     for codes in labels:
-        if (spare := spare - np.count_nonzero(np.bincount(codes)) + 1) >= 0:
+        if (spare := spare - int(np.count_nonzero(np.bincount(codes))) + 1) >= 0:
             columns.append(codes)
     means, others = deviates / np.sqrt(rows), rows - 1
     correlation = (deviates @ deviates - len(rows)) / others.sum()

@@ -157,7 +157,7 @@ class EventEvidence:
         # A unit's rows in one cell count as one row.
         cell, count, labels = self.groupings[-1]
         row, used = compact((unit * count + cell) * 3 + quarter // 2, 3 * count * len(inside))
-        scores = np.bincount(row, contrast.influence * np.array([-1, -1, 1, 1, 0, 0])[quarter])
+        scores = np.bincount(row, contrast.influence * np.array([-1, -1, 1, 1, 0, 0])[quarter]).astype(float)
         scores /= np.sqrt(np.bincount(used % 3, scores**2) / np.bincount(used % 3, scores != 0))[used % 3]
         known = np.flatnonzero(np.abs(scores) > 0)
         cells = Cells(used[known] // 3 % count, count, labels)
