@@ -11,12 +11,12 @@ import pytest
 from mixed_groups import planted
 from scipy import stats
 from sklearn.cluster import KMeans
-from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics import adjusted_rand_score, pairwise_distances, silhouette_score
 from sklearn.tree import DecisionTreeClassifier
 
 from standout import find_hotspots
-from standout.execution.run import Run
 from standout.hotspots import clustering, fitting, heat
+from standout.hotspots.lloyd import lloyd, spread_centres
 
 WAYS = ["auto", "tree", "search"]
 
@@ -171,19 +171,23 @@ def test_one_row_does_not_make_a_mean_certain():
     assert found.scores[0].interval == pytest.approx(100 + 1.959964 * y.std() * np.array([-1, 1]))
 
 
-def test_k_means_in_short_stretches_ends_as_in_one_and_stops_when_told(monkeypatch):
-    points = np.random.default_rng(0).normal(size=(2000, 3))
-    with Run(1) as run:
-        whole = clustering.k_means(points, 6, 0, run)
-        monkeypatch.setattr(clustering, "_WORK_BETWEEN_CHECKS", 1)
-        assert clustering.k_means(points, 6, 0, run) == pytest.approx(whole, abs=0.05)
-        fits, fit = [], KMeans.fit
-        monkeypatch.setattr(
-            KMeans, "fit", lambda model, data: fits.append(model.max_iter) or fit(model, data)
-        )
-        run.stop[0] = 1
-        clustering.k_means(points, 6, 0, run)
-    assert fits == [3] * 4
+@pytest.mark.parametrize("seed", range(4))
+def test_a_start_of_k_means_and_its_silhouette_are_those_of_scikit_learn(seed):
+    points = np.random.default_rng(seed).lognormal(size=(1500, 2 + seed))
+    points -= points.mean(axis=0)
+    count = 3 + 4 * seed
+    theirs = KMeans(count, n_init=1, random_state=seed).fit(points)
+    ours = lloyd(points, spread_centres(points, count, seed), np.zeros(1))
+    assert ours.centres == pytest.approx(theirs.cluster_centers_)
+    assert (ours.labels == theirs.labels_).all() and ours.inertia == pytest.approx(theirs.inertia_)
+    silhouette = clustering._silhouette(pairwise_distances(points), ours.labels)
+    assert silhouette == pytest.approx(silhouette_score(points, ours.labels))
+
+
+def test_k_means_fills_an_empty_cluster_and_stops_when_told():
+    points, centres = np.array([[-3.0], [-1], [1], [3]]), np.array([[0.0], [50]])
+    assert np.bincount(lloyd(points, centres, np.zeros(1)).labels, minlength=2).all()
+    assert (lloyd(points, centres, np.ones(1)).centres == centres).all()
 
 
 def test_the_profile_is_each_columns_plain_mean_or_share():

@@ -6,10 +6,14 @@ never found by subtraction, so they stay exact however small they are.
 
 import math
 
-from standout.execution.kernel import step
+import numpy as np
+
+from standout.execution.arrays import Floats, Ints
+from standout.execution.kernel import lean_kernel, step
+from standout.stats.distributions import beta_fraction
 
 _SHORT_PRODUCT = 24
-_TOLERANCE = 1e-13
+_beta_fraction = step(beta_fraction)
 
 
 @step
@@ -33,15 +37,31 @@ def tail_from(count: int, shape: float, odds: float, mass: float) -> float:
     lower = x * (a + b + 2) > a + 1
     if lower:
         a, b, x, mass = b, a, 1 / (1 + odds), mass * a / b
-    # Wallis's recurrence, scaled so that the latest denominator is 1.
-    fraction = older_top = older_bottom = 1 / (1 - (a + b) * x / (a + 1))
-    for m in range(1, 100_000):
-        even = m * (b - m) * x / ((a + 2 * m - 1) * (a + 2 * m))
-        odd = -(a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1))
-        top, bottom = fraction + even * older_top, 1 + even * older_bottom
-        scale = 1 / (bottom + odd)
-        previous, fraction = fraction, (top + odd * fraction) * scale
-        older_top, older_bottom = top * scale, bottom * scale
-        if abs(fraction - previous) <= _TOLERANCE * fraction:
-            break
+    fraction = _beta_fraction(a, b, x)
     return 1 - mass * fraction if lower else mass * fraction
+
+
+def shares_above(counts: Ints, shape: float, odds: float) -> Floats:
+    """P[X > count] for each count."""
+    shares = np.empty(len(counts))
+    _fill_shares(counts.astype(np.int64), float(shape), float(odds), shares)
+    return shares
+
+
+def quantiles(shares: Floats, shape: float, odds: float) -> Ints:
+    """The least count at or below which each share lies."""
+    # By Markov's inequality, none is above the mean divided by the share that is left.
+    counts, reach = (
+        np.full(len(shares), -1),
+        1 << int(shape * odds / (1 - shares.max(initial=0))).bit_length(),
+    )
+    while reach:
+        counts += reach * (shares_above(counts + reach, shape, odds) > 1 - shares)
+        reach >>= 1
+    return counts + 1
+
+
+@lean_kernel
+def _fill_shares(counts: Ints, shape: float, odds: float, shares: Floats) -> None:
+    for i in range(len(counts)):
+        shares[i] = tail_from(counts[i] + 1, shape, odds, mass_at(counts[i] + 1, shape, odds))

@@ -6,9 +6,10 @@ from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import betainc, chdtrc, gammaln, nbdtrik
 
+from standout.baskets.distribution import quantiles, shares_above
 from standout.errors import InputError, Message, Setting
+from standout.stats.distributions import chi2_tail
 
 Variant = Literal["adjusted", "paper", "arulesNBMiner"]
 
@@ -81,14 +82,14 @@ class NBFit:
     @property
     def expected(self) -> NDArray[np.float64]:
         """The model's counterpart of `observed`. The arulesNBMiner variant gives probabilities."""
-        mass = np.exp(_log_mass(np.arange(len(self.observed)), self.k, self.a * self.incidences))
+        mass = np.exp(_log_masses(len(self.observed), self.k, self.a * self.incidences))
         return mass if self.variant == "arulesNBMiner" else self.n * mass
 
     def above(self, frequency: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
         """How many items are more frequent than each given frequency: in the data, and by the model."""
         seen, n_items = np.array(self.frequencies).T
         in_data = n_items.sum() - np.append(0, n_items.cumsum())[np.searchsorted(seen, frequency, "right")]
-        return in_data, self.n * _share_above(frequency, self.k, self.a * self.incidences)
+        return in_data, self.n * shares_above(frequency, self.k, self.a * self.incidences)
 
     @classmethod
     def estimate(
@@ -121,7 +122,7 @@ class NBFit:
             trimmed=len(seen) - len(kept),
             chi2=chi2 if df else None,
             df=df,
-            p_value=float(chdtrc(df, chi2)) if df else None,
+            p_value=chi2_tail(chi2, df) if df else None,
             transactions=transactions,
             incidences=incidences,
             rounds=tuple(rounds[1:]),
@@ -183,8 +184,8 @@ def _binned_test(kept: NDArray[np.int64], fit: Round, bins: int) -> tuple[float,
     """X² over bins of about equal probability, and its degrees of freedom, less two for k and a."""
     k, scale, n = fit.k, fit.mean / fit.k, len(kept) + fit.zero_class
     bins = min(bins, n)
-    edges = np.unique(np.ceil(nbdtrik(np.arange(1, bins) / bins, k, 1 / (1 + scale))).astype(np.int64))
-    expected = n * -np.diff([1, *_share_above(edges, k, scale), 0])
+    edges = np.unique(quantiles(np.arange(1, bins) / bins, k, scale))
+    expected = n * -np.diff([1, *shares_above(edges, k, scale), 0])
     observed = np.diff([0, *(fit.zero_class + np.searchsorted(kept, edges, "right")), n])
     return float(((observed - expected) ** 2 / expected).sum()), max(0, len(observed) - 3)
 
@@ -192,7 +193,7 @@ def _binned_test(kept: NDArray[np.int64], fit: Round, bins: int) -> tuple[float,
 def _package_test(seen: NDArray[np.int64], k: float, scale: float, bins: int) -> tuple[float, int]:
     """arulesNBMiner's X², which looks at the single frequencies from 1 to `bins` and no others."""
     observed = np.bincount(seen[seen <= bins], minlength=min(bins, seen[-1]) + 1)[1:]
-    log_mass = _log_mass(np.arange(1, len(observed) + 1), k, scale)
+    log_mass = _log_masses(len(observed) + 1, k, scale)[1:]
     mass = np.exp(log_mass - log_mass.max())
     expected = observed.sum() * mass / mass.sum()
     if not expected.all():
@@ -200,10 +201,8 @@ def _package_test(seen: NDArray[np.int64], k: float, scale: float, bins: int) ->
     return float(((observed - expected) ** 2 / expected).sum()), len(observed) - 1
 
 
-def _log_mass(frequency: NDArray[np.int64], k: float, scale: float) -> NDArray[np.float64]:
-    ways = gammaln(k + frequency) - gammaln(k) - gammaln(frequency + 1)
-    return np.asarray(ways - k * math.log1p(scale) - frequency * math.log1p(1 / scale))
-
-
-def _share_above(frequency: NDArray[np.int64], k: float, scale: float) -> NDArray[np.float64]:
-    return np.asarray(betainc(frequency + 1, k, scale / (1 + scale)))
+def _log_masses(count: int, k: float, scale: float) -> NDArray[np.float64]:
+    """Those of the frequencies below `count`."""
+    below = np.arange(count - 1)
+    ratios = np.log((k + below) / (below + 1)) - math.log1p(1 / scale)
+    return np.asarray(np.append(0.0, ratios.cumsum()) - k * math.log1p(scale))

@@ -51,8 +51,6 @@ class Explorer:
             _in_background(lambda: webbrowser.open(self.address if knows_users() else self.link))
         if threading.current_thread() is threading.main_thread():
             self._stop_with_terminal()
-        # The first edit would wait for this. Two threads cannot safely import SciPy, so it loads here.
-        import_module("scipy.stats")
         _in_background(_ready_charts)
         with contextlib.closing(self._socket):
             self._server.run([self._socket])

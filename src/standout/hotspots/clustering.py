@@ -1,15 +1,17 @@
 """Cluster a matrix: with k-means, or with the user's own clusterer. Nothing here sees the target."""
 
-import warnings
+import copy
 from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 from standout.errors import InputError
 from standout.execution.arrays import Floats
 from standout.execution.run import Run
+from standout.hotspots.lloyd import Clustering, lloyd, spread_centres, squared_distances
 from standout.table.names import counted
 
 _STARTS = 4
@@ -18,8 +20,6 @@ _AUTO_COUNTS = range(2, 21)
 _AUTO_ROWS = 10_000
 _SILHOUETTE_ROWS = 2_000
 _WORK_FOR_THREADS = 500_000  # Work is cells times clusters.
-_WORK_BETWEEN_CHECKS = 1_000_000_000
-_MOST_ROUNDS = 300
 
 
 def k_means(points: Floats, count: int | None, seed: int, run: Run) -> Floats:
@@ -40,18 +40,16 @@ def k_means(points: Floats, count: int | None, seed: int, run: Run) -> Floats:
     is_enough = len(part) >= _ROWS_A_CENTRE * max(count, 10) and _distinct_rows(part, count) == count
     (best,) = _fits(part if is_enough else points, [count], _STARTS, seed, run)
     if is_enough:
-        (best,) = _fits(points, [count], 1, seed, run, best.cluster_centers_)
-    sizes = np.bincount(best.labels_, minlength=best.n_clusters)
-    return np.asarray(best.cluster_centers_[(-sizes).argsort(kind="stable")])
+        (best,) = _fits(points, [count], 1, seed, run, best.centres)
+    sizes = np.bincount(best.labels, minlength=count)
+    return np.asarray(best.centres[(-sizes).argsort(kind="stable")])
 
 
 def fit_own(clusterer: Any, points: Floats, seed: int) -> Any:
     """The labels that a copy of a scikit-learn clusterer gives. One without a seed of its own gets ours."""
-    from sklearn.base import clone
-
     if isinstance(clusterer, type):
         raise InputError(f"clusters needs a clusterer, not its class: write {clusterer.__name__}().")
-    clusterer = clone(clusterer, safe=False)
+    clusterer = copy.deepcopy(clusterer)
     if getattr(clusterer, "random_state", 0) is None:
         clusterer.random_state = _seeds(seed, 1)[0]
     try:
@@ -83,53 +81,52 @@ def _distinct_rows(points: Floats, enough: int) -> int:
 
 
 def _best_count(points: Floats, seed: int, run: Run) -> int:
-    from sklearn.metrics import pairwise_distances, silhouette_score
-
-    judged = points[:_SILHOUETTE_ROWS]
+    judged = points[:_SILHOUETTE_ROWS] - points[:_SILHOUETTE_ROWS].mean(axis=0)
     most = min(_distinct_rows(judged, _AUTO_COUNTS[-1]), len(judged) - 1)
     counts = [count for count in _AUTO_COUNTS if count <= most]
-    distances = pairwise_distances(judged - judged.mean(axis=0))
+    distances = np.sqrt(
+        squared_distances(judged, np.einsum("ij,ij->i", judged, judged), np.arange(len(judged)))
+    )
     scores = {
-        fit.n_clusters: silhouette_score(distances, fit.labels_[: len(judged)], metric="precomputed")
+        len(fit.centres): _silhouette(distances, fit.labels[: len(judged)])
         for fit in _fits(points, counts, 2, seed, run)
-        if np.ptp(fit.labels_[: len(judged)])
+        if np.ptp(fit.labels[: len(judged)])
     }
-    return int(max(scores, key=scores.__getitem__, default=2))
+    return max(scores, key=scores.__getitem__, default=2)
+
+
+def _silhouette(distances: Floats, labels: NDArray[np.intp]) -> float:
+    """Rousseeuw's: how much nearer a row is to its own cluster than to the next, on average."""
+    members = labels[:, None] == np.unique(labels)
+    sums, sizes = distances @ members.astype(np.float64), members.sum(axis=0)
+    others = members @ sizes - 1
+    own, nearest_other = (
+        sums[members] / np.maximum(others, 1),
+        np.where(members, np.inf, sums / sizes).min(axis=1),
+    )
+    return float(np.mean((others > 0) * (nearest_other - own) / np.maximum(own, nearest_other).clip(1e-300)))
 
 
 def _seeds(seed: int, count: int) -> list[int]:
     return list(map(int, np.random.SeedSequence(seed).generate_state(count)))
 
 
-@cache
-def _thread_pools() -> Any:
-    """Finding them takes as long as a small fit. scikit-learn must have been imported."""
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
+_thread_pools = cache(ThreadpoolController)  # Finding them takes as long as a small fit.
 
 
 def _fits(
-    points: Floats, counts: list[int], starts: int, seed: int, run: Run, first: Any = "k-means++"
-) -> list[Any]:
+    points: Floats, counts: list[int], starts: int, seed: int, run: Run, first: Floats | None = None
+) -> list[Clustering]:
     """The tightest of several starts, for each number of clusters. `first` may give the centres."""
-    from sklearn.cluster import KMeans
+    origin = points.mean(axis=0)
+    centred = points - origin
 
-    pools = _thread_pools()
-
-    def fit(job: tuple[int, int]) -> Any:
-        # scikit-learn cannot be stopped, so it gets a few rounds at a time, and goes on from its centres.
-        rounds = min(max(_WORK_BETWEEN_CHECKS // (points.size * job[0]), 3), _MOST_ROUNDS)
-        model = KMeans(job[0], init=first, n_init=1, max_iter=rounds, random_state=job[1])
-        # A start has one thread, so that its sums do not depend on how many there are.
-        with pools.select(user_api="openmp").limit(limits=1):
-            for _ in range(_MOST_ROUNDS // rounds):
-                if model.fit(points).n_iter_ < rounds or run.stop[0]:
-                    break
-                model.set_params(init=model.cluster_centers_)
-        return model
+    def fit(job: tuple[int, int]) -> Clustering:
+        found = lloyd(centred, spread_centres(centred, *job) if first is None else first - origin, run.stop)
+        return found._replace(centres=found.centres + origin)
 
     jobs = [(count, own) for count in counts for own in _seeds(seed, starts)]
-    with pools.limit(limits=1, user_api="blas"), warnings.catch_warnings(action="ignore"):
+    # A start has one thread, so that its sums do not depend on how many there are.
+    with _thread_pools().limit(limits=1, user_api="blas"):
         fits = run.map(fit, jobs, small=points.size * sum(counts) < _WORK_FOR_THREADS)
-    return [min(fits[at : at + starts], key=lambda fit: fit.inertia_) for at in range(0, len(fits), starts)]
+    return [min(fits[at : at + starts], key=lambda fit: fit.inertia) for at in range(0, len(fits), starts)]

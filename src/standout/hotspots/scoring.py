@@ -10,6 +10,7 @@ from standout.hotspots.rule_sets import CandidateRule, RuleSet
 from standout.patterns.conditions import Conditions, Equals
 from standout.patterns.subgroup import Subgroup
 from standout.rows.units import Units
+from standout.stats.distributions import hypergeometric_tail
 from standout.stats.significance import log_tail
 from standout.stats.wilson import PLAIN_Z
 from standout.targets.averages.bound import BoundAverage
@@ -118,12 +119,10 @@ class RuleScorer:
         mean = self.heat.mean
         if self.units or not mean.overall.binary:
             return math.exp(log_tail(self._test.test(rule, self.goals.direction).adds))
-        from scipy.stats import hypergeom
-
         rows, positives, hits = mean.rows.size, round(mean.level * mean.rows.size), round(level * size)
         if self.heat.sign < 0:
             positives, hits = rows - positives, size - hits
-        return float(hypergeom.sf(hits - 1, rows, positives, size))
+        return hypergeometric_tail(hits, rows, positives, size)
 
     @cached_property
     def _test(self) -> AverageTest:

@@ -8,12 +8,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from standout.stats.distributions import hypergeometric_tail, student_quantile, student_tail
 from standout.stats.selected import short_of
 from standout.stats.wilson import PLAIN_Z, wilson
 
 Figures = dict[str, NDArray[np.float64]]
 
 _UPPER = 0.975
+_fisher, _t_tail, _t_quantile = (
+    np.vectorize(each, otypes=[float]) for each in (hypergeometric_tail, student_tail, student_quantile)
+)
 
 
 @np.errstate(divide="ignore", invalid="ignore")
@@ -25,15 +29,11 @@ def compare_shares(
     direction: str,
 ) -> Figures:
     """Wilson's interval, and Fisher's exact test against the other rows."""
-    from scipy.stats import hypergeom
-
     sizes, counts = _sums(cells, n_parts, weights), _sums(cells, n_parts, weights * hits)
     n, total, positives = sizes[:, 1], sizes.sum(axis=1), counts.sum(axis=1)
     share = counts[:, 1] / n
-    if direction == "high":
-        p_value = hypergeom.sf(counts[:, 1] - 1, total, positives, n)
-    else:
-        p_value = hypergeom.cdf(counts[:, 1], total, positives, n)
+    wanted = counts if direction == "high" else sizes - counts
+    p_value = _fisher(wanted[:, 1], total, wanted.sum(axis=1), n)
     low, high = np.clip([wilson(share, n, z) for z in (-PLAIN_Z, PLAIN_Z)], 0, 1)
     return _figures(sizes, share, positives / total, (low, high), p_value)
 
@@ -47,8 +47,6 @@ def compare_means(
     direction: str,
 ) -> Figures:
     """Student's interval, and Welch's test against the other rows."""
-    from scipy import special
-
     # A power of two scales without rounding, and keeps squares from overflowing or vanishing.
     scale = np.ldexp(1.0, np.frexp(np.abs(y).max())[1] - 1)
     y = y / scale
@@ -58,9 +56,9 @@ def compare_means(
     joint = squared_errors.sum(axis=1)
     freedom = np.where(joint > 0, joint**2 / (squared_errors**2 / (sizes - 1)).sum(axis=1), 1)
     t = (means[:, 1] - means[:, 0]) / np.sqrt(joint)
-    p_value = special.stdtr(freedom, -t if direction == "high" else t)
+    p_value = _t_tail(t if direction == "high" else -t, freedom)
     mean = means[:, 1] * scale
-    half = special.stdtrit(sizes[:, 1] - 1, _UPPER) * np.sqrt(squared_errors[:, 1]) * scale
+    half = _t_quantile(_UPPER, sizes[:, 1] - 1) * np.sqrt(squared_errors[:, 1]) * scale
     lowest, highest = np.full((2, 2 * n_parts), [[np.inf], [-np.inf]])
     np.minimum.at(lowest, cells, y)
     np.maximum.at(highest, cells, y)
@@ -81,8 +79,6 @@ def compare_sampled(
 
     `y` is boolean for a share.
     """
-    from scipy import special
-
     scale = np.ldexp(1.0, np.frexp(float(np.abs(y).max()))[1] - 1)
     sizes, masses = _sums(cells, n_parts, np.ones(len(y))), _sums(cells, n_parts, weights)
     totals = _sums(cells, n_parts, weights * y / scale)
@@ -90,7 +86,7 @@ def compare_sampled(
     residuals = weights * (y / scale - means.ravel()[cells])
     squared_errors = _sums(cells, n_parts, residuals**2) / masses**2 * sizes / (sizes - 1)
     mean, baseline = means[:, 1] * scale, totals.sum(axis=1) / masses.sum(axis=1) * scale
-    half = special.stdtrit(sizes[:, 1] - 1, _UPPER) * np.sqrt(squared_errors[:, 1]) * scale
+    half = _t_quantile(_UPPER, sizes[:, 1] - 1) * np.sqrt(squared_errors[:, 1]) * scale
     interval = mean - half, mean + half
     if y.dtype == np.bool_:
         effective = np.where(squared_errors > 0, means * (1 - means) / squared_errors, kish)
@@ -101,7 +97,7 @@ def compare_sampled(
     joint = squared_errors.sum(axis=1)
     freedom = np.where(joint > 0, joint**2 / (squared_errors**2 / (kish - 1)).sum(axis=1), 1)
     t = (means[:, 1] - means[:, 0]) / np.sqrt(joint)
-    return _figures(sizes, mean, baseline, interval, special.stdtr(freedom, -t if direction == "high" else t))
+    return _figures(sizes, mean, baseline, interval, _t_tail(t if direction == "high" else -t, freedom))
 
 
 def _sums(cells: NDArray[np.intp], n_parts: int, amounts: NDArray[np.float64]) -> NDArray[Any]:

@@ -14,7 +14,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, logit
 
 from standout.execution.arrays import Ints
 from standout.patterns.aggregates import MOST_SUBGROUPS, Aggregates
@@ -283,7 +282,10 @@ class _Lines:
         if figure is None:
             return None
         if self.question.info.kind in ("share", "classes") and 0 < sampled < 1:
-            return float(expit(logit(np.clip(figure, 0, 1)) - logit(sampled) + logit(exact)))
+            # Its odds change as the sample's do.
+            share = min(max(figure, 0.0), 1.0)
+            yes, no = share * exact * (1 - sampled), (1 - share) * (1 - exact) * sampled
+            return yes / (yes + no) if yes + no else exact
         return exact + (figure - sampled) * stretch
 
 

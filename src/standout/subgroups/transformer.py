@@ -5,13 +5,19 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
 from standout.patterns.mask import mask
 from standout.patterns.text import describe
 from standout.subgroups.find import find_subgroups
 from standout.table.read import as_table
+
+try:
+    from sklearn.base import BaseEstimator, TransformerMixin
+    from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
+except ImportError as error:
+    raise ImportError(
+        "SubgroupFeatures needs scikit-learn 1.6 or later: pip install 'standout[sklearn]'"
+    ) from error
 
 
 class SubgroupFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]

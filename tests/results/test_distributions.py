@@ -1,0 +1,48 @@
+"""The tails and quantiles, against SciPy's."""
+
+import itertools
+import math
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from standout.baskets.distribution import quantiles, shares_above
+from standout.stats.distributions import chi2_tail, hypergeometric_tail, student_quantile, student_tail
+
+
+@pytest.mark.parametrize("freedom", [1, 1.3, 2, 7.5, 60, 4e3, 1e6, 2e8])
+def test_students_t(freedom):
+    for t in [-math.inf, -40, -1.7, 0, 1e-9, 0.4, 1.7, 1.8, 5, 30, 1e7, math.inf]:
+        assert student_tail(t, freedom) == pytest.approx(stats.t.sf(t, freedom), rel=2e-6, abs=1e-300)
+    assert student_quantile(0.975, freedom) == pytest.approx(stats.t.ppf(0.975, freedom), rel=1e-6)
+
+
+def test_an_undefined_t_has_no_tail():
+    assert np.isnan([student_tail(math.nan, 3), student_tail(1, math.nan), student_quantile(0.975, 0)]).all()
+
+
+def test_chi2():
+    for chi2, freedom in itertools.product([0, 0.01, 3, 17, 400, 1300, math.inf], [1, 2, 3, 17, 200, 1001]):
+        assert chi2_tail(chi2, freedom) == pytest.approx(stats.chi2.sf(chi2, freedom), rel=1e-9, abs=1e-300)
+
+
+def test_fishers_test():
+    random = np.random.default_rng(0)
+    for rows in [1, 2, 9, 300, 50_000, 3_000_000] * 12:
+        positives, size = (rows * random.random(2) ** 3).round().tolist()
+        mean = positives * size / rows
+        hits = max(round(mean + random.choice([-3, 0, 2, 20]) * math.sqrt(mean + 0.1)), 0)
+        expected = stats.hypergeom.sf(hits - 1, rows, positives, size)
+        assert hypergeometric_tail(hits, rows, positives, size) == pytest.approx(
+            expected, rel=1e-7, abs=1e-290
+        )
+
+
+def test_the_negative_binomial():
+    shares = np.arange(1, 20) / 20
+    for shape, odds in itertools.product([0.03, 0.7, 4, 900], [0.02, 1.1, 130, 4e4]):
+        theirs = stats.nbinom(shape, 1 / (1 + odds))
+        counts = quantiles(shares, shape, odds)
+        assert counts == pytest.approx(theirs.ppf(shares), rel=1e-7)
+        assert shares_above(counts, shape, odds) == pytest.approx(theirs.sf(counts), rel=1e-6)
