@@ -31,3 +31,18 @@ def test_a_search_loads_no_other_miner_and_no_heavy_library():
         f"standout.{name}" for name in ("baskets", "change", "hotspots", "targets.effect", "rows.large")
     }
     assert not loaded & {"scipy.special", "sklearn", "altair", "pandas", *others}
+
+
+def test_no_miner_needs_scipy_or_scikit_learn():
+    script = f"""
+sys.modules["scipy"] = sys.modules["sklearn"] = None
+for name in set(standout.__all__):
+    getattr(standout, name)
+standout.find_subgroups({TABLE}, "y").evaluate({TABLE})
+standout.find_hotspots({TABLE}, "y", clusters="auto")
+try:
+    standout.SubgroupFeatures
+except ImportError as error:
+    print(error)
+"""
+    assert "'standout[sklearn]'" in loaded_by(script)

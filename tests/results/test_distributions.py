@@ -8,7 +8,13 @@ import pytest
 from scipy import stats
 
 from standout.baskets.distribution import quantiles, shares_above
-from standout.stats.distributions import chi2_tail, hypergeometric_tail, student_quantile, student_tail
+from standout.stats.distributions import (
+    chi2_tail,
+    hypergeometric_tail,
+    poisson_mean,
+    student_quantile,
+    student_tail,
+)
 
 
 @pytest.mark.parametrize("freedom", [1, 1.3, 2, 7.5, 60, 4e3, 1e6, 2e8])
@@ -25,6 +31,11 @@ def test_an_undefined_t_has_no_tail():
 def test_chi2():
     for chi2, freedom in itertools.product([0, 0.01, 3, 17, 400, 1300, math.inf], [1, 2, 3, 17, 200, 1001]):
         assert chi2_tail(chi2, freedom) == pytest.approx(stats.chi2.sf(chi2, freedom), rel=1e-9, abs=1e-300)
+
+
+def test_the_poisson_mean():
+    for count, tail in itertools.product(range(1, 8), [0.02, 1e-4, 1e-30]):
+        assert stats.poisson.sf(count - 1, poisson_mean(count, tail)) == pytest.approx(tail, rel=1e-9, abs=0)
 
 
 def test_fishers_test():

@@ -1,17 +1,18 @@
 """Choose the items that extend an itemset, from their counts alone. docs/baskets.md has the formulas."""
 
 import math
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import gammaincinv, ndtri
 
 from standout.baskets.counting import ItemCounts
 from standout.baskets.distribution import mass_at, tail_from
 from standout.baskets.transactions import Baskets, Codes, signed
 from standout.execution.kernel import step
 from standout.execution.machine import LANES, lanes_at_least, lowest_bit
+from standout.stats.distributions import poisson_mean
 
 BY_SUPPORT, BY_GLOBAL_MODEL, BY_OWN_FREQUENCY = range(3)
 COMPANION = math.inf
@@ -90,8 +91,9 @@ def up_to(criterion: Criterion, max_p: float) -> Criterion:
     if max_p >= 0.02:
         return criterion._replace(max_p=max_p, min_z=0.0, max_means=np.full(_TABLED + 1, np.inf))
     # This far out the normal and the Poisson tail are below the exact one, which most counts then don't need.
-    max_means = np.append(gammaincinv(np.arange(_TABLED), max_p), np.inf)
-    return criterion._replace(max_p=max_p, min_z=-float(ndtri(max_p)), max_means=max_means)
+    tail = max(max_p, 1e-300)
+    max_means = np.array([np.inf, *(poisson_mean(count, tail) for count in range(1, _TABLED)), np.inf])
+    return criterion._replace(max_p=max_p, min_z=-NormalDist().inv_cdf(tail), max_means=max_means)
 
 
 def new_choices(n_items: int, most: int) -> Choices:

@@ -1,6 +1,8 @@
 """Exact tails for the ordinary tests. A small one is never found by subtraction, so it keeps its digits."""
 
 import math
+import operator
+from itertools import accumulate
 from statistics import NormalDist
 
 import numpy as np
@@ -76,3 +78,14 @@ def hypergeometric_tail(hits: float, rows: float, positives: float, size: float)
     logs = np.append(0.0, np.log(ratios).cumsum())
     masses = np.exp(logs - logs.max())
     return float(masses[max(int(hits - least), 0) :].sum() / masses.sum())
+
+
+def poisson_mean(count: int, tail: float) -> float:
+    """The mean at which a small count, or more, has a chance of `tail`, which is under a half."""
+    # Newton's method on the logarithms rises steadily from where the tail's first term alone is enough.
+    log_mean = log_first = (math.log(tail) + math.lgamma(count + 1)) / count
+    for _ in range(8):
+        mean = math.exp(log_mean)
+        series = 1 + sum(accumulate((mean / (count + step) for step in range(1, 40)), operator.mul))
+        log_mean += (log_first - log_mean + (mean - math.log(series)) / count) * series
+    return math.exp(log_mean)
