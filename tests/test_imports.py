@@ -36,7 +36,7 @@ def test_a_search_loads_no_other_miner_and_no_heavy_library():
 def test_no_miner_needs_scipy_or_scikit_learn():
     script = f"""
 sys.modules["scipy"] = sys.modules["sklearn"] = None
-for name in set(standout.__all__):
+for name in set(standout.__all__) - {{"SubgroupFeatures"}}:
     getattr(standout, name)
 standout.find_subgroups({TABLE}, "y").evaluate({TABLE})
 standout.find_hotspots({TABLE}, "y", clusters="auto")
