@@ -6,6 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from functools import cached_property
 from numbers import Real
 from typing import Protocol, Self, TypeVar
 
@@ -69,14 +70,18 @@ class Run:
         self._bar = ProgressBar() if not callable(progress) and wants_bar(progress) else None
         self._progress = progress if callable(progress) else self._bar
         self._latest: tuple[str, float | None] | None = None
-        self._pool = ThreadPoolExecutor(self.threads, thread_name_prefix="standout")
+
+    @cached_property
+    def _pool(self) -> ThreadPoolExecutor:
+        return ThreadPoolExecutor(self.threads, thread_name_prefix="standout")
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.stop[0] = 1
-        self._pool.shutdown(wait=False, cancel_futures=True)
+        if "_pool" in vars(self):
+            self._pool.shutdown(wait=False, cancel_futures=True)
         if self._bar:
             self._bar.close()
 

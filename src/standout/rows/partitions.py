@@ -203,12 +203,18 @@ class Rows:
         self._unwanted: list[int] = []
 
     @staticmethod
-    def of(columns: Sequence[Column], outcomes: Sequence[Column], weights: Ints | None, run: Run) -> "Rows":
+    def of(
+        columns: Sequence[Column],
+        outcomes: Sequence[Column],
+        weights: Ints | None,
+        run: Run,
+        is_quick: bool = False,
+    ) -> "Rows":
         """Columns in memory, with a block for each thread if they are large."""
         height = len(outcomes[0].values)
         blocks = max(1, min(run.threads, height * len(columns) // _BLOCK_CELLS, height // _BLOCK_ROWS))
         partitions = [Partition({column.name: column for column in columns}, outcomes, weights, 0)]
-        if blocks > 1:
+        if blocks > 1 and not (is_quick and height <= _BRIEF_ROWS):
             partitions = [
                 Partition(
                     {column.name: column.take(slice(start, stop)) for column in columns},

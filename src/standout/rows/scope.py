@@ -53,8 +53,8 @@ class Scope(Protocol):
     ) -> Summary:
         """A summary that is exact everywhere, or at least beside the values that `near` picks from it."""
 
-    def rows(self, columns: Sequence[Column], run: Run) -> Rows:
-        """The rows, with these columns at least."""
+    def rows(self, columns: Sequence[Column], run: Run, is_quick: bool = False) -> Rows:
+        """The rows, with these columns at least. `is_quick` if all passes over them will be `quick`."""
 
     def attach(self, rows: Rows, column: Column) -> None:
         """Give the rows one more column, which has a cell for each row of the whole table."""
@@ -129,10 +129,10 @@ class MemoryScope:
     ) -> Summary:
         return summary
 
-    def rows(self, columns: Sequence[Column], run: Run) -> Rows:
-        return Rows.of(list(map(self.cut, columns)), self.outcomes, self.weights, run).with_sampling(
-            self.sampling
-        )
+    def rows(self, columns: Sequence[Column], run: Run, is_quick: bool = False) -> Rows:
+        return Rows.of(
+            list(map(self.cut, columns)), self.outcomes, self.weights, run, is_quick
+        ).with_sampling(self.sampling)
 
     def attach(self, rows: Rows, column: Column) -> None:
         rows.each(_attach, self.cut(column))

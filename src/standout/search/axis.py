@@ -108,7 +108,7 @@ class Axis:
             return Range(self.name)
         if form in (THRESHOLD, RANGE):
             return self.between(self._cut(low), self._cut(high))
-        return (Equals if form == EQUAL else Differs)(self.name, to_value(self.column, self.starts[low]))
+        return (Equals if form == EQUAL else Differs)(self.name, to_value(self.column, self.starts.item(low)))
 
     def one_of(self, codes: Sequence[int]) -> Condition:
         return OneOf(self.name, tuple(to_value(self.column, self.starts[code]) for code in codes))

@@ -25,6 +25,7 @@ _TIER_ENDS = np.array([0, 0.004, 0.015, 0.05, 0.12, 0.25, 0.45, 0.7, 0.92, 1])
 _CELLS_FOR_THREADS = 5_000_000
 _WORDS_AT_A_TIME = 32
 _FEW_CODES = 32
+_BLOCK_ROWS = 64 * BLOCK_WORDS
 
 
 class Bitsets(NamedTuple):
@@ -49,16 +50,15 @@ class Bitsets(NamedTuple):
 def make_bitsets(problem: Problem) -> Bitsets:
     space, rows, run = problem.space, problem.rows, problem.rows.run
     codes, stats = problem.encoded.by_axis(), rows.gather(problem.objective.statistics.array)
-    if _has_empty_rows(stats, rows.count_bits):
-        counted = rows.sizes(stats) > 0
-        codes, stats = codes.compress(counted, axis=1), stats[counted]
     weighted = rows.size > rows.height
-    values = stats[:, 1] // rows.sizes(stats) if weighted else stats[:, 1]
-    if high_rows := _count_highs(values):
+    if np.count_nonzero(sizes := rows.sizes(stats)) < len(stats):
+        codes, stats, sizes = codes.compress(sizes > 0, axis=1), stats[sizes > 0], sizes[sizes > 0]
+    values = stats[:, 1] // sizes if weighted else stats[:, 1]
+    order = np.empty(len(values) + 2 * _BLOCK_ROWS, np.uint32)
+    if high_rows := _highs_first(values, order):
         split = _blocks(high_rows)
         tier_starts = np.array([0, split, split + _blocks(len(values) - high_rows)])
-        order = np.empty(64 * tier_starts[2], np.uint32)
-        _highs_first(values, order[: 64 * split], order[64 * split :])
+        order = order[: 64 * tier_starts[2]]
         ends = (high_rows, 64 * split, 64 * split + len(values) - high_rows)
     else:
         # Workers must agree on the order of ties, whatever their processors.
@@ -91,7 +91,7 @@ def make_bitsets(problem: Problem) -> Bitsets:
     parts = 1 if cells < _CELLS_FOR_THREADS else run.threads
 
     def fill(part: int) -> None:
-        below = np.empty((max(axis.size for axis in space.axes) + 1, min(words, _WORDS_AT_A_TIME)), np.uint64)
+        below = np.empty((max(space.sizes.tolist()) + 1, min(words, _WORDS_AT_A_TIME)), np.uint64)
         ordered = np.empty(64 * below.shape[1], codes.dtype)
         _fill(sets, codes, order, space.sizes, starts, part, parts, ordered, below)
 
@@ -101,49 +101,36 @@ def make_bitsets(problem: Problem) -> Bitsets:
 
 def _blocks(rows: int) -> int:
     """The words of the whole blocks that hold so many rows."""
-    return -(-rows // (64 * BLOCK_WORDS)) * BLOCK_WORDS
+    return -(-rows // _BLOCK_ROWS) * BLOCK_WORDS
 
 
 @lean_kernel
-def _has_empty_rows(stats: Ints, count_bits: int) -> bool:
-    empty = 0
-    for row in range(len(stats)):
-        empty += stats[row, 0] & (1 << count_bits) - 1 == 0
-    return empty > 0
+def _highs_first(values: Ints, order: Order) -> int:
+    """If there are just two values, list the rows of each, and return how many have the higher. Otherwise 0.
 
-
-@lean_kernel
-def _count_highs(values: Ints) -> int:
-    """How many rows have the higher value, or 0 unless there are just two."""
+    Each list is padded to whole blocks with its last row.
+    """
     one = other = values[0]
-    for value in values:
-        if value != one:
-            other = value
+    for row in range(len(values)):
+        if values[row] != one:
+            other = values[row]
             break
     high, low, highs, lows = max(one, other), min(one, other), 0, 0
     for row in range(len(values)):
         highs += values[row] == high
         lows += values[row] == low
-    return highs if high > low and highs + lows == len(values) else 0
-
-
-@lean_kernel
-def _highs_first(values: Ints, highs: Order, lows: Order) -> None:
-    """List the rows of each of two values. Padding repeats the last one."""
-    high = values[0]
-    for value in values:
-        if value != high:
-            high = max(high, value)
-            break
-    high_count = low_count = 0
+    if high == low or highs + lows < len(values):
+        return 0
+    next_high, next_low = 0, highs + -highs % _BLOCK_ROWS
     for row in range(len(values)):
         is_high = values[row] == high
-        (highs if is_high else lows)[np.uint64(high_count if is_high else low_count)] = row
-        high_count += is_high
-        low_count += not is_high
-    for own, count in ((highs, high_count), (lows, low_count)):
-        for position in range(count, len(own)):
-            own[position] = own[count - 1]
+        order[np.uint64(next_high if is_high else next_low)] = row
+        next_high += is_high
+        next_low += not is_high
+    for end in (next_high, next_low):
+        for position in range(end, end + -end % _BLOCK_ROWS):
+            order[position] = order[end - 1]
+    return highs
 
 
 @lean_kernel

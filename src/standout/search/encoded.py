@@ -26,11 +26,11 @@ class Encoded:
 
     @classmethod
     def of(cls, space: Space, rows: Rows) -> "Encoded":
-        return cls(space, rows, rows.derive_later(_codes, space.axes, _code_type(space.axes)))
+        return cls(space, rows, rows.derive_later(_codes, space.axes, space.code_type))
 
     def by_axis(self) -> Codes:
         """[axis, row] for all the rows. Bitsets need only this, which takes far less time than `codes`."""
-        parts = self.rows.each(_by_axis, self.codes, self.space.axes)
+        parts = self.rows.each(_by_axis, self.codes, self.space)
         return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
 
     def with_axes(self, more: Sequence[Axis]) -> "Encoded":
@@ -63,23 +63,20 @@ def _more_codes(partition: Partition, codes: Derived, axes: Sequence[Axis]) -> C
     return np.concatenate([old[:, :-1], _codes(partition, axes, old.dtype)], axis=1)
 
 
-def _code_type(axes: Sequence[Axis]) -> np.dtype[np.unsignedinteger]:
-    """One column of many levels widens the codes of all."""
-    return np.min_scalar_type(max(axis.size for axis in axes) - 1)
-
-
 def _encode(partition: Partition, axes: Sequence[Axis], span: slice, codes: Codes) -> Codes:
     for axis, own in zip(axes, codes, strict=True):
-        axis.encode(partition.columns[axis.name].values[span], own)
+        axis.encode(partition.columns[axis.column.name].values[span], own)
     return codes
 
 
 @quick
 @only_reads
-def _by_axis(partition: Partition, codes: Derived, axes: Sequence[Axis]) -> Codes:
+def _by_axis(partition: Partition, codes: Derived, space: Space) -> Codes:
     if partition.has(codes.key):
         return np.ascontiguousarray(codes(partition)[:, :-1].T)
-    return _encode(partition, axes, slice(None), np.empty((len(axes), len(partition)), _code_type(axes)))
+    return _encode(
+        partition, space.axes, slice(None), np.empty((len(space.axes), len(partition)), space.code_type)
+    )
 
 
 def _codes(partition: Partition, axes: Sequence[Axis], dtype: np.dtype[np.unsignedinteger]) -> Codes:

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from standout.errors import Message, Setting
+from standout.execution.records import with_fields
 from standout.rows.partitions import Rows
 from standout.search.beam import beam
 from standout.search.branches import step_work
@@ -136,7 +137,7 @@ class Searcher:
         k = problem.k
         if not self.space.set_columns:
             k = int(min(k, self.space.descriptions(self.depth)))
-        problem = replace(problem, k=min(k, MAX_LISTED))
+        problem = with_fields(problem, k=min(k, MAX_LISTED))
         top = self._exhaustive(problem, once)
         if top is not None and not self.space.set_columns:
             self.exact &= not self.rows.run.stop[0]

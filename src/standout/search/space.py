@@ -12,7 +12,7 @@ from standout.execution.arrays import Floats, Ints
 from standout.execution.kernel import lean_kernel
 from standout.patterns.conditions import Condition
 from standout.search.axis import Axis
-from standout.search.choices import EQUAL, MAX_COLUMNS, NOT, REFUNDS, is_set, pack, packed, unpack
+from standout.search.choices import EQUAL, MAX_COLUMNS, NOT, REFUNDS, is_set, pack, unpack
 
 TIERS = 9
 # Of a column's share of the error rate, this much goes to "=" and thresholds, the rest to ranges and "!=".
@@ -31,6 +31,8 @@ class Space:
         self.column_count = len({axis.name for axis in axes})
         sizes = [axis.size for axis in axes]
         self.sizes, self.offsets = np.array([*sizes, TIERS]), np.array([0, *accumulate(sizes)])
+        # One column of many levels widens the codes of all.
+        self.code_type = np.min_scalar_type(max(sizes, default=1) - 1)
         self.choice_counts = [axis.choice_count for axis in axes]
         self.set_columns = [column for column, axis in enumerate(axes) if len(axis.set_codes)]
         self._conditions: dict[int, Condition] = {}
@@ -88,9 +90,9 @@ class Space:
 
     def joined(self, choices: Sequence[Ints]) -> tuple[Ints, Ints]:
         """One array from each axis's choices, and where each axis starts in it."""
-        joined, starts = np.concatenate(choices), np.array([0, *accumulate(map(len, choices))])
-        _set_columns(joined, starts)
-        return joined, starts
+        lengths = list(map(len, choices))
+        columns = np.arange(0, pack(len(choices), 0, 0, 0), pack(1, 0, 0, 0)).repeat(lengths)
+        return np.concatenate(choices) | columns, np.array([0, *accumulate(lengths)])
 
     @cached_property
     def families(self) -> tuple[Ints, Ints]:
@@ -113,7 +115,7 @@ class Space:
         return self._conditions[choice]
 
     def axis(self, choice: int) -> Axis:
-        return self.axes[int(unpack(choice)[0])]
+        return self.axes[unpack(choice)[0]]
 
     def descriptions(self, depth: int) -> float:
         """How many descriptions have from 1 to `depth` conditions."""
@@ -135,10 +137,3 @@ def _add_products(counts: Floats, sums: Floats) -> None:
     for i in range(len(counts)):
         for length in range(sums.shape[1]):
             sums[i + 1, length] = sums[i, length] + (counts[i] * sums[i, length - 1] if length else 0)
-
-
-@lean_kernel
-def _set_columns(choices: Ints, starts: Ints) -> None:
-    for column in range(len(starts) - 1):
-        for i in range(starts[column], starts[column + 1]):
-            choices[i] |= packed(column, 0, 0, 0)

@@ -38,6 +38,7 @@ Terms = Callable[[Partition], Sequence[NDArray[Any]] | NDArray[Any]]
 """Gives [term, row] of a partition."""
 
 _NO_WEIGHTS, _NO_HITS = np.zeros(0, np.int64), np.zeros(0, np.bool_)
+_EVERYONE = np.zeros(0, np.uint64)  # In place of a bitset.
 
 
 @dataclass(frozen=True)
@@ -249,27 +250,17 @@ def _take_off(centres: Ints, weights: NDArray[Any], array: Ints) -> float:
 def _sums(partition: Partition, array: Derived, conditions: Description) -> Ints:
     own = array(partition)
     sums = np.zeros(own.shape[1], np.int64)
-    if conditions:
-        _add_rows(own, partition.cover(conditions), sums)
-    else:
-        _add_all(own, sums)
+    _add_rows(own, partition.cover(conditions) if conditions else _EVERYONE, sums)
     return sums
-
-
-@lean_kernel
-def _add_all(array: Ints, sums: Ints) -> None:
-    for first in range(0, len(sums), 2):
-        one = other = 0
-        for row in range(len(array)):
-            one += array[row, np.uint64(first)]
-            other += array[row, np.uint64(first + 1)]
-        sums[first], sums[first + 1] = one, other
 
 
 @lean_kernel
 def _add_rows(array: Ints, bits: Words, sums: Ints) -> None:
     for first in range(0, len(sums), 2):
         one = other = 0
+        for place in range(0 if len(bits) else len(array)):
+            one += array[place, np.uint64(first)]
+            other += array[place, np.uint64(first + 1)]
         for word in range(len(bits)):
             rows = bits[word]
             while rows:

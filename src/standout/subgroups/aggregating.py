@@ -127,25 +127,22 @@ def _count(partition: Partition, descriptions: Sequence[Description], edges: Flo
     """For each description, its rows in each of the others, and then in each bin of the target."""
     conditions, paths = numbered(descriptions)
     covers = np.empty((len(paths), -(-len(partition) // 64)), np.uint64)
-    _intersect(np.array([partition.bits(each) for each in conditions]), paths, covers)
+    bits = np.array([partition.bits(each) for each in conditions])
     bins = np.empty(0 if edges is None else len(partition), np.int32)
     if edges is not None:
         find_bins(first_outcome(partition), edges, bins)
     table = np.zeros((len(covers), len(covers) + (0 if edges is None else len(edges) + 1)), np.int64)
-    _add_counts(covers, _NONE if partition.weights is None else partition.weights, bins, table)
+    _add_counts(bits, paths, covers, _NONE if partition.weights is None else partition.weights, bins, table)
     return table
 
 
 @lean_kernel
-def _intersect(bits: Words, paths: Ints, covers: Words) -> None:
-    for i in range(len(paths)):
-        intersect(bits, paths[i], covers[i])
-
-
-@lean_kernel
-def _add_counts(covers: Words, weights: Ints, bins: NDArray[np.int32], table: Ints) -> None:
+def _add_counts(
+    bits: Words, paths: Ints, covers: Words, weights: Ints, bins: NDArray[np.int32], table: Ints
+) -> None:
     for i in range(len(covers)):
         one, in_bins = covers[i], table[i, len(covers) :]
+        intersect(bits, paths[i], one)
         for j in range(i + 1):
             other, both = covers[j], 0
             for word in range(0 if len(weights) else len(one)):

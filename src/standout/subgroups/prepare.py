@@ -29,6 +29,7 @@ from standout.table.column import Column, Kind
 from standout.table.screening import IDENTIFIER, NO_TERMS, Skip, skip_reason
 from standout.table.table import CELLS_FOR_THREADS, Table
 from standout.targets.base import BoundTarget, Measure
+from standout.targets.column import PlainColumn
 from standout.targets.outcome import MAX_CLASSES
 from standout.targets.variables import is_name
 
@@ -87,6 +88,8 @@ def prepare(question: Question, options: Options, run: Run) -> Prepared:
         summary = scope.summary(column)
         if isinstance(summary, Skip):
             return summary
+        if not (is_examined or options.derives):
+            return own if isinstance(own := own_axis(column, summary), Skip) else [own]
         cells = column.holding(summary.values)
         has_cuts = column.name in options.bins if isinstance(options.bins, dict) else options.bins != "auto"
         may_be_codes = is_examined and column.kind == "number" and not has_cuts
@@ -107,11 +110,11 @@ def prepare(question: Question, options: Options, run: Run) -> Prepared:
         return own if isinstance(own, Skip) and not axes else axes
 
     def own_axis(column: Column, summary: Summary) -> Axis | Skip:
-        skip = skip_reason(column.holding(summary.sample), scope.height)
-        # A column that the user named is searched whatever it looks like, as are the labels of counted rows.
-        is_wanted = options.columns is not None or (column.coded and scope.size >= 2 * scope.height)
-        if skip and not (is_wanted and skip.is_guess):
-            return skip
+        if skip := skip_reason(column.holding(summary.sample), scope.height):
+            # A column that the user named is searched whatever it looks like, as are counted rows' labels.
+            is_wanted = options.columns is not None or (column.coded and scope.size >= 2 * scope.height)
+            if not (is_wanted and skip.is_guess):
+                return skip
         if summary.is_exact:
             axis = make_axis(column.holding(summary.values), summary.counts, wanted, classes)
         else:
@@ -133,13 +136,16 @@ def prepare(question: Question, options: Options, run: Run) -> Prepared:
     space, depth = Space(axes), depth_for(options.depth, len(axes))
     if options.k > MAX_LISTED and space.descriptions(depth) > MAX_LISTED:
         raise InputError(Setting("k"), f" is {options.k:,}, and the limit is {MAX_LISTED:,}.")
-    rows = scope.rows(columns, run)
+    # Such a search nearly always runs on bitsets, and passes over the rows only to make them.
+    by_bits = (
+        options.is_textbook and options.method in ("auto", "bsd") and isinstance(question.target, PlainColumn)
+    )
+    rows = scope.rows(columns, run, is_quick=by_bits and all(each.coded for each in columns))
     searcher = Searcher(Encoded.of(space, rows), depth, options.method, options.beam_width)
     units, said = units_for(scope, rows, related, options)
-    question, notes = (
-        replace(question, design=replace(question.design, dependence=units.about if units else ())),
-        said + notes,
-    )
+    notes = said + notes
+    if units:
+        question = replace(question, design=replace(question.design, dependence=units.about))
     if is_examined:
         goals = goals_for(options, question.direction, rows.size)
         question = question.examined(searcher, goals, units, options.extremes == "keep")

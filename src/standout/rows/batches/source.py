@@ -105,7 +105,7 @@ class StoredScope:
             return self._distinct(column.name, Message("searched with ", Setting("bins", "all")))
         return self._rows.sharpened(partial(cells_of, column.name), summary, near)
 
-    def rows(self, columns: Sequence[Column], run: Run) -> Rows:
+    def rows(self, columns: Sequence[Column], run: Run, is_quick: bool = False) -> Rows:
         return self._rows
 
     def attach(self, rows: Rows, column: Column) -> None:
