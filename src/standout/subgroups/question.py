@@ -150,6 +150,8 @@ class Wanted:
         self._named = set(map(str, (*named, *(options.adjust_for or ()))))
 
     def __call__(self, name: str) -> bool:
+        if self._columns is None and not self._ignore:
+            return True
         searched = (self._columns is None or name in self._columns) and name not in self._ignore
         # An odd name is escaped in a description.
         is_described = any(name in text or not name.isidentifier() for text in self._descriptions)

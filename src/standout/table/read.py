@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from standout.errors import InputError, Setting
+from standout.execution.records import with_fields
 from standout.table.addresses import is_database
 from standout.table.column import Column, Kind
 from standout.table.frames.column_source import ColumnSource
@@ -16,7 +17,7 @@ from standout.table.from_frames import lazy_errors as lazy_errors
 from standout.table.options import FileOptions, Missing, ReadOptions, Types, checked_options, plain_options
 from standout.table.reading import Reading
 from standout.table.table import Table
-from standout.table.typing.frame_text import is_worth_reading, typed_table
+from standout.table.typing.frame_text import guessed_table, is_worth_reading, typed_table
 
 if TYPE_CHECKING:
     from standout.execution.run import Run
@@ -99,7 +100,7 @@ def as_table(
             return data
     opened, has_plain_text = _opened(data, given, earlier)
     names = opened.columns if isinstance(opened, Table) else opened.names
-    options = replace(checked_options(names, given), kinds=kinds, earlier=earlier)
+    options = with_fields(checked_options(names, given), kinds=kinds, earlier=earlier)
     if not isinstance(opened, Table):
         from standout.table.typing.file_text import file_table
 
@@ -159,6 +160,6 @@ def with_text_read(
     texts = [name for name in table.text_names() if name in wanted] if wanted else []
     columns = table.load(texts, run) if run else map(table.column, texts)
     guessed = [each.name for each in columns if is_worth_reading(each, options)]
-    if not (guessed or options.missing or options.types or options.kinds):
-        return table
-    return typed_table(table, guessed, options)
+    if options.missing or options.types or options.kinds:
+        return typed_table(table, guessed, options)
+    return guessed_table(table, guessed, options) if guessed else table

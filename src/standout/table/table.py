@@ -149,8 +149,7 @@ class Table:
 
     def for_search(self, wanted: Callable[[str], bool] = lambda _: True) -> Table:
         """The same table without its file's text, and with no word on how the other columns were read."""
-        table = copy(self)
-        table.notes, table._written = [], None
+        table = with_fields(self, notes=[], _written=None)
         for note in self.notes:
             if not isinstance(note, ColumnNote):
                 table.notes.append(note)

@@ -28,11 +28,18 @@ def pandas_source(frame: Any) -> tuple["PandasSource", list[str]]:
         at for at, name in enumerate(index.names) if name is not None and name not in frame.columns
     ]:
         frame = frame.reset_index(levels, allow_duplicates=True).set_axis(index)
-    labels = frame.columns.tolist()
+    labels = _labels(frame.columns)
     for place in range(len(levels) * isinstance(frame.columns, pd.MultiIndex)):
         labels[place] = labels[place][0]
     names, notes = distinct_names(list(map(str, labels)))
     return PandasSource(frame, names), notes
+
+
+def _labels(columns: Any) -> list[Any]:
+    """pandas lists names that Arrow holds in a roundabout way."""
+    is_arrow = getattr(columns.dtype, "storage", None) == "pyarrow"
+    labels: list[Any] = columns.array.__arrow_array__().to_pylist() if is_arrow else [None]
+    return labels if set(map(type, labels)) == {str} else list(columns.tolist())
 
 
 def aligned(name: str, series: Any, index: Any) -> Any:
@@ -90,8 +97,7 @@ class PandasSource:
             source = arrow_source(sys.modules["pyarrow"].table({name: chunks[:1]}), [name], [])
             return bool(source.names) and source.searchable(name)
         if isinstance(array, np.ndarray) and dtype.kind == "O":
-            self._objects[name] = _read_objects(name, array)
-            return self._objects[name] is not None
+            return self._of_objects(name, array) is not None
         return dtype.kind not in "cSV"
 
     def lists(self, name: str) -> Column | None:
@@ -122,13 +128,21 @@ class PandasSource:
 
     def text_names(self) -> Iterator[str]:
         for name in self.names:
-            dtype = self._array(name).dtype
-            if isinstance(dtype, pd.ArrowDtype):
+            array = self._array(name)
+            dtype = array.dtype
+            if isinstance(array, np.ndarray):
+                is_text = dtype.kind == "O" and self._of_objects(name, array) is not None
+            elif isinstance(dtype, pd.ArrowDtype):
                 is_text = "string" in (kind := str(dtype.pyarrow_dtype)) and "<" not in kind
             else:
-                is_text = dtype.kind == "O" and isinstance(dtype, np.dtype | pd.StringDtype)
-            if is_text and self.searchable(name):
+                is_text = isinstance(dtype, pd.StringDtype)
+            if is_text:
                 yield name
+
+    def _of_objects(self, name: str, cells: NDArray[Any]) -> Column | _Objects | None:
+        if name not in self._objects:
+            self._objects[name] = _read_objects(name, cells)
+        return self._objects[name]
 
     def to_polars(self) -> Any:
         import polars as pl

@@ -7,8 +7,10 @@ import numpy as np
 
 from standout.table.column import TEXT_KINDS, Column
 from standout.table.forks import polars_is_stuck
+from standout.table.frames.arrays import spread, text_column
 from standout.table.names import ColumnNote
 from standout.table.options import ReadOptions
+from standout.table.reading import Notation
 from standout.table.table import Table
 from standout.table.typing.missing import MISSING_AMONG_VALUES
 
@@ -47,7 +49,7 @@ def is_worth_reading(column: Column, options: ReadOptions) -> bool:
 
 def _is_padded(levels: Sequence[str]) -> bool:
     """A CSV reader leaves stray spaces, but no empty text: a column with that was made on purpose."""
-    return any(map(str.__ne__, levels, map(str.strip, levels))) and "" not in levels
+    return tuple(map(str.strip, levels)) != tuple(levels) and "" not in levels
 
 
 def _are_codes(levels: Sequence[str], rows: int) -> bool:
@@ -62,6 +64,28 @@ def _are_codes(levels: Sequence[str], rows: int) -> bool:
     if len(texts) < len(levels):  # Its blanks explain why it is text.
         return is_whole and len(set(map(len, texts))) == 1 and len(texts[0]) > 2
     return is_whole or len(texts) <= min(rows / 10, _MANY_LEVELS)
+
+
+def _stripped(column: Column) -> Column | None:
+    """Words that lack nothing but the removal of their stray spaces, without those. That needs no polars."""
+    from standout.table.typing.patterns import is_value
+    from standout.table.typing.spellings import FALSE_WORDS, TRUE_WORDS
+
+    levels = [str(level).strip() for level in column.levels]
+    words = set(map(str.lower, levels))
+    is_plain = len(words) == len(levels) and "".join(levels).isascii() and not any(map(is_value, levels))
+    if not is_plain or not MISSING_AMONG_VALUES.isdisjoint(levels) or words & {"", *TRUE_WORDS, *FALSE_WORDS}:
+        return None
+    return spread(text_column(column.name, levels), column.values)
+
+
+def guessed_table(table: Table, guessed: Sequence[str], options: ReadOptions) -> Table:
+    """`typed_table`, for options that name no type or missing cell."""
+    columns = {name: own for name in guessed if (own := _stripped(table.column(name)))}
+    if len(columns) < len(guessed) or options.date_format:
+        return typed_table(table, guessed, options)
+    notations = dict.fromkeys(guessed, Notation(is_text=True))
+    return table.replacing(columns, [ColumnNote.on(guessed, _TIDIED)], notations)
 
 
 def typed_table(table: Table, guessed: Sequence[str], options: ReadOptions) -> Table:

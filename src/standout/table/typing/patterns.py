@@ -53,6 +53,10 @@ def _whole(mark: str) -> str:
 
 NUMBER_PATTERNS = {mark: _pattern(mark) for mark in ".,"}
 NUMBER_LIKE = re.compile("|".join(NUMBER_PATTERNS.values()))
+# A first look, which turns most words away in a tenth of the time.
+_MAY_BE_VALUE = re.compile(
+    rf"(?![^<>=_]*[<>=_])(?:[^a-z]|t\d|mon|tue|wed|thu|fri|sat|sun|{'|'.join(_MONTHS)}|{UNIT})", re.IGNORECASE
+)
 
 
 def day_text(cell: str) -> str:
@@ -89,8 +93,8 @@ def looks_temporal(cell: str) -> bool:
 
 
 def is_value(cell: str) -> bool:
-    return bool(NUMBER_LIKE.fullmatch(cell)) or looks_temporal(cell)
+    return bool(_MAY_BE_VALUE.match(cell) and (NUMBER_LIKE.fullmatch(cell) or looks_temporal(cell)))
 
 
 def mostly(test: Callable[[str], object], cells: Sequence[str]) -> bool:
-    return 2 * sum(bool(test(cell)) for cell in cells) >= len(cells)
+    return 2 * len(list(filter(test, cells))) >= len(cells)

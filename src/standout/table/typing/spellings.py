@@ -1,13 +1,16 @@
 """How people spell truth values, and what comes of reading a column of text."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Self
-
-import polars as pl
+from typing import TYPE_CHECKING, Any, Self
 
 from standout.errors import InputError
+
+if TYPE_CHECKING:
+    import polars as pl
 
 TRUE_WORDS = frozenset(["true", "t", "yes", "y", "1", "wahr", "vrai"])
 FALSE_WORDS = frozenset(["false", "f", "no", "n", "0", "falsch", "faux"])
@@ -27,6 +30,8 @@ class Parsed:
 
     @classmethod
     def as_text(cls, cells: pl.Series, reason: str) -> Self:
+        import polars as pl
+
         return cls(cells.clear(len(cells)).cast(pl.Float64), (f"Kept {{}} as text, because {reason}.",))
 
 
