@@ -20,7 +20,7 @@ def test_rows_pack_into_bits(height):
     assert unpacked.tolist() == [*rows, *[False] * (-height % 64)]
 
 
-@pytest.mark.parametrize("levels", [1, 2, 8, 9, 17, 100])
+@pytest.mark.parametrize("levels", [1, 2, 4, 5, 15, 16, 24, 25, 100])
 @pytest.mark.parametrize("stride", [1, 3])
 def test_objects_keep_their_text_wherever_a_level_first_occurs(levels, stride):
     random = np.random.default_rng(levels)

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from standout.execution.arrays import Ints, Words
 from standout.execution.kernel import lean_kernel, step
 from standout.execution.machine import add_pair
-from standout.patterns.conditions import Condition
-from standout.rows.partitions import Derived, Description, Outside, Partition, only_reads
+from standout.rows.partitions import Derived, Description, Partition, only_reads
 from standout.search.choices import NOT, Path, hole, unpacked
 from standout.search.space import Space
+from standout.stats.shapley import numbered
 
 Codes = NDArray[np.unsignedinteger]
 
@@ -44,11 +44,13 @@ def padded(paths: Sequence[Path]) -> Ints:
     return np.array([path + (NONE,) * (width + 1 - len(path)) for path in paths], np.int64)
 
 
-def numbered(descriptions: Sequence[Description]) -> tuple[Description, Ints]:
-    """The distinct conditions, and each description as a padded path of positions among them."""
-    positions: dict[Condition | Outside, int] = {}
-    paths = [tuple([positions.setdefault(each, len(positions)) for each in own]) for own in descriptions]
-    return list(positions), padded(paths)
+def as_paths(descriptions: Sequence[Description]) -> tuple[Description, Ints]:
+    """The descriptions' conditions, and each description as a padded path of positions among them."""
+    conditions, flat = numbered(descriptions)
+    lengths = list(map(len, descriptions))
+    paths = np.full((len(lengths), max(lengths) + 1), NONE)
+    paths[np.greater.outer(lengths, range(paths.shape[1]))] = flat
+    return conditions, paths
 
 
 @step

@@ -6,10 +6,10 @@ from functools import cache, lru_cache, partial
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from standout.errors import InputError
 from standout.execution.arrays import Floats, Ints
+from standout.execution.records import with_fields
 from standout.patterns.conditions import Equals, Range
 from standout.patterns.values import coerce, roundest, to_number
 from standout.rows.scope import Scope, Summary
@@ -103,20 +103,26 @@ def _without_ignored(axis: Axis, options: AxisOptions) -> Axis:
     return replace(axis, listed=np.array(kept, np.int64), ranges=False)
 
 
+def plain_axis(column: Column, options: AxisOptions) -> Axis | None:
+    """The axis of a column whose few levels all occur and have no order, as most do. None for any other."""
+    count = len(column.levels)
+    if not 1 < count <= FEW_LEVELS or (column.kind == "ordered" and options.numeric != "bins" and count > 2):
+        return None
+    occurring = levels_present(column.values)
+    if occurring >> 1 != (1 << count) - 1:
+        return None
+    shared = _every_level(count, bool(occurring & 1), options.nominal != "values" and count > 2)
+    return with_fields(shared, column=bare(column))
+
+
 def _coded_axis(column: Column, weights: Ints | None, options: AxisOptions) -> Axis:
-    count, can_band = len(column.levels), column.kind == "ordered" and options.numeric != "bins"
-    if count <= FEW_LEVELS and weights is None and not (can_band and count > 2):
-        occurring = levels_present(column.values)
-        if occurring >> 1 == (1 << count) - 1:
-            has_missing = bool(occurring & 1)
-            listed, lookup, starts = _every_level(
-                count, has_missing, options.nominal != "values" and count > 2
-            )
-            return Axis(bare(column), count, has_missing, listed, False, lookup, starts)
+    if weights is None and (axis := plain_axis(column, options)):
+        return axis
     counts = level_counts(column, weights)
     has_missing, counts = bool(counts[0]), counts[1:]
     levels = counts.nonzero()[0]
-    is_banded, negates = can_band and len(levels) > 2, options.nominal != "values" and len(levels) > 2
+    is_banded = column.kind == "ordered" and options.numeric != "bins" and len(levels) > 2
+    negates = options.nominal != "values" and len(levels) > 2
     lookup = np.zeros(len(counts) + 1, np.int32)
     if is_banded:
         few = len(levels) <= MANY_LEVELS
@@ -161,10 +167,11 @@ def _level_choices(named: int, present: int, has_missing: bool, negated: Ints) -
 
 
 @cache
-def _every_level(count: int, has_missing: bool, negates: bool) -> tuple[Ints, NDArray[np.int32], Floats]:
-    """The choices, lookup and starts that all columns share whose few levels are their codes."""
+def _every_level(count: int, has_missing: bool, negates: bool) -> Axis:
+    """All that columns share whose few levels are their codes."""
     listed = _level_choices(count, count, has_missing, np.arange(count * negates))
-    return listed, np.arange(count + 1, dtype=np.int32), np.arange(count, dtype=float)
+    lookup, starts = np.arange(count + 1, dtype=np.int32), np.arange(count, dtype=float)
+    return Axis(Column("", "category", lookup[:0]), count, has_missing, listed, False, lookup, starts)
 
 
 def _numeric_axis(column: Column, weights: Ints | None, options: AxisOptions, classes: Ints | None) -> Axis:

@@ -5,7 +5,7 @@ so the empty one comes first and the whole last. Of more than `MOST_CONDITIONS` 
 """
 
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -19,6 +19,17 @@ Item = TypeVar("Item")
 MOST_CONDITIONS = 10
 
 
+def numbered(descriptions: Sequence[Sequence[Item]]) -> tuple[list[Item], Ints]:
+    """The items of some descriptions, and the position among those of each one in turn.
+
+    They are told apart by identity, since hashing a condition takes long. An equal copy only repeats work.
+    """
+    flat = list(chain.from_iterable(descriptions))
+    items = dict(zip(map(id, flat), flat, strict=True))
+    positions = dict(zip(items, range(len(items)), strict=True))
+    return list(items.values()), np.fromiter(map(positions.get, map(id, flat)), np.int64, len(flat))
+
+
 class Subsets(Generic[Item]):
     """The distinct subsets of some descriptions, of which the first is empty.
 
@@ -27,14 +38,13 @@ class Subsets(Generic[Item]):
     """
 
     def __init__(self, descriptions: Sequence[Sequence[Item]]) -> None:
-        positions: dict[Item, int] = {}
-        flat = [positions.setdefault(item, len(positions)) for own in descriptions for item in own]
-        self.items, self._lengths = list(positions), list(map(len, descriptions))
+        self.items, flat = numbered(descriptions)
+        self._lengths = list(map(len, descriptions))
         counts = [1 << length if length <= MOST_CONDITIONS else 1 for length in self._lengths]
         self.starts = np.array([0, *accumulate(counts)])
         self.places, most = np.empty(self.starts[-1], np.int64), sum(counts) + len(flat) + 1
         links, slots = np.empty((most, 2), np.int64), np.zeros(2 << most.bit_length(), np.int64)
-        count = _number(np.array(flat, np.int64), np.array(self._lengths), slots, links, self.places)
+        count = _number(flat, np.array(self._lengths), slots, links, self.places)
         self.members = np.full((count, max(self._lengths) + 1), -1)
         _spell_out(links, self.members)
 

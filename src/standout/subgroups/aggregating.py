@@ -25,7 +25,7 @@ from standout.patterns.aggregates import (
 from standout.patterns.subgroup import Subgroup
 from standout.rows.partitions import Partition, Rows, first_outcome, only_reads, quick
 from standout.rows.scope import Scope
-from standout.search.counting import intersect, numbered
+from standout.search.counting import as_paths, intersect
 from standout.search.cuts import Ecdf
 from standout.stats.binning import find_bins
 
@@ -125,7 +125,7 @@ def _count_shared(partition: Partition, descriptions: Sequence[Description]) -> 
 @only_reads
 def _count(partition: Partition, descriptions: Sequence[Description], edges: Floats | None) -> Ints:
     """For each description, its rows in each of the others, and then in each bin of the target."""
-    conditions, paths = numbered(descriptions)
+    conditions, paths = as_paths(descriptions)
     covers = np.empty((len(paths), -(-len(partition) // 64)), np.uint64)
     bits = np.array([partition.bits(each) for each in conditions])
     bins = np.empty(0 if edges is None else len(partition), np.int32)

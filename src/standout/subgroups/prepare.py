@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from standout.search.axis import Axis
 from standout.search.codes import code_axis, is_identifier, with_codes
 from standout.search.derived import derived_axes
 from standout.search.encoded import Encoded
-from standout.search.encoding import make_axis, summarised_axis
+from standout.search.encoding import make_axis, plain_axis, summarised_axis
 from standout.search.methods import MAX_LISTED, Searcher
 from standout.search.space import Space
 from standout.subgroups.design import cells_in, examine_rows, units_for
@@ -26,7 +27,7 @@ from standout.subgroups.notes import skip_note
 from standout.subgroups.options import Options
 from standout.subgroups.question import Question
 from standout.table.column import Column, Kind
-from standout.table.screening import IDENTIFIER, NO_TERMS, Skip, skip_reason
+from standout.table.screening import IDENTIFIER, MOST_LEVELS_A_ROW, NO_TERMS, Skip, skip_reason
 from standout.table.table import CELLS_FOR_THREADS, Table
 from standout.targets.base import BoundTarget, Measure
 from standout.targets.column import PlainColumn
@@ -84,12 +85,18 @@ def prepare(question: Question, options: Options, run: Run) -> Prepared:
         examine_rows(scope, question.measures, loaded, options) if is_examined else ([], set())
     )
 
+    takes_plain = not (options.derives or options.ignore_values or options.nominal == "sets" or is_examined)
+
     def examine(column: Column) -> list[Axis] | Skip:
         summary = scope.summary(column)
         if isinstance(summary, Skip):
             return summary
-        if not (is_examined or options.derives):
-            return own if isinstance(own := own_axis(column, summary), Skip) else [own]
+        # A column whose few levels all occur gives no cause to skip it.
+        is_plain = (
+            takes_plain and summary.counts is None and len(column.levels) < MOST_LEVELS_A_ROW * scope.height
+        )
+        if is_plain and (plain := plain_axis(column.holding(summary.values), wanted)):
+            return [plain]
         cells = column.holding(summary.values)
         has_cuts = column.name in options.bins if isinstance(options.bins, dict) else options.bins != "auto"
         may_be_codes = is_examined and column.kind == "number" and not has_cuts
@@ -199,7 +206,9 @@ def candidate_columns(
     wanted = set(table.columns if options.columns is None else options.columns) - left_out
     names = [name for name in table.columns if name in wanted]
     odd = [
-        name for name in names if not (table.searchable(name) or (options.derives and table.holds_tags(name)))
+        name
+        for name in filterfalse(table.searchable, names)
+        if not (options.derives and table.holds_tags(name))
     ]
     skipped = {"it holds lists, records or bytes": odd} if odd else {}
     return [name for name in names if name not in odd], skipped

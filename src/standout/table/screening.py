@@ -28,6 +28,8 @@ _IDENTIFIER_WORDS = {"id", "uid", "identifier", "rowid", "rownames", "key"}
 _MEASUREMENT_WORDS = {"age", "year", "month", "week", "day", "hour", "minute", "second", "time", "rank"}
 _VARIABLE_NAMES = ("t", "x", "y", "z")
 _FIRST_YEAR, _LAST_YEAR = 1500, 2100
+MOST_LEVELS_A_ROW = 0.7
+"""Text with fewer levels than this share of its rows is never taken for an identifier."""
 
 
 def skip_reason(column: Column, rows: int | None = None) -> Skip | None:
@@ -41,7 +43,7 @@ def skip_reason(column: Column, rows: int | None = None) -> Skip | None:
         if not missing[0] and (values == values[0]).all():
             return Skip("it is constant", is_guess=False)
     if column.kind == "category":
-        return _text_reason(column) if len(column.levels) >= 0.7 * rows else None
+        return _text_reason(column) if len(column.levels) >= MOST_LEVELS_A_ROW * rows else None
     if column.kind == "number" and len(present) == len(probe) and all(cell % 1 == 0 for cell in present):
         return IDENTIFIER if _numbers_rows(column, rows) else None
     return None
@@ -54,7 +56,7 @@ def _text_reason(column: Column) -> Skip | None:
         return None
     counts = np.bincount(column.values + 1)[1:]
     used = np.flatnonzero(counts)
-    if len(used) < 0.7 * rows or counts.max() >= max(10, rows // 50):
+    if len(used) < MOST_LEVELS_A_ROW * rows or counts.max() >= max(10, rows // 50):
         return None
     probed = [str(column.levels[code]) for code in used[:: len(used) // 32 + 1].tolist()]
     if all(map(_DATE.match, probed)):

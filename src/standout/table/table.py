@@ -84,10 +84,10 @@ class Table:
         return self._built[name] is not None
 
     def column(self, name: str) -> Column:
-        name = self._known(name)
         # Two threads may build the same column: that wastes a little time, and needs no lock.
-        column = self._built[name]
+        column = self._built.get(str(name))
         if column is None:
+            name = self._known(name)
             column = self._source.column(name) if self._source.searchable(name) else self._source.lists(name)
             if column is None:
                 raise InputError(
@@ -100,7 +100,7 @@ class Table:
         """Many columns at once, on the run's threads if that is faster."""
         names = list(names)
         if run.threads == 1 or len(self) * len(names) < CELLS_FOR_THREADS or len(self) < _ROWS_FOR_THREADS:
-            return [self.column(name) for name in names]
+            return list(map(self.column, names))
         return run.map(self.column, names)
 
     def to_polars(self) -> pl.DataFrame:

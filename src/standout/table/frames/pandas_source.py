@@ -1,9 +1,11 @@
 """Columns of a pandas frame, read without polars or pyarrow."""
 
 import sys
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from standout.errors import InputError
+from standout.execution.records import with_fields
 from standout.table.column import Column
 from standout.table.frames import arrays
 from standout.table.frames.arrow_text import few_levels_column
@@ -18,6 +21,7 @@ from standout.table.frames.lists import list_column
 from standout.table.names import distinct_names
 
 _FEW_OBJECTS, _MOST_OBJECTS = 128, 8191
+_TEXT = Column("", "category", np.zeros(0, np.int32))
 _Objects = tuple[NDArray[Any], list[Any]]
 
 
@@ -224,14 +228,13 @@ def _read_objects(name: str, cells: NDArray[Any]) -> Column | _Objects | None:
     codes, firsts = np.empty(len(cells), np.int32), np.empty(room, np.int64)
     count = kernels.number_words(np.frombuffer(np.ascontiguousarray(cells), np.int64), codes, firsts)
     if count >= 0:
-        distinct = cells[firsts[:count]].tolist()
+        distinct = cells.take(firsts[:count]).tolist()
         if set(map(type, distinct)) != {str}:
             return None if arrays.holds_containers(distinct) else (codes, distinct)
         levels = sorted(set(distinct))
         if levels != distinct:
-            position = dict(zip(levels, range(len(levels)), strict=True))
-            kernels.renumber(codes, np.array([-1, *map(position.get, distinct)], np.int32))
-        return Column(name, "category", codes, tuple(levels))
+            kernels.renumber(codes, np.array([-1, *map(bisect_left, repeat(levels), distinct)], np.int32))
+        return with_fields(_TEXT, name=name, values=codes, levels=tuple(levels))
     # Only text is numbered by value, because pandas takes True and 1 for the same value.
     if pd.api.types.infer_dtype(cells, skipna=True) == "string":
         codes, labels = pd.factorize(cells)

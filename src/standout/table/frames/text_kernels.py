@@ -14,7 +14,7 @@ from standout.execution.kernel import kernel, step
 KEY_BYTES = 32
 # A level is its address, then its key.
 LEVEL_FIELDS = 6
-_FEW_WORDS, _BLOCK_ROWS = 8, 256
+_FEW_WORDS, _BLOCK_ROWS = 24, 256
 _MIXER = 0x2545F4914F6CDD1D
 
 if TYPE_CHECKING:
@@ -117,31 +117,45 @@ def number_strings(
 
 
 @step
-def _match_few(words: NDArray[np.int64], known: NDArray[np.int64], codes: NDArray[np.int32]) -> bool:
-    """Number the words if all are among the first few `known`. This is compiled to vector instructions."""
-    few = (known[0], known[1], known[2], known[3], known[4], known[5], known[6], known[7])
-    least = 0
+def _shorten(words: NDArray[np.int64], origin: int, shorts: NDArray[np.int32]) -> bool:
+    """Write addresses in 32 bits, as steps of 8 bytes from `origin`. Return whether that lost nothing."""
+    lost = 0
     for row in range(len(words)):
-        code = np.int32(-1)
-        for place in range(_FEW_WORDS - 1, -1, -1):
-            code = np.int32(place) if words[row] == few[place] else code
-        codes[row], least = code, min(least, code)
-    return least == 0
+        short = np.int32(words[row] - origin >> 3)
+        shorts[row], lost = short, lost | int(short) << 3 ^ words[row] - origin
+    return lost == 0
+
+
+@step
+def _match(shorts: NDArray[np.int32], known: NDArray[np.int32], codes: NDArray[np.int32]) -> bool:
+    """Number the rows if all are `known`. These loops are compiled to vector instructions."""
+    last, least = len(known) - 1, np.int32(0)
+    for first in range(0, len(known), 4):
+        places = (first, min(first + 1, last), min(first + 2, last), min(first + 3, last))
+        four = (known[places[0]], known[places[1]], known[places[2]], known[places[3]])
+        least = np.int32(0)
+        for row in range(len(codes)):
+            code = codes[row] if first else np.int32(-1)
+            for i in range(4):
+                code = np.int32(places[i]) if shorts[row] == four[i] else code
+            codes[row], least = code, min(least, code)
+    return bool(least == 0)
 
 
 @kernel
 def number_words(words: NDArray[np.int64], codes: NDArray[np.int32], firsts: NDArray[np.int64]) -> int:
     """Number distinct words, none of them 0, and note each one's first row. Return -1 if too many.
 
-    A slot of the hash table holds a code plus one.
+    A slot of the hash table holds a code plus one. While the words are few, comparing with all is quicker.
     """
     count, last_slot = 0, 1
     while last_slot < 8 * len(firsts):
         last_slot = 2 * last_slot + 1
     slots, known = np.zeros(last_slot + 1, np.int16), np.zeros(len(firsts) + 1, np.int64)
+    shorts, few, is_few = np.empty(_BLOCK_ROWS, np.int32), np.empty(_FEW_WORDS, np.int32), False
     for start in range(0, len(words), _BLOCK_ROWS):
         block, own = words[start : start + _BLOCK_ROWS], codes[start : start + _BLOCK_ROWS]
-        if 0 < count <= _FEW_WORDS and _match_few(block, known[1:], own):
+        if is_few and _shorten(block, known[1], shorts) and _match(shorts, few[:count], own):
             continue
         for row in range(len(block)):
             slot = np.uint64(block[row] * _MIXER >> 40 & last_slot)
@@ -155,6 +169,7 @@ def number_words(words: NDArray[np.int64], codes: NDArray[np.int32], firsts: NDA
                 count += 1
                 slots[slot], known[count] = count, block[row]
             own[row] = slots[slot] - 1
+        is_few = count <= _FEW_WORDS and _shorten(known[1 : count + 1], known[1], few)
     return count
 
 

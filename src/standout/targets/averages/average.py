@@ -22,7 +22,7 @@ from standout.rows.partitions import (
     quick,
 )
 from standout.rows.units import Units
-from standout.search.counting import intersect, numbered
+from standout.search.counting import as_paths, intersect
 from standout.stats.selected import short_of, skewed_student
 from standout.stats.shapley import Subsets
 from standout.stats.wilson import PLAIN_Z, wilson
@@ -93,7 +93,7 @@ class Average:
 
         With sampling weights, the sum is the size times the weighted mean.
         """
-        return self._sums(*numbered(descriptions))
+        return self._sums(*as_paths(descriptions))
 
     def subset_levels(self, descriptions: Sequence[Description]) -> list[tuple[int, Floats]]:
         """Each description's size, and the level of each subset of it, as `Subsets` orders them."""
