@@ -128,6 +128,12 @@ def test_with_item_matches_whole_labels_on_either_side():
     assert list(by_key(find_itemsets(baskets, min_support=2).with_item("ham"), "count")) == [{"ham", "eggs"}]
     numbered = find_itemsets([[3, 39], [3, 139]], min_support=1)
     assert [len(numbered.with_item(item)) for item in (39, "39", 3, "ham")] == [1, 1, 2, 0]
+    assert find_itemsets(baskets, min_support=2).with_item("Burger").notes[-1].endswith("mean 'hamburger'?")
+
+
+def test_an_item_without_rules_is_said_to_be_rare():
+    found = find_rules([*FILLER, ["saffron", "tea 1"]], lhs="saffron")
+    assert found.notes[-1].startswith("The item 'saffron' is in 1 basket.")
 
 
 def test_the_large_come_first_and_a_pair_is_printed_once_with_both_confidences():

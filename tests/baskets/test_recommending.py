@@ -130,3 +130,18 @@ def test_a_file_of_single_items_keeps_their_names_whole(tmp_path):
     found = find_rules([["whole milk", "rye bread"]] * 20 + others)
     (tmp_path / "new.txt").write_text("whole milk\nrye bread\n")
     assert found.recommend_each(tmp_path / "new.txt", 1)["item"].to_list() == ["rye bread", "whole milk"]
+
+
+def test_letter_case_need_not_match():
+    rules = find_rules(BASKETS)
+    assert rules.recommend([" Item 3"]).equals(rules.recommend(["item 3"]))
+    assert not rules.recommend([" Item 3"]).equals(rules.recommend([]))
+
+
+def test_a_bestseller_that_the_basket_shuns_is_not_recommended():
+    fillers = [[f"tea {n % 5}", *["milk"] * (n % 2)] for n in range(900)]
+    rules = find_rules(
+        [*fillers, *[["gin", f"tea {n % 5}"] for n in range(100)], *[["gin", "milk"]] * 2], groups=False
+    )
+    assert rules.recommend([], k=1)["item"].to_list() == ["milk"]
+    assert "milk" not in rules.recommend(["gin"], k=3)["item"]

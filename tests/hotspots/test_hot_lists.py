@@ -108,7 +108,8 @@ def test_without_a_target_the_clusters_are_segments_largest_first():
         assert min(segment.precision, segment.recall) > 0.95
         assert segment.name in str(found)
     assert found[1:3].to_polars().equals(found.to_polars()[1:3])
-    assert not any("Nothing stands out" in note for note in found.notes)
+    assert found.stands_out
+    assert "Nothing stands out" not in str(found)
 
 
 def test_names_say_what_sets_a_segment_apart():
@@ -123,10 +124,70 @@ def test_names_say_what_sets_a_segment_apart():
     assert [each.name for each in find_hotspots(data, clusters="town")] == ["a", "b"]
 
 
-def test_segments_of_noise_are_called_arbitrary():
-    assert "Nothing stands out" in str(
-        find_hotspots(pl.DataFrame(np.random.default_rng(0).normal(size=(900, 5))))
-    )
+def test_a_name_tells_its_segment_from_the_one_most_like_it_and_says_nothing_twice():
+    random, kind = np.random.default_rng(0), np.arange(600) % 6
+    year = 2000 + 8 * (kind // 2) + random.random(600)
+    data = {"year": year, "serial": 3 * year, "married": kind % 2 == 0}
+    found = find_hotspots(data, clusters=6, columns=list(data))
+    assert found.names[found.labels[0]] in ("early year, married", "low serial, married")
+    assert found.names[found.labels[5]] in ("late year, not married", "high serial, not married")
+
+
+def test_every_view_of_the_segments_of_noise_says_that_nothing_stands_out(tmp_path, capsys):
+    frame = pl.DataFrame(np.random.default_rng(0).normal(size=(900, 5)))
+    frame.write_parquet(table := tmp_path / "noise.parquet")
+    find_hotspots(frame, clusters=3).save(saved := tmp_path / "noise.json")
+    found = standout.load(saved)
+    assert not found.stands_out
+    assert not found[:1].stands_out
+    assert found.to_polars()["name"].to_list() == [f"arbitrary slice {each.cluster}" for each in found]
+    main(["hotspots", str(table), "--clusters", "3"])
+    for said in (capsys.readouterr().out, str(found), *found.sentences()):
+        assert said.startswith("Nothing stands out.")
+    for said in (found._repr_html_(), *(found.plot(kind).to_json() for kind in found.plot_kinds())):
+        assert "Nothing stands out." in said
+    assert re.search("<h1[^>]*>Nothing stands out", found.to_html())
+    assert find_hotspots(frame, clusters=np.arange(900) % 2).stands_out
+
+
+NOISE = {
+    "heavy tails": lambda random: random.standard_cauchy(300),
+    "counts": lambda random: random.poisson(30, 300),
+    "rare levels": lambda random: np.array(list("abcdefghij"))[random.geometric(0.5, 300).clip(0, 9)],
+    "gaps": lambda random: np.where(random.random(300) < 0.02, np.nan, random.random(300)),
+}
+
+
+@pytest.mark.parametrize("column", NOISE.values(), ids=NOISE)
+def test_many_independent_columns_are_no_groups(column):
+    random = np.random.default_rng(1)
+    assert not find_hotspots({f"x{n}": column(random) for n in range(60)}, clusters=2, depth=1).stands_out
+
+
+@pytest.mark.parametrize("shape", ["grid", "ring", "small group", "few rows"])
+def test_groups_count_though_no_two_columns_are_correlated(shape):
+    random = np.random.default_rng(2)
+    (x, y), angle = random.normal(size=(2, 600)), random.uniform(0, 2 * np.pi, 600)
+    x, y = {
+        "grid": (x + 6 * random.integers(0, 3, 600), y + 6 * random.integers(0, 3, 600)),
+        "ring": (x + 7 * np.cos(angle), y + 7 * np.sin(angle)),
+        "small group": (x + 9 * (angle < 0.7), y),
+        "few rows": (x[:30] + 15 * (np.arange(30) % 2), y[:30]),
+    }[shape]
+    assert find_hotspots({"x": x, "y": y}, clusters=3).stands_out
+
+
+def test_a_column_that_restates_the_target_is_pointed_out():
+    random = np.random.default_rng(0)
+    wage, age = random.lognormal(size=800), random.normal(size=800)
+    found = find_hotspots({"wage": wage, "log": np.log(wage), "age": age}, "wage", extremes="keep")
+    assert [note.split(" all but")[0] for note in found.notes if "leak" in note] == ["Column 'log'"]
+
+
+def test_a_mean_of_zero_is_not_printed_as_its_rounding_error():
+    kind = np.arange(300) % 3
+    gap = np.array([0.1 + 0.2 - 0.3, 1.0, 2.0])[kind]
+    assert "gap: 0 (" in str(find_hotspots({"gap": gap, "y": kind == 0}, "y", clusters=3))
 
 
 def test_segments_are_saved_reported_and_applied(tmp_path, capsys):

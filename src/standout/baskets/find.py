@@ -26,6 +26,7 @@ from standout.execution.run import Run
 from standout.results import storage
 from standout.results.base import names_its_data
 from standout.rows.joining import join_cluster
+from standout.table.names import counted
 from standout.table.reading import Reading
 
 Model = NBModel | str | os.PathLike[str] | None
@@ -120,6 +121,8 @@ def find_rules(
         labels = log.baskets.labels
         sides = FixedSides(_codes(labels, options.lhs), _codes(labels, options.rhs))
         rows = log.rules(options, sides)
+        if not len(rows) and not sides.are_free and options.min_support is None:
+            fields["notes"] += (_why_no_rules(log.baskets, sides),)
         return Rules(
             rows=rows, assortment=Assortment(labels, log.baskets.frequency, log.companions()), **fields
         )
@@ -190,6 +193,14 @@ def _codes(labels: pl.Series, items: list[Any] | None) -> Codes:
     if absent := wanted - set(written[codes]):
         raise unknown("item", min(absent), written.reverse())
     return codes.to_numpy().astype(CODE)
+
+
+def _why_no_rules(baskets: Baskets, sides: FixedSides) -> Message:
+    rarest = int(np.concatenate(sides).min())
+    held = f"The item {baskets.labels[rarest]!r} is in {counted(int(baskets.frequency[rarest]), 'basket')}."
+    return Message(
+        held, " To see what else they hold, even by chance, use ", Setting("min_support", ...), "."
+    )
 
 
 def _fit(baskets: Baskets, fitting: dict[str, Any], notes: list[str]) -> NBModel | None:

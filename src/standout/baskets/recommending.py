@@ -105,8 +105,17 @@ class Recommender:
         self._because = pl.concat([each.cast(pl.List(labels.dtype)) for each in lists], rechunk=True)
 
     def codes(self, basket: Iterable[Any]) -> list[int]:
-        """An item that the log never held is left out."""
-        return sorted({self._code_of.get(str(item), -1) for item in basket} - {-1})
+        """An item that the log never held, in any letter case, is left out."""
+        return sorted({self._code(str(item)) for item in basket} - {-1})
+
+    def _code(self, label: str) -> int:
+        code = self._code_of.get(label)
+        return self._loose_codes.get(label.strip().casefold(), -1) if code is None else code
+
+    @cached_property
+    def _loose_codes(self) -> dict[str, int]:
+        """Of labels that look alike, the commonest."""
+        return {label.strip().casefold(): code for label, code in self._code_of.items()}
 
     def codes_of_read(self, basket: Sequence[Any]) -> list[int]:
         """Where every basket has one item, the reader may take its name, "whole milk", for a list."""
@@ -182,7 +191,7 @@ def _reasons(rules: pl.DataFrame, items: Assortment, n: int, is_classic: bool) -
         is_telling=(np.arange(len(rhs)) < len(rules)) | ((count - expected) ** 2 > 4 * expected),
         gain=(count - expected)
         / (holders + np.repeat([0, calibration.CONFIDENCE_PRIOR], [len(rules), len(pairs)])),
-        if_present=calibration.PRESENT_WEIGHT * np.log(lift.clip(1)) * is_weighed,
+        if_present=np.log(lift) * np.where(lift > 1, calibration.PRESENT_WEIGHT, 1) * is_weighed,
         if_absent=against,
         by_item=np.argsort(rarest, kind="stable"),
         first=np.append(0, np.bincount(rarest, minlength=len(share)).cumsum()),

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import polars as pl
 
 from standout.baskets import text as basket_text
-from standout.baskets.bundles import bundle_table
+from standout.baskets.bundles import bundle_table, sides_together
 from standout.baskets.columns import Mined
 from standout.baskets.model import NBModel
 from standout.baskets.options import ItemsetOptions, RuleOptions
@@ -60,7 +60,12 @@ class Associations(MinerResult):
         holds = pl.col(self.columns[0]).cast(pl.List(pl.String)).list.contains(label)
         if "rhs" in self.columns:
             holds |= pl.col("rhs").cast(pl.String) == label
-        return replace(self, rows=table.filter(holds))
+        rows, note = table.filter(holds), f"Only the {self.noun}s with the item {label!r} are listed."
+        if rows.is_empty():
+            labels = sides_together(table).explode().drop_nulls().unique(maintain_order=True).cast(pl.String)
+            alike = labels.filter(labels.str.to_lowercase().str.contains(label.lower(), literal=True))
+            note += f" Did you mean {alike[0]!r}?" if len(alike) else ""
+        return replace(self, rows=rows, notes=(*self.notes, note))
 
     def bundles(self, k: int = 8) -> pl.DataFrame:
         """Up to `k` groups of items that belong together, the largest in sales beyond chance first.

@@ -23,8 +23,8 @@ COMPANION = math.inf
 _MOST_SELECTIONS = 20
 # For recommending, each item keeps this many of its companions,
 _COMPANIONS = 20
-# and the items that it never met, where chance would have brought them together this often.
-_MISSED_MEETINGS = 8
+# and the items that it shuns: they meet under a third as often as by chance, with 8 meetings to spare.
+_MISSED_MEETINGS, _SHUNNED = 8, 3
 # This many of an itemset's most unusual companions are left out when the spread of the rest is measured.
 _UNUSUAL = 10
 # To be one of them, an item must be this many standard deviations from its expected count.
@@ -151,7 +151,7 @@ def select(
 def _add_companions(
     share: float, item: int, counts: ItemCounts, n_found: int, choices: Choices, n_chosen: int
 ) -> int:
-    """Choose too the items whose counts are furthest above chance, and those that are plainly ruled out."""
+    """Choose too the items whose counts are furthest above chance, and those that are far below."""
     chosen, best, n_best, floor = choices.chosen[n_chosen:], choices.best[:_COMPANIONS], 0, 0.0
     # The popular items come last. From that end the floor soon rises above most of the rest.
     for found in range(n_found - 1, -1, -1):
@@ -159,8 +159,8 @@ def _add_companions(
         if excess > floor and counts.together[found] > 1:
             n_best, floor = _keep_best(best, chosen, n_best, excess, found)
     for found in range(n_found):
-        is_missed = (counts.together[found] == 0) & (share * choices.frequency[found] > _MISSED_MEETINGS)
-        if is_missed and counts.items[found] != item:
+        expected = share * choices.frequency[found]
+        if expected > _MISSED_MEETINGS + _SHUNNED * counts.together[found] and counts.items[found] != item:
             chosen[n_best] = found
             n_best += 1
     for place in range(n_chosen, n_chosen + n_best):

@@ -72,7 +72,7 @@ def summary(result: BasketResult, top: int) -> Listing:
     if is_adjusted(result) or all((row["precision"] or 0) > _SURE for row in rows):
         rows = [row | {"precision": None} for row in rows]
     written = _written(result, rows, n_rows if n_rows == len(result) else len(rows))
-    if rows and is_adjusted(result):
+    if len(rows) > 1 and is_adjusted(result):
         written.heading.append("Those that add the most baskets to what one would expect come first.")
     if "reverse" in written.columns:
         written.heading.append("A pair is listed once: reverse is its confidence from right to left.")
@@ -103,7 +103,9 @@ def bundle_listing(bundles: "pl.DataFrame", result: BasketResult) -> Listing:
     rows = bundles.to_dicts()
     heading = f"The items form these bundles. A count is that of the bundle's commonest {result.noun}."
     labels = [chr(ord("A") + place) for place in range(len(rows))]
-    described = [[f"{name}," for name in names[:-1]] + names[-1:] for names in map(bundle_names, rows)]
+    named = list(map(bundle_names, rows))
+    mark = ";" if any("," in name for names in named for name in names) else ","
+    described = [[name + mark for name in names[:-1]] + names[-1:] for names in named]
     columns = {f"{result.noun}s": [f"{row['findings']:,}" for row in rows], **_columns(rows)}
     return Listing([heading], labels, described, columns, list(map(printable, result.notes)), "bundle")
 

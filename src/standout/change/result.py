@@ -10,10 +10,10 @@ from standout.change.records import Explanation, Segment
 from standout.errors import InputError, Setting
 from standout.execution.run import Run
 from standout.option_table import OptionTable
+from standout.patterns.described_rows import DescribedList
 from standout.present.listing import Listing
 from standout.results.base import FrameColumn, MinerResult
 from standout.results.storage import plain
-from standout.table.column import Kind
 
 if TYPE_CHECKING:
     from standout.present.report.page import Page
@@ -22,7 +22,7 @@ _FIGURES = ("before", "after", "impact", "mix", "rate", "p_value")
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Change(Explanation, MinerResult, Sequence[Segment]):
+class Change(Explanation, MinerResult, DescribedList, Sequence[Segment]):
     """Why a number moved: `change` = `everywhere` + the segments' impacts. It holds no rows.
 
     It is a sequence of the segments. `before` and `after` are the metric on each of the two `sides`, and
@@ -64,10 +64,6 @@ class Change(Explanation, MinerResult, Sequence[Segment]):
     def sentences(self) -> list[str]:
         """The `summary`, and then a sentence for each segment."""
         return [self.summary(), *(text.sentence(self, each) for each in self)]
-
-    def column_kinds(self) -> dict[str, Kind]:
-        """The columns that the segments name, and how new data must be read for them to apply."""
-        return {name: kind for segment in self for name, kind in segment.column_kinds().items()}
 
     def evaluate(
         self,

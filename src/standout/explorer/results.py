@@ -58,6 +58,7 @@ def results(search: Search, wanted: Filter, sort: str, descending: bool, start: 
     whole, rows = _LINES[type(found)](found, kept[RANK][shown].to_list())
     return {
         "heading": whole.heading,
+        "stands_out": not isinstance(found, Hotspots | Segmentation) or bool(found.stands_out),
         "notes": list(map(search.worded, found.notes)),
         "noun": whole.noun,
         "columns": list(whole.columns),

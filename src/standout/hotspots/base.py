@@ -1,6 +1,8 @@
 """What a result with clusters can do, whether or not it has a target."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -9,26 +11,20 @@ from numpy.typing import NDArray
 from standout.errors import InputError
 from standout.execution.run import Run
 from standout.hotspots.model import ClusterModel
+from standout.hotspots.naming import names
 from standout.hotspots.options import HotspotOptions
 from standout.hotspots.profile import Trait
+from standout.option_table import OptionTable
 from standout.patterns.text import value_text
-from standout.table.column import Column
+from standout.results.base import MinerResult
+from standout.table.column import Column, Kind
 from standout.table.frames.export import polars_series
 from standout.table.names import distinct_names
 from standout.table.read import as_table
+from standout.table.reading import Reading
 
 if TYPE_CHECKING:
     import polars as pl
-
-
-from abc import abstractmethod
-from functools import cached_property
-
-from standout.hotspots.naming import names
-from standout.option_table import OptionTable
-from standout.results.base import MinerResult
-from standout.table.column import Kind
-from standout.table.reading import Reading
 
 
 class ClusterResult(MinerResult):

@@ -1,6 +1,5 @@
 """The charts of clusters: by size and score, and their profiles."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ import altair as alt
 from standout import figures
 from standout.errors import InputError, unknown
 from standout.hotspots import text as hotspot_text
-from standout.hotspots.naming import strength, trait_name, trait_writer
+from standout.hotspots.naming import signed_strengths, strength, trait_name, trait_writer
 from standout.hotspots.profile import Trait
 from standout.hotspots.text import HotResult, Profiled
 from standout.patterns.subgroup import Subgroup
@@ -20,6 +19,7 @@ from standout.present.charts.plane import Dot, Extent, Plane
 from standout.present.charts.scene import Entry, Scene
 from standout.present.charts.style import Chart
 
+_CHANCE = "Nothing stands out: the differences in the target may well be chance."
 _DOTS = 99
 _TRAITS = 16
 _WIDTH_A_CLUSTER = 68
@@ -71,7 +71,7 @@ def _clusters(result: HotResult, scene: Scene) -> Chart:
         plane.chart(dots, *plane.guides(baseline, bars), shape="square"),
         "Clusters by size and score",
         f"The dashed line is all rows: {scene.write(baseline)}. Bars are 95% intervals.",
-        "" if hot_labels else "Nothing stands out: the differences may well be chance.",
+        "" if result.stands_out else _CHANCE,
         _left_out("hottest", len(shown), len(result.scores)),
     )
 
@@ -79,10 +79,10 @@ def _clusters(result: HotResult, scene: Scene) -> Chart:
 def _profiles(result: HotResult, scene: Scene) -> Chart:
     scores = [scene.write(each.score) for each in result.scores]
     first = ProfileLine(scene.measure, scene.write(result.baseline), scores, [0.0] * len(scores))
-    return profiles(result, first, "hottest", scene.width)
+    return profiles(result, first, "hottest", scene.width, "" if result.stands_out else _CHANCE)
 
 
-def profiles(result: Profiled, first: "ProfileLine", leading: str, width: int) -> Chart:
+def profiles(result: Profiled, first: "ProfileLine", leading: str, width: int, warning: str) -> Chart:
     """The clusters' traits, below a `first` line of their own figures. `leading` says which come first."""
     every = list(result.names)
     shown = every[: min(width // _WIDTH_A_CLUSTER, 30)]
@@ -116,6 +116,7 @@ def profiles(result: Profiled, first: "ProfileLine", leading: str, width: int) -
         interpolate="rgb",
     )
     remarks = [
+        warning,
         f"A column for each cluster, {leading} first. Orange is above the overall figure, and blue below.",
         _left_out(leading, len(shown), len(every)),
         f"The {len(traits)} most marked of {len(strengths):,} traits." * (len(traits) < len(strengths)),
@@ -138,7 +139,7 @@ def _line(trait: Trait, result: Profiled, clusters: int) -> ProfileLine:
         trait_name(trait),
         write(trait.overall),
         ["" if each is None else write(each) for each in insides],
-        [math.copysign(strength(trait, at), trait.difference(at)) for at in range(clusters)],
+        signed_strengths(trait)[:clusters].tolist(),
     )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.errors import InputError, Setting
-from standout.execution.arrays import Floats
+from standout.execution.arrays import Floats, Ints
 from standout.patterns.conditions import Condition
 from standout.patterns.spelling import loose_spelling
 from standout.patterns.values import DAY
@@ -175,6 +175,11 @@ def matrix(features: Sequence[Feature], columns: Sequence[Column]) -> Floats:
         feature.write(column, out[start : start + feature.width])
         start += feature.width
     return out.T
+
+
+def owners_of(features: Sequence[Feature]) -> Ints:
+    """The place of each coordinate's feature."""
+    return np.arange(len(features)).repeat([feature.width for feature in features])
 
 
 def _indicators(column: Column, scale: str) -> Indicators:

@@ -18,13 +18,16 @@ from standout.patterns.described import source_names
 from standout.patterns.subgroup import Population, TargetInfo
 from standout.results.base import names_its_data
 from standout.rows.strays import as_wild
+from standout.search.encoded import Encoded
 from standout.subgroups.aggregating import aggregate
 from standout.subgroups.design import examine_rows, read_design, units_for
+from standout.subgroups.notes import giveaway_notes
 from standout.subgroups.options import Names, Options
 from standout.subgroups.question import open_for
 from standout.table.column import Column
 from standout.table.names import listed
 from standout.targets.averages.average import Average
+from standout.targets.averages.leaks import leaks
 from standout.targets.column import PlainColumn
 from standout.targets.goals import Goals
 from standout.targets.mean import Mean
@@ -137,6 +140,8 @@ def find_hotspots(
         units, said = units_for(scope, rows, related, searched)
         scorer = RuleScorer(Heat(mean, goals.sign), goals, clustered.code_column, model.labels, units)
         rules, tried = listed_rules(clustered.describer, scorer, options, run, notes)
+        if source.in_memory and any(map(is_significant, rules)):
+            notes += giveaway_notes(leaks(Encoded.of(clustered.describer.space, rows), mean.tested))
         miss = None
         if describe == "auto" and options.parts and not any(map(is_significant, rules)):
             rules, miss = [], min(rules, key=lambda rule: rule.p_value or 0, default=None)

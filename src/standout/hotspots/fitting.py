@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from standout.errors import InputError
 from standout.execution.run import Run
 from standout.hotspots.clustering import k_means
-from standout.hotspots.features import MOST_LEVELS, Feature, matrix
+from standout.hotspots.features import MOST_LEVELS, Feature, matrix, owners_of
 from standout.hotspots.model import ClusterModel, Codes, Leaf
 from standout.hotspots.tree import Node
 from standout.patterns.text import value_text
@@ -53,9 +53,8 @@ def most_telling(features: Sequence[Feature], sample: Sequence[Column], codes: C
     points, is_member = matrix(features, sample), np.unique(codes)[:, None] == codes
     points -= points.mean(axis=0)
     gaps = np.abs(is_member @ points) / np.maximum(np.sqrt(np.einsum("ij,ij->j", points, points)), 1e-300)
-    owners = np.arange(len(features)).repeat([feature.width for feature in features])
     best = (-gaps).argsort(axis=1, kind="stable")[:, : max(_MOST_DESCRIBING // len(gaps), 10)]
-    return [sample[place] for place in np.unique(owners[best])]
+    return [sample[place] for place in np.unique(owners_of(features)[best])]
 
 
 def k_means_model(

@@ -16,6 +16,7 @@ from standout.present.report.page import SENTENCES, Finding, Page
 from standout.table.names import counted
 
 _BARS = 30
+_ARBITRARY = f"{segment_text.NOTHING} These slices differ only because they were cut so."
 GLOSSARY = {
     "rows": "How many rows are in the segment.",
     "of all": "The same, as a share of all rows.",
@@ -34,21 +35,32 @@ def plot(result: Segmented, kind: str, width: int | None) -> Chart:
         sizes = ProfileLine(
             "Rows", f"{result.size:,}", [f"{each.size:,}" for each in segments], [0.0] * len(segments)
         )
-        return profiles(result, sizes, "largest", width)
+        return profiles(result, sizes, "largest", width, "" if result.stands_out else _ARBITRARY)
     return _sizes(result, width)
 
 
 def page(result: Segmented, code: str) -> Page:
     segments = result.segments
-    sentences = [segment_text.sentence(each, result.size) for each in segments[:SENTENCES]]
-    return Page(
-        kicker="Segment report",
-        title=f"{counted(len(segments), 'segment')} of similar rows",
-        lead=[
-            f"The {figures.rows(result.size)} were put into segments of rows that are alike.",
+    sentences = [segment_text.sentence(each, result) for each in segments[:SENTENCES]]
+    rows = figures.rows(result.size)
+    title, lead = (
+        f"{counted(len(segments), 'segment')} of similar rows",
+        [
+            f"The {rows} were put into segments of rows that are alike.",
             *(f'The largest is "{each.name}", with {figures.rows(each.size)}.' for each in segments[:1]),
             "Each segment has a short rule that picks out about the same rows.",
         ],
+    )
+    if not result.stands_out:
+        title, sentences = "Nothing stands out", []
+        lead = [
+            f"The {rows} form no natural groups.",
+            "Any table can be cut up, and the slices below are no more than that.",
+        ]
+    return Page(
+        kicker="Segment report",
+        title=title,
+        lead=lead,
         count=len(segments),
         findings=list(map(Finding, sentences)),
         figures=[partial(plot, result, kind) for kind in segment_text.CHARTS],
@@ -63,9 +75,7 @@ def _sizes(result: Segmented, width: int) -> Chart:
     shown = result.segments[:_BARS]
     shares = [figures.percent(each.size / result.size) for each in shown]
     ladder = Ladder(width, [[each.name] for each in shown], {"of all": shares})
-    bars = ladder.marks(
-        [{"size": each.size, "hint": segment_text.sentence(each, result.size)} for each in shown]
-    )
+    bars = ladder.marks([{"size": each.size, "hint": segment_text.sentence(each, result)} for each in shown])
     x = ladder.x("size", "Rows", (0, max(each.size for each in shown)), ",~f")
     chart = ladder.chart(
         bars.mark_rule(strokeWidth=14, color=style.LOW).encode(
@@ -73,4 +83,6 @@ def _sizes(result: Segmented, width: int) -> Chart:
         )
     )
     left_out = [f"The largest {len(shown)} of {len(result.segments)}."] * (len(shown) < len(result.segments))
-    return style.finish(chart, "Segments by size", left_out, width)
+    return style.finish(
+        chart, "Segments by size", [*[_ARBITRARY] * (not result.stands_out), *left_out], width
+    )

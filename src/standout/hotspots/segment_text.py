@@ -15,6 +15,7 @@ from standout.table.names import counted
 from standout.table.reading import Reading
 
 CHARTS = ("overview", "profiles")
+NOTHING = "Nothing stands out."
 
 
 @dataclass(frozen=True)
@@ -45,13 +46,22 @@ class Segmented(Profiled, Protocol):
     @property
     def size(self) -> int: ...
     @property
+    def stands_out(self) -> bool: ...
+    @property
     def notes(self) -> Sequence[str]: ...
+
+
+def headline(result: Segmented) -> str:
+    segments, rows = counted(len(result.segments), "segment"), figures.rows(result.size)
+    if result.stands_out:
+        return f"{segments} in {rows}, largest first."
+    return f"{NOTHING} The {rows} form no natural groups, so any segment is an arbitrary slice of them."
 
 
 def listing(result: Segmented) -> Listing:
     segments = result.segments
     heading = [
-        f"{counted(len(segments), 'segment')} in {figures.rows(result.size)}, largest first.",
+        headline(result),
         '"in segment" is the share of a rule\'s rows that lie in its segment, '
         'and "of segment" the share of the segment that it covers.',
     ]
@@ -75,8 +85,9 @@ def _rule_parts(segment: ClusterSegment) -> list[str]:
     return [first, *(f"and {text}" for text in others)]
 
 
-def sentence(segment: ClusterSegment, total: int) -> str:
-    size = f'"{segment.name}" has {figures.rows(segment.size)} ({figures.percent(segment.size / total)}).'
+def sentence(segment: ClusterSegment, result: Segmented) -> str:
+    share, verdict = figures.percent(segment.size / result.size), "" if result.stands_out else f"{NOTHING} "
+    size = f'{verdict}"{segment.name}" has {figures.rows(segment.size)} ({share}).'
     if not segment.conditions:
         return f"{size} No rule tells them from the others."
     covered, inside = figures.percent(segment.recall), figures.percent(segment.precision)

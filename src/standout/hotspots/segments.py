@@ -13,6 +13,7 @@ from standout.hotspots.base import ClusterResult
 from standout.hotspots.model import ClusterModel
 from standout.hotspots.profile import Trait
 from standout.hotspots.segment_text import ClusterSegment
+from standout.patterns.described_rows import DescribedList
 from standout.present.listing import Listing
 from standout.results import storage
 from standout.results.base import FrameColumn
@@ -26,9 +27,10 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Segmentation(ClusterResult, Sequence[ClusterSegment]):
+class Segmentation(ClusterResult, DescribedList, Sequence[ClusterSegment]):
     """A table's clusters as segments, largest first. `size` counts the rows of all.
 
+    `stands_out` is false if the rows form no natural groups. The segments are then called arbitrary slices.
     `labels` has the `cluster` of each row. It is not saved, so after loading it is None.
     """
 
@@ -40,6 +42,7 @@ class Segmentation(ClusterResult, Sequence[ClusterSegment]):
     reading: Reading
     traits: tuple[Trait, ...]
     model: ClusterModel
+    stands_out: bool = True
     labels: NDArray[Any] | None = field(default=None, compare=False, metadata={"saved": False})
 
     saved_as = "segmentation"
@@ -49,16 +52,7 @@ class Segmentation(ClusterResult, Sequence[ClusterSegment]):
         if self.size < 1:
             raise InputError("A segmentation needs rows.")
         segments = tuple(
-            replace(
-                segment,
-                kinds={
-                    each.column: self.kinds[each.column]
-                    for each in segment.conditions
-                    if each.column in self.kinds
-                },
-                reading=self.reading,
-            )
-            for segment in self.segments
+            replace(each, kinds=each.kinds_among(self.kinds), reading=self.reading) for each in self.segments
         )
         settled = {"segments": segments, "notes": list(self.notes), "options": storage.plain(self.options)}
         for name, value in settled.items():
@@ -88,17 +82,13 @@ class Segmentation(ClusterResult, Sequence[ClusterSegment]):
     def names(self) -> dict[int | str, str]:
         return {each.cluster: each.name for each in self}
 
-    def column_kinds(self) -> dict[str, Kind]:
-        """The columns that the rules name, and how new data must be read for them to apply."""
-        return {name: kind for segment in self for name, kind in segment.column_kinds().items()}
-
     @property
     def clusters(self) -> "pl.DataFrame":
         """A row for each segment: its size, and each column's mean or commonest level."""
         return self._with_centres(self.to_polars().select("cluster", "size").get_columns())
 
     def sentences(self) -> list[str]:
-        return [segment_text.sentence(each, self.size) for each in self]
+        return [segment_text.sentence(each, self) for each in self]
 
     def _listings(self) -> Sequence[Listing]:
         return [segment_text.listing(self)]

@@ -18,7 +18,7 @@ from standout.hotspots.listed_rules import leaves_for
 from standout.hotspots.model import ClusterModel, Codes
 from standout.hotspots.options import HotspotOptions
 from standout.hotspots.profile import Trait, profile
-from standout.hotspots.weighting import showing_groups, weighted
+from standout.hotspots.structure import weighted
 from standout.patterns.conditions.has import Has
 from standout.patterns.terms import contents_of
 from standout.rows.partitions import Partition, Rows
@@ -47,8 +47,8 @@ class TableClusters:
     codes: Codes
     sample: list[Column]
     describer: Describer
-    are_natural: bool
-    """False where k-means had to cut columns that show no groups."""
+    are_given: bool
+    """Whether the user gave each row's cluster."""
 
     @property
     def code_column(self) -> str:
@@ -93,8 +93,7 @@ class ClusterJob:
         rows = fitting.sample_rows(used, options.seed)
         sample = [column.take(rows) for column in used]
         features = [fit_feature(column, options.scale, terms.get(column.name, ())) for column in sample]
-        grouped = showing_groups(features, sample)
-        features = weighted(features, grouped) if options.scale == "auto" else features
+        features = weighted(features, sample) if options.scale == "auto" else features
         if clusters is None or isinstance(clusters, int):
             model = fitting.k_means_model(features, sample, clusters, options.seed, run)
             codes = model.codes(used, run)
@@ -102,7 +101,6 @@ class ClusterJob:
             if not isinstance(clusters, Column):
                 clusters = column_from("clusters", fit_own(clusters, matrix(features, used), options.seed))
             labels, codes = fitting.read_labels(clusters)
-        are_natural = bool(grouped) or model is None
 
         rows = fitting.with_every_cluster(rows, codes)
         sample = [column.take(rows) for column in used]
@@ -119,7 +117,9 @@ class ClusterJob:
                     f"which gives {percent(agreement, 1)} of these rows their own cluster."
                 )
         is_whole = len(codes) == self._height
-        return TableClusters(used, terms, is_whole, model, codes, sample, describer, are_natural)
+        return TableClusters(
+            used, terms, is_whole, model, codes, sample, describer, isinstance(self._clusters, Column)
+        )
 
 
 def _assign(partition: Partition, model: ClusterModel, name: str) -> None:

@@ -106,7 +106,9 @@ def grouped(result: HotResult, table: Listing, has_titles: bool) -> tuple[Listin
         only_parts = label not in hot and result.options.get("describe") == "auto" and bool(hot)
         if has_titles:
             places.append(None)
-            descriptions.append([*title(result, label).split(" "), *["(not hot as a whole)"] * only_parts])
+            is_unsure = bool(hot) and not any(is_significant(result.subgroups[place]) for place in own)
+            remarks = ["(not hot as a whole)"] * only_parts + ["(may be chance)"] * is_unsure
+            descriptions.append([*title(result, label).split(" "), *remarks])
         for place in own:
             first, *others = table.descriptions[place]
             places.append(place)

@@ -1,5 +1,6 @@
 """What every finding that is a set of conditions can do."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -37,3 +38,19 @@ class DescribedRows:
 
     def column_kinds(self) -> dict[str, Kind]:
         return implied_kinds(self.conditions) | self.kinds
+
+    def kinds_among(self, known: dict[str, Kind]) -> dict[str, Kind]:
+        """Those of a table's kinds that the conditions need."""
+        return {each.column: known[each.column] for each in self.conditions if each.column in known}
+
+
+class DescribedList:
+    """A base for results that are a sequence of such findings."""
+
+    if TYPE_CHECKING:
+
+        def __iter__(self) -> Iterator[DescribedRows]: ...
+
+    def column_kinds(self) -> dict[str, Kind]:
+        """The columns that the findings name, and how new data must be read for them to apply."""
+        return {name: kind for finding in self for name, kind in finding.column_kinds().items()}

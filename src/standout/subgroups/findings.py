@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, overload
 from standout.execution.records import with_fields
 from standout.option_table import OptionTable
 from standout.patterns.aggregates import Aggregates
+from standout.patterns.described_rows import DescribedList
 from standout.patterns.design import Design
 from standout.patterns.driver import Driver
 from standout.patterns.subgroup import Population, Subgroup, TargetInfo
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class Findings(MinerResult, Sequence[Subgroup]):
+class Findings(MinerResult, DescribedList, Sequence[Subgroup]):
     """Subgroups, best first, and what is needed to read them. It holds no rows.
 
     `notes` says what was skipped or guessed. `exact` is true if every search behind it was exhaustive.
@@ -68,9 +69,7 @@ class Findings(MinerResult, Sequence[Subgroup]):
             object.__setattr__(self, name, value)
 
     def _with_kinds(self, subgroup: Subgroup) -> Subgroup:
-        known = self.kinds
-        kinds = {each.column: known[each.column] for each in subgroup.conditions if each.column in known}
-        return with_fields(subgroup, kinds=kinds, reading=self.reading)
+        return with_fields(subgroup, kinds=subgroup.kinds_among(self.kinds), reading=self.reading)
 
     def __len__(self) -> int:
         return len(self.subgroups)
@@ -102,10 +101,6 @@ class Findings(MinerResult, Sequence[Subgroup]):
     def _listings(self) -> Sequence[Listing]:
         groups = listing(self)
         return [replace(groups, notes=[]), driver_listing(self, groups.notes)] if self.drivers else [groups]
-
-    def column_kinds(self) -> dict[str, Kind]:
-        """The columns that the subgroups name, and how new data must be read for them to apply."""
-        return {name: kind for subgroup in self for name, kind in subgroup.column_kinds().items()}
 
     def sentences(self) -> list[str]:
         """Each subgroup in one plain sentence."""

@@ -1,6 +1,6 @@
 """The wording of a result's notes: what was skipped, what may mislead, and what cut the search short."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from standout.errors import Message, Setting
 from standout.patterns.subgroup import Subgroup
@@ -27,6 +27,10 @@ def leak_notes(targets: Sequence[BoundTarget], encoded: Encoded) -> Iterator[str
     for place in range(1, len(targets) if len(targets) > 2 else 0):
         own = targets[place].giveaways(encoded) if giveaways else {}
         giveaways = {name: min(share, own[name]) for name, share in giveaways.items() if name in own}
+    return giveaway_notes(giveaways)
+
+
+def giveaway_notes(giveaways: Mapping[str, float]) -> Iterator[str]:
     for name, share in giveaways.items():
         yield (
             f"Column {name!r} all but gives the target away (it explains {share:.0%} of its variance). "

@@ -68,7 +68,7 @@ export function resultsCard(run) {
     const { noun } = answer;
     const hasOnlyDrivers = answer.heading.some((line) => line.startsWith("No group stands out"));
     const none = isBaskets || isChange || hasOnlyDrivers ? `No ${noun}s` : "Nothing stands out";
-    const title = run.found ? counted(run.found, noun) : none;
+    const title = run.found && answer.stands_out ? counted(run.found, noun) : none;
     meanings = answer.meanings;
     const lines = answer.heading.map((line) => line.replace(/^Nothing stands out\.\s*/, ""));
     fill(heading, h("h2", {}, title), h("p", {}, lines.join(" ")));
