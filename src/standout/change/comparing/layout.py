@@ -8,7 +8,7 @@ from datetime import datetime
 import numpy as np
 
 from standout.change.comparing.comparison import ComparedRows
-from standout.change.comparing.observations import Codes, Observations
+from standout.change.comparing.observations import FEWEST_DAYS, Codes, Observations
 from standout.change.comparing.periods import Dates
 from standout.change.comparing.proxies import (
     follows_from,
@@ -20,7 +20,6 @@ from standout.change.comparing.proxies import (
 )
 from standout.change.comparing.shape import Cells, Shape, codes_of, compact, find_shape
 from standout.change.comparing.sides import DATE_KINDS
-from standout.change.evidence.clustered import FEWEST_DAYS
 from standout.change.options import ChangeOptions
 from standout.errors import InputError, Setting
 from standout.execution.run import Run

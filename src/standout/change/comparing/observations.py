@@ -15,6 +15,8 @@ from standout.table.table import Table
 Mask = NDArray[np.bool_]
 Codes = NDArray[np.intp]
 
+FEWEST_DAYS = 10  # Of both sides together, to measure the noise between days.
+
 
 @dataclass(frozen=True)
 class Observations:

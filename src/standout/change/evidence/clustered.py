@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from standout.change.comparing.observations import Codes, Mask, Observations
+from standout.change.comparing.observations import FEWEST_DAYS, Codes, Mask, Observations
 from standout.change.comparing.shape import Cells
 from standout.execution.arrays import Floats
 from standout.stats.calibration import CELL_TESTS
 from standout.stats.significance import from_student
 
-FEWEST_DAYS = 10
 # Noise beyond the rows' own counts once it is this many standard errors. Measuring it costs degrees of
 # freedom, which would only weaken the test where there is none.
 EVIDENT = 2.0
