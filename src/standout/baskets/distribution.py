@@ -50,15 +50,22 @@ def shares_above(counts: Ints, shape: float, odds: float) -> Floats:
 
 def quantiles(shares: Floats, shape: float, odds: float) -> Ints:
     """The least count at or below which each share lies."""
+    counts = np.empty(len(shares), np.int64)
     # By Markov's inequality, none is above the mean divided by the share that is left.
-    counts, reach = (
-        np.full(len(shares), -1),
-        1 << int(shape * odds / (1 - shares.max(initial=0))).bit_length(),
-    )
-    while reach:
-        counts += reach * (shares_above(counts + reach, shape, odds) > 1 - shares)
-        reach >>= 1
-    return counts + 1
+    reach = 1 << int(shape * odds / (1 - shares.max(initial=0))).bit_length()
+    _fill_quantiles(shares, float(shape), float(odds), reach, counts)
+    return counts
+
+
+@lean_kernel
+def _fill_quantiles(shares: Floats, shape: float, odds: float, reach: int, counts: Ints) -> None:
+    for i in range(len(shares)):
+        counts[i], stride = 0, reach
+        while stride:
+            count = counts[i] + stride
+            if tail_from(count, shape, odds, mass_at(count, shape, odds)) > 1 - shares[i]:
+                counts[i] = count
+            stride >>= 1
 
 
 @lean_kernel

@@ -24,7 +24,7 @@ _LONGEST_WORDS = 28
 _MARKED, _APART, _EXTREME = 0.3, 1.0, 2.0
 # Over this many clusters or more, two traits that rise and fall this closely together say the same.
 _MANY_CLUSTERS, _ALIKE = 5, 0.97
-_TELLING = 2  # Telling a cluster from one more counts as much as this many deviations of strength.
+_TELLING = 2  # Telling a cluster from one more adds this many times a trait's strength.
 _PLAIN_ANSWERS = {"true": True, "yes": True, "y": True, "false": False, "no": False, "n": False}
 _READS_AS_ADJECTIVE = re.compile(r"[a-z]{2}[^e]ed$|^is[ _]")
 _SAYS_TIME = re.compile(r"(?i)year|date|yr")
@@ -60,7 +60,7 @@ def _marked(traits: Sequence[Trait], place: int) -> list[Trait]:
     marked, left, told = list[Trait](), list(range(len(strong))), np.zeros(courses.shape[1])
     while left and len(marked) < _TRAITS_SHOWN:
         gaps = (courses[:, [place]] - courses).clip(0, _APART)
-        worth = courses[:, place] + _TELLING * (gaps - told).clip(0).sum(axis=1) * bool(marked)
+        worth = courses[:, place] * (1 + _TELLING * (gaps - told).clip(0).sum(axis=1) * bool(marked))
         best = max(left, key=worth.__getitem__)
         marked.append(strong[best])
         told = np.maximum(told, gaps[best])

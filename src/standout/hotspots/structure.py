@@ -6,9 +6,9 @@ Groups show as columns that go together, or as a number with separate humps.
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from statistics import NormalDist
 
 import numpy as np
-from scipy.special import ndtri
 
 from standout.execution.arrays import Floats, Ints
 from standout.hotspots.features import Feature, Scaled, matrix, owners_of
@@ -46,21 +46,25 @@ def weighted(features: Sequence[Feature], sample: Sequence[Column]) -> list[Feat
 
 def has_groups(features: Sequence[Feature], sample: Sequence[Column]) -> bool:
     """A test that allows for all the pairs of columns. Of very many columns, it takes some evenly spread."""
-    from scipy.stats import rankdata
-
     step = math.ceil(2 * sum(feature.width for feature in features) / _WIDEST)
     features, sample = features[::step], [column.take(slice(_ROWS)) for column in sample[::step]]
     # Ranks give an outlier no extra say. Their distances from the middle show rings and crosses.
-    ranks, owners = rankdata(matrix(features, sample), axis=0), owners_of(features)
+    ranks, owners = np.array(list(map(_centred_ranks, matrix(features, sample).T))).T, owners_of(features)
     is_number = np.array([isinstance(feature, Scaled) for feature in features])[owners]
-    points = _standardised(np.hstack([ranks, np.abs(ranks[:, is_number] - (len(ranks) + 1) / 2)]))
+    points = _standardised(np.hstack([ranks, np.abs(ranks[:, is_number])]))
     owners = np.append(owners, owners[is_number])
-    z = -ndtri(_FALSE_GROUPS / len(owners) ** 2)
+    z = -NormalDist().inv_cdf(_FALSE_GROUPS / len(owners) ** 2)
     # Two rare levels meet by chance far more often than a normal tail says, hence Cornish and Fisher's term.
     skews = np.abs(np.einsum("ij,ij,ij->j", points, points, points))
     by_chance = z / math.sqrt(len(points)) + np.outer(skews, skews) * (z * z - 1) / 6
     are_related = _correlations(points, owners) > np.maximum(by_chance, _CORRELATED)
     return bool(are_related.any()) or any(map(_has_humps, features, sample))
+
+
+def _centred_ranks(cells: Floats) -> Floats:
+    """How many more cells lie below each than above."""
+    _, place, counts = np.unique(cells, return_inverse=True, return_counts=True)
+    return np.asarray((2.0 * counts.cumsum() - counts - len(cells))[place])
 
 
 def _standardised(points: Floats) -> Floats:
