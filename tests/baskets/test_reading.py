@@ -83,6 +83,7 @@ SAVED = {
     "pandas index": pd.DataFrame(padded(None)).to_csv(),
     "ids": text(led((f"R{7 * n}" for n in range(999)), ROWS)),
     "item counts": text([["Item(s)", *(f"Item {n + 1}" for n in range(WIDTH))], *led(map(len, ROWS), ROWS)]),
+    "padded with zeros": text([[*row, *"0" * (WIDTH - len(row))] for row in ROWS]),
     "one-hot": text(one_hot(1, 0)),
     "one-hot words": text(one_hot("yes", "no"), ";"),
     "one-hot crosses": text(one_hot("x", "")),
@@ -153,9 +154,9 @@ def test_commas_inside_labels_do_not_hide_semicolons(read):
             {"transaction": "bill", "item": "good"},
             len(ROWS),
         ),
-        (text(LONG), "a transaction and one item on each line", {"header": False}, len(LONG)),
+        (text(LONG), "table with no header", {"header": False}, len(LONG)),
         (text(led(range(99), [[5, 7], [3]] * 20)), "row numbers or items", {"header": False}, 40),
-        (text(one_hot(1, 0)[1:]), "one-hot table with no header", {"header": False}, len(ROWS)),
+        (text(one_hot(1, 0)[1:]), "table with no header", {"header": False}, len(ROWS)),
     ],
 )
 def test_an_ambiguous_file_gets_a_message_and_an_option(read, content, message, remedy, n_baskets):
@@ -299,7 +300,7 @@ def test_a_list_in_a_cell_however_it_is_written(read, form):
 
 @pytest.mark.parametrize("header", ["", "receipt{}goods\n"])
 @pytest.mark.parametrize(
-    ("after_id", "between"), ["\t,", " ,", (": ", ", "), ";,", ",;", "\t ", "|,", (": ", " ")]
+    ("after_id", "between"), ["\t,", " ,", (": ", ", "), ";,", ",;", "\t ", "|,", (": ", " "), (" - ", ", ")]
 )
 def test_an_id_before_a_list(read, header, after_id, between):
     lines = [f"R{7 * n}{after_id}{between.join(row)}\n" for n, row in enumerate(PLAIN)]
@@ -382,7 +383,7 @@ def test_a_table_of_categories_gives_column_and_value(read):
     assert (
         contents(read_baskets(frame)) == contents(read(saved)) == contents(read(saved, header=True)) == wanted
     )
-    with pytest.raises(InputError, match="categories with no header"):
+    with pytest.raises(InputError, match="table with no header"):
         read(frame.fillna("b").to_csv(index=False, header=False))
 
 
@@ -432,7 +433,20 @@ def test_the_miners_take_the_columns_and_their_code_repeats_them(tmp_path, capsy
 
 def test_lists_beside_other_cells_are_never_taken_for_items(read):
     saved = text([[f"R{n:02}", "north", f'"{",".join(row)}"'] for n, row in enumerate(PLAIN)])
-    with pytest.raises(InputError, match="ends in a list"):
+    with pytest.raises(InputError, match="table with no header"):
         read(saved)
     assert contents(read(saved, item="column_3", header=False)) == list(map(set, PLAIN))
     assert contents(read(saved, "column_2", "column_3", header=False)) == [set().union(*PLAIN)]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda rows: text(led((f"T{100 * n}" for n in range(1, 9)), rows)),
+        lambda rows: "".join(f"{n}\t{' '.join(row)}\n" for n, row in enumerate(rows)),
+        lambda rows: "Corner shop\n\n" + text(rows) + "Source: the till\n",
+        lambda rows: text([row + ["NA"] * (12 - len(row)) for row in rows]),
+    ],
+)
+def test_a_short_file_is_read_as_a_long_one(read, form):
+    assert contents(read(form(PLAIN[:7]))) == list(map(set, PLAIN[:7]))

@@ -32,9 +32,6 @@ def purchases(frame: pl.DataFrame, quantity: str, is_given: bool, notes: list[st
 def from_long(keys: list[pl.Series], item: pl.Series, separator: str | None, notes: list[str]) -> Baskets:
     """The rows that share their `keys` are one basket."""
     *keys, item = map(tidy, [*keys, item])
-    if all(map(_starts_with_unit, [*keys, item])):
-        notes.append(f"Left out the row of units below the header: {keys[0][0]!r} and {item[0]!r}.")
-        *keys, item = (cells[1:] for cells in [*keys, item])
     basket = np.zeros(len(item), np.int64)
     known = np.ones(len(item), np.bool_)
     for key in keys:
@@ -62,14 +59,6 @@ def from_long(keys: list[pl.Series], item: pl.Series, separator: str | None, not
     row_of = np.empty(n_baskets, np.int64)
     row_of[basket] = np.flatnonzero(known)
     return replace(baskets, keys=pl.DataFrame([key.gather(row_of) for key in keys]))
-
-
-def _starts_with_unit(cells: pl.Series) -> bool:
-    """Whether the first cell is in brackets, and the next ones are not."""
-    if cells.dtype != pl.String or len(cells) < 3:
-        return False
-    bracketed = cells.head(100).str.contains(r"^(\(.*\)|\[.*\])$")
-    return bool(bracketed[0]) and bracketed.sum() == 1
 
 
 def from_listed(

@@ -22,7 +22,7 @@ signed = cast(Callable[[Any], int], np.int64)
 MAX_INCIDENCES = 2_000_000_000
 NO_ITEM = MISSING_AMONG_VALUES | {"NONE", "none", ""}
 # These words can also be real labels.
-_DOUBTFUL = {word for word in NO_ITEM - MISSING if word.isalpha() and not word.isupper()}
+_DOUBTFUL = {word for word in NO_ITEM - MISSING if word.isalpha() and not word.isupper()} | {"0"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -121,13 +121,11 @@ def look_alike_notes(labels: pl.Series) -> list[str]:
 
 def _no_items(transaction: NDArray[Any], item: pl.Series, labels: pl.Series, notes: list[str]) -> list[str]:
     """The labels that spell a missing cell. A word such as None may instead be a real one."""
-    gone = sorted(labels.filter(labels.is_in(list(NO_ITEM))))
-    if "0" in labels and 2 * labels.str.contains(r"^\d+$").sum() < len(labels):
-        gone.append("0")
-    for word in sorted((_DOUBTFUL | {"0"}).intersection(gone)):
+    gone = sorted(labels.filter(labels.is_in([*NO_ITEM, "0"])))
+    for word in sorted(_DOUBTFUL.intersection(gone)):
         if not _is_filler(transaction, item, word):
             gone.remove(word)
-            notes.append(f"Kept {word!r} as an item.")
+            notes += [f"Kept {word!r} as an item."] * word.isalpha()
     if gone:
         notes.append(f"Took {listed(gone)} as no item, in {counted(int(item.is_in(gone).sum()), 'cell')}.")
     return gone
