@@ -12,6 +12,7 @@ from table.cell_values import contents
 
 from standout import InputError, read_table
 from standout.table.formats.text import to_utf_8
+from standout.table.options import FileOptions
 
 HEADER, *ROWS = LINES = ["town,size,price", "Zürich,10,1.5", "Genève,20,2.25", "Zürich,30,3", "Bern,40,4"]
 CLEAN = "\n".join(LINES) + "\n"
@@ -23,7 +24,7 @@ WANTED = {
 
 
 def read_text(path, encoding=None):
-    return to_utf_8(path.read_bytes(), path.name, encoding, None, []).decode()
+    return to_utf_8(path.read_bytes(), path.name, FileOptions(encoding=encoding), []).decode()
 
 
 def numbered(heading):

@@ -63,10 +63,12 @@ def _without_ids(
             parts = lines.str.extract_groups(pattern).struct.unnest()
             # An id with no list is an empty basket, and any other line that does not fit is left as it is.
             lists = unquoted(parts["list"]).fill_null(lines)
-            first = int(parts["id"].is_not_null().arg_max() or 0)
-            is_named = not re.search(r"\d", parts["id"][first]) and found["id"].str.contains(r"\d").all()
-            if is_named and header is not False:
-                lists, header = lists.scatter(range(first + 1), ""), False
+            # Above ids with digits, a line that starts with none is a title or a header.
+            above = (
+                lines.head(MOST_TITLES).str.contains(rf"^[^\d\s]\D*?(?:{pl.escape_regex(mark)}|$)").arg_true()
+            )
+            if len(above) and header is not False and found["id"].str.contains(r"\d").all():
+                lists, header = lists.scatter(range(above[-1] + 1), ""), False
             notes.append(f"Each line starts with an id, such as {found['id'][0]!r}, which is not an item.")
             return lists, header
     return lines, header

@@ -187,24 +187,20 @@ def _check_not_table(heading: Rows, body: Rows, name: str, is_header: bool) -> N
     """It is one if a row above the body names its columns, other than as the places of a basket."""
     width, widest, is_one_hot = _even_width(body), max(map(len, body)), _is_one_hot(body)
     repeats = is_one_hot or _repeat_values(body) > 0
-    for place, names in enumerate(heading):
+    wide = [
+        row
+        for row in heading
+        if len(row) in (width, width - 1) or ((is_header or is_one_hot) and len(row) >= widest)
+    ]
+    if is_one_hot and len(wide) > 1 and len(set(wide[0])) < len(wide[0]):
+        advice = "Keep only the one that names the items."
+        raise InputError(f"{name} looks like a one-hot table with two header rows. {advice}", _AS_IT_IS)
+    for names in wide:
         are_places = _are_names(names) and not is_one_hot and (not repeats or COLUMN_NAME.match(names[-1]))
         is_telling = (
             is_header or repeats or len(body) >= _ENOUGH_LINES or any(map(COLUMN_NAME.fullmatch, names))
         )
-        fits = len(names) in (width, width - 1) or ((is_header or is_one_hot) and len(names) >= widest)
-        if (
-            len(set(names)) > 1
-            and fits
-            and is_telling
-            and not are_places
-            and (len(set(names)) == len(names) or not is_one_hot)
-        ):
-            if is_one_hot and any(len(above) >= len(names) for above in heading[:place]):
-                advice = "Keep only the one that names the items."
-                raise InputError(
-                    f"{name} looks like a one-hot table with two header rows. {advice}", _AS_IT_IS
-                )
+        if len(set(names)) > 1 and is_telling and not are_places:
             raise IsTable
 
 

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -22,14 +22,17 @@ from standout.table.addresses import is_database
 from standout.table.forks import require_polars
 from standout.table.formats.content import identified, read_form
 from standout.table.formats.files import find_files, read_files
+from standout.table.formats.json_rows import json_values
 from standout.table.formats.part import Part
-from standout.table.formats.separators import plain_lines
+from standout.table.formats.separators import QUOTED, plain_lines
 from standout.table.formats.text import read_bytes
 from standout.table.options import FileOptions
 from standout.table.read import as_table, with_text_read
 
 Names = str | Iterable[str] | None
 _COLUMN_OPTIONS = ("transaction", "item", "quantity", "ignore")
+# A cell in quotes may hold line breaks.
+_LINE = re.compile(rf'((?:[^\n"]+|(?<![^\s,;|]){QUOTED}(?![^\s,;|])|")*+)\n?')
 _QUANTITY_NAME = re.compile(
     r"(?i)(\w+[ _])?(qty|quantity|quantité|units|menge|anzahl|cantidad)([ _]?(sold|ordered))?"
 )
@@ -65,20 +68,9 @@ def read_baskets(
     <Baskets: 2 transactions, 2 items>
     """
     columns = _Columns.of(transaction, item, quantity, ignore)
-    given: dict[str, Any] = {
-        "transaction": columns.keys,
-        "item": columns.item,
-        "quantity": columns.quantity,
-        "ignore": columns.ignored,
-    }
-    given |= {
-        "separator": separator,
-        "header": header,
-        "encoding": encoding,
-        "sheet": sheet,
-        "table": table,
-        "query": query,
-    }
+    given: dict[str, Any] = dict(zip(_COLUMN_OPTIONS, astuple(columns), strict=True))
+    given |= {"separator": separator, "header": header, "encoding": encoding, "sheet": sheet}
+    given |= {"table": table, "query": query}
     given = {name: option for name, option in given.items() if option not in (None, [])}
     if isinstance(source, Baskets) and given in ({}, source.options):
         return source
@@ -176,9 +168,7 @@ def _from_file(source: str | os.PathLike[str], columns: _Columns, options: FileO
     if not (content := read_bytes(source)):
         raise InputError(f"There are no transactions in {name}: it is empty.")
     form, content = identified(Path(source), content, options, notes)
-    if form == "text" and re.match(rb"\s*\[\s*\[", content):
-        from standout.table.formats.json_rows import json_values
-
+    if form == "json lists":
         return from_lists(json_values(name, content))
     if form in ("text", "workbook"):
         lines, lined = _lines(name, form, content, options, own_notes := [*notes])
@@ -206,7 +196,8 @@ def _lines(
         rows = grid.select(pl.concat_str(pl.all(), separator="\x1f", ignore_nulls=True)).to_series()
         return rows, replace(options, separator="\x1f") if grid.width > 1 else options
     content, declared = plain_lines(content)
-    lines = content.decode().replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    text = content.decode().replace("\r\n", "\n").replace("\r", "\n")
+    lines = _LINE.findall(text) if '"' in text else text.split("\n")
     return pl.Series(lines, dtype=pl.String), replace(options, separator=options.separator or declared)
 
 

@@ -36,6 +36,12 @@ class FileOptions:
             raise InputError(
                 Setting("header"), f" is True or False, not {header!r}. Titles are found without it."
             )
+        try:
+            "".encode(given.get("encoding") or "utf-8")
+        except (LookupError, TypeError):
+            raise InputError(
+                f"There is no encoding {given['encoding']!r}. Try 'utf-8' or 'cp1252'."
+            ) from None
         separator = named_separator(given.get("separator"))
         return cls(given.get("sheet"), separator, given.get("encoding"), header, earlier or {})
 

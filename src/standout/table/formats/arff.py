@@ -17,33 +17,18 @@ _PADDING = ", \t"
 # The sign in a value such as 50% starts no comment.
 _COMMENT = rf"""^((?:{_QUOTED}|[^'"%\s}}]%?|[\s}}])*?(?:^|\s|\}}|{_QUOTED}))%.*"""
 _WEIGHT = r",\s*\{([-+.\deE]+)\}$"
+# Java's letters for the parts of a date. Only years, months and weekdays differ by their number.
 _JAVA_FIELDS = {
-    "yyyy": "%Y",
     "yy": "%y",
-    "MMMM": "%B",
     "MMM": "%b",
-    "MM": "%m",
-    "M": "%m",
-    "dd": "%d",
-    "d": "%d",
-    "HH": "%H",
-    "H": "%H",
-    "hh": "%I",
-    "h": "%I",
-    "mm": "%M",
-    "ss": "%S",
+    "MMMM": "%B",
     "EEEE": "%A",
-    "m": "%M",
-    "s": "%S",
-    "z": "%Z",
-    "zzz": "%Z",
-    "XX": "%#z",
-    "a": "%p",
-    "EEE": "%a",
-    "Z": "%#z",
-    "X": "%#z",
-    "XXX": "%#z",
+    "y": "%Y",
+    "M": "%m",
+    "d": "%d",
+    "E": "%a",
 }
+_JAVA_FIELDS |= {"H": "%H", "h": "%I", "m": "%M", "s": "%S", "a": "%p", "z": "%Z", "Z": "%#z", "X": "%#z"}
 _DEFAULT_DATE = "yyyy-MM-dd'T'HH:mm:ss"
 
 
@@ -140,7 +125,7 @@ def _unquoted(text: str) -> str:
 
 def _dates(file: str, cells: pl.Series, java_format: str) -> pl.Series:
     def translate(field: re.Match[str]) -> str:
-        return field[0][1:-1] if field[0].startswith("'") else _JAVA_FIELDS.get(field[0], field[0])
+        return _JAVA_FIELDS.get(field[0]) or _JAVA_FIELDS.get(field[1], field[0].strip("'"))
 
     pattern = re.sub(r"'[^']*'|([A-Za-z])\1*", translate, re.sub(r"\.S+", "'%.f'", java_format))
     # polars wants a whole date and a whole time, so the fields that the format lacks are added.

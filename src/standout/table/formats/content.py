@@ -33,9 +33,11 @@ _BINARY = {
     "xport": rb"HEADER RECORD\*{7}LIB",
     "dta": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\0",
     "sav": rb"\$FL[23]@",
+    "por": rb"(?s).{40}ASCII SPSS PORT FILE",
 }
 _TEXT = {
     "arff": rb"(?i)(?:\s*%.*\n)*\s*@relation\s",
+    "json lists": rb"""(?:\s*(?:```|#|//).*\n)*\s*\[\s*\[\s*["'\d\]]""",
     "json": rb'(?:\s*(?:```|#|//).*\n)*\s*\[?\s*\{\s*"[^"]*"\s*:',
 }
 _FOREIGN = {
@@ -70,8 +72,7 @@ def identified(path: Path, content: bytes, options: FileOptions, notes: list[str
     if form not in (None, "arff"):
         return form, content
     _refuse_foreign(path, content)
-    # New data may be in the encoding that the user named for the earlier data, or be saved again as Unicode.
-    content = to_utf_8(content, str(path), options.encoding, options.earlier.get("encoding"), notes)
+    content = to_utf_8(content, str(path), options, notes)
     _refuse_foreign(path, content)
     # Fixed-width exports fill up their cells with NULs. Elsewhere they show that this is no text.
     if re.search(rb"(?:[^\0]\0){3}|[\0-\6]{3}[\1-\6]", content[:_HEAD]):
@@ -118,7 +119,7 @@ def read_form(
             from standout.table.formats.arff import read_arff
 
             return read_arff(file, content)
-        case "json":
+        case "json" | "json lists":
             from standout.table.formats.json_rows import read_json
 
             return read_json(file, content)

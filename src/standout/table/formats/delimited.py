@@ -54,7 +54,7 @@ def read_delimited(file: str, content: bytes, options: FileOptions, goes_on: boo
     start = len("".join(lines[:skipped]).encode())
     try:
         grid, widths = _split(content, start, separator, width)
-    except (_Irregular, pl.exceptions.PolarsError):
+    except (_Irregular, pl.exceptions.PolarsError, OSError):  # polars takes x^ for the start of zlib.
         regular, widths = _rewritten(file, content[start:], skipped, separator, width)
         grid = _split(regular, 1, ",", width)[0]
     sheet = find_table(file, rows[:place], header, grid, separator, goes_on)

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,7 @@ from standout.table.typing.missing import MISSING_AMONG_VALUES
 from standout.table.typing.numbers import NumberReader
 from standout.table.typing.patterns import NUMBER_LIKE
 
-REMARK = re.compile(r"(?i)[#*©`]|(sources?|notes?|generated|exported|printed|end of|page)\b|\(?\d+ rows?\b")
+_REMARK = re.compile(r"(?i)[#*©`]|(sources?|notes?|generated|exported|printed|end of|page)\b|\(?\d+ rows?\b")
 _ROWS_TO_TRUST_A_LABEL = 10
 _MOST_FOOTER_ROWS = 10
 _ROWS_BELOW_UNITS = 50
@@ -29,11 +28,11 @@ _TOTAL = re.compile(
 )
 _SUMMARY = re.compile(r"(?i)(total|sum|average|mean|count|all)\b.*")
 _SUBTOTAL = r"(?i)^\s*sub[- ]?total:?\s*$"
-_BRACKETED = re.compile(r"\(.*\)|\[.*\]")
-_TYPE_NAME = re.compile(
+_UNIT = re.compile(r".{1,3}|.*/.*|[(\[].*")
+_TYPE_OR_BRACKETS = re.compile(
     r"(?i)[<(]?(u?int(eger)?|float|double|dbl|real|num(ber|eric(al)?)?|decimal|continuous|discrete|nominal"
     r"|ordinal|categor(y|ical)|str(ing)?|text|(var)?char|chr|fct|factor|object|bool(ean)?|lgl|c|date(time)?|time)"
-    r"[\d(), ]*>?"
+    r"[\d(), ]*>?|[(\[].*[)\]]"
 )
 
 
@@ -142,7 +141,7 @@ def _leave_out_remarks(sheet: Sheet) -> None:
             break
         text = filled_cells(row)[0]
         among_numbers = " " in text and has_numbers(row_at(int(sheet.keep.argmax()))[:1])
-        if last[place] - last[place - 1] > 1 or REMARK.match(text) or among_numbers:
+        if last[place] - last[place - 1] > 1 or _REMARK.match(text) or among_numbers:
             start = place
     lines = [filled_cells(row_at(number))[0] for number in last[start:]]
     sheet.leave_out(last[start:], "line", " below the table", lines)
@@ -190,39 +189,30 @@ def has_index(part: Part | Sheet) -> bool:
 
 
 def _leave_out_units(sheet: Sheet) -> None:
-    """Up to two first rows with no number, that hold units, types or a survey's questions."""
+    """Up to two first rows that hold units, types or a survey's questions, and so no number."""
     numbers = np.flatnonzero(sheet.keep)[:_ROWS_BELOW_UNITS]
-    if len(numbers) < 3 or has_numbers(sheet.row(numbers[0])):
+    if len(numbers) < 4 or has_numbers(sheet.row(numbers[0])):
         return
-    units, *below = map(sheet.row, numbers)
-    columns = list(zip(*below, strict=True))
-    numeric = [
-        bool(texts := filled_cells(own[1:6])) and all(map(NUMBER_LIKE.fullmatch, texts)) for own in columns
+    columns = [[(cell or "").strip() for cell in own] for own in zip(*map(sheet.row, numbers), strict=True)]
+    named = [own for own in columns if own[0] and own[0] not in MISSING_AMONG_VALUES]
+    numeric = [own for own in columns if _are_all(NUMBER_LIKE, own[2:7])]
+    labelled = [
+        own for own in named if list(filter(_TYPE_OR_BRACKETS.fullmatch, own[:1] + own[2:])) == own[:1]
     ]
-    cells = [cell for cell in filled_cells(units) if cell not in MISSING_AMONG_VALUES]
-    words = [cell for cell in filled_cells(list(compress(units, numeric))) if cell in cells]
-    kinds = len(set(words))
-    if len(cells) > 1 and all(map(_BRACKETED.fullmatch, cells)):
-        is_label = not any(map(_BRACKETED.fullmatch, filled_cells(below[0]) + filled_cells(below[1])))
-    elif not words or len(below) < 3:
-        is_label = False
-    else:
-        terse = kinds > 1 and all(len(word) <= 3 or "/" in word for word in words)
-        unlike_data = (
-            terse or kinds in (len(set(cells)), max(sum(numeric), 3)) or any(w[0] in "([" for w in words)
-        )
-        recurs = any(
-            cell in own for cell, own in zip(units, columns, strict=True) if cell in {*cells} - {*words}
-        )
-        is_label = all(map(_TYPE_NAME.fullmatch, words)) or (unlike_data and not recurs)
-    if is_label:
+    odd = labelled if len(labelled) == len(named) > 1 else numeric
+    words = list(dict.fromkeys(own[0] for own in odd if own[0] and own[0] not in MISSING_AMONG_VALUES))
+    others = [own for own in named if own[0] not in words]
+    # A record with a word or two in place of its numbers has other cells too, and its words are not terse.
+    is_terse = _are_all(_TYPE_OR_BRACKETS, words) or (len(words) > 1 and _are_all(_UNIT, words))
+    if words and (is_terse or len(words) > 2 or not others) and not any(own[0] in own[2:] for own in others):
         # A second such row is data if its numbers are merely missing, and its other cells recur.
-        second = (
-            words and not has_numbers(below[0]) and not any(own[0] and own[0] in own[1:] for own in columns)
-        )
-        sheet.leave_out(
-            numbers[: 1 + bool(second)], "row", " of units or types below the header", words or cells
-        )
+        second = [own[1] for own in columns]
+        is_data = has_numbers(second) or any(own[1] and own[1] in own[2:] for own in columns) or not numeric
+        sheet.leave_out(numbers[: 1 if is_data else 2], "row", " of units or types below the header", words)
+
+
+def _are_all(pattern: re.Pattern[str], cells: Row) -> bool:
+    return bool(texts := filled_cells(cells)) and all(map(pattern.fullmatch, texts))
 
 
 def _leave_out_totals(sheet: Sheet) -> None:

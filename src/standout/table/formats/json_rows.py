@@ -10,13 +10,14 @@ from standout.errors import InputError
 from standout.table.formats.part import Part
 from standout.table.names import distinct_names
 
+# Comments and Markdown's fences. No line of JSON starts so.
+_REMARK = re.compile(rb"(?m)^[ \t]*(?:```|#|//).*")
+
 
 def read_json(file: str, content: bytes) -> Part:
     """A record inside a record gives columns such as `address.city`."""
-    # Comments and Markdown's fences. No line of JSON starts so.
-    content = re.sub(rb"(?m)^[ \t]*(?:```|#|//).*", b"", content)
     try:
-        frame = pl.read_ndjson(content, infer_schema_length=None)
+        frame = pl.read_ndjson(_REMARK.sub(b"", content), infer_schema_length=None)
     except pl.exceptions.PolarsError:
         frame = pl.DataFrame()
     if frame.height < 2:
@@ -28,6 +29,7 @@ def read_json(file: str, content: bytes) -> Part:
 
 def json_values(file: str, content: bytes) -> list[Any]:
     """The values on the lines, or those of the one list that the file holds."""
+    content = _REMARK.sub(b"", content)
     try:
         try:
             whole = json.loads(content)

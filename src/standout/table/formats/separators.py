@@ -39,33 +39,28 @@ def guess_separator(lines: Sequence[str], weak: str = " ", more: str = "") -> Se
     if len(marks) < 2:
         return Separator(marks[0] if marks else None)
 
-    def evenness(mark: str) -> tuple[float, int]:
+    def evenness(mark: str) -> float:
         widths = Counter(len(line.split(mark) if mark != " " else line.split()) for line in lines)
-        width, count = max(
-            ((w, n) for w, n in widths.items() if w > 1), key=lambda pair: pair[1], default=(0, 0)
-        )
-        decimal_commas = mark == "," and any(other in lines[0] for other in "\t;")
-        return count / len(lines), 0 if decimal_commas else width
+        return max((count for width, count in widths.items() if width > 1), default=0) / len(lines)
 
     def variety(mark: str) -> float:
         """The wrong mark leaves cells glued together, in many combinations."""
         cells = [cell.strip() for line in lines for cell in line.split(mark)]
         return len(set(cells)) / len(cells) if most else len(set(cells))
 
+    # Of equally even marks, the first is taken.
     even = {mark: evenness(mark) for mark in marks}
-    steadiest, next_steadiest = sorted(marks, key=even.__getitem__, reverse=True)[:2]
-    if most and even[steadiest][0] >= _EVEN_SHARE:
-        tied = even[steadiest][0] == even[next_steadiest][0] and steadiest != "\t"
-        tied &= lines[-1].count(steadiest) == lines[-1].count(next_steadiest)
-        return Separator(steadiest, next_steadiest if tied else None)
-    varieties = {mark: variety(mark) for mark in marks}
-    best, second = sorted(marks, key=varieties.__getitem__)[:2]
-    if not most or (1.5 * varieties[best] <= varieties[second] and (best in usual or most <= MOST_TITLES)):
+    steadiest, rival = sorted(marks, key=even.__getitem__, reverse=True)[:2]
+    if most and even[steadiest] >= _EVEN_SHARE:
+        is_tied = even[steadiest] == even[rival] and lines[-1].count(steadiest) == lines[-1].count(rival)
+        return Separator(steadiest, rival if is_tied and steadiest != "\t" else None)
+    best, second = sorted(marks, key=variety)[:2]
+    if not most or (1.5 * variety(best) <= variety(second) and (best in usual or most <= MOST_TITLES)):
         return Separator(best)
     return (
         Separator("\t")
-        if 2 * uses["\t"] >= max(uses[m] for m in marks)
-        else Separator(steadiest, next_steadiest)
+        if 2 * uses["\t"] >= max(map(uses.__getitem__, marks))
+        else Separator(steadiest, rival)
     )
 
 

@@ -1,6 +1,7 @@
 """Turn a file into bytes, and bytes into text."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
@@ -17,6 +18,7 @@ from typing import IO, Any
 from standout.errors import InputError, Message, Setting
 from standout.table.addresses import without_password
 from standout.table.names import listed
+from standout.table.options import FileOptions
 
 PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zip")
 _COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
@@ -27,6 +29,13 @@ _COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
 # Every office document is a zip that holds one of these.
 _OFFICE_MEMBERS = {"[Content_Types].xml", "mimetype", "xl/workbook.xml"}
 _NOT_DATA = re.compile(r"(^|/)([._~]|readme|licen[cs]e)|\.(pdf|md|names)$|/$", re.IGNORECASE)
+# Tables look like noise to charset-normalizer, so it is asked to judge by validity, and not by looks.
+_BY_VALIDITY: dict[str, Any] = {
+    "steps": 1,
+    "chunk_size": 1,
+    "threshold": math.inf,
+    "preemptive_behaviour": False,
+}
 
 
 def read_bytes(path: str | os.PathLike[str]) -> bytes:
@@ -85,30 +94,23 @@ def unpacked(path: Path, content: bytes) -> tuple[str, bytes]:
         return held, content if stream is packed else stream.read()
 
 
-def to_utf_8(content: bytes, name: str, encoding: str | None, legacy: str | None, notes: list[str]) -> bytes:
-    """Unless its `encoding` is given, text is UTF-8, UTF-16, or else in the `legacy` one or Windows-1252."""
-    if encoding is not None:
-        try:
-            return content.decode(encoding).removeprefix("\ufeff").encode()
-        except LookupError:
-            raise InputError(f"There is no encoding {encoding!r}. Try 'utf-8' or 'cp1252'.") from None
-        except UnicodeError as error:
-            raise InputError(f"{name} is not {encoding} text: {error}.") from None
+def to_utf_8(content: bytes, name: str, options: FileOptions, notes: list[str]) -> bytes:
+    """New data may be in the encoding that was named for the earlier data, or be saved again as Unicode."""
     from charset_normalizer import from_bytes
 
-    # Tables look like noise to the library, so it is asked to judge by validity, and not by looks.
-    match = from_bytes(
-        content,
-        cp_isolation=["utf_8", "utf_16", legacy or "cp1252"],
-        steps=1,
-        chunk_size=1,
-        threshold=math.inf,
-        preemptive_behaviour=False,
-    ).best()
-    if match is None:
+    candidates = ["utf_8", "utf_16", options.earlier.get("encoding", "cp1252")]
+    try:
+        text = (
+            content.decode(options.encoding)
+            if options.encoding
+            else from_bytes(content, cp_isolation=candidates, **_BY_VALIDITY).best()
+        )
+    except UnicodeError as error:
+        raise InputError(f"{name} is not {options.encoding} text: {error}.") from None
+    if text is None:
         problem = f"{name} is not UTF-8, UTF-16 or Windows-1252 text. Name its encoding with "
         raise InputError(problem, Setting("encoding", ...), ".")
-    if match.encoding == "cp1252":
+    if (found := getattr(text, "encoding", None)) == "cp1252":
         guess = "Read the text as Windows-1252. If letters look wrong, give "
         notes.append(Message(guess, Setting("encoding", ...), "."))
-    return (content if match.encoding == "utf_8" else str(match).encode()).removeprefix("\ufeff".encode())
+    return (content if found == "utf_8" else str(text).encode()).removeprefix(codecs.BOM_UTF8)

@@ -33,6 +33,7 @@ _CODE = re.compile(r"[A-Za-z]+[-_]?\d+\w*|\d+[A-Z]\w*")
 _LIMIT = r"^[<>≤≥]=? ?|\+$"
 _FULL_WIDTH = {chr(code + 0xFEE0): chr(code) for code in b"0123456789+-.,%$/:"} | {"￥": "¥"}
 _MOST_COMPARED_LEVELS = 1000
+_MOST_ALIASES = 50
 _SERIALS = "Kept {} as numbers. If they are a spreadsheet's dates, set the column's type to 'date'."
 _NA_KEPT = Message(
     "Kept 'NA' as a code like the others in {}; ", Setting("missing", "NA"), " makes it missing."
@@ -81,6 +82,11 @@ class CellReader:
 
     def guess(self, name: str, *guesses: str) -> None:
         self.guesses.setdefault(name, []).extend(guesses)
+
+    def forget(self, name: str) -> None:
+        """For a column whose reading is not used."""
+        self.guesses.pop(name, None)
+        self.notations.pop(name, None)
 
     def _note(self, name: str, **fields: Any) -> None:
         self.notations[name] = replace(self.notations.get(name) or Notation(), **fields)
@@ -136,7 +142,9 @@ class CellReader:
             changes |= dict(zip(spaced, plain, strict=True))
         if not changes:
             return cells, texts
-        self._note(cells.name, is_text=True, blanks=("",) * ("" in changes.values()))
+        aliases = [(old.strip(" "), new) for old, new in changes.items() if old.strip(" ") != new]
+        blanks = ("",) * ("" in changes.values())
+        self._note(cells.name, is_text=True, blanks=blanks, aliases=tuple(aliases[:_MOST_ALIASES]))
         cells = cells.replace(changes).replace("", None)
         tidy = cells.unique(maintain_order=True).drop_nulls()
         if len(tidy) < texts.str.contains(r"\S").sum() and any(text != text.strip() for text in changes):
@@ -221,7 +229,7 @@ class CellReader:
             yield dates.read(cells)
 
     def _numbers(self, cells: pl.Series, texts: pl.Series, kind: Kind | None) -> Parsed:
-        if not (kind or self._options.decimal) and are_code_lists(texts):
+        if not (kind or self._options.decimal) and are_code_lists(cells, self._separator == ";"):
             return Parsed.as_text(cells, "some cells look like lists")
         guesses: tuple[str, ...] = ()
         # To drop what lies beyond an instrument's range would hide the rows that stand out most.

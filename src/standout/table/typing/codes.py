@@ -11,6 +11,7 @@ from standout.table.names import listed
 
 _LETTER_E = "^(?:[0-9]+E|[0-9]{2,}e)[0-9]+$"  # Programs write an exponent with a sign or after a point.
 _CODE_NAME = re.compile(r"(?i)code|icd|diag|dx|version|release|section|clause|question")
+_PROBED_ROWS = 1000
 _FEW_CODES = 50
 _ROWS_A_CODE = 10
 
@@ -54,10 +55,16 @@ def _twins_reason(cells: pl.Series, guess: Callable[[str], None]) -> str | None:
     return None
 
 
-def are_code_lists(texts: pl.Series) -> bool:
-    """Whether "103,101" is two codes. In amounts, the thousands and the rest are not the same few numbers."""
-    if not texts.str.contains("^[1-9][0-9]{2}(,[1-9][0-9]{2})*$").all():
+def are_code_lists(cells: pl.Series, may_be_fractions: bool) -> bool:
+    """Whether "103,101" is two codes: they turn up alone and on either side of a comma, but never twice."""
+    top = cells.drop_nulls().head(_PROBED_ROWS)
+    if not top.str.contains("^(?:0|[1-9][0-9]*)(?:,(?:0|[1-9][0-9]*))*$").all():
         return False
-    firsts = set(texts.str.head(3))
-    others = {code for text in texts for code in text.split(",")[1:]}
-    return len(others) > 1 and 2 * len(others & firsts) >= len(others)
+    lists = [cell.split(",") for cell in top if "," in cell]
+    alone = {cell for cell in top if "," not in cell}
+    heads, tails = {codes[0] for codes in lists}, {code for codes in lists for code in codes[1:]}
+    if not lists or any(len(set(codes)) < len(codes) for codes in lists):
+        return False
+    # A few fractions such as 1,2 and 2,1 may do the same by chance.
+    is_telling = set(map(len, tails)) == {3} or (not may_be_fractions and len(tails) > 2 and len(lists) >= 30)
+    return is_telling and 4 * len((heads ^ tails) - alone) <= len(heads | tails)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from unicodedata import normalize
 
 import numpy as np
 
@@ -21,7 +22,7 @@ _DIGIT = re.compile(r"\d")
 # What stands for a missing cell in a column that someone made text on purpose.
 _BLANKS = {"", "nan", "NaN", "None", "<NA>", "NA", "N/A", "null", "NULL"}
 _TYPED = "Read the text in {} as numbers or dates. The type 'category' keeps it as text."
-_TIDIED = "Removed stray spaces in {}. The type 'category' keeps them."
+_TIDIED = "Tidied the spaces and accents in {}. The type 'category' keeps the text as it is."
 
 
 def is_worth_reading(column: Column, options: ReadOptions) -> bool:
@@ -31,9 +32,9 @@ def is_worth_reading(column: Column, options: ReadOptions) -> bool:
     levels: tuple[str, ...] = column.levels  # type: ignore[assignment]
     if len(levels) <= _FEW_LEVELS and not options.date_format:
         joined = "".join(levels)
-        if joined.isdecimal() or joined.isalpha():
+        if joined.isdecimal() or (joined.isalpha() and joined.isascii()):
             return False
-    if _is_padded(levels):
+    if _is_untidy(levels):
         return True
     probe = [
         each for each in levels[:: len(levels) // _PROBED_LEVELS + 1] if each not in MISSING_AMONG_VALUES
@@ -47,9 +48,14 @@ def is_worth_reading(column: Column, options: ReadOptions) -> bool:
     )
 
 
-def _is_padded(levels: Sequence[str]) -> bool:
-    """A CSV reader leaves stray spaces, but no empty text: a column with that was made on purpose."""
-    return tuple(map(str.strip, levels)) != tuple(levels) and "" not in levels
+def _is_untidy(levels: Sequence[str]) -> bool:
+    """Whether they have stray spaces, or two that look the same. No CSV reader leaves empty text, so a
+    column with that is as someone wanted it.
+    """
+    is_untidy = tuple(map(str.strip, levels)) != tuple(levels)
+    if not is_untidy and not all(map(str.isascii, levels)):
+        is_untidy = len({normalize("NFC", level).replace("\xa0", " ") for level in levels}) < len(levels)
+    return is_untidy and "" not in levels
 
 
 def _are_codes(levels: Sequence[str], rows: int) -> bool:
@@ -109,12 +115,12 @@ def typed_table(table: Table, guessed: Sequence[str], options: ReadOptions) -> T
         was_tidied = kind in TEXT_KINDS and (earlier.tidied or earlier.notation(name).is_text)
         if name in is_guessed:
             read = series_column(name, reader.read(text_cells(column), None))
-            if read.kind != "category" or _is_padded(list(map(str, column.levels))):
-                column = read
-                reader.guess(name, _TIDIED if read.coded else _TYPED)
-            elif name not in reader.ambiguous:
-                reader.guesses.pop(name, None)
-                reader.notations.pop(name, None)
+            if name not in reader.ambiguous:
+                if read.kind != "category" or _is_untidy(list(map(str, column.levels))):
+                    column = read
+                    reader.guess(name, _TIDIED if read.coded else _TYPED)
+                else:
+                    reader.forget(name)
         elif was_tidied and column.kind == "category" and not (table.reading.tidied or polars_is_stuck()):
             tidy = reader.read(cells := text_cells(column), "category")
             column = column if tidy is cells else series_column(name, tidy)
