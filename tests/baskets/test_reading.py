@@ -108,6 +108,7 @@ def test_what_is_dropped_is_noted(read, form):
     [
         ("1 2  3 \n2 3\n", [{"1", "2", "3"}, {"2", "3"}]),
         ("a,b\n1,0\n0,1\n", [{"a"}, {"b"}]),
+        ('a,"b\nc"\n5" pipe,7" pipe\n', [{"a", "b\nc"}, {'5" pipe', '7" pipe'}]),
         ("a,b\nc,d\n", [{"a", "b"}, {"c", "d"}]),
         ('"milk, whole",tea\n"say ""hi""",12" pizza\n', [{"milk, whole", "tea"}, {'say "hi"', '12" pizza'}]),
         ("milk, whole\ttea\ntea\tjam\n", [{"milk, whole", "tea"}, {"tea", "jam"}]),
@@ -317,6 +318,9 @@ OTHER_PROGRAMS = {
     "spmf": "@CONVERTED_FROM_TEXT\n" + "".join(f"@ITEM={n}=g{n}\n" for n in range(12)) + text(NUMBERS, " "),
     "comments": "".join("# a day\n" * (n % 20 == 0) + text([row]) for n, row in enumerate(PLAIN)),
     "json": json.dumps(PLAIN, indent=1),
+    "json in a fence": f"```json\n{json.dumps(PLAIN)}\n```\n",
+    "titles above ids and lists": "Sales 2024,\n,\nbill,goods\n(no.),(list)\n"
+    + text([[n, f'"{",".join(row)}"'] for n, row in enumerate(PLAIN)]),
     "an id and a date first": text(
         [[f"T{n}", f"2024-03-{n % 9 + 1:02}", *row] for n, row in enumerate(PLAIN)]
     ),

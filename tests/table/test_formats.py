@@ -90,7 +90,10 @@ def test_arff(saved):
     assert (column.kind, column.levels, table.notes) == ("category", ("sunny", "over, cast", "été"), [])
 
 
-@pytest.mark.parametrize("ending", ["sunny, 1", "50%, 1, ?, ?, ?", "sunny, 1, 2020, ?, ?", "{9 1}", "'sun"])
+@pytest.mark.parametrize(
+    "ending",
+    ["sunny, 1", "50%, 1, ?, ?, ?", "sunny, 1, 2020, ?, ?", "{9 1}", "'sun", "rain,1,?,?,?", "?,?,?,?,'x"],
+)
 def test_broken_arff(saved, ending):
     with pytest.raises(InputError, match=r"weather\.arff"):
         read_table(saved(ARFF + ending, "weather.arff"))
@@ -165,6 +168,16 @@ def test_formats_that_a_library_reads(name, tmp_path):
     WRITERS[name](path := tmp_path / name)
     assert WANTED.items() <= contents(read_table(path)).items()
     path.write_bytes(path.read_bytes()[:60])
+    with pytest.raises(InputError, match="cut short"):
+        read_table(path)
+
+
+@pytest.mark.parametrize("form", ["sas7bdat", "por"])
+def test_sas_and_portable_spss_files_are_known_by_their_content(form, tmp_path):
+    wanted = {"TOWN": ["Bern", None], "SIZE": [1.5, None], "DAY": [date(2020, 1, 5), None]}
+    getattr(pyreadstat, f"write_{form}")(pl.DataFrame(wanted), path := tmp_path / "t.dat")
+    assert contents(read_table(path)) == wanted
+    path.write_bytes(path.read_bytes()[:400])
     with pytest.raises(InputError, match="cut short"):
         read_table(path)
 
@@ -279,3 +292,9 @@ def test_arff_as_weka_takes_it(saved):
         "exact": [datetime(2020, 1, 5, 7, 8, 9, 500000), None, None],
         "weight": [2.5, 1, 4],
     }
+
+
+def test_arff_escapes_and_empty_values(saved):
+    text = "@relation r\n@attribute a {50%, b}\n@attribute n real\n@attribute s string\n@data\n"
+    rows = read_table(saved(text + "50%,,'\\u00e9\\n%' % so\nb,'2','?'\n", "t.arff")).to_polars().rows()
+    assert rows == [("50%", None, "é\n%"), ("b", 2, "?")]

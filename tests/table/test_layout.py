@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import pickle
 
 import pandas as pd
 import pytest
@@ -98,6 +99,8 @@ def test_each_way_of_saving_gives_the_clean_table(saved, content, note):
         ("a,,\n1,7,3\n2,2,2\n", {"a": [1, 2], "column_2": [7, 2], "column_3": [3, 2]}),
         ("land,2019,2020\nx,1,2\n", {"land": ["x"], "2019": [1], "2020": [2]}),
         ("^a$,*\nNA,NA\nx,y\n", {"^a$_": [None, "x"], "*": [None, "y"]}),
+        ("x^2,y\n1,2\n", {"x^2": [1], "y": [2]}),
+        ("a,b\nstring,text\nx,u\ny,v\nx,v\n", {"a": ["x", "y", "x"], "b": ["u", "v", "v"]}),
         ("0,1,2\n5,7,6\n", {"0": [5], "1": [7], "2": [6]}),
         ("5.1,a\n4.9,a\n", {"column_1": [5.1, 4.9], "column_2": ["a", "a"]}),
         ('a,b\n"x, y",\n"u, v",1\n', {"a": ["x, y", "u, v"], "b": [None, 1]}),
@@ -230,13 +233,14 @@ def test_a_large_file_split_in_groups_is_read_as_a_small_one(saved, middle, end)
 
     def outcome():
         try:
-            table = read_table(path)
+            table = pickle.loads(pickle.dumps(read_table(path)))
         except InputError as error:
             return str(error)
-        return contents(table), table.notes, table.as_written().rows()
+        return contents(table), table.to_polars().schema, table.notes, table.as_written().rows()
 
     small = outcome()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("standout.table.formats.delimited._LARGE_BYTES", 0)
         patch.setattr("standout.table.formats.delimited._BLOCK_BYTES", 7)
+        patch.setattr("standout.table.typing.file_text._ROWS_WORTH_PACKING", 13)
         assert outcome() == small

@@ -1,5 +1,7 @@
 """The same data gives the same rows in every form, and a result remembers how its data was read."""
 
+import sqlite3
+from contextlib import closing
 from datetime import date, timedelta, timezone
 
 import numpy as np
@@ -177,3 +179,41 @@ def test_narrow_floats_are_what_their_csv_file_holds(floats):
     assert wide[0] == 0.7
     assert (wide.astype(np.float32) == narrow).all()
     assert list(map(len, map(str, wide))) == [len(str(float(str(each)))) for each in narrow]
+
+
+@pytest.mark.parametrize(
+    "hot", [[" a"], ["a ", "a"], [" ?"], [" TRUE"], ["caf\u00e9", "cafe\u0301"], ["a b", "a\xa0b"]], ids=ascii
+)
+def test_a_frame_is_tidied_as_its_file_is(hot, tmp_path):
+    frame = pd.DataFrame({"x": np.where(HOT, np.array(hot)[RANK % len(hot)], "FALSE"), "y": HOT})
+    every = forms(frame, tmp_path)
+    assert [contents(read_table(each)) for each in every] == [contents(read_table(every[0]))] * len(every)
+    assert (find_subgroups(frame, "y", k=1)[0].mask(frame) == HOT).all()
+    assert cells(read_table(frame, types={"x": "category"}).column("x")) == list(frame.x)
+
+
+def test_sql_trims_the_text_that_had_stray_spaces():
+    frame = pd.DataFrame({"x": np.where(HOT, np.where(RANK % 2, " a", "a "), "b"), "y": HOT})
+    with closing(sqlite3.connect(":memory:")) as database:
+        frame.to_sql("data", database)
+        where = find_subgroups(frame, "y", k=1)[0].to_sql("sqlite")
+        assert database.execute(f"SELECT COUNT(*) FROM data WHERE {where}").fetchone() == (HOT.sum(),)
+
+
+@pytest.mark.parametrize("option", [{"columns": ["x", "side"]}, {"ignore": ["off"]}])
+def test_notes_name_only_the_columns_that_are_searched(option, tmp_path):
+    percents = [f"{rank % 50}%" for rank in RANK]
+    frame = pd.DataFrame({"x": percents, "off": percents, "side": RANK % 2, "y": HOT})
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    for data in (frame, tmp_path / "t.csv", read_table(frame)):
+        for found in (
+            find_subgroups(data, "y", **option),
+            standout.explain_change(data, "y", by="side", before=0, after=1, **option),
+        ):
+            assert "Read numbers without their % sign in 'x'." in found.notes
+            assert "'off'" not in " ".join(found.notes)
+
+
+def test_texts_that_differ_after_a_nul_stay_apart():
+    texts = [f"a\0{number}" for number in range(300)]
+    assert cells(read_table(pd.DataFrame({"x": texts}, dtype=object)).column("x")) == texts

@@ -71,12 +71,13 @@ class Dialect:
     zoned_cell: str = _SAME
     time_cell: str = _SAME
     singles: frozenset[str] = frozenset()  # The columns of 32-bit floats.
+    padded: frozenset[str] = frozenset()  # The columns whose text may have spaces around it.
 
     def after(self, reading: Reading) -> "Dialect":
         """For the columns of a table that was read in this way."""
-        return replace(
-            self, singles=frozenset(name for name, own in reading.columns.items() if own.is_single)
-        )
+        singles = frozenset(name for name, own in reading.columns.items() if own.is_single)
+        padded = frozenset(name for name, own in reading.columns.items() if own.is_text)
+        return replace(self, singles=singles, padded=padded)
 
     def compare(self, column: str, sign: str, value: Value) -> str:
         value = self._stored(column, value)
@@ -142,7 +143,7 @@ class Dialect:
         name = self.name(column)
         match values[0]:
             case str():
-                return self.text_cell.format(name)
+                return self.text_cell.format(f"TRIM({name})" if column in self.padded else name)
             case datetime(tzinfo=zone) if zone:
                 return self.zoned_cell.format(name)
             case date():

@@ -81,9 +81,14 @@ def compare(
     if not len(table):
         raise InputError("The table has no rows.")
     names, plan = target_names(target), plan_names(table.columns, target, options)
-    notes, later = list(table.notes), None
+    unused = set(options.ignore or ()) | (set(table.columns) - set(options.columns or table.columns))
+    unused -= {*names, *plan, options.by, options.weights}
+    narrowed = table.for_search(lambda name: name not in unused)
+    notes, later = list(narrowed.notes), None
     if earlier_tables:
         table, later = _stacked(earlier_tables[0], table, names, notes)
+    else:
+        table = narrowed
     scope = () if options.within is None else parse(options.within, table)
     in_scope = mask(scope, table)
     if not in_scope.any():
