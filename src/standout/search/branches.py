@@ -13,11 +13,12 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from standout.execution.arrays import Floats, Ints, Words
 from standout.execution.kernel import lean_kernel, step
 from standout.execution.machine import claim, lowest_bit, peek, popcount
-from standout.execution.vectors import BLOCK_WORDS, aligned_words, common_bits
+from standout.execution.vectors import BLOCK_WORDS, aligned_words, common_bits, mask_below
 from standout.search.bitsets import Bitsets
 from standout.search.choices import path_cost, unpacked
 from standout.search.closed_forms import INFORMATION, POWER, RATIO, SUM, even_sum
@@ -38,6 +39,7 @@ class Stack(NamedTuple):
     covers: Words  # [level, word]
     kept: Ints  # [level, place, (which bitset, size with it, highs with it)]
     bounds: Floats  # [level, place]
+    lows: NDArray[np.uint32]  # [level, place], padded for `mask_below`. All 0 unless the quality is monotone.
     lengths: Ints
     places: Ints  # The child being searched.
     path: Ints
@@ -61,6 +63,7 @@ def new_stack(sets: Bitsets, ranking: Ranking, depth: int, shared: Ints, stop: I
         covers,
         kept,
         np.empty((depth, count)),
+        np.zeros((depth, count + 64), np.uint32),
         lengths,
         places,
         path,
@@ -196,7 +199,7 @@ def _bound_by_lows(ranking: Ranking, sets: Bitsets, stack: Stack, level: int, pa
         largest[i] = 0
     for place in range(stack.lengths[level]):
         highs = kept[place, _HIGHS]
-        lows = kept[place, _SIZE] - highs
+        stack.lows[level, place] = lows = kept[place, _SIZE] - highs
         most = min(highs, ranking.max_size)
         least = max(lows - removable, ranking.min_size - most, 0)
         bounds[place] = max(plain(ranking, most + least, _sum(sets, most, least)), 0.0)
@@ -229,28 +232,30 @@ def sort_by_bound(kept: Ints, bounds: Floats, length: int) -> None:
 def _shortlist(sets: Bitsets, stack: Stack, level: int, shed: int) -> int:
     """List the siblings that are worth adding to the node at `level`, and return how many there are.
 
-    A child keeps all but `shed` of its sibling's lows. These loops have no branch to mispredict.
+    A child keeps all but `shed` of its sibling's lows.
     """
-    siblings, places, counts = stack.kept[level - 1], stack.shortlist[0], stack.shortlist[1]
-    column, length = unpacked(stack.path[level - 1])[0] if level else -1, 0
-    own = siblings[stack.places[level - 1], _HIGHS] if level else sets.high_rows
-    most = stack.most_lows[own >> stack.shift] + shed
-    for i in range(stack.places[level - 1] if level else len(sets.choices)):
-        places[np.uint64(length)] = i
-        is_other = unpacked(sets.choices[np.uint64(siblings[i, _WHICH])])[0] != column
-        length += is_other & (siblings[i, _SIZE] - siblings[i, _HIGHS] <= most)
-    if not sets.high_rows:
-        return length
-    cover, split, kept = stack.covers[level], sets.tier_starts[1], 0
-    for candidate in range(length):
-        which = np.uint64(siblings[np.uint64(places[candidate]), _WHICH])
-        counts[candidate] = common_bits(cover, sets.bits[which], 0, split)
-    for candidate in range(length):
-        at, highs = np.uint64(places[candidate]), counts[candidate]
-        places[np.uint64(kept)], counts[np.uint64(kept)] = at, highs
-        least = max(siblings[at, _SIZE] - siblings[at, _HIGHS] - shed, 0)
-        kept += least <= stack.most_lows[np.uint64(highs >> stack.shift)]
-    return kept
+    siblings, lows, (places, counts) = (
+        stack.kept[level - 1],
+        stack.lows[level - 1],
+        (stack.shortlist[0], stack.shortlist[1]),
+    )
+    column, end = (
+        (unpacked(stack.path[level - 1])[0], stack.places[level - 1]) if level else (-1, len(siblings))
+    )
+    own = siblings[end, _HIGHS] if level else sets.high_rows
+    limit = min(max(stack.most_lows[own >> stack.shift] + shed + 1, 0), 0xFFFFFFFF)
+    cover, split, length = stack.covers[level], sets.tier_starts[1] if sets.high_rows else 0, 0
+    for first in range(0, end, 64):
+        hopeful = mask_below(lows, first, limit) & ~np.uint64(0) >> np.uint64(max(first + 64 - end, 0))
+        while hopeful:
+            at = np.uint64(first + lowest_bit(hopeful))
+            hopeful &= hopeful - np.uint64(1)
+            which = np.uint64(siblings[at, _WHICH])
+            highs = common_bits(cover, sets.bits[which], 0, split)
+            places[np.uint64(length)], counts[np.uint64(length)] = at, highs
+            may_get_in = max(int(lows[at]) - shed, 0) <= stack.most_lows[np.uint64(highs >> stack.shift)]
+            length += may_get_in & (unpacked(sets.choices[which])[0] != column)
+    return length
 
 
 @step

@@ -34,6 +34,7 @@ def bsd(
     def search(top: Top) -> None:
         own = new_stack(sets, ranking, depth, shared, run.stop)
         own.kept[0], own.bounds[0], own.lengths[0] = root.kept[0], root.bounds[0], root.lengths[0]
+        own.lows[0] = root.lows[0]
         search_branches(ranking, top, sets, own, False, budget / len(tops))
 
     def tick() -> None:

@@ -80,7 +80,7 @@ def weight(ranking: Ranking, size: float) -> float:
     if ranking.form == INFORMATION:
         return information_weight(ranking.terms, size)
     if ranking.exponent == Z:
-        return 1.0 / (ranking.deviation * math.sqrt(size * (ranking.total - size) / ranking.total))
+        return math.sqrt(ranking.total / (ranking.deviation**2 * size * (ranking.total - size)))
     if ranking.exponent == 1.0:
         return 1.0 / ranking.total
     if ranking.exponent == 0.5:

@@ -1,14 +1,11 @@
 """The plain top k by a quality, with no test and no regard for overlap."""
 
-from standout.execution.records import with_fields
 from standout.search.methods import Searcher
 from standout.search.polish import Draft, Polisher
 from standout.search.problem import Objective
 from standout.search.top import Hit
 from standout.targets.base import BoundTarget
 from standout.targets.goals import Pick, Selection
-
-_BLANK = Pick(())
 
 
 def top_k(searcher: Searcher, target: BoundTarget, k: int) -> Selection:
@@ -29,9 +26,7 @@ def _tuned(searcher: Searcher, objective: Objective, hits: list[Hit], both: bool
     if not any(axis.fine for axis in space.axes):
         choices = {choice for hit in hits for choice in hit.path}
         shown = {choice: space.axis(choice).shown(space.condition(choice)) for choice in choices}
-        return Selection(
-            [with_fields(_BLANK, conditions=tuple(map(shown.get, hit.path)), rank=hit.rank) for hit in hits]
-        )
+        return Selection([Pick(tuple(map(shown.__getitem__, hit.path)), hit.rank) for hit in hits])
     polisher, drafts = Polisher(searcher.encoded, objective), [Draft.of(hit.path, space) for hit in hits]
     seen = {polisher.identity(draft, both) for draft in drafts}
     for place, draft in enumerate(drafts):

@@ -98,5 +98,5 @@ def _from_chunks(name: str, rows: int, chunks: list[Structure], views: bool) -> 
     labels = [ctypes.string_at(*place).decode() for place in levels[:n_levels, :2].tolist()]
     ordered = sorted(labels)
     position = dict(zip(ordered, range(n_levels), strict=True))
-    kernels.renumber(codes, np.array([-1, *map(position.get, labels)], np.int32))
+    kernels.renumber(codes, np.fromiter(map(position.get, labels), np.int32, n_levels))
     return Column(name, "category", codes, tuple(ordered))

@@ -13,7 +13,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from standout.errors import InputError
-from standout.execution.records import with_fields
 from standout.table.column import Column
 from standout.table.frames import arrays
 from standout.table.frames.arrow_text import few_levels_column
@@ -21,7 +20,6 @@ from standout.table.frames.lists import list_column
 from standout.table.names import distinct_names
 
 _FEW_OBJECTS, _MOST_OBJECTS = 128, 8191
-_TEXT = Column("", "category", np.zeros(0, np.int32))
 _Objects = tuple[NDArray[Any], list[Any]]
 
 
@@ -233,8 +231,8 @@ def _read_objects(name: str, cells: NDArray[Any]) -> Column | _Objects | None:
             return None if arrays.holds_containers(distinct) else (codes, distinct)
         levels = sorted(set(distinct))
         if levels != distinct:
-            kernels.renumber(codes, np.array([-1, *map(bisect_left, repeat(levels), distinct)], np.int32))
-        return with_fields(_TEXT, name=name, values=codes, levels=tuple(levels))
+            kernels.renumber(codes, np.fromiter(map(bisect_left, repeat(levels), distinct), np.int32, count))
+        return Column(name, "category", codes, tuple(levels))
     # Only text is numbered by value, because pandas takes True and 1 for the same value.
     if pd.api.types.infer_dtype(cells, skipna=True) == "string":
         codes, labels = pd.factorize(cells)

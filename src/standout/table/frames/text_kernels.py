@@ -175,14 +175,14 @@ def number_words(words: NDArray[np.int64], codes: NDArray[np.int32], firsts: NDA
 
 @kernel
 def renumber(codes: NDArray[np.int32], numbers: NDArray[np.int32]) -> None:
-    """Replace each code by `numbers[code + 1]`."""
+    """Replace each code by its number. A missing cell stays -1."""
     if len(numbers) > 16:
         for row in range(len(codes)):
-            codes[row] = numbers[np.uint64(codes[row] + 1)]
+            codes[row] = numbers[np.uint32(codes[row])] if codes[row] >= 0 else -1
         return
     # A few numbers fit in one word, four bits each, and shifts are compiled to vector instructions.
     packed = 0
     for place in range(len(numbers)):
-        packed |= numbers[place] + 1 << 4 * place
+        packed |= int(numbers[place]) << 4 * place
     for row in range(len(codes)):
-        codes[row] = (packed >> 4 * codes[row] + 4 & 15) - 1
+        codes[row] = packed >> (4 * codes[row] & 63) & 15 if codes[row] >= 0 else -1
