@@ -88,7 +88,8 @@ __all__ = ["InputError", *(name for name in _HOMES if name != "SubgroupFeatures"
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'standout' has no attribute {name!r}")
-    return getattr(import_module(f"standout.{_HOMES[name]}"), name)
+    found = globals()[name] = getattr(import_module(f"standout.{_HOMES[name]}"), name)
+    return found
 
 
 def __dir__() -> list[str]:

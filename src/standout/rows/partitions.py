@@ -200,7 +200,7 @@ class Rows:
     def __init__(self, height: int, size: int, run: Run, partitions: Sequence[Partition] = ()) -> None:
         self.height, self.size, self.run, self.partitions = height, size, run, partitions
         self._keys = count()
-        self._unwanted: list[int] = []
+        self._handles: dict[int, weakref.ref[Derived]] = {}
 
     @staticmethod
     def of(
@@ -267,9 +267,11 @@ class Rows:
         """Have each partition keep `function(partition, *arguments)`."""
         derived = Derived(next(self._keys))
         # Freeing waits for the next pass, since a cluster would need a task of its own for it.
-        unwanted = [self._unwanted.pop() for _ in range(len(self._unwanted))]
+        unwanted = [
+            key for key, own in list(self._handles.items()) if not own() and self._handles.pop(key, None)
+        ]
         self.each(_derive, function, arguments, derived.key, unwanted)
-        weakref.finalize(derived, self._unwanted.append, derived.key).atexit = False
+        self._handles[derived.key] = weakref.ref(derived)
         return derived
 
     def derive_later(self, function: Callable[..., NDArray[Any]], *arguments: Any) -> Derived:
@@ -277,7 +279,7 @@ class Rows:
         if not self.partitions:
             return self.derive(function, *arguments)
         derived = _DerivedLater(next(self._keys), lambda partition: function(partition, *arguments))
-        weakref.finalize(derived, self._unwanted.append, derived.key).atexit = False
+        self._handles[derived.key] = weakref.ref(derived)
         return derived
 
     def gather(self, values: RowValues) -> NDArray[Any]:

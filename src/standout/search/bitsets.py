@@ -51,8 +51,9 @@ def make_bitsets(problem: Problem) -> Bitsets:
     space, rows, run = problem.space, problem.rows, problem.rows.run
     codes, stats = problem.encoded.by_axis(), rows.gather(problem.objective.statistics.array)
     weighted = rows.size > rows.height
-    if np.count_nonzero(stats[:, 0]) < len(stats):
-        codes, stats = codes.compress(stats[:, 0] != 0, axis=1), stats[stats[:, 0] != 0]
+    tallies = rows.sizes(stats) if weighted else stats[:, 0]
+    if np.count_nonzero(tallies) < len(stats):
+        codes, stats = codes.compress(tallies != 0, axis=1), stats[tallies != 0]
     values = stats[:, 1] // rows.sizes(stats) if weighted else stats[:, 1]
     order = np.empty(len(values) + 2 * _BLOCK_ROWS, np.uint32)
     if high_rows := _highs_first(values, order):

@@ -1,6 +1,7 @@
 """Count conditional tables: the summed statistics of a subgroup's rows, by the codes of its columns."""
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -47,10 +48,8 @@ def padded(paths: Sequence[Path]) -> Ints:
 def as_paths(descriptions: Sequence[Description]) -> tuple[Description, Ints]:
     """The descriptions' conditions, and each description as a padded path of positions among them."""
     conditions, flat = numbered(descriptions)
-    lengths = list(map(len, descriptions))
-    paths = np.full((len(lengths), max(lengths) + 1), NONE)
-    paths[np.greater.outer(lengths, range(paths.shape[1]))] = flat
-    return conditions, paths
+    ends, positions = accumulate(map(len, descriptions), initial=0), tuple(flat.tolist())
+    return conditions, padded([positions[first:last] for first, last in pairwise(ends)])
 
 
 @step

@@ -54,6 +54,8 @@ class Prepared:
         """Each measure on the rows. They share the error rate."""
         rows, searches = self.searcher.rows, self.searcher.depth * len(measures)
         goals = goals_for(self.options, self.question.direction, rows.size, searches)
+        if len(measures) == 1:
+            return [measures[0].bind(rows, goals, self.units, self.adjust_for)]
         return _OnDemand(
             len(measures), lambda at: measures[at].bind(rows, goals, self.units, self.adjust_for)
         )

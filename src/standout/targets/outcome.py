@@ -31,7 +31,7 @@ def read_outcome(column: Column, value: object, is_column: bool) -> tuple[Target
 
     if value is not None:
         chosen = coerce(column, value)
-        if not (cells == to_number(column, chosen)).any():
+        if not np.count_nonzero(_hits(column, chosen)):
             raise unknown("value", value, _distinct(column)[:1000], f" in the target {name!r}")
         return TargetInfo(name, "share", chosen, is_column, described=described), [chosen]
     if column.coded:
@@ -61,7 +61,13 @@ def numbers(column: Column, value: Value | None) -> NDArray[np.float64]:
     """The numbers whose mean is the target."""
     if value is None:
         return column.values
-    return np.asarray(column.values == to_number(column, value), np.float64)
+    return _hits(column, value).astype(np.float64)
+
+
+def _hits(column: Column, value: Value) -> NDArray[np.bool_]:
+    number = to_number(column, value)
+    # Against a float, NumPy would first turn every code into one.
+    return np.asarray(column.values == (int(number) if column.coded else number))
 
 
 def _distinct(column: Column) -> list[Value]:
