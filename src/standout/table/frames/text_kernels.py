@@ -15,6 +15,7 @@ KEY_BYTES = 32
 # A level is its address, then its key.
 LEVEL_FIELDS = 6
 _FEW_WORDS, _BLOCK_ROWS = 24, 256
+_SHORT_BYTES, _SHORTCUTS = 16, 1024
 _MIXER = 0x2545F4914F6CDD1D
 
 if TYPE_CHECKING:
@@ -60,6 +61,11 @@ def _key(address: int, length: int, end: int) -> tuple[int, int, int, int]:
     )
 
 
+@step
+def _shortcut(first: int, last: int) -> np.uint64:
+    return np.uint64((first + 2 * last) * _MIXER >> 54 & _SHORTCUTS - 1)
+
+
 @kernel
 def number_strings(
     buffers: int,
@@ -77,7 +83,7 @@ def number_strings(
     """
     validity, cells, data = _word_at(buffers), _word_at(buffers + 8), _word_at(buffers + 16)
     end = 0 if views else data + _word_at(cells + 8 * (offset + len(codes)))
-    last_slot = len(slots) - 1
+    last_slot, shortcuts, longest, is_simple = len(slots) - 1, np.zeros(_SHORTCUTS, np.int16), 0, False
     for row in range(np.uint64(len(codes))):
         cell = offset + int(np.int64(row))
         if validity and not _byte_at(validity + (cell >> 3)) >> (cell & 7) & 1:
@@ -96,6 +102,13 @@ def number_strings(
             length = data + _word_at(cells + 8 * cell + 8) - address
         if length > KEY_BYTES:
             return -1
+        # While the levels are few and short, which keeps this branch predictable, two words tell them apart.
+        if is_simple and length <= _SHORT_BYTES:
+            a, _, _, d = _key(address, length, end)
+            at = np.uint16(shortcuts[_shortcut(a, d)])
+            if not (levels[at, 2] ^ a) | (levels[at, 5] ^ d) | (levels[at, 1] ^ length):
+                codes[row] = at
+                continue
         a, b, c, d = _key(address, length, end)
         mixed = (a + 3 * b + 5 * c + length) * _MIXER + d
         slot = np.uint64((mixed ^ mixed >> 32) * _MIXER >> 48 & last_slot)
@@ -112,7 +125,9 @@ def number_strings(
                 levels[n_levels, field] = word
             n_levels += 1
             slots[slot] = n_levels
-        codes[row] = slots[slot] - 1
+        codes[row] = shortcuts[_shortcut(a, d)] = slots[slot] - 1
+        longest = max(longest, length)
+        is_simple = longest <= _SHORT_BYTES and n_levels <= _SHORTCUTS // 16
     return n_levels
 
 
