@@ -267,9 +267,9 @@ class Rows:
         """Have each partition keep `function(partition, *arguments)`."""
         derived = Derived(next(self._keys))
         # Freeing waits for the next pass, since a cluster would need a task of its own for it.
-        unwanted = [
-            key for key, own in list(self._handles.items()) if not own() and self._handles.pop(key, None)
-        ]
+        unwanted = [key for key, handle in list(self._handles.items()) if handle() is None]
+        for key in unwanted:
+            self._handles.pop(key, None)
         self.each(_derive, function, arguments, derived.key, unwanted)
         self._handles[derived.key] = weakref.ref(derived)
         return derived

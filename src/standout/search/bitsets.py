@@ -55,7 +55,7 @@ def make_bitsets(problem: Problem) -> Bitsets:
     if np.count_nonzero(tallies) < len(stats):
         codes, stats = codes.compress(tallies != 0, axis=1), stats[tallies != 0]
     values = stats[:, 1] // rows.sizes(stats) if weighted else stats[:, 1]
-    order = np.empty(len(values) + 2 * _BLOCK_ROWS, np.uint32)
+    order: Order = np.empty(len(values) + 2 * _BLOCK_ROWS, np.uint32)
     if high_rows := _highs_first(values, order):
         split = _blocks(high_rows)
         tier_starts = np.array([0, split, split + _blocks(len(values) - high_rows)])
@@ -63,8 +63,8 @@ def make_bitsets(problem: Problem) -> Bitsets:
         ends = (high_rows, 64 * split, 64 * split + len(values) - high_rows)
     else:
         # Workers must agree on the order of ties, whatever their processors.
-        order = values.argsort(stable=bool(problem.portion or run.workers))[::-1]
-        order = np.append(order, order[-1:].repeat(-len(order) % 64)).astype(np.uint32)
+        falling = values.argsort(stable=bool(problem.portion or run.workers))[::-1]
+        order = np.append(falling, falling[-1:].repeat(-len(values) % 64)).astype(np.uint32)
         tier_starts = np.unique(np.ceil(_TIER_ENDS * (len(order) // 64)).astype(np.int64))
         ends = (0, 0, len(values))
     words = len(order) // 64

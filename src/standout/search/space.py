@@ -115,7 +115,7 @@ class Space:
         return self._conditions[choice]
 
     def axis(self, choice: int) -> Axis:
-        return self.axes[unpack(choice)[0]]
+        return self.axes[int(unpack(choice)[0])]
 
     def descriptions(self, depth: int) -> float:
         """How many descriptions have from 1 to `depth` conditions."""

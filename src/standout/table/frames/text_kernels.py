@@ -105,9 +105,9 @@ def number_strings(
         # While the levels are few and short, which keeps this branch predictable, two words tell them apart.
         if is_simple and length <= _SHORT_BYTES:
             a, _, _, d = _key(address, length, end)
-            at = np.uint16(shortcuts[_shortcut(a, d)])
-            if not (levels[at, 2] ^ a) | (levels[at, 5] ^ d) | (levels[at, 1] ^ length):
-                codes[row] = at
+            guess = np.uint16(shortcuts[_shortcut(a, d)])
+            if not (levels[guess, 2] ^ a) | (levels[guess, 5] ^ d) | (levels[guess, 1] ^ length):
+                codes[row] = guess
                 continue
         a, b, c, d = _key(address, length, end)
         mixed = (a + 3 * b + 5 * c + length) * _MIXER + d
