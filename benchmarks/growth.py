@@ -43,6 +43,10 @@ def cases(folder: Path) -> dict[str, tuple[int, Callable[[int], Callable[[], obj
     return {
         "columns, default": (2000, lambda count: search(wide(count))),
         "columns, textbook": (2000, lambda count: search(wide(count), **TEXTBOOK)),
+        "columns, hot spots": (
+            2000,
+            lambda count: partial(standout.find_hotspots, wide(count), "y", threads=1),
+        ),
         "columns, reading a CSV": (2000, partial(csv_file, folder=folder)),
         "levels and rows": (100_000, lambda count: search(many_levels(count))),
         "top k": (1000, lambda count: search(wide(10, 5000), **TEXTBOOK, k=count)),

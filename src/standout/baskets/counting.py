@@ -21,6 +21,8 @@ _WORDS_PER_BASKET = 48
 _WORDS_PER_BIT = 3
 # Baskets are copied end to end, and counted when there are this many items.
 _PILE = 2048
+# So many items are copied at a time, which is all of nearly any basket.
+_WIDTH = 2 * LANES
 # Baskets are fetched from memory this far ahead of their turn.
 _AHEAD = 16
 _ONE = np.uint64(1)
@@ -65,7 +67,7 @@ def build_index(baskets: Baskets) -> BasketIndex:
     bitmaps = aligned_words(n_mapped, n_words)
     bitmaps.fill(0)
     holders = np.empty_like(baskets.items)
-    items = np.concatenate([baskets.items, np.zeros(LANES, CODE)])
+    items = np.concatenate([baskets.items, np.zeros(_WIDTH, CODE)])
     index = BasketIndex(baskets.starts, items, holder_starts, holders, bitmaps, n_items - n_mapped)
     _fill_index(index, holder_starts.copy())
     return index
@@ -75,8 +77,6 @@ def build_index(baskets: Baskets) -> BasketIndex:
 def _fill_index(index: BasketIndex, next_free: Codes) -> None:
     basket = 0
     for position in range(len(index.holders)):
-        # Without a branch, but for empty baskets.
-        basket += index.starts[basket + 1] <= position
         while index.starts[basket + 1] <= position:
             basket += 1
         item = index.items[position]
@@ -94,7 +94,7 @@ def new_counts(index: BasketIndex, itemsets: Codes) -> ItemCounts:
         items=np.empty(n_items + 1, CODE),
         together=np.empty(n_items + LANES, CODE),
         by_item=np.zeros(n_items, CODE),
-        pile=np.empty(_PILE + LANES, CODE),
+        pile=np.empty(_PILE + _WIDTH, CODE),
         bitmap=np.zeros(index.bitmaps.shape[1], np.uint64),
         prefix=np.full(length, -1),
         holders=np.empty((length, most), CODE),
@@ -165,8 +165,8 @@ def count(
 
 @step
 def _first_expected(index: BasketIndex, support: int, least: int) -> int:
-    """The rarest item that chance would put in `least` of so many baskets."""
-    frequency = least * (len(index.starts) - 1) // max(support, 1)
+    """The rarest item that chance would put in a third of `least` of so many baskets."""
+    frequency = least * (len(index.starts) - 1) // max(3 * support, 1)
     item, span = 0, len(index.holder_starts) - 1
     while span > 1:
         half = span // 2
@@ -272,12 +272,16 @@ def _count_baskets(index: BasketIndex, depth: int, first: int, listing: bool, co
         position, end = signed(index.starts[basket]), signed(index.starts[basket + _ONE])
         while True:
             copy_lanes(counts.pile, n_piled, index.items, position)
-            taken = min(end - position, lowest_bit(~lanes_at_least(index.items, position, first)))
+            copy_lanes(counts.pile, n_piled + LANES, index.items, position + LANES)
+            taken = min(end - position, _WIDTH)
+            if first:
+                further = lanes_at_least(index.items, position + LANES, first) << np.uint64(LANES)
+                taken = min(taken, lowest_bit(~(lanes_at_least(index.items, position, first) | further)))
             n_piled += taken
-            position += LANES
+            position += _WIDTH
             if n_piled >= _PILE:
                 n_found, n_piled = _count_pile(counts, n_piled, listing, n_found), 0
-            if taken < LANES:
+            if taken < _WIDTH:
                 break
     return _count_pile(counts, n_piled, listing, n_found)
 

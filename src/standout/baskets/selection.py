@@ -32,8 +32,6 @@ _UNUSUAL_Z = 3
 # Below this shape nearly all mass is at zero, and any count would look rare. So more spread than
 # it stands for raises the scale alone.
 _LEAST_SHAPE = 0.1
-# A count below this is also held against a table of Poisson tails, as the normal one is poor there.
-_TABLED = 8
 
 
 class Criterion(NamedTuple):
@@ -51,8 +49,8 @@ class Criterion(NamedTuple):
     """1 − pi."""
     max_p: float = 0.0
     min_z: float = 0.0
-    max_means: NDArray[np.float64] = np.full(_TABLED + 1, np.inf)
-    """For each count, the highest mean at which its p-value can be as low as `max_p`."""
+    max_means: tuple[float, float] = (math.inf, math.inf)
+    """The highest means at which counts of 2 and of 3 can have a p-value as low as `max_p`."""
     keeps_companions: bool = False
 
 
@@ -89,10 +87,10 @@ def by_own_frequency(baskets: Baskets, k: float, a: float, pi: float) -> Criteri
 def up_to(criterion: Criterion, max_p: float) -> Criterion:
     """The adjusted rule, with another ceiling on its p-values."""
     if max_p >= 0.02:
-        return criterion._replace(max_p=max_p, min_z=0.0, max_means=np.full(_TABLED + 1, np.inf))
+        return criterion._replace(max_p=max_p, min_z=0.0, max_means=(math.inf, math.inf))
     # This far out the normal and the Poisson tail are below the exact one, which most counts then don't need.
     tail = max(max_p, 1e-300)
-    max_means = np.array([np.inf, *(poisson_mean(count, tail) for count in range(1, _TABLED)), np.inf])
+    max_means = poisson_mean(2, tail), poisson_mean(3, tail)
     return criterion._replace(max_p=max_p, min_z=-NormalDist().inv_cdf(tail), max_means=max_means)
 
 
@@ -121,7 +119,7 @@ def select(
     """Choose among the counts, whose `sizes` come from `count`, and return how many were chosen."""
     n_found, total = sizes
     if criterion.kind == BY_SUPPORT:
-        return _choose(counts.together, n_found, criterion.min_count, choices)
+        return _choose(counts.together, n_found, criterion.min_count, choices.chosen)
     if criterion.kind == BY_GLOBAL_MODEL:
         most = np.uint32(0)
         for found in range(n_found):
@@ -155,14 +153,15 @@ def _add_companions(
     chosen, best, n_best, floor = choices.chosen[n_chosen:], choices.best[:_COMPANIONS], 0, 0.0
     # The popular items come last. From that end the floor soon rises above most of the rest.
     for found in range(n_found - 1, -1, -1):
-        excess = counts.together[found] - share * choices.frequency[found]
+        excess = counts.together[np.uint64(found)] - share * choices.frequency[np.uint64(found)]
         if excess > floor and counts.together[found] > 1:
             n_best, floor = _keep_best(best, chosen, n_best, excess, found)
     for found in range(n_found):
-        expected = share * choices.frequency[found]
-        if expected > _MISSED_MEETINGS + _SHUNNED * counts.together[found] and counts.items[found] != item:
-            chosen[n_best] = found
-            n_best += 1
+        is_shunned = share * choices.frequency[found] > _MISSED_MEETINGS + _SHUNNED * float(
+            counts.together[found]
+        )
+        choices.marks[found] = is_shunned & (counts.items[found] != item)
+    n_best += _choose(choices.marks, n_found, 1, chosen[n_best:])
     for place in range(n_chosen, n_chosen + n_best):
         choices.risk[place] = COMPANION
     return n_chosen + n_best
@@ -197,7 +196,7 @@ def _select_highest(
     # The threshold is seldom near the mean, so at first the many counts down there are passed over.
     lowest = max(1, int(min(criterion.k * odds + 5 / math.log1p(1 / odds), most)))
     while True:
-        n_high = _choose(counts.together, n_found, lowest, choices)
+        n_high = _choose(counts.together, n_found, lowest, choices.chosen)
         for found in choices.chosen[:n_high]:
             choices.items_at[counts.together[found]] += 1
         least = _threshold(criterion, n_items, odds, range(most, lowest - 1, -1), choices)
@@ -213,7 +212,7 @@ def _select_highest(
 
 
 @step
-def _choose(values: Codes, n_found: int, least: int, choices: Choices) -> int:
+def _choose(values: Codes, n_found: int, least: int, chosen: Codes) -> int:
     """Choose the values of at least `least`, which is above 0."""
     for past in range(LANES):
         values[n_found + past] = 0
@@ -221,7 +220,7 @@ def _choose(values: Codes, n_found: int, least: int, choices: Choices) -> int:
     for start in range(0, n_found, LANES):
         lanes = lanes_at_least(values, start, least)
         while lanes:
-            choices.chosen[n_chosen] = start + lowest_bit(lanes)
+            chosen[n_chosen] = start + lowest_bit(lanes)
             n_chosen += 1
             lanes &= lanes - np.uint64(1)
     return n_chosen
@@ -258,19 +257,21 @@ def _select_surprising(
 ) -> int:
     """The adjusted rule: test each count against what the item's frequency elsewhere predicts."""
     odds = inside / (1 - inside), inside / (1 - inside + 1 / (criterion.a * criterion.incidences))
+    for_two, for_three = criterion.max_means
     for found in range(n_found):
         together = float(counts.together[found])
         mean = _mean(criterion.k, choices.frequency[found] - together, odds)
         variance = mean * (1 + spread * inside * choices.frequency[found])
         far = (together - mean) * abs(together - mean) > criterion.min_z**2 * variance
-        choices.marks[found] = far & (together > 1)
+        is_rare = (
+            (together > 3) | ((together == 2) & (mean <= for_two)) | ((together == 3) & (mean <= for_three))
+        )
+        choices.marks[found] = far & is_rare
     n_chosen = 0
-    for found in choices.chosen[: _choose(choices.marks, n_found, 1, choices)]:
+    for found in choices.chosen[: _choose(choices.marks, n_found, 1, choices.chosen)]:
         count = signed(counts.together[found])
         apart = choices.frequency[found] - count
         mean = _mean(criterion.k, apart, odds)
-        if mean > criterion.max_means[min(count, _TABLED)]:
-            continue
         scale = mean / (criterion.k + apart) + spread * inside * choices.frequency[found]
         shape = max(mean / scale, _LEAST_SHAPE)
         mass = mass_at(count, shape, scale)
@@ -307,7 +308,7 @@ def _spread(counts: ItemCounts, n_found: int, total: int, inside: float, choices
         choices.marks[found] = far & (together > 1)
     best, n_best, floor = choices.best[:_UNUSUAL], 0, 0.0
     # The most unusual overwrite the start of the marked, which has been read by then.
-    for found in choices.chosen[: _choose(choices.marks, n_found, 1, choices)]:
+    for found in choices.chosen[: _choose(choices.marks, n_found, 1, choices.chosen)]:
         expected = inside * choices.frequency[found]
         surprise = (counts.together[found] - expected) ** 2 / expected
         if surprise > floor:
