@@ -34,6 +34,11 @@ def step(function: Function) -> Function:
     return cast(Function, _compile(function, no_cpython_wrapper=True, forceinline=True, _nrt=False))
 
 
+def inner_step(function: Function) -> Function:
+    """A long step with one caller. It is pasted in, so that all that it calls is optimised once less."""
+    return cast(Function, _compile(function, inline="always", _nrt=False))
+
+
 def _cached(function: Callable[..., Any], **options: bool) -> Any:
     compiled = _compile(function, **options)
     # If numba renames this attribute, its own empty cache stays, and every process compiles.
@@ -41,7 +46,7 @@ def _cached(function: Callable[..., Any], **options: bool) -> Any:
     return compiled
 
 
-def _compile(function: Callable[..., Any], **options: bool) -> Any:
+def _compile(function: Callable[..., Any], **options: bool | str) -> Any:
     compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     compiled.stamp = _stamp(function)
     return compiled

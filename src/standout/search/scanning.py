@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from standout.execution.arrays import Ints
-from standout.execution.kernel import lean_kernel, step
+from standout.execution.kernel import inner_step, lean_kernel, step
 from standout.execution.machine import claim, peek
 from standout.search.choices import NOT, RANGE, hole, packed, path_cost, unpacked
 from standout.search.closed_forms import RATIO, SUM, ratio_is_within_reach
@@ -76,7 +76,7 @@ def _promises(ranking: Ranking, bins: Ints, reach: float, needed: float) -> bool
     return math.sqrt(squares) * reach * (1 + 1e-12) >= needed
 
 
-@step
+@inner_step
 def _scan_column(
     ranking: Ranking,
     top: Top,
@@ -112,7 +112,7 @@ def _scan_column(
             return
 
 
-@step
+@inner_step
 def _scan_line(
     ranking: Ranking, top: Top, lists: ChoiceLists, scratch: Scratch, plan: Plan, first: int, length: int
 ) -> None:
