@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import wraps
 
 import numpy as np
 import pandas as pd
@@ -152,6 +153,16 @@ def test_searching_inside_pinning_and_comparing(found):
     expect(page.get_by_role("heading", name="Nothing stands out")).to_be_visible()
     button(page, "Close run 1").click()
     expect(page.get_by_role("link", name="Compare")).to_have_text("Compare1")
+
+
+def test_drivers_without_a_group_are_not_called_nothing(page, serve, monkeypatch):
+    find = standout.find_subgroups
+    monkeypatch.setattr(
+        standout, "find_subgroups", wraps(find)(lambda *given, **named: find(*given, **named)[:0])
+    )
+    page.goto(serve(FAULTS).link)
+    search(page, "fault")
+    expect(page.get_by_role("heading", name="No subgroups")).to_be_visible()
 
 
 def test_the_keyboard_alone_will_do(found):

@@ -21,7 +21,7 @@ from standout.hotspots.result import Hotspots
 from standout.hotspots.scoring import is_significant
 from standout.hotspots.segments import Segmentation
 from standout.patterns.text import value_text
-from standout.present.listing import Listing
+from standout.present.listing import NOTHING, Listing
 from standout.subgroups.findings import Findings
 
 Lines = tuple[Listing, list[dict[str, Any]]]
@@ -57,7 +57,9 @@ def results(search: Search, wanted: Filter, sort: str, descending: bool, start: 
     shown, page = page_of(len(kept), start, _PAGE)
     whole, rows = _LINES[type(found)](found, kept[RANK][shown].to_list())
     return {
-        "heading": whole.heading,
+        # The page has that as its title.
+        "heading": [line.removeprefix(NOTHING).lstrip() for line in whole.heading],
+        "has_drivers": isinstance(found, Findings) and bool(found.drivers),
         "stands_out": not isinstance(found, Hotspots | Segmentation) or bool(found.stands_out),
         "notes": list(map(search.worded, found.notes)),
         "noun": whole.noun,

@@ -9,13 +9,12 @@ from standout.hotspots.text import Profiled
 from standout.patterns.conditions import Condition
 from standout.patterns.described_rows import DescribedRows
 from standout.patterns.text import printable
-from standout.present.listing import Listing
+from standout.present.listing import NOTHING, Listing
 from standout.table.column import Kind
 from standout.table.names import counted
 from standout.table.reading import Reading
 
 CHARTS = ("overview", "profiles")
-NOTHING = "Nothing stands out."
 
 
 @dataclass(frozen=True)

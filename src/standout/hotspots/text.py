@@ -10,7 +10,7 @@ from standout.hotspots.profile import Trait
 from standout.hotspots.scoring import ClusterRule, ClusterScore, is_significant
 from standout.patterns.subgroup import Subgroup
 from standout.patterns.text import printable
-from standout.present.listing import Listing, figure_columns, listing, writer
+from standout.present.listing import NOTHING, Listing, figure_columns, listing, writer
 from standout.present.result import Result
 from standout.table.column import Kind
 
@@ -82,7 +82,7 @@ def listings(result: HotResult) -> tuple[Listing, Listing]:
     heading = [f"{printable(population)} {tried}", *plain.heading[1:]]
     real = sum(map(is_significant, rules))
     if result.subgroups and not real:
-        verdict = "" if result.stands_out else "Nothing stands out. "
+        verdict = "" if result.stands_out else f"{NOTHING} "
         heading.append(f"{verdict}None of these rules is significant, so they may well be chance.")
     elif 0 < real < len(rules):
         heading.append(f"Significant: {real} of these {len(rules)} rules. The others may be chance.")

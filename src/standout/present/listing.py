@@ -10,6 +10,8 @@ from standout.present.coverage import coverage, tells_of_total
 from standout.present.result import Result
 from standout.present.sentences import own_conditions
 
+NOTHING = "Nothing stands out."
+
 
 @dataclass(frozen=True)
 class Listing:
@@ -28,9 +30,7 @@ def listing(result: Result) -> Listing:
     labels = [str(rank) for rank in range(1, len(shown) + 1)]
     heading = []
     if not shown:
-        heading.append(
-            "No group stands out, but some columns matter." if result.drivers else "Nothing stands out."
-        )
+        heading.append("No group stands out, but some columns matter." if result.drivers else NOTHING)
         if result.closest_miss:
             heading[-1] += " The closest miss is not significant, and may well be chance:"
             shown, labels = [result.closest_miss], ["-"]

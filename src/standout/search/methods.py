@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,11 +18,13 @@ from standout.search.choices import Path
 from standout.search.encoded import Encoded
 from standout.search.problem import KernelObjective, Objective, Problem, Rescoring
 from standout.search.sdmap import sdmap, sdmap_work
-from standout.search.sorted_rows.search import RowGoal, RowSearch, fits_sorted
 from standout.search.space import Space
 from standout.search.thinning import thinned
 from standout.search.top import Hit, Top, rounded
 from standout.search.widening import unfinished, with_best_terms, with_refining_terms
+
+if TYPE_CHECKING:
+    from standout.search.sorted_rows.search import RowGoal, RowSearch
 
 MAX_LISTED = 100_000
 _BY_TABLES = Setting("method", "sdmap")
@@ -89,8 +92,10 @@ class Searcher:
                 hits = self._best(replace(problem, encoded=self.encoded), once)
         return hits
 
-    def top_by_rows(self, goal: RowGoal, k: int, floor: float, merges_complements: bool) -> list[Hit]:
+    def top_by_rows(self, goal: "RowGoal", k: int, floor: float, merges_complements: bool) -> list[Hit]:
         """The best k by a quality that is read from the rows. Where that cannot be exact, as `top`."""
+        from standout.search.sorted_rows.search import RowSearch, fits_sorted
+
         if self.method != "beam" and fits_sorted(self.space, self.rows) and not unfinished(self.space):
             most = int(min(k, self.space.descriptions(self.depth), MAX_LISTED))
             problem = Problem(self.encoded, goal.limits, self.depth, most, floor, merges_complements, False)
@@ -158,7 +163,7 @@ class Searcher:
         self.exact &= not self.rows.run.out_of_time()
         return bool(self.rows.run.stop[0])
 
-    def _exhaustive(self, problem: Problem, once: bool, search: RowSearch | None = None) -> Top | None:
+    def _exhaustive(self, problem: Problem, once: bool, search: "RowSearch | None" = None) -> Top | None:
         if self.method == "beam":
             return None
         height, ranking = self.rows.height, problem.ranking

@@ -24,7 +24,6 @@ from standout.table.table import Table
 from standout.targets.base import Measure, Target, Weights
 from standout.targets.column import PlainColumn
 from standout.targets.goals import Goals
-from standout.targets.models.target import ModelTarget
 from standout.targets.variables import is_name, target_columns
 
 if TYPE_CHECKING:
@@ -73,7 +72,7 @@ class Question:
         return replace(own, measures=measures, design=replace(own.design, wild=measures[0].wild))
 
     def _without_strays(self, rows: Rows) -> Self:
-        if not (isinstance(self.target, ModelTarget) and self.target.pulls_in_strays):
+        if not self.target.pulls_in_strays:
             return self
         limits = {each.name: own for each in self.outcomes if (own := stray_limits(each))}
         if not limits:

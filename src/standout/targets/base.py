@@ -7,7 +7,7 @@ measure to rows gives a `BoundTarget`, which has the objective to search by, the
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import MISSING, dataclass, fields
-from typing import Any, ClassVar, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,10 +21,12 @@ from standout.rows.units import Units
 from standout.search.encoded import Encoded
 from standout.search.methods import Searcher
 from standout.search.problem import Objective
-from standout.search.sorted_rows.search import RowGoal
 from standout.table.column import Column, Value
 from standout.targets.goals import Found, Goals, Pick, Selection
 from standout.targets.wording import Wording
+
+if TYPE_CHECKING:
+    from standout.search.sorted_rows.search import RowGoal
 
 Weights = Ints | None
 Figures = dict[str, Floats]
@@ -38,6 +40,7 @@ class Target(ABC):
 
     wording: ClassVar[Wording] = Wording()
     counts_value: ClassVar[bool] = False  # Whether `value` can say what its first variable counts.
+    pulls_in_strays: ClassVar[bool] = False  # Whether one wild value of a variable can swamp its statistic.
 
     @classmethod
     def wording_for(cls, info: TargetInfo) -> Wording:
@@ -153,7 +156,7 @@ class TopSearch(NamedTuple):
     objective: Objective
     merges_complements: bool  # Whether a group and all the other rows count as one finding.
     floor: float = -np.inf
-    by_rows: RowGoal | None = None  # With this, the objective only tunes the cuts.
+    by_rows: "RowGoal | None" = None  # With this, the objective only tunes the cuts.
 
 
 @dataclass(frozen=True)

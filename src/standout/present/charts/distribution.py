@@ -71,7 +71,7 @@ def _histograms(scene: Scene, everyone: Spread, inside: Spread) -> Chart:
         return (
             style.marks(records)
             .mark_rect()
-            .encode(x=x, x2="end:Q", y=y, y2=alt.datum(0), color=colour, **style.hint())
+            .encode(x=x, x2=alt.X2("end:Q"), y=y, y2=alt.datum(0), color=colour, **style.hint())
         )
 
     # Narrow bars in front of wide ones hide nothing, and need no colour to tell apart.

@@ -59,10 +59,10 @@ def drivers(result: Result, width: int) -> Chart:
         style.words(rows, "name", align="left").encode(**style.pixels(x="left", y="y")),
         style.words(rows, "text", align="right").encode(**style.pixels(x="right", y="y")),
         rows.mark_rule(strokeWidth=_ROW - 6, strokeCap="butt").encode(
-            x2="end:Q", color=style.colour(), **style.pixels(x="origin", y="y"), **style.hint()
+            x2=alt.X2("end:Q"), color=style.colour(), **style.pixels(x="origin", y="y"), **style.hint()
         ),
         rows.mark_rule(color=style.INK, aria=False).encode(
-            y2="bottom:Q", **style.pixels(x="origin", y="top")
+            y2=alt.Y2("bottom:Q"), **style.pixels(x="origin", y="top")
         ),
     ).properties(width=inner, height=top - 16)
     origin = f"what is predicted by {listed(known, 'and')}" if known else "the figure in all rows"

@@ -134,9 +134,11 @@ def _boxes(scene: Scene, panels: Sequence[_Panel], width: int) -> tuple[list[Any
     box = alt.Chart().transform_filter("datum.part == 'box'").encode(**style.pixels(x="x"))
     layers = [
         box.mark_rule(strokeWidth=1.5, aria=False).encode(
-            y=y("lowest"), y2="highest:Q", color=style.colour()
+            y=y("lowest"), y2=alt.Y2("highest:Q"), color=style.colour()
         ),
-        box.mark_rule(strokeWidth=28).encode(y=y("low"), y2="high:Q", color=style.colour(), **style.hint()),
+        box.mark_rule(strokeWidth=28).encode(
+            y=y("low"), y2=alt.Y2("high:Q"), color=style.colour(), **style.hint()
+        ),
         box.mark_tick(
             orient="horizontal", size=34, thickness=2, color=style.INK, opacity=1, aria=False
         ).encode(y=y("median")),

@@ -88,7 +88,9 @@ class Ladder:
                 **style.pixels(x="x")
             ),
         ]
-        squares = cells.encode(x2="right:Q", y2="bottom:Q", **style.hint(), **style.pixels(x="left", y="top"))
+        squares = cells.encode(
+            x2=alt.X2("right:Q"), y2=alt.Y2("bottom:Q"), **style.hint(), **style.pixels(x="left", y="top")
+        )
         return squares, texts
 
     def chart(self, *layers: Chart) -> Chart:
@@ -114,7 +116,7 @@ class Ladder:
                 color=style.colour(), **style.pixels(x="x", y="y")
             ),
         ]
-        return alt.layer(*frame, *layers).properties(width=self.width, height=self.height)
+        return alt.layer(*frame, *layers, width=self.width, height=self.height)
 
 
 def span(values: Sequence[float], from_zero: bool) -> tuple[float, float]:

@@ -66,7 +66,7 @@ def _dots(scene: Scene, dots: Dots) -> Chart:
     )
     return ladder.chart(
         rows.mark_rule(color=colour, opacity=0.35, strokeWidth=2, aria=False).encode(
-            x=inside, x2="outside:Q"
+            x=inside, x2=alt.X2("outside:Q")
         ),
         rows.mark_point(color=style.MUTED, fill="white", opacity=1, size=70, aria=False).encode(x=outside),
         rows.mark_circle(color=colour, opacity=1, size=110).encode(x=inside, **style.hint()),

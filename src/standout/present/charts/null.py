@@ -47,7 +47,7 @@ def null_distribution(null: Null, width: int | None) -> Chart:
     layers = [
         style.marks(bars)
         .mark_rect(color=style.GREY, stroke="white", strokeWidth=0.5)
-        .encode(x=x, x2="end:Q", y=y, y2=alt.datum(0), **style.hint())
+        .encode(x=x, x2=alt.X2("end:Q"), y=y, y2=alt.datum(0), **style.hint())
     ]
     lines = [
         (null.threshold, f"Significant at {null.alpha:g}: above", style.INK, [4, 3], -8),

@@ -53,16 +53,16 @@ def overview(scene: Scene) -> Chart:
     row = rows.encode(color=style.colour(), **style.pixels(y="y"))
     layers = [
         rows.mark_rule(color=style.INK, strokeDash=[4, 3], aria=False).encode(
-            x=x("baseline"), y2="bottom:Q", **style.pixels(y="top")
+            x=x("baseline"), y2=alt.Y2("bottom:Q"), **style.pixels(y="top")
         ),
         row.mark_rule(opacity=0.35, aria=False).encode(
-            x=x("expected" if is_adjusted else "baseline"), x2="mean:Q"
+            x=x("expected" if is_adjusted else "baseline"), x2=alt.X2("mean:Q")
         ),
     ]
     remarks = ["Larger dots hold more rows."] if len(subgroups) > 1 else []
     if any(each.interval for each in subgroups):
         bar = row.mark_rule(strokeWidth=5, strokeCap="round", opacity=0.45, aria=False)
-        layers.append(bar.encode(x=x("low"), x2="high:Q"))
+        layers.append(bar.encode(x=x("low"), x2=alt.X2("high:Q")))
         remarks.append("Bars are 95% intervals.")
     if is_ratio:
         layers.append(style.marks([{"none": 1}]).mark_rule(color=style.GREY, aria=False).encode(x=x("none")))

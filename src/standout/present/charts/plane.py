@@ -69,7 +69,10 @@ class Plane:
         if intervals is None:
             return [line.encode(y=self.y)]
         bars = intervals.mark_rule(strokeWidth=3, opacity=0.45, aria=False)
-        return [line.encode(y=self.y), bars.encode(x=self.x, y=self.y, y2="end:Q", color=style.colour())]
+        return [
+            line.encode(y=self.y),
+            bars.encode(x=self.x, y=self.y, y2=alt.Y2("end:Q"), color=style.colour()),
+        ]
 
     def chart(self, dots: Sequence[Dot], *layers: Chart, shape: str = "circle") -> Chart:
         """Dots in front of the layers. One that is not in the key, or would hide a number, is small."""

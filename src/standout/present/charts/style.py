@@ -73,7 +73,9 @@ def hint(field: str = "hint") -> dict[str, Any]:
 
 
 def words(layer: Chart, field: str, **look: Any) -> Chart:
-    return layer.mark_text(lineBreak="\n", lineHeight=LINE, aria=False, **look).encode(text=f"{field}:N")
+    return layer.mark_text(lineBreak="\n", lineHeight=LINE, aria=False, **look).encode(
+        text=alt.Text(f"{field}:N")
+    )
 
 
 def axis(title: str | None, room: float, **look: Any) -> Any:
@@ -108,12 +110,11 @@ def finish(chart: Chart, title: str, remarks: Sequence[str], width: int) -> Char
     )
     text = {"labelColor": MUTED, "labelFontSize": 11, "titleColor": MUTED, "titleFontSize": 12}
     file_name = "-".join(re.findall(r"\w+", title.lower()))[:60] or "chart"
-    chart = chart.properties(
-        title=heading,
-        padding=PADDING,
-        description=_safe(printable(title)),
-        usermeta={"embedOptions": {"downloadFileName": file_name}},
-    ).configure(
+    # `properties` and `configure` would each copy every layer.
+    chart = chart.copy(deep=False)
+    chart.title, chart.padding, chart.description = heading, PADDING, _safe(printable(title))
+    chart.usermeta = {"embedOptions": {"downloadFileName": file_name}}
+    chart.config = alt.Config(
         font=_FONT,
         background="white",
         view={"stroke": None},

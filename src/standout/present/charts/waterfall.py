@@ -31,7 +31,7 @@ def waterfall(
     return ladder.chart(
         rows.transform_filter("datum.next")
         .mark_rule(color=style.GREY, strokeDash=[2, 2], aria=False)
-        .encode(x=x, y2="next:Q", **style.pixels(y="y")),
-        row.transform_filter("datum.is_step").mark_rule(strokeWidth=12).encode(x2="start:Q"),
+        .encode(x=x, y2=alt.Y2("next:Q"), **style.pixels(y="y")),
+        row.transform_filter("datum.is_step").mark_rule(strokeWidth=12).encode(x2=alt.X2("start:Q")),
         row.transform_filter("!datum.is_step").mark_circle(size=110, opacity=1),
     )

@@ -13,7 +13,6 @@ from standout.search.problem import KernelObjective, Objective
 from standout.search.ranking import Ranking
 from standout.search.statistics import Statistics, Together, load_statistics
 from standout.targets.averages.average import Average
-from standout.targets.averages.by_rows import by_rows, reads_rows
 from standout.targets.averages.compiled import can_compile, compiled, searched_values
 from standout.targets.averages.formulas import Formula
 from standout.targets.averages.names import find_quality
@@ -68,10 +67,16 @@ class Ranker:
 
     @property
     def reads_rows(self) -> bool:
-        return self.formula is not None and reads_rows(self.formula)
+        if self.formula is None:
+            return False
+        from standout.targets.averages.by_rows import reads_rows
+
+        return reads_rows(self.formula)
 
     def row_search(self, values: RowValues) -> TopSearch | None:
         """The textbook top k by t, the median or a generalisation-aware quality. `values` are as searched."""
+        from standout.targets.averages.by_rows import by_rows
+
         assert self.formula
         statistics = self._load([values])
         if statistics.deviation == 0:

@@ -38,7 +38,7 @@ _REFUSED = {
 
 
 class ModelTarget(Target):
-    pulls_in_strays: ClassVar[bool] = True  # Whether one wild value of a variable can swamp its statistic.
+    pulls_in_strays: ClassVar[bool] = True
 
     @property
     def streams(self) -> bool:

@@ -66,12 +66,10 @@ export function resultsCard(run) {
 
   function begin(answer) {
     const { noun } = answer;
-    const hasOnlyDrivers = answer.heading.some((line) => line.startsWith("No group stands out"));
-    const none = isBaskets || isChange || hasOnlyDrivers ? `No ${noun}s` : "Nothing stands out";
+    const none = isBaskets || isChange || answer.has_drivers ? `No ${noun}s` : "Nothing stands out";
     const title = run.found && answer.stands_out ? counted(run.found, noun) : none;
     meanings = answer.meanings;
-    const lines = answer.heading.map((line) => line.replace(/^Nothing stands out\.\s*/, ""));
-    fill(heading, h("h2", {}, title), h("p", {}, lines.join(" ")));
+    fill(heading, h("h2", {}, title), h("p", {}, answer.heading.join(" ")));
     fill(remarks, notes(answer.notes));
     filter.hidden = run.found < 2 || !run.can_be_filtered;
   }
