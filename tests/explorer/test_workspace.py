@@ -5,7 +5,9 @@ import sqlite3
 import threading
 from contextlib import closing
 
+import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 
 import standout
@@ -182,6 +184,14 @@ def test_a_condition_can_be_the_target(serve):
     assert served.ask("subgroup", run=run, where="plant = Brno")["mark"]["mean"] == pytest.approx(share)
     assert "repair_cost" not in [each["name"] for each in served.ask("zoom", run=run, where="")["columns"]]
     assert served.ask("rows", run=run, where="")["columns"][0]["name"] == "repair_cost"
+
+
+def test_the_segments_of_noise_are_flagged(serve, tmp_path):
+    pl.DataFrame(np.random.default_rng(0).normal(size=(300, 3))).write_csv(path := tmp_path / "noise.csv")
+    for file, stands_out in ((path, False), (FAULTS, True)):
+        served = serve(file)
+        run = served.search(miner="hotspots", clusters=3)
+        assert served.ask("result", run=run)["stands_out"] is stands_out
 
 
 def test_hot_spots_with_no_target_are_segments(serve):

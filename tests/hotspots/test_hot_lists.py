@@ -147,6 +147,8 @@ def test_every_view_of_the_segments_of_noise_says_that_nothing_stands_out(tmp_pa
     for said in (found._repr_html_(), *(found.plot(kind).to_json() for kind in found.plot_kinds())):
         assert "Nothing stands out." in said
     assert re.search("<h1[^>]*>Nothing stands out", found.to_html())
+    main(["apply", str(saved), str(table)])
+    assert "Nothing stands out" in capsys.readouterr().err
     assert find_hotspots(frame, clusters=np.arange(900) % 2).stands_out
 
 

@@ -86,6 +86,8 @@ def _marked(found: "Findings", file: str, flags: ReadFlags, is_typed: bool) -> I
         notes |= dict.fromkeys(table.notes if len(notes) < _MOST_NOTES else ())
         height, sizes = height + len(rows), [size + own.sum() for size, own in zip(sizes, masks, strict=True)]
         yield rows.with_columns(map(pl.Series, names, masks))
+    if found and not getattr(found, "stands_out", True):
+        notes["Nothing stands out in the saved result, so these columns mark no real groups."] = None
     say_notes([*notes, *([] if found else ["The result has no subgroups, so no column was added."])])
     for name, size, subgroup in zip(names, sizes, found, strict=True):
         say(f"{name} ({size:,} of {height:,} rows): {subgroup.description}")
