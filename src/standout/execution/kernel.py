@@ -35,7 +35,10 @@ def step(function: Function) -> Function:
 
 
 def inner_step(function: Function) -> Function:
-    """A long step with one caller. It is pasted in, so that all that it calls is optimised once less."""
+    """A step that is pasted into its caller: a long one with one caller, or one that is passed a step.
+
+    The first kind compiles sooner so, and the second could not be cached otherwise.
+    """
     return cast(Function, _compile(function, inline="always", _nrt=False))
 
 

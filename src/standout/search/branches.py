@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.execution.arrays import Floats, Ints, Words
-from standout.execution.kernel import lean_kernel, step
+from standout.execution.kernel import inner_step, lean_kernel, step
 from standout.execution.machine import claim, lowest_bit, peek, popcount
 from standout.execution.vectors import BLOCK_WORDS, aligned_words, common_bits, mask_below
 from standout.search.bitsets import Bitsets
@@ -266,7 +266,7 @@ def _lows_of(ranking: Ranking, sets: Bitsets, stack: Stack, level: int) -> int:
     return int(node[_SIZE] - node[_HIGHS])
 
 
-@step
+@inner_step
 def _expand(ranking: Ranking, top: Top, sets: Bitsets, stack: Stack, level: int) -> float:
     """Offer the children of the node at `level`, and keep those worth refining. Return the work done."""
     cover, field, length = stack.covers[level], (1 << ranking.count_bits) - 1, 0

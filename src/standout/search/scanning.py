@@ -1,7 +1,8 @@
 """Read every description out of conditional tables, by running sums."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
 
 from standout.execution.arrays import Ints
 from standout.execution.kernel import inner_step, lean_kernel, step
@@ -11,6 +12,8 @@ from standout.search.closed_forms import RATIO, SUM, ratio_is_within_reach
 from standout.search.counting import NONE, Plan
 from standout.search.ranking import Ranking, gate_needed, plain, weight
 from standout.search.top import Top, bar, offer
+
+Context = TypeVar("Context")
 
 
 class ChoiceLists(NamedTuple):
@@ -35,7 +38,7 @@ class Scratch(NamedTuple):
 
 
 @step
-def accumulate(table: Ints, codes: int, width: int) -> None:
+def _accumulate(table: Ints, codes: int, width: int) -> None:
     for code in range(1, codes):
         previous, current = table[(code - 1) * width : code * width], table[code * width : (code + 1) * width]
         for i in range(width):
@@ -43,7 +46,7 @@ def accumulate(table: Ints, codes: int, width: int) -> None:
 
 
 @step
-def extract(table: Ints, width: int, choice: int, part: Ints) -> None:
+def _extract(table: Ints, width: int, choice: int, part: Ints) -> None:
     """Fill `part` with what a choice covers of a table that has been accumulated over its first axis."""
     _, form, low, high = unpacked(choice)
     whole = table[(high - 1) * width : high * width]
@@ -114,9 +117,10 @@ def _scan_column(
 
 @inner_step
 def _scan_line(
-    ranking: Ranking, top: Top, lists: ChoiceLists, scratch: Scratch, plan: Plan, first: int, length: int
+    context: tuple[Ranking, Top], lists: ChoiceLists, scratch: Scratch, plan: Plan, first: int, length: int
 ) -> None:
     """Offer each refinement of the `length` choices in scratch.path, whose histogram is in scratch.line."""
+    ranking, top = context
     origin, tally = plan.offsets[first], 0
     for cell in range(plan.offsets[first + 1] - origin):
         tally += scratch.line[2 * cell]
@@ -139,11 +143,17 @@ def _scan_line(
             _scan_column(ranking, top, lists, scratch, bins, plan.columns[j], length + 1, needed)
 
 
-@lean_kernel
-def scan_tables(
-    ranking: Ranking, top: Top, lists: ChoiceLists, scratch: Scratch, plan: Plan, tables: Ints
+@inner_step
+def each_line(
+    scan_line: Callable[[Context, ChoiceLists, Scratch, Plan, int, int], None],
+    context: Context,
+    width: int,
+    lists: ChoiceLists,
+    scratch: Scratch,
+    plan: Plan,
+    tables: Ints,
 ) -> None:
-    """Offer every description in the tables that this thread claims. It overwrites them."""
+    """Scan each histogram, of `width` sums a bin, in the tables that this thread claims and overwrites."""
     whole = packed(0, 0, 0, 1)
     while True:
         job = claim(scratch.next_job, 0)
@@ -154,19 +164,27 @@ def scan_tables(
         while plan.parents[parent, known] != NONE:
             scratch.path[known] = plan.parents[parent, known]
             known += 1
-        line = 2 * (plan.offsets[-1] - plan.offsets[first])
+        line = width * (plan.offsets[-1] - plan.offsets[first])
         slab = line * plan.sizes[inner]
-        table = tables[2 * plan.starts[job] : 2 * plan.starts[job + 1]]
-        accumulate(table, plan.sizes[outer], slab)
+        table = tables[width * plan.starts[job] : width * plan.starts[job + 1]]
+        _accumulate(table, plan.sizes[outer], slab)
         # An axis that is NONE has a single code, which the choice `whole` covers.
         for i in range(1 if outer == NONE else lists.split_starts[outer + 1] - lists.split_starts[outer]):
             scratch.path[known] = whole if outer == NONE else lists.splits[lists.split_starts[outer] + i]
-            extract(table, slab, scratch.path[known], scratch.slab)
-            accumulate(scratch.slab, plan.sizes[inner], line)
+            _extract(table, slab, scratch.path[known], scratch.slab)
+            _accumulate(scratch.slab, plan.sizes[inner], line)
             place = known + (outer != NONE)
             for j in range(1 if inner == NONE else lists.split_starts[inner + 1] - lists.split_starts[inner]):
                 scratch.path[place] = whole if inner == NONE else lists.splits[lists.split_starts[inner] + j]
-                extract(scratch.slab, line, scratch.path[place], scratch.line)
-                _scan_line(ranking, top, lists, scratch, plan, first, place + (inner != NONE))
+                _extract(scratch.slab, line, scratch.path[place], scratch.line)
+                scan_line(context, lists, scratch, plan, first, place + (inner != NONE))
                 if peek(scratch.stop, 0):
                     return
+
+
+@lean_kernel
+def scan_tables(
+    ranking: Ranking, top: Top, lists: ChoiceLists, scratch: Scratch, plan: Plan, tables: Ints
+) -> None:
+    """Offer every description in the tables."""
+    each_line(_scan_line, (ranking, top), 2, lists, scratch, plan, tables)

@@ -155,7 +155,7 @@ class _RowSifter:
 
     def scan(self, top: Top, lists: ChoiceLists, scratch: Scratch, plan: Plan, tables: Ints) -> None:
         covers = aligned_words(4, len(self.rows.everyone))
-        sift_tables(self.quality, self.rows, self.sieve, top, lists, scratch, covers, plan, tables)
+        sift_tables((self.quality, self.rows, self.sieve, top, covers), lists, scratch, plan, tables)
 
     def bounds(self, parent: Path, choices: Ints) -> Floats:
         above = self.rows.bitsets(np.array(parent, np.int64))

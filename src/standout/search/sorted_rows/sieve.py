@@ -13,11 +13,11 @@ from typing import NamedTuple
 import numpy as np
 
 from standout.execution.arrays import Floats, Ints, Words
-from standout.execution.kernel import lean_kernel, step
-from standout.execution.machine import claim, peek
-from standout.search.choices import NOT, hole, packed, unpacked
-from standout.search.counting import NONE, Plan
-from standout.search.scanning import ChoiceLists, Scratch, accumulate, extract
+from standout.execution.kernel import inner_step, lean_kernel, step
+from standout.execution.machine import peek
+from standout.search.choices import NOT, hole, unpacked
+from standout.search.counting import Plan
+from standout.search.scanning import ChoiceLists, Scratch, each_line
 from standout.search.sorted_rows.bounds import by_highs
 from standout.search.sorted_rows.layout import SortedRows
 from standout.search.sorted_rows.scores import FLAT_VARIANCE, GENERALISING, MEDIAN, STUDENT, RowQuality, judge
@@ -32,6 +32,10 @@ class Sieve(NamedTuple):
     square_unit: float
     tier_tops: Floats  # Rising. The other qualities have one tier.
     alone: Floats  # [leaf]: at most the mean of that choice on its own.
+
+
+Sifting = tuple[RowQuality, SortedRows, Sieve, Top, Words]
+"""The last is room for `judge`."""
 
 
 def tier_starts(quality: RowQuality, values: Floats, count_bits: int, floor: float) -> Floats:
@@ -80,6 +84,16 @@ def _sums(sieve: Sieve, kind: int, bins: Ints, code: int, tier: int) -> tuple[in
         word, place = divmod(tier, 63 // sieve.count_bits)
         return bins[at] & field, bins[at + np.uint64(1 + word)] >> place * sieve.count_bits & field, 0
     return bins[at] & field, bins[at + np.uint64(1)], bins[at + np.uint64(2)] if kind == STUDENT else 0
+
+
+@step
+def _choice_sums(running: Ints, choice: int) -> tuple[int, int, int]:
+    """From the running totals of `_sums`."""
+    _, form, low, high = unpacked(choice)
+    gap, resume = hole(low, high) if form == NOT else (0, low)
+    end, start = running[np.uint64(3 * high) :], running[np.uint64(3 * resume) :]
+    before = running[np.uint64(3 * gap) :]
+    return end[0] - start[0] + before[0], end[1] - start[1] + before[1], end[2] - start[2] + before[2]
 
 
 @step
@@ -134,111 +148,75 @@ def _may_reach(
     return gain > 0 and gain * gain * (size - 1) >= needed * needed * spread and not is_flat
 
 
-@step
-def _scan_line(
-    quality: RowQuality,
-    rows: SortedRows,
-    sieve: Sieve,
-    top: Top,
+@inner_step
+def _scan_column(
+    sifting: Sifting,
     lists: ChoiceLists,
     scratch: Scratch,
-    covers: Words,
-    plan: Plan,
-    first: int,
+    bins: Ints,
+    column: int,
     length: int,
+    tier: int,
+    sizes: tuple[int, int],
+    level: float,
+) -> None:
+    quality, rows, sieve, top, covers = sifting
+    running, needed = scratch.running[sieve.width :], rank_needed(top, length + 1)
+    running[0] = running[1] = running[2] = 0
+    for code in range(len(bins) // sieve.width):
+        own = _sums(sieve, quality.kind, bins, code, tier)
+        for stat in range(3):
+            running[3 * code + 3 + stat] = running[3 * code + stat] + own[stat]
+    for i in range(lists.leaf_starts[column], lists.leaf_starts[column + 1]):
+        size, total, squares = _choice_sums(running, lists.leaves[np.uint64(i)])
+        general = max(level, sieve.alone[np.uint64(i)]) if quality.kind == GENERALISING and length else 0.0
+        if not sizes[0] <= size <= sizes[1]:
+            continue
+        if needed <= 0 or _may_reach(quality, sieve, size, total, squares, general, needed):
+            scratch.path[length] = lists.leaves[i]
+            judge(quality, rows, top, scratch.path, length + 1, covers, needed)
+            needed = rank_needed(top, length + 1)
+            if peek(scratch.stop, 0):
+                break
+
+
+@inner_step
+def _scan_line(
+    sifting: Sifting, lists: ChoiceLists, scratch: Scratch, plan: Plan, first: int, length: int
 ) -> None:
     """Judge what may refine the `length` choices in scratch.path, whose histogram is in scratch.line."""
+    quality, rows, sieve, top, _ = sifting
     kind, width, origin, line = quality.kind, sieve.width, plan.offsets[first], scratch.line
-    sums, running = scratch.running[:width], scratch.running[width:]
+    sums = scratch.running[:width]
     for stat in range(width):
         sums[stat] = 0
         for code in range(plan.offsets[first + 1] - origin):
             sums[stat] += line[code * width + stat]
     whole, needed = sums[0] & (1 << sieve.count_bits) - 1, rank_needed(top, length + 1)
-    most, is_sifted = min(whole - 1, top.max_size), needed > 0
+    most = min(whole - 1, top.max_size)
     if kind == STUDENT and by_highs(quality, rows, sums[3], whole, 0.0) < needed:
         return
-    for tier in range(len(sieve.tier_tops) if is_sifted else 1):
+    for tier in range(len(sieve.tier_tops) if needed > 0 else 1):
         # The smallest size at which this tier's top is enough. The tiers before it took the larger ones.
         least, level = quality.min_size, _sums(sieve, kind, sums, 0, tier)[1] / max(whole, 1)
-        if is_sifted and kind != GENERALISING:
+        if kind == GENERALISING:
+            level = max(level - 1, 0.0)
+        elif needed > 0:
             enough = needed / sieve.tier_tops[tier]
             enough = enough * quality.gap if kind == STUDENT else (enough / quality.weights[1]) ** 2
             least = max(least, math.ceil(min(enough * (1 - 1e-9), whole)))
-        if least > most or (is_sifted and kind == MEDIAN and 2 * level * whole + 0.5 < least):
+        if least > most or (needed > 0 and kind == MEDIAN and 2 * level * whole + 0.5 < least):
             continue
-        level = max(level - 1, 0.0) if kind == GENERALISING else level
         for j in range(first, len(plan.columns)):
             bins = line[width * (plan.offsets[j] - origin) : width * (plan.offsets[j + 1] - origin)]
-            if needed > 0 and not _column_may_reach(quality, sieve, bins, tier, (least, most), level, needed):
-                continue
-            running[0] = running[1] = running[2] = 0
-            for code in range(len(bins) // width):
-                own = _sums(sieve, kind, bins, code, tier)
-                for stat in range(3):
-                    running[3 * code + 3 + stat] = running[3 * code + stat] + own[stat]
-            for i in range(lists.leaf_starts[plan.columns[j]], lists.leaf_starts[plan.columns[j] + 1]):
-                _, form, low, high = unpacked(lists.leaves[np.uint64(i)])
-                gap, resume = hole(low, high) if form == NOT else (0, low)
-                end, start, before = (
-                    running[np.uint64(3 * high) :],
-                    running[np.uint64(3 * resume) :],
-                    running[np.uint64(3 * gap) :],
+            if needed <= 0 or _column_may_reach(quality, sieve, bins, tier, (least, most), level, needed):
+                _scan_column(
+                    sifting, lists, scratch, bins, plan.columns[j], length, tier, (least, most), level
                 )
-                size, total, squares = (
-                    end[0] - start[0] + before[0],
-                    end[1] - start[1] + before[1],
-                    end[2] - start[2] + before[2],
-                )
-                general = max(level, sieve.alone[np.uint64(i)]) if kind == GENERALISING and length else 0.0
-                if least <= size <= most and (
-                    needed <= 0 or _may_reach(quality, sieve, size, total, squares, general, needed)
-                ):
-                    scratch.path[length] = lists.leaves[i]
-                    judge(quality, rows, top, scratch.path, length + 1, covers, needed)
-                    needed = rank_needed(top, length + 1)
-                    if peek(scratch.stop, 0):
-                        return
         most = least - 1
 
 
 @lean_kernel
-def sift_tables(
-    quality: RowQuality,
-    rows: SortedRows,
-    sieve: Sieve,
-    top: Top,
-    lists: ChoiceLists,
-    scratch: Scratch,
-    covers: Words,
-    plan: Plan,
-    tables: Ints,
-) -> None:
+def sift_tables(sifting: Sifting, lists: ChoiceLists, scratch: Scratch, plan: Plan, tables: Ints) -> None:
     """As `scan_tables`, for the sums of a `Sieve`."""
-    whole = packed(0, 0, 0, 1)
-    while True:
-        job = claim(scratch.next_job, 0)
-        if job >= len(plan.jobs):
-            return
-        parent, outer, inner, first = plan.jobs[job]
-        known = 0
-        while plan.parents[parent, known] != NONE:
-            scratch.path[known] = plan.parents[parent, known]
-            known += 1
-        line = sieve.width * (plan.offsets[-1] - plan.offsets[first])
-        slab = line * plan.sizes[inner]
-        table = tables[sieve.width * plan.starts[job] : sieve.width * plan.starts[job + 1]]
-        accumulate(table, plan.sizes[outer], slab)
-        for i in range(1 if outer == NONE else lists.split_starts[outer + 1] - lists.split_starts[outer]):
-            scratch.path[known] = whole if outer == NONE else lists.splits[lists.split_starts[outer] + i]
-            extract(table, slab, scratch.path[known], scratch.slab)
-            accumulate(scratch.slab, plan.sizes[inner], line)
-            place = known + (outer != NONE)
-            for j in range(1 if inner == NONE else lists.split_starts[inner + 1] - lists.split_starts[inner]):
-                scratch.path[place] = whole if inner == NONE else lists.splits[lists.split_starts[inner] + j]
-                extract(scratch.slab, line, scratch.path[place], scratch.line)
-                _scan_line(
-                    quality, rows, sieve, top, lists, scratch, covers, plan, first, place + (inner != NONE)
-                )
-                if peek(scratch.stop, 0):
-                    return
+    each_line(_scan_line, sifting, sifting[2].width, lists, scratch, plan, tables)
