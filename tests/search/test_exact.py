@@ -8,7 +8,7 @@ from small_tables import TEXTBOOK, brute_force, random_case
 
 import standout
 from standout.rows import partitions as rows
-from standout.search import methods, sdmap
+from standout.search import bsd, methods, sdmap
 
 QUALITIES = ["z", "ps", "wracc", "bin", "gain", "lift", "relgain", "chi2", 0.3, 1.7, -0.5]
 
@@ -69,16 +69,17 @@ def test_bounds_over_many_words():
 @pytest.mark.parametrize(
     "quality", ["z", "ps", "bin", "gain", 0.3, 1.7, "information-gain", "f1", "laplace", "specificity"]
 )
-def test_a_deep_search_for_a_share_prunes_nothing_that_the_tables_list(quality):
+def test_a_deep_search_for_a_share_prunes_nothing_that_the_tables_list(quality, monkeypatch):
     """Conditions that hold in most rows remove few, which is what the bound by depth feeds on."""
     for seed in range(8):
         random = np.random.default_rng([seed, len(str(quality))])
+        monkeypatch.setattr(bsd, "WORK_FOR_THREADS", [0, 2e4, 1e9][seed // 3])
         height = [700, 1024, 2500][seed % 3]
         flags = random.random((9, height)) < random.uniform(0.5, 0.97, (9, 1))
         table = {f"x{i}": own for i, own in enumerate(flags)} | {"kind": random.choice(list("abcd"), height)}
         hits = random.random(height) < random.uniform(0.02, 0.5) + 0.3 * flags[: 1 + seed % 5].all(axis=0)
         limits = [{}, {"min_size": 0.3}, {"max_size": 0.2}, {"min_positives": 40}][seed % 4]
-        given = TEXTBOOK | limits | {"quality": quality, "depth": 3 + seed % 3, "k": 12}
+        given = TEXTBOOK | limits | {"quality": quality, "depth": 3 + seed % 3, "k": 12, "threads": 2}
         given["direction"] = "low" if seed in (2, 7) else "high"
         by_bits, by_tables = (
             standout.find_subgroups(table, hits, **given, method=method) for method in ("bsd", "sdmap")
