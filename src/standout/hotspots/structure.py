@@ -22,7 +22,8 @@ _FALSE_GROUPS = 0.01  # The share of tables of independent columns in which a pa
 _BINS = 24
 # A valley lies this many standard errors below the humps on both sides, and is at most half as high.
 _VALLEY_Z = 4.0
-_FALSE_GAP = 1e-5
+# A gap takes this share of the range, and an even spread would leave it by no more than this chance.
+_WIDE_GAP, _FALSE_GAP = 0.3, 1e-5
 
 
 def weighted(features: Sequence[Feature], sample: Sequence[Column]) -> list[Feature]:
@@ -97,7 +98,7 @@ def _has_humps(feature: Feature, column: Column) -> bool:
     # A few rows fill no histogram, but their middle may have a gap too wide for chance.
     middle = cells[len(cells) // 5 : len(cells) - len(cells) // 5]
     gap = np.diff(middle).max() / (np.ptp(middle) or 1)
-    if gap > 0.3 and len(middle) * (1 - gap) ** (len(middle) - 2) < _FALSE_GAP:
+    if gap > _WIDE_GAP and len(middle) * (1 - gap) ** (len(middle) - 2) < _FALSE_GAP:
         return True
     for bins in (_BINS, _BINS // 4):
         counts = np.diff(cells.searchsorted(np.linspace(cells[0], cells[-1], bins + 1)))
