@@ -12,11 +12,12 @@ from standout.hotspots.segment_text import Segmented
 from standout.present.charts import style
 from standout.present.charts.ladder import Ladder
 from standout.present.charts.style import Chart
+from standout.present.listing import NOTHING
 from standout.present.report.page import SENTENCES, Finding, Page
 from standout.table.names import counted
 
 _BARS = 30
-_ARBITRARY = f"{segment_text.NOTHING} These slices differ only because they were cut so."
+_ARBITRARY = f"{NOTHING} These slices differ only because they were cut so."
 GLOSSARY = {
     "rows": "How many rows are in the segment.",
     "of all": "The same, as a share of all rows.",
