@@ -15,7 +15,7 @@ from standout.search.spreading import can_spread, spread
 from standout.search.top import Top
 
 MAX_BYTES = 1 << 30
-WORK_FOR_THREADS = 1.5e6
+WORK_FOR_THREADS = 5e6
 
 
 def fits_bsd(space: Space, height: int) -> bool:
