@@ -29,7 +29,7 @@ _SAMPLE_BYTES = 1 << 16
 _LONGEST_CELL = 2**31 - 1
 _BLOCK_BYTES = 1 << 19
 # As text, a cell takes 16 bytes or more. So a larger file is split in groups of columns, one at a time.
-_LARGE_BYTES = 1 << 22
+_LARGE_BYTES = 1 << 20
 _GROUPS = 8
 
 
@@ -123,13 +123,10 @@ def _split(content: bytes, start: int, separator: str, width: int) -> tuple[Grid
         raise _Irregular
     ends, widths = _count_cells(content, start, separator)
     # Some programs end every row with a separator, which makes a last column that is not read.
-    longest, last_signs = (
-        widths.max(initial=width),
-        np.frombuffer(content, np.uint8)[ends[widths > width] - 1],
-    )
-    if longest > width + 1 or (last_signs != ord(separator)).any():
+    last_signs = np.frombuffer(content, np.uint8)[ends[widths > width] - 1]
+    if (widths > width + 1).any() or (last_signs != ord(separator)).any() or (widths[:1] < width).any():
         raise _Irregular
-    grid = _TextGrid(content, start, separator, ends, width, longest)
+    grid = _TextGrid(content, start, separator, ends, width)
     if len(content) < _LARGE_BYTES:
         return Grid(grid.read(range(width))), widths
     next(grid.columns(range(width)))  # If polars refuses the text, it does so now.
@@ -139,22 +136,22 @@ def _split(content: bytes, start: int, separator: str, width: int) -> tuple[Grid
 class _TextGrid(Grid):
     """Rows that are split only as they, or their columns, are asked for."""
 
-    def __init__(
-        self, content: bytes, start: int, separator: str, ends: NDArray[Any], width: int, longest: int
-    ) -> None:
+    def __init__(self, content: bytes, start: int, separator: str, ends: NDArray[Any], width: int) -> None:
         self._content, self._start, self._separator, self._ends = content, start, separator, ends
         self.height, self.width = len(ends), width
-        self._schema = dict.fromkeys(map(str, range(longest)), pl.String)
+            '"' if content.find(b'"', start) >= 0 else None
+        )  # Without it, polars skips cells faster.
         self._group: dict[int, pl.Series] = {}
 
     def read(self, places: Sequence[int]) -> pl.DataFrame:
         if not self.height:
-            return pl.DataFrame(schema=self._schema)[:, list(places)]
+            return pl.DataFrame(schema=dict.fromkeys(map(str, places), pl.String))
         return pl.read_csv(
             self._content,
             has_header=False,
             separator=self._separator,
-            schema=self._schema,
+            infer_schema=False,
+            truncate_ragged_lines=True,
             skip_lines=self._content.count(b"\n", 0, self._start),
             columns=list(places),
         ).head(self.height)
@@ -182,12 +179,9 @@ def _count_cells(content: bytes, start: int, separator: str) -> tuple[NDArray[An
     codes, mark, (quote, feed, back) = np.frombuffer(content, np.uint8), ord(separator), b'"\n\r'
     stop = len(content) - len(tail := content[-_SAMPLE_BYTES:]) + len(tail.rstrip(b"\r\n"))
     position = np.min_scalar_type(-len(content) - 1)
-    ends, widths, n_cells, n_quotes = [], [], 0, 0
     for first in range(start, stop, _BLOCK_BYTES):
         block = codes[first : min(first + _BLOCK_BYTES, stop)]
         places, quotes = np.flatnonzero((block == mark) | (block == feed)), np.flatnonzero(block == quote)
-        places = places[(np.searchsorted(quotes, places) + n_quotes) % 2 == 0]
-        outer = first + np.append(quotes[n_quotes % 2 :: 2] - 1, quotes[1 - n_quotes % 2 :: 2] + 1)
         if not np.isin(codes[outer[(outer >= start) & (outer < stop)]], [mark, quote, feed, back]).all():
             raise _Irregular
         lasts = np.flatnonzero(block[places] == feed)
@@ -195,8 +189,6 @@ def _count_cells(content: bytes, start: int, separator: str) -> tuple[NDArray[An
         ends.append((feeds - (codes[feeds - 1] == back)).astype(position))
         widths.append(np.diff(lasts, prepend=-1 - n_cells).astype(np.int32))
         n_cells = len(places) - lasts[-1] - 1 if len(lasts) else n_cells + len(places)
-        n_quotes += len(quotes)
-    if n_quotes % 2:
         raise _Irregular
     last = slice(stop > start)
     return np.concatenate([*ends, np.array([stop], position)[last]]), np.concatenate(

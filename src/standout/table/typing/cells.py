@@ -138,7 +138,8 @@ class CellReader:
         changes = {text: new for text in odd if (new := unicodedata.normalize("NFC", text.strip())) != text}
         changes |= {"": ""} if "" in odd else {}
         spaced = odd.filter(odd.str.contains("\xa0", literal=True))
-        if (plain := spaced.str.strip_chars().str.replace_all("\xa0", " ")).is_in(texts.implode()).any():
+        plain = spaced.str.strip_chars().str.replace_all("\xa0", " ")
+        if texts.is_in(plain.implode()).any():
             changes |= dict(zip(spaced, plain, strict=True))
         if not changes:
             return cells, texts

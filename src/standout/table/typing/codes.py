@@ -12,6 +12,7 @@ from standout.table.names import listed
 _LETTER_E = "^(?:[0-9]+E|[0-9]{2,}e)[0-9]+$"  # Programs write an exponent with a sign or after a point.
 _CODE_NAME = re.compile(r"(?i)code|icd|diag|dx|version|release|section|clause|question")
 _PROBED_ROWS = 1000
+_SAMPLED_ROWS = 20_000
 _FEW_CODES = 50
 _ROWS_A_CODE = 10
 
@@ -28,9 +29,14 @@ def code_reason(cells: pl.Series, numbers: pl.Series, guess: Callable[[str], Non
         return "the numbers are too long to hold exactly"
     if is_whole and len(odd := cells.filter(cells.str.contains(_LETTER_E))):
         return f"cells such as {odd[0]!r} suggest codes"
-    # By their bits, so that -0.0 counts as a number of its own.
-    n_numbers = np.count_nonzero(np.diff(np.sort(values.view(np.int64)))) + 1
-    return None if cells.n_unique() == n_numbers else _twins_reason(cells, guess)
+    # Codes recur, so they show in a sample. Numbers are counted by their bits, since -0.0 is one of its own.
+    step = 1 if _CODE_NAME.search(cells.name) else len(cells) // _SAMPLED_ROWS + 1
+    n_numbers = np.count_nonzero(np.diff(np.sort(values[::step].view(np.int64)))) + 1
+    return (
+        None
+        if (cells if step == 1 else cells[::step]).n_unique() == n_numbers
+        else _twins_reason(cells, guess)
+    )
 
 
 def _twins_reason(cells: pl.Series, guess: Callable[[str], None]) -> str | None:
