@@ -454,3 +454,14 @@ def test_lists_beside_other_cells_are_never_taken_for_items(read):
 )
 def test_a_short_file_is_read_as_a_long_one(read, form):
     assert contents(read(form(PLAIN[:7]))) == list(map(set, PLAIN[:7]))
+
+
+def test_items_that_are_named_like_the_columns_stay(read):
+    rows = [[item.replace("g", "item") for item in row] for row in PLAIN]
+    assert contents(read(text([["item1", "item2"], *rows]), header=True)) == list(map(set, rows))
+
+
+@pytest.mark.parametrize("lacking", ["", "n/a", "#N/A"])
+def test_a_first_basket_with_no_id_is_no_header(read, lacking):
+    rows = led([lacking, *range(1, 99)], [[f'"{",".join(row)}"'] for row in PLAIN])
+    assert contents(read(text([["bill", "goods"], *rows]))) == list(map(set, PLAIN))

@@ -57,18 +57,22 @@ def _without_ids(
     top = lines.filter(lines != "").head(_HEAD)
     body = top.slice(min(MOST_TITLES, max(len(top) // 10, 1)))
     for mark in (*MARKS, ":", " - ", " ") if len(body) > 2 and not are_bracketed(body) else ():
-        pattern = rf"""^\s*"?(?P<id>[\w#][\w#./ :-]*?)"?\s*{pl.escape_regex(mark)}\s*(?P<list>.*)$"""
+        pattern = rf"""(?s)^\s*"?(?P<id>[\w#][\w#./ :!-]*?|)"?\s*{pl.escape_regex(mark)}\s*(?P<list>.*)$"""
         found = body.str.extract_groups(pattern).struct.unnest().drop_nulls()
-        if found.height >= 0.9 * len(body) and _are_ids_and_lists(*found, mark, separator):
+        if found.height >= 0.9 * len(body) and _are_ids_and_lists(
+            found["id"], found["list"], mark, separator
+        ):
             parts = lines.str.extract_groups(pattern).struct.unnest()
             # An id with no list is an empty basket, and any other line that does not fit is left as it is.
             lists = unquoted(parts["list"]).fill_null(lines)
-            # Above ids with digits, a line that starts with none is a title or a header.
-            above = (
-                lines.head(MOST_TITLES).str.contains(rf"^[^\d\s]\D*?(?:{pl.escape_regex(mark)}|$)").arg_true()
-            )
+            # Titles and a header have no id of digits before a list, and do not end in an item.
+            words = found["list"].str.extract_all(r"\w+").explode().implode()
+            is_basket = parts["id"].str.contains(r"\d") & parts["list"].str.contains(r"\w")
+            first = int((is_basket | lines.str.extract(r"(\w+)\W*$").is_in(words)).arg_max() or 0)
+            above = lines.head(first).filter(lines.head(first) != "")
             if len(above) and header is not False and found["id"].str.contains(r"\d").all():
-                lists, header = lists.scatter(range(above[-1] + 1), ""), False
+                notes.append(f"Left out {counted(len(above), 'line')} above the baskets: {listed(above)}.")
+                lists, header = lists.scatter(range(first), ""), False
             notes.append(f"Each line starts with an id, such as {found['id'][0]!r}, which is not an item.")
             return lists, header
     return lines, header

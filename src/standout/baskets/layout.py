@@ -22,7 +22,7 @@ FLAGS = {
     **dict.fromkeys(("0", "0.0", "0,0", "false", "f", "no", "n", "?"), False),
 }
 COLUMN_NAME = re.compile(
-    r"(?i)(transaction|basket|order|invoice|item|product)(s|\(s\))?[ _]?(id|no|name|number|\d+)?|t?id"
+    r"(?i)(transaction|basket|order|invoice|item|product)(s|\(s\))?[ _]?(id|no|name|number)?|t?id"
 )
 _FOOTER = re.compile(
     r"(?i)(grand )?totals?(:| \d[\d ,.]*(baskets|transactions|rows|$))|(source|notes?):|"
@@ -74,7 +74,13 @@ def only_baskets(
         notes.append(f"The baskets start on line {lines[start] + 1}. What is above is a title or header.")
     cells = cells.filter(pl.col("line") >= lines[start])
     # Files that were joined end to end say their names again.
-    last_names = [row[-1] for row in rows[:start] if _are_names(row) and not row[-1].isdigit()]
+    last_names = [
+        names[-1]
+        for names in rows[:start]
+        if _are_names(names)
+        and not names[-1].isdigit()
+        and all(row == names for row in rows if names[-1] in row)
+    ]
     if len(repeats := cells.filter(pl.col("label").is_in(last_names))["line"]):
         notes.append(f"Left out {counted(len(repeats), 'repeat')} of the header.")
         cells = cells.filter(~pl.col("line").is_in(repeats.implode()))
@@ -89,9 +95,10 @@ def only_baskets(
 
 
 def _without_footer(cells: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
-    while start := cells["line"].search_sorted(cells["line"][-1]):
+    for _ in range(MOST_TITLES):
+        start = cells["line"].search_sorted(cells["line"][-1])
         row = cells["label"][start:].to_list()
-        if not _FOOTER.match(text := " ".join(row)) or (cells["label"] == row[0]).sum() > 1:
+        if not start or not _FOOTER.match(text := " ".join(row)) or (cells["label"] == row[0]).sum() > 1:
             break
         notes.append(f"Left out a line below the baskets: {listed([text])}.")
         cells = cells.head(start)

@@ -139,8 +139,6 @@ class _TextGrid(Grid):
     def __init__(self, content: bytes, start: int, separator: str, ends: NDArray[Any], width: int) -> None:
         self._content, self._start, self._separator, self._ends = content, start, separator, ends
         self.height, self.width = len(ends), width
-            '"' if content.find(b'"', start) >= 0 else None
-        )  # Without it, polars skips cells faster.
         self._group: dict[int, pl.Series] = {}
 
     def read(self, places: Sequence[int]) -> pl.DataFrame:
@@ -179,9 +177,12 @@ def _count_cells(content: bytes, start: int, separator: str) -> tuple[NDArray[An
     codes, mark, (quote, feed, back) = np.frombuffer(content, np.uint8), ord(separator), b'"\n\r'
     stop = len(content) - len(tail := content[-_SAMPLE_BYTES:]) + len(tail.rstrip(b"\r\n"))
     position = np.min_scalar_type(-len(content) - 1)
+    ends, widths, n_cells, n_quotes = [], [], 0, 0
     for first in range(start, stop, _BLOCK_BYTES):
         block = codes[first : min(first + _BLOCK_BYTES, stop)]
         places, quotes = np.flatnonzero((block == mark) | (block == feed)), np.flatnonzero(block == quote)
+        places = places[(np.searchsorted(quotes, places) + n_quotes) % 2 == 0]
+        outer = first + np.append(quotes[n_quotes % 2 :: 2] - 1, quotes[1 - n_quotes % 2 :: 2] + 1)
         if not np.isin(codes[outer[(outer >= start) & (outer < stop)]], [mark, quote, feed, back]).all():
             raise _Irregular
         lasts = np.flatnonzero(block[places] == feed)
@@ -189,6 +190,8 @@ def _count_cells(content: bytes, start: int, separator: str) -> tuple[NDArray[An
         ends.append((feeds - (codes[feeds - 1] == back)).astype(position))
         widths.append(np.diff(lasts, prepend=-1 - n_cells).astype(np.int32))
         n_cells = len(places) - lasts[-1] - 1 if len(lasts) else n_cells + len(places)
+        n_quotes += len(quotes)
+    if n_quotes % 2:
         raise _Irregular
     last = slice(stop > start)
     return np.concatenate([*ends, np.array([stop], position)[last]]), np.concatenate(
