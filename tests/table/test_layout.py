@@ -242,5 +242,5 @@ def test_a_large_file_split_in_groups_is_read_as_a_small_one(saved, middle, end)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("standout.table.formats.delimited._LARGE_BYTES", 0)
         patch.setattr("standout.table.formats.delimited._BLOCK_BYTES", 7)
-        patch.setattr("standout.table.typing.file_text._ROWS_WORTH_PACKING", 13)
+        patch.setattr("standout.table.file_text._ROWS_WORTH_PACKING", 13)
         assert outcome() == small

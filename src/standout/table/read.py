@@ -11,13 +11,13 @@ from standout.errors import InputError, Setting
 from standout.execution.records import with_fields
 from standout.table.addresses import is_database
 from standout.table.column import Column, Kind
+from standout.table.frame_text import guessed_table, is_worth_reading, typed_table
 from standout.table.frames.column_source import ColumnSource
 from standout.table.from_frames import frame_source, is_a, series_cells, series_frame
 from standout.table.from_frames import lazy_errors as lazy_errors
 from standout.table.options import FileOptions, Missing, ReadOptions, Types, checked_options, plain_options
 from standout.table.reading import Reading
 from standout.table.table import Table
-from standout.table.typing.frame_text import guessed_table, is_worth_reading, typed_table
 
 if TYPE_CHECKING:
     from standout.execution.run import Run
@@ -102,7 +102,7 @@ def as_table(
     names = opened.columns if isinstance(opened, Table) else opened.names
     options = with_fields(checked_options(names, given), kinds=kinds, earlier=earlier)
     if not isinstance(opened, Table):
-        from standout.table.typing.file_text import file_table
+        from standout.table.file_text import file_table
 
         opened = file_table(opened, options)
         # The missing cells of a text file or workbook are gone by now.
