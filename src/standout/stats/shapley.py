@@ -51,7 +51,7 @@ class Subsets(Generic[Item]):
     @property
     def wholes(self) -> Ints:
         """Each description's own place among the subsets."""
-        return self.places.take(self.starts[1:] - 1)
+        return np.asarray(self.places[self.starts[1:] - 1])
 
     def shapley_values(self, gains: Floats) -> list[tuple[float, ...]]:
         """For each description, from each subset's difference from the population."""
