@@ -262,7 +262,7 @@ def test_a_forked_process_never_hangs(saved):
     ],
 )
 def test_stray_spaces_go_in_the_same_way_with_and_without_polars(levels, monkeypatch):
-    from standout.table.typing import frame_text
+    from standout.table import frame_text
 
     frame = pd.DataFrame({"x": [*levels, None] * 3})
     quick = read_table(frame)
