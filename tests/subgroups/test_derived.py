@@ -50,12 +50,11 @@ def test_all_that_a_result_does(tmp_path):
     data = TICKETS.with_columns(y=pl.Series(noise) + 3 * hot + 3 * has_word("refund"))
     within = "opened >= 2021-02-01 and weekday(opened) != Tue"
     found = standout.find_subgroups(data, "y", within=within)
-    assert parts(found[0].description) == {
-        "opened >= 2021-02-01",
-        "weekday(opened) in {Sat, Sun}",
-        "hour(opened) >= 18",
+    assert {frozenset(parts(each.description) - parts(within)) for each in found} == {
+        frozenset({"weekday(opened) in {Sat, Sun}", "hour(opened) >= 18"}),
+        frozenset({"comment has refund"}),
     }
-    assert "comment has refund" in found[1].description
+    assert all("opened >= 2021-02-01" in each.description for each in found)
     for each in found:
         assert each.mask(data).sum() == each.size
         assert sum(each.contributions) == pytest.approx(each.mean - each.baseline)

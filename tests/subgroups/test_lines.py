@@ -68,6 +68,33 @@ def test_a_hot_core_comes_before_its_broad_group(model):
     assert jaccard(second.mask(frame) | first.mask(frame), broad) > 0.95
 
 
+def test_a_core_on_a_slope_seldom_has_a_condition_on_noise():
+    columns = []
+    for seed in range(10):
+        frame, random = table(2000, seed)
+        found = standout.find_subgroups(frame, random.normal((frame.x + frame.y) / 50))
+        columns += [{condition.column for condition in line.conditions} for line in found]
+    assert len(columns) > 30 and sum(not each <= {"x", "y"} for each in columns) <= 2
+
+
+def test_a_flat_core_comes_whole_and_then_its_flat_group():
+    whole = 0
+    for seed in range(10):
+        frame, random = table(5000, seed)
+        warm, hot = frame.x >= 65, (frame.x >= 65) & (frame.y < 25)
+        masks = [line.mask(frame) for line in standout.find_subgroups(frame, random.normal(0.6 * warm + hot))]
+        whole += len(masks) == 2 and min(jaccard(masks[0], hot), jaccard(masks[1], warm)) > 0.85
+    assert whole >= 8
+
+
+@pytest.mark.parametrize(("rest", "first"), [(0.7, "kind = a"), (0.0, "z < 15 and kind = a")])
+def test_a_fragment_gives_way_to_its_group_only_if_that_is_hot_too(rest, first):
+    frame, random = table()
+    frame.loc[(frame.kind == "a") & (frame.y < 50), "kind"] = "b"
+    shift = (frame.kind == "a") * np.where(frame.z < 15, 3, rest)
+    assert standout.find_subgroups(frame, random.normal(shift))[0].description == first
+
+
 def test_a_flat_third_comes_whole():
     cases = [scenarios.one_group(seed, "normal", 3000, 1.0, (0.3, 0.36)) for seed in range(20)]
     lists = [standout.find_subgroups(case.frame, case.target) for case in cases]

@@ -81,7 +81,7 @@ def _by_axis(partition: Partition, codes: Derived, space: Space) -> Codes:
 
 def _codes(partition: Partition, axes: Sequence[Axis], dtype: np.dtype[np.unsignedinteger]) -> Codes:
     codes = np.zeros((len(partition), len(axes) + 1), dtype)
-    block = max(_CELLS_AT_A_TIME // len(axes), 1024)
+    block = max(_CELLS_AT_A_TIME // max(len(axes), 1), 1024)
     for start in range(0, len(partition), block):
         span = slice(start, start + block)
         part = codes[span, :-1]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -52,6 +52,10 @@ class Draft:
         return tuple(term.condition for term in self.terms)
 
     @property
+    def axes(self) -> set[int]:
+        return {term.column for term in self.terms}
+
+    @property
     def cost(self) -> float:
         return sum(term.cost for term in self.terms) - float(REFUNDS[len(self.terms)])
 
@@ -69,6 +73,9 @@ class Draft:
 class Polisher:
     encoded: Encoded
     objective: Objective
+    _sums: dict[tuple[Condition, ...], Ints] = field(
+        default_factory=dict, init=False, repr=False, compare=False
+    )
 
     @property
     def space(self) -> Space:
@@ -79,13 +86,15 @@ class Polisher:
         return self.encoded.rows
 
     def sums(self, draft: Draft) -> Ints:
-        return self.objective.statistics.sums(draft.conditions)
+        if (conditions := draft.conditions) not in self._sums:
+            self._sums[conditions] = self.objective.statistics.sums(conditions)
+        return self._sums[conditions]
 
     def size(self, draft: Draft) -> int:
         return int(self.rows.sizes(self.sums(draft)))
 
-    def rank(self, draft: Draft) -> float:
-        ranks = self.ranks(self.sums(draft)[None], draft.cost)
+    def rank(self, draft: Draft, cost: float | None = None) -> float:
+        ranks = self.ranks(self.sums(draft)[None], draft.cost if cost is None else cost)
         if isinstance(self.objective, Rescoring):
             ranks = self.objective.rescore([draft.conditions], ranks)
         return float(ranks[0])
@@ -101,12 +110,11 @@ class Polisher:
         """Drop each condition, or end of a range, that does not repay its cost or adds too little."""
         rank = self.rank(draft)
         while True:
-            looser = [(self.rank(each), each) for each in self.looser(draft)]
+            looser, strength = [(self.rank(each), each) for each in self.looser(draft)], self._strength(draft)
             enough = [
                 (own, each)
                 for own, each in looser
-                if own >= rank
-                or _worth(draft, each) * self._strength(own, each) > self._strength(rank, draft)
+                if own >= rank or _worth(draft, each) * self._strength(each) > strength
             ]
             if not enough:
                 return draft
@@ -171,9 +179,11 @@ class Polisher:
         ranks = self.objective.rank(sums, np.full(len(sums), cost))
         return np.where(self.rows.sizes(sums) <= self.objective.max_size, ranks, -np.inf)
 
-    def _strength(self, rank: float, draft: Draft) -> float:
-        """A rank in nats as a normal deviate. A named quality is its own measure."""
-        return math.sqrt(2 * max(rank + draft.cost, 0)) if self.objective.slack else max(rank, 0)
+    def _strength(self, draft: Draft) -> float:
+        """Its evidence, whatever it costs, as a normal deviate. A named quality is its own measure."""
+        return (
+            math.sqrt(2 * max(self.rank(draft, 0.0), 0)) if self.objective.slack else max(self.rank(draft), 0)
+        )
 
     def looser(self, draft: Draft) -> Iterator[Draft]:
         """The draft without one of its conditions, or without one end of a range. No end: not missing."""

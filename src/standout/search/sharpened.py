@@ -8,7 +8,7 @@ from standout.execution.arrays import Floats, Ints
 from standout.search.problem import Objective, Sizing
 from standout.search.sets import level_order
 from standout.search.statistics import Statistics
-from standout.stats.calibration import CORE_COST, SIZE_DISCOUNT
+from standout.stats.calibration import CORE_COST, HOPEFUL_COST, HOPEFUL_NATS, SIZE_DISCOUNT
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,12 @@ class Sharpened:
         return level_order(self.evidence, sums)
 
     def rank(self, sums: Ints, costs: Floats) -> Floats:
+        """Below zero for a group with too little evidence to pass its test, however hot it is."""
+        rows = self.statistics.rows
         nats = self.evidence.rank(sums, np.zeros(len(sums)))
-        sizing = self.evidence if isinstance(self.evidence, Sizing) else self.statistics.rows
+        margin = nats - HOPEFUL_NATS - HOPEFUL_COST * costs
+        # Evidence is against the other rows, which are the cooler the more rows a group takes.
+        nats *= np.maximum(1 - rows.sizes(sums) / rows.size, 1e-9)
+        sizing = self.evidence if isinstance(self.evidence, Sizing) else rows
         useful = np.minimum(self.useful_size / np.maximum(sizing.sizes(sums), 1e-9), 1)
-        return np.asarray(nats * useful**SIZE_DISCOUNT - costs * CORE_COST)
+        return np.where(margin > 0, np.maximum(nats - CORE_COST * costs, 0) * useful**SIZE_DISCOUNT, margin)

@@ -22,42 +22,60 @@ _MOST_ROWS = 20_000
 
 
 class Trend(NamedTuple):
-    z: float
-    gain: float  # How much more of an excess the score gives the core than the group: 0.1 is a tenth.
-    outside_z: float  # How clearly the columns move the target in the other rows.
+    z: float = 0.0
+    gain: float = 0.0  # How much more of an excess the score gives the core than the group: 0.1 is a tenth.
 
 
 def trend(encoded: Encoded, statistics: Statistics, group: Description, core: Description) -> Trend:
     """The statistics must be centred, with the target as their first term."""
     space, rows = encoded.space, encoded.rows
     whole, inside = encoded.histogram(statistics), encoded.histogram(statistics, group)
-    everyone, sizes, sums = rows.sizes(whole), rows.sizes(whole - inside), (whole - inside)[:, 1]
-    spans = map(slice, space.offsets[:-1], space.offsets[1:])
-    fits = [
-        _moves(axis, everyone[own], sizes[own], sums[own] / statistics.deviation)
-        for axis, own in zip(space.axes, spans, strict=True)
-    ]
-    moves, chi2, freedom = zip(*fits, strict=True)
-    height = (everyone - sizes)[: space.sizes[0]].sum() * rows.height / rows.size
-    score = partial(_scores, encoded.codes, np.concatenate(moves), space.offsets[:-1])
+    moves = np.concatenate([fit.moves for fit in _fits(encoded, statistics, whole, whole - inside)])
+    height = rows.sizes(inside)[: space.sizes[0]].sum() * rows.height / rows.size
+    score = partial(_scores, encoded.codes, moves, space.offsets[:-1])
     weights, scores, values, in_core = np.hstack(
         rows.each(_sampled, score, statistics.array, group, core, 1 + int(height) // _MOST_ROWS)
     )
+    if not weights.sum():
+        return Trend()
     level = np.average(values, weights=weights)
     scores, values = scores - np.average(scores, weights=weights), values - level
     spread, together = weights @ scores**2, weights @ (scores * values)
-    if not (together > 0 and level > 0 and in_core.any()):
-        return Trend(0.0, 0.0, 0.0)
+    if not together > 0:
+        return Trend()
     z = together / math.sqrt(spread * (weights @ values**2) / weights.sum())
-    gain = together / spread * np.average(scores, weights=weights * in_core) / level
-    return Trend(z, gain, float(from_chi2(sum(chi2), sum(freedom))))
+    if not (level > 0 and in_core.any()):
+        return Trend(z)
+    return Trend(z, together / spread * np.average(scores, weights=weights * in_core) / level)
 
 
-def _moves(axis: Axis, everyone: Ints, sizes: Ints, sums: Floats) -> tuple[Floats, float, int]:
-    """Each code's move, and their χ² with its degrees of freedom.
+def unevenness(encoded: Encoded, statistics: Statistics, among: Description) -> float:
+    """How clearly the columns move the target among some rows, as a normal deviate."""
+    histogram = encoded.histogram(statistics, among)
+    _, chi2, freedom = zip(*_fits(encoded, statistics, histogram, histogram), strict=True)
+    return float(from_chi2(sum(chi2), sum(freedom)))
 
-    A number's moves are a line in its rank, which carries on into the group's own codes.
-    """
+
+class _Fit(NamedTuple):
+    """Each code's move, and their χ² with its degrees of freedom."""
+
+    moves: Floats
+    chi2: float
+    freedom: int
+
+
+def _fits(encoded: Encoded, statistics: Statistics, whole: Ints, part: Ints) -> list[_Fit]:
+    """Each axis's fit to the rows of one histogram, with ranks from another."""
+    space, rows = encoded.space, encoded.rows
+    everyone, sizes, sums = rows.sizes(whole), rows.sizes(part), part[:, 1] / statistics.deviation
+    spans = map(slice, space.offsets[:-1], space.offsets[1:])
+    return [
+        _fit(axis, everyone[own], sizes[own], sums[own]) for axis, own in zip(space.axes, spans, strict=True)
+    ]
+
+
+def _fit(axis: Axis, everyone: Ints, sizes: Ints, sums: Floats) -> _Fit:
+    """A number's moves are a line in its rank, which carries on into the group's own codes."""
     total = max(sizes.sum(), 1)
     sums = sums - sizes * sums.sum() / total
     if axis.ranges:
@@ -69,7 +87,7 @@ def _moves(axis: Axis, everyone: Ints, sizes: Ints, sums: Floats) -> tuple[Float
         moves, freedom = sums / (sizes + 10), max(int(np.count_nonzero(sizes)) - 1, 1)
     # James and Stein's shrinkage: a column whose moves chance would explain gets none.
     chi2 = max(float(moves @ sums), 1e-9)
-    return moves * max(1 - freedom / chi2, 0), chi2, freedom
+    return _Fit(moves * max(1 - freedom / chi2, 0), chi2, freedom)
 
 
 def _scores(codes: Derived, moves: Floats, offsets: Ints, partition: Partition, members: Ints) -> Floats:

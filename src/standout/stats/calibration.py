@@ -107,29 +107,37 @@ CELL_TESTS = 3
 # A useful size, as a share of the rows: for the first line, and what each line above adds to that.
 USEFUL_SHARE = 0.04
 USEFUL_GROWTH = 0.0075
-# A group under this share of the rows gives way only to a core with this many times its excess.
+# A group under this share of the rows gives way only to a core with this many times its excess. Less is
+# asked of a core that only has tighter cuts, since it cannot be the overlap with another group.
 SHARP_SHARE = 0.105
-MUCH_HOTTER = 1.5
+MUCH_HOTTER, HOTTER_END = 1.5, 1.25
 # Beyond the useful size, evidence is divided by the size to this power. At 1, size would count for nothing.
 SIZE_DISCOUNT = 0.9
-# A core is picked for being hot, and so partly for luck. Conditions cost this many times more there.
-CORE_COST = 1.5
-# A group is uneven if one of its core's conditions passes a test inside it at the first level, or if the
-# trend of all columns does at the second and gives the core this much more of an excess. Together they cut
-# about one flat third in twenty-five.
+# The weight of what the columns predict for a row, against its own value, in the search for a core.
+SMOOTHING = 0.55
+# The share of its cost that counts against a core's rank. Smoothing has already taken most of the luck.
+CORE_COST = 0.15
+# With fewer nats than these and this share of its cost, a core is unlikely to pass its test.
+HOPEFUL_NATS, HOPEFUL_COST = 1.2, 0.4
+# The level at which each condition of a core must make a difference.
+LUCKY_ALPHA = 0.5
+# A group is uneven if one of its core's conditions passes a test inside it at this level.
 UNEVEN_ALPHA = 0.1
-TREND_ALPHA = 0.05
-TREND_GAIN = 0.08
-# Where the other rows show no trend at this deviate, one inside the group is more likely luck.
-TREND_OUTSIDE_Z = 2.0
-TREND_ALPHA_IF_FLAT_OUTSIDE = 0.002
+# Or if the trend of all columns does, and gives the core this much more of an excess. The level of that test
+# goes by the deviate at which the other uncovered rows are uneven: where they are flat, a trend inside the
+# group is more likely luck. Together the two tests cut about one flat third in forty.
+TREND_GAIN = 0.04
+TREND_ALPHAS = {1.0: 0.005, 2.0: 0.1, 4.0: 0.3}
+# A part of a group is a step of its own with this much evidence, unless the rest has a trend at this deviate.
+STEP_NATS, STEP_TREND_Z = 10.0, 1.5
 
-# The least deviate against the whole table, for a group that is unmistakable against the uncovered rows.
-# Set on the study's "three steps", where a large part of the rows lies exactly at the overall mean.
-LEAST_AGAINST_OVERALL = 4.0
+# The share of its search's cost that a line pays when it rests on a finding that paid it all: a core on its
+# uneven group, or a group's test against the whole table on that against the uncovered rows. Checked on the
+# study's "three steps" and "smooth", where false lines begin to appear under about 0.2.
+COST_SHARE = 0.5
 # How far a core's interval reaches towards the overall figure, as a share of the deviate that its test
 # needed. Set so that 95% of the intervals on the study's smooth trends cover the truth.
-CORE_REACH = 0.6
+CORE_REACH = 0.7
 
 # The weights of `Rules.recommend`. They were chosen from a small grid by the hit rate in
 # benchmarks/recommend_study.py with seed 0; docs/baskets.md reports seed 1.

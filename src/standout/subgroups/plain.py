@@ -120,7 +120,7 @@ def _without_implied(polisher: Polisher, draft: Draft) -> Draft:
 def _alike(draft: Draft, examiner: Examiner, above: Sequence[Line]) -> list[Draft]:
     """The lines above that have its direction and its axes."""
     own = [line.draft for line in above if line.direction == examiner.direction]
-    return [line for line in own if _axes(line) == _axes(draft)]
+    return [line for line in own if line.axes == draft.axes]
 
 
 def _in_known_columns(polisher: Polisher, draft: Draft, above: Sequence[Draft]) -> Draft:
@@ -147,7 +147,7 @@ def _banded(polisher: Polisher, draft: Draft, above: Sequence[Draft], is_graded:
     bands: dict[int, int] = {}
     for line in above:
         options = [(polisher.rank(each), place, each) for place, each in _cut_back(polisher, draft, line)]
-        is_repeat = _axes(line) == _axes(draft) and _part_inside(polisher, line, draft) > _MOSTLY
+        is_repeat = line.axes == draft.axes and _part_inside(polisher, line, draft) > _MOSTLY
         if not options:
             if is_repeat and _part_inside(polisher, line, draft) > _NEARLY_ALL:
                 return None
@@ -191,10 +191,6 @@ def _ends(axis: Axis, span: Range) -> tuple[float, float]:
 def _ranges(draft: Draft) -> dict[int, int]:
     """The position of each range, by its axis."""
     return {term.column: at for at, term in enumerate(draft.terms) if isinstance(term.condition, Range)}
-
-
-def _axes(draft: Draft) -> set[int]:
-    return {term.column for term in draft.terms}
 
 
 def _part_inside(polisher: Polisher, one: Draft, other: Draft) -> float:

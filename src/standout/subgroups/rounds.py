@@ -12,30 +12,32 @@ from itertools import compress
 from typing import NamedTuple
 
 from standout.patterns.conditions import Condition, Conditions
-from standout.rows.partitions import Description, Outside
+from standout.rows.partitions import Derived, Description, Outside
 from standout.search.methods import Searcher
 from standout.search.pairs import pair_seeds
 from standout.search.polish import Polisher
-from standout.search.problem import KernelObjective
+from standout.search.problem import KernelObjective, Objective
+from standout.search.smoothing import can_smooth, smoothed
+from standout.search.statistics import Statistics
 from standout.search.windows import best_window
 from standout.subgroups.lines import Line, Lines, outside
 from standout.subgroups.plain import is_last_band, plainest, shown
-from standout.subgroups.sharpening import Tested, is_sharp, sharpest
+from standout.subgroups.sharpening import Sharpener, Tested, is_sharp, unless_a_fragment
 from standout.subgroups.trials import Examiner, Trial
 from standout.targets.base import BoundTarget, SignificanceTest
 
 _CANDIDATES = 2  # Only the best is used, but the beam tries swaps on both.
 # A side is given up after more groups than these that could not be listed: see `_Side`.
 _MOST_SET_ASIDE = 4
+_MOST_FAILURES = 1
 _MOST_DIVIDES = 2
 _TESTS_KEPT = 8
 _LAST_BAND_WIDER = 2.0  # No band of its column can follow it, so it takes in more rows.
 # A line's own figure must lie at least this share as far from the overall one as that of its added rows.
 _AS_FAR = 0.6
-# A line of over half the rows must differ from the overall figure by this share of it. Less is asked of one
-# of about half, whose rest is no smaller a story, unless the other direction is there to list that rest.
-_NEAR_OVERALL = 0.25
-_ABOUT_HALF, _HALF_NEAR_OVERALL = 0.55, 0.1
+# A line of over half the rows must differ from the overall figure by as much of it as its share of the rows
+# exceeds this: by a tenth at 55%, and a quarter at 70%. It needs more if its rest can be listed instead.
+_WITHOUT_LIFT, _LIFT_IF_BOTH = 0.45, 0.25
 _NEARLY_ALL_ROWS = 0.8  # No line holds more.
 _SMALL_PART = 0.25  # The useful size, as a share of the rows, of a core of a group that is too large to list.
 _SHARP_EDGES = 25.0  # With such a deviate, a group's added rows alone tell where it ends.
@@ -69,10 +71,15 @@ class _Side:
     broad: Tested | None = None
     divides: tuple[_Divide, ...] = ()
     set_aside: list[Conditions] = field(default_factory=list)
+    failures: int = 0  # How many of those were no hotter than the whole table, and had no core that was.
 
     @property
     def is_spent(self) -> bool:
-        return len(self.set_aside) > _MOST_SET_ASIDE or len(self.divides) > _MOST_DIVIDES
+        return (
+            len(self.set_aside) > _MOST_SET_ASIDE
+            or self.failures > _MOST_FAILURES
+            or len(self.divides) > _MOST_DIVIDES
+        )
 
 
 class ListBuilder:
@@ -92,6 +99,7 @@ class ListBuilder:
         directions = ("high", "low") if self.goals.direction == "both" else (self.goals.direction,)
         self._sides = [_Side(target, direction) for target in range(len(targets)) for direction in directions]
         self._test = lru_cache(_TESTS_KEPT)(self._new_test)
+        self._smoothed: dict[Derived, Statistics] = {}
         self.lines = Lines(self.rows, self.goals)
         self.misses: list[Line] = []
         self.small_rest: Line | None = None
@@ -178,12 +186,13 @@ class ListBuilder:
             self.lines.add(self._line(side, chosen._replace(trial=plain)))
         else:
             side.set_aside.append(conditions)
+            side.failures += not trial.passes
 
     def _sharpest(self, side: _Side, broad: Tested) -> Tested:
         useful = self.lines.useful_size
-        if is_last_band(broad, self.lines.of(side.target)):
-            useful = useful * _LAST_BAND_WIDER if self.goals.budget is None else self.lines.room
-        if self.goals.quality_is_named or (broad.trial.passes and is_sharp(broad, useful)):
+        if self.goals.quality_is_named:
+            return broad
+        if broad.trial.passes and is_sharp(broad := unless_a_fragment(broad, useful), useful):
             return broad
         overall: Examiner | None = replace(broad.examiner, credits=False)
         directions = {line.direction for line in self.lines.of(side.target)}
@@ -192,11 +201,28 @@ class ListBuilder:
             overall = self._examiner(side, side.divides)
         if overall is None:
             return broad
-        group = sharpest(self.searcher, broad, overall, useful, self.lines.is_graded)
+        searched, is_graded = self._searched(side), self.lines.is_graded
+        sharpener = Sharpener(self.searcher, overall, self._steady(overall, searched), searched, is_graded)
+        group = sharpener.sharpest(broad, useful)
+        if group.is_core and is_last_band(group, self.lines.of(side.target)):
+            wider = useful * _LAST_BAND_WIDER if self.goals.budget is None else self.lines.room
+            group = (
+                broad if broad.trial.passes and is_sharp(broad, wider) else sharpener.sharpest(broad, wider)
+            )
         if group.trial.passes and self._is_most_of_the_table(side, group.trial.draft.conditions):
             # In a small table a core of the usual size cannot repay its conditions, but a larger one may.
-            return sharpest(self.searcher, broad, overall, _SMALL_PART * self.rows.size, self.lines.is_graded)
+            return sharpener.sharpest(broad, _SMALL_PART * self.rows.size)
         return group
+
+    def _steady(self, examiner: Examiner, searched: Description) -> Objective:
+        """The examiner's objective on smoothed values, if it is a mean's."""
+        objective, everywhere = examiner.polisher.objective, examiner.test.objective(examiner.direction)
+        if not (isinstance(objective, KernelObjective) and everywhere and can_smooth(self.rows)):
+            return objective
+        if (plain := everywhere.statistics).array not in self._smoothed:
+            self._smoothed[plain.array] = smoothed(self.searcher.encoded, plain)
+        statistics = self._smoothed[plain.array]
+        return replace(objective, statistics=statistics.only(searched) if searched else statistics)
 
     def _with_all_rows(self, group: Tested) -> Trial:
         """Tuned again, since the rows that lines above hold also tell where a whole group ends."""
@@ -215,8 +241,7 @@ class ListBuilder:
             return False
         target = self.targets[side.target]
         gap = abs(target.figures([conditions])[1].item() - target.overall)
-        is_half = share <= _ABOUT_HALF and self.goals.direction != "both"
-        least = _HALF_NEAR_OVERALL if is_half else _NEAR_OVERALL
+        least = max(share - _WITHOUT_LIFT, _LIFT_IF_BOTH * (self.goals.direction == "both"))
         return share > _NEARLY_ALL_ROWS or gap < least * abs(target.overall)
 
     def _find_small_rest(self, side: _Side) -> None:
@@ -243,15 +268,18 @@ class ListBuilder:
 
     def _examiner(self, side: _Side, divides: tuple[_Divide, ...]) -> Examiner | None:
         test = self._test(side.target, divides)
-        # The lines of other sides are still searched, so that a description holds for all its rows.
-        own = [
-            line.pick.conditions for line in self.lines.of(side.target) if line.direction == side.direction
-        ]
-        among = outside(*own, *side.set_aside)
+        among = self._searched(side)
         if test is None or (objective := test.objective(side.direction, among, self.lines.room)) is None:
             return None
         polisher = Polisher(self.searcher.encoded, objective)
         return Examiner(polisher, test, self.goals, side.direction, self.lines.uncovered())
+
+    def _searched(self, side: _Side) -> Description:
+        """The lines of other sides are still searched, so that a description holds for all its rows."""
+        own = [
+            line.pick.conditions for line in self.lines.of(side.target) if line.direction == side.direction
+        ]
+        return outside(*own, *side.set_aside)
 
     def _new_test(self, target: int, divides: tuple[_Divide, ...]) -> SignificanceTest | None:
         if not divides:

@@ -9,7 +9,7 @@ import numpy as np
 from standout.rows.partitions import Description
 from standout.search.polish import Draft, Polisher
 from standout.search.top import Hit
-from standout.stats.calibration import LEAST_AGAINST_OVERALL, OFF_GRID_SHARE
+from standout.stats.calibration import COST_SHARE, OFF_GRID_SHARE
 from standout.stats.significance import from_log_tail, log_tail
 from standout.targets.base import Deviates, SignificanceTest
 from standout.targets.goals import Goals, Pick
@@ -48,6 +48,7 @@ class Examiner:
 
     With `credits`, descriptions were ranked against the other rows of their strata, and not against the whole
     table. One that is unmistakable there owes little to luck, so less is asked of it against the whole table.
+    `cost_share` is the part of the search's cost that its tests allow for.
     """
 
     polisher: Polisher
@@ -56,6 +57,7 @@ class Examiner:
     direction: str
     among: Description = ()
     credits: bool = False
+    cost_share: float = 1.0
 
     def searched(self, hit: Hit) -> Trial:
         """The trial of what a search found, without its idle conditions."""
@@ -63,11 +65,11 @@ class Examiner:
 
     def trial(self, draft: Draft) -> Trial:
         """Test a description from the grid. One that the grid may blur gets a second, dearer try."""
-        first = self.at_cost(draft, draft.cost - math.log(1 - OFF_GRID_SHARE))
+        first = self.at_cost(draft, on_the_grid := draft.cost - math.log(1 - OFF_GRID_SHARE))
         if first.passes or (tuned := self.polisher.tuned(draft)) == draft:
             return first
         if self.credits and first.differs_from_the_rest:
-            return self.at_cost(tuned, first.cost)
+            return self.at_cost(tuned, on_the_grid)
         second = self.off_the_grid(tuned)
         return second if second.passes else first
 
@@ -75,9 +77,9 @@ class Examiner:
         return self.at_cost(draft, draft.cost + self.polisher.tuning_cost(draft) - math.log(OFF_GRID_SHARE))
 
     def at_cost(self, draft: Draft, cost: float) -> Trial:
-        alpha = self.goals.alpha
+        alpha, cost = self.goals.alpha, cost * self.cost_share
         needed = 1e-3 if alpha is None else from_log_tail(math.log(alpha / self.goals.families) - cost)
-        return Trial(draft, self._deviates(draft, needed), cost, needed)
+        return Trial(draft, self._deviates(draft, cost), cost, needed)
 
     def tuned(self, trial: Trial, prunes: bool) -> Trial:
         """With its cuts at their best values. If it `prunes`, conditions may also be swapped or dropped."""
@@ -93,7 +95,7 @@ class Examiner:
         """A nearby description, if it passes too. Choosing it looked at the data, so it gains no evidence."""
         if draft == trial.draft:
             return trial
-        own = Deviates(*map(min, self._deviates(draft, trial.needed), trial.deviates))
+        own = Deviates(*map(min, self._deviates(draft, trial.cost), trial.deviates))
         other = trial._replace(draft=draft, deviates=own)
         return other if other.passes else None
 
@@ -117,13 +119,13 @@ class Examiner:
             each._replace(draft=polisher.tuned(each.draft)) for each in trials if 0 < each.z <= each.needed
         ]
 
-    def _deviates(self, draft: Draft, needed: float) -> Deviates:
+    def _deviates(self, draft: Draft, cost: float) -> Deviates:
         deviates = self.test.test((*draft.conditions, *self.among), self.direction)
         _, adds, stands_out = deviates
         if not self.credits or stands_out <= 0:
             return deviates
         # At most a part of the search's cost is waived, so a p-value is never below the ordinary one.
-        waived = max(log_tail(LEAST_AGAINST_OVERALL) - log_tail(needed), 0)
+        waived = (1 - COST_SHARE) * cost
         most = from_log_tail(log_tail(stands_out) - waived)
         return deviates._replace(stands_out=max(stands_out, min((adds + stands_out) / 2, most)))
 
