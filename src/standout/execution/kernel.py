@@ -14,9 +14,12 @@ import numpy as np
 from numba.core import event
 from numba.core.dispatcher import Dispatcher
 
+from standout.execution import pipeline
 from standout.execution.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
@@ -35,10 +38,7 @@ def step(function: Function) -> Function:
 
 
 def inner_step(function: Function) -> Function:
-    """A step that is pasted into its caller: a long one with one caller, or one that is passed a step.
-
-    The first kind compiles sooner so, and the second could not be cached otherwise.
-    """
+    """A step that is pasted into its caller. One that is passed a step could not be cached otherwise."""
     return cast(Function, _compile(function, inline="always", _nrt=False))
 
 
@@ -50,14 +50,15 @@ def _cached(function: Callable[..., Any], **options: bool) -> Any:
 
 
 def _compile(function: Callable[..., Any], **options: bool | str) -> Any:
-    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    compiled = numba.njit(**_OPTIONS, pipeline_class=pipeline.Pipeline, **options)(function)
     compiled.stamp = _stamp(function)
     return compiled
 
 
 def _stamp(function: Callable[..., Any]) -> bytes:
     """A digest of all that is compiled into a function. numba itself watches only the function's file."""
-    digest = hashlib.sha256(_file_digest(__file__) + _file_digest(inspect.getfile(function)))
+    files = __file__, pipeline.__file__, inspect.getfile(function)
+    digest = hashlib.sha256(b"".join(map(_file_digest, files)))
     for name, value in function.__globals__.items():
         if isinstance(value, Dispatcher):
             digest.update(getattr(value, "stamp", b""))

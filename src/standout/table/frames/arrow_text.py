@@ -81,14 +81,14 @@ def _from_chunks(name: str, rows: int, chunks: list[Structure], views: bool) -> 
 
     room = min(max(64, rows // 16), _MOST_LEVELS)
     levels = np.empty((room, kernels.LEVEL_FIELDS), np.int64)
-    slots = np.zeros(8 << room.bit_length(), np.int16)
+    slots, shortcuts = np.zeros(8 << room.bit_length(), np.int16), np.zeros(kernels.SHORTCUTS, np.int16)
     codes = np.empty(rows, np.int32)
     done = n_levels = 0
     for chunk in chunks:
         if chunk.length:
             part = codes[done : done + chunk.length]
             n_levels = kernels.number_strings(
-                chunk.buffers, views, chunk.offset, part, slots, levels, n_levels
+                chunk.buffers, views, chunk.offset, part, slots, shortcuts, levels, n_levels
             )
             done += chunk.length
             if n_levels < 0:

@@ -8,14 +8,14 @@ from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from standout.execution.kernel import kernel, step
+from standout.execution.kernel import kernel, lean_kernel, step
 
 # A string's key is its length and four of its words, which cover all of a string of up to 32 bytes.
 KEY_BYTES = 32
 # A level is its address, then its key.
 LEVEL_FIELDS = 6
 _FEW_WORDS, _BLOCK_ROWS = 24, 256
-_SHORT_BYTES, _SHORTCUTS = 16, 1024
+_SHORT_BYTES, SHORTCUTS = 16, 1024
 _MIXER = 0x2545F4914F6CDD1D
 
 if TYPE_CHECKING:
@@ -63,27 +63,28 @@ def _key(address: int, length: int, end: int) -> tuple[int, int, int, int]:
 
 @step
 def _shortcut(first: int, last: int) -> np.uint64:
-    return np.uint64((first + 2 * last) * _MIXER >> 54 & _SHORTCUTS - 1)
+    return np.uint64((first + 2 * last) * _MIXER >> 54 & SHORTCUTS - 1)
 
 
-@kernel
+@lean_kernel
 def number_strings(
     buffers: int,
     views: bool,
     offset: int,
     codes: NDArray[np.int32],
     slots: NDArray[np.int16],
+    shortcuts: NDArray[np.int16],
     levels: NDArray[Any],
     n_levels: int,
 ) -> int:
     """Fill `codes` for one chunk, adding to `levels`. Return their new number, or -1 if too many or too long.
 
     `buffers` is the address of the chunk's buffer addresses, in Arrow's layout for string views or for
-    large strings. `slots` is a hash table of level numbers plus one.
+    large strings. `slots` is a hash table of level numbers plus one, and `shortcuts` one of guesses.
     """
     validity, cells, data = _word_at(buffers), _word_at(buffers + 8), _word_at(buffers + 16)
     end = 0 if views else data + _word_at(cells + 8 * (offset + len(codes)))
-    last_slot, shortcuts, longest, is_simple = len(slots) - 1, np.zeros(_SHORTCUTS, np.int16), 0, False
+    last_slot, longest, is_simple = len(slots) - 1, 0, False
     for row in range(np.uint64(len(codes))):
         cell = offset + int(np.int64(row))
         if validity and not _byte_at(validity + (cell >> 3)) >> (cell & 7) & 1:
@@ -127,7 +128,7 @@ def number_strings(
             slots[slot] = n_levels
         codes[row] = shortcuts[_shortcut(a, d)] = slots[slot] - 1
         longest = max(longest, length)
-        is_simple = longest <= _SHORT_BYTES and n_levels <= _SHORTCUTS // 16
+        is_simple = longest <= _SHORT_BYTES and n_levels <= SHORTCUTS // 16
     return n_levels
 
 
@@ -188,7 +189,7 @@ def number_words(words: NDArray[np.int64], codes: NDArray[np.int32], firsts: NDA
     return count
 
 
-@kernel
+@lean_kernel
 def renumber(codes: NDArray[np.int32], numbers: NDArray[np.int32]) -> None:
     """Replace each code by its number. A missing cell stays -1."""
     if len(numbers) > 16:
