@@ -36,13 +36,9 @@ def test_a_search_loads_no_other_miner_and_no_heavy_library():
 def test_no_miner_needs_scipy_or_scikit_learn():
     script = f"""
 sys.modules["scipy"] = sys.modules["sklearn"] = None
-for name in set(standout.__all__) - {{"SubgroupFeatures"}}:
-    getattr(standout, name)
-standout.find_subgroups({TABLE}, "y").evaluate({TABLE})
-standout.find_hotspots({TABLE}, "y", clusters="auto")
-try:
-    standout.SubgroupFeatures
-except ImportError as error:
-    print(error)
+from standout import *
+find_subgroups({TABLE}, "y").evaluate({TABLE})
+find_hotspots({TABLE}, "y", clusters="auto")
+print(SubgroupFeatures(k=1).fit_transform([[0], [1]] * 50, [0, 1] * 50).sum())
 """
-    assert "'standout[sklearn]'" in loaded_by(script)
+    assert "50.0" in loaded_by(script)

@@ -1,7 +1,6 @@
 """Find the groups in data that stand out, and say them in words."""
 
 from importlib import import_module
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from standout.errors import InputError as InputError
@@ -81,8 +80,7 @@ _HOMES = {
     "Rules": "baskets.results",
 }
 
-# scikit-learn is not installed with this package, and `from standout import *` must work without it.
-__all__ = ["InputError", *(name for name in _HOMES if name != "SubgroupFeatures" or find_spec("sklearn"))]
+__all__ = ["InputError", *_HOMES]
 
 
 def __getattr__(name: str) -> Any:

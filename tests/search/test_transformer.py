@@ -1,5 +1,10 @@
+import importlib
+import sys
+
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -34,3 +39,50 @@ def test_the_name_of_y_means_nothing():
     frame = pd.DataFrame({"sales": np.sin(np.arange(300) / 20), "other": np.arange(300) % 7})
     features = standout.SubgroupFeatures(k=1, depth=1).fit(frame[:-1], frame.sales.shift(-1)[:-1])
     assert features.get_feature_names_out()[0].startswith("sales")
+
+
+@pytest.fixture
+def plain(monkeypatch):
+    """The class as it is where scikit-learn is not installed."""
+    package = importlib.import_module("standout.subgroups")
+    importlib.import_module("standout.subgroups.transformer")
+    with monkeypatch.context() as patch:
+        patch.setitem(sys.modules, "sklearn.base", None)
+        for name in ("estimator", "transformer"):
+            patch.delitem(sys.modules, f"standout.subgroups.{name}")
+            patch.delattr(package, name)
+        kind = importlib.import_module("standout.subgroups.transformer").SubgroupFeatures
+    assert not hasattr(kind, "set_output")
+    return kind
+
+
+CELLS = {"heat": np.arange(300) % 100, "load": np.arange(300) % 7 / 2}
+FAULTY = (CELLS["heat"] >= 60) & (CELLS["load"] < 2)
+ARRAY = np.column_stack(list(CELLS.values()))
+
+
+@pytest.mark.parametrize(
+    "X",
+    [pd.DataFrame(CELLS), pl.DataFrame(CELLS), pa.table(CELLS), pd.DataFrame(ARRAY), ARRAY, ARRAY.tolist()],
+)
+def test_it_gives_the_same_features_without_scikit_learn(plain, X):
+    alone, full = plain().set_params(k=2), standout.SubgroupFeatures(k=2)
+    features = alone.fit_transform(X, FAULTY)
+    assert np.array_equal(features, full.fit_transform(X, FAULTY))
+    assert np.array_equal(features[:, 0], FAULTY)
+    assert list(alone.get_feature_names_out()) == list(full.get_feature_names_out())
+    assert alone.get_params() == full.get_params()
+
+
+def test_misuse_is_refused_without_scikit_learn(plain):
+    fitted = plain(k=1).fit(pl.DataFrame(CELLS), FAULTY)
+    for call, words in [
+        (lambda: plain().transform(ARRAY), "not fitted"),
+        (lambda: plain().set_params(kk=1), "no parameter 'kk'"),
+        (lambda: plain().fit(ARRAY[:, 0], FAULTY), "rows and columns"),
+        (lambda: plain().fit(ARRAY, ARRAY), "one value for each row"),
+        (lambda: fitted.transform(ARRAY[:, :1]), "had 2 in fit"),
+        (lambda: fitted.transform(pl.DataFrame(CELLS).select("load", "heat")), "same order"),
+    ]:
+        with pytest.raises(ValueError, match=words):
+            call()

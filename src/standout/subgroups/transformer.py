@@ -1,4 +1,4 @@
-"""Subgroups as features for scikit-learn."""
+"""Subgroups as features for a model."""
 
 from dataclasses import replace
 from typing import Any, Self
@@ -8,27 +8,21 @@ from numpy.typing import NDArray
 
 from standout.patterns.mask import mask
 from standout.patterns.text import describe
+from standout.subgroups.estimator import Transformer
 from standout.subgroups.find import find_subgroups
 from standout.table.read import as_table
 
-try:
-    from sklearn.base import BaseEstimator, TransformerMixin
-    from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
-except ImportError as error:
-    raise ImportError(
-        "SubgroupFeatures needs scikit-learn 1.6 or later: pip install 'standout[sklearn]'"
-    ) from error
 
-
-class SubgroupFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+class SubgroupFeatures(Transformer):
     """Turn each subgroup that `find_subgroups` finds in the training rows into a column of 0 and 1.
 
     The parameters are those of `find_subgroups`, and `options` holds any others. By default nothing is
     tested, because the model that follows decides which features count. After `fit`, `findings_` has the
     subgroups. Frames may hold text, dates and missing cells; an array's columns are called x0, x1 and so on.
+    Where scikit-learn is installed, this is one of its estimators.
 
-    >>> import pandas, standout
-    >>> orders = pandas.DataFrame({"region": ["east"] * 30 + ["west"] * 70})
+    >>> import polars, standout
+    >>> orders = polars.DataFrame({"region": ["east"] * 30 + ["west"] * 70})
     >>> late = [1] * 24 + [0] * 69 + [1] * 7
     >>> features = standout.SubgroupFeatures(k=1).fit(orders, late)
     >>> features.get_feature_names_out().tolist(), int(features.transform(orders).sum())
@@ -63,7 +57,7 @@ class SubgroupFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         named = {name: own for name, own in self.get_params().items() if name != "options"}
         frame = self._frame(X, fitting=True)
-        target = y if hasattr(y, "name") else column_or_1d(y, warn=True)
+        target = y if hasattr(y, "name") else self._flat(y)
         # scikit-learn pairs rows by position, and takes no index as a feature.
         target = target.reset_index(drop=True) if hasattr(target, "reset_index") else target
         # Nor does y's name mean anything: next month's sales may well depend on the feature "sales".
@@ -73,7 +67,7 @@ class SubgroupFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def transform(self, X: Any) -> NDArray[np.float64]:
-        check_is_fitted(self)
+        self._require_fit()
         table = as_table(self._frame(X, fitting=False), self.findings_.kinds, self.findings_.reading)
         features = np.zeros((len(table), len(self.findings_)))
         for place, subgroup in enumerate(self.findings_):
@@ -82,7 +76,7 @@ class SubgroupFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """The descriptions. A pipeline's `input_features` name the columns of an array."""
-        check_is_fitted(self)
+        self._require_fit()
         fitted = self._names()
         given = fitted if input_features is None else list(input_features)
         if hasattr(self, "feature_names_in_") and given != fitted:
@@ -100,19 +94,10 @@ class SubgroupFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return list(getattr(self, "feature_names_in_", [f"x{i}" for i in range(self.n_features_in_)]))
 
     def _frame(self, X: Any, fitting: bool) -> Any:
-        if not hasattr(X, "columns"):
-            X = check_array(
-                X, ensure_all_finite=False, ensure_min_samples=2 if fitting else 1, estimator=self
-            )
-        validate_data(self, X, reset=fitting, skip_check_array=True)
+        X = self._checked(X, fitting)
         names = self._names()
         if isinstance(X, np.ndarray):
             return dict(zip(names, X.T, strict=True))
         if hasattr(X, "set_axis"):
             return X.set_axis(names, axis=1).reset_index(drop=True)
         return X.rename(dict(zip(X.columns, names, strict=True))) if hasattr(X, "with_columns") else X
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = tags.input_tags.allow_nan = True
-        return tags
