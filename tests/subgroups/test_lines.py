@@ -268,3 +268,25 @@ def test_the_core_of_a_rate_is_not_drawn_to_rows_of_high_exposure():
     frame = frame.assign(years=years, claims=random.poisson(years * np.exp(frame.x / 50 - 3)))
     found = standout.find_subgroups(frame, standout.Rate("claims", "years"))
     assert {condition.column for line in found for condition in line.conditions} == {"x"}
+
+
+def test_a_flat_group_that_is_larger_than_the_budget_is_cut_down_to_it():
+    frame, random = table()
+    inside = frame.kind == "a"
+    found = standout.find_subgroups(frame, random.normal(1.0 * inside), budget=300)
+    covered = np.any([line.mask(frame) for line in found], axis=0)
+    assert 240 <= covered.sum() <= 300 and inside[covered].all()
+
+
+def test_a_size_limit_on_a_slope_gives_bands():
+    frame, random = table()
+    found = standout.find_subgroups(frame, random.normal(frame.x / 30), max_size=400, k=3)
+    assert [[condition.column for condition in line.conditions] for line in found] == [["x"]] * 3
+
+
+def test_the_table_shows_what_a_line_adds_if_it_holds_much_of_another():
+    frame, random = table()
+    warm = frame.x >= 80
+    found = standout.find_subgroups(frame, random.normal(1.0 * warm + (warm & (frame.y < 45))))
+    assert f"{found[1].added_size:,} at {found[1].added_mean:.2f}" in str(found)
+    assert "adds" not in str(standout.find_subgroups(frame, random.normal(1.0 * warm)))

@@ -12,6 +12,8 @@ from standout.present.sentences import own_conditions
 
 NOTHING = "Nothing stands out."
 
+_MOSTLY_NEW = 2 / 3  # If every line adds this share of its rows, its own figures say what it adds.
+
 
 @dataclass(frozen=True)
 class Listing:
@@ -82,6 +84,7 @@ def figure_columns(result: Result, shown: Sequence[Subgroup]) -> dict[str, list[
     design = result.design
     misleads = design.dependence or design.wild or design.weights_are == "sampling"  # z allows for none.
     so_far = {id(each): covered.text for each, covered in zip(shown, coverage(result, shown), strict=False)}
+    overlaps = any(each.added_size and each.added_size < _MOSTLY_NEW * each.size for each in shown)
     wording, by_class = result.wording, result.target.kind == "classes"
     cells: dict[str, Callable[[Subgroup], str]] = {
         "class": lambda s: printable(value_text(s.value)) if by_class and s.value is not None else "",
@@ -93,6 +96,9 @@ def figure_columns(result: Result, shown: Sequence[Subgroup]) -> dict[str, list[
         "lift": lambda s: _lift(s.lift) if wording.has_lift(result, s) else "",
         "interval": lambda s: wording.interval(write, *s.interval) if s.interval else "",
         "of total": lambda s: figures.percent(round(s.part_of_total or 0, 9)) if has_total else "",
+        "adds": lambda s: (
+            f"{s.added_size:,} at {write(s.added_mean)}" if overlaps and s.added_mean is not None else ""
+        ),
         "so far": lambda s: so_far.get(id(s), ""),
         # In the default list p is about a line's added rows, and a z of all its rows would disagree.
         quality if quality in ("z", "chi2", "wracc") else "quality": lambda s: (

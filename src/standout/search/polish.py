@@ -224,6 +224,7 @@ class Polisher:
             return min(int(above.searchsorted(cut)), len(above) - 1)
 
         size = sizes[place_of(to_number(axis.column, getattr(condition, end)))]
+        size = min(size, self.objective.max_size)
         ranks[(sizes > size * _MOST_GROWTH) | (sizes < size / _MOST_GROWTH)] = -np.inf
         best = int(ranks.argmax())
         if not np.isfinite(ranks[best]):

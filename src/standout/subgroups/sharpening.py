@@ -128,8 +128,11 @@ class Sharpener:
             rest, needed = draft.swapping(position), from_log_tail(math.log(LUCKY_ALPHA) - cost)
             given = test.given((*rest.conditions, *among))
             rows = ((*draft.conditions, *among), (condition,))
-            if not any(given.test(each, direction).adds > needed for each in rows):
-                return self._without_luck(polisher, polisher.tuned(rest))
+            if any(given.test(each, direction).adds > needed for each in rows):
+                continue
+            # A flat group that is larger than the budget can only be cut down by such a condition.
+            if polisher.size(rest := polisher.tuned(rest)) <= polisher.objective.max_size:
+                return self._without_luck(polisher, rest)
         return draft
 
     def _finished(self, sharp: Examiner, trial: Trial) -> Tested:

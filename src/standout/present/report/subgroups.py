@@ -25,6 +25,7 @@ GLOSSARY = {
     "lift": "How many times the overall figure it is: 2 means twice as high.",
     "interval": "The range in which the true figure probably lies (95%).",
     "of total": "Its part of all the cases, or of the target's sum.",
+    "adds": "Its rows that no line above holds, and their figure. These are what p is about.",
     "so far": "What the list holds down to this line: so much of the total, in so many of the rows.",
     "z": "The difference from the other rows, in standard errors.",
     "chi2": "The chi-square statistic of the difference from the other rows.",

@@ -130,6 +130,6 @@ function tiles({ cells, part, baseline, where, statistic }, before) {
       h("dt", {}, figureName(name), name in asides && was(name)),
       h("dd", {}, h("strong", {}, figure), name in asides && h("span", {}, asides[name])),
     );
-  const wanted = ([name]) => (where ? !["class", "overall", "so far"].includes(name) : name in asides);
+  const wanted = ([name]) => (where ? !["class", "overall", "adds", "so far"].includes(name) : name in asides);
   return h("dl.tiles", {}, Object.entries(cells).filter(wanted).map(tile));
 }
