@@ -2,6 +2,7 @@
 
 import importlib.util
 import pickle
+import subprocess
 import sys
 
 import numba
@@ -102,3 +103,15 @@ def test_a_constant_from_another_file_is_watched(ask):
         (5, False),
         (6, True),
     ]
+
+
+def test_a_kernel_from_the_cache_can_be_compiled_into_another(tmp_path):
+    (tmp_path / "two.py").write_text(
+        "import numpy as np\nfrom standout.execution.kernel import kernel, lean_kernel\n"
+        "@lean_kernel\ndef inner(n): return 3 * n\n@kernel\ndef outer(n): return np.full(2, inner(n))[1]\n"
+    )
+    # Each process finds what the one before it compiled.
+    for call, answer in [("inner(2)", "6"), ("inner(1), outer(2)", "3 6"), ("outer(3)", "9")]:
+        command = [sys.executable, "-c", f"from two import *; print({call})"]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+        assert done.stdout.strip() == answer

@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
+from types import FunctionType, ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
@@ -60,6 +61,8 @@ def _stamp(function: Callable[..., Any]) -> bytes:
     files = __file__, pipeline.__file__, inspect.getfile(function)
     digest = hashlib.sha256(b"".join(map(_file_digest, files)))
     for name, value in function.__globals__.items():
+        if isinstance(value, FunctionType | ModuleType | str):  # Most are, and the next test is slow.
+            continue
         if isinstance(value, Dispatcher):
             digest.update(getattr(value, "stamp", b""))
         elif isinstance(value, type) and issubclass(value, tuple):

@@ -10,10 +10,11 @@ import hashlib
 import pickle
 import sys
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numba
+from llvmlite import binding
 from numba.core import caching, runtime, serialize
 
 
@@ -25,13 +26,25 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         with contextlib.suppress(Exception):
-            # numba's own version first imports all that compiling needs, which takes half a second.
-            runtime.rtsys.initialize(context)
             key = _key(signature, context.codegen())
             seal, code = self._files.load(key)
             if seal == self._seal(key, code):
-                return self._format.rebuild(context, pickle.loads(code))
+                # numba's own version first imports all that compiling needs, which takes half a second.
+                if b"NRT_" in code:  # It calls numba's runtime, which is compiled anew in each process.
+                    runtime.rtsys.initialize(context)
+                return self._rebuilt(context, *pickle.loads(code))
         return None
+
+    def _rebuilt(self, context: Any, library: Any, function: Any, *others: Any) -> Any:
+        """Running needs only the machine code. The bitcode is read if another kernel is to link this one."""
+        name, kind, (machine_code, bitcode) = library
+        names = binding.parse_assembly(f'define void @"{function.llvm_cpython_wrapper_name}"() {{ret void}}')
+        library = name, kind, (machine_code, names.as_bitcode())
+        compiled = self._format.rebuild(context, (library, function, *others))
+        if not hasattr(compiled.library, "_get_module_for_linking"):
+            return None
+        compiled.library._get_module_for_linking = partial(binding.parse_bitcode, bitcode)
+        return compiled
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with contextlib.suppress(Exception):
