@@ -8,6 +8,7 @@ import pytest
 from scipy import stats
 
 from standout.baskets.distribution import quantiles, shares_above
+from standout.stats import distributions
 from standout.stats.distributions import (
     chi2_tail,
     hypergeometric_tail,
@@ -17,10 +18,10 @@ from standout.stats.distributions import (
 )
 
 
-@pytest.mark.parametrize("freedom", [1, 1.3, 2, 7.5, 60, 4e3, 1e6, 2e8])
+@pytest.mark.parametrize("freedom", [1, 1.3, 2, 7.5, 60, 4e3, 1e5, 1e6, 2e8, 1e15, math.inf])
 def test_students_t(freedom):
     for t in [-math.inf, -40, -1.7, 0, 1e-9, 0.4, 1.7, 1.8, 5, 30, 1e7, math.inf]:
-        assert student_tail(t, freedom) == pytest.approx(stats.t.sf(t, freedom), rel=2e-6, abs=1e-300)
+        assert student_tail(t, freedom) == pytest.approx(stats.t.sf(t, freedom), rel=1e-8, abs=1e-300)
     assert student_quantile(0.975, freedom) == pytest.approx(stats.t.ppf(0.975, freedom), rel=1e-6)
 
 
@@ -48,6 +49,15 @@ def test_fishers_test():
         assert hypergeometric_tail(hits, rows, positives, size) == pytest.approx(
             expected, rel=1e-7, abs=1e-290
         )
+
+
+@pytest.mark.parametrize("table", [(2e8, 1e8, 1e8), (1e12, 4e9, 3e9), (1e10, 9.9e9, 2e9)])
+def test_fishers_test_on_billions_of_rows_equals_the_plain_sum(table, monkeypatch):
+    rows, positives, size = table
+    hits = [round(size * positives / rows + excess) for excess in (-1e6, -9000, 0, 7000, 30_000, 1e6)]
+    quick = [hypergeometric_tail(each, *table) for each in hits]
+    monkeypatch.setattr(distributions, "_LARGE_VARIANCE", math.inf)
+    assert quick == pytest.approx([hypergeometric_tail(each, *table) for each in hits], rel=1e-6, abs=1e-290)
 
 
 def test_the_negative_binomial():

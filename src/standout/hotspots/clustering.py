@@ -64,7 +64,7 @@ def fit_own(clusterer: Any, points: Floats, seed: int) -> Any:
 
 def nearest(points: Floats, centres: Floats) -> NDArray[np.intp]:
     # Measured from among the centres, since far from 0 the products would lose the differences.
-    origin = centres.mean(axis=0)
+    origin = np.median(centres, axis=0)
     centres = centres - origin
     closeness = (points - origin) @ centres.T
     closeness -= np.einsum("ij,ij->i", centres, centres) / 2

@@ -10,6 +10,8 @@ import numpy as np
 from standout.stats.selected import skewed_student
 
 _TOLERANCE = 1e-13
+# Counts as weights can stand for trillions of rows. Past these, the exact ways lose digits or take long.
+_MUCH_FREEDOM, _LARGE_VARIANCE = 1e5, 1e7
 
 
 def beta_fraction(a: float, b: float, x: float) -> float:
@@ -30,9 +32,14 @@ def beta_fraction(a: float, b: float, x: float) -> float:
 
 def student_tail(t: float, freedom: float) -> float:
     """P[T > t], or NaN where that is undefined."""
-    if math.isnan(t) or not 0 < freedom < math.inf:
+    if math.isnan(t) or not freedom > 0:
         return math.nan
+    freedom = min(freedom, 1e100)
     half, ratio = freedom / 2, min(abs(t), 1e150) ** 2 / freedom
+    if freedom > _MUCH_FREEDOM:
+        # Hill's (1970) change to a normal deviate.
+        square = (freedom - 0.5) * math.log1p(ratio)
+        return _normal_tail(math.copysign(math.sqrt(square), t) * (1 + (square + 3) / (48 * freedom**2)))
     first = abs(t) * _student_density(t, freedom) if math.isfinite(t) else 0.0
     if ratio * (half + 1) > 1.5:
         beyond = first / freedom * beta_fraction(half, 0.5, 1 / (1 + ratio))
@@ -45,13 +52,17 @@ def student_quantile(share: float, freedom: float) -> float:
     """The t below which a `share` of more than a half lies, by Newton's method. NaN with no freedom."""
     if not freedom > 0:
         return math.nan
-    t = skewed_student(NormalDist().inv_cdf(share), freedom, 0.0)
+    t = skewed_student(NormalDist().inv_cdf(share), min(freedom, 1e100), 0.0)
     for _ in range(50):
-        move = (student_tail(t, freedom) - (1 - share)) / _student_density(t, freedom)
+        move = (student_tail(t, freedom) - (1 - share)) / _student_density(t, min(freedom, _MUCH_FREEDOM))
         t += move
         if abs(move) < 1e-6 * t:
             break
     return t
+
+
+def _normal_tail(z: float) -> float:
+    return math.erfc(z / math.sqrt(2)) / 2
 
 
 def _student_density(t: float, freedom: float) -> float:
@@ -69,9 +80,19 @@ def chi2_tail(chi2: float, freedom: int) -> float:
 
 def hypergeometric_tail(hits: float, rows: float, positives: float, size: float) -> float:
     """The chance that `size` rows drawn at random hold at least so many of the positives: Fisher's test."""
-    mean = size * positives / max(rows, 1)
+    share, drawn = positives / max(rows, 1), size / max(rows, 1)
+    mean = size * share
+    variance = max(mean * (1 - share) * (1 - drawn), 0)
     # Further from the mean than this, a chance is 0 in floating point.
-    reach = 40 * math.sqrt(mean) + 500
+    reach = 40 * math.sqrt(variance) + 500
+    if variance > _LARGE_VARIANCE:
+        # The signed root of the likelihood ratio is normal, about minus a sixth of the skewness.
+        excess = min(max(hits - 0.5 - mean, -reach), reach)
+        expected = np.array([mean, rows - positives - size + mean, size - mean, positives - mean])
+        moves = np.array([excess, excess, -excess, -excess]) / expected
+        root = math.sqrt(max(2 * expected @ ((1 + moves) * np.log1p(moves) - moves), 0))
+        skewness = (1 - 2 * share) * (1 - 2 * drawn) / math.sqrt(variance)
+        return _normal_tail(math.copysign(root, excess) + skewness / 6)
     least, most = max(size + positives - rows, 0, int(mean - reach)), min(size, positives, int(mean + reach))
     counts = np.arange(least, most, dtype=np.float64)
     ratios = (positives - counts) * (size - counts) / ((counts + 1) * (rows - positives - size + counts + 1))
