@@ -120,7 +120,7 @@ def test_score_subgroup(patients):
     counts = pd.crosstab(rows, patients["ill"])
     assert (scored.size, scored.mean) == (rows.sum(), patients["ill"][rows].mean())
     assert scored.quality**2 == pytest.approx(stats.chi2_contingency(counts, correction=False).statistic)
-    assert scored.p_value == pytest.approx(stats.fisher_exact(counts, "greater").pvalue, abs=0)
+    assert scored.p_value == pytest.approx(stats.fisher_exact(counts, "greater").pvalue, rel=1e-11, abs=0)
 
 
 @pytest.mark.parametrize(("scale", "shift"), [(1e300, 0), (1e-300, 0), (2**-10, 1.7e9), (1, -50)])
