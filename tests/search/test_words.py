@@ -11,6 +11,7 @@ import standout
 from standout.rows.partitions import as_bits
 from standout.stats.binning import find_bins
 from standout.stats.shapley import MOST_CONDITIONS, Subsets
+from standout.table.frames.text_kernels import number_words
 
 
 @pytest.mark.parametrize("height", [0, 1, 63, 64, 65, 1000])
@@ -32,15 +33,24 @@ def test_objects_keep_their_text_wherever_a_level_first_occurs(levels, stride):
     assert [column.levels[code] for code in column.values] == frame["x"].tolist()
 
 
+@pytest.mark.parametrize("apart", [16, 1 << 32, 1 << 46])
+def test_addresses_that_share_either_half_are_told_apart(apart):
+    places = np.random.default_rng(0).integers(0, np.linspace(1, 9, 1000).round())
+    codes, firsts = np.empty(len(places), np.int32), np.empty(20, np.int64)
+    assert number_words(0x7F0000001000 + apart * places, codes, firsts) == len(set(places))
+    assert codes.tolist() == pd.factorize(places)[0].tolist()
+
+
 @pytest.mark.parametrize("levels", [3, 32, 33, 256, 257])
 def test_bitsets_hold_each_level_of_few_or_many(levels):
     random = np.random.default_rng(levels)
-    cells = np.array([f"v{code}" for code in random.permutation(2600) % levels])
-    hits = random.random(len(cells)) < 0.3
+    codes = {name: random.permutation(2600) % levels for name in "abcde"}
+    hits = random.random(2600) < 0.3
     options = {"diverse": False, "alpha": None, "min_size": 1, "nominal": "values", "method": "bsd"}
-    found = standout.find_subgroups({"x": cells}, hits, **options, quality="ps", k=levels)
-    expected = [(hits[cells == level] - hits.mean()).sum() for level in set(cells)]
-    assert [each.quality for each in found] == pytest.approx(sorted(expected, reverse=True))
+    texts = {name: [f"v{code}" for code in own] for name, own in codes.items()}
+    found = standout.find_subgroups(texts, hits, **options, quality="ps", depth=1, k=3 * levels)
+    expected = np.concatenate([np.bincount(own, hits - hits.mean()) for own in codes.values()])
+    assert [each.quality for each in found] == pytest.approx(sorted(expected, reverse=True)[: 3 * levels])
 
 
 @pytest.mark.parametrize("count", [0, 1, 2, 3, 31, 32, 700])

@@ -20,6 +20,7 @@ from standout.search.problem import Problem
 from standout.search.statistics import scrambled
 
 Order = NDArray[np.uint32]
+_Room = tuple[Order, Order, Codes, Words]
 
 _TIER_ENDS = np.array([0, 0.004, 0.015, 0.05, 0.12, 0.25, 0.45, 0.7, 0.92, 1])
 _CELLS_FOR_THREADS = 5_000_000
@@ -93,8 +94,9 @@ def make_bitsets(problem: Problem) -> Bitsets:
 
     def fill(part: int) -> None:
         below = np.empty((max(space.sizes.tolist()) + 1, min(words, _WORDS_AT_A_TIME)), np.uint64)
-        ordered = np.empty(64 * below.shape[1], codes.dtype)
-        _fill(sets, codes, order, space.sizes, starts, part, parts, ordered, below)
+        together, moved = np.empty(len(values), np.uint32), np.empty(64 * below.shape[1], np.uint32)
+        room = together, moved, np.empty(len(moved), codes.dtype), below
+        _fill(sets, codes, order, space.sizes, starts, part, parts, room)
 
     run.map(fill, range(parts), small=parts == 1, brief=cells < 10 * _CELLS_FOR_THREADS)
     return sets
@@ -168,30 +170,47 @@ def _mark_below(ordered: Codes, everyone: Words, below: Words) -> None:
             below[code + 1, word] = (below[code + 1, word] | below[code, word]) & everyone[word]
 
 
+@step
+def _side_by_side(codes: Codes, first: int, together: Order) -> None:
+    """Put each row's codes on as many axes as fit, from `first` on, into one number."""
+    last, width = len(codes) - 1, 8 * codes.itemsize
+    a, b = codes[first], codes[min(first + 1, last)]
+    c, d = codes[min(first + 2, last)], codes[min(first + 3, last)]
+    for row in range(len(together)):
+        together[row] = ((int(d[row]) << width | c[row]) << width | b[row]) << width | a[row]
+
+
+@step
+def _choose(choices: Ints, below: Words, bits: Words, first: int, last: int) -> None:
+    """Write some words of each choice's bitset."""
+    for i in range(len(choices)):
+        _, form, low, high = unpacked(choices[i])
+        gap, resume = hole(low, high) if form == NOT else (0, low)
+        own = bits[i, first:last]
+        for word in range(len(own)):
+            own[word] = below[high, word] ^ below[resume, word] ^ below[gap, word]
+
+
 @lean_kernel
 def _fill(
-    sets: Bitsets,
-    codes: Codes,
-    order: Order,
-    sizes: Ints,
-    starts: Ints,
-    part: int,
-    parts: int,
-    ordered: Codes,
-    below: Words,
+    sets: Bitsets, codes: Codes, order: Order, sizes: Ints, starts: Ints, part: int, parts: int, room: _Room
 ) -> None:
-    """Make the bitsets of every `parts`-th axis. Its choices begin at starts[axis]."""
-    for axis in range(part, len(codes), parts):
-        own = codes[axis]
+    """Make every `parts`-th share of the bitsets. An axis's choices begin at starts[axis].
+
+    Putting rows in order is the slow step, so it moves the codes of several axes at once.
+    """
+    together, moved, ordered, below = room
+    count = together.itemsize // codes.itemsize
+    for group in range(part * count, len(codes), parts * count):
+        _side_by_side(codes, group, together)
         for first in range(0, len(sets.everyone), below.shape[1]):
             last = first + below.shape[1]
             positions = order[64 * first : 64 * last]
             for position in range(len(positions)):
-                ordered[position] = own[positions[position]]
-            _mark_below(ordered, sets.everyone[first:last], below[: sizes[axis] + 1])
-            for i in range(starts[axis], starts[axis + 1]):
-                _, form, low, high = unpacked(sets.choices[i])
-                gap, resume = hole(low, high) if form == NOT else (0, low)
-                bits = sets.bits[i, first:last]
-                for word in range(len(bits)):
-                    bits[word] = below[high, word] ^ below[resume, word] ^ below[gap, word]
+                moved[position] = together[positions[position]]
+            for axis in range(group, min(group + count, len(codes))):
+                shift, own = 8 * codes.itemsize * (axis - group) & 31, slice(starts[axis], starts[axis + 1])
+                for position in range(len(positions)):
+                    ordered[position] = moved[position] >> shift
+                _mark_below(ordered, sets.everyone[first:last], below[: sizes[axis] + 1])
+                _choose(sets.choices[own], below, sets.bits[own], first, last)

@@ -5,23 +5,29 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from standout.execution.kernel import kernel, lean_kernel, step
+from standout.execution.machine import prefetch
 
 # A string's key is its length and four of its words, which cover all of a string of up to 32 bytes.
 KEY_BYTES = 32
 # A level is its address, then its key.
 LEVEL_FIELDS = 6
-_FEW_WORDS, _BLOCK_ROWS = 24, 256
 _SHORT_BYTES, SHORTCUTS = 16, 1024
+_FEW_WORDS, _BLOCK_ROWS = 24, 64
+_ROWS_AHEAD = 512  # A page, at whose end the processor would stop fetching on its own.
 _MIXER = 0x2545F4914F6CDD1D
 
 if TYPE_CHECKING:
 
     def _word_at(address: int) -> int: ...
     def _byte_at(address: int) -> int: ...
+    def _match(
+        words: NDArray[Any], start: int, known: NDArray[Any], count: int, codes: NDArray[Any]
+    ) -> bool: ...
 
 else:
 
@@ -39,6 +45,42 @@ else:
     @intrinsic
     def _byte_at(_, address):
         return _loader(8)
+
+    @intrinsic
+    def _match(_, words, start, known, count, codes):
+        """Number a whole block of addresses by their places in known[1 : count + 1], if all have one.
+
+        Twice as many lower halves as addresses fit in a register. So a lower half picks a known address's
+        upper half and place, packed together, and the upper halves are compared once, at the end.
+        """
+
+        def emit(context, builder, signature, arguments):
+            half, whole = ir.IntType(32), ir.IntType(64)
+            halves, wholes = ir.VectorType(half, _BLOCK_ROWS), ir.VectorType(whole, _BLOCK_ROWS)
+
+            def pointer(argument, index, kind):
+                array = context.make_array(signature.args[argument])(context, builder, arguments[argument])
+                return builder.bitcast(builder.gep(array.data, [index]), kind.as_pointer())
+
+            def in_every_lane(word):
+                first = builder.insert_element(halves(None), builder.trunc(word, half), half(0))
+                return builder.shuffle_vector(first, first, halves(None))
+
+            block = builder.load(pointer(0, arguments[1], wholes), align=1)
+            lower, picked = builder.trunc(block, halves), cgutils.alloca_once_value(builder, halves(-1))
+            with cgutils.for_range(builder, arguments[3]) as loop:
+                word = builder.load(pointer(2, builder.add(loop.index, whole(1)), whole))
+                packed = builder.or_(builder.shl(builder.lshr(word, whole(32)), whole(5)), loop.index)
+                same = builder.icmp_signed("==", lower, in_every_lane(word))
+                builder.store(builder.select(same, in_every_lane(packed), builder.load(picked)), picked)
+            found, upper = builder.load(picked), builder.trunc(builder.lshr(block, wholes(32)), halves)
+            builder.store(builder.and_(found, halves(31)), pointer(4, arguments[1], halves), align=1)
+            unknown = builder.icmp_signed("!=", builder.lshr(found, halves(5)), upper)
+            return builder.not_(
+                cgutils.as_bool_bit(builder, builder.bitcast(unknown, ir.IntType(_BLOCK_ROWS)))
+            )
+
+        return types.boolean(words, types.int64, known, types.int64, codes), emit
 
 
 @step
@@ -132,60 +174,36 @@ def number_strings(
     return n_levels
 
 
-@step
-def _shorten(words: NDArray[np.int64], origin: int, shorts: NDArray[np.int32]) -> bool:
-    """Write addresses in 32 bits, as steps of 8 bytes from `origin`. Return whether that lost nothing."""
-    lost = 0
-    for row in range(len(words)):
-        short = np.int32(words[row] - origin >> 3)
-        shorts[row], lost = short, lost | int(short) << 3 ^ words[row] - origin
-    return lost == 0
-
-
-@step
-def _match(shorts: NDArray[np.int32], known: NDArray[np.int32], codes: NDArray[np.int32]) -> bool:
-    """Number the rows if all are `known`. These loops are compiled to vector instructions."""
-    last, least = len(known) - 1, np.int32(0)
-    for first in range(0, len(known), 4):
-        places = (first, min(first + 1, last), min(first + 2, last), min(first + 3, last))
-        four = (known[places[0]], known[places[1]], known[places[2]], known[places[3]])
-        least = np.int32(0)
-        for row in range(len(codes)):
-            code = codes[row] if first else np.int32(-1)
-            for i in range(4):
-                code = np.int32(places[i]) if shorts[row] == four[i] else code
-            codes[row], least = code, min(least, code)
-    return bool(least == 0)
-
-
 @kernel
 def number_words(words: NDArray[np.int64], codes: NDArray[np.int32], firsts: NDArray[np.int64]) -> int:
-    """Number distinct words, none of them 0, and note each one's first row. Return -1 if too many.
+    """Number distinct addresses, none of them 0, and note each one's first row. Return -1 if too many.
 
-    A slot of the hash table holds a code plus one. While the words are few, comparing with all is quicker.
+    A slot of the hash table holds a code plus one. While they are few, comparing with all is quicker.
     """
     count, last_slot = 0, 1
     while last_slot < 8 * len(firsts):
         last_slot = 2 * last_slot + 1
-    slots, known = np.zeros(last_slot + 1, np.int16), np.zeros(len(firsts) + 1, np.int64)
-    shorts, few, is_few = np.empty(_BLOCK_ROWS, np.int32), np.empty(_FEW_WORDS, np.int32), False
+    slots, known = np.zeros(last_slot + 1, np.int16), np.empty(len(firsts) + 1, np.int64)
+    known[0] = 0
     for start in range(0, len(words), _BLOCK_ROWS):
-        block, own = words[start : start + _BLOCK_ROWS], codes[start : start + _BLOCK_ROWS]
-        if is_few and _shorten(block, known[1], shorts) and _match(shorts, few[:count], own):
+        end = min(start + _BLOCK_ROWS, len(words))
+        for line in range(0, _BLOCK_ROWS, 8):
+            prefetch(words, start + _ROWS_AHEAD + line)
+        if count <= _FEW_WORDS and end - start == _BLOCK_ROWS and _match(words, start, known, count, codes):
             continue
-        for row in range(len(block)):
-            slot = np.uint64(block[row] * _MIXER >> 40 & last_slot)
-            while known[np.uint16(slots[slot])] != block[row]:
+        for row in range(np.uint64(start), np.uint64(end)):
+            word = words[row]
+            slot = np.uint64(word * _MIXER >> 40 & last_slot)
+            while known[np.uint16(slots[slot])] != word:
                 if slots[slot]:
                     slot = np.uint64(np.int64(slot) + 1 & last_slot)
                     continue
                 if count == len(firsts):
                     return -1
-                firsts[count] = start + row
+                firsts[count] = row
                 count += 1
-                slots[slot], known[count] = count, block[row]
-            own[row] = slots[slot] - 1
-        is_few = count <= _FEW_WORDS and _shorten(known[1 : count + 1], known[1], few)
+                slots[slot], known[count] = count, word
+            codes[row] = slots[slot] - 1
     return count
 
 
