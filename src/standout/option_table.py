@@ -6,11 +6,12 @@ option, add its field and the parameter of the miner's function. A test holds th
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from standout.errors import InputError, Message, Setting, unknown, whole_number
+from standout.execution.records import fields_of
 
 # How a value is typed on the command line, and entered in the form. "columns" and "words" are lists,
 # and "by_column" is one value for all columns or a list for each.
@@ -146,7 +147,7 @@ class OptionTable:
     run_options: ClassVar[tuple[str, ...]] = ("threads", "progress")
 
     def __post_init__(self) -> None:
-        for each in fields(self):
+        for each in fields_of(type(self)):
             given = getattr(self, each.name)
             if given is not each.default:
                 setattr(self, each.name, each.metadata["option"].takes.check(each.name, given))
@@ -154,13 +155,13 @@ class OptionTable:
     @classmethod
     def declared(cls) -> dict[str, Option]:
         """Every option of the function, by name."""
-        own = {each.name: each.metadata["option"] for each in fields(cls)}
+        own = {each.name: each.metadata["option"] for each in fields_of(cls)}
         return own | {name: _RUN_OPTIONS[name] for name in cls.run_options}
 
     @classmethod
     def among(cls, arguments: Mapping[str, Any]) -> dict[str, Any]:
         """The table's own options among a call's arguments, as in `Options(**Options.among(locals()))`."""
-        return {each.name: arguments[each.name] for each in fields(cls) if each.name in arguments}
+        return {each.name: arguments[each.name] for each in fields_of(cls) if each.name in arguments}
 
     @classmethod
     def changed(cls, options: Mapping[str, Any]) -> dict[str, Any]:
@@ -174,7 +175,7 @@ class OptionTable:
         }
 
     def by_name(self) -> dict[str, Any]:
-        return {each.name: getattr(self, each.name) for each in fields(self)}
+        return {each.name: getattr(self, each.name) for each in fields_of(type(self))}
 
 
 def in_words(setting: Setting, options: Mapping[str, Option]) -> str:

@@ -4,6 +4,7 @@ numba vectorises only long loops, and finishes each a word at a time. The loops 
 short. On a processor with narrower registers, LLVM splits these into several.
 """
 
+import ctypes
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,7 +22,8 @@ BLOCK_WORDS = 8
 def aligned_words(*shape: int) -> Words:
     """An empty array that starts on a cache line, so that no block is read from two."""
     spare = np.empty(shape[0] * shape[1] + BLOCK_WORDS, np.uint64)
-    return np.ndarray(shape, np.uint64, spare, -spare.ctypes.data % (8 * BLOCK_WORDS))
+    address = ctypes.addressof(ctypes.c_char.from_buffer(spare.data))  # NumPy's own `ctypes` is slow.
+    return np.ndarray(shape, np.uint64, spare, -address % (8 * BLOCK_WORDS))
 
 
 if TYPE_CHECKING:

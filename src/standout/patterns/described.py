@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
+from standout.execution.records import light_dataclass
 from standout.patterns.conditions import Condition, Conditions
 from standout.patterns.conditions.calendar import Calendar
 from standout.patterns.conditions.comparisons import Differs, Equals, OneOf, Range
@@ -14,7 +14,7 @@ from standout.table.column import Column
 _SIGN = re.compile(r"[<>=≤≥≠]|\s(is|has|in)[\s{(\[]", re.IGNORECASE)
 
 
-@dataclass(frozen=True, eq=False)
+@light_dataclass(eq=False)
 class DescribedColumn(Column):
     conditions: Conditions = ()
 

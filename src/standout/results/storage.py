@@ -76,14 +76,17 @@ def load(
         raise InputError(f"{path} is not a usable saved result: {error}") from None
 
 
+_AS_THEY_ARE = {str, int, bool, type(None)}
+
+
 def plain(value: Any) -> Any:
     """A value as it would come back from JSON, so that saving changes nothing."""
-    if value is None or type(value) in (str, int, bool):
+    if type(value) in _AS_THEY_ARE:
         return value
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
     if isinstance(value, Mapping):
-        return {str(key): plain(item) for key, item in value.items()}
+        return {str(key): item if type(item) in _AS_THEY_ARE else plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple | range):
         return [plain(item) for item in value]
     if value is None or isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value)):

@@ -165,7 +165,7 @@ def kept_rows(
     Last, how many rows the conditions leave, then each outcome, then the weights; and what those weigh.
     """
     kept = mask(conditions, table)
-    left = [int(np.count_nonzero(kept))]
+    left = [int(np.count_nonzero(kept)) if conditions else len(kept)]
     for outcome in outcomes:
         kept &= ~outcome.missing()
         left.append(int(np.count_nonzero(kept)))

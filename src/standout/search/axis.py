@@ -15,7 +15,7 @@ from standout.patterns.conditions import Condition, Conditions, Differs, Equals,
 from standout.patterns.values import roundest, to_value
 from standout.search.choices import EQUAL, RANGE, THRESHOLD, pack, unpack
 from standout.stats.binning import find_bins, look_up
-from standout.table.column import Column, Value
+from standout.table.column import CODED_KINDS, Column, Value
 
 MAX_RANGES = 5_000_000
 _BEAM_RANGE_CUTS = 128
@@ -162,7 +162,8 @@ class FlagAxis(Axis):
 
 def bare(column: Column) -> Column:
     """The column without its cells."""
-    return column.holding(_NO_CELLS if column.coded else _NO_NUMBERS)
+    cells = _NO_CELLS if column.kind in CODED_KINDS else _NO_NUMBERS
+    return Column(column.name, column.kind, cells, column.levels, column.zone, column.is_single)
 
 
 @lru_cache(maxsize=64)

@@ -6,10 +6,10 @@ from functools import cache, lru_cache, partial
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from standout.errors import InputError
 from standout.execution.arrays import Floats, Ints
-from standout.execution.records import with_fields
 from standout.patterns.conditions import Equals, Range
 from standout.patterns.values import coerce, roundest, to_number
 from standout.rows.scope import Scope, Summary
@@ -111,8 +111,9 @@ def plain_axis(column: Column, options: AxisOptions) -> Axis | None:
     occurring = levels_present(column.values)
     if occurring >> 1 != (1 << count) - 1:
         return None
-    shared = _every_level(count, bool(occurring & 1), options.nominal != "values" and count > 2)
-    return with_fields(shared, column=bare(column))
+    has_missing = bool(occurring & 1)
+    listed, lookup, starts = _every_level(count, has_missing, options.nominal != "values" and count > 2)
+    return Axis(bare(column), count, has_missing, listed, False, lookup, starts)
 
 
 def _coded_axis(column: Column, weights: Ints | None, options: AxisOptions) -> Axis:
@@ -167,11 +168,10 @@ def _level_choices(named: int, present: int, has_missing: bool, negated: Ints) -
 
 
 @cache
-def _every_level(count: int, has_missing: bool, negates: bool) -> Axis:
-    """All that columns share whose few levels are their codes."""
+def _every_level(count: int, has_missing: bool, negates: bool) -> tuple[Ints, NDArray[np.int32], Floats]:
+    """The choices, lookup and starts that columns share whose few levels are their codes."""
     listed = _level_choices(count, count, has_missing, np.arange(count * negates))
-    lookup, starts = np.arange(count + 1, dtype=np.int32), np.arange(count, dtype=float)
-    return Axis(Column("", "category", lookup[:0]), count, has_missing, listed, False, lookup, starts)
+    return listed, np.arange(count + 1, dtype=np.int32), np.arange(count, dtype=float)
 
 
 def _numeric_axis(column: Column, weights: Ints | None, options: AxisOptions, classes: Ints | None) -> Axis:

@@ -28,9 +28,8 @@ class Space:
         if len(axes) >= MAX_COLUMNS:
             raise InputError(f"There are {len(axes):,} columns to search; the limit is {MAX_COLUMNS - 1:,}.")
         self.axes = axes
-        self.column_count = len({axis.name for axis in axes})
         sizes = [axis.size for axis in axes]
-        self.sizes, self.offsets = np.array([*sizes, TIERS]), np.array([0, *accumulate(sizes)])
+        self.sizes = np.array([*sizes, TIERS])
         # One column of many levels widens the codes of all.
         self.code_type = np.min_scalar_type(max(sizes, default=1) - 1)
         self.choice_counts = [axis.choice_count for axis in axes]
@@ -46,6 +45,15 @@ class Space:
         wider._conditions, wider._sets = dict(self._conditions), dict(self._sets)
         wider._set_costs = list(self._set_costs)
         return wider
+
+    @cached_property
+    def column_count(self) -> int:
+        return len({axis.name for axis in self.axes})
+
+    @cached_property
+    def offsets(self) -> Ints:
+        """Each axis's first bin in a histogram of them all, and last its end."""
+        return np.append(0, self.sizes[:-1].cumsum())
 
     @cached_property
     def costs(self) -> Floats:

@@ -69,13 +69,9 @@ class Top(NamedTuple):
     def hits(self) -> list[Hit]:
         """The best first."""
         count = self.filled[0]
-        keys = sorted(
-            (-rank, *entry[: _PATH - _LENGTH + entry[0]])
-            for rank, entry in zip(
-                self.ranks[:count].tolist(), self.entries[:count, _LENGTH:].tolist(), strict=True
-            )
-        )
-        return [Hit(tuple(path), -rank, -size) for rank, _, _, size, *path in keys]
+        # No two paths are equal, so whatever lies beyond their ends never decides.
+        listed = zip((-self.ranks[:count]).tolist(), self.entries[:count, _LENGTH:].tolist(), strict=True)
+        return [Hit(tuple(keys[3 : 3 + keys[0]]), -rank, -keys[2]) for rank, keys in sorted(listed)]
 
 
 def rounded(rank: float) -> float:

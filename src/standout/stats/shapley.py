@@ -25,9 +25,9 @@ def numbered(descriptions: Sequence[Sequence[Item]]) -> tuple[list[Item], Ints]:
     They are told apart by identity, since hashing a condition takes long. An equal copy only repeats work.
     """
     flat = list(chain.from_iterable(descriptions))
-    items = dict(zip(map(id, flat), flat, strict=True))
-    positions = dict(zip(items, range(len(items)), strict=True))
-    return list(items.values()), np.fromiter(map(positions.get, map(id, flat)), np.int64, len(flat))
+    known: dict[int, int] = {}
+    positions = [known.setdefault(key, len(known)) for key in map(id, flat)]
+    return list(dict(zip(positions, flat, strict=True)).values()), np.array(positions, np.int64)
 
 
 class Subsets(Generic[Item]):

@@ -6,6 +6,7 @@ a subgroup's values are taken to lie as the population's do. The fine counts are
 
 import math
 from collections.abc import Sequence
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,9 +26,10 @@ from standout.patterns.aggregates import (
 from standout.patterns.subgroup import Subgroup
 from standout.rows.partitions import Partition, Rows, first_outcome, only_reads, quick
 from standout.rows.scope import Scope
-from standout.search.counting import as_paths, intersect
+from standout.search.counting import intersect
 from standout.search.cuts import Ecdf
 from standout.stats.binning import find_bins
+from standout.stats.shapley import numbered
 
 _BARS = 25
 _TAIL = 0.005
@@ -125,24 +127,32 @@ def _count_shared(partition: Partition, descriptions: Sequence[Description]) -> 
 @only_reads
 def _count(partition: Partition, descriptions: Sequence[Description], edges: Floats | None) -> Ints:
     """For each description, its rows in each of the others, and then in each bin of the target."""
-    conditions, paths = as_paths(descriptions)
-    covers = np.empty((len(paths), -(-len(partition) // 64)), np.uint64)
-    bits = np.array([partition.bits(each) for each in conditions])
+    conditions, positions = numbered(descriptions)
+    starts = np.array([0, *accumulate(map(len, descriptions))])
+    bits = np.array(list(map(partition.bits, conditions)))
+    covers = np.empty((len(descriptions), bits.shape[1]), np.uint64)
     bins = np.empty(0 if edges is None else len(partition), np.int32)
     if edges is not None:
         find_bins(first_outcome(partition), edges, bins)
     table = np.zeros((len(covers), len(covers) + (0 if edges is None else len(edges) + 1)), np.int64)
-    _add_counts(bits, paths, covers, _NONE if partition.weights is None else partition.weights, bins, table)
+    weights = _NONE if partition.weights is None else partition.weights
+    _add_counts(bits, positions, starts, covers, weights, bins, table)
     return table
 
 
 @lean_kernel
 def _add_counts(
-    bits: Words, paths: Ints, covers: Words, weights: Ints, bins: NDArray[np.int32], table: Ints
+    bits: Words,
+    positions: Ints,
+    starts: Ints,
+    covers: Words,
+    weights: Ints,
+    bins: NDArray[np.int32],
+    table: Ints,
 ) -> None:
     for i in range(len(covers)):
         one, in_bins = covers[i], table[i, len(covers) :]
-        intersect(bits, paths[i], one)
+        intersect(bits, positions[starts[i] : starts[i + 1]], one)
         for j in range(i + 1):
             other, both = covers[j], 0
             for word in range(0 if len(weights) else len(one)):

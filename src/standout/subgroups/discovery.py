@@ -71,12 +71,14 @@ def _top_k(searcher: Searcher, targets: Sequence[BoundTarget]) -> Discovery:
         else:
             best = partial(significant, searcher, target, target.significance_test(searcher))
         selection = target.select(best, searcher)
-        lists.append(
-            [each for each in target.measure(selection.picks) if goals.is_good_enough(each.subgroup.quality)]
-        )
+        found = target.measure(selection.picks)
+        if goals.min_quality is not None:
+            found = [each for each in found if goals.is_good_enough(each.subgroup.quality)]
+        lists.append(found)
         if selection.closest_miss and not selection.picks:
             misses += target.measure([replace(selection.closest_miss, z=math.nan)])
-    merged = [each.subgroup for each in heapq.merge(*lists, key=lambda each: -rounded(each.rank))][: goals.k]
+    ranked = lists[0] if len(lists) == 1 else heapq.merge(*lists, key=lambda each: -rounded(each.rank))
+    merged = [each.subgroup for each in ranked][: goals.k]
     return Discovery(
         merged, max(misses, key=lambda miss: miss.rank).subgroup if misses and not merged else None
     )

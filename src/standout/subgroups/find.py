@@ -155,7 +155,7 @@ def _search(prepared: Prepared) -> tuple[Findings, Subgroup | None]:
     if subgroups and options.diverse and not rows.run.stop[0]:
         subgroups = with_alternatives(subgroups, searcher.encoded)
     drawn = [miss] if miss else subgroups
-    whole = tuple(map(question.in_table, drawn))
+    whole = tuple(map(question.in_table, drawn) if scope.within else drawn)
     found = Findings(
         target=question.info,
         population=Population(rows.size, None if question.info.kind == "classes" else target.overall_of_all),
@@ -174,7 +174,7 @@ def _search(prepared: Prepared) -> tuple[Findings, Subgroup | None]:
         options=options.by_name() | {"within": describe(scope.within) if scope.within else None},
         kinds=prepared.kinds,
         reading=scope.table.reading_of(
-            [*question.info.columns, *(c.column for s in whole for c in s.conditions)]
+            [*question.info.columns, *[c.column for s in whole for c in s.conditions]]
         ),
         aggregates=aggregate(rows, drawn, whole, wording_of(question.info).has_spread),
     )

@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote
@@ -107,7 +108,12 @@ def file_engine(source: object) -> str | None:
 
 def is_connection(source: object) -> bool:
     """Whether it is a DB-API or ADBC connection, or SQLAlchemy's engine, connection or session."""
-    kind = type(source)  # A frame may have a column called cursor.
+    kind: type = type(source)  # A frame may have a column called cursor.
+    return _has_connection_methods(kind)
+
+
+@lru_cache(maxsize=16)
+def _has_connection_methods(kind: type) -> bool:
     return any(
         hasattr(kind, method) for method in ("cursor", "raw_connection", "exec_driver_sql", "get_bind")
     )

@@ -1,13 +1,12 @@
 """A typed column, in the form that the rest of the package reads."""
 
-from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from standout.execution.records import with_fields
+from standout.execution.records import light_dataclass, with_fields
 
 Kind = Literal["category", "ordered", "boolean", "number", "date", "datetime", "time", "duration", "list"]
 Value = str | bool | int | float | date | datetime | time | timedelta
@@ -16,7 +15,7 @@ TEXT_KINDS = ("category", "ordered")
 CODED_KINDS = (*TEXT_KINDS, "boolean", "list")
 
 
-@dataclass(frozen=True, eq=False)
+@light_dataclass(eq=False)
 class Column:
     """One column's cells as a NumPy array, which may share memory with the user's table.
 

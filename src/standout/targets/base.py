@@ -6,13 +6,14 @@ measure to rows gives a `BoundTarget`, which has the objective to search by, the
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import MISSING, dataclass, fields
+from dataclasses import MISSING, dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from standout.execution.arrays import Floats, Ints
+from standout.execution.records import fields_of
 from standout.patterns.conditions import Conditions
 from standout.patterns.design import Wild
 from standout.patterns.subgroup import TargetInfo
@@ -53,7 +54,7 @@ class Target(ABC):
 
     @property
     def roles(self) -> list[str]:
-        return [field.name for field in fields(self) if field.default is MISSING]
+        return [field.name for field in fields_of(type(self)) if field.default is MISSING]
 
     @abstractmethod
     def check(self, value: object, options: Mapping[str, Any]) -> None:

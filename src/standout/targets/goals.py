@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from standout.execution.records import light_dataclass
 from standout.patterns.conditions import Condition
 from standout.patterns.subgroup import Subgroup
 
@@ -43,7 +44,7 @@ class Goals:
         return least is None or quality >= least - 1e-9 * abs(least)
 
 
-@dataclass(frozen=True)
+@light_dataclass()
 class Pick:
     """A chosen description. `z` is its test's deviate, and `needed_z` the one that it had to reach.
 

@@ -44,6 +44,8 @@ class _Comparison(Condition):
         self, values: Sequence[Value], column: Column, order: Sequence[Value] = ()
     ) -> NDArray[np.bool_]:
         """The cells that hold one of the values. A level that the column lacks matches no cell."""
+        if len(values) == 1 and column.kind in TEXT_KINDS and values[0] in column.levels:
+            return np.asarray(column.values == column.levels.index(values[0]))
         for value in values:
             if not _fits(value, column):
                 return self._wrong_kind(HOLDS[kind_of(value)], column)
