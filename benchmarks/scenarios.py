@@ -140,16 +140,22 @@ def null(seed: int, kind: str, frame: pd.DataFrame) -> Case:
     )
 
 
-UNEVEN = ["three steps", "three steps, binary", "smooth", "smooth, binary"]
+UNEVEN = ["three steps", "three steps, binary", "smooth", "smooth, binary", "hot core", "hot core, binary"]
 
 
 def uneven(seed: int, kind: str, rows: int) -> Case:
-    """Steps: a hot part, a cold part, and the rest exactly at the mean. Smooth: trends in all numbers."""
+    """Steps: a hot part, a cold part, and the rest exactly at the mean. Smooth: trends in all numbers.
+
+    Hot core: a warm third of the rows, of which a quarter is hotter still.
+    """
     random = np.random.default_rng([seed, 8])
     frame = predictors(random, rows, 12)
     if kind.startswith("smooth"):
         ranks = frame.select_dtypes("number").rank(pct=True).fillna(0.5).to_numpy() - 0.5
         expected = ranks @ random.normal(0, 0.5, ranks.shape[1])
+    elif kind.startswith("hot core"):
+        warm = plant(random, frame, 1, (0.25, 0.4))
+        expected = warm * (0.5 + 0.7 * plant(random, frame, 1, (0.2, 0.3)))
     else:
         hot, cold = plant(random, frame, 1, (0.05, 0.15)), plant(random, frame, 1, (0.2, 0.5))
         expected = hot - (cold & ~hot) * hot.sum() / (cold & ~hot).sum()

@@ -82,9 +82,13 @@ class _DerivedLater(Derived):
 
 @dataclass(frozen=True)
 class Outside:
-    """Stands among a description's conditions for the rows that meet none of some other descriptions."""
+    """Stands among a description's conditions for the rows that meet none of some other descriptions.
+
+    With a `stride`, only for those of them that are in the `Partition.sample`.
+    """
 
     descriptions: "tuple[tuple[Condition | Outside, ...], ...]"
+    stride: int = 1
 
 
 Description = Sequence[Condition | Outside]
@@ -149,8 +153,9 @@ class Partition:
     def _new_bits(self, condition: Condition | Outside) -> Words:
         if not isinstance(condition, Outside):
             return as_bits(condition.mask(self.columns[condition.column]))
-        everyone = as_bits(np.ones(len(self), np.bool_))
-        return reduce(operator.and_, (~self.cover(each) for each in condition.descriptions), everyone)
+        sampled = np.zeros(len(self), np.bool_)
+        sampled[self.sample(condition.stride)] = True
+        return reduce(operator.and_, (~self.cover(each) for each in condition.descriptions), as_bits(sampled))
 
     def cover(self, conditions: Description) -> Words:
         return reduce(operator.and_, map(self.bits, conditions))

@@ -42,7 +42,8 @@ class Encoded:
 
     def tables(self, plan: Plan, statistics: Statistics, inside: Description = ()) -> Ints:
         """The plan's tables as [entry, statistic], over the rows that meet `inside`."""
-        return self.rows.total(count_tables, self.codes, statistics.array, plan, inside)
+        tables = self.rows.total(count_tables, self.codes, statistics.array, plan, statistics.counted(inside))
+        return tables * statistics.stride if statistics.stride > 1 else tables
 
     def histogram(self, statistics: Statistics, inside: Description = ()) -> Ints:
         """[bin, statistic], with a bin for every code of every axis, end to end."""

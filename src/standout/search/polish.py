@@ -71,8 +71,11 @@ class Draft:
 
 @dataclass(frozen=True)
 class Polisher:
+    """A digit more in a cut must gain the objective's slack, and `rounding` of the rank."""
+
     encoded: Encoded
     objective: Objective
+    rounding: float = 0.0
     _sums: dict[tuple[Condition, ...], Ints] = field(
         default_factory=dict, init=False, repr=False, compare=False
     )
@@ -229,6 +232,7 @@ class Polisher:
         best = int(ranks.argmax())
         if not np.isfinite(ranks[best]):
             return draft
+        slack = slack and max(slack, self.rounding * ranks[best])
 
         def worth(cut: float) -> float:
             place = place_of(cut)

@@ -47,7 +47,7 @@ class Statistics:
 
     `whole` has the sums over all rows. `deviation` is the first term's, in its whole numbers, if centred.
     Where the terms are weighted by sampling weights, the last two statistics are those and their squares,
-    times `weight_factor`.
+    times `weight_factor`. With a `stride`, sums are estimated from one row in so many.
     """
 
     rows: Rows
@@ -57,18 +57,18 @@ class Statistics:
     origins: Floats
     deviation: float = 0.0
     weight_factor: float = 0.0
+    stride: int = 1
+
+    def counted(self, conditions: Description) -> Description:
+        """The rows of a description that its sums are made from."""
+        return (*conditions, Outside((), self.stride)) if self.stride > 1 else conditions
 
     def sums(self, conditions: Description) -> Ints:
-        return self.rows.total(_sums, self.array, conditions)
+        return self.rows.total(_sums, self.array, self.counted(conditions)) * self.stride
 
-    def by_bin(
-        self, conditions: Description, grids: Sequence[tuple[str, Floats]], stride: int = 1
-    ) -> list[Ints]:
-        """The sums of a description's rows, by the bins between each named column's edges, missing last.
-
-        With a `stride` and no conditions, only the `Partition.sample` counts.
-        """
-        sums = self.rows.total(_sums_by_bin, self.array, conditions, grids, stride)
+    def by_bin(self, conditions: Description, grids: Sequence[tuple[str, Floats]]) -> list[Ints]:
+        """The sums of a description's rows, by the bins between each named column's edges, missing last."""
+        sums = self.rows.total(_sums_by_bin, self.array, self.counted(conditions), grids) * self.stride
         return np.split(sums, np.cumsum([len(edges) + 2 for _, edges in grids[:-1]], dtype=np.intp))
 
     def only(self, conditions: Description) -> "Statistics":
@@ -277,9 +277,8 @@ def _sums_by_bin(
     array: Derived,
     conditions: Description,
     grids: Sequence[tuple[str, Floats]],
-    stride: int,
 ) -> Ints:
-    members = partition.members(conditions) if conditions else partition.sample(stride)
+    members = partition.members(conditions) if conditions else slice(None)
     own = array(partition).take(members, axis=0) if isinstance(members, np.ndarray) else array(partition)
     return np.concatenate(
         [sums_by_bin(partition.columns[name].values[members], edges, own) for name, edges in grids]

@@ -7,14 +7,15 @@ from numpy.typing import NDArray
 
 from standout.execution.arrays import Floats, Ints
 from standout.rows.partitions import Derived, Partition
-from standout.search.problem import Objective, Problem
+from standout.search.problem import Objective, Problem, Rescoring
 from standout.search.statistics import Statistics
 
 SAMPLE_ROWS = 50_000
 
 _LEAST_STRIDE = 4
 # The other rows' sums are the whole table's less the sample's, which is too rough where they are few.
-_LARGEST_SHARE = 0.7
+_LARGEST_SHARE, _LARGEST_TUNED = 0.7, 0.6
+_TUNING_ROWS, _TUNING_Z = 100_000, 30.0  # The least that a sample for tuning keeps.
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,10 @@ class Thinned:
     objective: Objective
     statistics: Statistics
     stride: int
-    slack = 0.0
+
+    @property
+    def slack(self) -> float:
+        return self.objective.slack
 
     @property
     def max_size(self) -> int:
@@ -39,9 +43,8 @@ def thinned(problem: Problem) -> Problem | None:
     """The problem on a sample. None if a sample would not serve."""
     rows, objective = problem.rows, problem.objective
     stride = rows.height // SAMPLE_ROWS
-    # A sample does not serve a named quality (no `slack`), whose rank does not grow in step with the rows;
-    # nor rows with counts, which may be few and heavy; nor sets of levels, which the kernels cannot count.
-    if stride < _LEAST_STRIDE or not objective.slack or rows.size > rows.height or problem.space.set_columns:
+    # The kernels cannot count sets of levels.
+    if stride < _LEAST_STRIDE or not _can_thin(objective) or problem.space.set_columns:
         return None
     encoded = replace(problem.encoded, codes=rows.derive(_sampled, problem.encoded.codes, stride, 1))
     statistics = replace(
@@ -50,6 +53,23 @@ def thinned(problem: Problem) -> Problem | None:
     return replace(problem, encoded=encoded, objective=Thinned(objective, statistics, stride))
 
 
+def for_tuning(objective: Objective, size: int, z: float) -> Objective:
+    """The objective on a sample, if a group's deviate is so high that a sample places its cuts as well."""
+    rows = objective.statistics.rows
+    stride = min(rows.height // _TUNING_ROWS, int((z / _TUNING_Z) ** 2))
+    # A size limit must be met exactly.
+    is_free = objective.max_size >= rows.size - 1 and size < _LARGEST_TUNED * rows.size
+    if stride < 2 or not (is_free and _can_thin(objective)) or isinstance(objective, Rescoring):
+        return objective
+    return Thinned(objective, replace(objective.statistics, stride=stride), stride)
+
+
+def _can_thin(objective: Objective) -> bool:
+    """A named quality (no `slack`) does not grow in step with the rows, and rows with counts may be few."""
+    rows = objective.statistics.rows
+    return bool(objective.slack) and rows.size == rows.height
+
+
 def _sampled(partition: Partition, values: Derived, stride: int, factor: int) -> NDArray[np.integer]:
-    own = values(partition)[partition.sample(stride)]
+    own = values(partition).take(np.asarray(partition.sample(stride)), axis=0)
     return own * factor if factor > 1 else own

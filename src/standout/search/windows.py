@@ -1,5 +1,7 @@
 """Look for a narrow range of one column, such as a few bad days, that the grid's wide bins would dilute."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from standout.patterns.values import roundest, to_value
@@ -27,12 +29,12 @@ def best_window(polisher: Polisher) -> Draft | None:
     best, draft = 0.0, None
     stride = max(rows.height // _MOST_ROWS, 1)
     for (column, (below, above)), sums in zip(
-        grids.items(), objective.statistics.by_bin((), named, stride), strict=True
+        grids.items(), replace(objective.statistics, stride=stride).by_bin((), named), strict=True
     ):
         running, cost = sums.cumsum(axis=0), space.costs[column, 1]
         start, width = (np.add.outer(np.arange(len(above)), _WIDTHS) < len(above)).nonzero()
         stop = start + _WIDTHS[width]
-        ranks = polisher.ranks((running[stop] - running[start]) * stride, cost * stride)
+        ranks = polisher.ranks(running[stop] - running[start], cost * stride)
         if ranks.max() > best:
             axis, best, ends = space.axes[column], ranks.max(), (start[ranks.argmax()], stop[ranks.argmax()])
             low, high = (to_value(axis.column, roundest(axis.column, below[end], above[end])) for end in ends)

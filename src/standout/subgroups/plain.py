@@ -48,12 +48,12 @@ def plainest(group: Tested, above: Sequence[Line]) -> Trial | None:
 
 
 def is_last_band(group: Tested, above: Sequence[Line]) -> bool:
-    """Whether no further line on its columns could follow it."""
+    """Whether it is a band of one column, which no further band could follow."""
     draft, polisher = group.trial.draft, group.examiner.polisher
     alike = _alike(draft, group.examiner, above)
     if group.examiner.goals.budget is not None:
         alike = [line for line in alike if _part_inside(polisher, line, draft) > _MOSTLY]
-    return len(alike) == MOST_BANDS - 1
+    return len(draft.terms) == 1 and len(alike) == MOST_BANDS - 1
 
 
 def shown(draft: Draft, space: Space) -> Conditions:
@@ -154,6 +154,7 @@ def _banded(polisher: Polisher, draft: Draft, above: Sequence[Draft], is_graded:
             continue
         _, place, band = max(options, key=lambda option: option[0])
         is_free = polisher.size(band) >= (1 - _SMALL_LOSS) * polisher.size(draft)
+        is_free &= bands.get(place, 1) < MOST_BANDS
         if is_repeat or (is_free and (is_graded or _part_inside(polisher, draft, line) > _MUCH)):
             draft, bands[place] = band, bands.get(place, 1) + 1
     return draft if max(bands.values(), default=0) <= MOST_BANDS else None

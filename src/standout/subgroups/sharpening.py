@@ -35,6 +35,7 @@ _ROOM_FOR_A_CORE = 1.3  # In useful sizes.
 # in rows that are beyond the overall figure by this deviate.
 _FRAGMENT, _FRAGMENT_EVIDENCE, _WARM_Z = 0.5, 0.4, 1.5
 _BEYOND_LUCK = 50.0  # With such a deviate, luck is too small a part of a core's excess to shape it.
+_ROUNDING = 0.01  # Where a core ends is a matter of degree, so round cuts are worth this share of its rank.
 _AS_HOT = 0.96  # Wider cuts are preferred if they keep this share of a core's excess.
 
 
@@ -92,7 +93,7 @@ class Sharpener:
 
     def sharpest(self, broad: Tested, useful_size: float) -> Tested:
         """The hottest group of a useful size, or the whole of which it is a lucky part. Both are tuned."""
-        polisher = Polisher(self.searcher.encoded, Sharpened(self.steady, useful_size))
+        polisher = Polisher(self.searcher.encoded, Sharpened(self.steady, useful_size), _ROUNDING)
         sharp = replace(self.overall, polisher=polisher, cost_share=COST_SHARE)
         if (trial := self._hottest(sharp, broad)) is None:
             return broad
@@ -124,7 +125,9 @@ class Sharpener:
     def _without_luck(self, polisher: Polisher, draft: Draft) -> Draft:
         """Without conditions that make no clear difference, either inside the others or in all the rows."""
         test, among, direction = self.overall.test, self.overall.among, self.overall.direction
-        for position, (_, condition, cost) in enumerate(draft.terms if len(draft.terms) > 1 else ()):
+        if len(draft.terms) == 1 or 2 * polisher.rank(draft) > _BEYOND_LUCK**2:
+            return draft
+        for position, (_, condition, cost) in enumerate(draft.terms):
             rest, needed = draft.swapping(position), from_log_tail(math.log(LUCKY_ALPHA) - cost)
             given = test.given((*rest.conditions, *among))
             rows = ((*draft.conditions, *among), (condition,))
@@ -138,7 +141,7 @@ class Sharpener:
     def _finished(self, sharp: Examiner, trial: Trial) -> Tested:
         """With tuned cuts. Tuning trims even a flat core to its luckiest part, so a trim must gain enough."""
         trial, overall = sharp.tuned(trial, prunes=True), self.overall
-        wider = overall.polisher.tuned(trial.draft)
+        wider = replace(overall.quick_polisher(trial), rounding=_ROUNDING).tuned(trial.draft)
         if _excess(overall, wider) > _AS_HOT * _excess(overall, trial.draft):
             trial = sharp.instead(trial, wider) or trial
         return Tested(sharp, trial, is_core=True)

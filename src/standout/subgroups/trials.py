@@ -1,13 +1,14 @@
 """Put a description to the test, at the price of the search that found it, and finish it if it passes."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from standout.rows.partitions import Description
 from standout.search.polish import Draft, Polisher
+from standout.search.thinning import for_tuning
 from standout.search.top import Hit
 from standout.stats.calibration import COST_SHARE, OFF_GRID_SHARE
 from standout.stats.significance import from_log_tail, log_tail
@@ -66,7 +67,7 @@ class Examiner:
     def trial(self, draft: Draft) -> Trial:
         """Test a description from the grid. One that the grid may blur gets a second, dearer try."""
         first = self.at_cost(draft, on_the_grid := draft.cost - math.log(1 - OFF_GRID_SHARE))
-        if first.passes or (tuned := self.polisher.tuned(draft)) == draft:
+        if first.passes or (tuned := self.quick_polisher(first).tuned(draft)) == draft:
             return first
         if self.credits and first.differs_from_the_rest:
             return self.at_cost(tuned, on_the_grid)
@@ -83,13 +84,21 @@ class Examiner:
 
     def tuned(self, trial: Trial, prunes: bool) -> Trial:
         """With its cuts at their best values. If it `prunes`, conditions may also be swapped or dropped."""
-        polisher = self.polisher
+        polisher = self.quick_polisher(trial)
         better = polisher.tuned(trial.draft)
         better = _without_padding(polisher, better) if prunes else better
         better = polisher.with_best_columns(better) if prunes else better
         if prunes and better != trial.draft and (shorter := polisher.pruned(better)) != better:
             better = polisher.tuned(shorter)
         return self.instead(trial, better) or trial
+
+    def quick_polisher(self, trial: Trial) -> Polisher:
+        objective = for_tuning(self.polisher.objective, self.polisher.size(trial.draft), trial.deviates.adds)
+        return (
+            self.polisher
+            if objective is self.polisher.objective
+            else replace(self.polisher, objective=objective)
+        )
 
     def instead(self, trial: Trial, draft: Draft) -> Trial | None:
         """A nearby description, if it passes too. Choosing it looked at the data, so it gains no evidence."""
