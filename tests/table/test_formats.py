@@ -155,7 +155,6 @@ WRITERS = {
     },
     "t.jsonl.gz": lambda path: FRAME.to_json(path, orient="records", lines=True),
     "t.json": lambda path: FRAME.to_json(path, orient="records", indent=1),
-    "wrapped.json": lambda path: FRAME.to_json(path, orient="table", index=False),
     "t.feather": FRAME.to_feather,
     "t.dta": lambda path: FRAME.to_stata(path, write_index=False, version=118),
     "t.sav": lambda path: pyreadstat.write_sav(FRAME, path),
@@ -190,6 +189,12 @@ def test_json_records_may_nest_and_mix_their_types(saved):
         "x": [1.5, None],
         "new": [None, "z"],
     }
+
+
+@pytest.mark.parametrize("orient", ["table", "columns", "split"])
+def test_json_that_is_no_list_of_records_is_refused(saved, orient):
+    with pytest.raises(InputError, match="not a list of records"):
+        read_table(saved(FRAME.to_json(orient=orient), "t.json"))
 
 
 def test_value_labels(tmp_path):

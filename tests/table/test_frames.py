@@ -247,30 +247,3 @@ def test_a_forked_process_never_hangs(saved):
     """
     path = saved("a,b,c,d\nx,1,10:30,true\n,2,,\ny,,11:00,false\n")
     subprocess.run([sys.executable, "-c", script, path], check=True)
-
-
-@pytest.mark.parametrize(
-    "levels",
-    [
-        ["WD ", "New", " COD"],
-        ["a ", "a", "b"],
-        ["Aa ", "aa"],
-        [" true", " false"],
-        ["x ", " NA"],
-        [" 5%", "7%"],
-        ["é ", "b"],
-    ],
-)
-def test_stray_spaces_go_in_the_same_way_with_and_without_polars(levels, monkeypatch):
-    from standout.table import frame_text
-
-    frame = pd.DataFrame({"x": [*levels, None] * 3})
-    quick = read_table(frame)
-    monkeypatch.setattr(frame_text, "_stripped", lambda _: None)
-    slow = read_table(frame)
-    assert quick.to_polars().equals(slow.to_polars())
-    assert (quick.notes, quick.reading, quick.column("x").levels) == (
-        slow.notes,
-        slow.reading,
-        slow.column("x").levels,
-    )

@@ -182,7 +182,7 @@ def test_narrow_floats_are_what_their_csv_file_holds(floats):
 
 
 @pytest.mark.parametrize(
-    "hot", [[" a"], ["a ", "a"], [" ?"], [" TRUE"], ["caf\u00e9", "cafe\u0301"], ["a b", "a\xa0b"]], ids=ascii
+    "hot", [[" a"], ["a ", "a"], [" "], ["caf\u00e9", "cafe\u0301"], ["a b", "a\xa0b"]], ids=ascii
 )
 def test_a_frame_is_tidied_as_its_file_is(hot, tmp_path):
     frame = pd.DataFrame({"x": np.where(HOT, np.array(hot)[RANK % len(hot)], "FALSE"), "y": HOT})
@@ -190,6 +190,12 @@ def test_a_frame_is_tidied_as_its_file_is(hot, tmp_path):
     assert [contents(read_table(each)) for each in every] == [contents(read_table(every[0]))] * len(every)
     assert (find_subgroups(frame, "y", k=1)[0].mask(frame) == HOT).all()
     assert cells(read_table(frame, types={"x": "category"}).column("x")) == list(frame.x)
+
+
+def test_a_frames_trimmed_text_stays_text_and_is_found_as_it_was_written():
+    frame = pd.DataFrame({"x": np.where(HOT, " ?", " a"), "code": np.where(HOT, " 1", " 2"), "y": HOT})
+    assert [read_table(frame).column(name).levels for name in ("x", "code")] == [("?", "a"), ("1", "2")]
+    assert standout.score_subgroup(frame, "y", where='x = " ?" and code = " 1"').size == HOT.sum()
 
 
 def test_sql_trims_the_text_that_had_stray_spaces():

@@ -1,8 +1,7 @@
 """Give a table's columns the types that their text shows, the user names or an earlier result expects."""
 
 import re
-from collections.abc import Sequence
-from unicodedata import normalize
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from standout.table.options import ReadOptions
 from standout.table.reading import Notation
 from standout.table.table import Table
 from standout.table.typing.missing import MISSING_AMONG_VALUES
+from standout.table.typing.spaces import tidy_notation, tidy_spellings
 
 _FEW_LEVELS = 12
 _MANY_LEVELS = 1000
@@ -25,42 +25,48 @@ _TYPED = "Read the text in {} as numbers or dates. The type 'category' keeps it 
 _TIDIED = "Tidied the spaces and accents in {}. The type 'category' keeps the text as it is."
 
 
-def is_worth_reading(column: Column, options: ReadOptions) -> bool:
-    """Whether a frame's text is still as some file had it: with stray spaces, or as dates or amounts."""
-    if column.kind != "category":
+def with_columns_read(table: Table, columns: Iterable[Column], options: ReadOptions) -> Table:
+    """The table as the options have it. The text of `columns` is read if it is values, or else trimmed."""
+    texts = [each for each in columns if each.kind == "category" and not _is_plain(each, options)]
+    guessed = [each.name for each in texts if _holds_values(each, options)]
+    if guessed or options.missing or options.types or options.kinds:
+        table = _typed(table, guessed, options)
+    # No CSV reader leaves empty text, so a column with that is as someone wanted it.
+    names, earlier = [each.name for each in texts if "" not in each.levels], options.earlier
+    if options.kinds and not (earlier.tidied or table.reading.tidied):
+        names += [
+            name
+            for name in table.columns
+            if name in options.kinds and earlier.notation(name).is_text and table.searchable(name)
+        ]
+    return _trimmed(table, names) if names else table
+
+
+def _is_plain(column: Column, options: ReadOptions) -> bool:
+    """A few single words or whole numbers, like most columns of text. It spares them the slower tests."""
+    if len(column.levels) > _FEW_LEVELS or options.date_format:
         return False
+    joined = "".join(column.levels)  # type: ignore[arg-type]
+    return joined.isdecimal() or (joined.isalpha() and joined.isascii())
+
+
+def _holds_values(column: Column, options: ReadOptions) -> bool:
+    """Whether a frame's text is still as some file had it: dates, amounts, or numbers with a few words."""
     levels: tuple[str, ...] = column.levels  # type: ignore[assignment]
-    if len(levels) <= _FEW_LEVELS and not options.date_format:
-        joined = "".join(levels)
-        if joined.isdecimal() or (joined.isalpha() and joined.isascii()):
-            return False
-    if _is_untidy(levels):
-        return True
-    probe = [
-        each for each in levels[:: len(levels) // _PROBED_LEVELS + 1] if each not in MISSING_AMONG_VALUES
-    ]
+    probe = levels[:: len(levels) // _PROBED_LEVELS + 1]
     if not _DIGIT.search("".join(probe)):
         return False
     from standout.table.typing.patterns import is_value, mostly
 
+    cells = [cell for cell in map(str.strip, probe) if cell not in MISSING_AMONG_VALUES]
     return bool(options.date_format) or (
-        mostly(is_value, probe) and not _are_codes(levels, len(column.values))
+        mostly(is_value, cells) and not _are_codes(levels, len(column.values))
     )
-
-
-def _is_untidy(levels: Sequence[str]) -> bool:
-    """Whether they have stray spaces, or two that look the same. No CSV reader leaves empty text, so a
-    column with that is as someone wanted it.
-    """
-    is_untidy = tuple(map(str.strip, levels)) != tuple(levels)
-    if not is_untidy and not all(map(str.isascii, levels)):
-        is_untidy = len({normalize("NFC", level).replace("\xa0", " ") for level in levels}) < len(levels)
-    return is_untidy and "" not in levels
 
 
 def _are_codes(levels: Sequence[str], rows: int) -> bool:
     """Any CSV reader would have typed bare numbers, so as text they are codes, unless they are too varied."""
-    texts = [level for level in levels if level not in _BLANKS]
+    texts = [level.strip() for level in levels if level not in _BLANKS]
     if len(texts) <= _FEW_LEVELS:
         return all(re.fullmatch(r"[-+]?[\d.]+(,\d\d?)*", text) and text.count(".") < 2 for text in texts)
     try:
@@ -72,29 +78,18 @@ def _are_codes(levels: Sequence[str], rows: int) -> bool:
     return is_whole or len(texts) <= min(rows / 10, _MANY_LEVELS)
 
 
-def _stripped(column: Column) -> Column | None:
-    """Words that lack nothing but the removal of their stray spaces, without those. That needs no polars."""
-    from standout.table.typing.patterns import is_value
-    from standout.table.typing.spellings import FALSE_WORDS, TRUE_WORDS
-
-    levels = [str(level).strip() for level in column.levels]
-    words = set(map(str.lower, levels))
-    is_plain = len(words) == len(levels) and "".join(levels).isascii() and not any(map(is_value, levels))
-    if not is_plain or not MISSING_AMONG_VALUES.isdisjoint(levels) or words & {"", *TRUE_WORDS, *FALSE_WORDS}:
-        return None
-    return spread(text_column(column.name, levels), column.values)
+def _trimmed(table: Table, names: Iterable[str]) -> Table:
+    columns, notations = {}, {}
+    for column in map(table.column, names):
+        levels: tuple[str, ...] = column.levels  # type: ignore[assignment]
+        if column.kind == "category" and (changes := tidy_spellings(levels)):
+            tidy = [changes.get(level, level) or None for level in levels]
+            columns[column.name] = spread(text_column(column.name, tidy), column.values)
+            notations[column.name] = Notation(**tidy_notation(changes))
+    return table.replacing(columns, [ColumnNote.on(columns, _TIDIED)], notations) if columns else table
 
 
-def guessed_table(table: Table, guessed: Sequence[str], options: ReadOptions) -> Table:
-    """`typed_table`, for options that name no type or missing cell."""
-    columns = {name: own for name in guessed if (own := _stripped(table.column(name)))}
-    if len(columns) < len(guessed) or options.date_format:
-        return typed_table(table, guessed, options)
-    notations = dict.fromkeys(guessed, Notation(is_text=True))
-    return table.replacing(columns, [ColumnNote.on(guessed, _TIDIED)], notations)
-
-
-def typed_table(table: Table, guessed: Sequence[str], options: ReadOptions) -> Table:
+def _typed(table: Table, guessed: Sequence[str], options: ReadOptions) -> Table:
     """`guessed` names the columns whose text is to be read as a file's."""
     from standout.table.frames.polars_source import series_column
     from standout.table.typing.cells import CellReader
@@ -105,6 +100,7 @@ def typed_table(table: Table, guessed: Sequence[str], options: ReadOptions) -> T
         table, guessed = table.replacing({}, [note]), []
     reader = CellReader(lambda: map(text_cells, map(table.column, guessed)), None, options)
     earlier, columns, is_guessed = options.earlier, {}, set(guessed)
+    was_tidied = earlier.tidied and not (table.reading.tidied or polars_is_stuck())
     for name in table.columns:
         kind, missing = options.kind_of(name), options.missing_in(name)
         if not (kind or missing or name in is_guessed):
@@ -112,16 +108,14 @@ def typed_table(table: Table, guessed: Sequence[str], options: ReadOptions) -> T
         if name not in options.types and not table.searchable(name) and (not kind or table.holds_tags(name)):
             continue
         column = without(table.column(name), missing) if missing else table.column(name)
-        was_tidied = kind in TEXT_KINDS and (earlier.tidied or earlier.notation(name).is_text)
         if name in is_guessed:
             read = series_column(name, reader.read(text_cells(column), None))
-            if name not in reader.ambiguous:
-                if read.kind != "category" or _is_untidy(list(map(str, column.levels))):
-                    column = read
-                    reader.guess(name, _TIDIED if read.coded else _TYPED)
-                else:
-                    reader.forget(name)
-        elif was_tidied and column.kind == "category" and not (table.reading.tidied or polars_is_stuck()):
+            if read.kind != "category":
+                column = read
+                reader.guess(name, _TYPED)
+            elif name not in reader.ambiguous:
+                reader.forget(name)
+        elif was_tidied and kind in TEXT_KINDS and column.kind == "category":
             tidy = reader.read(cells := text_cells(column), "category")
             column = column if tidy is cells else series_column(name, tidy)
         if kind:

@@ -11,7 +11,7 @@ from standout.errors import InputError, Setting
 from standout.execution.records import with_fields
 from standout.table.addresses import is_database
 from standout.table.column import Column, Kind
-from standout.table.frame_text import guessed_table, is_worth_reading, typed_table
+from standout.table.frame_text import with_columns_read
 from standout.table.frames.column_source import ColumnSource
 from standout.table.from_frames import frame_source, is_a, series_cells, series_frame
 from standout.table.from_frames import lazy_errors as lazy_errors
@@ -159,7 +159,4 @@ def with_text_read(
     wanted.difference_update(options.types)
     texts = [name for name in table.text_names() if name in wanted] if wanted else []
     columns = table.load(texts, run) if run else map(table.column, texts)
-    guessed = [each.name for each in columns if is_worth_reading(each, options)]
-    if options.missing or options.types or options.kinds:
-        return typed_table(table, guessed, options)
-    return guessed_table(table, guessed, options) if guessed else table
+    return with_columns_read(table, columns, options)

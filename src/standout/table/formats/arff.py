@@ -1,22 +1,20 @@
-"""Read Weka's ARFF format, dense or sparse."""
+"""Read Weka's ARFF format, dense or sparse, by handing liac-arff the part of it that it takes."""
 
 import re
-from collections.abc import Iterator
 
+import arff
 import polars as pl
 
 from standout.errors import InputError, Message, Setting
 from standout.table.formats.part import Part
-from standout.table.names import counted, distinct_names
+from standout.table.names import distinct_names
 
 _QUOTED = r"""'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*["]"""
 _ATTRIBUTE = re.compile(rf"(?im)^[ \t]*@attribute\s+({_QUOTED}|[^\s{{]+)[ \t]*(.*)")
-# A value with the comma or tab before it.
-_CELL = rf"\s*[,\t]\s*(?:{_QUOTED})?[^,\t]*"
-_PADDING = ", \t"
 # The sign in a value such as 50% starts no comment.
-_COMMENT = rf"""^((?:{_QUOTED}|[^'"%\s}}]%?|[\s}}])*?(?:^|\s|\}}|{_QUOTED}))%.*"""
-_WEIGHT = r",\s*\{([-+.\deE]+)\}$"
+_COMMENT = re.compile(rf"""({_QUOTED})|(?<![^\s'"}}])%.*""")
+_TABS = re.compile(rf"({_QUOTED}|\{{.*)|[ \t]*[,\t][ \t]*")
+_WEIGHT = re.compile(r",\s*\{([-+.\deE]+)\}$")
 # Java's letters for the parts of a date. Only years, months and weekdays differ by their number.
 _JAVA_FIELDS = {
     "yy": "%y",
@@ -33,94 +31,61 @@ _DEFAULT_DATE = "yyyy-MM-dd'T'HH:mm:ss"
 
 
 def read_arff(file: str, content: bytes) -> Part:
-    header, *data = re.split(r"(?im)^[ \t]*@data\b.*$", re.sub(r"\r\n?", "\n", content.decode()), maxsplit=1)
+    text = _COMMENT.sub(r"\1", text) if "%" in (text := re.sub(r"\r\n?", "\n", content.decode())) else text
+    header, *data = re.split(r"(?im)^[ \t]*@data\b.*$", text, maxsplit=1)
     if not data:
         raise InputError(f"{file} is empty." if not header.strip() else f"{file} has no @data line.")
     attributes = _ATTRIBUTE.findall(header)
-    lines = pl.LazyFrame({"line": data.pop().split("\n")}).with_row_index("number", header.count("\n") + 1)
-    line = pl.col("line")
-    lines = lines.with_columns(line.str.replace(_COMMENT, "$1").str.strip_chars()).filter(line != "")
-    rows = lines.with_columns(line.str.replace(_WEIGHT, ""), weight=line.str.extract(_WEIGHT)).collect()
-    weights = [rows["weight"].cast(pl.Float64, strict=False).fill_null(1)] if rows["weight"].count() else []
+    lines = [line.strip() for line in data[0].split("\n")]
+    weights = [_WEIGHT.search(line) if line.endswith("}") else None for line in lines if line]
+    if any(weights) or "\t" in data[0]:
+        lines = [_TABS.sub(lambda match: match[1] or ",", _WEIGHT.sub("", line)) for line in lines]
+    header = re.sub(r"(?im)^[ \t]*@relation\b.*$", "@relation r", _ATTRIBUTE.sub(_plain_attribute, header))
+    try:
+        loaded = arff.loads(header + "@data" + "\n".join(lines))
+    except (arff.ArffException, ValueError, IndexError) as error:
+        raise InputError(f"{file} is cut short or not valid ARFF. {_cause(error)}") from None
     names, notes = distinct_names(
-        [*(_unquoted(label) for label, _ in attributes), *["weight"] * len(weights)]
+        [*(_unquoted(label) for label, _ in attributes), *["weight"] * any(weights)]
     )
-    part = Part(file, pl.DataFrame(), notes)
-    texts = _cells(file, rows, len(attributes))
-    columns = [
-        _typed(part, cells.alias(name), declared, rows["number"])
-        for name, (_, declared), cells in zip(names, attributes, texts, strict=False)
-    ]
-    part.frame = pl.DataFrame(dict(zip(names, columns + weights, strict=True)))
-    if weights:
+    part, columns = Part(file, pl.DataFrame(), notes), []
+    cells = zip(*loaded["data"], strict=True) if loaded["data"] else [()] * len(attributes)
+    for name, (_, declared), (_, kind), values in zip(names, attributes, loaded["attributes"], cells):  # noqa: B905
+        column = pl.Series(name, values, pl.Float64 if kind == "NUMERIC" else pl.String)
+        if isinstance(kind, list):
+            levels = [level for level in dict.fromkeys(kind) if level is not None]
+            if sorted(level.lower() for level in levels) == ["false", "true"]:
+                column = column.str.to_lowercase() == "true"
+            else:
+                part.declared[name] = levels
+        elif declared.lower().startswith("date"):
+            column = _dates(file, column, _unquoted(declared[4:].strip()) or _DEFAULT_DATE)
+        columns.append(column)
+    if any(weights):
+        columns.append(
+            pl.Series(names[-1], [own[1] if own else "1" for own in weights], pl.Float64, strict=False)
+        )
         use = Setting("weights", names[-1])
         notes.append(Message(f"The rows' weights are in column {names[-1]!r}. To use them, give ", use, "."))
+    part.frame = pl.DataFrame(columns)
     return part
 
 
-def _cells(file: str, rows: pl.DataFrame, width: int) -> Iterator[pl.Series]:
-    """Each column's cells as they are written, and null for those that a sparse row leaves out."""
-    is_sparse = rows["line"].str.starts_with("{")
-    dense = ("," + rows["line"].set(is_sparse, None)).str.extract_all(_CELL)
-    sparse = rows["line"].set(~is_sparse, None).str.extract_all(rf"\d+\s+(?:{_QUOTED}|[^,}}]+)")
-    pairs = sparse.to_frame().with_row_index("row").filter(is_sparse).explode("line").drop_nulls()
-    cell = pl.col("line").str.extract(r"\s+(.*\S)")
-    pairs = pairs.select("row", cell, place=pl.col("line").str.extract(r"\d+", 0).cast(pl.Float64))
-    is_cut = (dense.list.len() != width).fill_null(~rows["line"].str.ends_with("}"))
-    for row in [*is_cut.arg_true(), *pairs.filter(pl.col("place") >= width)["row"]][:1]:
-        raise _invalid(file, rows["number"][row], f"does not hold {counted(width, 'value')}")
-    by_place = pairs.partition_by("place", as_dict=True)
-    for place in range(width):
-        cells, own = dense.list.get(place).str.strip_chars(_PADDING), by_place.get((place,))
-        yield cells if own is None else cells.scatter(own["row"], own["line"])
+def _plain_attribute(attribute: re.Match[str]) -> str:
+    """liac-arff refuses dates and some names, and cuts the fraction off a value declared an integer."""
+    declared = re.sub(r"(?i)^(integer|real|numeric)\b.*", "numeric", attribute[2].strip())
+    return f"@attribute a{attribute.start()} {re.sub(r'(?i)^date.*', 'string', declared)}"
 
 
-def _typed(part: Part, cells: pl.Series, declared: str, lines: pl.Series) -> pl.Series:
-    kind = re.split(r"[\s[(%]", declared.lower())[0]
-    listing = re.match(rf"\{{((?:{_QUOTED}|[^}}])*)\}}", declared)
-    written = re.findall(_CELL, "," + listing[1]) if listing else []
-    levels = list(dict.fromkeys(_unquoted(text) for each in written if (text := each.strip(_PADDING))))
-    is_number = kind in ("integer", "real", "numeric")
-    if not (listing or is_number or kind in ("string", "date")):
-        raise InputError(f"In {part.file}, {cells.name!r} has a type that we cannot read: {declared[:40]!r}.")
-    dtype, is_left_out = (
-        pl.Float64 if is_number else pl.Enum(levels) if listing else pl.String,
-        cells.is_null(),
-    )
-    odd = cells.filter(cells.str.contains("^['\"]|^[?]?$")).unique()
-    if cut := [text for text in odd if not re.fullmatch(f"{_QUOTED}|[?]?", text)]:
-        raise _invalid(part.file, lines[(cells == cut[0]).arg_true()[0]], "has a quote out of place")
-    if len(odd):
-        cells = cells.replace({text: None if text in ("", "?") else _unquoted(text) for text in odd})
-    # A sparse row leaves out zeros and first levels.
-    cells = cells.set(is_left_out, levels[0] if levels else "0")
-    if (typed := cells.cast(dtype, strict=False)).null_count() > cells.null_count():
-        row = (typed.is_null() & cells.is_not_null()).arg_true()[0]
-        raise _invalid(part.file, lines[row], f"holds {cells[row]!r}, which {cells.name!r} does not allow")
-    if kind == "date":
-        pattern = re.sub(_COMMENT, r"\1", declared[4:]).strip()
-        return _dates(part.file, cells, _unquoted(pattern) or _DEFAULT_DATE)
-    if sorted(level.lower() for level in levels) == ["false", "true"]:
-        return cells.str.to_lowercase() == "true"
-    if listing:
-        part.declared[cells.name] = levels
-    return typed if is_number else cells
-
-
-def _invalid(file: str, line: int, fault: str) -> InputError:
-    return InputError(f"{file} is cut short or not valid ARFF: line {line:,} {fault}.")
+def _cause(error: Exception) -> str:
+    # liac-arff puts the offending text into a format string, and trips over a percent sign in it.
+    message = str(getattr(error, "message", error))
+    return repr(message.replace("%d", str(getattr(error, "line", "?")))[:200])[1:-1]
 
 
 def _unquoted(text: str) -> str:
-    def meaning(escape: re.Match[str]) -> str:
-        return escape[1] or escape[0].encode().decode("unicode_escape")
-
     quoted = len(text) > 1 and text[0] == text[-1] and text[0] in "'\""
-    return (
-        re.sub(r"\\(?:u(?![dD][89a-fA-F])[0-9a-fA-F]{4}|[nrtbf]|[0-3]?[0-7]{1,2}|(.))", meaning, text[1:-1])
-        if quoted
-        else text
-    )
+    return re.sub(r"\\(.)", r"\1", text[1:-1]) if quoted else text
 
 
 def _dates(file: str, cells: pl.Series, java_format: str) -> pl.Series:

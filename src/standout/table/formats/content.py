@@ -10,20 +10,8 @@ from standout.table.formats.text import to_utf_8, unpacked
 from standout.table.options import FileOptions
 
 _BY_SUFFIX = {".parquet": "parquet", ".pq": "parquet", ".arff": "arff", ".por": "por", ".dta": "dta"}
-SUFFIXES = {
-    *_BY_SUFFIX,
-    ".csv",
-    ".tsv",
-    ".tab",
-    ".xlsx",
-    ".xlsm",
-    ".xlsb",
-    ".xls",
-    ".ods",
-    ".jsonl",
-    ".ndjson",
-}
-SUFFIXES |= {".feather", ".arrow", ".sas7bdat", ".xpt", ".sav", ".zsav"}
+SUFFIXES = {*_BY_SUFFIX, ".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+SUFFIXES |= {".jsonl", ".ndjson", ".feather", ".arrow", ".sas7bdat", ".xpt", ".sav", ".zsav"}
 # How the files of each format start.
 _BINARY = {
     "workbook": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
@@ -74,11 +62,10 @@ def identified(path: Path, content: bytes, options: FileOptions, notes: list[str
     _refuse_foreign(path, content)
     content = to_utf_8(content, str(path), options, notes)
     _refuse_foreign(path, content)
-    # Fixed-width exports fill up their cells with NULs. Elsewhere they show that this is no text.
-    if re.search(rb"(?:[^\0]\0){3}|[\0-\6]{3}[\1-\6]", content[:_HEAD]):
+    if b"\0" in content[:_HEAD]:
         problem = f"{path} is not a table of text. If it is, name its encoding with "
         raise InputError(problem, Setting("encoding", ...), ".")
-    return form or _starting(content, _TEXT) or "text", content.replace(b"\0", b"")
+    return form or _starting(content, _TEXT) or "text", content
 
 
 def _refuse_foreign(path: Path, content: bytes) -> None:

@@ -87,6 +87,8 @@ def _find_separator(lines: list[str], earlier: str | None) -> str:
     """That of an earlier file is one more mark to choose from."""
     sampled = [line for line in lines if line.strip() and not line.startswith("# ")][:100] or lines
     mark = guess_separator(sampled, more=named_separator(earlier) or "").mark
+    if mark and mark not in sampled[0] and len({len(line.split(" ")) for line in sampled}) == 1:
+        mark = " " if sampled[0].strip().count(" ") > 1 else mark  # The other is a decimal comma, say.
     if mark and not _is_one_column(sampled, mark):
         return mark
     sample = "".join(lines)

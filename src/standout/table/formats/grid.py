@@ -202,9 +202,10 @@ def _leave_out_units(sheet: Sheet) -> None:
     odd = labelled if len(labelled) == len(named) > 1 else numeric
     words = list(dict.fromkeys(own[0] for own in odd if own[0] and own[0] not in MISSING_AMONG_VALUES))
     others = [own for own in named if own[0] not in words]
-    # A record with a word or two in place of its numbers has other cells too, and its words are not terse.
+    # A record with a word or two in place of its numbers has a name or id too, and its words are not terse.
     is_terse = _are_all(_TYPE_OR_BRACKETS, words) or (len(words) > 1 and _are_all(_UNIT, words))
-    if words and (is_terse or len(words) > 2 or not others) and not any(own[0] in own[2:] for own in others):
+    is_alone = all(3 * len(set(own[1:])) < len(own) for own in others)
+    if words and (is_terse or len(words) > 2 or is_alone) and not any(own[0] in own[2:] for own in others):
         # A second such row is data if its numbers are merely missing, and its other cells recur.
         second = [own[1] for own in columns]
         is_data = has_numbers(second) or any(own[1] and own[1] in own[2:] for own in columns) or not numeric

@@ -13,6 +13,7 @@ from standout.table.typing.patterns import NUMBER_LIKE
 SAMPLE_ROWS = 200
 _HEADER_CANDIDATES = 40
 _COMPARED_COLUMNS = 50
+_DIGITS = re.compile(r"\d+")
 
 Row = Sequence[str | None]
 
@@ -73,24 +74,28 @@ def _header_place(rows: Sequence[Row]) -> int:
 
 
 def _is_data(header: Row, rows: Sequence[Row]) -> bool:
-    """Whether a first row is a row like the others. Years or wavelengths, which rise or fall, are names."""
+    """Whether a first row is like the others. A name is unlike the cells below it, whatever their digits."""
     cells = [(place, cell.strip()) for place, cell in enumerate(header) if cell and cell.strip()]
     numbers = [cell for _, cell in cells if NUMBER_LIKE.fullmatch(cell)]
-    if not numbers or not rows:
-        # Names do not turn up in their own columns, except as repeats of the whole header.
-        others, cells = [row for row in rows if row != header], cells[:_COMPARED_COLUMNS]
-        recur = [any(cell in filled_cells(row[place : place + 1]) for row in others) for place, cell in cells]
-        return len(cells) > 1 and 4 * sum(recur) >= 3 * len(cells)
-    words_recur = len(numbers) == len(cells)
+    others, recur = [row for row in rows if row != header], []
     for place, cell in cells:
-        if NUMBER_LIKE.fullmatch(cell) or cell in MISSING_AMONG_VALUES:
-            continue
-        below = filled_cells([row[place] for row in rows if place < len(row)])
-        if below and all(NUMBER_LIKE.fullmatch(other) for other in below[:3]):
-            return False
-        words_recur |= cell in below
-    if len(numbers) == len(cells) > 1 and all(re.fullmatch(r"\d+(\.\d+)?", cell) for cell in numbers):
-        steps = np.diff([float(cell) for cell in numbers])
-        even = bool(np.allclose(steps, steps[0]) and steps[0])
-        return not (even or (len(steps) > 5 and ((steps > 0).all() or (steps < 0).all())))
-    return words_recur
+        if len(recur) < _COMPARED_COLUMNS and not (
+            NUMBER_LIKE.fullmatch(cell) or cell in MISSING_AMONG_VALUES
+        ):
+            below = filled_cells([row[place] for row in others if place < len(row)])
+            if below and all(map(NUMBER_LIKE.fullmatch, below[:3])):
+                return False
+            recur.append(shape(cell) in map(shape, below))
+    if recur or not (numbers and others):
+        return sum(recur) >= (1 if numbers else max(2, 0.75 * len(recur)))
+    if len(numbers) < 2 or not all(re.fullmatch(r"\d+(\.\d+)?", cell) for _, cell in cells):
+        return True
+    # Years or wavelengths, which rise or fall, are names.
+    steps = np.diff([float(cell) for cell in numbers])
+    even = bool(np.allclose(steps, steps[0]) and steps[0])
+    return not (even or (len(steps) > 5 and ((steps > 0).all() or (steps < 0).all())))
+
+
+def shape(cell: str) -> str:
+    """What ids such as R7 and R12 have in common."""
+    return _DIGITS.sub("0", cell)

@@ -39,22 +39,14 @@ def json_values(file: str, content: bytes) -> list[Any]:
             return [json.loads(line) for line in content.splitlines() if line.strip()]
     except (ValueError, RecursionError) as error:
         raise InputError(f"{file} is cut short or not valid JSON: {error}.") from None
-    if isinstance(whole, dict):
-        # Web services wrap their records, as in {"count": 2, "results": [...]}.
-        lists = [
-            each for each in whole.values() if each and isinstance(each, list) and isinstance(each[0], dict)
-        ]
-        whole = max(lists, key=len, default=whole)
     return whole if isinstance(whole, list) else [whole]
 
 
 def _from_records(file: str, records: list[Any]) -> pl.DataFrame:
-    only_nested = (
-        len(records) == 1
-        and isinstance(records[0], dict)
-        and all(isinstance(each, dict | list) for each in records[0].values())
-    )
-    if only_nested or not all(isinstance(record, dict) for record in records):
+    # One record that holds others is a wrapper, or a table by columns.
+    if not all(isinstance(record, dict) for record in records) or (
+        len(records) == 1 and any(isinstance(each, dict | list) for each in records[0].values())
+    ):
         raise InputError(f"{file} is JSON, but not a list of records with one for each row.")
     names = dict.fromkeys(name for record in records for name in record)
     return pl.DataFrame([_series(name, [record.get(name) for record in records]) for name in names])

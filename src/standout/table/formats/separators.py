@@ -57,11 +57,7 @@ def guess_separator(lines: Sequence[str], weak: str = " ", more: str = "") -> Se
     best, second = sorted(marks, key=variety)[:2]
     if not most or (1.5 * variety(best) <= variety(second) and (best in usual or most <= MOST_TITLES)):
         return Separator(best)
-    return (
-        Separator("\t")
-        if 2 * uses["\t"] >= max(map(uses.__getitem__, marks))
-        else Separator(steadiest, rival)
-    )
+    return Separator(steadiest, rival)
 
 
 def plain_lines(content: bytes) -> tuple[bytes, str | None]:

@@ -21,6 +21,7 @@ from standout.table.typing.dates import DateReader, from_serials, may_be_serials
 from standout.table.typing.missing import MISSING, MISSING_AMONG_VALUES
 from standout.table.typing.numbers import NumberReader, marks_in, may_be_thousands, shows_thousands
 from standout.table.typing.patterns import NUMBER_LIKE, looks_temporal, mostly
+from standout.table.typing.spaces import tidy_notation, tidy_spellings
 from standout.table.typing.spellings import Ambiguous, Parsed
 
 _PROBED_CELLS = 24
@@ -33,7 +34,6 @@ _CODE = re.compile(r"[A-Za-z]+[-_]?\d+\w*|\d+[A-Z]\w*")
 _LIMIT = r"^[<>≤≥]=? ?|\+$"
 _FULL_WIDTH = {chr(code + 0xFEE0): chr(code) for code in b"0123456789+-.,%$/:"} | {"￥": "¥"}
 _MOST_COMPARED_LEVELS = 1000
-_MOST_ALIASES = 50
 _SERIALS = "Kept {} as numbers. If they are a spreadsheet's dates, set the column's type to 'date'."
 _NA_KEPT = Message(
     "Kept 'NA' as a code like the others in {}; ", Setting("missing", "NA"), " makes it missing."
@@ -133,19 +133,13 @@ class CellReader:
     def _tidied(self, cells: pl.Series) -> tuple[pl.Series, pl.Series]:
         """The cells, with those that look the same made so, and their spellings in order of appearance."""
         texts = cells.unique(maintain_order=True).drop_nulls()
-        odd = texts.filter(texts.str.contains(r"^\s|\s$|^$|[^\x00-\x7f]"))
-        # macOS writes an accent as a character of its own.
-        changes = {text: new for text in odd if (new := unicodedata.normalize("NFC", text.strip())) != text}
-        changes |= {"": ""} if "" in odd else {}
-        spaced = odd.filter(odd.str.contains("\xa0", literal=True))
-        plain = spaced.str.strip_chars().str.replace_all("\xa0", " ")
-        if texts.is_in(plain.implode()).any():
-            changes |= dict(zip(spaced, plain, strict=True))
+        odd = texts.str.contains(r"^\s|\s$|^$|[^\x00-\x7f]")
+        if odd.any():  # A text with a no-break space may have a twin among the others.
+            odd |= texts.is_in(texts.filter(odd).str.strip_chars().str.replace_all("\xa0", " ").implode())
+        changes = tidy_spellings(texts.filter(odd).to_list()) | ({"": ""} if "" in texts else {})
         if not changes:
             return cells, texts
-        aliases = [(old.strip(" "), new) for old, new in changes.items() if old.strip(" ") != new]
-        blanks = ("",) * ("" in changes.values())
-        self._note(cells.name, is_text=True, blanks=blanks, aliases=tuple(aliases[:_MOST_ALIASES]))
+        self._note(cells.name, **tidy_notation(changes))
         cells = cells.replace(changes).replace("", None)
         tidy = cells.unique(maintain_order=True).drop_nulls()
         if len(tidy) < texts.str.contains(r"\S").sum() and any(text != text.strip() for text in changes):
@@ -332,7 +326,7 @@ def spelled_as(given: Collection[str], texts: pl.Series) -> set[str]:
     """The texts that are among the given ones. As numbers, -999 and -999.0 are the same."""
     numbers = pl.Series(list(given), dtype=pl.String).cast(pl.Float64, strict=False).drop_nulls().to_list()
     same = texts.str.replace(r",(0+)$", ".$1").cast(pl.Float64, strict=False).is_in(numbers)
-    return set(texts.filter(same | texts.is_in(list(given))))
+    return set(texts.filter(same | texts.str.strip_chars().is_in([text.strip() for text in given])))
 
 
 def _without(cells: pl.Series, texts: pl.Series, gone: Collection[str]) -> tuple[pl.Series, pl.Series]:
