@@ -87,6 +87,8 @@ SAVED = {
     "one-hot": text(one_hot(1, 0)),
     "one-hot words": text(one_hot("yes", "no"), ";"),
     "one-hot crosses": text(one_hot("x", "")),
+    "one-hot ticks": text(one_hot("✓", "")),
+    "one-hot names": text([NAMES, *([name * (name in row) for name in NAMES] for row in ROWS)]),
     "one-hot quantities": text(one_hot(3, 0)),
     "one-hot with ids": text(led(["receipt", *range(100, 999)], one_hot("TRUE", "FALSE"))),
     "one-hot with a title": "Sales\n\n" + text(one_hot(1, 0)),
@@ -301,7 +303,8 @@ def test_a_list_in_a_cell_however_it_is_written(read, form):
 
 @pytest.mark.parametrize("header", ["", "receipt{}goods\n"])
 @pytest.mark.parametrize(
-    ("after_id", "between"), ["\t,", " ,", (": ", ", "), ";,", ",;", "\t ", "|,", (": ", " "), (" - ", ", ")]
+    ("after_id", "between"),
+    ["\t,", " ,", (": ", ", "), ";,", ",;", "\t ", "|,", (": ", " "), (" - ", ", "), (" -> ", ", "), "=,"],
 )
 def test_an_id_before_a_list(read, header, after_id, between):
     lines = [f"R{7 * n}{after_id}{between.join(row)}\n" for n, row in enumerate(PLAIN)]
@@ -321,9 +324,9 @@ OTHER_PROGRAMS = {
     "json in a fence": f"```json\n{json.dumps(PLAIN)}\n```\n",
     "titles above ids and lists": "Sales 2024,\n,\nbill,goods\n(no.),(list)\n"
     + text([[n, f'"{",".join(row)}"'] for n, row in enumerate(PLAIN)]),
-    "an id and a date first": text(
-        [[f"T{n}", f"2024-03-{n % 9 + 1:02}", *row] for n, row in enumerate(PLAIN)]
-    ),
+    "a time first": text([[f"2024-03-01 {n // 60}:{n % 60:02}", *row] for n, row in enumerate(PLAIN)]),
+    "an id twice": text(led(["T0", *(f"T{n}" for n in range(99))], PLAIN)),
+    "names before lists": "".join(f"{'ABC'[n % 3]}: {', '.join(row)}\n" for n, row in enumerate(PLAIN)),
     **{
         f"padded with {word}": text([row + [word] * (12 - len(row)) for row in PLAIN])
         for word in ("None", "-", "?")
@@ -465,3 +468,29 @@ def test_items_that_are_named_like_the_columns_stay(read):
 def test_a_first_basket_with_no_id_is_no_header(read, lacking):
     rows = led([lacking, *range(1, 99)], [[f'"{",".join(row)}"'] for row in PLAIN])
     assert contents(read(text([["bill", "goods"], *rows]))) == list(map(set, PLAIN))
+
+
+@pytest.mark.parametrize("header", ["", "customer,goods\n"])
+def test_first_cells_that_recur_apart_are_refused_until_they_are_left_out(read, header):
+    saved = header + text(led((f"C{n * 7 % 11}" for n in range(99)), PLAIN))
+    with pytest.raises(InputError, match=r"ignore=\['column_1'\]"):
+        read(saved)
+    assert contents(read(saved, ignore="column_1", header=bool(header) or None)) == list(map(set, PLAIN))
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [(bill, "C7" * (bill % 3 > 0), good) for bill, _, good, _ in LOG],
+        [(f"R{n}", ";".join(row), n / 4) for n, row in enumerate(PLAIN)],
+    ],
+)
+def test_a_table_with_no_header_is_refused_whatever_its_last_cells(read, rows):
+    with pytest.raises(InputError, match="table with no header"):
+        read(text(rows))
+
+
+def test_zeros_that_fill_up_numbered_columns_are_no_item(read):
+    rows = [[int(item) + 1 for item in row] for row in NUMBERS]
+    saved = text([[f"item{n + 1}" for n in range(12)], *(row + [0] * (12 - len(row)) for row in rows)])
+    assert [set(map(int, basket)) for basket in contents(read(saved))] == list(map(set, rows))

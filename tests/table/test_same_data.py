@@ -185,7 +185,7 @@ def test_narrow_floats_are_what_their_csv_file_holds(floats):
     "hot", [[" a"], ["a ", "a"], [" "], ["caf\u00e9", "cafe\u0301"], ["a b", "a\xa0b"]], ids=ascii
 )
 def test_a_frame_is_tidied_as_its_file_is(hot, tmp_path):
-    frame = pd.DataFrame({"x": np.where(HOT, np.array(hot)[RANK % len(hot)], "FALSE"), "y": HOT})
+    frame = pd.DataFrame({"x": np.where(HOT, np.array(hot)[RANK % len(hot)], "other"), "y": HOT})
     every = forms(frame, tmp_path)
     assert [contents(read_table(each)) for each in every] == [contents(read_table(every[0]))] * len(every)
     assert (find_subgroups(frame, "y", k=1)[0].mask(frame) == HOT).all()

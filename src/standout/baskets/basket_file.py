@@ -1,11 +1,12 @@
 """Read text with a basket on each line, as people really save it."""
 
 import re
+from collections.abc import Sequence
 
 import polars as pl
 
 from standout.baskets.item_lists import are_bracketed, split_lists, unquoted
-from standout.baskets.layout import only_baskets
+from standout.baskets.layout import IsTable, only_baskets, repeats_its_header
 from standout.baskets.transactions import Baskets, from_labels
 from standout.errors import InputError
 from standout.table.formats.separators import MARKS, MOST_TITLES, guess_separator
@@ -17,12 +18,24 @@ _QUANTITY = r"^(.+?)\s*=\s*(-?[0-9]+(?:\.[0-9]*)?)$"
 
 
 def parse_baskets(
-    lines: pl.Series, name: str, options: FileOptions, notes: list[str], may_be_table: bool = True
+    lines: pl.Series,
+    name: str,
+    options: FileOptions,
+    notes: list[str],
+    ignored: Sequence[int] = (),
+    may_be_table: bool = True,
 ) -> Baskets:
-    """With `header=False` no line or cell is taken for a title or an id. It may raise `IsTable`."""
+    """With `header=False` no line or cell is taken for a title or an id. It may raise `IsTable`.
+
+    `ignored` are the places, from 1, of cells that are no items.
+    """
     lines, item_names, header = _without_remarks(lines, name, options.header, notes)
+    if may_be_table and header is not False and repeats_its_header(lines):
+        raise IsTable
     lines, header = _without_ids(lines, header, options.separator, notes)
     cells = split_lists(lines, name, options.separator, notes)
+    if ignored:
+        cells = cells.filter(~pl.col("line").cum_count().over("line").is_in(ignored))
     if item_names:
         cells = cells.with_columns(pl.col("label").replace(item_names))
     elif header is not False and cells.height:
@@ -56,7 +69,9 @@ def _without_ids(
     """The lists of lines such as "R1: tea, jam", and whether a header is still above them."""
     top = lines.filter(lines != "").head(_HEAD)
     body = top.slice(min(MOST_TITLES, max(len(top) // 10, 1)))
-    for mark in (*MARKS, ":", " - ", " ") if len(body) > 2 and not are_bracketed(body) else ():
+    for mark in (
+        (*MARKS, "->", "=>", ":", "=", " - ", " ") if len(body) > 2 and not are_bracketed(body) else ()
+    ):
         pattern = rf"""(?s)^\s*"?(?P<id>[\w#][\w#./ :!-]*?|)"?\s*{pl.escape_regex(mark)}\s*(?P<list>.*)$"""
         found = body.str.extract_groups(pattern).struct.unnest().drop_nulls()
         if found.height >= 0.9 * len(body) and _are_ids_and_lists(
@@ -81,13 +96,14 @@ def _without_ids(
 def _are_ids_and_lists(ids: pl.Series, lists: pl.Series, mark: str, separator: str | None) -> bool:
     """A mark that also separates the items makes the id a cell like the others."""
     numbered, whole = ids.str.contains(r"\d").all(), unquoted(lists)
-    if not (ids.is_unique().all() or (mark not in MARKS and ids.str.contains(r"^\p{L}+\W?\d+$").all())):
+    # The ids of a table's rows may recur, but then it may be a log. A number before a space may be an amount.
+    may_recur = ids.str.contains(r"^\p{L}+\W?\d+$").all() if mark == " " else mark not in MARKS
+    if not (ids.is_unique().all() or (may_recur and ids.n_unique() > 2)):
         return False
     if are_bracketed(whole):
         return True
-    if mark == separator or (
-        mark in MARKS and lists.filter(whole == lists).str.contains(mark, literal=True).any()
-    ):
+    uses = lists.filter(whole == lists).str.contains(mark, literal=True).sum()
+    if mark == separator or (mark != " " and uses > (0 if mark in MARKS else len(lists) / 10)):
         return False
     inner = separator or guess_separator(whole.to_list(), " " if numbered else "").mark
     return bool(inner) and (mark != " " or (numbered and inner != " "))
@@ -99,9 +115,7 @@ def _without_quantities(labels: pl.Series, name: str, notes: list[str]) -> pl.Se
         return labels
     distinct = labels.unique()
     stems = distinct.str.extract(_QUANTITY, 1)
-    if not stems.count() or not (
-        ".basket" in name.lower() or 2 * stems.is_in(distinct.implode()).sum() > stems.count()
-    ):
+    if not stems.count() or not (".basket" in name.lower() or stems.is_in(distinct.implode()).any()):
         return labels
     notes.append(
         f"Read labels such as {distinct.filter(stems.is_not_null()).min()!r} as an item and its quantity."

@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+from collections.abc import Sequence
 
 import polars as pl
 
@@ -52,12 +53,15 @@ def are_lists(texts: pl.Series) -> bool:
     )
 
 
+def vary_as_lists(texts: Sequence[str]) -> bool:
+    """Whether cells hold few separators or many. Labels such as "shirt, red" vary less."""
+    counts = [sum(map(text.count, MARKS)) for text in texts]
+    return len(set(counts)) > 2 and 10 * sum(map(bool, counts)) > len(counts)
+
+
 def are_surely_lists(texts: pl.Series) -> bool:
-    """Whether cells that might be labels are lists. Labels such as "shirt, red" vary less in length."""
-    marks = pl.Series(some := sample(texts), dtype=pl.String).str.count_matches(f"[{MARKS}]")
-    return are_bracketed(texts) or (
-        marks.n_unique() > 2 and 10 * (marks > 0).sum() > len(some) and are_lists(texts)
-    )
+    """For cells that might be labels."""
+    return are_bracketed(texts) or (vary_as_lists(sample(texts)) and are_lists(texts))
 
 
 def sample(texts: pl.Series) -> list[str]:

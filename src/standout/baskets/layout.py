@@ -7,15 +7,16 @@ of its items once, whereas the rows of a table are equally long and may repeat a
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 
 import polars as pl
 
+from standout.baskets.item_lists import vary_as_lists
 from standout.baskets.transactions import NO_ITEM
 from standout.errors import InputError, Message, Setting
+from standout.table.formats.header import shape
 from standout.table.formats.separators import MARKS, MOST_TITLES
 from standout.table.names import counted, listed
-from standout.table.typing.patterns import looks_temporal
 
 FLAGS = {
     **dict.fromkeys(("1", "1.0", "1,0", "true", "t", "yes", "y", "x"), True),
@@ -34,7 +35,13 @@ _ENOUGH_LINES = 10
 _FEWEST_LINES = 5
 _WIDEST_LOG = 12
 _MOST_LEADS = 3
+# First cells with this share of distinct values name their lines, and otherwise groups of lines.
+_OWN_SHARE = 0.7
+_DIGIT = re.compile(r"\d")
 _AS_IT_IS = Message(" If every line is a basket just as it stands, say ", Setting("header", False), ".")
+_WITHOUT_FIRST = Message(
+    " If the first cells are no items, list them, as in ", Setting("ignore", ["column_1"]), "."
+)
 
 Rows = Sequence[list[str]]
 
@@ -54,14 +61,15 @@ def only_baskets(
         raise InputError(f"There are no transactions below the header of {name}.")
     body = [row for row in rows[new:] if row not in rows[:start]] or rows[new:]
     odd = [place for place in range(start, new) if _is_unlike(rows[place], body, times)]
-    if may_be_table:
-        _check_not_table(rows[:new], body, name, bool(header or odd))
-    if not header and _is_headless_table(body, times):
+    names = _column_names(rows[:new], body, name, bool(header or odd)) if may_be_table else None
+    if names and (header or not _is_like(names, body)):
+        raise IsTable
+    if names or (not header and _is_headless_table(body, times)):
         raise InputError(
             f"{name} looks like a table with no header. If it is one-hot or holds categories, add a line of "
             "names. If each line has a transaction and an item or a list, name the columns, as in ",
             *(Setting("header", False), ", ", Setting("transaction", "column_1"), ", "),
-            *(Setting("item", f"column_{len(body[0])}"), ".", _AS_IT_IS),
+            *(Setting("item", f"column_{max(len(body[0]), 2)}"), ".", _WITHOUT_FIRST, _AS_IT_IS),
         )
     if odd and not header:
         raise InputError(
@@ -118,6 +126,16 @@ def _sample(cells: pl.DataFrame) -> tuple[list[int], Rows, dict[str, int]]:
     return lines, rows, times
 
 
+def repeats_its_header(lines: pl.Series) -> bool:
+    """Whether these are the lines of a one-hot table whose cells hold the name of their column."""
+    top = lines.filter(lines != "").head(5 * _ENOUGH_LINES).to_list() or [""]
+    mark = max(MARKS + "\x1f", key=top[-1].count)
+    names, *rows = (line.split(mark)[1:] for line in top if line.count(mark) == top[-1].count(mark))
+    pairs = (pair for row in rows for pair in zip(row, names, strict=True))
+    has_gaps = any(2 * mark in line.rstrip(mark) for line in top)
+    return has_gaps and all(names) and all(cell in ("", name) for cell, name in pairs)
+
+
 def are_numbered(names: Sequence[str]) -> bool:
     """Whether these are column names such as item1, item2, item3."""
     parts = [re.fullmatch(r"(\D*)([0-9]{1,9})", name) for name in names]
@@ -161,10 +179,18 @@ def _heading(lines: Sequence[int], rows: Rows, times: Mapping[str, int], has_hea
 
 def _is_unlike(row: list[str], body: Rows, times: Mapping[str, int]) -> bool:
     """Whether a row of new labels has more of them than any such basket, or a longer one than any item."""
-    return len(body) >= _ENOUGH_LINES and (
+    once = [times[label] == 1 for other in body for label in other]
+    return len(body) >= (_FEWEST_LINES if 3 * sum(once) < len(once) else _ENOUGH_LINES) and (
         not any(len(other) >= len(row) and _is_new(other, times) for other in body)
         or max(map(len, row)) > max(len(label) for other in body for label in other)
     )
+
+
+def _is_like(row: list[str], body: Rows) -> bool:
+    """Whether a row has an id such as R7 above R12, and so names no columns."""
+    pairs = zip(row, body[0], strict=False)
+    has_id = any(shape(cell) == shape(below) and _DIGIT.search(cell) for cell, below in pairs)
+    return has_id and not (_are_names(row) or _is_one_hot(body))
 
 
 def _repeat_values(rows: Rows) -> float:
@@ -190,8 +216,8 @@ def _even_width(rows: Rows) -> int:
     return width if count >= 0.9 * len(rows) else 0
 
 
-def _check_not_table(heading: Rows, body: Rows, name: str, is_header: bool) -> None:
-    """It is one if a row above the body names its columns, other than as the places of a basket."""
+def _column_names(heading: Rows, body: Rows, name: str, is_header: bool) -> list[str] | None:
+    """A row above the body that names its columns, other than as the places of a basket."""
     width, widest, is_one_hot = _even_width(body), max(map(len, body)), _is_one_hot(body)
     repeats = is_one_hot or _repeat_values(body) > 0
     wide = [
@@ -208,29 +234,42 @@ def _check_not_table(heading: Rows, body: Rows, name: str, is_header: bool) -> N
             is_header or repeats or len(body) >= _ENOUGH_LINES or any(map(COLUMN_NAME.fullmatch, names))
         )
         if len(set(names)) > 1 and is_telling and not are_places:
-            raise IsTable
+            return names
+    return None
 
 
 def _is_headless_table(body: Rows, times: Mapping[str, int]) -> bool:
     """Such a table would be mined without complaint, to no purpose."""
     if _is_one_hot(body):
         return True
-    if (width := _even_width(body)) < 2 or len(body) <= _FEWEST_LINES:
+    if len(body) <= _FEWEST_LINES or _start_with_counts(body):
         return False
-    body = [row for row in body if len(row) == width]
-    columns = list(zip(*body, strict=True))
-    if _repeat_values(body) > 0.5 or len({len(re.findall(f"[{MARKS}]", cell)) for cell in columns[-1]}) > 2:
+    if width := _even_width(body):
+        body = [row for row in body if len(row) == width]
+    # A log with empty cells has uneven rows, but its first columns are whole.
+    columns, labels = list(zip(*body, strict=False)), Counter(chain.from_iterable(body))
+    if width and (_repeat_values(body) > 0.5 or any(map(vary_as_lists, columns))):
         return True
     varied = len(set(map(tuple, body))) > 0.5 * len(body)
-    for place, cells in enumerate(columns if varied and width <= _WIDEST_LOG else ()):
+    for cells in columns if varied and 1 < len(columns) <= _WIDEST_LOG else ():
         # What names the transactions of a log has many values, which recur together or in no other column.
-        ids, elsewhere = set(cells), set[str]().union(*columns[:place], *columns[place + 1 :])
-        in_runs = len(list(groupby(cells))) == len(ids) < 0.9 * len(body) and ids.isdisjoint(NO_ITEM)
-        recur = 3 * sum(map(times.__getitem__, ids)) > 4 * len(ids)
-        apart = recur and sum(cell in elsewhere for cell in cells) <= len(cells) / 10
-        if len(ids) >= max(3 if in_runs else 5, min(len(body) / 50, 50)) and (in_runs or apart):
+        ids = Counter(cells)
+        shared = [label for label, count in ids.items() if labels[label] > count]
+        apart = 10 * sum(ids[label] for label in shared) <= len(cells) and 4 * len(shared) <= len(ids)
+        recur = len(ids) < 0.9 * len(body) and NO_ITEM.isdisjoint(ids)
+        in_runs = bool(width) and recur and len(list(groupby(cells))) == len(ids)
+        if width:  # The sample of a long, shuffled log shows each transaction once.
+            recur = 3 * sum(map(times.__getitem__, ids)) > 4 * len(ids)
+        else:
+            is_short = len(body) < 2 * _ENOUGH_LINES
+            recur = len(ids) < _OWN_SHARE * len(body) and not is_short and all(map(_DIGIT.search, ids))
+        if len(ids) >= max(3 if in_runs else 5, min(len(body) / 50, 50)) and (in_runs or (recur and apart)):
             return True
     return False
+
+
+def _start_with_counts(rows: Rows) -> bool:
+    return all(row[0] == str(len(row) - 1) for row in rows) and len({row[0] for row in rows}) > 1
 
 
 def _lead(rows: Rows, times: Mapping[str, int], name: str, has_header: bool) -> str | None:
@@ -238,18 +277,17 @@ def _lead(rows: Rows, times: Mapping[str, int], name: str, has_header: bool) -> 
     firsts = [row[0] for row in rows]
     if len(rows) < (3 if has_header else _FEWEST_LINES) or all(len(row) == 1 for row in rows):
         return None
-    if all(row[0] == str(len(row) - 1) for row in rows) and len(set(firsts)) > 1:
+    if _start_with_counts(rows):
         return "its number of items"
-    if all(map(looks_temporal, firsts[:200])):
-        return "a date or time"
-    is_enough = has_header or len(rows) >= _ENOUGH_LINES
-    are_codes = all(re.fullmatch(r"\D+\d+", first) for first in firsts)
-    if (_is_new(firsts, times) and (is_enough or are_codes)) or (has_header and are_numbered(firsts)):
+    is_enough, shapes = has_header or len(rows) >= _ENOUGH_LINES, set(map(shape, firsts))
+    have_own_shape = len(shapes) <= 2 and len(set(firsts)) >= _OWN_SHARE * len(rows)
+    have_own_shape = have_own_shape and shapes.isdisjoint(shape(label) for row in rows for label in row[1:])
+    if have_own_shape or (is_enough and _is_new(firsts, times)) or (has_header and are_numbered(firsts)):
         return "a number or id of its own"
     if is_enough and are_numbered(firsts):
         raise InputError(
             f"The lines of {name} start with {firsts[0]}, {firsts[1]}, {firsts[2]} and so on, which may be "
-            "row numbers or items. If they are row numbers, add a header and say ",
-            *(Setting("header", True), ".", _AS_IT_IS),
+            "row numbers or items.",
+            *(_WITHOUT_FIRST, _AS_IT_IS),
         )
     return None

@@ -163,7 +163,10 @@ class _Columns:
 
 def _from_file(source: str | os.PathLike[str], columns: _Columns, options: FileOptions) -> Baskets:
     path, name, notes = Path(source).expanduser(), os.fspath(source), list[str]()
-    if columns.named or find_files(source) != [path]:
+    # Lines of baskets have no columns to name, but their first cells can be left out.
+    ignored = [int(each[7:]) for each in columns.ignored if re.fullmatch(r"column_[0-9]{1,9}", each)]
+    is_table = len(ignored) < len(columns.named) or (ignored and options.header is False)
+    if is_table or find_files(source) != [path]:
         return _from_part(read_files(source, options).whole(), columns, options)
     if not (content := read_bytes(source)):
         raise InputError(f"There are no transactions in {name}: it is empty.")
@@ -173,14 +176,14 @@ def _from_file(source: str | os.PathLike[str], columns: _Columns, options: FileO
     if form in ("text", "workbook"):
         lines, lined = _lines(name, form, content, options, own_notes := [*notes])
         with suppress(IsTable):
-            return parse_baskets(lines, name, lined, [*own_notes])
+            return parse_baskets(lines, name, lined, [*own_notes], ignored)
     try:
         part = read_form(name, form, content, replace(options, header=True)).whole()
     except InputError:
         if form not in ("text", "workbook"):
             raise
         # Its lines do not keep to the columns, so they are baskets below a header after all.
-        return parse_baskets(lines, name, lined, own_notes, may_be_table=False)
+        return parse_baskets(lines, name, lined, own_notes, ignored, may_be_table=False)
     part.notes[:0] = notes
     return _from_part(part, columns, options)
 
@@ -193,8 +196,10 @@ def _lines(
         from standout.table.formats.workbook import read_sheet
 
         grid = read_sheet(name, content, options, notes)
-        rows = grid.select(pl.concat_str(pl.all(), separator="\x1f", ignore_nulls=True)).to_series()
-        return rows, replace(options, separator="\x1f") if grid.width > 1 else options
+        rows = grid.select(pl.concat_str(pl.all().fill_null(""), separator="\x1f")).to_series()
+        return rows.str.replace("^\x1f+$", ""), replace(
+            options, separator="\x1f"
+        ) if grid.width > 1 else options
     content, declared = plain_lines(content)
     text = content.decode().replace("\r\n", "\n").replace("\r", "\n")
     lines = _LINE.findall(text) if '"' in text else text.split("\n")

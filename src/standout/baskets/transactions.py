@@ -123,7 +123,7 @@ def _no_items(transaction: NDArray[Any], item: pl.Series, labels: pl.Series, not
     """The labels that spell a missing cell. A word such as None may instead be a real one."""
     gone = sorted(labels.filter(labels.is_in([*NO_ITEM, "0"])))
     for word in sorted(_DOUBTFUL.intersection(gone)):
-        if not _is_filler(transaction, item, word):
+        if not is_filler(transaction, item, word):
             gone.remove(word)
             notes += [f"Kept {word!r} as an item."] * word.isalpha()
     if gone:
@@ -131,7 +131,7 @@ def _no_items(transaction: NDArray[Any], item: pl.Series, labels: pl.Series, not
     return gone
 
 
-def _is_filler(transaction: NDArray[Any], item: pl.Series, word: str) -> bool:
+def is_filler(transaction: NDArray[Any], item: pl.Series, word: str | int) -> bool:
     """Whether a word fills baskets up, stands for empty ones, or ends every one."""
     order = np.argsort(transaction, kind="stable")
     is_word, is_item = (cells.fill_null(False).to_numpy()[order] for cells in (item == word, item != word))

@@ -9,7 +9,7 @@ import polars as pl
 from standout.baskets.basket_table import from_listed, tidy
 from standout.baskets.item_lists import are_lists
 from standout.baskets.layout import COLUMN_NAME, FLAGS, are_numbered
-from standout.baskets.transactions import NO_ITEM, Baskets, from_codes, from_labels
+from standout.baskets.transactions import NO_ITEM, Baskets, from_codes, from_labels, is_filler
 from standout.errors import InputError, Setting
 from standout.table.names import listed
 
@@ -47,9 +47,11 @@ def from_wide(frame: pl.DataFrame, is_sure: bool, separator: str | None, notes: 
             notes.append(
                 f"Took {listed(cells.name for cells in columns)} as the names of columns, not as items."
             )
-        return from_labels(
-            np.tile(np.arange(frame.height), len(columns)), _stacked(columns), frame.height, notes
-        )
+        basket, stacked = np.tile(np.arange(frame.height), len(columns)), _stacked(columns)
+        if stacked.dtype.is_numeric() and is_filler(basket, stacked, 0):
+            stacked = stacked.replace(0, None)
+            notes.append("Took 0 as no item, since it only fills up rows.")
+        return from_labels(basket, stacked, frame.height, notes)
     # Among categories, x and f are letters like any other.
     is_one_hot = 2 * len(others) <= len(columns) and (len(columns) > 2 or not others)
     if categories := others if is_one_hot else columns:
@@ -108,7 +110,7 @@ def _check_categories(frame: pl.DataFrame, columns: list[pl.Series], is_sure: bo
         if has_numbers and (count > most or (is_one_hot and not is_sure)):
             amounts.append(cells.name)
         elif not is_sure and (
-            count > min(most, frame.height / 2) or COLUMN_NAME.fullmatch(cells.name) or frame.width < 3
+            count > min(most, frame.height / 4) or COLUMN_NAME.fullmatch(cells.name) or frame.width < 3
         ):
             doubtful.append(cells.name)
     if amounts or doubtful:
@@ -135,7 +137,10 @@ def _held(cells: pl.Series) -> pl.Series | None:
         return cells.is_not_null() if cells.dtype != pl.Boolean else cells.fill_null(False)
     if cells.dtype == pl.String:
         flags = cells.str.to_lowercase().fill_null("0")
-        return flags.replace_strict(FLAGS) if flags.is_in(list(FLAGS)).all() else None
+        if flags.is_in(list(FLAGS)).all():
+            return flags.replace_strict(FLAGS)
+        # Among empty cells, any one mark is a yes: a tick, or the item's name.
+        return cells.is_not_null() if cells.has_nulls() and cells.n_unique() == 2 else None
     if cells.dtype.is_numeric():
         amounts = cells.fill_null(0).cast(pl.Float64).to_numpy()
         # Quantities are often zero, which tells them from ids and prices.

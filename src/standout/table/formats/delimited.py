@@ -146,7 +146,7 @@ class _TextGrid(Grid):
     def read(self, places: Sequence[int]) -> pl.DataFrame:
         if not self.height:
             return pl.DataFrame(schema=dict.fromkeys(map(str, places), pl.String))
-        return pl.read_csv(
+        frame = pl.read_csv(
             self._content,
             has_header=False,
             separator=self._separator,
@@ -154,7 +154,9 @@ class _TextGrid(Grid):
             truncate_ragged_lines=True,
             skip_lines=self._content.count(b"\n", 0, self._start),
             columns=list(places),
-        ).head(self.height)
+        )
+        # Blank lines may follow. To cut a wide frame takes time even if nothing is cut.
+        return frame.head(self.height) if frame.height > self.height else frame
 
     def columns(self, places: Sequence[int]) -> Iterator[pl.Series]:
         """A group that was not gone through to the end is kept for the next call."""

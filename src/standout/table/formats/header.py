@@ -77,7 +77,7 @@ def _is_data(header: Row, rows: Sequence[Row]) -> bool:
     """Whether a first row is like the others. A name is unlike the cells below it, whatever their digits."""
     cells = [(place, cell.strip()) for place, cell in enumerate(header) if cell and cell.strip()]
     numbers = [cell for _, cell in cells if NUMBER_LIKE.fullmatch(cell)]
-    others, recur = [row for row in rows if row != header], []
+    others, recur = [row for row in rows if row != header], list[bool]()
     for place, cell in cells:
         if len(recur) < _COMPARED_COLUMNS and not (
             NUMBER_LIKE.fullmatch(cell) or cell in MISSING_AMONG_VALUES
