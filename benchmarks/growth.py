@@ -48,6 +48,10 @@ def cases(folder: Path) -> dict[str, tuple[int, Callable[[int], Callable[[], obj
             lambda count: partial(standout.find_hotspots, wide(count), "y", threads=1),
         ),
         "columns, reading a CSV": (2000, partial(csv_file, folder=folder)),
+        "known drivers": (
+            10,
+            lambda count: search(wide(120, 5000), adjust_for=[f"x{2 + each}" for each in range(count)]),
+        ),
         "levels and rows": (100_000, lambda count: search(many_levels(count))),
         "top k": (1000, lambda count: search(wide(10, 5000), **TEXTBOOK, k=count)),
     }
