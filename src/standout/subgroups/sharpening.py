@@ -217,10 +217,14 @@ def _is_clearly_hotter(examiner: Examiner, core: Draft, broad: Draft) -> bool:
     if not gain > TREND_GAIN:
         return False
     elsewhere = unevenness(encoded, statistics, (*examiner.among, *outside(broad.conditions)))
+    if examiner.test.units:
+        # Lucky units would pass for a trend. They inflate it about as much as they do the group's own test.
+        differs, adds, _ = examiner.test.test(group, examiner.direction)
+        z, elsewhere = np.multiply([z, elsewhere], max(adds, 0) / max(differs, adds, 1e-9))
     return z > from_log_tail(np.interp(elsewhere, list(TREND_ALPHAS), np.log(list(TREND_ALPHAS.values()))))
 
 
 def _for_trends(examiner: Examiner) -> Statistics | None:
-    """The statistics of a mean or a share. With units there are none: a lucky unit would pass for a trend."""
-    objective = None if examiner.test.units else examiner.test.objective(examiner.direction)
+    """The statistics of a mean or a share."""
+    objective = examiner.test.objective(examiner.direction)
     return objective.statistics if isinstance(objective, KernelObjective) else None
