@@ -175,12 +175,16 @@ def mine(baskets, model, pi, theta, max_length, for_rules):
     return rules if for_rules else with_subsets(baskets, itemsets) if is_adjusted else itemsets
 
 
-def not_redundant(confidences):
+def not_redundant(confidences, baskets):
+    def confidence(lhs, rhs):
+        holding = [basket for basket in baskets if lhs.issubset(basket)]
+        return sum(rhs in basket for basket in holding) / len(holding)
+
     return {
         (lhs, rhs): own
         for (lhs, rhs), own in confidences.items()
-        for parts in [[frozenset(part) for n in range(len(lhs)) for part in combinations(lhs, n)]]
-        if all(confidences.get((part, rhs), 0) < own for part in parts)
+        for parts in [[frozenset(part) for n in range(1, len(lhs)) for part in combinations(lhs, n)]]
+        if all(confidence(part, rhs) < own for part in parts)
     }
 
 

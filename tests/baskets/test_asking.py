@@ -1,5 +1,7 @@
 """Fixed sides, one item's results, the order, and the list that is printed."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
 from basket_samples import by_key, planted
@@ -75,6 +77,18 @@ def test_asking_about_an_item_of_noise_seldom_finds_anything():
 def test_a_bestseller_can_be_the_right_side(shared):
     found = by_key(find_rules(shared / GROCERIES, rhs="whole milk"), "confidence")
     assert found[frozenset(["butter"]), "whole milk"] == pytest.approx(0.497, abs=0.001)
+
+
+def test_a_rule_is_redundant_even_if_the_shorter_one_is_not_listed(shared):
+    path = shared / "data/baskets/Epub.tsv.gz"
+    shorter = by_key(find_rules(path, min_support=2, max_length=2), "confidence")
+    every = by_key(find_rules(path, max_length=3, redundant=True), "confidence")
+    wanted = {
+        (lhs, rhs)
+        for (lhs, rhs), confidence in every.items()
+        if len(lhs) == 1 or all(confidence > shorter[frozenset(part), rhs] for part in combinations(lhs, 1))
+    }
+    assert by_key(find_rules(path, max_length=3), "count").keys() == wanted
 
 
 def test_a_longer_rule_must_be_more_confident_than_each_shorter_one():

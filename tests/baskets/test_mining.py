@@ -46,7 +46,7 @@ def test_each_variant_agrees_with_its_formulas(variant, seed, shape, pi, theta):
     found = find_rules(baskets, model, redundant=True, **options)
     assert by_key(found, "precision") == pytest.approx(rules, abs=1e-9)
     pruned = find_rules(baskets, model, redundant=False, **options)
-    assert by_key(pruned, "confidence") == naive.not_redundant(by_key(found, "confidence"))
+    assert by_key(pruned, "confidence") == naive.not_redundant(by_key(found, "confidence"), baskets)
     assert len(find_rules(baskets, model, **options)) == len(pruned if variant == "adjusted" else found)
 
 

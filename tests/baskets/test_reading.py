@@ -394,6 +394,15 @@ def test_a_table_of_categories_gives_column_and_value(read):
         read(frame.fillna("b").to_csv(index=False, header=False))
 
 
+def test_yes_and_no_among_categories_are_both_items(read):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.choice(["yes", "no"], (60, 3)), columns=["insured", "married", "ill"])
+    frame["region"] = random.choice(["north", "south", "west"], 60)
+    wanted = [{f"{name}={cell}" for name, cell in row.items()} for _, row in frame.iterrows()]
+    assert contents(read_baskets(frame)) == contents(read(frame.to_csv(index=False))) == wanted
+    assert set(read_baskets(frame.drop(columns="region")).labels) == {"insured", "married", "ill"}
+
+
 def test_a_one_hot_table_with_another_column(read):
     frame = pd.DataFrame(ONE_HOT).astype(int)
     assert contents(read(frame.assign(spend="low").to_csv(index=False))) == [

@@ -180,6 +180,17 @@ def test_baskets_export_as_csv_with_plain_items(serve, groceries):
         served.ask("export", run=served.search(miner="rules"), form="sql")
 
 
+def test_a_pair_of_rules_is_listed_once_unless_the_filter_asks_for_the_other(serve, groceries):
+    served = serve(groceries)
+    run = served.search(miner="rules")
+    table = served.ask("result", run=run)
+    pairs = [frozenset([*row["parts"], row["implies"]]) for row in table["rows"] if len(row["parts"]) == 1]
+    assert "reverse" in table["columns"] and len(set(pairs)) == len(pairs) > 0
+    (item,) = table["rows"][0]["parts"]
+    mirrored = served.ask("result", run=run, text=item, side="rhs")["rows"][0]
+    assert (mirrored["parts"], mirrored["implies"]) == ([table["rows"][0]["implies"]], item)
+
+
 def test_a_run_keeps_its_data_when_the_types_or_the_file_change(serve):
     served = serve(FAULTS)
     subject = {"run": served.search("fault"), "where": "torque > 24"}

@@ -219,3 +219,14 @@ def test_a_damaged_file_is_refused(found, damage, tmp_path):
 def test_years_are_written_as_years():
     year = np.repeat([1990, 2020], 50)
     assert "year: 2020 (2005)" in str(find_hotspots({"year": year}, year > 2000, clusters=2))
+
+
+def test_a_number_that_only_labels_a_repeated_unit_is_not_clustered():
+    random = np.random.default_rng(0)
+    teacher = random.integers(90, size=600)
+    own = {"age": random.integers(25, 70, 90)[teacher], "pay": random.normal(size=90)[teacher]}
+    frame = pl.DataFrame({"prof": teacher, **own, "students": random.integers(5, 90, 600)})
+    found = find_hotspots(frame, clusters=3)
+    assert set(found.model.columns) == {"age", "pay", "students"}
+    assert "Skipped 'prof': it only numbers a repeated unit." in found.notes
+    assert "prof" in find_hotspots(frame, clusters=3, columns=frame.columns).model.columns

@@ -40,6 +40,11 @@ class BasketLog:
         extra = None
         if is_pruned or is_adjusted:
             shorter = ranking.shorter_confidences(levels, searched.lhs, self._index, self._search.run)
+            if is_pruned and self._kind != BY_SUPPORT:
+                shorter = [
+                    ranking.with_unmined(each, best, searched.lhs, self._index)
+                    for each, best in zip(levels, shorter, strict=True)
+                ]
             if is_pruned:
                 kept = [each.confidence > best for each, best in zip(levels, shorter, strict=True)]
                 levels = list(map(RuleLevel.where, levels, kept))

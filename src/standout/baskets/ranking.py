@@ -1,6 +1,7 @@
 """What a rule or an itemset adds to the shorter ones. That decides its rank, and whether it is redundant."""
 
 from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
@@ -73,6 +74,26 @@ def _search_subsets(
             found = position(table, key)
             if found >= 0:
                 shorter[rule] = max(shorter[rule], confidences[found])
+
+
+def with_unmined(rules: RuleLevel, shorter: Figures, fixed: Codes, index: BasketIndex) -> Figures:
+    """`shorter`, with those shorter rules counted too that failed the search's test."""
+    length, confidence, shorter = rules.lhs.length, rules.confidence, shorter.copy()
+    itemsets, of_item = rules.itemsets, item_keys(len(index.holder_starts) - 1)
+    # A left side of only the items that were asked for is the answer, whatever its parts give.
+    for size in range(1, length if length > len(fixed) else 0):
+        if not len(left := np.flatnonzero(confidence > shorter)):
+            break
+        places = [[*own, length] for own in combinations(range(length), size)]
+        parts = itemsets[left][:, places].reshape(-1, size + 1)
+        both, alone = (_supports_once(index, each, of_item) for each in (parts, parts[:, :-1]))
+        shorter[left] = np.maximum(shorter[left], (both / alone).reshape(-1, len(places)).max(axis=1))
+    return shorter
+
+
+def _supports_once(index: BasketIndex, itemsets: Codes, of_item: Keys) -> Codes:
+    _, firsts, places = np.unique(set_keys(itemsets, of_item), return_index=True, return_inverse=True)
+    return supports(index, itemsets[firsts])[places]
 
 
 def extra_of_rules(rules: RuleLevel, shorter: Figures, frequency: NDArray[np.int64], n: int) -> Figures:

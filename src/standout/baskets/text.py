@@ -60,10 +60,14 @@ def lines(table: "pl.DataFrame", top: int) -> tuple[list[dict[str, Any]], int]:
         if key not in shown:
             if len(shown) == top:
                 break
-            reverse = row["support"] * row["lift"] / row["confidence"] if is_pair and row["lift"] else None
-            shown[key] = row | {"reverse": reverse}
+            shown[key] = _with_reverse(row)
         n_rows += 1
     return list(shown.values()), n_rows
+
+
+def _with_reverse(row: dict[str, Any]) -> dict[str, Any]:
+    is_known = len(row.get("lhs", ())) == 1 and row["lift"]
+    return row | {"reverse": row["support"] * row["lift"] / row["confidence"] if is_known else None}
 
 
 def summary(result: BasketResult, top: int) -> Listing:
@@ -81,7 +85,7 @@ def summary(result: BasketResult, top: int) -> Listing:
 
 def listing(result: BasketResult, top: int) -> Listing:
     """A line for each of the first rows."""
-    rows = result.to_polars().head(top).to_dicts()
+    rows = list(map(_with_reverse, result.to_polars().head(top).to_dicts()))
     return _written(result, rows, len(rows))
 
 

@@ -16,6 +16,8 @@ from standout.table.names import listed
 # A column with more values than this may be what names the transactions, or the items, of a long table.
 _FEW_VALUES, _MOST_VALUES, _ROWS_A_VALUE = 12, 100, 50
 _SAMPLE_ROWS = 2000
+_ANSWERS = {"yes", "no", "y", "n"}
+_MOST_ANSWERS = 5  # For each category. With more, the table is one-hot, and has a label or two.
 
 
 def from_wide(frame: pl.DataFrame, is_sure: bool, separator: str | None, notes: list[str]) -> Baskets:
@@ -54,6 +56,12 @@ def from_wide(frame: pl.DataFrame, is_sure: bool, separator: str | None, notes: 
         return from_labels(basket, stacked, frame.height, notes)
     # Among categories, x and f are letters like any other.
     is_one_hot = 2 * len(others) <= len(columns) and (len(columns) > 2 or not others)
+    # A few answers beside categories are categories too: "insurance=no" says as much as "insurance=yes".
+    answers = [c for c in columns if c.dtype == pl.String and held[c.name] is not None]
+    if others and len(columns) - len(others) == len(answers) <= _MOST_ANSWERS * len(others):
+        is_one_hot = is_one_hot and not all(
+            set(c.drop_nulls().str.to_lowercase()) <= _ANSWERS for c in answers
+        )
     if categories := others if is_one_hot else columns:
         _check_categories(frame, categories, is_sure, is_one_hot)
         notes.append(

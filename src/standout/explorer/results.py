@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from standout.baskets import text as basket_text
+from standout.baskets.bundles import sides_together
 from standout.baskets.results import Itemsets, Rules
 from standout.change import text as change_text
 from standout.change.result import Change
@@ -47,6 +48,10 @@ def results(search: Search, wanted: Filter, sort: str, descending: bool, start: 
     names |= {found.wording.heading: "mean"} if isinstance(found, Findings) else {}
     keys = {heading: name for heading, name in names.items() if name in (RANK, *frame.columns)}
     kept = wanted.kept(frame)
+    if isinstance(found, Rules):
+        # A pair is listed once. The filter comes first, so that the rule which it asks for is the one kept.
+        sides = sides_together(kept).list.sort()
+        kept = kept.filter((pl.col("lhs").list.len() != 1) | sides.is_first_distinct())
     if sort in keys:
         kept = kept.sort(keys[sort], descending=descending, nulls_last=True, maintain_order=True)
     elif isinstance(found, Hotspots) and found:

@@ -21,6 +21,7 @@ from standout.hotspots.profile import Trait, profile
 from standout.hotspots.structure import weighted
 from standout.patterns.conditions.has import Has
 from standout.patterns.terms import contents_of
+from standout.rows.dependence.find import find_identifiers
 from standout.rows.partitions import Partition, Rows
 from standout.rows.scope import RowSource, Scope
 from standout.search.encoding import AxisOptions
@@ -181,6 +182,10 @@ def _usable_columns(
             skipped.setdefault(skip.reason, []).append(name)
         elif isinstance(column, Column):
             used.append(column)
+    # Teacher 12 is no nearer to teacher 13 than to teacher 80.
+    if len(used) > 1 and not are_named and 0 < len(units := find_identifiers(used)) < len(used):
+        skipped["it only numbers a repeated unit"] = [each.name for each in used if each.name in units]
+        used = [each for each in used if each.name not in units]
     remarks = [skip_note(reason, names) for reason, names in skipped.items()]
     if not used:
         raise InputError(" ".join(["There is no column to cluster.", *remarks]))

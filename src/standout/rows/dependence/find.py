@@ -73,12 +73,7 @@ def find_dependence(
     height, every = len(outcomes[0].values), [*columns, *others]
     if height < _FEWEST_ROWS or not columns:
         return Examined([], set())
-    # So many random rows hold some hundreds of pairs, even if each unit has only two rows.
-    picked = np.random.default_rng(0).choice(
-        height, min(height, max(2000, int(25 * math.sqrt(height)))), False
-    )
-    sample = np.array([each.values[picked] for each in every], np.float64)
-    sample[np.isinf(sample) | (np.array([[each.coded] for each in every]) & (sample < 0))] = np.nan
+    picked, sample = _sample(every)
     found = sorted(keys(every, sample), key=lambda key: (not key.is_named, not key.is_label, -key.levels))
 
     rows = _Examination(
@@ -96,6 +91,25 @@ def find_dependence(
     if not (timed or rows.units or counts is not None):
         rows.try_order(every, outcomes)
     return Examined(rows.related, {key.column.name for key in found if key.is_identifier})
+
+
+def find_identifiers(columns: Sequence[Column]) -> set[str]:
+    """The columns of numbers that only label a repeated unit, such as a teacher. No target is needed."""
+    columns = _likeliest(columns)
+    found = keys(columns, _sample(columns)[1]) if len(columns[0].values) >= _FEWEST_ROWS else ()
+    return {key.column.name for key in found if key.is_identifier and not key.column.coded}
+
+
+def _sample(columns: Sequence[Column]) -> tuple[Ints, Floats]:
+    """Some random rows, and their cells as [column, row]."""
+    height = len(columns[0].values)
+    # So many random rows hold some hundreds of pairs, even if each unit has only two rows.
+    picked = np.random.default_rng(0).choice(
+        height, min(height, max(2000, int(25 * math.sqrt(height)))), False
+    )
+    sample = np.array([each.values[picked] for each in columns], np.float64)
+    sample[np.isinf(sample) | (np.array([[each.coded] for each in columns]) & (sample < 0))] = np.nan
+    return picked, sample
 
 
 def _likeliest(columns: Sequence[Column]) -> Sequence[Column]:
