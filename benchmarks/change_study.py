@@ -26,6 +26,12 @@ QUIET: dict[str, Maker] = {
     "events: overdispersed counts": partial(events, measure="count", bursts=0.5),
     "events: overdispersed counts, 60 cells": partial(events, measure="count", bursts=0.3, levels=SOME),
     "events: overdispersed counts, 12 cells": partial(events, measure="count", bursts=0.3, levels=FEW),
+    "events: mildly overdispersed counts, 60 cells": partial(
+        events, measure="count", bursts=0.08, levels=SOME
+    ),
+    "events: mildly overdispersed counts, 12 cells": partial(
+        events, measure="count", bursts=0.04, levels=FEW
+    ),
     "events: overdispersed, a mean": partial(events, bursts=0.5, value="skewed"),
     "events: repeated customers, mean": partial(events, customers=1500, value="skewed"),
     "events: repeated customers, total": partial(events, measure="total", customers=1500, value="skewed"),
@@ -38,6 +44,7 @@ QUIET: dict[str, Maker] = {
     "cells: overdispersed": partial(cells, bursts=0.7, growth=1.3),
     "cells: overdispersed, 60 cells": partial(cells, bursts=0.3, levels=SOME),
     "cells: overdispersed, 12 cells": partial(cells, size=500, bursts=0.3, levels=FEW),
+    "cells: mildly overdispersed, 12 cells": partial(cells, size=500, bursts=0.06, levels=FEW),
     "cells: Poisson, 12 cells": partial(cells, size=500, levels=FEW),
     "cells: heavy-tailed revenue": partial(cells, tail=1.5, growth=1.1),
     "cells: a rate": partial(cells, form="rate", growth=1.3, bursts=0.2),

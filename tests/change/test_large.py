@@ -83,6 +83,7 @@ def assert_same(large, frame, **call):
         {"target": "y", "by": "time", "measure": "total", "within": "age >= 20"},
         {"target": "profit", "by": "day", "measure": "total"},
         {"target": "late", "value": "yes", "by": "day"},
+        {"target": "y >= 70 and items >= 2", "by": "day"},
         {"target": Rate("y", "items"), "by": "day"},
         {"target": "y", "by": "day", "weights": "items"},
         {"target": "y", "baseline": "plan", "measure": "total"},

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 from change_cases import values
 
-from standout import Rate, explain_change
+from standout import InputError, Rate, explain_change, load
 
 
 def rows(groups, noise=5.0, seed=0):
@@ -311,3 +311,40 @@ def test_rows_that_have_a_value_can_be_the_cause():
     frame = pl.DataFrame({"coupon": coupon, "side": side, "y": random.normal(50 - 6 * side * has_coupon, 5)})
     assert descriptions(explain_change(frame, "y", by="side")) == ["coupon is not missing"]
     assert "coupon is not missing" not in descriptions(explain_change(frame, "y", by="side", derive=False))
+
+
+def test_a_description_is_a_target_and_its_columns_are_no_causes(tmp_path):
+    frame = rows({"a": (600, 50, 600, 58), "b": (600, 50, 600, 50), "c": (600, 50, 600, 50)})
+    change = explain_change(frame, "y >= 55", by="side")
+    by_hand = explain_change(frame.with_columns(y=pl.col("y") >= 55), "y", by="side")
+    assert descriptions(change) == ["shop = a"] and change.to_polars().equals(by_hand.to_polars())
+    assert change.summary().startswith("The share of rows with y >= 55 rose")
+    earlier, later = (frame.filter(side=side).drop("side") for side in (0, 1))
+    assert explain_change(later, "y >= 55", baseline=earlier).change == change.change
+    change.save(tmp_path / "change.json")
+    assert load(tmp_path / "change.json").evaluate(frame)[0].impact == change[0].impact
+    with pytest.raises(InputError, match="'side' is in the target"):
+        explain_change(frame, "y >= 55 and side >= 1", by="side")
+
+
+def labelled_events(seed, shape, noise=0.0, factors=(1, 1)):
+    """3,000 rows a side. `noise` is that of a cell's volume, and `factors` move two values of `c0`."""
+    random, count = np.random.default_rng(seed), np.prod(shape)
+    sizes = random.uniform(0.6, 1.6, count) * 3000 / count * np.exp(random.normal(0, noise, (2, count)))
+    side, cell = np.divmod(np.arange(2 * count).repeat(random.poisson(sizes).ravel()), count)
+    codes = np.unravel_index(cell, shape)
+    y = random.normal(50, 10, len(cell)) * np.array([*factors, 1, 1])[np.where(side, codes[0], -1)]
+    labels = {f"c{place}": np.char.add("v", own.astype(str)) for place, own in enumerate(codes)}
+    return pl.DataFrame({**labels, "y": y, "side": side})
+
+
+def test_mild_noise_between_two_dozen_cells_is_no_segment():
+    frames = (labelled_events(seed, (4, 3, 2), noise=0.1) for seed in range(60))
+    assert sum(bool(explain_change(each, "y", by="side", measure="total")) for each in frames) <= 6
+
+
+@pytest.mark.parametrize("shape", [(4, 3), (3, 2, 2), (4,)])
+def test_two_causes_among_few_cells_are_both_found(shape):
+    frames = (labelled_events(seed, shape, factors=(1.2, 0.8)) for seed in range(10))
+    found = [set(descriptions(explain_change(each, "y", by="side"))) for each in frames]
+    assert found.count({"c0 = v0", "c0 = v1"}) >= 9

@@ -10,6 +10,7 @@ import numpy as np
 
 from standout.change import overall
 from standout.change.comparing.comparison import ComparedRows, StandIn, compare, earlier_data, plan_names
+from standout.change.comparing.described import target_conditions, with_described
 from standout.change.comparing.layout import Layout, lay_out
 from standout.change.comparing.metric import target_names
 from standout.change.comparing.observations import Codes, first_met
@@ -25,6 +26,7 @@ from standout.errors import InputError, Setting
 from standout.execution.run import Run
 from standout.figures import p_equals
 from standout.patterns.conditions import Conditions
+from standout.patterns.described import source_names
 from standout.patterns.parse import parse
 from standout.patterns.text import describe
 from standout.results.storage import plain
@@ -77,13 +79,18 @@ def explain(
         if options.baseline is not None and not plan_names(tables[0].columns, target, options):
             baseline = earlier_data(options.baseline, tables[0].columns)
             tables.append(stack.enter_context(open_table(baseline, run, client, reading=reading)))
-        loaded = [as_table(each, kinds, reading) for each in tables if isinstance(each, Table)]
+        tables = [as_table(each, kinds, reading) if isinstance(each, Table) else each for each in tables]
+        used = options
+        if conditions := target_conditions(tables[0], target):
+            tables, used = with_described(tables, str(target), conditions, options)
+        loaded = [each for each in tables if isinstance(each, Table)]
         if len(loaded) == len(tables):
-            found = _in_memory(compare(loaded, target, value, options), options, run)
+            found = _in_memory(compare(loaded, target, value, used), used, run)
         else:
             from standout.change.comparing.large import LargeQuestion
 
-            found = _on_large(LargeQuestion(tables, target, value, options), run)
+            found = _on_large(LargeQuestion(tables, target, value, used), run)
+    found = replace(found, metric=replace(found.metric, conditions=conditions))
     return replace(found, options=_saved_options(options, found, has_plan=len(tables) == 1))
 
 
@@ -214,6 +221,8 @@ def _explanation(
     everywhere, segments = measured(metric, sums, described, kinds)
     before, after = (sums.amount.sum(axis=1) / (sums.exposure.sum(axis=1) if is_mean else 1)).tolist()
     lengths = [] if is_mean else length_notes(comparison, layout, before, after)
+    is_known = metric.name in chosen.table.columns
+    sources = source_names(chosen.table.column(str(metric.name))) if is_known else []
     return Explanation(
         metric=metric,
         sides=comparison.sides.records,
@@ -235,7 +244,7 @@ def _explanation(
             )
         ),
         reading=chosen.table.reading_of(
-            name for name in [*comparison.reserved, *kinds] if name.isprintable()
+            name for name in [*comparison.reserved, *sources, *kinds] if name.isprintable()
         ),
     )
 

@@ -52,6 +52,7 @@ def explain_change(
         A path, the result of `read_table`, or a pandas, polars or Arrow table: events or added-up cells.
     target, value
         A column, with a `value` for its share, or `Rate(numerator, denominator)`. A count needs neither.
+        A description, such as "bill >= 600", gives the share of rows that meet it.
     by, before, after
         The column that tells the two sides apart, and each side's value or list of values. For dates, a
         side is a period such as "2024", "2024-Q1", "2024-02", "2024-W07" or "2024-02-05", or a

@@ -11,7 +11,7 @@ from standout.patterns.conditions import Condition
 from standout.rows.partitions import Partition
 from standout.search.methods import Searcher
 from standout.search.polish import Draft
-from standout.stats.significance import log_tail
+from standout.stats.significance import from_student, log_tail
 
 _LARGEST_Z = 1e6
 
@@ -62,8 +62,10 @@ class ProposalTest:
         proposal = Proposal(draft.shown(self.searcher.space), members, aspect, draft, cost)
         return self.tested(proposal, rows & members, rows & ~members)
 
-    def tested(self, proposal: Proposal, inside: Mask, rest: Mask) -> Proposal:
+    def tested(self, proposal: Proposal, inside: Mask, rest: Mask, is_second_try: bool = False) -> Proposal:
         z = min(self.evidence.z(proposal.aspect, inside, rest), _LARGEST_Z)
+        if is_second_try and (freedom := self.evidence.freedom_left(inside, rest)) < math.inf:
+            z = from_student(z, freedom)
         return replace(proposal, log_p=log_tail(z) + proposal.cost + math.log(self.families))
 
     def passes(self, proposal: Proposal) -> bool:

@@ -13,12 +13,16 @@ from standout.table.reading import Reading
 
 @dataclass(frozen=True)
 class Metric:
-    """The figure that moved: of the column `name`, of its rows with `value`, or of `name` over `per`."""
+    """The figure that moved: of the column `name`, of its rows with `value`, or of `name` over `per`.
+
+    Where `name` is a description and no column, `conditions` are its own.
+    """
 
     measure: Literal["mean", "total", "count"]
     name: str | None = None
     value: Value | None = None
     per: str | None = None
+    conditions: tuple[Condition, ...] = ()
 
     @property
     def counts_events(self) -> bool:

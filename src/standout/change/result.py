@@ -80,10 +80,14 @@ class Change(Explanation, MinerResult, DescribedList, Sequence[Segment]):
         """
         from standout.change.explain import explain
         from standout.targets.rate import Rate
+        from standout.targets.variables import SavedDescription
 
         metric, saved = self.metric, dict(self.options)
         if target is None and measure != "count":
             target = Rate(metric.name, metric.per) if metric.per else metric.name
+            if metric.conditions:
+                target = described = SavedDescription(metric.name)
+                described.conditions = metric.conditions
             value = metric.value if value is None else value
         if unknown := sides.keys() - {"by", "before", "after", "baseline"}:
             raise InputError("evaluate does not take ", Setting(unknown.pop(), ...), ".")

@@ -83,4 +83,5 @@ class Rounds:
 
     def _again(self, found: list[Proposal], place: int) -> Proposal:
         taken = np.logical_or.accumulate([np.zeros_like(found[0].members), *(each.members for each in found)])
-        return self.test.tested(found[place], found[place].members & ~taken[place], ~taken[-1])
+        inside = found[place].members & ~taken[place]
+        return self.test.tested(found[place], inside, ~taken[-1], is_second_try=True)

@@ -25,6 +25,10 @@ class ChangeWording:
     def name(self) -> str:
         metric = self.result.metric
         having = f"{metric.name} = {spoken(metric.value)}" if metric.value is not None else metric.name
+        if metric.conditions and metric.value is True:
+            having = metric.name
+        elif metric.conditions:
+            having = f"anything but {metric.name}"
         if metric.per:
             return f"{having} per {metric.per}"
         if metric.measure == "count":

@@ -33,7 +33,8 @@ def run(
     file
         A table of events or of added-up cells: a file, a folder or pattern of files, or a database.
     target
-        COLUMN for a mean or a total, COLUMN=VALUE for a share, or "Rate(A, B)" for one sum over another.
+        COLUMN for a mean or a total, COLUMN=VALUE or a description for a share, or "Rate(A, B)" for one
+        sum over another.
     value
         The target's value, if --target names only the column.
     """

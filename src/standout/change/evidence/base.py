@@ -113,6 +113,9 @@ class Evidence(Protocol):
     def z(self, aspect: Aspect, inside: Mask, rest: Mask) -> float:
         """The normal deviate, from 0 up, of a segment's departure from the rest."""
 
+    def freedom_left(self, inside: Mask, rest: Mask) -> float:
+        """A limit to the degrees of freedom of a second try. The last few cells look alike by chance."""
+
     def sums(self, aspect: Aspect, rows: Mask) -> Floats:
         """Some rows' amount and exposure for a rate, or their volume and 1, as [those two, side]."""
 

@@ -90,6 +90,9 @@ class CellEvidence:
             yield by_counts(self.rows, rate, rates, rest, needed)
         yield by_scores(self.rows, fits, rates, self._sums[1].all(axis=0), rest, needed)
 
+    def freedom_left(self, inside: Mask, rest: Mask) -> float:
+        return math.inf  # `z` always allows for the cells that are left.
+
     def z(self, aspect: Aspect, inside: Mask, rest: Mask) -> float:
         fit = self.fit(aspect, rest)
         members = np.flatnonzero(inside & (fit.weight > 0))
@@ -203,7 +206,12 @@ class CellEvidence:
         parts = np.concatenate([variances[members], share**2 * variances[others]])
         variance = float(parts.sum()) * max(spread, 1)
         freedom = parts.sum() ** 2 / (parts**2 @ (1 / freedoms[np.concatenate([members, others])]))
-        return Scatter(variance, float(np.nan_to_num(freedom, nan=1e9))).z(residuals[members].sum())
+        freedom = float(np.nan_to_num(freedom, nan=1e9))
+        if spread > 1 and self.rows.height >= clustered.FEWEST_CELLS:
+            freedom = min(
+                freedom, fit.freedom
+            )  # The other cells gave that spread, and may well understate it.
+        return Scatter(variance, freedom).z(residuals[members].sum())
 
     def _clustered_z(self, aspect: Aspect, fit: NoiseFit, inside: Mask, rest: Mask) -> float:
         """Whether it holds against the noise between days or units, where that is evidently greater."""

@@ -17,6 +17,7 @@ from standout.stats.significance import from_student
 EVIDENT = 2.0
 FEWEST_CELLS = 10  # With fewer, what sets them apart cannot be told from a few causes.
 _SWEEPS = 3
+_AMPLE_CELLS = 30  # With so many degrees of freedom, a few more make no difference.
 
 
 class Scatter(NamedTuple):
@@ -28,16 +29,16 @@ class Scatter(NamedTuple):
             return math.inf if difference and self.freedom > 0.5 else 0.0
         return from_student(abs(difference) / math.sqrt(self.variance), self.freedom)
 
-    def exceeds(self, variance: float) -> bool:
-        """Whether it is evidently more than a known variance, by Wilson and Hilferty's χ²."""
+    def exceeds(self, variance: float, freedom: float = math.inf) -> bool:
+        """Whether it is evidently more than another variance, by Paulson's approximation to F."""
         if not (variance > 0 and self.freedom > 0):
             return self.variance > 0
-        spread = 2 / (9 * self.freedom)
-        return bool((self.variance / variance) ** (1 / 3) > 1 - spread + EVIDENT * math.sqrt(spread))
+        own, other, root = 2 / (9 * self.freedom), 2 / (9 * freedom), (self.variance / variance) ** (1 / 3)
+        return bool((1 - other) * root - (1 - own) > EVIDENT * math.sqrt(own + other * root**2))
 
 
 def charged(z: float, tests: int = CELL_TESTS) -> float:
-    """A deviate less the price of some tests. By default, that of measuring the noise between cells."""
+    """A deviate less the price of some tests. By default, that of a segment of added-up cells."""
     return math.sqrt(max(z * z - 2 * math.log(tests), 0))
 
 
@@ -81,7 +82,7 @@ class Contrast(NamedTuple):
 
 @np.errstate(all="ignore")
 def design_effect(scores: Floats, part: Codes, cells: Cells, copies: Floats | None) -> Scatter | None:
-    """Kish's factor on the variance, if the scores of a cell's rows evidently go together.
+    """Kish's factor on the variance, if the scores of a cell's rows go together.
 
     `part` is 0 for the rest, 1 for the segment and 2 for other rows.
     """
@@ -93,37 +94,45 @@ def design_effect(scores: Floats, part: Codes, cells: Cells, copies: Floats | No
     )
     if np.count_nonzero(sizes.sum(axis=0) > 1) < FEWEST_CELLS:
         return None
-    # A cause may strike its cells unevenly, so the noise is measured in the part that has more of them.
-    larger = int(np.count_nonzero(sizes[:2] > 1, axis=1).argmax())
-    used = np.flatnonzero((sizes[larger] > 1) & (squares[larger] > 0))
     # Each cell's own variance is its measure, so that a few cells of large values do not decide.
-    own, rows = sums[larger, used] / np.sqrt(squares[larger, used]), sizes[larger, used]
+    is_used = (sizes[:2] > 1) & (squares[:2] > 0)
+    deviates, counts = np.where(is_used, sums[:2] / np.sqrt(squares[:2]), 0), is_used.sum(axis=1)
+    # A cause may strike its cells unevenly, so the noise is measured in the part that has more of them.
+    # Where those are few, the other part helps unless it is evidently noisier.
+    smaller, larger = (1, 0) if counts[0] >= counts[1] else (0, 1)
+    spreads = [Scatter(own @ own / (n - 1), n - 1) for own, n in zip(deviates, counts, strict=True)]
+    is_pooled = counts[smaller] > 1 and counts[larger] < _AMPLE_CELLS
+    is_used[smaller] &= is_pooled and not spreads[smaller].exceeds(*spreads[larger])
+    parts, used = np.nonzero(is_used)
+    own, rows = deviates[is_used], sizes[:2][is_used].astype(float)
     excess, freedom = 0.0, 0.0
-    if len(used) > 2 and own @ own - len(used) > EVIDENT * math.sqrt(2 * (1 - 1 / rows).sum()):
-        correlation, freedom = _correlation(own, rows, [each[used] for each in labels])
+    # Noise that triples the variance is often not evident in a few dozen cells, so any excess counts.
+    if len(used) > 2 and own @ own > len(used) - is_used.any(axis=1).sum():
+        correlation, freedom = _correlation(own, rows, parts, [each[used] for each in labels])
         inside, outside = sizes[1].sum(), sizes[0].sum()
         contrast = sizes[1] * outside - sizes[0] * inside
         excess = float(correlation * (contrast @ contrast / (inside * outside * (inside + outside)) - 1))
-    # Set enough cells aside, and the last few look alike by chance.
-    left = int(np.count_nonzero(sizes[larger])) - 1
-    most = left if left < FEWEST_CELLS - 3 and sizes[2].any() else math.inf
-    if not excess > 0:
-        return Scatter(1.0, most) if most < math.inf else None
-    return Scatter(1 + excess, min(freedom * (1 + 1 / excess) ** 2, most))  # Only the excess is uncertain.
+    # Only the excess is uncertain.
+    return Scatter(1 + excess, freedom * (1 + 1 / excess) ** 2) if excess > 0 else None
 
 
-def _correlation(deviates: Floats, rows: Floats, labels: Sequence[Codes]) -> tuple[float, float]:
+def _correlation(
+    deviates: Floats, rows: Floats, parts: Codes, labels: Sequence[Codes]
+) -> tuple[float, float]:
     """That between two rows of a cell, and its degrees of freedom, from the cells' normal deviates.
 
     A value that moved in all its cells is a cause and no noise. So each column's effects are taken off first,
-    as in a quasi-Poisson model, while half of the cells are left to measure the noise.
+    as in a quasi-Poisson model, while half of the cells are left to measure the noise. Few cells cannot spare
+    the degrees of freedom for a column that has no evident effect.
     """
-    spare, columns = len(rows) // 2, []
-    for codes in labels:
-        if (spare := spare - int(np.count_nonzero(np.bincount(codes))) + 1) >= 0:
-            columns.append(codes)
     means, others = deviates / np.sqrt(rows), rows - 1
-    correlation = (deviates @ deviates - len(rows)) / others.sum()
+    correlation = max((deviates @ deviates - len(rows)) / others.sum(), 0)
+    weights, left_over, columns = rows / (1 + correlation * others), len(rows), [parts]
+    for codes in labels:
+        after = left_over - int(np.count_nonzero(np.bincount(codes))) + 1
+        if 2 * after >= len(rows) and (after >= _AMPLE_CELLS or _has_effects(means, weights, codes)):
+            left_over = after
+            columns.append(codes)
     for _ in range(_SWEEPS):
         variances = 1 + correlation * others
         weights = rows / variances
@@ -135,6 +144,15 @@ def _correlation(deviates: Floats, rows: Floats, labels: Sequence[Codes]) -> tup
         left, trust = np.maximum(left, 0), others / variances**2
         correlation = max(trust @ (means**2 * rows - left) / (trust @ (left * others)), 0)
     return float(correlation), float(left @ np.square(correlation * others / (1 + correlation * others)))
+
+
+def _has_effects(means: Floats, weights: Floats, codes: Codes) -> bool:
+    """Whether a column's values evidently differ by more than their cells do, by the analysis of variance."""
+    totals, means = np.bincount(codes, weights), means - weights @ means / weights.sum()
+    values = int(np.count_nonzero(totals))
+    within = weights @ np.square(means - np.bincount(codes, weights * means)[codes] / totals[codes])
+    between, freedom = weights @ means**2 - within, len(means) - values
+    return values > 1 and Scatter(between / (values - 1), values - 1).exceeds(within / freedom, freedom)
 
 
 def quarters(seen: Observations, inside: Mask, rest: Mask) -> Codes:

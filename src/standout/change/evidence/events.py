@@ -25,6 +25,7 @@ from standout.stats.calibration import CHANGE_WINSORISED_SHARE, LEVEL_Z
 
 FEWEST_EVENTS = 6
 _FEWEST_UNITS = 10
+_AMPLE_FREEDOM = 7
 _PAIRED_SHARE = 0.7  # Of the variance. Pairing that leaves more is not worth a second test.
 _FEWEST_TO_WINSORISE = 200
 # A ratio of two means of mixed signs says nothing unless each is this many standard errors from 0.
@@ -162,8 +163,16 @@ class EventEvidence:
         known = np.flatnonzero(np.abs(scores) > 0)
         cells = Cells(used[known] // 3 % count, count, labels)
         if together := clustered.design_effect(scores[known], used[known] % 3, cells, None):
-            tests.append(clustered.charged(together.z(z)))
+            tests.append(together.z(z))
         return min(tests)
+
+    def freedom_left(self, inside: Mask, rest: Mask) -> float:
+        left = [
+            max(np.count_nonzero(np.bincount(cells.of_rows[part])) for part in (inside, rest)) - 1
+            for cells in self.groupings
+            if cells.number >= clustered.FEWEST_CELLS
+        ]
+        return min((float(each) for each in left if each < _AMPLE_FREEDOM), default=math.inf)
 
     def sums(self, aspect: Aspect, rows: Mask) -> Floats:
         seen, members = self.seen, np.flatnonzero(rows)
@@ -304,7 +313,7 @@ class EventEvidence:
                 tests += [z * math.sqrt(variance / max(between.variance, 1e-300)), between.z(difference)]
         if (days := contrast.between_days(seen)) and days.exceeds(variance):
             tests.append(min(days.z(difference), z * math.sqrt(variance / days.variance)))
-        return min(tests + [clustered.charged(noise.z(z)) for noise in together])
+        return min(tests + [noise.z(z) for noise in together])
 
     def _scores(self, aspect: Aspect, quarter: Codes) -> Floats:
         """What each row adds to the departure of any group that holds it, around its own segment's fit."""
