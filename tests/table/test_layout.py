@@ -68,6 +68,7 @@ def numbered(heading):
         (CLEAN.replace("Bern", "Subtotal,60,6.75\nBern") + "Total,100,10.75\n", "subtotals"),
         (CLEAN + "Source: our own", "below the table"),
         (CLEAN.replace(",", " "), ""),
+        (CLEAN.replace("Bern", "Bern\0\0\0\0"), ""),
         (CLEAN.replace("Bern,40,4", '"""Bern"",40,4"'), ""),
         (CLEAN.replace(",", " ").replace(".", ",").replace(" 3\n", " 3,0\n"), "decimal mark"),
         (CLEAN.replace(",", "   ").replace("\n", " \n ").rstrip(), ""),

@@ -223,3 +223,9 @@ def test_notes_name_only_the_columns_that_are_searched(option, tmp_path):
 def test_texts_that_differ_after_a_nul_stay_apart():
     texts = [f"a\0{number}" for number in range(300)]
     assert cells(read_table(pd.DataFrame({"x": texts}, dtype=object)).column("x")) == texts
+
+
+def test_a_result_from_ones_and_zeros_reads_true_and_false(tmp_path):
+    (subgroup,) = find_subgroups({"x": HOT.astype(int), "y": HOT}, "y", k=1)
+    for data in forms(pd.DataFrame({"x": HOT, "y": HOT}), tmp_path):
+        assert (subgroup.mask(data) == HOT).all()

@@ -62,10 +62,11 @@ def identified(path: Path, content: bytes, options: FileOptions, notes: list[str
     _refuse_foreign(path, content)
     content = to_utf_8(content, str(path), options, notes)
     _refuse_foreign(path, content)
-    if b"\0" in content[:_HEAD]:
+    # Fixed-width exports fill up their cells with NULs. Between all letters, they are part of an encoding.
+    if re.search(rb"(?:[^\0]\0{1,3}){4}|[\0-\6]{3}[\1-\6]", content[:_HEAD]):
         problem = f"{path} is not a table of text. If it is, name its encoding with "
         raise InputError(problem, Setting("encoding", ...), ".")
-    return form or _starting(content, _TEXT) or "text", content
+    return form or _starting(content, _TEXT) or "text", content.replace(b"\0", b"")
 
 
 def _refuse_foreign(path: Path, content: bytes) -> None:

@@ -134,8 +134,10 @@ class CellReader:
         """The cells, with those that look the same made so, and their spellings in order of appearance."""
         texts = cells.unique(maintain_order=True).drop_nulls()
         odd = texts.str.contains(r"^\s|\s$|^$|[^\x00-\x7f]")
-        if odd.any():  # A text with a no-break space may have a twin among the others.
-            odd |= texts.is_in(texts.filter(odd).str.strip_chars().str.replace_all("\xa0", " ").implode())
+        if not odd.any():
+            return cells, texts
+        # A text with a no-break space may have a twin among the others.
+        odd |= texts.is_in(texts.filter(odd).str.strip_chars().str.replace_all("\xa0", " ").implode())
         changes = tidy_spellings(texts.filter(odd).to_list()) | ({"": ""} if "" in texts else {})
         if not changes:
             return cells, texts
@@ -200,7 +202,9 @@ class CellReader:
             yield Parsed(cells.cast(pl.Float64))
             return
         probe = texts.gather_every(len(texts) // _PROBED_CELLS + 1).to_list()
-        if kind == "boolean" or (not kind and spellings.are_truth_values({text.lower() for text in probe})):
+        # Stata and SPSS hold truth values as numbers.
+        words = {text.lower() for text in probe}
+        if kind == "boolean" or (kind in (None, "number") and spellings.are_truth_values(words)):
             meanings = dict.fromkeys(spellings.TRUE_WORDS, True) | dict.fromkeys(spellings.FALSE_WORDS, False)
             truths = pl.Series([meanings.get(text.lower()) for text in texts], dtype=pl.Boolean)
             yield Parsed(truths.gather(cells.cast(pl.Enum(texts)).to_physical()).alias(cells.name))
