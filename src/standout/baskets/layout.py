@@ -34,6 +34,7 @@ _SAMPLE_CELLS = 20_000
 _ENOUGH_LINES = 10
 _FEWEST_LINES = 5
 _WIDEST_LOG = 12
+_MOST_LEADS = 3
 # First cells with this share of distinct values name their lines, and otherwise groups of lines.
 _OWN_SHARE = 0.7
 _DIGIT = re.compile(r"\d")
@@ -91,11 +92,14 @@ def only_baskets(
     if len(repeats := cells.filter(pl.col("label").is_in(last_names))["line"]):
         notes.append(f"Left out {counted(len(repeats), 'repeat')} of the header.")
         cells = cells.filter(~pl.col("line").is_in(repeats.implode()))
-    body = [row for row in rows[start:] if row[-1] not in last_names]
-    if not (lead := _lead(body, times, name, bool(start))):
+    body, leads = [row for row in rows[start:] if row[-1] not in last_names], list[str]()
+    while len(leads) < _MOST_LEADS and (lead := _lead(body, times, name, bool(start))):
+        leads.append(lead)
+        body = [row[1:] for row in body if row[1:]]
+    if not leads:
         return cells
-    notes.append(f"Each line starts with {lead}, which is not an item.")
-    return cells.with_columns(pl.when(pl.col("line") == pl.col("line").shift()).then("label"))
+    notes.append(f"Each line starts with {' and '.join(leads)}, which is not an item.")
+    return cells.with_columns(pl.when(pl.col("line") == pl.col("line").shift(len(leads))).then("label"))
 
 
 def _without_footer(cells: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
