@@ -157,6 +157,4 @@ def with_text_read(
     """The table as the options have it. The plain text of the named columns is read as a file's would be."""
     options, wanted = options or ReadOptions(), set(names)
     wanted.difference_update(options.types)
-    texts = [name for name in table.text_names() if name in wanted] if wanted else []
-    columns = table.load(texts, run) if run else map(table.column, texts)
-    return with_columns_read(table, columns, options)
+    return with_columns_read(table, table.texts(wanted, run) if wanted else [], options)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from copy import copy
 from dataclasses import replace
+from itertools import filterfalse
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -74,7 +75,8 @@ class Table:
 
     def searchable(self, name: str) -> bool:
         """False for a column of lists, records or bytes. Of those, `column` gives only lists of tags."""
-        return self._source.searchable(self._known(name))
+        built = self._built.get(name)
+        return built.kind != "list" if built else self._source.searchable(self._known(name))
 
     def holds_tags(self, name: str) -> bool:
         """Whether the column's cells are lists of text or of whole numbers."""
@@ -99,9 +101,28 @@ class Table:
     def load(self, names: Iterable[str], run: Run) -> list[Column]:
         """Many columns at once, on the run's threads if that is faster."""
         names = list(names)
-        if run.threads == 1 or len(self) * len(names) < CELLS_FOR_THREADS or len(self) < _ROWS_FOR_THREADS:
-            return list(map(self.column, names))
-        return run.map(self.column, names)
+        self._build_each(self.column, names, run)
+        return list(map(self.column, names))
+
+    def texts(self, wanted: Container[str], run: Run | None) -> list[Column]:
+        """Those of the wanted columns that may hold plain text, as opposed to declared categories."""
+        source, built = self._source, self._built
+        names = [name for name in source.text_names() if name in wanted]
+
+        def build(name: str) -> None:
+            built[name] = source.column(name) if source.searchable(name) else None
+
+        self._build_each(build, names, run)
+        return list(filter(None, map(built.get, names)))
+
+    def _build_each(self, build: Callable[[str], object], names: list[str], run: Run | None) -> None:
+        names = list(filterfalse(self._built.get, names))
+        is_large = len(self) * len(names) >= CELLS_FOR_THREADS and len(self) >= _ROWS_FOR_THREADS
+        if run and run.threads > 1 and is_large:
+            run.map(build, names)
+        else:
+            for name in names:
+                build(name)
 
     def to_polars(self) -> pl.DataFrame:
         return self._source.to_polars()
@@ -109,18 +130,15 @@ class Table:
     def to_pandas(self) -> Any:
         return self._source.to_pandas()
 
-    def text_names(self) -> Iterable[str]:
-        return self._source.text_names()
-
     def reading_of(self, names: Iterable[str]) -> Reading:
         """What a result must remember in order to read these columns of other data in the same way."""
         notations = {}
         for column in map(self.column, filter(self._built.__contains__, dict.fromkeys(names))):
-            kept = tuple(sorted(MISSING.intersection(map(str, column.levels))))
-            notation = self.reading.notation(column.name)
-            notations[column.name] = with_fields(
-                notation, kept=kept, size_limit=size_limit(column), is_single=column.is_single
-            )
+            kept = tuple(sorted(MISSING.intersection(column.levels)))
+            notation, limit = self.reading.notation(column.name), size_limit(column)
+            if (kept, limit, column.is_single) != (notation.kept, notation.size_limit, notation.is_single):
+                notation = with_fields(notation, kept=kept, size_limit=limit, is_single=column.is_single)
+            notations[column.name] = notation
         return with_fields(self.reading, columns=notations)
 
     def as_written(self) -> pl.DataFrame:

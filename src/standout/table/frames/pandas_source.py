@@ -79,27 +79,34 @@ class PandasSource:
         self.height = len(frame)
         self._frame = frame
         self._positions = dict(zip(names, range(len(names)), strict=True))
+        self._arrays: dict[str, Any] = {}
         self._objects: dict[str, Column | _Objects | None] = {}
 
     def _array(self, name: str) -> Any:
+        if name in self._arrays:
+            return self._arrays[name]
         if _has_quick_arrays():
-            return self._frame._get_column_array(self._positions[name])
-        series = self._frame.iloc[:, self._positions[name]]
-        return series.to_numpy() if isinstance(series.dtype, np.dtype) else series.array
+            array = self._frame._get_column_array(self._positions[name])
+        else:
+            series = self._frame.iloc[:, self._positions[name]]
+            array = series.to_numpy() if isinstance(series.dtype, np.dtype) else series.array
+        self._arrays[name] = array
+        return array
 
     def searchable(self, name: str) -> bool:
         if name in self._objects:
             return self._objects[name] is not None
         array = self._array(name)
         dtype = array.dtype
+        if isinstance(array, np.ndarray) and dtype.kind == "O":
+            objects = self._objects[name] = _read_objects(name, array)
+            return objects is not None
         if isinstance(dtype, pd.ArrowDtype):
             from standout.table.frames.polars_source import arrow_source
 
             chunks = array.__arrow_array__()
             source = arrow_source(sys.modules["pyarrow"].table({name: chunks[:1]}), [name], [])
             return bool(source.names) and source.searchable(name)
-        if isinstance(array, np.ndarray) and dtype.kind == "O":
-            return self._of_objects(name, array) is not None
         return dtype.kind not in "cSV"
 
     def lists(self, name: str) -> Column | None:
@@ -133,18 +140,13 @@ class PandasSource:
             array = self._array(name)
             dtype = array.dtype
             if isinstance(array, np.ndarray):
-                is_text = dtype.kind == "O" and self._of_objects(name, array) is not None
+                is_text = dtype.kind == "O"
             elif isinstance(dtype, pd.ArrowDtype):
                 is_text = "string" in (kind := str(dtype.pyarrow_dtype)) and "<" not in kind
             else:
                 is_text = isinstance(dtype, pd.StringDtype)
             if is_text:
                 yield name
-
-    def _of_objects(self, name: str, cells: NDArray[Any]) -> Column | _Objects | None:
-        if name not in self._objects:
-            self._objects[name] = _read_objects(name, cells)
-        return self._objects[name]
 
     def to_polars(self) -> Any:
         import polars as pl
@@ -222,11 +224,11 @@ def _read_objects(name: str, cells: NDArray[Any]) -> Column | _Objects | None:
     None if some are lists, records or bytes.
     """
     # Readers reuse one object for equal strings, and addresses are far quicker to number than text.
-    kernels, room = _kernels(), min(max(_FEW_OBJECTS, len(cells) // 8), _MOST_OBJECTS)
+    kernels, room = _kernels(), min(_FEW_OBJECTS + len(cells) // 8, _MOST_OBJECTS)
     codes, firsts = np.empty(len(cells), np.int32), np.empty(room, np.int64)
     count = kernels.number_words(np.frombuffer(np.ascontiguousarray(cells), np.int64), codes, firsts)
     if count >= 0:
-        distinct = cells.take(firsts[:count]).tolist()
+        distinct = cells[firsts[:count]].tolist()
         if set(map(type, distinct)) != {str}:
             return None if arrays.holds_containers(distinct) else (codes, distinct)
         levels = sorted(set(distinct))
