@@ -30,6 +30,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 RowValues = Callable[["Partition"], NDArray[Any]]
 """Gives an array with an entry for each row of a partition."""
 
+Mask = Callable[[Column], NDArray[np.bool_]]
+
 # With fewer cells than this in a block, waking a thread costs more than it saves.
 _BLOCK_CELLS = 300_000
 _BLOCK_ROWS = 1024
@@ -50,7 +52,7 @@ def quick(function: Function) -> Function:
 
 def as_bits(rows: NDArray[np.bool_]) -> Words:
     bits = np.empty(-(-len(rows) // 64), np.uint64)
-    _pack(np.ascontiguousarray(rows).view(np.uint8), bits)
+    _pack(np.ascontiguousarray(rows), bits)
     return bits
 
 
@@ -109,6 +111,7 @@ class Partition:
         self.columns, self._outcomes, self.weights, self.start = columns, outcomes, weights, start
         self._bits: dict[Condition | Outside, Words] = {}
         self._arrays: dict[int, NDArray[Any]] = {}
+        self._quick_masks: dict[Condition, Mask] = {}
 
     def __len__(self) -> int:
         return len(self._outcomes[0].values)
@@ -127,6 +130,10 @@ class Partition:
 
     def add(self, column: Column) -> None:
         self.columns = ChainMap({column.name: column}, self.columns)  # type: ignore[arg-type]
+
+    def learn_masks(self, masks: Mapping[Condition, Mask]) -> None:
+        """Take these in place of the conditions' own, which give the same rows more slowly."""
+        self._quick_masks |= masks
 
     def keep(self, key: int, array: NDArray[Any]) -> None:
         self._arrays[key] = array
@@ -152,7 +159,7 @@ class Partition:
 
     def _new_bits(self, condition: Condition | Outside) -> Words:
         if not isinstance(condition, Outside):
-            return as_bits(condition.mask(self.columns[condition.column]))
+            return as_bits(self._quick_masks.get(condition, condition.mask)(self.columns[condition.column]))
         sampled = np.zeros(len(self), np.bool_)
         sampled[self.sample(condition.stride)] = True
         return reduce(operator.and_, (~self.cover(each) for each in condition.descriptions), as_bits(sampled))
@@ -254,8 +261,10 @@ class Rows:
         **keywords: Arguments.kwargs,
     ) -> list[Result]:
         """Call a function on every partition."""
+        if len(self.partitions) == 1:
+            return [function(self.partitions[0], *arguments, **keywords)]
         brief, inner = self.height <= _BRIEF_ROWS, arguments[0] if function is _derive else function
-        if len(self.partitions) == 1 or (brief and getattr(inner, "is_quick", False)):
+        if brief and getattr(inner, "is_quick", False):
             return [function(part, *arguments, **keywords) for part in self.partitions]
         return self.run.map(lambda part: function(part, *arguments, **keywords), self.partitions, brief=brief)
 
@@ -349,7 +358,8 @@ def _sizes(partition: Partition, descriptions: Sequence[Description]) -> Ints:
 
 
 @lean_kernel
-def _pack(rows: NDArray[np.uint8], bits: Words) -> None:
+def _pack(flags: NDArray[np.bool_], bits: Words) -> None:
+    rows = flags.view(np.uint8)
     for word in range(len(rows) >> 6):
         bits[word] = ~mask_below(rows, 64 * word, 1)
     last = np.uint64(0)

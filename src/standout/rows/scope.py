@@ -5,8 +5,9 @@ them in memory, and those in `batches` answer the same questions of files and cl
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -113,9 +114,14 @@ class MemoryScope:
     weights: Ints | None
     kept: NDArray[np.intp] | None  # The rows' places in the table, or None if it has no others.
     sampling: Floats | None = None
+    _cut: WeakKeyDictionary[Column, Column] = field(default_factory=WeakKeyDictionary, init=False)
 
     def cut(self, column: Column) -> Column:
-        return column if self.kept is None else column.take(self.kept)
+        if self.kept is None:
+            return column
+        if (own := self._cut.get(column)) is None:
+            own = self._cut[column] = column.take(self.kept)
+        return own
 
     def outcome_sample(self) -> tuple[list[Column], Ints | None]:
         return self.outcomes, self.weights

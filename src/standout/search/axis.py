@@ -40,7 +40,7 @@ class Axis:
     lookup: NDArray[np.int32] | None = None  # A coded column's code for each level, and last for missing.
     starts: Floats = field(default_factory=lambda: _NO_NUMBERS)  # Each code's lowest value or level.
     ends: Floats | None = None  # Its highest. None if the cuts were given, and print as they are.
-    fine: tuple[Floats, Floats] | None = None  # The values below and above each cut that tuning may try.
+    fine: Sequence[Floats] | None = None  # The values below and above each cut that tuning may try.
     names_values: bool = False  # Whether a range of one value prints as "=".
     set_codes: Ints = field(default_factory=lambda: _NO_CODES)  # The codes that a set of values may hold.
     distinct: int = 0  # A numeric column's number of values.

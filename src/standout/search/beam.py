@@ -9,7 +9,7 @@ import numpy as np
 from standout.execution.arrays import Ints
 from standout.search.children import BATCH_SUMS, Children, Parents
 from standout.search.choices import Path, is_set
-from standout.search.counting import choice_sums, histogram_plan, padded
+from standout.search.counting import block_sums, histogram_plan, padded
 from standout.search.problem import Problem
 from standout.search.sets import best_sets
 from standout.search.top import Top
@@ -39,8 +39,8 @@ def beam(problem: Problem, width: int, top: Top | None = None, seeds: Sequence[P
 class _Beam:
     def __init__(self, problem: Problem, width: int, top: Top) -> None:
         self.problem, self.width, self.top = problem, width, top
-        self.choices, self.families = problem.space.families
-        self.costs = problem.space.choice_costs(self.choices)
+        self.blocks = problem.space.family_blocks
+        self.costs = [problem.space.choice_costs(choices) for choices, _ in self.blocks]
         self.refined: set[Path] = set()
 
     def refine(self, parents: Sequence[Path]) -> list[Path]:
@@ -49,7 +49,7 @@ class _Beam:
         parents = [path for path in dict.fromkeys(parents) if path not in self.refined]
         self.refined.update(parents)
         frontier = Top.empty(self.width, problem.depth, self.top.costs, problem.rows.size)
-        batch = max(1, BATCH_SUMS // 2 // len(self.choices))
+        batch = max(1, BATCH_SUMS // 2 // len(problem.space.families[0]))
         for start in range(0, len(parents), batch):
             if parents != [()] and problem.rows.run.out_of_time():
                 break
@@ -60,13 +60,14 @@ class _Beam:
         problem, space = self.problem, self.problem.space
         histograms = self._histograms(paths)
         parents = Parents(padded(paths), histograms, histograms[:, : space.sizes[0]].sum(axis=1))
-        sums = choice_sums(histograms, space.offsets, self.choices)
-        children = Children.of(problem, parents, self.choices, sums, self.costs)
         goes_on = len(paths[0]) + 1 < problem.depth
-        children.offer(self.top)
-        if goes_on:
-            best = np.maximum.reduceat(children.ranks, self.families[:-1], axis=1)
-            children.offer(frontier, children.ranks == best.repeat(np.diff(self.families), axis=1))
+        for (choices, starts), costs in zip(self.blocks, self.costs, strict=True):
+            sums = block_sums(histograms, space.offsets, choices)
+            children = Children.of(problem, parents, choices, sums, costs)
+            children.offer(self.top)
+            if goes_on:
+                best = np.maximum.reduceat(children.ranks, starts[:-1], axis=1)
+                children.offer(frontier, children.ranks == best.repeat(np.diff(starts), axis=1))
         for column in space.set_columns:
             sets = best_sets(problem, parents, column)
             for top in (self.top, frontier)[: 1 + goes_on]:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from standout.execution.arrays import Floats, Ints
-from standout.search.choices import unpack
+from standout.search.choices import column_of, unpack
 from standout.search.counting import NONE, Plan, choice_sums
 from standout.search.problem import Bounded, Problem
 from standout.search.top import Top
@@ -42,7 +42,7 @@ class Children:
         used = np.zeros((len(paths), len(space.axes) + 1), np.bool_)
         used[np.arange(len(paths))[:, None], unpack(paths)[0]] = True
         sizes = rows.sizes(sums)
-        ranks[used[:, unpack(choices)[0]] | (sizes == rows.sizes(parents.whole)[:, None])] = -np.inf
+        ranks[used[:, column_of(choices)] | (sizes == rows.sizes(parents.whole)[:, None])] = -np.inf
         return cls(paths, np.broadcast_to(choices, ranks.shape), sums, sizes, ranks)
 
     def offer(self, top: Top, wanted: NDArray[np.bool_] | bool = True) -> None:

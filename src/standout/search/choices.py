@@ -37,6 +37,11 @@ def unpack(choice: Any) -> tuple[Any, Any, Any, Any]:
     return choice >> 48, choice >> 46 & 3, choice >> 23 & MAX_CODES, choice & MAX_CODES
 
 
+def column_of(choice: Any) -> Any:
+    """As `unpack`, without making arrays of the other parts."""
+    return choice >> 48
+
+
 packed, unpacked = step(pack), step(unpack)
 
 

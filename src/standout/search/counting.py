@@ -11,7 +11,7 @@ from standout.execution.arrays import Ints, Words
 from standout.execution.kernel import lean_kernel, step
 from standout.execution.machine import add_pair
 from standout.rows.partitions import Derived, Description, Partition, only_reads
-from standout.search.choices import NOT, Path, hole, unpacked
+from standout.search.choices import NOT, Path, column_of, hole, unpacked
 from standout.search.space import Space
 from standout.stats.shapley import numbered
 
@@ -98,6 +98,12 @@ def choice_sums(histograms: Ints, offsets: Ints, choices: Ints) -> Ints:
     sums = np.empty((len(histograms), len(choices), histograms.shape[2]), np.int64)
     _choice_sums(running, offsets, choices, sums)
     return sums
+
+
+def block_sums(histograms: Ints, offsets: Ints, choices: Ints) -> Ints:
+    """As `choice_sums` for choices in the order of their columns. It reads only those columns' bins."""
+    first, last = offsets[column_of(choices[0])], offsets[column_of(choices[-1]) + 1]
+    return choice_sums(histograms[:, first:last], offsets - first, choices)
 
 
 @step

@@ -4,7 +4,9 @@ A cut is the position of the first distinct value above it, so bins are closed b
 """
 
 from bisect import bisect_right
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +17,23 @@ FEW_VALUES = 16
 _TAILS = np.array([0.0001, 0.001, 0.003, 0.01, 0.03])
 _TAIL_ROWS = 12
 _BEFORE_ALL = np.array([-1])
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbours(Sequence[Floats]):
+    """The values below and above each cut between a column's distinct values, sorted anew each time.
+
+    Kept for every column, they would nearly double the memory of a short table of very many.
+    """
+
+    cells: Floats
+
+    def __len__(self) -> int:
+        return 2
+
+    def __getitem__(self, side: Any) -> Any:
+        span = (slice(-1), slice(1, None))[side]
+        return Ecdf.of(self.cells).values[span]
 
 
 class Ecdf(NamedTuple):

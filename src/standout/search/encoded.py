@@ -1,17 +1,20 @@
 """Rows whose searched columns have been turned into small codes, and the counts that they answer with."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from standout.execution.arrays import Ints
 from standout.rows.partitions import Derived, Description, Partition, Rows, RowValues, only_reads, quick
 from standout.search.axis import Axis
-from standout.search.counting import Codes, Plan, choice_sums, count_tables, histogram_plan
-from standout.search.space import Space
+from standout.search.counting import Codes, Plan, block_sums, choice_sums, count_tables, histogram_plan
+from standout.search.space import CHOICES_AT_A_TIME, Space
 from standout.search.statistics import Statistics
+from standout.search.vocabulary import TermAxis
 
 _CELLS_AT_A_TIME = 4_000_000
 
@@ -26,6 +29,7 @@ class Encoded:
 
     @classmethod
     def of(cls, space: Space, rows: Rows) -> "Encoded":
+        _share_masks(rows, space.axes)
         return cls(space, rows, rows.derive_later(_codes, space.axes, space.code_type))
 
     def by_axis(self) -> Codes:
@@ -35,6 +39,7 @@ class Encoded:
 
     def with_axes(self, more: Sequence[Axis]) -> "Encoded":
         """With more yes/no axes after the others."""
+        _share_masks(self.rows, more)
         return Encoded(self.space.with_axes(more), self.rows, self.rows.derive(_more_codes, self.codes, more))
 
     def codes_of(self, axis: int) -> RowValues:
@@ -53,6 +58,20 @@ class Encoded:
         """[choice, statistic]: the sums of the rows that meet `inside` and each of the choices."""
         histogram = self.histogram(statistics, inside)
         return np.asarray(choice_sums(histogram[None], self.space.offsets, choices)[0])
+
+    def figures(
+        self, histogram: Ints, choices: Ints, figure: Callable[[Ints, Ints], NDArray[Any]]
+    ) -> NDArray[Any]:
+        """`figure(sums, choices)` a block at a time, for choices in the order of their columns."""
+        blocks = np.array_split(choices, len(choices) // CHOICES_AT_A_TIME + 1)
+        return np.concatenate(
+            [figure(block_sums(histogram[None], self.space.offsets, own)[0], own) for own in blocks]
+        )
+
+
+def _share_masks(rows: Rows, axes: Sequence[Axis]) -> None:
+    if masks := {axis.flag: axis.mask for axis in axes if isinstance(axis, TermAxis)}:
+        rows.each(Partition.learn_masks, masks)
 
 
 def _codes_of(codes: Derived, axis: int, partition: Partition) -> Ints:

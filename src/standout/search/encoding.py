@@ -39,6 +39,7 @@ class AxisOptions:
     ignore_values: Literal["first"] | Mapping[str, Sequence[object]] = field(default_factory=dict)
     min_size: int = 1
     cuts: str = "frequency"
+    saves_memory: bool = False
 
 
 def make_axis(
@@ -213,7 +214,8 @@ def _numeric_axis(column: Column, weights: Ints | None, options: AxisOptions, cl
     axis.distinct, axis.supervised = len(values), classes is not None
     if bins == "auto" and options.cuts == "frequency" and style == "thresholds" and present < len(values):
         if len(values) <= _TUNING_BINS:
-            axis.fine = values[:-1], values[1:]
+            is_dear = options.saves_memory and 8 * len(values) > len(column.values)
+            axis.fine = cuts.Neighbours(column.values) if is_dear else (values[:-1], values[1:])
         else:
             fine = cuts.union(at, cuts.fine_grid(distribution, _TUNING_BINS))
             axis.fine = values[fine - 1], values[fine]

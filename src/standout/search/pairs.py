@@ -48,5 +48,6 @@ def _products(
     sampled = partition.sample(stride)
     own = codes(partition)[sampled][:, axes]
     spread = np.sqrt(np.maximum(shares * (1 - shares), 0.05))
-    sides = ((((own >= low) & (own < high)) - shares) / spread).astype(np.float32)
+    inside, outside = (([[1], [0]] - shares) / spread).astype(np.float32)
+    sides = np.where((own >= low) & (own < high), inside, outside)
     return np.asarray((sides.T * statistics(partition)[sampled, 1].astype(np.float32)) @ sides)

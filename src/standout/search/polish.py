@@ -13,7 +13,7 @@ from standout.patterns.conditions import Condition, Equals, Range
 from standout.patterns.text import value_text
 from standout.patterns.values import roundest, to_number, to_value
 from standout.rows.partitions import Rows
-from standout.search.choices import REFUNDS, THRESHOLD, Path, pack, unpack
+from standout.search.choices import REFUNDS, THRESHOLD, Path, column_of, pack, unpack
 from standout.search.encoded import Encoded
 from standout.search.problem import Objective, RankingCuts, Rescoring
 from standout.search.space import Space
@@ -160,10 +160,15 @@ class Polisher:
         """With the best condition on some axes in place of one, and tuned. None if it ranks under `least`."""
         space, rest = self.space, draft.swapping(position)
         choices = space.families[0]
-        if not len(choices := choices[axes[unpack(choices)[0]]]):
+        if not len(choices := choices[axes[column_of(choices)]]):
             return None
-        sums = self.encoded.choice_sums(self.objective.statistics, choices, rest.conditions)
-        ranks = self.ranks(sums, space.choice_costs(choices) + draft.cost - draft.terms[position].cost)
+        ranks = self.encoded.figures(
+            self.encoded.histogram(self.objective.statistics, rest.conditions),
+            choices,
+            lambda sums, own: self.ranks(
+                sums, space.choice_costs(own) + draft.cost - draft.terms[position].cost
+            ),
+        )
         if not ranks.max() > least:
             return None
         tuned = self.tuned(draft.swapping(position, *Draft.of((int(choices[ranks.argmax()]),), space).terms))

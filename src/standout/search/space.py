@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from standout.search.axis import Axis
 from standout.search.choices import EQUAL, MAX_COLUMNS, NOT, REFUNDS, is_set, pack, unpack
 
 TIERS = 9
+CHOICES_AT_A_TIME = 50_000
 # Of a column's share of the error rate, this much goes to "=" and thresholds, the rest to ranges and "!=".
 _SIMPLE_SHARE = 0.75
 _SETS_SHARE = 0.3
@@ -108,14 +109,34 @@ class Space:
 
         A beam keeps one of each run. A column's runs are its lower spans, its upper spans and its NOTs.
         """
-        choices, _ = self.joined([axis.choices(thinned=True) for axis in self.axes])
+        step = max(CHOICES_AT_A_TIME * len(self.axes) // max(sum(self.choice_counts), 1), 1)
+        choices, lengths = zip(
+            *(self._runs(at, at + step) for at in range(0, len(self.axes), step)), strict=True
+        )
+        return np.concatenate(choices), np.concatenate([[0], *lengths]).cumsum()
+
+    def _runs(self, first: int, last: int) -> tuple[Ints, Ints]:
+        """Some axes' part of the `families`, with each run's length."""
+        axes = self.axes[first:last]
+        choices, _ = self.joined([axis.choices(thinned=True) for axis in axes])
         column, form, low, high = unpack(choices)
-        present = np.array([axis.present for axis in self.axes])[column]
-        disjoint = np.array([axis.choice_count <= axis.size for axis in self.axes])[column]
+        present = np.array([axis.present for axis in axes])[column]
+        disjoint = np.array([axis.choice_count <= axis.size for axis in axes])[column]
         run = np.where(form == NOT, 2, low + high > present)
         keys = pack(column, 0, 0, np.where((form == EQUAL) | disjoint, low + 3, run))
-        order = keys.argsort(kind="stable")
-        return choices[order], np.append(np.unique(keys[order], return_index=True)[1], len(choices))
+        return choices[keys.argsort(kind="stable")] + pack(first, 0, 0, 0), np.unique_counts(keys).counts
+
+    @cached_property
+    def family_blocks(self) -> list[tuple[Ints, Ints]]:
+        """The `families` a few at a time, so that a wide table needs no more arrays of all its choices."""
+        choices, starts = self.families
+        ends = np.unique(
+            np.append(starts.searchsorted(range(0, len(choices), CHOICES_AT_A_TIME)), len(starts) - 1)
+        )
+        return [
+            (choices[starts[first] : starts[last]], starts[first : last + 1] - starts[first])
+            for first, last in pairwise(ends.tolist())
+        ]
 
     def condition(self, choice: int) -> Condition:
         if choice not in self._conditions:

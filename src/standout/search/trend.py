@@ -19,6 +19,7 @@ from standout.search.statistics import Statistics
 from standout.stats.significance import from_chi2
 
 _MOST_ROWS = 20_000
+_CELLS_AT_A_TIME = 500_000
 
 
 class Trend(NamedTuple):
@@ -91,7 +92,10 @@ def _fit(axis: Axis, everyone: Ints, sizes: Ints, sums: Floats) -> _Fit:
 
 
 def _scores(codes: Derived, moves: Floats, offsets: Ints, partition: Partition, members: Ints) -> Floats:
-    return np.asarray(moves[codes(partition)[members, : len(offsets)] + offsets].sum(axis=1))
+    blocks = np.array_split(members, len(members) * len(offsets) // _CELLS_AT_A_TIME + 1)
+    return np.concatenate(
+        [moves[codes(partition)[own, : len(offsets)] + offsets].sum(axis=1) for own in blocks]
+    )
 
 
 @only_reads

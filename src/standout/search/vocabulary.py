@@ -7,6 +7,7 @@ false finding.
 """
 
 import math
+from array import array
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -26,7 +27,7 @@ from standout.stats.binning import level_counts
 from standout.table.column import Column, Value
 
 _FIRST_TERMS = 32
-_TEXTS_AT_A_TIME = 50_000
+_FEW_CHARACTERS = 500_000
 # Every term, how many distinct ones each level has, and their numbers end to end.
 _Split = tuple[list[str], Ints, NDArray[np.int32]]
 
@@ -35,7 +36,7 @@ class TermLists(NamedTuple):
     """Level i has the distinct terms numbers[starts[i] : starts[i + 1]]."""
 
     starts: Ints
-    numbers: NDArray[np.int32]
+    numbers: NDArray[np.integer]
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +76,12 @@ class TermAxis(FlagAxis):
 
     def encode(self, cells: NDArray[Any], codes: NDArray[np.integer]) -> None:
         _look_up_bits(cells, self.holders, codes)
+
+    def mask(self, column: Column) -> NDArray[np.bool_]:
+        """As its condition's, which would need a copy of all the text."""
+        codes = np.empty(len(column.values), np.uint8)
+        self.encode(column.values, codes)
+        return codes.view(np.bool_)
 
 
 def vocabulary_of(
@@ -144,9 +151,12 @@ def _words(levels: Sequence[Value]) -> _Split:
     import polars as pl
 
     numbers: dict[str, int] = {}
-    flat, lengths = [np.zeros(0, np.int32)], [np.zeros(0, np.int64)]
-    for start in range(0, len(levels), _TEXTS_AT_A_TIME):
-        texts = pl.Series(levels[start : start + _TEXTS_AT_A_TIME], dtype=pl.String)
+    flat, lengths = array("i"), [np.zeros(0, np.int64)]  # Unlike NumPy's, this array grows with no copy.
+    # Splitting takes about ten times the texts' own memory.
+    characters = sum(map(len, map(str, levels))) + 1
+    step = len(levels) * max(characters // 40, _FEW_CHARACTERS) // characters + 1
+    for start in range(0, len(levels), step):
+        texts = pl.Series(levels[start : start + step], dtype=pl.String)
         lists = terms.words_in(texts.str.to_lowercase())
         words = lists.explode().drop_nulls()
         distinct = words.unique()
@@ -156,18 +166,28 @@ def _words(levels: Sequence[Value]) -> _Split:
         pairs |= own.take(words.cast(pl.Enum(distinct)).to_physical().to_numpy())
         pairs.sort()
         pairs = pairs[np.diff(pairs, prepend=-1) != 0]
-        flat.append(pairs.astype(np.int32))
+        flat.frombytes(pairs.astype(np.int32).tobytes())
         lengths.append(np.bincount(pairs >> 32, minlength=len(texts)))
-    return list(numbers), np.concatenate(lengths), np.concatenate(flat)
+    return list(numbers), np.concatenate(lengths), np.frombuffer(flat, np.int32)
 
 
 def _only(kept: Sequence[int], count: int, lists: TermLists) -> TermLists:
-    """The lists with only some of the terms, numbered in that order."""
+    """The lists with only some of the terms, numbered in that order. The old ones are overwritten."""
     renumbered = np.full(count, -1, np.int32)
     renumbered[kept] = np.arange(len(kept))
-    numbers = renumbered[lists.numbers]
-    dropped = np.flatnonzero(numbers < 0)
-    return TermLists(lists.starts - dropped.searchsorted(lists.starts), numbers[numbers >= 0])
+    _renumber(lists, renumbered)
+    narrow = np.uint16 if len(kept) <= 1 << 16 else np.int32
+    return TermLists(lists.starts, lists.numbers[: lists.starts[-1]].astype(narrow))
+
+
+@lean_kernel
+def _renumber(lists: TermLists, renumbered: NDArray[np.int32]) -> None:
+    first = filled = 0
+    for level in range(1, len(lists.starts)):
+        for at in range(first, lists.starts[level]):
+            lists.numbers[filled] = number = renumbered[lists.numbers[at]]
+            filled += number >= 0
+        first, lists.starts[level] = lists.starts[level], filled
 
 
 @lean_kernel

@@ -22,7 +22,7 @@ def best_window(polisher: Polisher) -> Draft | None:
     for column, axis in enumerate(space.axes if rows.size >= _FEWEST_ROWS and objective.slack else ()):
         if axis.fine and axis.ranges:
             step = -(-len(axis.fine[0]) // _EDGES)
-            grids[column] = axis.fine[0][::step], axis.fine[1][::step]
+            grids[column] = [side[::step].copy() for side in axis.fine]
     if not grids:
         return None
     named = [(space.axes[column].name, above) for column, (_, above) in grids.items()]

@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 from standout.patterns.conditions import Condition
 from standout.patterns.subgroup import Alternative, Subgroup
 from standout.rows.partitions import Partition
-from standout.search.choices import unpack
-from standout.search.counting import choice_sums
+from standout.search.choices import column_of
 from standout.search.encoded import Encoded
 from standout.search.statistics import load_statistics
 
@@ -33,7 +32,7 @@ class _Rephraser:
 
     def alternatives(self, conditions: tuple[Condition, ...]) -> tuple[Alternative, ...]:
         shared, size = self._sizes(conditions)
-        owners = unpack(self.choices)[0]
+        owners = column_of(self.choices)
         used = {condition.column for condition in conditions}
         is_new = np.array([axis.name not in used for axis in self.space.axes])[owners]
         found = []
@@ -57,7 +56,7 @@ class _Rephraser:
     def _sizes(self, conditions: Sequence[Condition]) -> tuple[NDArray[np.int64], int]:
         """The rows that meet the conditions and each choice, and those that meet the conditions."""
         histogram, rows = self.encoded.histogram(self.tallies, conditions), self.encoded.rows
-        sizes = rows.sizes(choice_sums(histogram[None], self.space.offsets, self.choices))[0]
+        sizes = self.encoded.figures(histogram, self.choices, lambda sums, _: rows.sizes(sums))
         return sizes, int(rows.sizes(histogram[: self.space.sizes[0]]).sum())
 
 

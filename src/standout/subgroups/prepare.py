@@ -35,6 +35,7 @@ from standout.targets.outcome import MAX_CLASSES
 from standout.targets.variables import is_name
 
 _CLASSES_KEPT = 8
+_MANY_COLUMNS = 1000
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,8 @@ def prepare(question: Question, options: Options, run: Run) -> Prepared:
     options, notes = _without_namesakes(question, options)
     names, skipped = candidate_columns(table, question.reserved, options)
     wanted = axis_options(options, scope.size)
+    if len(names) >= _MANY_COLUMNS and question.in_memory:
+        wanted = replace(wanted, saves_memory=True)
     classes = _classes(question.outcomes) if options.cuts == "entropy" else None
     run.report("Reading columns")
     loaded, columns, axes = table.load(names, run), [], []

@@ -119,7 +119,8 @@ class Examiner:
     def misses(self, trial: Trial) -> list[Trial]:
         """A failed trial with round cuts, and the best single condition, which its cost may have hidden."""
         polisher, choices = self.polisher, self.polisher.space.families[0]
-        ranks = polisher.ranks(polisher.encoded.choice_sums(polisher.objective.statistics, choices), 0.0)
+        histogram = polisher.encoded.histogram(polisher.objective.statistics)
+        ranks = polisher.encoded.figures(histogram, choices, lambda sums, _: polisher.ranks(sums, 0.0))
         trials = [trial]
         if np.isfinite(ranks.max()):
             single = Draft.of((int(choices[ranks.argmax()]),), polisher.space)

@@ -189,7 +189,7 @@ def _text_column(name: str, series: pl.Series) -> Column:
         return column
     if polars_is_stuck():
         return arrays.object_column(name, series.to_list())
-    levels = series.unique().drop_nulls().sort()
+    levels = series.gather(series.arg_unique()).drop_nulls().sort()  # `unique` would copy the text.
     codes = _codes_by_hash(series, levels) if 16 * len(levels) > len(series) else None
     if codes is None:
         codes = _codes(series.cast(pl.Enum(levels)))
