@@ -13,11 +13,13 @@ from tables import SHARED
 import standout
 
 CREDIT, GROCERIES = SHARED / "credit-g.csv", SHARED / "baskets" / "Groceries.tsv.gz"
+FAULTS = Path(__file__).resolve().parents[1] / "examples" / "faults.csv"
 COMMANDS = {
     "subgroups, default": ["subgroups", CREDIT, "--target", "class=bad"],
     "subgroups, textbook": ["subgroups", CREDIT, "--target", "class=bad", "--no-diverse", "--alpha", "none"],
     "subgroups, with a report": ["subgroups", CREDIT, "--target", "class=bad", "--report", "report.html"],
     "hotspots": ["hotspots", CREDIT, "--target", "class=bad"],
+    "change": ["change", FAULTS, "--target", "repair_cost", "--by", "built"],
     "rules": ["rules", GROCERIES],
     "apply": ["apply", "saved.json", CREDIT, "-o", "marked.csv"],
 }

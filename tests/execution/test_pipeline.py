@@ -34,3 +34,24 @@ def test_a_kernel_with_a_step_gives_what_python_gives(monkeypatch, is_known, all
     has_machine_code = any("clipped" in each.name for each in compiled.library.get_defined_functions())
     assert has_machine_code != is_known
     assert gc.isenabled()
+
+
+def extremes(one, other):
+    return min(one, other), max(one, other), max(one, 1), int(other), min(one, other, 2)
+
+
+@pytest.mark.parametrize(
+    "pairs",
+    [
+        [(-3, 2), (2**62, -1)],
+        [(np.nan, 1.5), (0.0, -0.0), (2.5, -7.9)],
+        [(np.uint64(2**63), np.uint64(1))],
+        [(np.int32(-1), np.uint32(2**31))],
+        [(True, False)],
+        [(3, 0.5)],
+    ],
+)
+def test_the_instructions_equal_numbas_own_builtins(pairs):
+    ours, theirs = numba.njit(pipeline_class=pipeline.Pipeline)(extremes), numba.njit(extremes)
+    assert [repr(ours(*pair)) for pair in pairs] == [repr(theirs(*pair)) for pair in pairs]
+    assert ours.nopython_signatures == theirs.nopython_signatures

@@ -272,3 +272,8 @@ def test_a_cluster_that_the_sample_misses_is_described(monkeypatch):
     labels = (x > 0.5).astype(int) + (x > 5)
     (rule,) = find_hotspots({"x": x}, x > 5, clusters=labels)
     assert (rule.cluster, rule.precision, rule.recall) == (2, 1, 1)
+
+
+def test_a_far_centre_does_not_blur_the_near_ones():
+    centres = np.array([[0.0], [1.0], [2.0], [1e10]])
+    assert clustering.nearest(np.array([[0.4], [0.6], [1.4], [1.6]]), centres).tolist() == [0, 1, 1, 2]

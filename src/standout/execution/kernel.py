@@ -15,7 +15,7 @@ import numpy as np
 from numba.core import event
 from numba.core.dispatcher import Dispatcher
 
-from standout.execution import pipeline
+from standout.execution import instructions, pipeline
 from standout.execution.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -58,7 +58,7 @@ def _compile(function: Callable[..., Any], **options: bool | str) -> Any:
 
 def _stamp(function: Callable[..., Any]) -> bytes:
     """A digest of all that is compiled into a function. numba itself watches only the function's file."""
-    files = __file__, pipeline.__file__, inspect.getfile(function)
+    files = __file__, pipeline.__file__, instructions.__file__, inspect.getfile(function)
     digest = hashlib.sha256(b"".join(map(_file_digest, files)))
     for name, value in function.__globals__.items():
         if isinstance(value, FunctionType | ModuleType | str):  # Most are, and the next test is slow.

@@ -9,7 +9,9 @@ import gc
 from typing import Any
 
 from llvmlite import binding, ir
-from numba.core import codegen, compiler
+from numba.core import codegen, compiler, untyped_passes
+
+from standout.execution.instructions import UseInstructions
 
 # Kernels have no array expressions to fuse, and no closures to inline.
 _IDLE_PASSES = ("nopython_rewrites", "inline_closure_likes")
@@ -64,6 +66,8 @@ class Pipeline(compiler.Compiler):  # type: ignore[misc]
         idle = _IDLE_PASSES if flags.nrt else (*_IDLE_PASSES, _PASS_THAT_FREES_VARIABLES)
         for each in pipelines:
             each.passes = [own for own in each.passes if own[0].name() not in idle]
+            each.add_pass_after(UseInstructions, untyped_passes.InlineInlinables)
+            each.finalize()
         kind = _KernelLibrary if flags.nrt else _StepLibrary if flags.no_cpython_wrapper else _LeanLibrary
         library = kind(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
         if _is_as_expected(library):
