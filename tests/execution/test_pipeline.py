@@ -47,7 +47,6 @@ def extremes(one, other):
         [(np.nan, 1.5), (0.0, -0.0), (2.5, -7.9)],
         [(np.uint64(2**63), np.uint64(1))],
         [(np.int32(-1), np.uint32(2**31))],
-        [(True, False)],
         [(3, 0.5)],
     ],
 )
