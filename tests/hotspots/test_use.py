@@ -229,4 +229,6 @@ def test_a_number_that_only_labels_a_repeated_unit_is_not_clustered():
     found = find_hotspots(frame, clusters=3)
     assert set(found.model.columns) == {"age", "pay", "students"}
     assert "Skipped 'prof': it only numbers a repeated unit." in found.notes
+    scored = find_hotspots(frame, random.normal(size=90)[teacher] + random.normal(size=600), clusters=3)
+    assert scored.design.dependence[0].column == "prof"
     assert "prof" in find_hotspots(frame, clusters=3, columns=frame.columns).model.columns

@@ -136,7 +136,8 @@ def find_hotspots(
         wild = as_wild(scope.outcome_sample()[0][0]) if may_be_wild else None
         mean, goals = Average(rows, info.value, wild), Goals(max_size=rows.size - 1, direction=direction)
         measure = Mean(info) if info.value is None else Share(info, info.value)
-        related = examine_rows(scope, [measure], clustered.columns, searched)[0] if source.in_memory else []
+        examined = [*clustered.columns, *clustered.identifiers]
+        related = examine_rows(scope, [measure], examined, searched)[0] if source.in_memory else []
         units, said = units_for(scope, rows, related, searched)
         scorer = RuleScorer(Heat(mean, goals.sign), goals, clustered.code_column, model.labels, units)
         rules, tried = listed_rules(clustered.describer, scorer, options, run, notes)

@@ -50,6 +50,8 @@ class TableClusters:
     describer: Describer
     are_given: bool
     """Whether the user gave each row's cluster."""
+    identifiers: list[Column]
+    """Numbers that only label a repeated unit. They are not clustered, but the tests allow for them."""
 
     @property
     def code_column(self) -> str:
@@ -89,7 +91,9 @@ class ClusterJob:
         options, run, clusters, model = self._options, self._run, self._clusters, None
         terms = _terms(self._columns, options.seed) if options.derives else {}
         are_named = options.columns is not None
-        used = _usable_columns(self._columns, terms, self._height, self._skipped, are_named, notes)
+        used, identifiers = _usable_columns(
+            self._columns, terms, self._height, self._skipped, are_named, notes
+        )
         run.report("Clustering")
         rows = fitting.sample_rows(used, options.seed)
         sample = [column.take(rows) for column in used]
@@ -118,9 +122,8 @@ class ClusterJob:
                     f"which gives {percent(agreement, 1)} of these rows their own cluster."
                 )
         is_whole = len(codes) == self._height
-        return TableClusters(
-            used, terms, is_whole, model, codes, sample, describer, isinstance(self._clusters, Column)
-        )
+        are_given = isinstance(self._clusters, Column)
+        return TableClusters(used, terms, is_whole, model, codes, sample, describer, are_given, identifiers)
 
 
 def _assign(partition: Partition, model: ClusterModel, name: str) -> None:
@@ -171,8 +174,9 @@ def _usable_columns(
     skipped: dict[str, list[str]],
     are_named: bool,
     notes: list[str],
-) -> list[Column]:
-    used = []
+) -> tuple[list[Column], list[Column]]:
+    """The columns to cluster, and the identifiers of repeated units."""
+    used, identifiers = [], []
     for name, column in sample.items():
         skip = column if isinstance(column, Skip) else skip_reason(column, height)
         if name in terms:
@@ -184,10 +188,11 @@ def _usable_columns(
             used.append(column)
     # Teacher 12 is no nearer to teacher 13 than to teacher 80.
     if len(used) > 1 and not are_named and 0 < len(units := find_identifiers(used)) < len(used):
-        skipped["it only numbers a repeated unit"] = [each.name for each in used if each.name in units]
+        identifiers = [each for each in used if each.name in units]
+        skipped["it only numbers a repeated unit"] = [each.name for each in identifiers]
         used = [each for each in used if each.name not in units]
     remarks = [skip_note(reason, names) for reason, names in skipped.items()]
     if not used:
         raise InputError(" ".join(["There is no column to cluster.", *remarks]))
     notes += remarks
-    return used
+    return used, identifiers
