@@ -98,7 +98,7 @@ class Polisher:
 
     def rank(self, draft: Draft, cost: float | None = None) -> float:
         ranks = self.ranks(self.sums(draft)[None], draft.cost if cost is None else cost)
-        if isinstance(self.objective, Rescoring):
+        if hasattr(self.objective, "rescore"):  # Testing for the protocol would take longer than the rank.
             ranks = self.objective.rescore([draft.conditions], ranks)
         return float(ranks[0])
 
