@@ -36,10 +36,12 @@ def _terminate(*_: object) -> NoReturn:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. Exit with 2 on bad input, and with 130 on Ctrl-C."""
+    has_finished = False
     if arguments is None:
-        # Most objects come from imports and last, so looking for garbage often, or on exit, wastes time.
+        # Most objects come from imports and last, so looking for garbage often wastes time. So does
+        # freeing them one by one on exit. This handler is the first, so it runs after all the others.
         gc.set_threshold(200_000)
-        atexit.register(gc.freeze)
+        atexit.register(lambda: _leave_at_once(0) if has_finished else gc.freeze())
         signal.signal(signal.SIGTERM, _terminate)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -47,6 +49,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         _dispatch(sys.argv[1:] if arguments is None else list(arguments))
         sys.stdout.flush()
+        has_finished = True
     except InputError as error:
         _complain(error)
         sys.exit(1 if isinstance(error, OSError) else 2)
