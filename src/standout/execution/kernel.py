@@ -15,7 +15,6 @@ import numpy as np
 from numba.core import event
 from numba.core.dispatcher import Dispatcher
 
-from standout.execution import instructions, pipeline
 from standout.execution.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -39,7 +38,10 @@ def step(function: Function) -> Function:
 
 
 def inner_step(function: Function) -> Function:
-    """A step that is pasted into its caller. One that is passed a step could not be cached otherwise."""
+    """A step that is pasted into its caller: a long one with one caller, or one that is passed a step.
+
+    The first kind compiles sooner so, and the second could not be cached otherwise.
+    """
     return cast(Function, _compile(function, inline="always", _nrt=False))
 
 
@@ -51,15 +53,14 @@ def _cached(function: Callable[..., Any], **options: bool) -> Any:
 
 
 def _compile(function: Callable[..., Any], **options: bool | str) -> Any:
-    compiled = numba.njit(**_OPTIONS, pipeline_class=pipeline.Pipeline, **options)(function)
+    compiled = numba.njit(**_OPTIONS, **options)(function)
     compiled.stamp = _stamp(function)
     return compiled
 
 
 def _stamp(function: Callable[..., Any]) -> bytes:
     """A digest of all that is compiled into a function. numba itself watches only the function's file."""
-    files = __file__, pipeline.__file__, instructions.__file__, inspect.getfile(function)
-    digest = hashlib.sha256(b"".join(map(_file_digest, files)))
+    digest = hashlib.sha256(_file_digest(__file__) + _file_digest(inspect.getfile(function)))
     for name, value in function.__globals__.items():
         if isinstance(value, FunctionType | ModuleType | str):  # Most are, and the next test is slow.
             continue

@@ -79,7 +79,7 @@ def _promises(ranking: Ranking, bins: Ints, reach: float, needed: float) -> bool
     return math.sqrt(squares) * reach * (1 + 1e-12) >= needed
 
 
-@step
+@inner_step
 def _scan_column(
     ranking: Ranking,
     top: Top,
@@ -115,7 +115,7 @@ def _scan_column(
             return
 
 
-@step
+@inner_step
 def _scan_line(
     context: tuple[Ranking, Top], lists: ChoiceLists, scratch: Scratch, plan: Plan, first: int, length: int
 ) -> None:
