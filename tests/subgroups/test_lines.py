@@ -290,3 +290,60 @@ def test_the_table_shows_what_a_line_adds_if_it_holds_much_of_another():
     found = standout.find_subgroups(frame, random.normal(1.0 * warm + (warm & (frame.y < 45))))
     assert f"{found[1].added_size:,} at {found[1].added_mean:.2f}" in str(found)
     assert "adds" not in str(standout.find_subgroups(frame, random.normal(1.0 * warm)))
+
+
+@pytest.mark.parametrize("is_binary", [False, True])
+def test_the_samples_of_a_tall_table_do_not_depend_on_the_order_of_its_rows(monkeypatch, is_binary):
+    monkeypatch.setattr(thinning, "SAMPLE_ROWS", 3000)
+    monkeypatch.setattr(thinning, "_TUNING_ROWS", 6000)
+    frame, random = table(24_000)
+    y = random.normal((frame.x + frame.y) / 30)
+    frame["target"] = y > 4 if is_binary else y
+    first, second = (
+        [line.description for line in standout.find_subgroups(each, "target", method="beam")]
+        for each in (frame, frame.sample(frac=1, random_state=0))
+    )
+    assert len(first) > 3 and first == second
+
+
+def test_a_tall_table_of_few_different_rows_is_not_sampled_by_their_cells(monkeypatch):
+    monkeypatch.setattr(thinning, "SAMPLE_ROWS", 1500)
+    frame, random = table(24_000)
+    frame = frame.assign(y=frame.y < 50)[["kind", "y"]]
+    found = standout.find_subgroups(
+        frame, random.normal(1.0 * ((frame.kind == "c") & frame.y)), method="beam"
+    )
+    assert [line.description for line in found] == ["kind = c and y = true"]
+
+
+def test_a_band_is_never_under_min_size():
+    sizes = []
+    for seed in range(6):
+        frame, random = table(5000, seed)
+        found = standout.find_subgroups(frame, random.normal(frame.x / 45 + frame.y / 70), min_size=600)
+        sizes += [line.size for line in found]
+    assert len(sizes) > 12 and min(sizes) >= 600
+
+
+def test_a_lucky_condition_does_not_bring_a_fourth_band():
+    for seed in range(12):
+        frame, random = table(5000, seed)
+        frame["x"] = random.normal(size=5000).round(3)
+        found = standout.find_subgroups(frame, random.normal(frame.x) > 0.5)
+        assert len(found) <= 3
+
+
+def test_a_small_budget_takes_the_core_of_a_group_that_only_shows_whole():
+    covered = []
+    for seed in range(10):
+        frame, random = table(3000, seed)
+        found = standout.find_subgroups(frame, random.normal((frame.x + frame.y) / 150), budget=40)
+        covered.append(sum(line.added_size for line in found))
+    assert max(covered) <= 40 and np.count_nonzero(covered) >= 8
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_single_positive_gives_no_warning():
+    frame, _ = table(25)
+    found = standout.find_subgroups(frame, 1.0 * (np.arange(25) == 0))
+    assert not found and not found.drivers

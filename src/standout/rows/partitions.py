@@ -104,6 +104,7 @@ class Partition:
 
     bitsets_kept = 64
     sampling: Floats | None = None
+    hashes: NDArray[np.uint16] | None = None  # Of each row's cells, if they tell the rows apart.
 
     def __init__(
         self, columns: Mapping[str, Column], outcomes: Sequence[Column], weights: Ints | None, start: int
@@ -183,9 +184,11 @@ class Partition:
         return members
 
     def sample(self, stride: int) -> NDArray[np.intp] | slice:
-        """One row of every `stride` of the whole table, at uneven places so that it follows no cycle."""
+        """One row in `stride`, by its hash. Without hashes, at uneven places that follow no cycle."""
         if stride == 1:
             return slice(None)
+        if self.hashes is not None:
+            return np.flatnonzero(self.hashes < 2**16 // stride)
         start, stop = self.start, self.start + len(self)
         runs = np.arange(start // stride, stop // stride + 1)
         rows = runs * stride + (runs * 2654435761 >> 16) % stride

@@ -71,7 +71,7 @@ class Draft:
 
 @dataclass(frozen=True)
 class Polisher:
-    """A digit more in a cut must gain the objective's slack, and `rounding` of the rank."""
+    """Each further digit in a cut must gain the objective's slack, and the share `rounding` of the rank."""
 
     encoded: Encoded
     objective: Objective
@@ -126,6 +126,7 @@ class Polisher:
     def tuned(self, draft: Draft) -> Draft:
         """Move each cut in turn to its best value, where each digit costs the objective's slack."""
         ends, tuned = self._tunable(draft), draft
+        # The other cuts are placed first, or the first cut would be tuned to their places on the grid.
         for position, end in ends[1:]:
             tuned = self._moved(tuned, position, end, 0.0)
         for position, end in ends:
@@ -194,7 +195,10 @@ class Polisher:
         )
 
     def looser(self, draft: Draft) -> Iterator[Draft]:
-        """The draft without one of its conditions, or without one end of a range. No end: not missing."""
+        """The draft without one of its conditions, or without one end of a range.
+
+        A range that loses its only end becomes "is not missing", where that condition is searched.
+        """
         for position, (column, condition, _) in enumerate(draft.terms):
             if len(draft.terms) > 1:
                 yield draft.swapping(position)
@@ -266,6 +270,6 @@ def _worth(draft: Draft, looser: Draft) -> float:
 
 def _digits(value: Value) -> float:
     """How far a number or date is from round: its significant digits, with a last 5 counting half."""
-    text = value_text(value).partition("e")[0].replace("-01", "")
+    text = value_text(value).partition("e")[0].replace("-01", "")  # A first month or day is round.
     digits = "".join(filter(str.isdigit, text)).strip("0")
     return len(digits) - 0.5 * digits[1:].endswith("5")

@@ -17,7 +17,7 @@ from standout.search.encoded import Encoded
 from standout.search.statistics import Statistics
 from standout.stats.calibration import SMOOTHING
 
-_STEPS, _RATE = 20, 0.7
+_STEPS, _LEARNING_RATE = 20, 0.7
 _MOST_ROWS = 50_000  # With more, a group of a useful size has a steady mean of its own.
 
 
@@ -29,15 +29,18 @@ def smoothed(encoded: Encoded, statistics: Statistics) -> Statistics:
     """By boosting of single conditions. The statistics must be centred, with the target as their one term."""
     rows, space = encoded.rows, encoded.space
     choices = space.families[0][unpack(space.families[0])[1] < RANGE]
+    # What the best of so many columns would gain by chance.
     least = (1 + math.log(space.column_count)) * statistics.deviation**2 / rows.size
-    left = statistics
+    left = statistics  # The residuals of the steps so far.
     for _ in range(_STEPS):
         sums = encoded.choice_sums(left, choices)
         sizes, totals = rows.sizes(sums), sums[:, 1].astype(float)
         gains = totals**2 / np.maximum(sizes * (rows.size - sizes), 1)
         if gains[best := gains.argmax()] <= least:
             break
-        steps = np.rint(_RATE * totals[best] / [sizes[best] - rows.size, sizes[best]]).astype(np.int64)
+        steps = np.rint(_LEARNING_RATE * totals[best] / [sizes[best] - rows.size, sizes[best]]).astype(
+            np.int64
+        )
         left = replace(left, array=rows.derive(_less, left.array, space.condition(int(choices[best])), steps))
     if left is statistics:  # No column says anything alone, so only the rows themselves can tell.
         return statistics

@@ -1,12 +1,14 @@
 """Search a tall table on a sample of its rows first. What stands out there is then tested on them all."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from standout.execution.arrays import Floats, Ints
 from standout.rows.partitions import Derived, Partition
+from standout.search.encoded import Encoded
 from standout.search.problem import Objective, Problem, Rescoring
 from standout.search.statistics import Statistics
 
@@ -16,6 +18,8 @@ _LEAST_STRIDE = 4
 # The other rows' sums are the whole table's less the sample's, which is too rough where they are few.
 _LARGEST_SHARE, _LARGEST_TUNED = 0.7, 0.6
 _TUNING_ROWS, _TUNING_Z = 100_000, 30.0  # The least that a sample for tuning keeps.
+_LEAST_HASHED = 10_000  # Rows. Fewer are seldom sampled.
+_MOST_HASHED, _MOST_ALIKE = 20, 10  # Columns in a hash, and rows that share it.
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,35 @@ class Thinned:
     def rank(self, sums: Ints, costs: Floats) -> Floats:
         ranks, rows = self.objective.rank(sums, costs * self.stride) / self.stride, self.statistics.rows
         return np.where(rows.sizes(sums) <= _LARGEST_SHARE * rows.size, ranks, -np.inf)
+
+
+def hash_rows(encoded: Encoded) -> None:
+    """Have samples choose rows by their cells and not by their places, so that their order does not matter.
+
+    Rows with the same hash are sampled together, so columns are mixed in until few rows share one.
+    """
+    rows = encoded.rows
+    if not rows.partitions or rows.height < _LEAST_HASHED:
+        return
+    kinds = {axis.name: axis.distinct or axis.size for axis in encoded.space.axes if not axis.is_derived}
+    hashes = np.zeros(rows.height, np.uint64)
+    for name in sorted(kinds, key=lambda name: -kinds[name])[:_MOST_HASHED]:
+        for partition in rows.partitions:
+            _mix(hashes[partition.span], partition.columns[name].values)
+        short = (hashes >> 48).astype(np.uint16)
+        counts = np.bincount(short >> 6, minlength=2**10)
+        # The counts' variance over their mean is the number of rows that share a typical row's hash.
+        if counts.var() < _MOST_ALIKE * counts.mean():
+            for partition in rows.partitions:
+                partition.hashes = short[partition.span]
+            return
+
+
+def _mix(hashes: NDArray[np.uint64], cells: NDArray[Any]) -> None:
+    hashes ^= cells.view(f"u{cells.itemsize}")
+    for _ in range(2):
+        hashes ^= hashes >> 32
+        hashes *= 0x9E3779B97F4A7C15  # 2^64 over the golden ratio, which spreads near values far apart.
 
 
 def thinned(problem: Problem) -> Problem | None:
@@ -65,7 +98,7 @@ def for_tuning(objective: Objective, size: int, z: float) -> Objective:
 
 
 def _can_thin(objective: Objective) -> bool:
-    """A named quality (no `slack`) does not grow in step with the rows, and rows with counts may be few."""
+    """Not a named quality (no `slack`), which does not grow in step with the rows, nor rows with counts."""
     rows = objective.statistics.rows
     return bool(objective.slack) and rows.size == rows.height
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from standout.execution.arrays import Floats, Ints
-from standout.rows.partitions import Derived, Description, Partition, only_reads
+from standout.rows.partitions import Derived, Description, Outside, Partition, only_reads
 from standout.search.axis import Axis
 from standout.search.encoded import Encoded
 from standout.search.statistics import Statistics
@@ -20,6 +20,7 @@ from standout.stats.significance import from_chi2
 
 _MOST_ROWS = 20_000
 _CELLS_AT_A_TIME = 500_000
+_PRIOR_ROWS = 10  # A level's move is drawn towards 0 as if by so many more rows.
 
 
 class Trend(NamedTuple):
@@ -85,7 +86,7 @@ def _fit(axis: Axis, everyone: Ints, sizes: Ints, sums: Floats) -> _Fit:
         spread = max(sizes @ ranks**2, 1e-9)
         moves, freedom = ranks * (ranks @ sums) / spread, 1
     else:
-        moves, freedom = sums / (sizes + 10), max(int(np.count_nonzero(sizes)) - 1, 1)
+        moves, freedom = sums / (sizes + _PRIOR_ROWS), max(int(np.count_nonzero(sizes)) - 1, 1)
     # James and Stein's shrinkage: a column whose moves chance would explain gets none.
     chi2 = max(float(moves @ sums), 1e-9)
     return _Fit(moves * max(1 - freedom / chi2, 0), chi2, freedom)
@@ -108,8 +109,7 @@ def _sampled(
     stride: int,
 ) -> Floats:
     """For a sample of the group's rows: the weight, the score, the target and whether in the core."""
-    members = partition.members(group)
-    members = members[(members + partition.start) % stride == 0]
+    members = partition.members((*group, Outside((), stride)))
     weights = np.ones(len(members)) if partition.weights is None else partition.weights[members]
     values = statistics(partition)[members, 1] / weights
     return np.array([weights, score(partition, members), values, partition.inside(core)[members]])

@@ -47,6 +47,10 @@ class Lines:
         return most if budget is None else min(most, budget - self.covered)
 
     @property
+    def is_limited(self) -> bool:
+        return self.room < self.rows.size - 1
+
+    @property
     def useful_size(self) -> float:
         """Later lines are cooler, so it takes more rows for one to be worth acting on."""
         count, budget = len(self.listed), self.goals.budget
@@ -65,7 +69,7 @@ class Lines:
         size, added = self.rows.sizes_of([conditions, (*conditions, *self.uncovered())])
         overlaps = self.rows.overlaps(conditions, [line.pick.conditions for line in self.listed])
         return bool(
-            size <= self.goals.max_size
+            self.goals.min_size <= size <= self.goals.max_size
             and _LEAST_ADDED * size <= added <= self.room
             and max(overlaps, default=0) <= MAX_OVERLAP
         )

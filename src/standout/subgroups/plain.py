@@ -40,8 +40,7 @@ def plainest(group: Tested, above: Sequence[Line]) -> Trial | None:
     trial = examiner.instead(trial, _without_implied(polisher, trial.draft)) or trial
     is_graded = is_core or any(line.pick.is_graded for line in above)
     # A budget is there to be filled, so it may take bands from both ends of a column.
-    is_band = len(trial.draft.terms) == 1 and _ranges(trial.draft) and is_graded
-    if is_band and examiner.goals.budget is None and len(_alike(trial.draft, examiner, above)) >= MOST_BANDS:
+    if is_graded and examiner.goals.budget is None and _is_a_band_too_many(trial.draft, examiner, above):
         return None
     banded = _banded(polisher, trial.draft, drafts, is_graded)
     return examiner.instead(trial, banded) if banded else None
@@ -54,6 +53,20 @@ def is_last_band(group: Tested, above: Sequence[Line]) -> bool:
     if group.examiner.goals.budget is not None:
         alike = [line for line in alike if _part_inside(polisher, line, draft) > _MOSTLY]
     return len(draft.terms) == 1 and len(alike) == MOST_BANDS - 1
+
+
+def _is_a_band_too_many(draft: Draft, examiner: Examiner, above: Sequence[Line]) -> bool:
+    """Whether its column has had all its bands, and any other conditions only pick a lucky part of one."""
+    for position in _ranges(draft).values():
+        band, others = Draft((draft.terms[position],)), draft.swapping(position)
+        if len(_alike(band, examiner, above)) < MOST_BANDS:
+            continue
+        inside = replace(
+            examiner, cost_share=1.0, test=examiner.test.given((*band.conditions, *examiner.among))
+        )
+        if not (others.terms and inside.at_cost(draft, others.cost).differs_from_the_rest):
+            return True
+    return False
 
 
 def shown(draft: Draft, space: Space) -> Conditions:
@@ -131,7 +144,9 @@ def _in_known_columns(polisher: Polisher, draft: Draft, above: Sequence[Draft]) 
         theirs, own = _ranges(line), _ranges(draft)
         axes = np.isin(np.arange(len(polisher.space.axes)), [each for each in theirs if each not in own])
         for position in [position for place, position in own.items() if place not in theirs]:
-            least = (1 - _SMALL_LOSS) * polisher.rank(draft) * (len(draft.terms) > 1 or len(line.terms) > 1)
+            # Bands of one column stay in that column, whatever rank they lose by it.
+            are_bands = len(draft.terms) == len(line.terms) == 1
+            least = 0.0 if are_bands else (1 - _SMALL_LOSS) * polisher.rank(draft)
             swapped = polisher.swapped(draft, position, axes, least / 2)
             if swapped and polisher.rank(swapped) > least:
                 draft = swapped
@@ -144,7 +159,7 @@ def _banded(polisher: Polisher, draft: Draft, above: Sequence[Draft], is_graded:
 
     Where the target `is_graded`, so is any range that loses few added rows by it. Flat groups stay whole.
     """
-    bands: dict[int, int] = {}
+    bands: dict[int, int] = {}  # For each axis, which band of it the draft has become.
     for line in above:
         options = [(polisher.rank(each), place, each) for place, each in _cut_back(polisher, draft, line)]
         is_repeat = line.axes == draft.axes and _part_inside(polisher, line, draft) > _MOSTLY
@@ -153,9 +168,9 @@ def _banded(polisher: Polisher, draft: Draft, above: Sequence[Draft], is_graded:
                 return None
             continue
         _, place, band = max(options, key=lambda option: option[0])
-        is_free = polisher.size(band) >= (1 - _SMALL_LOSS) * polisher.size(draft)
-        is_free &= bands.get(place, 1) < MOST_BANDS
-        if is_repeat or (is_free and (is_graded or _part_inside(polisher, draft, line) > _MUCH)):
+        loses_little = polisher.size(band) >= (1 - _SMALL_LOSS) * polisher.size(draft)
+        may_cut = loses_little and bands.get(place, 1) < MOST_BANDS
+        if is_repeat or (may_cut and (is_graded or _part_inside(polisher, draft, line) > _MUCH)):
             draft, bands[place] = band, bands.get(place, 1) + 1
     return draft if max(bands.values(), default=0) <= MOST_BANDS else None
 

@@ -19,6 +19,7 @@ from standout.search.polish import Polisher
 from standout.search.problem import KernelObjective, Objective
 from standout.search.smoothing import can_smooth, smoothed
 from standout.search.statistics import Statistics
+from standout.search.thinning import hash_rows
 from standout.search.windows import best_window
 from standout.subgroups.lines import Line, Lines, outside
 from standout.subgroups.plain import is_last_band, plainest, shown
@@ -26,7 +27,7 @@ from standout.subgroups.sharpening import Sharpener, Tested, is_sharp, unless_a_
 from standout.subgroups.trials import Examiner, Trial
 from standout.targets.base import BoundTarget, SignificanceTest
 
-_CANDIDATES = 2  # Only the best is used, but the beam tries swaps on both.
+_CANDIDATES = 2  # Only the best is used, but the beam may improve the second until it is the best.
 # A side is given up after more groups than these that could not be listed: see `_Side`.
 _MOST_SET_ASIDE = 4
 _MOST_FAILURES = 1
@@ -35,8 +36,8 @@ _TESTS_KEPT = 8
 _LAST_BAND_WIDER = 2.0  # No band of its column can follow it, so it takes in more rows.
 # A line's own figure must lie at least this share as far from the overall one as that of its added rows.
 _AS_FAR = 0.6
-# A line of over half the rows must differ from the overall figure by as much of it as its share of the rows
-# exceeds this: by a tenth at 55%, and a quarter at 70%. It needs more if its rest can be listed instead.
+# A line of over half the rows needs a lift that grows with its share of them: 1.1 at 55%, and 1.25 at 70%.
+# With both directions its rest can be listed instead, so it needs at least 1.25.
 _WITHOUT_LIFT, _LIFT_IF_BOTH = 0.45, 0.25
 _NEARLY_ALL_ROWS = 0.8  # No line holds more.
 _SMALL_PART = 0.25  # The useful size, as a share of the rows, of a core of a group that is too large to list.
@@ -83,7 +84,7 @@ class _Side:
 
 
 class ListBuilder:
-    """`run` fills in the last three attributes.
+    """`run` fills in `lines`, `misses` and `small_rest`.
 
     `misses` failed before any line was found. `small_rest` is the opposite side of a group that was too
     nearly the whole table to list.
@@ -105,6 +106,7 @@ class ListBuilder:
         self.small_rest: Line | None = None
 
     def run(self) -> None:
+        hash_rows(self.searcher.encoded)
         is_first = True
         while self._sides and not self.lines.is_full:
             side = self._next_side()
@@ -136,13 +138,20 @@ class ListBuilder:
 
     def _propose(self, side: _Side) -> bool:
         """Find the side's broad group, and say whether the side goes on."""
-        if (broad := self._broad(side)) is None:
+        broad = self._broad(side, self.lines.room)
+        if self.lines.is_limited and not (broad and broad.trial.differs_from_the_rest):
+            # A few rows may be too few to stand out by themselves, and yet be the core of a larger group.
+            larger = self._broad(side, self.rows.size - 1)
+            broad = larger if larger and larger.trial.passes else broad
+        if broad is None:
             return False
         examiner, trial, _ = broad
         if trial.differs_from_the_rest:
             is_larger = self.goals.direction == "both" and 2 * broad.size > self.rows.size
             side.latest = trial.draft.conditions
             side.broad, side.rank = broad, examiner.polisher.rank(trial.draft) * _LARGER_SIDE**is_larger
+            if broad.size > self.lines.room:
+                side.rank = 0.0  # Only a part of it fits, so it waits for the other sides' groups that do.
             return True
         if not (self.lines.listed or side.divides or side.set_aside) and self.goals.alpha is not None:
             self.misses += [self._line(side, Tested(examiner, miss)) for miss in examiner.misses(trial)]
@@ -152,10 +161,10 @@ class ListBuilder:
         side.divides += (_Divide((*trial.draft.conditions, *examiner.among), is_odd=True),)
         return True
 
-    def _broad(self, side: _Side) -> Tested | None:
+    def _broad(self, side: _Side, most_rows: int) -> Tested | None:
         """The description with the most evidence against the other rows that no line of its class holds."""
         own = outside(*(line.pick.conditions for line in self.lines.of(side.target)))
-        examiner = self._examiner(side, (*side.divides, _Divide(own)) if own else side.divides)
+        examiner = self._examiner(side, (*side.divides, _Divide(own)) if own else side.divides, most_rows)
         if examiner is None or not (hits := self.searcher.top(examiner.polisher.objective, _CANDIDATES)):
             return None
         searcher, objective = self.searcher, examiner.polisher.objective
@@ -189,16 +198,18 @@ class ListBuilder:
             side.failures += not trial.passes
 
     def _sharpest(self, side: _Side, broad: Tested) -> Tested:
+        """The broad group's core if it has one, and otherwise the group itself."""
         useful = self.lines.useful_size
         if self.goals.quality_is_named:
             return broad
-        if broad.trial.passes and is_sharp(broad := unless_a_fragment(broad, useful), useful):
+        fits = broad.size <= self.lines.room
+        if fits and broad.trial.passes and is_sharp(broad := unless_a_fragment(broad, useful), useful):
             return broad
         overall: Examiner | None = replace(broad.examiner, credits=False)
         directions = {line.direction for line in self.lines.of(side.target)}
         # Lines in the other direction have moved the rest this way, and a core must be beyond that too.
-        if directions == {side.direction} and broad.examiner.test.is_signed:
-            overall = self._examiner(side, side.divides)
+        if not fits or (directions == {side.direction} and broad.examiner.test.is_signed):
+            overall = self._examiner(side, side.divides, self.lines.room)
         if overall is None:
             return broad
         searched, is_graded = self._searched(side), self.lines.is_graded
@@ -249,7 +260,7 @@ class ListBuilder:
         if self.small_rest or self.lines.listed or self.goals.direction == "both" or len(self.targets) > 1:
             return
         opposite = _Side(side.target, "low" if side.direction == "high" else "high")
-        rest = (broad := self._broad(opposite)) and broad.tuned()
+        rest = (broad := self._broad(opposite, self.lines.room)) and broad.tuned()
         if rest and rest.trial.passes and rest.examiner.test.is_signed and 2 * rest.size < self.rows.size:
             self.small_rest = self._line(opposite, rest._replace(trial=plainest(rest, ()) or rest.trial))
 
@@ -266,10 +277,10 @@ class ListBuilder:
             and self.targets[side.target].is_good_enough(conditions)
         )
 
-    def _examiner(self, side: _Side, divides: tuple[_Divide, ...]) -> Examiner | None:
+    def _examiner(self, side: _Side, divides: tuple[_Divide, ...], most_rows: int) -> Examiner | None:
         test = self._test(side.target, divides)
         among = self._searched(side)
-        if test is None or (objective := test.objective(side.direction, among, self.lines.room)) is None:
+        if test is None or (objective := test.objective(side.direction, among, most_rows)) is None:
             return None
         polisher = Polisher(self.searcher.encoded, objective)
         return Examiner(polisher, test, self.goals, side.direction, self.lines.uncovered())

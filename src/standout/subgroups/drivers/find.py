@@ -37,6 +37,8 @@ def find_drivers(prepared: Prepared, responses: Sequence[Response]) -> tuple[Dri
         responses = responses[1:]  # Of two classes, the rarer tells the story.
     drawn, axes = DriverRows(prepared, responses), encoded.space.axes
     stepwise = Stepwise(encoded.space, drawn, prepared.options.alpha or _UNTESTED_ALPHA)
+    if not stepwise.total:  # There is no variation to explain.
+        return ()
     drivers = []
     for chosen in stepwise.choose():
         axis, response = axes[chosen.axis], responses[chosen.response]
