@@ -256,7 +256,8 @@ def test_the_data_tabs_settings_hold_for_baskets(serve):
     (suggestion, *_) = served.state()["dataset"]["suggestions"]
     served.ask("read_again", reading={"missing": ["NONE"]})
     run = served.search(miner=suggestion["miner"], **suggestion["values"], min_support=5)
-    assert {row["implies"] for row in served.ask("result", run=run)["rows"]} == {"tea", "jam"}
+    (pair,) = served.ask("result", run=run)["rows"]  # With NONE as an item there would be more.
+    assert pair["implies"] in ("tea", "jam")
 
 
 def test_another_missing_marker_is_added_to_the_usual_ones(serve):

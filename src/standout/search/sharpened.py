@@ -38,8 +38,8 @@ class Sharpened:
         rows = self.statistics.rows
         nats = self.evidence.rank(sums, np.zeros(len(sums)))
         margin = nats - HOPEFUL_NATS - HOPEFUL_COST * costs
+        sizes = (self.evidence if isinstance(self.evidence, Sizing) else rows).sizes(sums)
         # Evidence is against the other rows, which are the cooler the more rows a group takes.
-        nats *= np.maximum(1 - rows.sizes(sums) / rows.size, 1e-9)
-        sizing = self.evidence if isinstance(self.evidence, Sizing) else rows
-        useful = np.minimum(self.useful_size / np.maximum(sizing.sizes(sums), 1e-9), 1)
+        nats *= np.maximum(1 - sizes / rows.size, 1e-9)
+        useful = np.minimum(self.useful_size / np.maximum(sizes, 1e-9), 1)
         return np.where(margin > 0, np.maximum(nats - CORE_COST * costs, 0) * useful**SIZE_DISCOUNT, margin)

@@ -236,10 +236,13 @@ class ListBuilder:
         return replace(objective, statistics=statistics.only(searched) if searched else statistics)
 
     def _with_all_rows(self, group: Tested) -> Trial:
-        """Tuned again, since the rows that lines above hold also tell where a whole group ends."""
+        """A whole group tuned again, with the rows that lines above hold or that a sample left out."""
         examiner, trial, is_core = group
-        if is_core or not examiner.among or self.goals.budget is not None or trial.z > _SHARP_EDGES:
+        if is_core:
             return trial
+        if not examiner.among or self.goals.budget is not None or trial.z > _SHARP_EDGES:
+            was_sampled = examiner.quick_polisher(trial) is not examiner.polisher
+            return (was_sampled and examiner.instead(trial, examiner.polisher.tuned(trial.draft))) or trial
         everywhere = examiner.test.objective(examiner.direction)
         assert everywhere
         return replace(examiner, polisher=Polisher(self.searcher.encoded, everywhere)).tuned(
