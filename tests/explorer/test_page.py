@@ -37,6 +37,7 @@ def test_from_an_upload_to_the_exports(page, serve, tmp_path):
     )
     page.get_by_label("Search torque").uncheck()
     button(page, "Make fault the target").click()
+    expect(page.get_by_label("Target", exact=True)).to_have_value("fault")  # The form is drawn anew.
     page.get_by_label("Most conditions").fill("2")
     button(page, "Find subgroups").click()
 
