@@ -9,6 +9,7 @@ from scipy.stats import hypergeom
 
 import standout
 from standout.search import thinning
+from standout.subgroups import alternatives
 
 
 def table(rows=8000, seed=0):
@@ -347,3 +348,13 @@ def test_a_single_positive_gives_no_warning():
     frame, _ = table(25)
     found = standout.find_subgroups(frame, 1.0 * (np.arange(25) == 0))
     assert not found and not found.drivers
+
+
+def test_a_sample_loses_no_alternative(monkeypatch):
+    frame, random = table(40_000)
+    frame["w"] = frame.x + random.normal(0, 3, 40_000)
+    target = random.normal(1.0 * (frame.x >= 75) + (frame.y < 20))
+    exact = [line.alternatives for line in standout.find_subgroups(frame, target)]
+    monkeypatch.setattr(alternatives, "_SAMPLE_ROWS", 10_000)
+    assert [line.alternatives for line in standout.find_subgroups(frame, target)] == exact
+    assert any(exact) and not all(exact)

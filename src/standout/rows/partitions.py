@@ -112,6 +112,7 @@ class Partition:
         self.columns, self._outcomes, self.weights, self.start = columns, outcomes, weights, start
         self._bits: dict[Condition | Outside, Words] = {}
         self._arrays: dict[int, NDArray[Any]] = {}
+        self._samples: dict[int, NDArray[np.intp]] = {}
         self._quick_masks: dict[Condition, Mask] = {}
 
     def __len__(self) -> int:
@@ -188,7 +189,9 @@ class Partition:
         if stride == 1:
             return slice(None)
         if self.hashes is not None:
-            return np.flatnonzero(self.hashes < 2**16 // stride)
+            if stride not in self._samples:
+                self._samples[stride] = np.flatnonzero(self.hashes < 2**16 // stride)
+            return self._samples[stride]
         start, stop = self.start, self.start + len(self)
         runs = np.arange(start // stride, stop // stride + 1)
         rows = runs * stride + (runs * 2654435761 >> 16) % stride

@@ -1,10 +1,12 @@
 """Rank by how hot a subgroup is, once it has a useful size."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from standout.execution.arrays import Floats, Ints
+from standout.rows.partitions import Rows
 from standout.search.problem import Objective, Sizing
 from standout.search.sets import level_order
 from standout.search.statistics import Statistics
@@ -30,6 +32,10 @@ class Sharpened:
     def slack(self) -> float:
         return self.evidence.slack
 
+    @cached_property
+    def _sizing(self) -> Sizing | Rows:
+        return self.evidence if isinstance(self.evidence, Sizing) else self.statistics.rows
+
     def order(self, sums: Ints) -> Floats:
         return level_order(self.evidence, sums)
 
@@ -38,7 +44,7 @@ class Sharpened:
         rows = self.statistics.rows
         nats = self.evidence.rank(sums, np.zeros(len(sums)))
         margin = nats - HOPEFUL_NATS - HOPEFUL_COST * costs
-        sizes = (self.evidence if isinstance(self.evidence, Sizing) else rows).sizes(sums)
+        sizes = self._sizing.sizes(sums)
         # Evidence is against the other rows, which are the cooler the more rows a group takes.
         nats *= np.maximum(1 - sizes / rows.size, 1e-9)
         useful = np.minimum(self.useful_size / np.maximum(sizes, 1e-9), 1)
