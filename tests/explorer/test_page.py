@@ -328,7 +328,7 @@ def test_refusals_are_put_into_words(page, serve, monkeypatch, tmp_path):
     page.goto(served.address)
     expect(page.get_by_role("alert")).to_contain_text("Open the whole link")
     page.goto(served.link)
-    expect(button(page, "Choose a file…")).to_be_visible()
+    expect(page.get_by_text("Up to 0.001 MB")).to_be_visible()  # Only then does the page take a file.
     page.get_by_label("File to open").set_input_files(FAULTS)
     expect(page.get_by_role("alert")).to_contain_text("For a larger file, run: standout explore FILE")
     served.stop()

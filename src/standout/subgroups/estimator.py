@@ -70,6 +70,8 @@ else:
                 return column_or_1d(y, warn=True)
 
             def _checked(self, X, fitting):
+                if hasattr(X, "with_columns"):  # scikit-learn 1.6 cannot see the names of a polars frame.
+                    return PlainTransformer._checked(self, X, fitting)
                 if not hasattr(X, "columns"):
                     X = check_array(
                         X, ensure_all_finite=False, ensure_min_samples=2 if fitting else 1, estimator=self
