@@ -256,6 +256,10 @@ class Rows:
     def count_bits(self) -> int:
         return self.size.bit_length()
 
+    def is_limit(self, most: int) -> bool:
+        """Whether a largest size rules out any subgroup. None holds all the rows."""
+        return most < self.size - 1
+
     def sizes(self, sums: Ints) -> Ints:
         """The numbers of rows behind sums of statistics."""
         return sums[..., 0] & ((1 << self.count_bits) - 1)

@@ -204,11 +204,16 @@ def _bound_by_lows(ranking: Ranking, sets: Bitsets, stack: Stack, level: int, pa
         least = max(lows - removable, ranking.min_size - most, 0)
         bounds[place] = max(plain(ranking, most + least, _sum(sets, most, least)), 0.0)
         # Each further condition is another sibling, so only the few largest removals count.
-        removed = parent_lows - lows
-        removable += removed
-        for i in range(len(largest)):
-            largest[i], removed = max(largest[i], removed), min(largest[i], removed)
-        removable -= removed
+        removable += keep_largest(largest, parent_lows - lows)
+
+
+@step
+def keep_largest(largest: Ints, value: int) -> int:
+    """Put a value among the largest so far, and return how much their sum grows."""
+    dropped = value
+    for i in range(len(largest)):
+        largest[i], dropped = max(largest[i], dropped), min(largest[i], dropped)
+    return value - dropped
 
 
 @step

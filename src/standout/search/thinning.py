@@ -91,7 +91,7 @@ def for_tuning(objective: Objective, size: int, z: float) -> Objective:
     rows = objective.statistics.rows
     stride = min(rows.height // _TUNING_ROWS, int((z / _TUNING_Z) ** 2))
     # A size limit must be met exactly.
-    is_free = objective.max_size >= rows.size - 1 and size < _LARGEST_TUNED * rows.size
+    is_free = not rows.is_limit(objective.max_size) and size < _LARGEST_TUNED * rows.size
     if stride < 2 or not (is_free and _can_thin(objective)) or isinstance(objective, Rescoring):
         return objective
     return Thinned(objective, replace(objective.statistics, stride=stride), stride)

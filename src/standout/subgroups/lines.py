@@ -48,7 +48,7 @@ class Lines:
 
     @property
     def is_limited(self) -> bool:
-        return self.room < self.rows.size - 1
+        return self.rows.is_limit(self.room)
 
     @property
     def useful_size(self) -> float:

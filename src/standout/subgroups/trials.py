@@ -146,7 +146,7 @@ def _without_padding(polisher: Polisher, draft: Draft) -> Draft:
     The search adds them when no cut on its grid gives that size.
     """
     most = polisher.objective.max_size
-    is_limited = most < polisher.rows.size - 1
+    is_limited = polisher.rows.is_limit(most)
     too_large = [each for each in polisher.looser(draft) if is_limited and polisher.size(each) > most]
     if not too_large:
         return draft

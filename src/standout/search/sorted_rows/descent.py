@@ -8,7 +8,7 @@ from standout.execution.arrays import Floats, Ints, Words
 from standout.execution.kernel import lean_kernel, step
 from standout.execution.machine import claim, peek
 from standout.execution.vectors import BLOCK_WORDS, aligned_words, common_bits
-from standout.search.branches import GAVE_UP, NEXT_BRANCH, sort_by_bound
+from standout.search.branches import GAVE_UP, NEXT_BRANCH, keep_largest, sort_by_bound
 from standout.search.choices import unpacked
 from standout.search.sorted_rows.bounds import by_counts, by_highs, by_lows, by_removed, by_words, may_reach
 from standout.search.sorted_rows.layout import BOTTOM, SortedRows
@@ -92,11 +92,7 @@ def _tighten(quality: RowQuality, rows: SortedRows, trail: Trail, level: int, pa
         if size - highs > removable:
             own = by_lows(quality, rows, highs, size - highs - removable, trail.general[level, which])
             bounds[place] = min(bounds[place], own)
-        removed = parent_lows - size + highs
-        removable += removed
-        for i in range(len(largest)):
-            largest[i], removed = max(largest[i], removed), min(largest[i], removed)
-        removable -= removed
+        removable += keep_largest(largest, parent_lows - size + highs)
 
 
 @step
