@@ -119,7 +119,7 @@ class Table:
         names = list(filterfalse(self._built.get, names))
         is_large = len(self) * len(names) >= CELLS_FOR_THREADS and len(self) >= _ROWS_FOR_THREADS
         if run and run.threads > 1 and is_large:
-            run.map(build, names)
+            run.map(build, names, brief=len(self) * len(names) < 20 * CELLS_FOR_THREADS)
         else:
             for name in names:
                 build(name)
