@@ -80,13 +80,27 @@ def test_a_deep_search_for_a_share_prunes_nothing_that_the_tables_list(quality, 
         hits = random.random(height) < random.uniform(0.02, 0.5) + 0.3 * flags[: 1 + seed % 5].all(axis=0)
         limits = [{}, {"min_size": 0.3}, {"max_size": 0.2}, {"min_positives": 40}][seed % 4]
         given = TEXTBOOK | limits | {"quality": quality, "depth": 3 + seed % 3, "k": 12, "threads": 2}
-        given["direction"] = "low" if seed in (2, 7) else "high"
+        given["direction"] = ["high", "both", "low"][seed % 3]
         by_bits, by_tables = (
             standout.find_subgroups(table, hits, **given, method=method) for method in ("bsd", "sdmap")
         )
         assert len(by_bits) == 12
         assert not by_bits.notes
         assert list(by_bits) == list(by_tables)
+
+
+@pytest.mark.parametrize("quality", ["gain", "lift", "specificity"])
+@pytest.mark.parametrize("direction", ["high", "low", "both"])
+def test_stopping_at_short_descriptions_of_positives_alone_changes_nothing(quality, direction, monkeypatch):
+    random = np.random.default_rng(len(direction))
+    table = {f"x{i}": random.choice(list("abc"), 300) for i in range(7)}
+    hits = random.random(300) < 0.4 + 0.4 * (table["x0"] == "a") - 0.3 * (table["x1"] == "b")
+    given = TEXTBOOK | {"quality": quality, "direction": direction, "depth": 5, "min_size": 6}
+    stopped = [standout.find_subgroups(table, hits, **given, k=k) for k in (2, 30, 3000)]
+    monkeypatch.setattr(methods.Searcher, "_at_ceiling", lambda *_: None)
+    whole = standout.find_subgroups(table, hits, **given, k=3000, method="sdmap")
+    assert [list(found) for found in stopped] == [list(whole)[:k] for k in (2, 30, 3000)]
+    assert max(len(each.conditions) for each in stopped[0]) < 5
 
 
 def test_bsd_hands_a_hopeless_search_to_sdmap(monkeypatch):

@@ -47,6 +47,20 @@ class Bitsets(NamedTuple):
         halves = np.array([self.everyone & np.uint64(0xFFFFFFFF), self.everyone >> np.uint64(32)])
         return int((halves.astype(np.int64) * self.keys).sum())
 
+    def lows_first(self) -> "Bitsets":
+        """For a target of two values, the same words in reverse, so that the lows take the highs' part."""
+        bits, words = aligned_words(*self.bits.shape), len(self.everyone)
+        bits[:] = self.bits[:, ::-1]
+        return self._replace(
+            bits=bits,
+            everyone=self.everyone[::-1].copy(),
+            stats=self.stats if len(self.stats) == 1 else np.concatenate(np.split(self.stats, words)[::-1]),
+            extremes=self.extremes[:, ::-1].copy(),
+            tier_starts=words - self.tier_starts[::-1],
+            keys=self.keys[:, ::-1].copy(),
+            high_rows=int(np.bitwise_count(self.everyone).sum()) - self.high_rows,
+        )
+
 
 def make_bitsets(problem: Problem) -> Bitsets:
     space, rows, run = problem.space, problem.rows, problem.rows.run

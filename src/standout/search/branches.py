@@ -148,17 +148,27 @@ def _measure_tiers(ranking: Ranking, sets: Bitsets, cover: Words, bits: Words, t
             tiers[0, tier], tiers[1 + side, tier] = count, total
 
 
-@step
-def _is_monotone(ranking: Ranking, sets: Bitsets) -> bool:
+def falls_with_lows(ranking: Ranking, sets: Bitsets) -> bool:
     """Whether, wherever it is above 0, the plain quality rises with the highs and falls with the lows."""
     is_concave = ranking.form == POWER and (0 <= ranking.exponent <= 1 or ranking.exponent == Z)
-    is_served = is_concave or ranking.form == RATIO or ranking.form == INFORMATION
-    return is_served and sets.high_rows > 0 and not ranking.two_sided
+    is_served = is_concave or ranking.form == INFORMATION or (ranking.form == RATIO and not ranking.two_sided)
+    return is_served and sets.high_rows > 0
+
+
+_is_monotone = step(falls_with_lows)
 
 
 @step
 def _sum(sets: Bitsets, highs: int, lows: int) -> int:
     return int(highs * sets.extremes[0, 0] + lows * sets.extremes[1, -1])
+
+
+@step
+def _plain_of_highs(ranking: Ranking, sets: Bitsets, highs: int, lows: int) -> float:
+    """The plain quality on the side of the highs. The other side has a search of its own."""
+    total = _sum(sets, highs, lows)
+    is_other = ranking.two_sided and (total > 0) != (sets.extremes[0, 0] > sets.extremes[1, -1])
+    return plain(ranking, highs + lows, 0 if is_other else total)
 
 
 @step
@@ -181,7 +191,7 @@ def _tabulate(ranking: Ranking, sets: Bitsets, stack: Stack, needed: float) -> N
     while reach:
         for entry in range(len(table)):
             highs, lows = min((entry + 1 << stack.shift) - 1, sets.high_rows), table[entry] + reach
-            is_enough = plain(ranking, highs + lows, _sum(sets, highs, lows)) >= needed
+            is_enough = _plain_of_highs(ranking, sets, highs, lows) >= needed
             table[entry] += reach * (is_enough & (lows <= low_rows))
         reach >>= 1
     for entry in range(len(table)):
@@ -202,7 +212,7 @@ def _bound_by_lows(ranking: Ranking, sets: Bitsets, stack: Stack, level: int, pa
         stack.lows[level, place] = lows = kept[place, _SIZE] - highs
         most = min(highs, ranking.max_size)
         least = max(lows - removable, ranking.min_size - most, 0)
-        bounds[place] = max(plain(ranking, most + least, _sum(sets, most, least)), 0.0)
+        bounds[place] = max(_plain_of_highs(ranking, sets, most, least), 0.0)
         # Each further condition is another sibling, so only the few largest removals count.
         removable += keep_largest(largest, parent_lows - lows)
 

@@ -79,13 +79,21 @@ def information(terms: Floats, side: int, size: float, amount: float) -> float:
 
 
 @step
-def ratio_is_within_reach(form: int, terms: Floats, side: int, bins: Ints, field: int, needed: float) -> bool:
-    """Whether a union of bins can reach a ratio. That is a linear inequality, so each bin helps or not."""
+def ratio_is_within_reach(
+    form: int, terms: Floats, side: int, bins: Ints, field: int, least: int, needed: float
+) -> bool:
+    """Whether `least` or more rows, a union of bins, can reach a ratio.
+
+    That is a linear inequality, so each bin helps or not.
+    """
     per_amount, per_row = (
         terms[side, _A] - needed * terms[side, _D],
         terms[side, _B] - needed * terms[side, _E],
     )
     surplus = terms[side, _C] - needed * terms[side, _F]
+    if surplus >= 0:  # No rows at all would do, so each row earns a reward, and `least` rewards are due.
+        reward = (1.5 * surplus + 0.5 * abs(per_amount)) / least  # Any is valid. This one prunes well.
+        per_row, surplus = per_row + reward, surplus - reward * least * (1 - 1e-9)
     for i in range(0, len(bins), 2):
         size = float(bins[i] & field)
         amount = amount_of(form, terms, side, size, float(bins[i + 1]))

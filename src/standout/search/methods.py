@@ -33,7 +33,7 @@ _BY_TABLES = Setting("method", "sdmap")
 _EXACT_ONCE = 6e10
 _EXACT_EACH_ROUND = 2.5e7
 _HOPEFUL_ATTEMPT = 3e9
-_WEAKER_BOUNDS = 5  # A search by rows may try so many times longer, where tables are slow.
+_WEAKER_BOUNDS = 5  # Bitsets may try so many times longer for a quality whose bounds hardly spare the tables.
 _BEAM_WORK = 2.5e7
 _NUMPY_WORK = 40
 _WIDTHS = 8, 50
@@ -143,7 +143,7 @@ class Searcher:
         if not self.space.set_columns:
             k = int(min(k, self.space.descriptions(self.depth)))
         problem = with_fields(problem, k=min(k, MAX_LISTED))
-        top = self._exhaustive(problem, once)
+        top = (self._at_ceiling(problem) if once else None) or self._exhaustive(problem, once)
         if top is not None and not self.space.set_columns:
             self.exact &= not self.rows.run.stop[0]
             return top.hits()
@@ -157,6 +157,16 @@ class Searcher:
         top = beam(problem, width, top)
         self.exact &= not self.rows.run.stop[0]
         return top.hits()
+
+    def _at_ceiling(self, problem: Problem) -> Top | None:
+        """A full list of shorter descriptions with the highest rank there is. Longer ones lose the tie."""
+        ceiling = getattr(problem.objective, "ceiling", math.inf)
+        for depth in range(2, self.depth) if ceiling < math.inf and not self.space.set_columns else ():
+            shorter = replace(problem, depth=depth, floor=max(problem.floor, ceiling * (1 - 2e-9)))
+            top = replace(self, depth=depth, notes=[])._exhaustive(shorter, True)
+            if top is None or top.filled[0] == problem.k:
+                return top
+        return None
 
     def out_of_time(self) -> bool:
         """Whether to stop here, which leaves the result inexact."""
@@ -202,7 +212,7 @@ class Searcher:
             return in_bits()
         # Bounds often prune nearly everything, but they seldom prune pairs of conditions.
         budget = by_tables / 3 if by_tables <= _EXACT_ONCE else _HOPEFUL_ATTEMPT
-        if search and (self.depth > 3 or by_tables > _EXACT_ONCE):
+        if (search or ranking.favours_small) and (self.depth > 3 or by_tables > _EXACT_ONCE):
             budget *= _WEAKER_BOUNDS
         hopeful = fits and self.space.descriptions(min(self.depth, 2)) * each < budget / 3
         if by_tables <= _EXACT_ONCE:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
@@ -40,10 +40,11 @@ class Objective(Protocol):
 
 @dataclass(frozen=True)
 class KernelObjective:
-    """A `Ranking` of centred statistics."""
+    """A `Ranking` of centred statistics. `ceiling` is a highest rank that many subgroups may share."""
 
     statistics: Statistics
     ranking: Ranking
+    ceiling: float = field(default=math.inf, kw_only=True)
 
     @property
     def min_size(self) -> int:

@@ -70,6 +70,11 @@ class Ranking(NamedTuple):
         return bounds
 
     @property
+    def favours_small(self) -> bool:
+        """Whether small subgroups can rank as high as large ones, so that bounds rule out little."""
+        return self.exponent < 0.5 or self.form == RATIO
+
+    @property
     def slack(self) -> float:
         """How much rank one digit less in a cut is worth."""
         return DIGIT_NATS if self.by_evidence else 0.0

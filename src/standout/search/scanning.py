@@ -66,7 +66,9 @@ def _promises(ranking: Ranking, bins: Ints, reach: float, needed: float) -> bool
     field = (1 << ranking.count_bits) - 1
     if SUM <= ranking.form <= RATIO:
         for side in range(2 if ranking.two_sided else 1):
-            if ratio_is_within_reach(ranking.form, ranking.terms, side, bins, field, needed):
+            if ratio_is_within_reach(
+                ranking.form, ranking.terms, side, bins, field, ranking.min_size, needed
+            ):
                 return True
         return False
     above = below = 0.0
@@ -77,6 +79,16 @@ def _promises(ranking: Ranking, bins: Ints, reach: float, needed: float) -> bool
         below += square if total < 0 else 0.0
     squares = max(above, below) if ranking.two_sided else above
     return math.sqrt(squares) * reach * (1 + 1e-12) >= needed
+
+
+@step
+def _has_high_rows(ranking: Ranking, bins: Ints, needed: float) -> bool:
+    """Whether `min_size` rows can have a mean of `needed`. They must then exceed a lower one by enough."""
+    field, lower, surplus = (1 << ranking.count_bits) - 1, 0.9 * needed, 0.0
+    for i in range(0, len(bins), 2):
+        total = abs(bins[i + 1]) if ranking.two_sided else bins[i + 1]
+        surplus += max(total - lower * (bins[i] & field), 0.0)
+    return surplus * (1 + 1e-9) >= (needed - lower) * ranking.min_size
 
 
 @inner_step
@@ -137,9 +149,10 @@ def _scan_line(
     # Behind a gate, the quality alone prunes nothing until the list is full of subgroups that pass.
     for_gate = reach * gate_needed(ranking, top.floor[0], cost, largest)
     hope = max(needed, for_gate) if for_gate > 0 else needed
+    is_mean = ranking.exponent == 0 and needed > 0
     for j in range(first, len(plan.columns)):
         bins = scratch.line[2 * (plan.offsets[j] - origin) : 2 * (plan.offsets[j + 1] - origin)]
-        if _promises(ranking, bins, reach, hope):
+        if _promises(ranking, bins, reach, hope) and (not is_mean or _has_high_rows(ranking, bins, needed)):
             _scan_column(ranking, top, lists, scratch, bins, plan.columns[j], length + 1, needed)
 
 

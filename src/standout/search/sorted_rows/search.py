@@ -13,7 +13,7 @@ from standout.rows.partitions import Rows, RowValues
 from standout.rows.scope import own_part
 from standout.search.axis import MAX_RANGES
 from standout.search.branches import GAVE_UP, NEXT_BRANCH
-from standout.search.bsd import MAX_BYTES, WORK_FOR_THREADS
+from standout.search.bsd import MAX_BYTES, WORK_FOR_THREADS, depths_for
 from standout.search.choices import Path
 from standout.search.counting import Plan
 from standout.search.problem import KernelObjective, Objective, Problem
@@ -92,8 +92,7 @@ class RowSearch:
         space, depth = self.problem.space, self.problem.depth
         choices, _ = space.joined([axis.choices() for axis in space.axes])
         sides = [(side, side.bitsets(choices)) for side in self.sides]
-        # The better side's bar spares much of the other's search, and a short one finds most of that bar.
-        for levels in sorted({min(depth, 2), depth}) if len(sides) > 1 else [depth]:
+        for levels in depths_for(depth, len(sides)):
             for side, bits in sides:
                 if not self._descend(side, choices, bits, levels, budget, threads):
                     return None

@@ -49,7 +49,10 @@ def compiled(scorer: FormulaScorer, statistics: Statistics, limits: Ranking) -> 
     # A share's sum is a whole number, which a ratio's amount is rounded to.
     form = RATIO if formula.form == SUM and overall.binary else formula.form
     ranking = limits._replace(form=form, terms=np.array(rows))
-    return KernelObjective(statistics, ranking), math.ldexp(1.0, min(-scorer.average.power, 1023))
+    objective = KernelObjective(
+        statistics, ranking, ceiling=1.0 if formula.name == "specificity" else math.inf
+    )
+    return objective, math.ldexp(1.0, min(-scorer.average.power, 1023))
 
 
 def _negated(values: RowValues, partition: Partition) -> Floats:

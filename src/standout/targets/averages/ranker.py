@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 import numpy as np
 
 from standout.execution.arrays import Floats
-from standout.rows.partitions import Description, RowValues
+from standout.rows.partitions import Derived, Description, Partition, RowValues, only_reads, quick
 from standout.search.problem import KernelObjective, Objective
 from standout.search.ranking import Ranking
 from standout.search.statistics import Statistics, Together, load_statistics
@@ -49,7 +50,10 @@ class Ranker:
         objective = KernelObjective(statistics, self._ranking(statistics)._replace(**settings))
         if self.formula:
             return self.formula.objective(objective)
-        return SampledObjective(objective) if statistics.rows.has_sampling_weights else objective
+        if statistics.rows.has_sampling_weights:
+            return SampledObjective(objective)
+        is_share = self.average.overall.binary and self.quality.exponent == 0 and not objective.ranking.offset
+        return _with_ceiling(objective) if is_share and self.goals.is_textbook else objective
 
     @property
     def has_compiled_formula(self) -> bool:
@@ -104,3 +108,18 @@ class Ranker:
             return self.formula.qualities(descriptions)
         pairs = zip(sizes.tolist(), levels.tolist(), strict=True)
         return np.array([self.average.quality(self.quality, *pair, self.goals.direction) for pair in pairs])
+
+
+def _with_ceiling(objective: KernelObjective) -> KernelObjective:
+    """Where the rank is the share itself, all subgroups of positives alone tie for the highest."""
+    statistics = objective.statistics
+    lows, highs = zip(*statistics.rows.each(_extremes, statistics.array), strict=True)
+    return replace(objective, ceiling=max(*highs, -min(lows)) if objective.ranking.two_sided else max(highs))
+
+
+@quick
+@only_reads
+def _extremes(partition: Partition, statistics: Derived) -> tuple[float, float]:
+    sums = statistics(partition)[:, 1]
+    values = sums if partition.weights is None else sums // partition.weights
+    return float(values.min()), float(values.max())
