@@ -177,6 +177,38 @@ def test_a_jump_is_found_in_a_time_series():
     assert real_rows.finds_group(real_rows.Case(frame, day >= 700), found)
 
 
+def test_a_rising_column_does_not_hide_that_the_rows_are_a_time_series():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({name: series(random, 300, 0.97) for name in ("rate", "y")})
+    frame["prices"] = random.gamma(2, size=300).cumsum()
+    assert dependence(frame) == dependence(frame, "prices") == [("order", None)]
+
+
+def test_a_target_that_grows_in_each_country_is_a_time_series():
+    random = np.random.default_rng(0)
+    growth = random.uniform(0.01, 0.05, (20, 50)).cumsum(axis=1) + random.normal(size=(20, 1))
+    frame = columns(random, 1000).assign(year=np.tile(np.arange(1970, 2020), 20), y=np.exp(growth).ravel())
+    assert dependence(frame) == [("order", None)]
+
+
+@pytest.mark.parametrize("keys", [["y"], ["schooling"], ["year", "y"], ["size"]])
+def test_a_sorted_table_is_no_time_series(keys):
+    random = np.random.default_rng(0)
+    size, schooling = random.normal(size=3000), random.integers(0, 20, 3000)
+    frame = columns(random, 3000).assign(
+        size=size, schooling=schooling, year=random.integers(1980, 2015, 3000)
+    )
+    frame["volume"] = size + random.normal(0, 0.002, 3000)
+    frame["y"] = size + schooling % 3 + random.normal(size=3000)
+    assert dependence(frame.sort_values(keys)) == []
+
+
+@pytest.mark.filterwarnings("error")
+def test_scores_that_are_explained_in_full_are_left_as_they_are():
+    shifts, factor = variance.UnitVariance(np.full(50, 4.0)).whitening(np.zeros(50), 0.0)
+    assert (shifts.tolist(), factor) == ([0.0] * 50, 1.0)
+
+
 def test_users_and_films_are_both_units_and_neither_is_a_quantity():
     random = np.random.default_rng(0)
     user, film = random.integers(0, 200, (2, 5000))

@@ -83,6 +83,8 @@ class UnitVariance:
 
     def whitening(self, scores: Floats, squares: float) -> tuple[Floats, float]:
         """A shift for each unit and a factor. (score − shift) × factor is uncorrelated, and as variable."""
+        if not squares:  # The lines so far explain the target in full.
+            return np.zeros(len(self.sizes)), 1.0
         e = self._components(scores)
         within = self._within(squares - float(e @ e), squares)
         deviances, scales, _ = self._fit(self._residuals(self._without_outliers(scores)))

@@ -20,7 +20,8 @@ _SORTED = 0.95
 _ROWS_LOOKED_AT = 4000
 _FEW_VALUES = 16
 _OFTEN = 0.15
-_SMOOTH = 0.2
+_SMOOTH, _VERY_SMOOTH = 0.2, 0.85  # Correlations of a value with the next.
+_FOLLOWS = 0.7
 _REACH_IN_ORDER = 4  # Over longer stretches, any file that is sorted by its categories looks smooth.
 
 
@@ -70,16 +71,38 @@ def by_order(height: int) -> Timeline | None:
 def order_is_time(columns: Sequence[Column], outcomes: Sequence[Column]) -> bool:
     """Whether some column is smooth in the order of the rows, and no sorting by a quantity explains that."""
     stop = min(len(outcomes[0].values), _ROWS_LOOKED_AT)
-    is_counted = any(is_time(each) and _is_sorted(each.values[:stop]) for each in columns)
-    if any(_is_sorted(each.values[:stop], 1) for each in outcomes):
+    targets = [each.values[:stop] for each in outcomes if _is_sorted(each.values[:stop], 1)]
+    if not all(map(_is_quantity, targets)):
         return False
+    times = [each.values[:stop] for each in columns if is_time(each) and _is_sorted(each.values[:stop])]
+    if targets and any(map(_changes_mostly, times)):  # The target grows with time.
+        return True
     numbers = [each.values[:stop] for each in columns if not each.coded and not is_time(each)]
-    are_sorted = list(map(_is_sorted, numbers))
+    keys = [cells for cells in numbers if _is_sorted(cells, 1)]
+    smooth = (cells for cells in numbers if not _is_sorted(cells, 1) and _is_smooth(cells))
     # Several quantities that all rise are a sign of time, and one that seldom changes only groups the rows.
-    sort_keys = sum(own and _is_quantity(cells) for own, cells in zip(are_sorted, numbers, strict=True))
-    if sort_keys == 1 and not is_counted:
-        return False
-    return any(not own and _is_smooth(cells) for own, cells in zip(are_sorted, numbers, strict=True))
+    if targets or (sum(map(_is_quantity, keys)) == 1 and not times):
+        return any(_wanders(cells, [*targets, *times, *keys]) for cells in smooth)
+    return next(smooth, None) is not None
+
+
+def _wanders(cells: Floats, keys: Sequence[Floats]) -> bool:
+    """Whether a column stays very close to its last value, and does not merely follow a sorted one."""
+    known = np.isfinite(cells)
+    ranks = _ranks(cells[known])
+    follows = any(abs(ranks @ _ranks(key[known])) > _FOLLOWS for key in keys)
+    return _changes_mostly(cells) and ranks[1:] @ ranks[:-1] > _VERY_SMOOTH and not follows
+
+
+def _changes_mostly(cells: Floats) -> bool:
+    return bool(np.mean(cells[1:] != cells[:-1]) > 0.5)
+
+
+def _ranks(cells: Floats) -> Floats:
+    """Each value's place among the distinct ones, scaled so that a product of two is their correlation."""
+    places = np.unique(cells, return_inverse=True)[1]
+    centred = places - places.mean()
+    return np.asarray(centred / (np.linalg.norm(centred) or 1.0))
 
 
 def _is_sorted(cells: Floats, fewest_changes: int = 2 * _FEWEST_STEPS) -> bool:
@@ -97,10 +120,10 @@ def _is_quantity(cells: Floats) -> bool:
 
 
 def _is_smooth(cells: Floats) -> bool:
-    values, places = np.unique(cells[np.isfinite(cells)], return_inverse=True)
-    timeline = by_order(len(places))
-    if timeline is None or len(values) <= _FEW_VALUES:
+    known = cells[np.isfinite(cells)]
+    timeline = by_order(len(known))
+    if timeline is None or len(np.unique(known)) <= _FEW_VALUES:
         return False
-    ranks = places - places.mean()
-    is_close = ranks[1:] @ ranks[:-1] > _SMOOTH * (ranks @ ranks)
+    ranks = _ranks(known) * np.sqrt(len(known))
+    is_close = ranks[1:] @ ranks[:-1] > _SMOOTH * len(known)
     return bool(is_close) and is_serial(ranks, timeline.codes, None, timeline.patterns, _REACH_IN_ORDER)
