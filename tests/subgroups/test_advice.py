@@ -50,6 +50,12 @@ def test_a_small_effect_beside_a_huge_driver_is_still_found(staff):
     assert descriptions(standout.find_subgroups(frame, "pay", adjust_for="age")) == ["team = B"]
 
 
+def test_several_leaks_share_a_note(staff):
+    frame = staff.assign(monthly=staff["pay"] / 12, weekly=staff["pay"] / 52)
+    (note,) = [note for note in standout.find_subgroups(frame, "pay").notes if "leak" in note]
+    assert note.startswith("Columns 'monthly', 'weekly' all but give the target away")
+
+
 def test_one_outlier_makes_no_leak(staff):
     frame = staff.assign(monthly=staff["pay"] / 12)
     assert "'monthly' all but gives" in standout.find_subgroups(frame, "pay").notes[0]

@@ -86,6 +86,8 @@ def figure_columns(result: Result, shown: Sequence[Subgroup]) -> dict[str, list[
     so_far = {id(each): covered.text for each, covered in zip(shown, coverage(result, shown), strict=False)}
     overlaps = any(each.added_size and each.added_size < _MOSTLY_NEW * each.size for each in shown)
     wording, by_class = result.wording, result.target.kind == "classes"
+    # Where the overall figure is too close to 0 for one line's lift, it is so for all.
+    has_lifts = all(wording.has_lift(result, each) for each in shown if each.mean > each.reference > 0)
     cells: dict[str, Callable[[Subgroup], str]] = {
         "class": lambda s: printable(value_text(s.value)) if by_class and s.value is not None else "",
         "rows": lambda s: f"{s.size:,}",
@@ -93,17 +95,17 @@ def figure_columns(result: Result, shown: Sequence[Subgroup]) -> dict[str, list[
         "outside": lambda s: "" if s.outside is None else write(s.outside),
         "expected": lambda s: "" if s.expected is None else write(s.expected),
         "overall": lambda s: write(s.baseline) if by_class or s.baseline != result.population.mean else "",
-        "lift": lambda s: _lift(s.lift) if wording.has_lift(result, s) else "",
+        "lift": lambda s: _lift(s.lift) if has_lifts and wording.has_lift(result, s) else "",
         "interval": lambda s: wording.interval(write, *s.interval) if s.interval else "",
         "of total": lambda s: figures.percent(round(s.part_of_total or 0, 9)) if has_total else "",
         "adds": lambda s: (
             f"{s.added_size:,} at {write(s.added_mean)}" if overlaps and s.added_mean is not None else ""
         ),
         "so far": lambda s: so_far.get(id(s), ""),
-        # In the default list p is about a line's added rows, and a z of all its rows would disagree.
+        # In the default list p is about a line's added rows or its search, and a plain z would disagree.
         quality if quality in ("z", "chi2", "wracc") else "quality": lambda s: (
             ""
-            if s.p_value is not None and not is_named and (s.added_size or misleads)
+            if s.p_value is not None and not is_named and (s.added_size or misleads or not result.subgroups)
             else figures.short(s.quality)
         ),
         "p": lambda s: "" if s.p_value is None else figures.p_value(s.p_value),

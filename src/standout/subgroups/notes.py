@@ -15,10 +15,13 @@ from standout.targets.goals import Goals
 _NAMES_IN_A_NOTE = 8
 
 
-def skip_note(reason: str, names: list[str]) -> str:
-    listed = ", ".join(map(repr, names[:_NAMES_IN_A_NOTE]))
+def _listed(names: list[str]) -> str:
     more = f" and {len(names) - _NAMES_IN_A_NOTE:,} more" if len(names) > _NAMES_IN_A_NOTE else ""
-    return f"Skipped {listed}{more}: {reason if len(names) == 1 else reason.replace('it ', 'each ', 1)}."
+    return ", ".join(map(repr, names[:_NAMES_IN_A_NOTE])) + more
+
+
+def skip_note(reason: str, names: list[str]) -> str:
+    return f"Skipped {_listed(names)}: {reason if len(names) == 1 else reason.replace('it ', 'each ', 1)}."
 
 
 def leak_notes(targets: Sequence[BoundTarget], encoded: Encoded) -> Iterator[str]:
@@ -31,10 +34,16 @@ def leak_notes(targets: Sequence[BoundTarget], encoded: Encoded) -> Iterator[str
 
 
 def giveaway_notes(giveaways: Mapping[str, float]) -> Iterator[str]:
-    for name, share in giveaways.items():
+    names, least = sorted(giveaways, key=lambda name: -giveaways[name]), min(giveaways.values(), default=0)
+    if len(names) == 1:
         yield (
-            f"Column {name!r} all but gives the target away (it explains {share:.0%} of its variance). "
-            "If it is a leak, such as something recorded after the outcome, ignore it."
+            f"Column {names[0]!r} all but gives the target away (it explains {least:.0%} of its "
+            "variance). If it is a leak, such as something recorded after the outcome, ignore it."
+        )
+    elif names:
+        yield (
+            f"Columns {_listed(names)} all but give the target away (each explains {least:.0%} or more "
+            "of its variance). Ignore any that is a leak, such as something recorded after the outcome."
         )
 
 
