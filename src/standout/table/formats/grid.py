@@ -11,29 +11,22 @@ import polars as pl
 from numpy.typing import NDArray
 
 from standout.errors import InputError
-from standout.table.formats.header import Row, filled_cells, has_numbers
+from standout.table.formats.fit import Row, filled_cells, fit
 from standout.table.formats.part import Part
 from standout.table.names import counted, distinct_names, listed
-from standout.table.typing.missing import MISSING_AMONG_VALUES
 from standout.table.typing.numbers import NumberReader
 from standout.table.typing.patterns import NUMBER_LIKE
 
 _REMARK = re.compile(r"(?i)[#*©`]|(sources?|notes?|generated|exported|printed|end of|page)\b|\(?\d+ rows?\b")
 _ROWS_TO_TRUST_A_LABEL = 10
 _MOST_FOOTER_ROWS = 10
-_ROWS_BELOW_UNITS = 50
+_COMPARED_ROWS = 50
 _TOTAL = re.compile(
     r"(?i)((grand|sub|overall)[ -]?)?(totals?|sum|summe|gesamt|gesamtergebnis|totale|totaal|total général)"
     r"( ?\(.*\))? ?:?"
 )
 _SUMMARY = re.compile(r"(?i)(total|sum|average|mean|count|all)\b.*")
 _SUBTOTAL = r"(?i)^\s*sub[- ]?total:?\s*$"
-_UNIT = re.compile(r".{1,3}|.*/.*|[(\[].*")
-_TYPE_OR_BRACKETS = re.compile(
-    r"(?i)[<(]?(u?int(eger)?|float|double|dbl|real|num(ber|eric(al)?)?|decimal|continuous|discrete|nominal"
-    r"|ordinal|categor(y|ical)|str(ing)?|text|(var)?char|chr|fct|factor|object|bool(ean)?|lgl|c|date(time)?|time)"
-    r"[\d(), ]*>?|[(\[].*[)\]]"
-)
 
 
 class Grid:
@@ -102,14 +95,12 @@ def find_table(
     headings = [heading or "" for heading in [*(header or ()), *[""] * grid.width][: grid.width]]
     blank, repeats, subtotals = _other_rows(grid, headings)
     sheet.leave_out(blank, "empty row")
-    if grid.width > 1 and not goes_on:
-        _leave_out_remarks(sheet)
     _name_columns(sheet, headings, header is not None)
     sheet.leave_out(repeats, "repeat", " of the header")
     sheet.leave_out(subtotals, "row", " of subtotals")
-    _leave_out_units(sheet)
+    _leave_out_legend(sheet)
     if len(sheet.places) > 1 and not goes_on:
-        _leave_out_totals(sheet)
+        _leave_out_footer(sheet)
     return sheet
 
 
@@ -128,23 +119,6 @@ def _other_rows(grid: Grid, headings: Sequence[str]) -> tuple[NDArray[Any], ...]
         if place >= first and not len(blank) + len(repeats):
             break
     return blank, repeats, subtotals
-
-
-def _leave_out_remarks(sheet: Sheet) -> None:
-    """Last rows that are lone cells of text, set apart by a gap, by their wording or by numbers above."""
-    row_at = sheet.grid.row
-    last = np.flatnonzero(sheet.keep)[-_MOST_FOOTER_ROWS:].tolist()
-    start = len(last)
-    for place in range(len(last) - 1, 0, -1):
-        row = row_at(last[place])
-        if filled_cells(row[1:]) or has_numbers(row[:1]):
-            break
-        text = filled_cells(row)[0]
-        among_numbers = " " in text and has_numbers(row_at(int(sheet.keep.argmax()))[:1])
-        if last[place] - last[place - 1] > 1 or _REMARK.match(text) or among_numbers:
-            start = place
-    lines = [filled_cells(row_at(number))[0] for number in last[start:]]
-    sheet.leave_out(last[start:], "line", " below the table", lines)
 
 
 def _name_columns(sheet: Sheet, headings: Sequence[str], has_header: bool) -> None:
@@ -188,45 +162,39 @@ def has_index(part: Part | Sheet) -> bool:
     return not numbers.has_nulls() and 2 * numbers.n_unique() >= len(numbers)
 
 
-def _leave_out_units(sheet: Sheet) -> None:
-    """Up to two first rows that hold units, types or a survey's questions, and so no number."""
-    numbers = np.flatnonzero(sheet.keep)[:_ROWS_BELOW_UNITS]
-    if len(numbers) < 4 or has_numbers(sheet.row(numbers[0])):
+def _leave_out_legend(sheet: Sheet) -> None:
+    """Up to two first rows of units, types or a survey's questions: nothing in them fits its column."""
+    top = np.flatnonzero(sheet.keep)[:_COMPARED_ROWS]
+    if len(top) < 4 or fit(sheet.row(top[0]), []).numbers:
         return
-    columns = [[(cell or "").strip() for cell in own] for own in zip(*map(sheet.row, numbers), strict=True)]
-    named = [own for own in columns if own[0] and own[0] not in MISSING_AMONG_VALUES]
-    numeric = [own for own in columns if _are_all(NUMBER_LIKE, own[2:7])]
-    labelled = [
-        own for own in named if list(filter(_TYPE_OR_BRACKETS.fullmatch, own[:1] + own[2:])) == own[:1]
-    ]
-    odd = labelled if len(labelled) == len(named) > 1 else numeric
-    words = list(dict.fromkeys(own[0] for own in odd if own[0] and own[0] not in MISSING_AMONG_VALUES))
-    others = [own for own in named if own[0] not in words]
-    # A record with a word or two in place of its numbers has a name or id too, and its words are not terse.
-    is_terse = _are_all(_TYPE_OR_BRACKETS, words) or (len(words) > 1 and _are_all(_UNIT, words))
-    is_alone = all(3 * len(set(own[1:])) < len(own) for own in others)
-    if words and (is_terse or len(words) > 2 or is_alone) and not any(own[0] in own[2:] for own in others):
-        # A second such row is data if its numbers are merely missing, and its other cells recur.
-        second = [own[1] for own in columns]
-        is_data = has_numbers(second) or any(own[1] and own[1] in own[2:] for own in columns) or not numeric
-        sheet.leave_out(numbers[: 1 if is_data else 2], "row", " of units or types below the header", words)
+    rows = list(map(sheet.row, top))
+    first, second = (fit(row, rows[2:]) for row in rows[:2])
+    # A record may have a word or two in place of its numbers, but then it has a name too.
+    if len(first.misfits) > (2 if first.names else 0) and not first.familiar:
+        legend = top[:1] if second.numbers or second.familiar else top[:2]
+        sheet.leave_out(legend, "row", " of units or types below the header", dict.fromkeys(first.misfits))
 
 
-def _are_all(pattern: re.Pattern[str], cells: Row) -> bool:
-    return bool(texts := filled_cells(cells)) and all(map(pattern.fullmatch, texts))
-
-
-def _leave_out_totals(sheet: Sheet) -> None:
-    """Last rows from a total on, if nothing but summaries such as "Average" follow it."""
+def _leave_out_footer(sheet: Sheet) -> None:
+    """The last rows from a total or a remark on, if only summaries and lone cells of text follow it."""
     rows = np.flatnonzero(sheet.keep)
-    start = len(rows)
-    for place in range(len(rows) - 1, max(len(rows) - _MOST_FOOTER_ROWS, 1), -1):
-        if _is_total(sheet, place, row := sheet.row(rows[place])):
+    start, labels, lone = len(rows), {}, set()
+    for place in range(len(rows) - 1, max(len(rows) - _MOST_FOOTER_ROWS, 0), -1):
+        row = sheet.row(rows[place])
+        labels[place] = label = filled_cells(row)[0]
+        if not (filled_cells(row[1:]) or NUMBER_LIKE.fullmatch(label)):
+            lone.add(place)
+            after_gap = rows[place] - rows[place - 1] > 1
+            if after_gap or _REMARK.match(label) or fit(row, [sheet.row(rows[0])]).misfits:
+                start = place
+        if _is_total(sheet, place, row):
             start = place
-        elif not _SUMMARY.fullmatch(filled_cells(row)[0]):
+        elif place not in lone and not _SUMMARY.fullmatch(label):
             break
-    labels = [filled_cells(sheet.row(number))[0] for number in rows[start:]]
-    sheet.leave_out(rows[start:], "row", " of totals at the end", labels)
+    footer = set(range(start, len(rows)))
+    remarks, totals = sorted(footer & lone), sorted(footer - lone)
+    sheet.leave_out(rows[remarks], "line", " below the table", [labels[place] for place in remarks])
+    sheet.leave_out(rows[totals], "row", " of totals at the end", [labels[place] for place in totals])
 
 
 def _is_total(sheet: Sheet, height: int, row: Row) -> bool:
@@ -240,12 +208,14 @@ def _is_total(sheet: Sheet, height: int, row: Row) -> bool:
     if not words:
         return sheet.names[0] not in cells and height > 2 and all(sums)
     label = cells[words[0]]
-    if not (_TOTAL.fullmatch(label) or _SUMMARY.fullmatch(label)):
+    is_named = _TOTAL.fullmatch(label)
+    if not (is_named or _SUMMARY.fullmatch(label)):
         return False
-    above = sheet.column(words[0]).head(height).str.strip_chars()
-    is_first = words[0] == sheet.names[0] and height >= _ROWS_TO_TRUST_A_LABEL
-    is_sure = len(cells) < len(row) or is_first or has_numbers([above[0]])
-    return label not in above and (bool(_TOTAL.fullmatch(label) and len(words) == 1 and is_sure) or any(sums))
+    if label in sheet.column(words[0]).head(height).str.strip_chars():
+        return False
+    # Among a few full rows, "total" may be a level like any other.
+    is_sure = len(words) == 1 and (len(cells) < len(row) or height >= _ROWS_TO_TRUST_A_LABEL)
+    return bool(is_named and is_sure) or any(sums)
 
 
 def _adds_up(column: pl.Series, total: str) -> bool:
