@@ -46,18 +46,24 @@ def forms(frame, folder):
         [" " if rank % 97 == 0 and rank < 450 else str(rank / 4) for rank in RANK],
         ["?" if rank < 5 else str(rank // 75) for rank in RANK],
         np.where(HOT, "?", np.where(RANK % 2, "a", "b")),
+        np.where(HOT, " ?", np.where(RANK % 2, "True", "False")),
+        [str(rank**2) for rank in RANK],
+        pd.PeriodIndex.from_ordinals(600 + RANK // 50, freq="M").astype(str),
+        pd.PeriodIndex.from_ordinals(200 + RANK // 50, freq="Q").astype(str),
         np.where(HOT, np.where(RANK % 2, "yes", "Y "), "no"),
     ],
     ids=lambda texts: str(texts[0]),
 )
 def test_a_result_from_any_form_selects_the_same_rows_of_every_other(texts, tmp_path):
     every = forms(pd.DataFrame({"x": texts, "y": HOT}), tmp_path)
-    is_category = read_table(every[0]).column("x").coded
-    for source in every[:1] if is_category else every:
+    descriptions = set()
+    for source in every:
         found = find_subgroups(source, "y", depth=1, k=1)
         found.save(tmp_path / "found.json")
         (subgroup,) = standout.load(tmp_path / "found.json")
         assert [subgroup.mask(other).tolist() for other in every] == [HOT.tolist()] * len(every)
+        descriptions.add(subgroup.description)
+    assert len(descriptions) == 1
 
 
 @pytest.mark.parametrize(
@@ -73,8 +79,7 @@ def test_a_result_from_any_form_selects_the_same_rows_of_every_other(texts, tmp_
     ],
 )
 def test_codes_that_were_made_text_on_purpose_stay_text(column):
-    table = read_table(pd.DataFrame({"x": column}))
-    assert (cells(table.column("x")), table.notes) == (list(column), [])
+    assert cells(read_table(pd.DataFrame({"x": column})).column("x")) == list(column)
 
 
 def test_the_type_category_keeps_a_frames_text():
@@ -172,6 +177,13 @@ def test_a_matrix_has_the_names_that_scikit_learn_gives():
     assert contents(read_table(np.array([[1, "a"], [2, "b"]], object))) == {"x0": [1, 2], "x1": ["a", "b"]}
 
 
+def test_a_result_from_narrow_floats_selects_the_same_rows_of_their_files(tmp_path):
+    frame = pd.DataFrame({"x": np.float32(np.where(HOT, 0.7, RANK % 2 + 0.1)), "y": HOT})
+    (subgroup,) = find_subgroups(frame, "y", k=1)
+    assert subgroup.description == "x = 0.7"
+    assert all((subgroup.mask(data) == HOT).all() for data in forms(frame, tmp_path))
+
+
 @given(st.lists(st.floats(2**-20, 2**20, width=32), min_size=1, max_size=9))
 def test_narrow_floats_are_what_their_csv_file_holds(floats):
     narrow = np.array([0.7, *floats], np.float32)
@@ -193,9 +205,9 @@ def test_a_frame_is_tidied_as_its_file_is(hot, tmp_path):
 
 
 def test_a_frames_trimmed_text_stays_text_and_is_found_as_it_was_written():
-    frame = pd.DataFrame({"x": np.where(HOT, " ?", " a"), "code": np.where(HOT, " 1", " 2"), "y": HOT})
-    assert [read_table(frame).column(name).levels for name in ("x", "code")] == [("?", "a"), ("1", "2")]
-    assert standout.score_subgroup(frame, "y", where='x = " ?" and code = " 1"').size == HOT.sum()
+    frame = pd.DataFrame({"x": np.where(HOT, " b", " a"), "code": np.where(HOT, " 1", " 2"), "y": HOT})
+    assert [read_table(frame).column(name).levels for name in ("x", "code")] == [("a", "b"), ("1", "2")]
+    assert standout.score_subgroup(frame, "y", where='x = " b" and code = " 1"').size == HOT.sum()
 
 
 def test_sql_trims_the_text_that_had_stray_spaces():

@@ -9,6 +9,7 @@ from standout.errors import InputError
 from standout.table.formats.grid import Sheet, has_index
 from standout.table.formats.part import Part
 from standout.table.frames.polars_source import PolarsSource
+from standout.table.names import column_notes
 from standout.table.options import ReadOptions
 from standout.table.reading import Reading
 from standout.table.table import Table
@@ -35,7 +36,7 @@ def file_table(part: Part | Sheet, options: ReadOptions) -> Table:
             for cells in islice(part.columns(), first, None)
         ]
         table = Table(_PackedSource(pl.DataFrame(typed)), written=part)
-    table.notes, table.strays = notes + reader.notes(), reader.strays
+    table.notes, table.strays = notes + column_notes(reader.guesses), reader.strays
     table.reading = Reading({}, part.separator is not None, reader.notations)
     return table
 

@@ -1,6 +1,6 @@
 """Give columns distinct names, and name things in notes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Self
 
 from standout.errors import Message
@@ -22,6 +22,15 @@ class ColumnNote(Message):
         note = cls(str(first).replace("{}", listed(columns), 1), *others)
         note.wording, note.columns = wording, columns
         return note
+
+
+def column_notes(guesses: Mapping[str, Iterable[str]]) -> list[str]:
+    """One note for each guess, which names all the columns that it was made for."""
+    columns: dict[str, list[str]] = {}
+    for name, own in guesses.items():
+        for guess in dict.fromkeys(own):
+            columns.setdefault(guess, []).append(name)
+    return [ColumnNote.on(names, guess) for guess, names in columns.items()]
 
 
 def distinct_names(labels: Sequence[str]) -> tuple[list[str], list[str]]:

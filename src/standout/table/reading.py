@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from standout.table.column import Column
+from standout.table.frames.arrays import array_column
 
 # New percentages may be so many times the limit so far. The wrong scale is a hundred times off.
 _GROWTH = 3
@@ -41,6 +42,13 @@ class Notation:
     def percent(self) -> bool:
         return self.unit == "%"
 
+    def as_precise(self, column: Column) -> Column:
+        """New numbers as this column held them. A workbook has a 32-bit 0.7 as 0.699999988079071."""
+        if not self.is_single or column.is_single or column.kind != "number":
+            return column
+        with np.errstate(over="ignore"):
+            return array_column(column.name, column.values.astype(np.float32))
+
     def rescaled(self, column: Column, new: "Notation") -> Column:
         """New numbers on this column's scale. The text 80% is 80, but a workbook or a frame may hold 0.8."""
         if self.percent == new.percent or not (size := _largest_size(column)):
@@ -70,6 +78,11 @@ class Reading:
         """The spellings of a missing cell in a column, besides the usual ones."""
         given = self.options.get("missing", [])
         return [*(given.get(name, []) if isinstance(given, dict) else given), *self.notation(name).missing]
+
+    def respelled(self, name: str) -> bool:
+        """Whether a column's text was not taken as it stood."""
+        notation = self.notation(name)
+        return self.tidied or bool(notation.is_text or notation.blanks or notation.aliases)
 
     def noting(self, columns: Mapping[str, Notation]) -> "Reading":
         return replace(self, columns={**self.columns, **columns}) if columns else self

@@ -18,8 +18,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from standout.errors import InputError, Setting
-from standout.table.formats.grid import Grid, Sheet, find_table
 from standout.table.formats.fit import Row
+from standout.table.formats.grid import Grid, Sheet, find_table
 from standout.table.formats.header import SAMPLE_ROWS, find_header
 from standout.table.formats.separators import MARKS, guess_separator, plain_lines
 from standout.table.names import counted

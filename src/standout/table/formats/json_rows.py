@@ -24,7 +24,9 @@ def read_json(file: str, content: bytes) -> Part:
         frame = _from_records(file, json_values(file, content))
     columns = [flat for cells in frame for flat in _flattened(cells)]
     names, notes = distinct_names([cells.name for cells in columns])
-    return Part(file, pl.DataFrame(dict(zip(names, columns, strict=True))), notes)
+    # If every value is in quotes, these say nothing, and the text is typed like a workbook's.
+    separator = "" if {cells.dtype for cells in columns} == {pl.String} else None
+    return Part(file, pl.DataFrame(dict(zip(names, columns, strict=True))), notes, separator)
 
 
 def json_values(file: str, content: bytes) -> list[Any]:

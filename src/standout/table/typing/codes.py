@@ -11,7 +11,7 @@ from standout.table.names import listed
 
 _LETTER_E = "^(?:[0-9]+E|[0-9]{2,}e)[0-9]+$"  # Programs write an exponent with a sign or after a point.
 _CODE_NAME = re.compile(r"(?i)code|icd|diag|dx|version|release|section|clause|question")
-_PROBED_ROWS = 1000
+_PROBED_TEXTS = 1000
 _SAMPLED_ROWS = 20_000
 _FEW_CODES = 50
 _ROWS_A_CODE = 10
@@ -61,16 +61,20 @@ def _twins_reason(cells: pl.Series, guess: Callable[[str], None]) -> str | None:
     return None
 
 
-def are_code_lists(cells: pl.Series, may_be_fractions: bool) -> bool:
+def are_code_lists(texts: pl.Series, usual_mark: Callable[[], str | None]) -> bool:
     """Whether "103,101" is two codes: they turn up alone and on either side of a comma, but never twice."""
-    top = cells.drop_nulls().head(_PROBED_ROWS)
+    top = texts.head(_PROBED_TEXTS)
     if not top.str.contains("^(?:0|[1-9][0-9]*)(?:,(?:0|[1-9][0-9]*))*$").all():
         return False
-    lists = [cell.split(",") for cell in top if "," in cell]
-    alone = {cell for cell in top if "," not in cell}
+    lists = [text.split(",") for text in top if "," in text]
+    alone = {text for text in top if "," not in text}
     heads, tails = {codes[0] for codes in lists}, {code for codes in lists for code in codes[1:]}
     if not lists or any(len(set(codes)) < len(codes) for codes in lists):
         return False
-    # A few fractions such as 1,2 and 2,1 may do the same by chance.
-    is_telling = set(map(len, tails)) == {3} or (not may_be_fractions and len(tails) > 2 and len(lists) >= 30)
-    return is_telling and 4 * len((heads ^ tails) - alone) <= len(heads | tails)
+    recur = 4 * len((heads ^ tails) - alone) <= len(heads | tails)
+    if set(map(len, tails)) == {3}:
+        return recur
+    # A few fractions such as 1,2 and 2,1 may recur by chance. One who writes points has no such fractions.
+    mark = usual_mark()
+    is_telling = mark != "," and len(tails) > 2 and len(lists) > 9
+    return (recur and is_telling) or (mark == "." and len(lists) <= len(alone))

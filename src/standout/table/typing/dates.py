@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 
 import polars as pl
@@ -88,10 +88,10 @@ class DateReader:
                 return _on_local_clock(cells, Parsed(moments))
         distinct = cells.drop_nulls().unique(maintain_order=True)
         parsed = _on_local_clock(distinct, self._read_distinct(distinct))
-        parsed = replace(parsed, cells=parsed.cells.alias(cells.name))
+        parsed = parsed._replace(cells=parsed.cells.alias(cells.name))
         if parsed.cells.dtype in (pl.Date, pl.Datetime) and not distinct.str.contains("[0-9]{4}").any():
             parsed = self._in_their_century(parsed)
-        return replace(parsed, cells=parsed.cells.gather(cells.cast(pl.Enum(distinct)).to_physical()))
+        return parsed._replace(cells=parsed.cells.gather(cells.cast(pl.Enum(distinct)).to_physical()))
 
     def _in_their_century(self, parsed: Parsed) -> Parsed:
         """Two-digit years stand for 1969 to 2068, unless that puts births, or a run of years, far ahead."""
@@ -101,7 +101,7 @@ class DateReader:
         spans_centuries = days.n_unique() > _FEW_DAYS and (days.dt.year() < 2000).any()
         misplaced = far.any() and (far.all() or spans_centuries) and not _FUTURE_NAME.search(name)
         if not (self.past_years or misplaced or _BIRTH_NAME.search(name)):
-            return replace(parsed, guesses=(*parsed.guesses, "Read two-digit years as 1969 to 2068 in {}."))
+            return parsed._replace(guesses=(*parsed.guesses, "Read two-digit years as 1969 to 2068 in {}."))
         moments = moments.dt.offset_by("-100y").zip_with((days > today).fill_null(False), moments)
         guesses = (*parsed.guesses, "Read two-digit years as the last hundred years in {}.")
         return Parsed(moments, guesses, {**parsed.notation, "past_years": True})
@@ -180,8 +180,8 @@ def _on_local_clock(cells: pl.Series, parsed: Parsed) -> Parsed:
     zones = cells.filter(moments.is_not_null()).str.extract(r"([-+][0-9]{2}:?(?:[0-9]{2})?)$").fill_null("Z")
     offsets = zones.to_frame("zone").select(_offset()).to_series().to_numpy()
     if zone := zone_with_offsets(moments.drop_nulls().to_physical().to_numpy(), offsets):
-        return replace(parsed, cells=moments.dt.convert_time_zone(zone))
-    return replace(parsed, guesses=(*parsed.guesses, "Read the times in {} as UTC, since no one zone fits."))
+        return parsed._replace(cells=moments.dt.convert_time_zone(zone))
+    return parsed._replace(guesses=(*parsed.guesses, "Read the times in {} as UTC, since no one zone fits."))
 
 
 def _strptime(cells: pl.Series, pattern: str) -> pl.Series | None:

@@ -38,13 +38,10 @@ def marks_in(cells: list[str]) -> set[str]:
 
 @dataclass(frozen=True)
 class NumberReader:
-    """`decimal` is the user's mark. `file_mark` asks the rest of the file about a cell such as "1,250",
-    and `lists` whether an occasional "1,2" is more likely a list than a fraction.
-    """
+    """`decimal` is the user's mark. `file_mark` asks the rest of the file about a cell such as "1,250"."""
 
     decimal: str | None = None
     file_mark: Callable[[str], str | None] = lambda _: "."
-    lists: Callable[[], bool] = lambda: False
 
     def read(self, cells: pl.Series) -> Parsed:
         point = _with_mark(cells, ".")
@@ -53,8 +50,6 @@ class NumberReader:
         comma = _with_mark(cells, ",")
         only_point = (point.is_not_null() & comma.is_null()).sum()
         only_comma = (comma.is_not_null() & point.is_null()).sum()
-        if self.decimal is None and not only_point and 0 < 2 * only_comma < cells.count() and self.lists():
-            return Parsed.as_text(cells, "some cells look like lists")
         mark: str | None = self.decimal or ("," if only_comma > only_point else ".")
         clear = self.decimal or max(only_point, only_comma) > 4 * min(only_point, only_comma)
         mostly_numbers = 4 * (point.count() + only_comma) >= 3 * cells.count()

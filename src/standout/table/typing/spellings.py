@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from standout.errors import InputError
+from standout.table.typing.levels import ANSWERS
 
 if TYPE_CHECKING:
     import polars as pl
@@ -15,18 +15,15 @@ if TYPE_CHECKING:
 TRUE_WORDS = frozenset(["true", "t", "yes", "y", "1", "wahr", "vrai"])
 FALSE_WORDS = frozenset(["false", "f", "no", "n", "0", "falsch", "faux"])
 _BOOLEAN_WORDS = frozenset(["true", "false", "wahr", "falsch", "vrai", "faux"])
-_REGIONS = frozenset(["EMEA", "APAC", "LATAM"])
-_TWO_LETTERS = re.compile("[A-Z]{2}")
 
 
-@dataclass(frozen=True)
-class Parsed:
+class Parsed(NamedTuple):
     """Typed cells, null where the text did not fit, and what was guessed: notes with `{}` for the column."""
 
     cells: pl.Series
     guesses: tuple[str, ...] = ()
     # Fields of the column's `Notation`.
-    notation: Mapping[str, Any] = field(default_factory=dict)
+    notation: Mapping[str, Any] = MappingProxyType({})
 
     @classmethod
     def as_text(cls, cells: pl.Series, reason: str) -> Self:
@@ -41,15 +38,6 @@ class Ambiguous(InputError):
 
 def are_truth_values(words: set[str]) -> bool:
     """True and false, or a mix such as yes, no, 1 and 0. One other pair alone stays as it is written."""
-    if not words <= TRUE_WORDS | FALSE_WORDS or words <= {"yes", "y", "no", "n"}:
+    if not words <= TRUE_WORDS | FALSE_WORDS or words <= ANSWERS:
         return False
     return bool(words & _BOOLEAN_WORDS) or min(len(words & TRUE_WORDS), len(words & FALSE_WORDS)) > 1
-
-
-def na_is_a_code(others: Collection[str]) -> bool:
-    """Whether "NA" stands among country or region codes, where it is Namibia or North America."""
-    codes = sum(bool(_TWO_LETTERS.fullmatch(other)) for other in others)
-    return not _REGIONS.isdisjoint(others) or (
-        2 * codes >= len(others) > 1
-        and {other.lower() for other in others} - {"yes", "no", "ok", "ng"} != set()
-    )

@@ -1,0 +1,83 @@
+"""Give each level of a column of text one spelling, in a file and in a frame alike. It needs no polars."""
+
+import re
+from collections.abc import Callable, Collection, Set
+from typing import Any, NamedTuple
+from unicodedata import normalize
+
+from standout.errors import Message, Setting
+from standout.table.names import listed
+
+ANSWERS = frozenset(["yes", "y", "no", "n"])
+MOST_COMPARED_LEVELS = 1000
+_MOST_ALIASES = 50
+_REGIONS = frozenset(["EMEA", "APAC", "LATAM"])
+_TWO_LETTERS = re.compile("[A-Z]{2}")
+# A month, a quarter or a week, as pandas and ISO write them. Their alphabetical order is that of time.
+_PERIOD = re.compile(r"(19|20)\d\d(-0[1-9]|-1[0-2]|-?Q[1-4]|-W\d\d|-\d\d-\d\d/\d{4}-\d\d-\d\d)")
+_NA_KEPT = Message(
+    "Kept 'NA' as a code like the others in {}; ", Setting("missing", "NA"), " makes it missing."
+)
+
+
+class Respelling(NamedTuple):
+    """The texts that change, with None for a missing cell. `guesses` and `notation` are as in `Parsed`."""
+
+    changes: dict[str, str | None]
+    guesses: list[str]
+    notation: dict[str, Any]
+    are_periods: bool
+
+
+def respelling(texts: Collection[str], blanks: Set[str], rows_with: Callable[[str], int]) -> Respelling:
+    """For a column with these distinct texts, of which the `blanks` would stand for a missing cell."""
+    tidy, guesses = _tidy_spellings(texts), []
+    levels = set(texts).difference(tidy).union(tidy.values())
+    if len(levels) < len(texts) and any(text != text.strip() and form for text, form in tidy.items()):
+        guesses.append("Took cells that differ only in the spaces around them as the same in {}.")
+    gone = levels & {"", *blanks}
+    levels -= gone
+    if "NA" in gone and _are_countries(levels):
+        gone.remove("NA")
+        guesses.append(_NA_KEPT)
+    if words := sorted(gone - {""}):
+        guesses.append(f"Read {listed(words)} as missing in {{}}.")
+    if answers := _usual_answers(levels, rows_with):
+        guesses.append("Made the spellings of yes and no alike in {}.")
+    meant: dict[str, str | None] = {**dict.fromkeys(gone), **answers}
+    changes = meant | {text: meant.get(form, form) for text, form in tidy.items()}
+    aliases = {old.strip(" "): new for old, new in changes.items() if new and old.strip(" ") != new}
+    notation = {
+        "is_text": bool(tidy),
+        "blanks": tuple(sorted(gone)),
+        "aliases": tuple(aliases.items())[:_MOST_ALIASES],
+    }
+    are_periods = 0 < len(levels) < MOST_COMPARED_LEVELS and all(map(_PERIOD.fullmatch, levels))
+    return Respelling(changes, guesses, notation if changes else {}, are_periods)
+
+
+def _tidy_spellings(texts: Collection[str]) -> dict[str, str]:
+    """The texts that have stray or no-break spaces, or an accent apart from its letter, as on macOS."""
+    if tuple(map(str.strip, texts)) == tuple(texts) and all(map(str.isascii, texts)):
+        return {}
+    forms = {text: normalize("NFC", text.strip()).replace("\xa0", " ") for text in texts}
+    return {text: form for text, form in forms.items() if form != text}
+
+
+def _are_countries(levels: set[str]) -> bool:
+    """Among the codes of countries or regions, "NA" is Namibia or North America."""
+    codes = sum(bool(_TWO_LETTERS.fullmatch(level)) for level in levels)
+    are_answers = {level.lower() for level in levels} <= {"yes", "no", "ok", "ng"}
+    return not _REGIONS.isdisjoint(levels) or (2 * codes >= len(levels) > 1 and not are_answers)
+
+
+def _usual_answers(levels: set[str], rows_with: Callable[[str], int]) -> dict[str, str]:
+    """In a column of yes and no, the spelling that each has most often, by its rarer ones."""
+    if not all(level.lower() in ANSWERS for level in levels):
+        return {}
+    usual: dict[str, str] = {}
+    for letters in ("yY", "nN"):
+        if len(own := [level for level in levels if level[0] in letters]) > 1:
+            *rarer, commonest = sorted(own, key=lambda level: (rows_with(level), level))
+            usual |= dict.fromkeys(rarer, commonest)
+    return usual
