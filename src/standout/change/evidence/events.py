@@ -27,6 +27,7 @@ FEWEST_EVENTS = 6
 _FEWEST_UNITS = 10
 _AMPLE_FREEDOM = 7
 _PAIRED_SHARE = 0.7  # Of the variance. Pairing that leaves more is not worth a second test.
+_ROUNDING = 1e-20  # No more than this share is left of a target that is constant within each unit.
 _FEWEST_TO_WINSORISE = 200
 # A ratio of two means of mixed signs says nothing unless each is this many standard errors from 0.
 _RATIO_Z = 5.0
@@ -76,8 +77,7 @@ class EventEvidence:
         objective = partial(
             EventObjective, needed=needed, min_size=FEWEST_EVENTS if seen.copies is None else 1, scale=scale
         )
-        if (unit := self._paired_units) is not None:
-            own = self._levelled(unit, rest)
+        if (unit := self._paired_units) is not None and (own := self._levelled(unit, rest))._deviation:
             volume, amount, squares = own._terms
             # In the units of the plain amounts, which follow as a last term.
             factor = own._deviation / self._deviation
@@ -140,7 +140,7 @@ class EventEvidence:
         # Units that are on one side only say nothing, and the levelled amounts do not show that loss.
         kept = (volumes.prod(axis=0) / np.maximum(volumes.sum(axis=0), 1e-300)).sum() * volumes.sum()
         kept /= volumes.sum(axis=1).prod()
-        return seen.unit if 0 < noise / kept**2 < _PAIRED_SHARE * plain else None
+        return seen.unit if _ROUNDING * plain < noise / kept**2 < _PAIRED_SHARE * plain else None
 
     def _levelled(self, unit: Codes, rest: Mask) -> "EventEvidence":
         amount = paired.levelled(self.seen, unit, rest, self._allows_ratio(rest))
