@@ -35,14 +35,22 @@ def _weekdays(clock: Ints) -> Ints:
     return (clock // DAY + 3) % 7 + 1  # 1970 began on a Thursday.
 
 
-def _months(clock: Ints) -> Ints:
-    return clock.view("M8[us]").astype("M8[M]").view(np.int64)
+def _by_day(part: Callable[[Ints], Ints], clock: Ints) -> Ints:
+    """NumPy's calendar is slow, so a long column looks up the few days that it spans."""
+    days = clock // DAY
+    first, last = (days.min(), days.max()) if len(days) else (0, 0)
+    return part(np.arange(first, last + 1))[days - first] if last - first < len(days) else part(days)
 
 
-def _days_of_month(clock: Ints) -> Ints:
-    return clock // DAY - _months(clock).view("M8[M]").astype("M8[D]").view(np.int64) + 1
+def _month_numbers(days: Ints) -> Ints:
+    return days.view("M8[D]").astype("M8[M]").view(np.int64)
 
 
+def _day_numbers(days: Ints) -> Ints:
+    return days - _month_numbers(days).view("M8[M]").astype("M8[D]").view(np.int64) + 1
+
+
+_months, _days_of_month = partial(_by_day, _month_numbers), partial(_by_day, _day_numbers)
 _WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 _MONTHS = "January February March April May June July August September October November December"
 _DATED: tuple[Kind, ...] = ("date", "datetime")
