@@ -26,7 +26,7 @@ from standout.table.names import counted
 from standout.table.options import FileOptions, named_separator
 from standout.table.typing.patterns import NUMBER_LIKE, is_value
 
-_SAMPLE_BYTES = 1 << 16
+_SAMPLE_BYTES = 1 << 18
 _LONGEST_CELL = 2**31 - 1
 _BLOCK_BYTES = 1 << 19
 # As text, a cell takes 16 bytes or more. So a larger file is split in groups of columns, one at a time.
@@ -75,7 +75,7 @@ def _first_lines(content: bytes) -> list[str]:
         end = content.find(b"\n", end) + 1 or len(content)
     for count in range(SAMPLE_ROWS):
         end = content.find(b"\n", end) + 1 or len(content)
-        if count > 30 and end > _SAMPLE_BYTES:
+        if count > 6 and end > _SAMPLE_BYTES:
             break
     return list(io.StringIO(content[:end].decode(), newline=""))
 
