@@ -76,6 +76,8 @@ def numbered(heading):
         ("".join('"' + line.replace("Bern", '""Bern""') + '";;\n' for line in LINES), ""),
         (CLEAN.replace("price\n", "price\nCategorical,Int,Float\n"), "types"),
         (CLEAN.replace("price\n", "price\ndiscrete,continuous,continuous\n,meta,class\n"), "2 rows of units"),
+        (CLEAN.replace("price\n", "price\nUnit,m²,CHF\n"), "units"),
+        (CLEAN.replace("price\n", "price\ntext,c,c\n,,class\n"), "2 rows"),
         (numbered(","), "numbers the rows"),
         (numbered("Unnamed: 0,"), "numbers the rows"),
         (numbered(""), "numbers the rows"),

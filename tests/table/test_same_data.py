@@ -82,6 +82,41 @@ def test_codes_that_were_made_text_on_purpose_stay_text(column):
     assert cells(read_table(pd.DataFrame({"x": column})).column("x")) == list(column)
 
 
+def test_a_question_mark_in_a_frame_is_missing_unless_the_user_keeps_it():
+    frame = pd.DataFrame({"x": ["?", "a", "NA"]})
+    assert contents(read_table(frame)) == {"x": [None, "a", "NA"]}
+    for table in (
+        read_table(frame, missing=[]),
+        read_table(frame, types={"x": "category"}),
+        read_table(frame.astype("category")),
+    ):
+        assert contents(table) == {"x": ["?", "a", "NA"]}
+
+
+def test_periods_keep_their_order_in_a_csv_file(tmp_path):
+    for unit in "MQW":
+        frame = pd.DataFrame({"x": pd.period_range("2023-11-05", periods=3, freq=unit)[::-1], "y": [1, 2, 3]})
+        frame.to_csv(path := tmp_path / "t.csv", index=False)
+        columns = [read_table(data).column("x") for data in (frame, path, pd.read_csv(path))]
+        assert {(each.kind, each.levels) for each in columns} == {("ordered", tuple(map(str, frame.x[::-1])))}
+        assert read_table(path, types={"x": "category"}).column("x").kind == "category"
+
+
+def test_a_range_of_months_holds_later_months_too():
+    (subgroup,) = find_subgroups({"x": [f"2024-{1 + rank // 50:02}" for rank in RANK], "y": HOT}, "y", k=1)
+    new = pd.DataFrame({"x": ["2023-12", "2024-10", "2025-01", None]})
+    assert subgroup.mask(new).tolist() == [False, True, True, False]
+    with closing(sqlite3.connect(":memory:")) as database:
+        new.to_sql("data", database)
+        rows = database.execute(f"SELECT x FROM data WHERE {subgroup.to_sql('sqlite')}").fetchall()
+    assert rows == [("2024-10",), ("2025-01",)]
+
+
+def test_json_with_every_value_in_quotes_is_typed_as_its_csv_file(saved):
+    path = saved('{"age": "31", "zip": "01067"}\n{"age": "", "zip": "80331"}\n', "t.jsonl")
+    assert contents(read_table(path)) == {"age": [31, None], "zip": ["01067", "80331"]}
+
+
 def test_the_type_category_keeps_a_frames_text():
     frame = pd.DataFrame({"off": ["5%", "10%"], "day": ["03/04/2020", "04/04/2020"]})
     for data in (frame, read_table(frame)):

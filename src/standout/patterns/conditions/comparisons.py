@@ -15,6 +15,7 @@ from standout.patterns.text import listed, literal, quoted, spoken, value_text
 from standout.patterns.tokens import MIRRORED, ORDERINGS, Token, Tokens
 from standout.patterns.values import HOLDS, kind_of, to_number, to_value
 from standout.table.column import TEXT_KINDS, Column, Kind, Value
+from standout.table.typing.levels import are_periods
 
 _MOST_CHOICES = 50
 
@@ -208,6 +209,12 @@ class Range(_Comparison):
         return [(sign, end) for sign, end in ends if end is not None]
 
     @property
+    def _is_of_periods(self) -> bool:
+        """Months or the like. New data has later ones, so these are compared as text and not looked up."""
+        texts = list(map(str, self.order))
+        return are_periods(texts) and texts == sorted(texts)
+
+    @property
     def implied_kind(self) -> Kind | None:
         return "category" if self.order and self._ends else super().implied_kind
 
@@ -252,16 +259,20 @@ class Range(_Comparison):
     def mask(self, column: Column) -> NDArray[np.bool_]:
         if not self._ends:
             return ~column.missing()
+        tests = {">=": np.greater_equal, ">": np.greater, "<": np.less, "<=": np.less_equal}
+        if self._is_of_periods and column.kind in TEXT_KINDS:
+            texts = np.array(column.levels, np.str_)
+            inside = np.all([tests[sign](texts, str(end)) for sign, end in self._ends], axis=0)
+            return np.append(inside, False).take(column.values)
         if self.order:
             return self._among(self.levels(), column, self.order)
         if column.coded or not all(_fits(end, column) for end in self.named_values):
             return self._wrong_kind(HOLDS[kind_of(self.named_values[0])], column)
-        tests = {">=": np.greater_equal, ">": np.greater, "<": np.less, "<=": np.less_equal}
         first, *second = (tests[sign](column.values, to_number(column, end)) for sign, end in self._ends)
         return np.asarray(first & second[0] if second else first)
 
     def sql(self, dialect: Dialect, kind: Kind | None) -> list[str]:
-        if self.order and self._ends:
+        if self.order and self._ends and not self._is_of_periods:
             return [dialect.among(self.column, self.levels())]
         tests = [dialect.compare(self.column, sign, end) for sign, end in self._ends]
         tests = tests or [f"{dialect.name(self.column)} IS NOT NULL"]

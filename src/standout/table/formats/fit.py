@@ -33,15 +33,11 @@ class Fit:
 
 
 def fit(row: Row, others: Sequence[Row]) -> Fit:
-    found, words = Fit(), {}
-    for place, cell in enumerate(row):
-        for text in _present([cell]):
-            if NUMBER_LIKE.fullmatch(text):
-                found.numbers.append(text)
-            else:
-                words[place] = text
+    cells = {place: text for place, cell in enumerate(row) if (text := _present(cell))}
+    words = {place: text for place, text in cells.items() if not NUMBER_LIKE.fullmatch(text)}
+    found = Fit(numbers=[text for place, text in cells.items() if place not in words])
     for place, word in list(words.items())[:_COMPARED_WORDS]:
-        column = _present([other[place] for other in others if place < len(other)])
+        column = [text for other in others if place < len(other) and (text := _present(other[place]))]
         shapes = set(map(shape, column))
         if column and all(map(NUMBER_LIKE.fullmatch, column[:3])):
             found.misfits.append(word)
@@ -65,5 +61,6 @@ def filled_cells(row: Row) -> list[str]:
     return [text for cell in row if cell and (text := cell.strip())]
 
 
-def _present(cells: Row) -> list[str]:
-    return [text for text in filled_cells(cells) if text not in MISSING_AMONG_VALUES]
+def _present(cell: str | None) -> str:
+    text = (cell or "").strip()
+    return "" if text in MISSING_AMONG_VALUES else text

@@ -13,7 +13,6 @@ MOST_COMPARED_LEVELS = 1000
 _MOST_ALIASES = 50
 _REGIONS = frozenset(["EMEA", "APAC", "LATAM"])
 _TWO_LETTERS = re.compile("[A-Z]{2}")
-# A month, a quarter or a week, as pandas and ISO write them. Their alphabetical order is that of time.
 _PERIOD = re.compile(r"(19|20)\d\d(-0[1-9]|-1[0-2]|-?Q[1-4]|-W\d\d|-\d\d-\d\d/\d{4}-\d\d-\d\d)")
 _NA_KEPT = Message(
     "Kept 'NA' as a code like the others in {}; ", Setting("missing", "NA"), " makes it missing."
@@ -52,8 +51,13 @@ def respelling(texts: Collection[str], blanks: Set[str], rows_with: Callable[[st
         "blanks": tuple(sorted(gone)),
         "aliases": tuple(aliases.items())[:_MOST_ALIASES],
     }
-    are_periods = 0 < len(levels) < MOST_COMPARED_LEVELS and all(map(_PERIOD.fullmatch, levels))
-    return Respelling(changes, guesses, notation if changes else {}, are_periods)
+    return Respelling(changes, guesses, notation if changes else {}, are_periods(levels))
+
+
+def are_periods(levels: Collection[str]) -> bool:
+    """Whether all are months, quarters or weeks, written so that their alphabetical order is that of time."""
+    is_few = len(levels) < MOST_COMPARED_LEVELS
+    return is_few and all(map(_PERIOD.fullmatch, levels)) and len(set(map(len, levels))) == 1
 
 
 def _tidy_spellings(texts: Collection[str]) -> dict[str, str]:
