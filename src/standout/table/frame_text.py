@@ -14,7 +14,7 @@ from standout.table.names import ColumnNote, column_notes
 from standout.table.options import ReadOptions
 from standout.table.reading import Notation
 from standout.table.table import Table
-from standout.table.typing.levels import respelling
+from standout.table.typing.levels import blanks_among_text, respelling
 from standout.table.typing.missing import KNOWN_TO_READERS, MISSING_AMONG_VALUES
 
 _FEW_LEVELS = 12
@@ -80,7 +80,8 @@ def _respelled(table: Table, names: Iterable[str], options: ReadOptions) -> Tabl
         if column.kind != "category":
             continue
         name, levels = column.name, list(map(str, column.levels))
-        own = respelling(levels, options.blanks_among_text(name, in_file=False), partial(_rows_with, column))
+        blanks = blanks_among_text(name, options, in_file=False)
+        own = respelling(levels, blanks, partial(_rows_with, column))
         if own.changes:
             tidy = text_column(name, [own.changes.get(level, level) for level in levels])
             columns[name] = column = spread(tidy, column.values)

@@ -1,7 +1,7 @@
 """What the user says about how to read a table, checked and put in one form."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence, Set
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self, get_args
 
@@ -9,7 +9,6 @@ from standout.errors import InputError, Setting, unknown
 from standout.table.column import Kind
 from standout.table.frames import arrays
 from standout.table.reading import Reading
-from standout.table.typing.missing import KNOWN_TO_READERS, MISSING
 
 _TYPES = [kind for kind in get_args(Kind) if kind != "list"]
 _KINDS: dict[object, Kind] = {kind: kind for kind in _TYPES}
@@ -66,13 +65,6 @@ class ReadOptions:
 
     def missing_in(self, name: str) -> list[str]:
         return [*self.missing.get(name, ()), *self.earlier.missing_in(name)]
-
-    def blanks_among_text(self, name: str, in_file: bool) -> Set[str]:
-        """The usual spellings of a missing cell that count in a column of text."""
-        if name in self.missing:
-            return set()
-        usual = MISSING if in_file or self.earlier.tidied else MISSING - KNOWN_TO_READERS
-        return usual.difference(self.earlier.notation(name).kept)
 
 
 def checked_options(names: list[str], given: Mapping[str, Any]) -> ReadOptions:

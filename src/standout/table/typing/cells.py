@@ -19,7 +19,7 @@ from standout.table.typing import spellings
 from standout.table.typing.codes import are_code_lists, code_reason
 from standout.table.typing.conventions import Conventions
 from standout.table.typing.dates import DateReader, from_serials, may_be_serials
-from standout.table.typing.levels import MOST_COMPARED_LEVELS, respelling
+from standout.table.typing.levels import MOST_COMPARED_LEVELS, blanks_among_text, respelling
 from standout.table.typing.missing import MISSING_AMONG_VALUES
 from standout.table.typing.numbers import NumberReader, may_be_thousands
 from standout.table.typing.patterns import NUMBER_LIKE, looks_temporal, mostly
@@ -106,7 +106,7 @@ class CellReader:
     def _levels(self, cells: pl.Series, texts: pl.Series, kind: Kind | None) -> pl.Series:
         """The cells as text. Of very many texts, only those that may change are handed to Python."""
         name, first = cells.name, texts.head(MOST_COMPARED_LEVELS).to_list()
-        blanks = self._options.blanks_among_text(name, in_file=self._separator is not None)
+        blanks = blanks_among_text(name, self._options, in_file=self._separator is not None)
         later = texts[len(first) :]
         untidy = later.filter(later.str.contains(_UNTIDY) | later.is_in(list(blanks))).to_list()
         changes, guesses, notation, are_periods = respelling(

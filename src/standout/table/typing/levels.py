@@ -7,6 +7,8 @@ from unicodedata import normalize
 
 from standout.errors import Message, Setting
 from standout.table.names import listed
+from standout.table.options import ReadOptions
+from standout.table.typing.missing import KNOWN_TO_READERS, MISSING
 
 ANSWERS = frozenset(["yes", "y", "no", "n"])
 MOST_COMPARED_LEVELS = 1000
@@ -26,6 +28,14 @@ class Respelling(NamedTuple):
     guesses: list[str]
     notation: dict[str, Any]
     are_periods: bool
+
+
+def blanks_among_text(name: str, options: ReadOptions, in_file: bool) -> Set[str]:
+    """The usual spellings of a missing cell that count in a column of text."""
+    if name in options.missing:
+        return set()
+    usual = MISSING if in_file or options.earlier.tidied else MISSING - KNOWN_TO_READERS
+    return usual.difference(options.earlier.notation(name).kept)
 
 
 def respelling(texts: Collection[str], blanks: Set[str], rows_with: Callable[[str], int]) -> Respelling:
