@@ -152,6 +152,12 @@ def test_a_late_word_is_missing_but_a_late_code_makes_text(read):
     assert "'A17'" in notes
 
 
+def test_late_levels_among_very_many_are_tidied_too(read):
+    words = [f"word {number}" for number in range(1500)]
+    late = ["word 7 ", "word\xa08", "cafe\u0301", "N/A"]
+    assert read(words + late)[0] == [*words, "word 7", "word 8", "caf\u00e9", None]
+
+
 def test_missing_replaces_the_guess_for_text(read):
     assert read(["a", "NA", "x"], missing="x")[0] == ["a", "NA", None]
     assert read(["US", "NA", "DE"], missing={"x": ["NA"]})[0] == ["US", None, "DE"]

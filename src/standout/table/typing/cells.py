@@ -105,17 +105,18 @@ class CellReader:
 
     def _levels(self, cells: pl.Series, texts: pl.Series, kind: Kind | None) -> pl.Series:
         """The cells as text. Of very many texts, only those that may change are handed to Python."""
-        name, first = cells.name, texts.head(MOST_COMPARED_LEVELS).to_list()
+        name, is_few = cells.name, len(texts) < MOST_COMPARED_LEVELS
         blanks = blanks_among_text(name, self._options, in_file=self._separator is not None)
-        later = texts[len(first) :]
-        untidy = later.filter(later.str.contains(_UNTIDY) | later.is_in(list(blanks))).to_list()
+        if not is_few:
+            is_first = pl.int_range(len(texts), eager=True) < MOST_COMPARED_LEVELS
+            texts = texts.filter(is_first | texts.str.contains(_UNTIDY) | texts.is_in(list(blanks)))
         changes, guesses, notation, are_periods = respelling(
-            first + untidy, blanks, lambda level: int((cells.str.strip_chars() == level).sum())
+            texts.to_list(), blanks, lambda level: int((cells.str.strip_chars() == level).sum())
         )
         self.guess(name, *guesses)
         self._note(name, **notation)
-        levels = (changes.get(text, text) for text in first if text not in MISSING_AMONG_VALUES)
-        if not len(later) and (twins := _look_alikes(levels)):
+        levels = (changes.get(text, text) for text in texts if text not in MISSING_AMONG_VALUES)
+        if is_few and (twins := _look_alikes(levels)):
             self.guess(name, f"In {{}}, kept levels apart that look alike, such as {listed(twins)}.")
         cells = cells.replace(changes) if changes else cells
         return cells.cast(pl.Enum(_distinct(cells).sort())) if are_periods and not kind else cells

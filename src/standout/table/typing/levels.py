@@ -13,6 +13,7 @@ from standout.table.typing.missing import KNOWN_TO_READERS, MISSING
 ANSWERS = frozenset(["yes", "y", "no", "n"])
 MOST_COMPARED_LEVELS = 1000
 _MOST_ALIASES = 50
+_MISSING_IN_FRAMES = MISSING - KNOWN_TO_READERS
 _REGIONS = frozenset(["EMEA", "APAC", "LATAM"])
 _TWO_LETTERS = re.compile("[A-Z]{2}")
 _PERIOD = re.compile(r"(19|20)\d\d(-0[1-9]|-1[0-2]|-?Q[1-4]|-W\d\d|-\d\d-\d\d/\d{4}-\d\d-\d\d)")
@@ -34,8 +35,9 @@ def blanks_among_text(name: str, options: ReadOptions, in_file: bool) -> Set[str
     """The usual spellings of a missing cell that count in a column of text."""
     if name in options.missing:
         return set()
-    usual = MISSING if in_file or options.earlier.tidied else MISSING - KNOWN_TO_READERS
-    return usual.difference(options.earlier.notation(name).kept)
+    usual = MISSING if in_file or options.earlier.tidied else _MISSING_IN_FRAMES
+    kept = options.earlier.notation(name).kept
+    return usual.difference(kept) if kept else usual
 
 
 def respelling(texts: Collection[str], blanks: Set[str], rows_with: Callable[[str], int]) -> Respelling:
@@ -44,7 +46,7 @@ def respelling(texts: Collection[str], blanks: Set[str], rows_with: Callable[[st
     levels = set(texts).difference(tidy).union(tidy.values())
     if len(levels) < len(texts) and any(text != text.strip() and form for text, form in tidy.items()):
         guesses.append("Took cells that differ only in the spaces around them as the same in {}.")
-    gone = levels & {"", *blanks}
+    gone = levels & blanks | levels & {""}
     levels -= gone
     if "NA" in gone and _are_countries(levels):
         gone.remove("NA")
@@ -53,6 +55,8 @@ def respelling(texts: Collection[str], blanks: Set[str], rows_with: Callable[[st
         guesses.append(f"Read {listed(words)} as missing in {{}}.")
     if answers := _usual_answers(levels, rows_with):
         guesses.append("Made the spellings of yes and no alike in {}.")
+    if not (tidy or gone or answers):
+        return Respelling({}, guesses, {}, are_periods(levels))
     meant: dict[str, str | None] = {**dict.fromkeys(gone), **answers}
     changes = meant | {text: meant.get(form, form) for text, form in tidy.items()}
     aliases = {old.strip(" "): new for old, new in changes.items() if new and old.strip(" ") != new}
@@ -61,7 +65,7 @@ def respelling(texts: Collection[str], blanks: Set[str], rows_with: Callable[[st
         "blanks": tuple(sorted(gone)),
         "aliases": tuple(aliases.items())[:_MOST_ALIASES],
     }
-    return Respelling(changes, guesses, notation if changes else {}, are_periods(levels))
+    return Respelling(changes, guesses, notation, are_periods(levels))
 
 
 def are_periods(levels: Collection[str]) -> bool:
@@ -87,7 +91,7 @@ def _are_countries(levels: set[str]) -> bool:
 
 def _usual_answers(levels: set[str], rows_with: Callable[[str], int]) -> dict[str, str]:
     """In a column of yes and no, the spelling that each has most often, by its rarer ones."""
-    if not all(level.lower() in ANSWERS for level in levels):
+    if not ANSWERS.issuperset(map(str.lower, levels)):
         return {}
     usual: dict[str, str] = {}
     for letters in ("yY", "nN"):
