@@ -1,9 +1,12 @@
 """Give a table's columns the types that their text shows, the user names or an earlier result expects."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,6 +20,9 @@ from standout.table.table import Table
 from standout.table.typing.levels import blanks_among_text, respelling
 from standout.table.typing.missing import KNOWN_TO_READERS, MISSING_AMONG_VALUES
 
+if TYPE_CHECKING:
+    from standout.execution.run import Run
+
 _FEW_LEVELS = 12
 _PROBED_LEVELS = 24
 _MAY_HOLD_VALUES = re.compile(r"\d|True|TRUE|true")
@@ -24,17 +30,21 @@ _BARE_VALUE = re.compile(r"(?i)\s*([-+]?(\d+\.?\d*|\.\d+)|true|false)\s*")
 _TYPED = "Read the text in {} as it would be in a file. The type 'category' keeps it as it is."
 
 
-def with_columns_read(table: Table, columns: Iterable[Column], options: ReadOptions) -> Table:
-    """The table as the options have it. The text of `columns` is read as a file's would be."""
+def with_text_read(
+    table: Table, names: Iterable[str], options: ReadOptions | None = None, run: Run | None = None
+) -> Table:
+    """The table as the options have it. The plain text of the named columns is read as a file's would be."""
+    options = options or ReadOptions()
+    columns = table.texts(wanted, run) if (wanted := set(names).difference(options.types)) else []
     texts = [each for each in columns if each.kind == "category" and not _is_plain(each, options)]
     guessed = dict.fromkeys(each.name for each in texts if _holds_values(each, options))
     # No CSV reader leaves empty text, so a column with that is as someone wanted it.
-    names = [each.name for each in texts if each.name not in guessed and "" not in each.levels]
+    words = [each.name for each in texts if each.name not in guessed and "" not in each.levels]
     if options.kinds and not table.reading.tidied:
         known = (name for name in table.columns if options.kinds.get(name) in TEXT_KINDS)
-        names += [name for name in known if options.earlier.respelled(name) and table.searchable(name)]
-    if names:
-        table = _respelled(table, names, options)
+        words += [name for name in known if options.earlier.respelled(name) and table.searchable(name)]
+    if words:
+        table = _respelled(table, words, options)
     if guessed or options.missing or options.types or options.kinds:
         table = _typed(table, guessed, options)
     return table

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -11,11 +11,11 @@ from standout.errors import InputError, Setting
 from standout.execution.records import with_fields
 from standout.table.addresses import is_database
 from standout.table.column import Column, Kind
-from standout.table.frame_text import with_columns_read
+from standout.table.frame_text import with_text_read as with_text_read
 from standout.table.frames.column_source import ColumnSource
 from standout.table.from_frames import frame_source, is_a, series_cells, series_frame
 from standout.table.from_frames import lazy_errors as lazy_errors
-from standout.table.options import FileOptions, Missing, ReadOptions, Types, checked_options, plain_options
+from standout.table.options import FileOptions, Missing, Types, checked_options, plain_options
 from standout.table.reading import Reading
 from standout.table.table import Table
 
@@ -149,12 +149,3 @@ def column_from(name: str, cells: Any, table: Table | None = None) -> Column:
     if (frame := series_frame(name, cells)) is not None:
         return as_table(frame).column(name)
     return with_text_read(Table(ColumnSource([series_cells(name, cells)], texts=[name])), [name]).column(name)
-
-
-def with_text_read(
-    table: Table, names: Iterable[str], options: ReadOptions | None = None, run: Run | None = None
-) -> Table:
-    """The table as the options have it. The plain text of the named columns is read as a file's would be."""
-    options, wanted = options or ReadOptions(), set(names)
-    wanted.difference_update(options.types)
-    return with_columns_read(table, table.texts(wanted, run) if wanted else [], options)

@@ -14,7 +14,7 @@ from standout.errors import InputError
 from standout.table.formats.fit import Row, filled_cells, fit
 from standout.table.formats.part import Part
 from standout.table.names import counted, distinct_names, listed
-from standout.table.typing.numbers import NumberReader
+from standout.table.typing.numbers import read_numbers
 from standout.table.typing.patterns import NUMBER_LIKE
 
 _REMARK = re.compile(r"(?i)[#*©`]|(sources?|notes?|generated|exported|printed|end of|page)\b|\(?\d+ rows?\b")
@@ -221,7 +221,7 @@ def _is_total(sheet: Sheet, height: int, row: Row) -> bool:
 def _adds_up(column: pl.Series, total: str) -> bool:
     cells = pl.concat([column.str.strip_chars(), pl.Series([total])])
     for mark in ".,":
-        *numbers, stated = NumberReader(decimal=mark).read(cells).cells.fill_null(0).to_list()
+        *numbers, stated = read_numbers(cells, mark).cells.fill_null(0).to_list()
         if np.count_nonzero(numbers) > 1 and stated and np.isclose(sum(numbers), stated, rtol=1e-3, atol=0):
             return True
     return False

@@ -21,7 +21,7 @@ from standout.table.typing.conventions import Conventions
 from standout.table.typing.dates import DateReader, from_serials, may_be_serials
 from standout.table.typing.levels import MOST_COMPARED_LEVELS, blanks_among_text, respelling
 from standout.table.typing.missing import MISSING_AMONG_VALUES
-from standout.table.typing.numbers import NumberReader, may_be_thousands
+from standout.table.typing.numbers import may_be_thousands, read_numbers
 from standout.table.typing.patterns import NUMBER_LIKE, looks_temporal, mostly
 from standout.table.typing.spellings import Ambiguous, Parsed
 
@@ -186,7 +186,7 @@ class CellReader:
             parsed = Parsed(numbers)
         else:
             file_mark = partial(self._conventions.decimal_mark, cells)
-            parsed = NumberReader(self._options.decimal, file_mark).read(cells)
+            parsed = read_numbers(cells, self._options.decimal, file_mark)
         numbers = parsed.cells
         if not kind and (reason := code_reason(cells, numbers, partial(self.guess, cells.name))):
             return Parsed.as_text(cells, reason)

@@ -32,11 +32,8 @@ def code_reason(cells: pl.Series, numbers: pl.Series, guess: Callable[[str], Non
     # Codes recur, so they show in a sample. Numbers are counted by their bits, since -0.0 is one of its own.
     step = 1 if _CODE_NAME.search(cells.name) else len(cells) // _SAMPLED_ROWS + 1
     n_numbers = np.count_nonzero(np.diff(np.sort(values[::step].view(np.int64)))) + 1
-    return (
-        None
-        if (cells if step == 1 else cells[::step]).n_unique() == n_numbers
-        else _twins_reason(cells, guess)
-    )
+    n_texts = (cells if step == 1 else cells[::step]).n_unique()
+    return None if n_texts == n_numbers else _twins_reason(cells, guess)
 
 
 def _twins_reason(cells: pl.Series, guess: Callable[[str], None]) -> str | None:

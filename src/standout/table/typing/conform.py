@@ -15,7 +15,7 @@ from standout.table.frames.polars_source import series_column
 from standout.table.names import listed
 from standout.table.options import ReadOptions
 from standout.table.typing.cells import CellReader, misfit, spelled_as
-from standout.table.typing.numbers import NumberReader
+from standout.table.typing.numbers import read_numbers
 from standout.table.typing.spellings import Ambiguous
 
 
@@ -68,7 +68,7 @@ def _as_text(column: Column, by_value: bool) -> Column:
 
 def _as_numbers(column: Column) -> pl.Series | None:
     try:
-        return NumberReader().read(pl.Series(column.levels, dtype=pl.String)).cells
+        return read_numbers(pl.Series(column.levels, dtype=pl.String)).cells
     except Ambiguous:
         return None
 

@@ -13,12 +13,6 @@ from standout.table.typing.patterns import DURATION, WITH_CLOCK, day_text, possi
 from standout.table.typing.spellings import Ambiguous, Parsed
 from standout.table.zones import zone_with_offsets
 
-_ISO_FORMATS = {
-    r"\d{4}-\d\d-\d\d": "%Y-%m-%d",
-    r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d(\.\d+)?": "%Y-%m-%d %H:%M:%S%.f",
-    r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?": "%Y-%m-%dT%H:%M:%S%.f",
-    r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[-+]\d\d:\d\d)": "%Y-%m-%dT%H:%M:%S%.f%#z",
-}
 _ORDER_NAMES = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _BIRTH_NAME = re.compile(r"(?i)birth|born|(?<![a-z])(dob|b_?day)|geb(urt|oren)|naiss|naci")
 _FUTURE_NAME = re.compile(r"(?i)expir|matur|due|until|end|valid|retire|renew")
@@ -67,24 +61,24 @@ class DateReader:
 
     def with_format(self, cells: pl.Series) -> Parsed | None:
         """The cells in the user's format, if it fits them all."""
-        if not self.format or _strptime(cells.head(50).drop_nulls(), self.format) is None:
+        pattern = (self.format or "").replace(".%f", "%.f")
+        if not pattern or _strptime(cells.head(50).drop_nulls(), pattern) is None:
             return None
         # polars would read the year 20 as it stands, and the number 2020111 as a date.
-        if "%Y" in self.format and not cells.str.contains("[0-9]{4}").all():
+        if "%Y" in pattern and not cells.str.contains("[0-9]{4}").all():
             return None
-        if self.format.count("%") == 3 == len(self.format) // 2 and cells.str.len_bytes().n_unique() > 2:
+        if pattern.count("%") == 3 == len(pattern) // 2 and cells.str.len_bytes().n_unique() > 2:
             return None
-        moments = _strptime(cells, self.format)
-        if moments is None:
+        if (moments := _strptime(cells, pattern)) is None:
             return None
         parsed = _on_local_clock(cells, Parsed(moments, (), {"date_order": self._given_order()}))
-        return self._in_their_century(parsed) if "%y" in self.format else parsed
+        return self._in_their_century(parsed) if "%y" in pattern else parsed
 
     def read(self, cells: pl.Series) -> Parsed:
-        example = cells.drop_nulls().first()
-        for pattern, iso_format in _ISO_FORMATS.items():
-            fits = re.fullmatch(pattern, str(example)) and cells.str.contains("^[0-9]{4}-").all()
-            if fits and (moments := _strptime(cells, iso_format)) is not None:
+        if cells.str.contains(r"^[0-9]{4}-[0-9]{2}-[0-9]{2}").all():
+            # polars finds an ISO format by itself, but bare dates are five times quicker if it is told.
+            pattern = "%F" if cells.str.len_bytes().max() == len("2024-01-25") else None
+            if (moments := _strptime(cells, pattern)) is not None:
                 return _on_local_clock(cells, Parsed(moments))
         distinct = cells.drop_nulls().unique(maintain_order=True)
         parsed = _on_local_clock(distinct, self._read_distinct(distinct))
@@ -184,10 +178,9 @@ def _on_local_clock(cells: pl.Series, parsed: Parsed) -> Parsed:
     return parsed._replace(guesses=(*parsed.guesses, "Read the times in {} as UTC, since no one zone fits."))
 
 
-def _strptime(cells: pl.Series, pattern: str) -> pl.Series | None:
-    pattern = pattern.replace(".%f", "%.f")
+def _strptime(cells: pl.Series, pattern: str | None) -> pl.Series | None:
     try:
-        if not re.search("%-?[YyFDs]", pattern):
+        if pattern and not re.search("%-?[YyFDs]", pattern):
             return cells.str.to_time(pattern)
         return _without_midnights(cells.str.to_datetime(pattern, time_unit="us", cache=False))
     except pl.exceptions.PolarsError:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
@@ -36,55 +35,54 @@ def marks_in(cells: list[str]) -> set[str]:
     return {"." if with_point else "," for with_point, with_comma in fits if with_point != with_comma}
 
 
-@dataclass(frozen=True)
-class NumberReader:
+def read_numbers(
+    cells: pl.Series, decimal: str | None = None, file_mark: Callable[[str], str | None] = lambda _: "."
+) -> Parsed:
     """`decimal` is the user's mark. `file_mark` asks the rest of the file about a cell such as "1,250"."""
+    point = _with_mark(cells, ".")
+    if decimal == "." or not cells.str.contains("[.,]").any():
+        return _finish(cells, point, ".")
+    comma = _with_mark(cells, ",")
+    only_point = (point.is_not_null() & comma.is_null()).sum()
+    only_comma = (comma.is_not_null() & point.is_null()).sum()
+    mark: str | None = decimal or ("," if only_comma > only_point else ".")
+    clear = decimal or max(only_point, only_comma) > 4 * min(only_point, only_comma)
+    mostly_numbers = 4 * (point.count() + only_comma) >= 3 * cells.count()
+    if len(open_cells := cells.filter(point != comma)) and mostly_numbers and not clear:
+        mark = None if only_point else file_mark(open_cells[0])
+    if mark is None:
+        raise Ambiguous(
+            f"In column {cells.name!r}, {open_cells[0]!r} could hold a decimal mark or a thousands "
+            "separator. Say which mark the decimals have, with ",
+            *(Setting("decimal", "."), " or ", Setting("decimal", ","), "."),
+        )
+    first, second = (point, comma) if mark == "." else (comma, point)
+    return _finish(
+        cells, first.fill_null(second), mark, guessed_commas=not decimal and (mark == "," or only_comma > 0)
+    )
 
-    decimal: str | None = None
-    file_mark: Callable[[str], str | None] = lambda _: "."
 
-    def read(self, cells: pl.Series) -> Parsed:
-        point = _with_mark(cells, ".")
-        if self.decimal == "." or not cells.str.contains("[.,]").any():
-            return self._finish(cells, point, ".")
-        comma = _with_mark(cells, ",")
-        only_point = (point.is_not_null() & comma.is_null()).sum()
-        only_comma = (comma.is_not_null() & point.is_null()).sum()
-        mark: str | None = self.decimal or ("," if only_comma > only_point else ".")
-        clear = self.decimal or max(only_point, only_comma) > 4 * min(only_point, only_comma)
-        mostly_numbers = 4 * (point.count() + only_comma) >= 3 * cells.count()
-        if len(open_cells := cells.filter(point != comma)) and mostly_numbers and not clear:
-            mark = None if only_point else self.file_mark(open_cells[0])
-        if mark is None:
-            raise Ambiguous(
-                f"In column {cells.name!r}, {open_cells[0]!r} could hold a decimal mark or a thousands "
-                "separator. Say which mark the decimals have, with ",
-                *(Setting("decimal", "."), " or ", Setting("decimal", ","), "."),
-            )
-        first, second = (point, comma) if mark == "." else (comma, point)
-        return self._finish(cells, first.fill_null(second), mark, commas=mark == "," or only_comma > 0)
-
-    def _finish(self, cells: pl.Series, numbers: pl.Series, mark: str, commas: bool = False) -> Parsed:
-        read = cells.filter(numbers.is_not_null())
-        guesses = []
-        notation: dict[str, Any] = {"decimal": mark} if read.str.contains("[.,]").any() else {}
-        if commas and not self.decimal and read.str.contains(",", literal=True).any():
-            guesses.append("Read the comma as the decimal mark in {}.")
-        if read.str.contains(rf"[0-9](?:[{OTHER_MARK[mark]}]|{GAP})[0-9]{{3}}").any():
-            guesses.append("Read numbers with thousands separators in {}.")
-        if read.str.contains(f"[{OTHER_MARK[mark]}()−]|{GAP}").any():
-            marks = read.str.extract_all(f"[{OTHER_MARK[mark]}()−]|{GAP}").explode().drop_nulls().unique()
-            notation["marks"] = "".join(sorted(marks))
-        if read.str.contains(UNIT).any():
-            units = read.str.extract(f"({UNIT})")
-            signs = units.drop_nulls().unique().to_list()
-            # Dollars among euros, or 0.5 among percentages, are not on one scale.
-            bare = numbers.drop_nulls().filter(units.is_null()).abs()
-            if len(signs) > 1 or (signs == ["%"] and bare.is_between(0, 1, closed="none").any()):
-                return Parsed.as_text(cells, "the units differ")
-            guesses.append(f"Read numbers without their {signs[0]} sign in {{}}.")
-            notation["unit"] = signs[0]
-        return Parsed(numbers, tuple(guesses), notation)
+def _finish(cells: pl.Series, numbers: pl.Series, mark: str, guessed_commas: bool = False) -> Parsed:
+    read = cells.filter(numbers.is_not_null())
+    guesses = []
+    notation: dict[str, Any] = {"decimal": mark} if read.str.contains("[.,]").any() else {}
+    if guessed_commas and read.str.contains(",", literal=True).any():
+        guesses.append("Read the comma as the decimal mark in {}.")
+    if read.str.contains(rf"[0-9](?:[{OTHER_MARK[mark]}]|{GAP})[0-9]{{3}}").any():
+        guesses.append("Read numbers with thousands separators in {}.")
+    if read.str.contains(f"[{OTHER_MARK[mark]}()−]|{GAP}").any():
+        marks = read.str.extract_all(f"[{OTHER_MARK[mark]}()−]|{GAP}").explode().drop_nulls().unique()
+        notation["marks"] = "".join(sorted(marks))
+    if read.str.contains(UNIT).any():
+        units = read.str.extract(f"({UNIT})")
+        signs = units.drop_nulls().unique().to_list()
+        # Dollars among euros, or 0.5 among percentages, are not on one scale.
+        bare = numbers.drop_nulls().filter(units.is_null()).abs()
+        if len(signs) > 1 or (signs == ["%"] and bare.is_between(0, 1, closed="none").any()):
+            return Parsed.as_text(cells, "the units differ")
+        guesses.append(f"Read numbers without their {signs[0]} sign in {{}}.")
+        notation["unit"] = signs[0]
+    return Parsed(numbers, tuple(guesses), notation)
 
 
 def _with_mark(cells: pl.Series, mark: str) -> pl.Series:
