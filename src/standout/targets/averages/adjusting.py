@@ -220,7 +220,7 @@ def _split(pieces: Ints, ranked: _Ranked, amounts: Floats, squares: Floats) -> I
     starts = np.flatnonzero(np.diff(pieces, prepend=-1))
     sums, sizes = np.bincount(ranked.fine, amounts).cumsum(), ranked.sizes.cumsum()
     below = sizes - np.append(0, sizes)[starts][pieces]
-    whole = np.add.reduceat(ranked.sizes, starts)[pieces]
+    whole = np.maximum(np.add.reduceat(ranked.sizes, starts), 1e-300)[pieces]  # A piece may have no rows.
     variances = np.add.reduceat(np.bincount(ranked.fine, squares), starts)[pieces] / whole
     # With so few rows on one side, a step cannot be told from an outlier.
     is_inner = np.minimum(below, whole - below) >= 3
