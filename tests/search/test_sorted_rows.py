@@ -93,6 +93,25 @@ def test_the_bounds_hold_on_tables_of_many_words(name, monkeypatch):
             assert [each.quality for each in found] == pytest.approx(best, rel=1e-6, abs=1e-8), (seed, method)
 
 
+@pytest.mark.parametrize("name", ["t", "median", *WEIGHTS])
+def test_bitsets_prune_nothing_that_the_tables_list_among_many_conditions(name):
+    """Negations remove few rows each, and a target in tight clusters gives small groups a huge t."""
+    for seed in range(12):
+        random = np.random.default_rng([seed, len(name)])
+        height = [400, 1500, 9000][seed % 3]
+        table = {f"c{place}": random.choice(list("abcde")[: 2 + place % 4], height) for place in range(7)}
+        level = sum((cells == "a") * random.integers(-3, 4) for cells in table.values())
+        noise = random.normal(size=height)
+        y = [level + 3 * noise > 2, level + 0.05 * noise, np.exp(noise) + level, noise][seed % 4] * 1.0
+        options = TEXTBOOK | {"quality": name, "depth": 3 + seed % 2, "k": [5, 30][seed // 6]}
+        options |= {"min_size": [1, 3, 10, 5, 25][seed % 5], "direction": ["high", "low", "both"][seed // 4]}
+        by_bits, by_tables = (
+            standout.find_subgroups(table, y, **options, method=method) for method in ("bsd", "sdmap")
+        )
+        assert not by_bits.notes
+        assert list(by_bits) == list(by_tables), seed
+
+
 @pytest.mark.parametrize("name", ["t", "median", "ga-bin"])
 def test_a_weight_is_a_repeated_row_and_the_scale_changes_nothing(name):
     random = np.random.default_rng(3)

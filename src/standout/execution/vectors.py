@@ -14,7 +14,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from standout.execution.arrays import Words
+from standout.execution.arrays import Ints, Words
 
 BLOCK_WORDS = 8
 
@@ -29,6 +29,7 @@ def aligned_words(*shape: int) -> Words:
 if TYPE_CHECKING:
 
     def common_bits(one: Words, other: Words, first: int, last: int) -> int: ...
+    def weighted_bits(one: Words, other: Words, first: int, last: int, numbers: Ints) -> int: ...
     def mask_below(codes: NDArray[Any], first: int, limit: int) -> np.uint64: ...
 
 else:
@@ -42,24 +43,30 @@ else:
         kind = ir.FunctionType(result, [argument.type])
         return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [argument])
 
+    def _count_blocks(context, builder, signature, arguments):
+        word = ir.IntType(64)
+        block = ir.VectorType(word, BLOCK_WORDS)
+        counts = cgutils.alloca_once_value(builder, ir.Constant(block, None))
+        with cgutils.for_range_slice(builder, *arguments[2:4], word(BLOCK_WORDS)) as (index, _):
+            one, other, *numbers = (
+                _load(context, builder, kind, argument, index, BLOCK_WORDS)
+                for kind, argument in zip(signature.args, arguments, strict=True)
+                if isinstance(kind, types.Array)
+            )
+            more = _call(builder, f"llvm.ctpop.v{BLOCK_WORDS}i64", block, builder.and_(one, other))
+            more = builder.mul(more, *numbers) if numbers else more
+            builder.store(builder.add(builder.load(counts), more), counts)
+        return _call(builder, f"llvm.vector.reduce.add.v{BLOCK_WORDS}i64", word, builder.load(counts))
+
     @intrinsic
     def common_bits(_, one, other, first, last):
         """The bits that are set in both arrays' words from `first` up to `last`, which are whole blocks."""
+        return types.int64(one, other, types.int64, types.int64), _count_blocks
 
-        def emit(context, builder, signature, arguments):
-            word = ir.IntType(64)
-            block = ir.VectorType(word, BLOCK_WORDS)
-            counts = cgutils.alloca_once_value(builder, ir.Constant(block, None))
-            with cgutils.for_range_slice(builder, *arguments[2:], word(BLOCK_WORDS)) as (index, _):
-                own = [
-                    _load(context, builder, signature.args[i], arguments[i], index, BLOCK_WORDS)
-                    for i in (0, 1)
-                ]
-                more = _call(builder, f"llvm.ctpop.v{BLOCK_WORDS}i64", block, builder.and_(*own))
-                builder.store(builder.add(builder.load(counts), more), counts)
-            return _call(builder, f"llvm.vector.reduce.add.v{BLOCK_WORDS}i64", word, builder.load(counts))
-
-        return types.int64(one, other, types.int64, types.int64), emit
+    @intrinsic
+    def weighted_bits(_, one, other, first, last, numbers):
+        """As `common_bits`, but each bit counts as its word's number."""
+        return types.int64(one, other, types.int64, types.int64, numbers), _count_blocks
 
     @intrinsic
     def mask_below(_, codes, first, limit):

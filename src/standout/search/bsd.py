@@ -31,7 +31,7 @@ def bsd(
     sets = make_bitsets(problem)
     top = problem.new_top(sets.fingerprint() if problem.merges_complements else 0)
     sides = [sets, sets.lows_first()] if ranking.two_sided and falls_with_lows(ranking, sets) else [sets]
-    for depth, side in product(depths_for(problem.depth, len(sides)), sides):
+    for depth, side in product(depths_for(problem.depth, len(sides) > 1), sides):
         root = new_stack(side, ranking, depth, np.zeros(2, np.int64), problem.rows.run.stop)
         search_branches(ranking, top, side, root, True, math.inf)
         if not problem.portion:
@@ -48,9 +48,9 @@ def bsd(
     return top
 
 
-def depths_for(depth: int, sides: int) -> list[int]:
-    """The better side's bar spares much of the other's search, and a short search finds most of that bar."""
-    return [2, depth] if sides > 1 and depth > 2 else [depth]
+def depths_for(depth: int, needs_bar: bool) -> list[int]:
+    """A short search first finds most of the bar, which spares much of the search of a weaker side."""
+    return [2, depth] if needs_bar and depth > 2 else [depth]
 
 
 def _search_on_threads(

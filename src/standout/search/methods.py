@@ -33,7 +33,8 @@ _BY_TABLES = Setting("method", "sdmap")
 _EXACT_ONCE = 6e10
 _EXACT_EACH_ROUND = 2.5e7
 _HOPEFUL_ATTEMPT = 3e9
-_WEAKER_BOUNDS = 5  # Bitsets may try so many times longer for a quality whose bounds hardly spare the tables.
+# Bitsets may try so many times longer for a quality with weak bounds: ahead of the tables, or of a beam.
+_LONGER_THAN_TABLES, _LONGER_THAN_BEAM = 2.5, 5
 _BEAM_WORK = 2.5e7
 _NUMPY_WORK = 40
 _WIDTHS = 8, 50
@@ -211,14 +212,14 @@ class Searcher:
         if fits and by_bits <= min(by_tables, _EXACT_ONCE):
             return in_bits()
         # Bounds often prune nearly everything, but they seldom prune pairs of conditions.
-        budget = by_tables / 3 if by_tables <= _EXACT_ONCE else _HOPEFUL_ATTEMPT
-        if (search or ranking.favours_small) and (self.depth > 3 or by_tables > _EXACT_ONCE):
-            budget *= _WEAKER_BOUNDS
-        hopeful = fits and self.space.descriptions(min(self.depth, 2)) * each < budget / 3
+        by_pairs = self.space.descriptions(min(self.depth, 2)) * each if fits else math.inf
+        is_weak = search is not None or ranking.favours_small
         if by_tables <= _EXACT_ONCE:
-            return (in_bits(budget) if hopeful else None) or in_tables()
+            budget = by_tables / 3 * (_LONGER_THAN_TABLES if is_weak else 1)
+            return (in_bits(budget) if by_pairs < by_tables / 9 else None) or in_tables()
         # Whether this attempt succeeds decides the result, so it must not depend on how threads interleave.
-        return in_bits(budget, threads=1) if hopeful else None
+        budget = _HOPEFUL_ATTEMPT * (_LONGER_THAN_BEAM if is_weak else 1)
+        return in_bits(budget, threads=1) if by_pairs < budget / 3 else None
 
     def _width(self, k: int, once: bool) -> int:
         each_parent = self.rows.size * len(self.space.axes) / 5 + 30 * len(self.space.families[0])

@@ -5,9 +5,11 @@ None is below 0. `general` is at most the highest mean of the subgroup's general
 
 import math
 
+import numpy as np
+
 from standout.execution.arrays import Floats, Ints, Words
 from standout.execution.kernel import lean_kernel, step
-from standout.execution.machine import popcount
+from standout.execution.machine import lowest_bit, popcount
 from standout.execution.vectors import BLOCK_WORDS, common_bits
 from standout.search.sorted_rows.layout import (
     BOTTOM,
@@ -20,6 +22,8 @@ from standout.search.sorted_rows.layout import (
 )
 from standout.search.sorted_rows.scores import GENERALISING, MEDIAN, STUDENT, RowQuality, word_sum
 
+_NARROW_BLOCK = 0.1  # A block whose values differ by less than this share is counted at once.
+
 
 @step
 def by_highs(quality: RowQuality, rows: SortedRows, highs: int, size: int, general: float) -> float:
@@ -28,8 +32,7 @@ def by_highs(quality: RowQuality, rows: SortedRows, highs: int, size: int, gener
     if quality.kind == MEDIAN:
         return float(weights[min(2 * highs, size)] * rows.highest * (2 * highs >= least))
     if quality.kind == STUDENT:
-        bound = highs * rows.highest / quality.gap
-        return min(bound, math.sqrt((least - 1) * highs / (least - highs))) if highs < least else bound
+        return by_counts(quality, rows, highs, max(least - highs, 0), general)
     return float(highs * max(rows.highest - general, 0.0) * max(weights[max(highs, least)], weights[size]))
 
 
@@ -42,18 +45,15 @@ def by_counts(quality: RowQuality, rows: SortedRows, highs: int, lows: int, gene
         return float(weight * rows.highest * (highs >= lows))
     if quality.kind == GENERALISING:
         return float(weight * max(total - size * general, 0.0))
-    if lows == 0:
-        return highs * rows.highest / quality.gap
-    return (
-        total / (rows.highest - rows.highest_low) * math.sqrt((size - 1) / highs / lows) if total > 0 else 0.0
-    )
+    spread = max((rows.highest - rows.highest_low) ** 2 * highs * lows, 1e-30)
+    return min(max(total, 0.0) * math.sqrt(max(size - 1, 1) / spread), highs * (rows.highest / quality.gap))
 
 
 @step
 def by_lows(quality: RowQuality, rows: SortedRows, highs: int, lows: int, general: float) -> float:
     """For a subgroup with at most so many highs, and at least so many lows."""
     if quality.kind == MEDIAN:
-        return math.inf if highs >= lows else 0.0
+        return by_highs(quality, rows, highs, len(quality.weights) - 1, general) * (highs >= lows)
     return (
         by_counts(quality, rows, highs, lows, general)
         if quality.kind == STUDENT or rows.is_binary
@@ -81,17 +81,11 @@ def may_reach(
             count -= popcount(one[last] & other[last])
         return 2 * count >= size
     # Moving each row to its word's middle moves the root of the sum of squares by at most `error`.
-    total = squares = widths = 0
-    middles, middles_squared, halves = (
-        rows.words[MIDDLE],
-        rows.words[MIDDLE_SQUARED],
-        rows.words[HALF_WIDTH_SQUARED],
+    total, squares = (
+        word_sum(one, other, rows.words[MIDDLE]),
+        word_sum(one, other, rows.words[MIDDLE_SQUARED]),
     )
-    for word in range(len(one)):
-        count = popcount(one[word] & other[word])
-        total += count * middles[word]
-        squares += count * middles_squared[word]
-        widths += count * halves[word]
+    widths = word_sum(one, other, rows.words[HALF_WIDTH_SQUARED])
     spread, error = math.sqrt(max(squares - float(total) ** 2 / size, 0.0)), math.sqrt(widths)
     return bool(weight * (total + math.sqrt(size) * error) >= needed * (spread - error))
 
@@ -104,19 +98,55 @@ def by_words(
     weights, least = quality.weights, quality.min_size
     if rows.is_binary or quality.kind == STUDENT:
         return math.inf
-    count, total, best = 0, 0.0, 0.0
-    for word in range(rows.split):
-        more, value = popcount(one[word] & other[word]), rows.words[TOP, word] - general
-        if value <= 0:
-            break
+    tops, word, count, total, best = rows.words[TOP], 0, 0, 0.0, 0.0
+    while word < rows.split and tops[np.uint64(word)] > general:
+        at, end = np.uint64(word), word + BLOCK_WORDS
+        value = tops[at] - general
+        if word % BLOCK_WORDS == 0 and tops[at] - tops[np.uint64(end - 1)] < _NARROW_BLOCK * value:
+            more, word = common_bits(one, other, word, end), end
+        else:
+            more, word = popcount(one[at] & other[at]), word + 1
         first, count, total = max(count, least), count + more, total + more * value
         if quality.kind == MEDIAN:
             best = max(best, weights[min(2 * count, size)] * value * (2 * count >= least))
+            rest = weights[size] * value
         elif count >= least:
-            best = max(best, total * weights[count], (total - (count - first) * value) * weights[first])
+            at_first = (total - (count - first) * value) * weights[np.uint64(first)]
+            best = max(best, total * weights[np.uint64(count)], at_first)
+            rest = (total + (size - count) * value) * weights[size]
+        else:
+            continue
+        if rest <= best:  # Not even all the other rows at this value would raise it.
+            return best
     if quality.kind == MEDIAN:
         return best
     return float(max(best, total * max(weights[max(count, least)], weights[size])))
+
+
+@step
+def has_close_highs(
+    quality: RowQuality, rows: SortedRows, one: Words, other: Words, size: int, needed: float, room: Floats
+) -> bool:
+    """Whether the rows in both sets have `min_size` highs as nearly equal as a t of `needed` takes.
+
+    `room` must hold their highs.
+    """
+    least, count = max(quality.min_size, 2), 0
+    # If fewer than `least` of a part's rows lie within this share of its mean, its t is below `needed`.
+    reach = math.sqrt(max(least * (least - 1), size * (size - 1) / max(size - least + 1, 1))) / needed
+    if reach >= 1:
+        return True
+    for word in range(rows.split):
+        bits, values = one[word] & other[word], rows.values[word]
+        place = count if rows.sign > 0 else count + popcount(bits) - 1
+        count += popcount(bits)
+        while bits:
+            room[np.uint64(place)] = values[np.uint64(lowest_bit(bits))]
+            place, bits = place + rows.sign, bits & bits - np.uint64(1)
+    for last in range(least - 1, count):
+        if room[np.uint64(last)] * (1 + reach) >= room[np.uint64(last - least + 1)] * (1 - reach):
+            return True
+    return False
 
 
 @step

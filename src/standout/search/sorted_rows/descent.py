@@ -10,12 +10,22 @@ from standout.execution.machine import claim, peek
 from standout.execution.vectors import BLOCK_WORDS, aligned_words, common_bits
 from standout.search.branches import GAVE_UP, NEXT_BRANCH, keep_largest, sort_by_bound
 from standout.search.choices import unpacked
-from standout.search.sorted_rows.bounds import by_counts, by_highs, by_lows, by_removed, by_words, may_reach
-from standout.search.sorted_rows.layout import BOTTOM, SortedRows
-from standout.search.sorted_rows.scores import GENERALISING, RowQuality, judge, word_sum
+from standout.search.sorted_rows.bounds import (
+    by_counts,
+    by_highs,
+    by_lows,
+    by_removed,
+    by_words,
+    has_close_highs,
+    may_reach,
+)
+from standout.search.sorted_rows.layout import BOTTOM, TOP, SortedRows
+from standout.search.sorted_rows.scores import GENERALISING, STUDENT, RowQuality, judge, word_sum
 from standout.search.top import Top, rank_needed
 
 _WHICH, _SIZE, _HIGHS = range(3)
+_CELLS_FOR_CLOSE = 2048  # Highs times words. With more, `has_close_highs` takes longer than it spares.
+_BISECTIONS, _FEW_SIBLINGS = 5, 8
 _WORDS_AT_FIRST = 3 * BLOCK_WORDS
 
 
@@ -35,6 +45,8 @@ class Trail(NamedTuple):
     places: Ints  # The child being searched.
     path: Ints
     largest: Ints
+    shortlist: Ints  # [(sibling's place, highs), candidate] for the node being expanded.
+    highs: Floats  # Room for `has_close_highs`.
     shared: Ints
     stop: Ints
 
@@ -42,11 +54,13 @@ class Trail(NamedTuple):
         """For another thread, which shares the bitsets and the counters."""
         covers = aligned_words(*self.covers.shape)
         covers[0] = self.covers[0]
-        own = ("kept", "bounds", "general", "lengths", "places", "path", "largest")
+        own = ("kept", "bounds", "general", "lengths", "places", "path", "largest", "shortlist", "highs")
         return self._replace(covers=covers, **{name: getattr(self, name).copy() for name in own})
 
 
-def new_trail(rows: SortedRows, choices: Ints, bits: Words, depth: int, shared: Ints, stop: Ints) -> Trail:
+def new_trail(
+    quality: RowQuality, rows: SortedRows, choices: Ints, bits: Words, depth: int, shared: Ints, stop: Ints
+) -> Trail:
     covers, kept = (
         aligned_words(depth + 4, len(rows.everyone)),
         np.empty((depth + 1, len(choices), 3), np.int64),
@@ -57,7 +71,66 @@ def new_trail(rows: SortedRows, choices: Ints, bits: Words, depth: int, shared: 
     bounds, general = np.zeros((2, depth + 1, len(choices)))
     lengths, places, largest = np.zeros((3, depth + 1), np.int64)
     path = np.zeros(depth, np.int64)
-    return Trail(choices, bits, covers, kept, bounds, general, lengths, places, path, largest, shared, stop)
+    shortlist = np.empty((2, len(choices)), np.int64)
+    # Where most highs are tied with others, any few of them are close.
+    tops, bottoms = rows.words[TOP : BOTTOM + 1, : rows.split]
+    is_spread = 2 * np.count_nonzero(tops - bottoms > 1) > rows.split
+    highs = np.empty(_CELLS_FOR_CLOSE // rows.split if quality.kind == STUDENT and is_spread else 0)
+    lists = kept, bounds, general, lengths, places, path, largest, shortlist, highs
+    return Trail(choices, bits, covers, *lists, shared, stop)
+
+
+@step
+def _most_lows(
+    quality: RowQuality, rows: SortedRows, highs: int, lows: int, general: float, needed: float
+) -> int:
+    """No part of a subgroup with these counts reaches `needed` if it keeps more lows. By bisection."""
+    least = 0
+    for _ in range(_BISECTIONS):
+        middle = (least + lows) >> 1
+        is_enough = by_lows(quality, rows, highs, middle, general) >= needed
+        least, lows = (middle, lows) if is_enough else (least, middle)
+    return lows
+
+
+@step
+def _shortlist(quality: RowQuality, rows: SortedRows, trail: Trail, level: int, needed: float) -> int:
+    """List the siblings that are worth adding to the node at `level`, and return how many there are.
+
+    Most are not, and which ones cannot be foreseen, so no branch here depends on a count of bits.
+    """
+    cover, siblings, known = trail.covers[level], trail.kept[level - 1], trail.general[level - 1]
+    place, places, counts = trail.places[level - 1], trail.shortlist[0], trail.shortlist[1]
+    own, whole, whole_highs = siblings[place]
+    above = trail.kept[level - 2, trail.places[level - 2]] if level else siblings[place]
+    # A child keeps all but so many of its sibling's lows.
+    shut_out = above[_SIZE] - above[_HIGHS] - (whole - whole_highs)
+    column, length = unpacked(trail.path[level - 1])[0] if level else -1, 0
+    is_last, is_summed = level + 1 == len(trail.path), quality.kind == GENERALISING and not rows.is_binary
+    first_lows = min(rows.split + _WORDS_AT_FIRST, len(cover))
+    most = above[_SIZE]
+    if is_last and level and not is_summed and place > _FEW_SIBLINGS:
+        most = shut_out + _most_lows(quality, rows, whole_highs, whole - whole_highs, known[own], needed)
+    for i in range(place if level else len(trail.choices)):
+        sibling = siblings[np.uint64(i)]
+        if sibling[_SIZE] - sibling[_HIGHS] > most:
+            continue
+        which = np.uint64(sibling[_WHICH])
+        bits, general = trail.bits[which], max(known[own], known[which])
+        highs = common_bits(cover, bits, 0, rows.split)
+        if not is_last:
+            bound = by_highs(quality, rows, highs, whole, general)
+        elif is_summed:
+            size = highs + common_bits(cover, bits, rows.split, len(cover))
+            excess = word_sum(cover, bits, rows.words[TOP]) - size * general
+            bound = quality.weights[np.uint64(size)] * max(excess, 0.0) * (size >= quality.min_size)
+        else:
+            lows = max(sibling[_SIZE] - sibling[_HIGHS] - shut_out, 0) if level else 0
+            lows = max(lows, common_bits(cover, bits, rows.split, first_lows), quality.min_size - highs)
+            bound = by_lows(quality, rows, highs, lows, general)
+        places[np.uint64(length)], counts[np.uint64(length)] = i, highs
+        length += (bound >= needed) & (unpacked(trail.choices[which])[0] != column)
+    return length
 
 
 @step
@@ -71,7 +144,7 @@ def _count_lows(
     needed: float,
 ) -> int:
     """The lows in both sets, or -1 as soon as they are too many to reach `needed`."""
-    lows, first, words = 0, rows.split, _WORDS_AT_FIRST
+    lows, first, words = 0, rows.split, 3 * _WORDS_AT_FIRST
     while first + words < len(cover):
         lows += common_bits(cover, bits, first, first + words)
         if by_lows(quality, rows, highs, lows, general) < needed:
@@ -101,39 +174,26 @@ def _expand(quality: RowQuality, rows: SortedRows, top: Top, trail: Trail, level
     depth, cover, siblings = len(trail.path), trail.covers[level], trail.kept[level - 1]
     place, is_last, length = trail.places[level - 1], level + 1 == depth, 0
     own, whole, whole_highs = siblings[place]
-    above = trail.kept[level - 2, trail.places[level - 2]] if level else siblings[place]
-    shut_out = above[_SIZE] - above[_HIGHS] - (whole - whole_highs)
-    column = unpacked(trail.path[level - 1])[0] if level else -1
     known, needed = trail.general[level - 1], rank_needed(top, level + 1)
-    each = 4 + len(cover) / 6
-    work = 4 * each
-    for i in range(place if level else len(trail.choices)):
-        sibling = siblings[np.uint64(i)]
-        which = np.uint64(sibling[_WHICH])
-        if unpacked(trail.choices[which])[0] == column:
-            continue
+    # In rough nanoseconds. The shortlist reads little more than the highs, unless it needs their sum.
+    each, is_summed = 5 + len(cover) / 12, quality.kind == GENERALISING and not rows.is_binary
+    look = 2 * each if is_summed and is_last else 5 + rows.split / 16
+    work = 4 * each + look * (place if level else len(trail.choices))
+    for candidate in range(_shortlist(quality, rows, trail, level, needed)):
+        sibling, highs = siblings[np.uint64(trail.shortlist[0, candidate])], trail.shortlist[1, candidate]
+        which, sibling_lows = np.uint64(sibling[_WHICH]), sibling[_SIZE] - sibling[_HIGHS]
         bits, general = trail.bits[which], max(known[own], known[which])
-        highs = common_bits(cover, bits, 0, rows.split)
         work += each
-        if by_highs(quality, rows, highs, whole, general) < needed:
-            continue
-        sibling_lows = sibling[_SIZE] - sibling[_HIGHS]
-        if not is_last:
-            lows = common_bits(cover, bits, rows.split, len(cover))
-        elif (
-            level
-            and sibling_lows > shut_out
-            and by_lows(quality, rows, highs, sibling_lows - shut_out, general) < needed
-        ):
-            continue
-        else:
+        if is_last:
             lows = _count_lows(quality, rows, cover, bits, highs, general, needed)
+        else:
+            lows = common_bits(cover, bits, rows.split, len(cover))
         size = highs + lows
         # If one of the last two conditions changes nothing, a shorter description has the same rows.
         if lows < 0 or size < quality.min_size or size == whole or size == sibling[_SIZE]:
             continue
         if by_counts(quality, rows, highs, lows, general) >= needed:
-            work += 3 * each
+            work += 2 * each
             if may_reach(quality, rows, cover, bits, size, general, needed):
                 trail.path[level] = trail.choices[which]
                 work += 20 * each + judge(
@@ -155,7 +215,11 @@ def _expand(quality: RowQuality, rows: SortedRows, top: Top, trail: Trail, level
             )
         if bound >= needed:
             bound = min(bound, by_words(quality, rows, cover, bits, size, general))
-            work += 4 * each
+            work += 3 * each if is_summed else 10
+        if 0 < highs <= min(len(trail.highs), needed) and not has_close_highs(
+            quality, rows, cover, bits, size, needed, trail.highs
+        ):
+            continue
         if bound >= needed:
             child = trail.kept[level, length]
             child[_WHICH], child[_SIZE], child[_HIGHS] = which, size, highs
@@ -163,8 +227,10 @@ def _expand(quality: RowQuality, rows: SortedRows, top: Top, trail: Trail, level
             length += 1
     trail.lengths[level] = length
     if length:
-        sort_by_bound(trail.kept[level], trail.bounds[level], length)
-        _tighten(quality, rows, trail, level, whole - whole_highs)
+        if not (level and level + 2 == depth):
+            sort_by_bound(trail.kept[level], trail.bounds[level], length)
+        if quality.kind != GENERALISING or rows.is_binary:
+            _tighten(quality, rows, trail, level, whole - whole_highs)
     return float(work)
 
 

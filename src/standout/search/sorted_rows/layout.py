@@ -3,26 +3,26 @@
     | highs: above 0 | zeros | below 0 |       each padded to whole blocks of words
 
 The rows of a word have nearly the same value, so counting bits nearly gives a subgroup's figures. In a thin
-tail a word is left part empty, so that it spans at most one standard deviation.
+tail a word is left part empty, so that it spans at most half a standard deviation.
 """
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from standout.execution.arrays import Floats, Ints, Words
 from standout.execution.kernel import lean_kernel, step
 from standout.execution.vectors import BLOCK_WORDS, aligned_words
 from standout.rows.partitions import as_bits
+from standout.search.bitsets import fill_bitsets
 from standout.search.choices import NOT, hole, unpacked
-from standout.search.counting import Codes
-from standout.search.space import Space
+from standout.search.encoded import Encoded
 
 TOP, BOTTOM, MIDDLE, MIDDLE_SQUARED, HALF_WIDTH_SQUARED = range(5)
+_WORDS_A_DEVIATION = 2
 _COARSE_BITS = 20
-_CELLS_AT_A_TIME = 1 << 22
 _KEY_SEED = np.random.SeedSequence(0)
 
 
@@ -63,52 +63,54 @@ class SortedRows(NamedTuple):
         halves = np.array([self.everyone & np.uint64(0xFFFFFFFF), self.everyone >> np.uint64(32)])
         return int((halves.astype(np.int64) * self.keys).sum())
 
+    def least_gap(self) -> float:
+        """The least difference between two values. The rows must not be upside down."""
+        if self.is_binary:
+            return self.highest - self.lowest
+        steps = self.values.ravel()[:-1] - self.values.ravel()[1:]
+        return float(np.where(steps > 0, steps, np.inf).min())
+
     def bitsets(self, choices: Ints) -> Words:
         bits = aligned_words(len(choices), len(self.everyone))
         _fill(self, choices, bits)
         return bits
 
 
-def sort_rows(
-    space: Space, codes: Codes, values: Floats, weights: Ints | None, positives: Ints | None
-) -> SortedRows:
-    """`codes` is [axis, row]. A row of weight 3 is laid out three times. No sum of values may reach 2⁶²."""
+def sort_rows(encoded: Encoded, values: Floats, weights: Ints | None, positives: Ints | None) -> SortedRows:
+    """A row of weight 3 is laid out three times. No sum of values may reach 2⁶²."""
     is_high = values == values.max()
     is_binary = np.count_nonzero(is_high) + np.count_nonzero(values == values.min()) == len(values)
     order = np.append(is_high.nonzero(), (~is_high).nonzero()) if is_binary else (-values).argsort()
     if weights is not None:
         order = order.repeat(weights[order])
     ordered = values[order]
-    mean, places, filled = float(ordered.mean()), *_positions(ordered)
-    order, everyone = order[places], as_bits(filled)
-    below = np.empty((space.offsets[-1] + len(space.axes), len(everyone)), np.uint64)
-    flat, batch = below.view(np.uint8), max(_CELLS_AT_A_TIME // len(order), 1)
-    for column, own in enumerate(codes):
-        own, first = own.take(order), space.offsets.item(column) + column
-        limits = np.arange(space.sizes[column], dtype=codes.dtype)[:, None]
-        for start in range(0, len(limits), batch):
-            some = limits[start : start + batch]
-            flat[first + 1 + start :][: len(some)] = np.packbits(own <= some, axis=1, bitorder="little")
-        below[first] = 0
-    below &= everyone
+    mean, (order, everyone) = float(ordered.mean()), _padded(order, ordered)
+    space, firsts = encoded.space, encoded.space.offsets + np.arange(len(encoded.space.offsets))
+    below = aligned_words(firsts.item(len(space.axes)), len(everyone))
+    # A code's own number is the choice of all the codes below it.
+    codes = np.arange(len(below)) - firsts[:-1].repeat(np.diff(firsts))
+    arrays = firsts, encoded.by_axis(), order.astype(np.uint32), space.sizes
+    fill_bitsets((codes, everyone, below), *arrays, encoded.rows.run)
     keys = np.random.PCG64(_KEY_SEED).random_raw((2, len(everyone))).view(np.int64)
     counted = everyone if positives is None else as_bits(positives[order] > 0)
     return _described(below, space.offsets, everyone, counted, values[order].reshape(-1, 64), keys, mean, 1)
 
 
-def _positions(ordered: Floats) -> tuple[Ints, NDArray[np.bool_]]:
-    """Each position's place in the order, and whether it holds that row. Padding repeats the row before."""
-    steps = ordered / (ordered.std() or 1.0)
-    steps = np.copysign(np.ceil(np.abs(steps)), steps)
-    ends = [*(np.flatnonzero(steps[1:] != steps[:-1]) + 1).tolist(), len(ordered)]
-    starts, rooms, used = [0, *ends[:-1]], [], 0
-    for start, end in zip(starts, ends, strict=True):
-        is_last = end == len(ordered) or steps[start] * steps[end] <= 0
-        rooms.append(end - start + -(used + end - start) % (64 * BLOCK_WORDS if is_last else 64))
-        used += rooms[-1]
-    places = np.arange(used) - (np.cumsum(rooms) - rooms - starts).repeat(rooms)
-    lasts = (np.array(ends) - 1).repeat(rooms)
-    return np.minimum(places, lasts), places <= lasts
+def _padded(order: Ints, ordered: Floats) -> tuple[Ints, Words]:
+    """Each position's row, and the positions that hold one. Padding repeats the row before."""
+    rising, width = ordered[::-1], math.sqrt(ordered @ ordered / len(ordered)) / _WORDS_A_DEVIATION or 1.0
+    edges = width * np.arange(math.floor(ordered[-1] / width), math.ceil(ordered[0] / width) + 1)
+    zones = [
+        len(order) - int(start) for start in (rising.searchsorted(0, "right"), rising.searchsorted(0), 0)
+    ]
+    ends = np.union1d(len(order) - rising.searchsorted(edges), zones)
+    parts, filled, used = [], [], 0
+    for start, end in pairwise([0, *ends[ends > 0].tolist()]):
+        spare = -(used + end - start) % (64 * BLOCK_WORDS if end in zones else 64)
+        parts += [order[start:end], order[end - 1].repeat(spare)]
+        filled += [end - start, spare]
+        used += end - start + spare
+    return np.concatenate(parts), as_bits(np.resize([True, False], len(filled)).repeat(filled))
 
 
 def _described(

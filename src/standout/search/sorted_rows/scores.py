@@ -8,7 +8,7 @@ import numpy as np
 from standout.execution.arrays import Floats, Ints, Words
 from standout.execution.kernel import step
 from standout.execution.machine import lowest_bit, popcount
-from standout.execution.vectors import BLOCK_WORDS, common_bits
+from standout.execution.vectors import BLOCK_WORDS, common_bits, weighted_bits
 from standout.search.sorted_rows.layout import BOTTOM, TOP, SortedRows, narrow
 from standout.search.top import Top, insert
 
@@ -36,10 +36,7 @@ class RowQuality(NamedTuple):
 @step
 def word_sum(one: Words, other: Words, numbers: Ints) -> int:
     """The sum of the rows in both sets, if each had its word's number."""
-    total = 0
-    for word in range(len(one)):
-        total += popcount(one[word] & other[word]) * numbers[word]
-    return total
+    return weighted_bits(one, other, 0, len(one), numbers)
 
 
 @step

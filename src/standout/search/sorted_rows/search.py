@@ -71,13 +71,14 @@ class RowSearch:
         self.copies = None if rows.size == rows.height else rows.gather(attrgetter("weights"))
         self.tallies = rows.gather(goal.limits.statistics.array)[:, 0]
         positives = rows.sizes((self.tallies >> rows.count_bits)[:, None]) if ranking.min_positives else None
-        first = sort_rows(problem.space, problem.encoded.by_axis(), self.values, self.copies, positives)
+        first = sort_rows(problem.encoded, self.values, self.copies, positives)
         self.sides = [first, first.upside_down()] if ranking.two_sided else [first]
         variance = gap = 1.0
         if goal.kind == STUDENT:
-            variance = float(np.average(self.values**2, weights=self.copies))
-            steps = first.values.ravel()[:-1] - first.values.ravel()[1:]
-            gap = float(steps[steps > 0].min())
+            variance = float(
+                self.values @ (self.values if self.copies is None else self.values * self.copies)
+            )
+            variance, gap = variance / rows.size, first.least_gap()
         weights = np.ldexp(goal.weights, -weight_power)
         self.quality = RowQuality(goal.kind, weights, ranking.min_size, ranking.min_positives, variance, gap)
         with np.errstate(over="ignore"):
@@ -92,7 +93,7 @@ class RowSearch:
         space, depth = self.problem.space, self.problem.depth
         choices, _ = space.joined([axis.choices() for axis in space.axes])
         sides = [(side, side.bitsets(choices)) for side in self.sides]
-        for levels in depths_for(depth, len(sides)):
+        for levels in depths_for(depth, len(sides) > 1 or depth > 3):
             for side, bits in sides:
                 if not self._descend(side, choices, bits, levels, budget, threads):
                     return None
@@ -102,7 +103,7 @@ class RowSearch:
         self, side: SortedRows, choices: Ints, bits: Words, depth: int, budget: float, threads: int | None
     ) -> bool:
         run, shared = self.problem.rows.run, np.zeros(2, np.int64)
-        root = new_trail(side, choices, bits, depth, shared, run.stop)
+        root = new_trail(self.quality, side, choices, bits, depth, shared, run.stop)
         descend(self.quality, side, self.top, root, True, math.inf)
         # Most searches end before threads could start. Otherwise the unfinished branch is put back.
         descend(self.quality, side, self.top, root, False, min(WORK_FOR_THREADS, budget))

@@ -88,12 +88,14 @@ class Average:
         gain = level - self.level if abs(level - self.level) > 1e-15 * abs(level) else 0.0
         return quality.of(size, math.ldexp(gain, self.power), self.overall, direction)
 
-    def measure(self, descriptions: Sequence[Description]) -> tuple[Floats, Floats]:
-        """The size and the sum of `target` of each description. None may be empty.
+    def measure(
+        self, descriptions: Sequence[Description], values: RowValues | None = None
+    ) -> tuple[Floats, Floats]:
+        """The size and the sum of `target`, or of other `values`, of each description. None may be empty.
 
         With sampling weights, the sum is the size times the weighted mean.
         """
-        return self._sums(*as_paths(descriptions))
+        return self._sums(*as_paths(descriptions), values)
 
     def subset_levels(self, descriptions: Sequence[Description]) -> list[tuple[int, Floats]]:
         """Each description's size, and the level of each subset of it, as `Subsets` orders them."""
@@ -155,9 +157,11 @@ class Average:
                 high = level + float(short_of(high - level, ends[:, 1].max() - level, effective))
         return self.in_units(low), self.in_units(high)
 
-    def _sums(self, conditions: Description, subsets: Ints) -> tuple[Floats, Floats]:
+    def _sums(
+        self, conditions: Description, subsets: Ints, values: RowValues | None = None
+    ) -> tuple[Floats, Floats]:
         """The size and the sum of each subset of the conditions, given by their padded positions."""
-        arguments = self.target, conditions, subsets, self.overall.binary
+        arguments = values or self.target, conditions, subsets, self.overall.binary and not values
         weights, sums = self.rows.total(_subset_sums, *arguments, True)
         if not self.rows.has_sampling_weights:
             return weights, sums

@@ -7,11 +7,12 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from standout.execution.arrays import Floats
+from standout.execution.arrays import Floats, Ints
 from standout.rows.partitions import Description, Partition, RowValues, only_reads
 from standout.search.problem import KernelObjective, Objective
 from standout.search.sorted_rows.scores import GENERALISING, MEDIAN, STUDENT
 from standout.search.sorted_rows.search import RowGoal, can_sort
+from standout.search.statistics import Statistics
 from standout.stats.binning import find_bins
 from standout.stats.medians import shrinking_medians
 from standout.targets.averages.scorer import FormulaScorer
@@ -26,17 +27,36 @@ def by_rows(
     scorer: FormulaScorer, limits: KernelObjective, summed: Callable[[], Objective]
 ) -> tuple[Objective, RowGoal]:
     """The objective that tunes the cuts, and what is searched for."""
-    average, formula, tuning = scorer.average, scorer.formula, None
+    average, formula = scorer.average, scorer.formula
+    tuning: Objective = _Deferred(summed, limits.max_size)
     sizes, unit = np.arange(scorer.rows.size + 1.0).clip(1), 2.0 ** min(average.power, 1000)
-    kind, centre, weights = STUDENT, average.level, np.sqrt(1 - 1 / sizes)
+    kind, centre = STUDENT, average.level
     if base := formula.generalises:
         kind, weights = GENERALISING, base.linear(sizes, unit / sizes, average.overall)
         tuning = _Generalising(limits.statistics, limits.ranking._replace(exponent=base.exponent), scorer)
     elif formula.extra == "median":
         kind, centre, weights = MEDIAN, scorer.overall_median, np.sqrt(sizes) * unit
         tuning = _Median(limits.statistics, limits.ranking, scorer)
+    else:
+        weights = np.sqrt(1 - 1 / sizes)
     values = partial(_centred, average.target, centre, -1 if scorer.direction == "low" else 1)
-    return tuning or summed(), RowGoal(kind, values, weights, limits, summed)
+    return tuning, RowGoal(kind, values, weights, limits, summed)
+
+
+@dataclass(frozen=True)
+class _Deferred:
+    """An objective whose statistics are loaded only if there is a cut to tune."""
+
+    load: Callable[[], Objective]
+    max_size: int
+    slack = 0.0
+
+    @property
+    def statistics(self) -> Statistics:
+        return self.load().statistics
+
+    def rank(self, sums: Ints, costs: Floats) -> Floats:
+        return self.load().rank(sums, costs)
 
 
 @dataclass(frozen=True)
@@ -46,7 +66,7 @@ class _Generalising(KernelObjective):
     scorer: FormulaScorer
 
     def rescore(self, descriptions: Sequence[Description], ranks: Floats) -> Floats:
-        return np.where(ranks > -np.inf, self.scorer.qualities(descriptions), ranks)
+        return np.where(ranks > -np.inf, self.scorer.from_rows(descriptions), ranks)
 
 
 class _Median(_Generalising):

@@ -22,8 +22,9 @@ def can_compile(scorer: FormulaScorer) -> bool:
 
 
 def searched_values(scorer: FormulaScorer) -> RowValues:
-    """The target, or its ranks, with the wanted side on top."""
-    values = scorer.terms[scorer.formula.extra == "ranks"]
+    """The target, or its ranks if it has over two values, with the wanted side on top."""
+    needs_ranks = scorer.formula.extra == "ranks" and not scorer.average.overall.binary
+    values = scorer.terms[1] if needs_ranks else scorer.average.target
     return partial(_negated, values) if scorer.direction == "low" else values
 
 

@@ -105,7 +105,7 @@ class Ranker:
 
     def qualities(self, descriptions: Sequence[Description], sizes: Floats, levels: Floats) -> Floats:
         if self.formula:
-            return self.formula.qualities(descriptions)
+            return self.formula.qualities(descriptions, sizes, levels)
         pairs = zip(sizes.tolist(), levels.tolist(), strict=True)
         return np.array([self.average.quality(self.quality, *pair, self.goals.direction) for pair in pairs])
 

@@ -12,7 +12,7 @@ from standout.execution.arrays import Floats, Ints
 from standout.rows.partitions import Description, Partition, RowValues
 from standout.search.cuts import Ecdf, fine_grid
 from standout.search.problem import KernelObjective, Objective
-from standout.search.statistics import Statistics, Together, load_statistics
+from standout.search.statistics import Statistics
 from standout.stats.shapley import MOST_CONDITIONS
 from standout.targets.averages.average import Average
 from standout.targets.averages.formulas import Counts, Formula
@@ -38,7 +38,10 @@ class FormulaScorer:
     @cached_property
     def terms(self) -> list[RowValues]:
         target = self.average.target
-        return [target, *(partial(_of_target, each, target) for each in self._extra_terms())]
+        terms: list[RowValues] = [target, *(partial(_of_target, each, target) for each in self._extra_terms)]
+        if self.formula.extra == "ranks":  # Looking them up is slow, so it is done once.
+            terms[1] = self.rows.derive_later(terms[1])
+        return terms
 
     @cached_property
     def overall_median(self) -> float:
@@ -47,10 +50,6 @@ class FormulaScorer:
     @cached_property
     def _distribution(self) -> Ecdf:
         return Ecdf.of(*self.rows.sample(self.average.target))
-
-    @cached_property
-    def _own_statistics(self) -> Statistics:
-        return load_statistics(self.rows, Together(self.terms), centred=True, for_figures=True)
 
     def objective(self, limits: KernelObjective) -> Objective:
         """The statistics of `limits` must end with `terms`."""
@@ -73,16 +72,32 @@ class FormulaScorer:
         counts = Counts(size, np.ldexp(gains[:, 0], self.average.power), self.average.overall, extra)
         return self.formula.in_direction(function, counts, self.direction)
 
-    def qualities(self, descriptions: Descriptions) -> Floats:
-        """The exact quality of each description."""
+    def qualities(self, descriptions: Descriptions, sizes: Floats, levels: Floats) -> Floats:
+        """The exact quality of each description, given its size and its mean of `Average.target`."""
+        average, formula = self.average, self.formula
+        if not descriptions or formula.generalises or formula.extra == "median":
+            return self.from_rows(descriptions)
+        extra: tuple[Floats, ...] = ()
+        if formula.extra in ("squares", "ranks") and average.overall.binary:
+            at_0, at_1 = self._extra_terms[0](np.array([0.0, 1.0]))
+            extra = (at_0 + levels * (at_1 - at_0),)
+        elif formula.extra in ("squares", "ranks"):
+            extra = (average.measure(descriptions, self.terms[1])[1] / sizes,)
+        # The two means are added up in different orders, and their last bits must not count as a difference.
+        gains = np.where(np.abs(levels - average.level) > 1e-15 * np.abs(levels), levels - average.level, 0)
+        counts = Counts(sizes.astype(np.float64), np.ldexp(gains, average.power), average.overall, extra)
+        return formula.in_direction(formula.score, counts, self.direction)
+
+    def from_rows(self, descriptions: Descriptions) -> Floats:
+        """The same for the median and the generalisation-aware qualities, which no sums give."""
         average, formula = self.average, self.formula
         if not descriptions:
             return np.zeros(0)
+        if formula.extra == "median" and average.overall.binary:
+            sizes, positives = average.measure(descriptions)
+            return self.of_medians(sizes, (np.sign(2 * positives - sizes) + 1) / 2)
         if formula.extra == "median":
             return self.of_medians(*np.array([self._median(each) for each in descriptions]).T)
-        if not formula.generalises:
-            own = self._own_statistics
-            return self.apply(formula.score, own, np.array(list(map(own.sums, descriptions))))
         if max(map(len, descriptions)) > MOST_CONDITIONS:
             raise InputError(
                 f"The quality {formula.name!r} handles up to {MOST_CONDITIONS} conditions. Lower the depth."
@@ -100,6 +115,7 @@ class FormulaScorer:
         counts = Counts(sizes, shifts, self.average.overall, (shifts, shifts))
         return self.formula.in_direction(self.formula.score, counts, self.direction)
 
+    @cached_property
     def _extra_terms(self) -> list[Callable[[Floats], Floats]]:
         average, extra = self.average, self.formula.extra
         if extra == "squares":
@@ -170,7 +186,7 @@ class _Bounded(_Scored):
 class _Rescored(_Scored):
     def rescore(self, descriptions: Descriptions, ranks: Floats) -> Floats:
         ranks, passed = ranks.copy(), np.flatnonzero(ranks > _FAILED)
-        ranks[passed] = self.scorer.qualities([descriptions[i] for i in passed.tolist()])
+        ranks[passed] = self.scorer.from_rows([descriptions[i] for i in passed.tolist()])
         return ranks
 
 
