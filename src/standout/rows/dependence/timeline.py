@@ -91,7 +91,7 @@ def _wanders(cells: Floats, keys: Sequence[Floats]) -> bool:
     known = np.isfinite(cells)
     ranks = _ranks(cells[known])
     follows = any(abs(ranks @ _ranks(key[known])) > _FOLLOWS for key in keys)
-    return _changes_mostly(cells) and ranks[1:] @ ranks[:-1] > _VERY_SMOOTH and not follows
+    return _changes_mostly(cells) and float(ranks[1:] @ ranks[:-1]) > _VERY_SMOOTH and not follows
 
 
 def _changes_mostly(cells: Floats) -> bool:
