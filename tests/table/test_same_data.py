@@ -276,3 +276,11 @@ def test_a_result_from_ones_and_zeros_reads_true_and_false(tmp_path):
     (subgroup,) = find_subgroups({"x": HOT.astype(int), "y": HOT}, "y", k=1)
     for data in forms(pd.DataFrame({"x": HOT, "y": HOT}), tmp_path):
         assert (subgroup.mask(data) == HOT).all()
+
+
+def test_a_level_that_was_read_as_missing_says_how_to_keep_it():
+    frame = pd.DataFrame({"work": ["?", "farm", "shop"] * 20, "y": range(60)})
+    with pytest.raises(standout.InputError, match=r"read as a missing cell.*missing=\[\]"):
+        standout.score_subgroup(frame, "y", where='work = "?"')
+    kept = standout.read_table(frame, missing=[])
+    assert standout.score_subgroup(kept, "y", where='work = "?"').size == 20

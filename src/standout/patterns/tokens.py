@@ -36,8 +36,8 @@ class Token(NamedTuple):
     start: int
     is_quoted: bool = False
 
-    def fault(self, message: str) -> InputError:
-        return InputError(f"At character {self.start + 1} of the description: {message}")
+    def fault(self, message: str | InputError) -> InputError:
+        return InputError(f"At character {self.start + 1} of the description: ", message)
 
     @contextlib.contextmanager
     def blamed(self) -> Iterator[None]:
@@ -45,7 +45,7 @@ class Token(NamedTuple):
         try:
             yield
         except InputError as error:
-            raise self.fault(str(error)) from None
+            raise self.fault(error) from None
 
 
 class Tokens:

@@ -11,8 +11,9 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from standout.errors import InputError, unknown
+from standout.errors import InputError, Setting, unknown
 from standout.table.column import Column, Kind, Value
+from standout.table.typing.missing import MISSING
 
 SECOND = 1_000_000
 MINUTE = 60 * SECOND
@@ -161,6 +162,12 @@ def _level(column: Column, value: object) -> Value:
             if matches:
                 choices = " or ".join(map(repr, matches[:5]))
                 raise InputError(f"In column {column.name!r}, {value!r} could mean {choices}.")
+    if isinstance(value, str) and value in MISSING:
+        raise InputError(
+            f"There is no value {value!r} in column {column.name!r}, since that is read as a missing cell. "
+            "Ask for `is missing`, or keep it as a level by reading the table with ",
+            *(Setting("missing", []), "."),
+        )
     raise unknown("value", value, column.levels, f" in column {column.name!r}")
 
 
