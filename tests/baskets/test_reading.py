@@ -88,7 +88,6 @@ SAVED = {
     "one-hot words": text(one_hot("yes", "no"), ";"),
     "one-hot crosses": text(one_hot("x", "")),
     "one-hot ticks": text(one_hot("✓", "")),
-    "one-hot names": text([NAMES, *([name * (name in row) for name in NAMES] for row in ROWS)]),
     "one-hot quantities": text(one_hot(3, 0)),
     "one-hot with ids": text(led(["receipt", *range(100, 999)], one_hot("TRUE", "FALSE"))),
     "one-hot with a title": "Sales\n\n" + text(one_hot(1, 0)),
@@ -111,6 +110,11 @@ def test_what_is_dropped_is_noted(read, form):
         ("1 2  3 \n2 3\n", [{"1", "2", "3"}, {"2", "3"}]),
         ("a,b\n1,0\n0,1\n", [{"a"}, {"b"}]),
         ('a,"b\nc"\n5" pipe,7" pipe\n', [{"a", "b\nc"}, {'5" pipe', '7" pipe'}]),
+        ("a,b\nyes,no\nno,yes\n", [{"a"}, {"b"}]),
+        ("x,y\ny,t\nx,t\n", [{"x", "y"}, {"y", "t"}, {"x", "t"}]),
+        ("1 2\n2 3\n3 4\n4 5\n5 6\n", [{str(n), str(n + 1)} for n in range(1, 6)]),
+        ("R1: a, b\nR2: b, c\n", [{"a", "b"}, {"b", "c"}]),
+        ("age=1,sex=2\nage=2,sex=1\n", [{"age=1", "sex=2"}, {"age=2", "sex=1"}]),
         ("a,b\nc,d\n", [{"a", "b"}, {"c", "d"}]),
         ('"milk, whole",tea\n"say ""hi""",12" pizza\n', [{"milk, whole", "tea"}, {'say "hi"', '12" pizza'}]),
         ("milk, whole\ttea\ntea\tjam\n", [{"milk, whole", "tea"}, {"tea", "jam"}]),
@@ -155,6 +159,12 @@ def test_commas_inside_labels_do_not_hide_semicolons(read):
             text([("bill", "good", "card"), *((*row, "c7" * (at % 2)) for at, row in enumerate(LONG))]),
             "columns 'bill', 'good', 'card'",
             {"transaction": "bill", "item": "good"},
+            len(ROWS),
+        ),
+        (
+            text([NAMES, *([name * (name in row) for name in NAMES] for row in ROWS)]),
+            "one-hot table with no header",
+            {"header": True},
             len(ROWS),
         ),
         (text(LONG), "table with no header", {"header": False}, len(LONG)),
@@ -318,6 +328,9 @@ OTHER_PROGRAMS = {
     "orange": text(
         [[item + "=2" * ((n + at) % 2) for at, item in enumerate(row)] for n, row in enumerate(PLAIN)]
     ),
+    "quantities after colons": text([[f"{item}:{len(row)}" for item in row] for row in PLAIN]),
+    "an id last": text([[*row, f"R{7 * n}"] for n, row in enumerate(PLAIN)]),
+    "an amount last": text([[*row, f"{len(row)}.50"] for row in PLAIN]),
     "spmf": "@CONVERTED_FROM_TEXT\n" + "".join(f"@ITEM={n}=g{n}\n" for n in range(12)) + text(NUMBERS, " "),
     "comments": "".join("# a day\n" * (n % 20 == 0) + text([row]) for n, row in enumerate(PLAIN)),
     "json": json.dumps(PLAIN, indent=1),
@@ -353,7 +366,7 @@ def test_a_log_with_no_header_is_refused_until_its_columns_are_named(read, order
     rows = np.array(LOG)[np.random.default_rng(0).permutation(len(LOG)) if shuffled else slice(None)][
         :, order
     ]
-    with pytest.raises(InputError, match="header=False, transaction='column_1'"):
+    with pytest.raises(InputError, match=r"header=False, transaction='column_\d'"):
         read(text(rows))
     names = (f"column_{order.index(place) + 1}" for place in (0, 2))
     assert contents(read(text(rows), *names, header=False)) == list(map(set, PLAIN))
@@ -426,6 +439,20 @@ def test_a_missing_cell_spelled_as_text_is_no_item(word):
     for baskets in (read_baskets(rows), read_baskets(long, "bill", "good")):
         assert contents(baskets) == list(map(set, PLAIN))
         assert f"Took {word!r} as no item" in baskets.notes[0]
+
+
+def test_a_first_line_that_may_be_a_title_is_kept_with_a_note(read):
+    baskets = read("shop\ntea,jam\ntea,rye\n")
+    assert contents(baskets)[0] == {"shop"}
+    assert "header=True" in baskets.notes[1]
+
+
+def test_numbered_columns_keep_all_their_items_and_no_others():
+    frame = pd.DataFrame({"item1": list("acb"), "item2": ["b", None, "a"], "shop": list("nns")})
+    with pytest.raises(InputError, match=r"ignore=\['shop'\]"):
+        read_baskets(frame)
+    assert contents(read_baskets(frame, ignore="shop")) == [{"a", "b"}, {"c"}, {"a", "b"}]
+    assert contents(read_baskets(pd.DataFrame([[1, 2, 3], [2, 3, None]]))) == [{1, 2, 3}, {2, 3}]
 
 
 def test_a_file_says_how_it_was_read(read):

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from standout.baskets.item_lists import are_surely_lists, split_lists, tidy_text
+from standout.baskets.item_lists import are_lists, split_lists, spread, tidy_text, without_quantities
 from standout.baskets.transactions import Baskets, from_labels
 from standout.errors import InputError, Message, Setting
 from standout.table.names import listed
@@ -50,7 +50,7 @@ def from_long(keys: list[pl.Series], item: pl.Series, separator: str | None, not
     one_row_each = (
         is_text and n_baskets == len(basket) and (n_baskets > 10 or item.str.contains("[,;|]").any())
     )
-    if item.dtype.is_nested() or one_row_each or (is_text and (separator or are_surely_lists(item))):
+    if item.dtype.is_nested() or one_row_each or (is_text and (separator or are_lists(spread(item)))):
         baskets = from_listed(item, separator, notes, basket)
     else:
         if item.null_count():
@@ -69,6 +69,7 @@ def from_listed(
     lists = tidy(lists)
     if lists.dtype == pl.String:
         cells = split_lists(lists, f"column {lists.name!r}", separator, notes)
+        cells = without_quantities(cells, False, notes)
     else:
         cells = lists.to_frame("label").with_row_index("line")
         cells = cells.explode("label") if lists.dtype in (pl.List, pl.Array) else cells

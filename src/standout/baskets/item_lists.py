@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 
 import polars as pl
@@ -15,20 +16,21 @@ _WEAK_MARKS = " \n/+&>"
 # As Python, JSON, NumPy, R and PostgreSQL write a list or a set.
 _BRACKETED = r"(?s)^\s*(?:\w+\([\[{](.*)[\]}](?:, dtype=.*)?\)|[\[{](.*)[\]}]|\w*\((.*)\)),?\s*$"
 _LITERAL = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^,'"\s][^,]*"""
+_QUANTITY = r"^(.+?)\s*[=:]\s*(-?[0-9]+(?:\.[0-9]*)?)$"
 _SAMPLE = 2000
 
 
 def split_lists(texts: pl.Series, name: str, separator: str | None, notes: list[str]) -> pl.DataFrame:
-    """A row for each label, with its list's number from 0 as `line`. Blank lists and labels leave none."""
+    """A row for each `label`, with its list's number from 0 as `line`. An empty cell is the label ""."""
     texts = tidy_text(texts)
-    some = sample(texts)
+    some = spread(texts)
     if (
         separator is None
         and all(re.fullmatch(f' *{QUOTED} *|[^"]*', text) for text in some)
         and not guess_separator(some, "").mark
     ):
         texts = unquoted(texts)
-    if are_bracketed(texts):
+    if are_bracketed(spread(texts)):
         texts = texts.str.replace(_BRACKETED, "${1}${2}${3}").str.replace_all(r"np\.\w+\((.*?)\)", "${1}")
         if separator is None and texts.str.contains("""^\\s*['"]|,""").any():
             return _literals(texts)
@@ -39,32 +41,54 @@ def split_lists(texts: pl.Series, name: str, separator: str | None, notes: list[
     return cells.drop("open")
 
 
-def are_bracketed(texts: pl.Series) -> bool:
-    return 2 * pl.Series(some := sample(texts), dtype=pl.String).str.contains(_BRACKETED).sum() > len(some)
+def without_quantities(cells: pl.DataFrame, is_orange: bool, notes: list[str]) -> pl.DataFrame:
+    """Two of tea are written tea=2 or tea:2. But age=2, in rows of one length, is an item."""
+    labels = cells["label"]
+    if not labels.head(_SAMPLE).str.contains("[=:]").any():
+        return cells
+    distinct = labels.unique().replace("", None).drop_nulls()
+    stems = distinct.str.extract(_QUANTITY, 1)
+    always = not stems.has_nulls() and cells.filter(labels != "")["line"].unique_counts().n_unique() > 2
+    if not stems.count() or not (is_orange or always or stems.is_in(distinct.implode()).any()):
+        return cells
+    example = distinct.filter(stems.is_not_null()).min()
+    notes.append(f"Read labels such as {example!r} as an item and its quantity.")
+    none = (labels.str.extract(_QUANTITY, 2).cast(pl.Float64) <= 0).fill_null(False)
+    return cells.with_columns(labels.str.replace(_QUANTITY, "${1}").set(none, ""))
 
 
-def are_lists(texts: pl.Series) -> bool:
-    """Whether cells are in brackets, or fall into far fewer labels than there are different cells."""
+def are_bracketed(texts: Sequence[str]) -> bool:
+    return 2 * sum(bool(re.match(_BRACKETED, text)) for text in texts) > len(texts)
+
+
+def are_lists(texts: Sequence[str], is_alone: bool = False) -> bool:
+    """Whether cells are in brackets, or have parts that move about, unlike those of "shirt, red".
+
+    Where a cell `is_alone` in its basket, it would be of no use as one label. Then any usual mark will do.
+    """
     if are_bracketed(texts):
         return True
-    mark = guess_separator(some := sample(texts), _WEAK_MARKS).mark
-    return bool(mark) and 1.5 * len({label.strip() for text in some for label in text.split(mark)}) < len(
-        set(some)
-    )
+    distinct = list(dict.fromkeys(texts))
+    if not (mark := guess_separator(distinct, _WEAK_MARKS if is_alone else "").mark):
+        return False
+    parts = [[part.strip() for part in text.split(mark)] for text in distinct]
+    is_usual = 10 * sum(mark in text for text in texts) > len(texts)
+    return is_usual and ((is_alone and mark in MARKS) or moving_share(parts) > 1 / 2)
 
 
-def vary_as_lists(texts: Sequence[str]) -> bool:
-    """Whether cells hold few separators or many. Labels such as "shirt, red" vary less."""
-    counts = [sum(map(text.count, MARKS)) for text in texts]
-    return len(set(counts)) > 2 and 10 * sum(map(bool, counts)) > len(counts)
+def moving_share(rows: Sequence[list[str]]) -> float:
+    """Among the cells whose label recurs, the share whose label is also in another place. A half if none."""
+    places = defaultdict(list)
+    for row in rows:
+        for place, label in enumerate(row):
+            places[label].append(place)
+    recurring = [own for label, own in places.items() if label and len(own) > 1]
+    moving = [own for own in recurring if len(set(own)) > 1]
+    return sum(map(len, moving)) / sum(map(len, recurring)) if recurring else 1 / 2
 
 
-def are_surely_lists(texts: pl.Series) -> bool:
-    """For cells that might be labels."""
-    return are_bracketed(texts) or (vary_as_lists(sample(texts)) and are_lists(texts))
-
-
-def sample(texts: pl.Series) -> list[str]:
+def spread(texts: pl.Series) -> list[str]:
+    """Some of the filled cells, from all over."""
     texts = texts.filter(texts != "")
     return texts.gather_every(max(1, len(texts) // _SAMPLE)).to_list()
 
@@ -83,7 +107,7 @@ def tidy_text(texts: pl.Series) -> pl.Series:
 
 
 def _separator(texts: pl.Series, name: str, notes: list[str]) -> str:
-    mark, rival = guess_separator(sample(texts), _WEAK_MARKS)
+    mark, rival = guess_separator(spread(texts), _WEAK_MARKS)
     if mark is None:
         mark, rival = guess_separator(texts.filter(texts.str.contains(f"[{MARKS}]")).head(_SAMPLE).to_list())
     if mark and rival:
@@ -103,11 +127,8 @@ def _named(mark: str) -> str:
 def _split(texts: pl.Series, separator: str) -> pl.DataFrame:
     label, mark = pl.col("label"), f"\\x{{{ord(separator):x}}}"
     quotes = texts.str.contains('"', literal=True).any()
-    parts = (
-        texts.str.extract_all(rf" *{QUOTED} *(?:{mark}|$)|[^{mark}]+")
-        if quotes
-        else texts.str.split(separator)
-    )
+    cell = rf" *{QUOTED} *{mark}|[^{mark}]*{mark}"
+    parts = (texts + separator).str.extract_all(cell) if quotes else texts.str.split(separator)
     cells = parts.to_frame("label").lazy().with_row_index("line").explode("label")
     cells = cells.with_columns(label.str.strip_chars(), open=False)
     if quotes:
@@ -117,7 +138,8 @@ def _split(texts: pl.Series, separator: str) -> pl.DataFrame:
             label=pl.when(bare.str.contains(f"^{QUOTED}$")).then(inner.str.strip_chars()).otherwise(bare),
             open=bare.str.contains('^"[^"]*$'),
         )
-    return cells.filter(label != "").collect()
+    # Several spaces are one separator.
+    return cells.filter(label != "" if separator == " " else label.is_not_null()).collect()
 
 
 def _literals(texts: pl.Series) -> pl.DataFrame:
@@ -126,7 +148,7 @@ def _literals(texts: pl.Series) -> pl.DataFrame:
     )
     written = cells["label"].unique()
     labels = tidy_text(pl.Series(list(map(_value, written)), dtype=pl.String))
-    return cells.with_columns(pl.col("label").replace_strict(written, labels)).filter(pl.col("label") != "")
+    return cells.with_columns(pl.col("label").replace_strict(written, labels))
 
 
 def _value(literal: str) -> str:

@@ -11,9 +11,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from standout.baskets.basket_file import parse_baskets
+from standout.baskets.basket_file import CELL, IsTable, parse_baskets
 from standout.baskets.basket_table import from_listed, from_long, purchases
-from standout.baskets.layout import IsTable
 from standout.baskets.lists import from_lists
 from standout.baskets.transactions import Baskets, from_codes
 from standout.baskets.wide_table import from_wide
@@ -163,10 +162,9 @@ class _Columns:
 
 def _from_file(source: str | os.PathLike[str], columns: _Columns, options: FileOptions) -> Baskets:
     path, name, notes = Path(source).expanduser(), os.fspath(source), list[str]()
-    # Lines of baskets have no columns to name, but their first cells can be left out.
-    ignored = [int(each[7:]) for each in columns.ignored if re.fullmatch(r"column_[0-9]{1,9}", each)]
-    is_table = len(ignored) < len(columns.named) or (ignored and options.header is False)
-    if is_table or find_files(source) != [path]:
+    # Lines of baskets have no columns to name, but their cells can be left out.
+    ignored = [int(each[7:]) - 1 for each in columns.ignored if re.fullmatch("column_[1-9][0-9]{0,8}", each)]
+    if len(ignored) < len(columns.named) or find_files(source) != [path]:
         return _from_part(read_files(source, options).whole(), columns, options)
     if not (content := read_bytes(source)):
         raise InputError(f"There are no transactions in {name}: it is empty.")
@@ -174,36 +172,28 @@ def _from_file(source: str | os.PathLike[str], columns: _Columns, options: FileO
     if form == "json lists":
         return from_lists(json_values(name, content))
     if form in ("text", "workbook"):
-        lines, lined = _lines(name, form, content, options, own_notes := [*notes])
+        lines, separator = _lines(name, form, content, options, own_notes := [*notes])
         with suppress(IsTable):
-            return parse_baskets(lines, name, lined, [*own_notes], ignored)
-    try:
-        part = read_form(name, form, content, replace(options, header=True)).whole()
-    except InputError:
-        if form not in ("text", "workbook"):
-            raise
-        # Its lines do not keep to the columns, so they are baskets below a header after all.
-        return parse_baskets(lines, name, lined, own_notes, ignored, may_be_table=False)
+            return parse_baskets(lines, name, separator, options.header, ignored, own_notes)
+    part = read_form(name, form, content, replace(options, header=True)).whole()
     part.notes[:0] = notes
     return _from_part(part, columns, options)
 
 
 def _lines(
     name: str, form: str, content: bytes, options: FileOptions, notes: list[str]
-) -> tuple[pl.Series, FileOptions]:
-    """The lines of a text file or the rows of a sheet, and the options with any separator that it implies."""
+) -> tuple[pl.Series, str | None]:
+    """The lines of a text file or the rows of a sheet, and their separator if that is known."""
     if form == "workbook":
         from standout.table.formats.workbook import read_sheet
 
         grid = read_sheet(name, content, options, notes)
-        rows = grid.select(pl.concat_str(pl.all().fill_null(""), separator="\x1f")).to_series()
-        return rows.str.replace("^\x1f+$", ""), replace(
-            options, separator="\x1f"
-        ) if grid.width > 1 else options
+        rows = grid.select(pl.concat_str(pl.all().fill_null(""), separator=CELL)).to_series()
+        return rows.str.replace(f"^{CELL}+$", ""), CELL if grid.width > 1 else options.separator
     content, declared = plain_lines(content)
     text = content.decode().replace("\r\n", "\n").replace("\r", "\n")
     lines = _LINE.findall(text) if '"' in text else text.split("\n")
-    return pl.Series(lines, dtype=pl.String), replace(options, separator=options.separator or declared)
+    return pl.Series(lines, dtype=pl.String), options.separator or declared
 
 
 def _from_part(part: Part, given: _Columns, options: FileOptions) -> Baskets:
