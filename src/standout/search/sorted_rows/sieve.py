@@ -119,11 +119,17 @@ def _column_may_reach(
             surplus += max(count - share * size, 0.0)
         return surplus * (1 + 1e-9) >= least * (0.5 - share)
     if quality.kind == GENERALISING:
+        # The sum that is needed is concave in the size, so it lies above a line a little flatter than its chord.
+        at_least, at_most, over_line = needed / quality.weights[least], needed / quality.weights[most], 0.0
+        slope = (at_most - at_least) / max(most - least, 1)
+        slope -= 0.1 * abs(slope)
         for code in range(codes):
             size, total, _ = _sums(sieve, GENERALISING, bins, code, 0)
-            surplus += max(total - size * (level - 1), 0.0) ** 2 / max(size, 1)
-        reach = max(math.sqrt(least) * quality.weights[least], math.sqrt(most) * quality.weights[most])
-        return bool(math.sqrt(surplus) * reach >= needed)
+            excess = total - size * (level - 1)
+            surplus += max(excess, 0.0) ** 2 / max(size, 1)
+            over_line += max(excess - size * slope, 0.0)
+        is_over_line = over_line * (1 + 1e-9) >= at_least - least * slope
+        return bool(is_over_line and surplus >= min(at_least**2 / least, at_most**2 / most))
     # A little of the squares about 0 joins each bin's own, or a bin of equal values would pass by itself.
     ridge = least / (least - 1 + needed * needed)
     for code in range(codes):
