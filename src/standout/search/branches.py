@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from standout.execution.arrays import Floats, Ints, Words
 from standout.execution.kernel import inner_step, lean_kernel, step
 from standout.execution.machine import claim, lowest_bit, peek, popcount
-from standout.execution.vectors import BLOCK_WORDS, aligned_words, common_bits, mask_below
+from standout.execution.vectors import BLOCK_WORDS, aligned_words, common_bits, mask_below, weighted_bits
 from standout.search.bitsets import Bitsets
 from standout.search.choices import path_cost, unpacked
 from standout.search.closed_forms import INFORMATION, POWER, RATIO, SUM, even_sum
@@ -129,9 +129,28 @@ def _bound(ranking: Ranking, sets: Bitsets, tiers: Floats) -> float:
 
 
 @step
+def _is_mean(ranking: Ranking) -> bool:
+    return ranking.exponent == 0 and not ranking.two_sided
+
+
+@step
+def _telling_words(sets: Bitsets, needed: float) -> int:
+    """Four times the words that reach a mean, in whole blocks, or 0. The rest can only lower that mean."""
+    words = BLOCK_WORDS
+    while words < len(sets.everyone) and sets.extremes[0, words // 4] >= needed:
+        words += BLOCK_WORDS
+    return words if words < len(sets.everyone) else 0
+
+
+@step
 def _measure_tiers(ranking: Ranking, sets: Bitsets, cover: Words, bits: Words, tiers: Floats) -> None:
+    above = 0.0
     for tier in range(len(sets.lows)):
         first, last = sets.tier_starts[tier], sets.tier_starts[tier + 1]
+        above += tiers[0, tier - 1] if tier else 0.0
+        if _is_mean(ranking) and above >= ranking.min_size:  # The highest rows alone have the highest mean.
+            tiers[0, tier] = 0
+            continue
         # The few words at either end hold the outliers, where a word's extreme is a poor guide.
         if sets.weighted or last - first <= 2:
             tally, total = _walk(sets, cover, bits, first, last)
@@ -297,6 +316,7 @@ def _expand(ranking: Ranking, top: Top, sets: Bitsets, stack: Stack, level: int)
     work = each * (count + 4)
     if sets.high_rows:  # Counting bits alone is quicker, but the shortlist took a look at every sibling.
         work = 0.4 * work + place * (1 + split / BLOCK_WORDS)
+    telling = _telling_words(sets, needed) if is_last and _is_mean(ranking) and needed > 0 else 0
     for candidate in range(count):
         i, highs, tally = np.uint64(stack.shortlist[0, candidate]), 0, 0
         which = np.uint64(siblings[i, _WHICH])
@@ -319,6 +339,11 @@ def _expand(ranking: Ranking, top: Top, sets: Bitsets, stack: Stack, level: int)
             size = tally & field
             work += 2 * size
         else:
+            if telling:
+                size = common_bits(cover, bits, 0, telling)
+                if weighted_bits(cover, bits, 0, telling, sets.extremes[0]) < needed * max(size, 1):
+                    work -= 0.7 * each
+                    continue
             size, total = _count_and_sum(cover, bits, sets.extremes[0])
             if ranking.two_sided:
                 lowest = _count_and_sum(cover, bits, sets.extremes[1])[1]

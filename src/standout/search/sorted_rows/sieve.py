@@ -119,7 +119,7 @@ def _column_may_reach(
             surplus += max(count - share * size, 0.0)
         return surplus * (1 + 1e-9) >= least * (0.5 - share)
     if quality.kind == GENERALISING:
-        # The sum that is needed is concave in the size, so it lies above a line a little flatter than its chord.
+        # The sum needed is concave in the size, so it lies above any line flatter than its chord.
         at_least, at_most, over_line = needed / quality.weights[least], needed / quality.weights[most], 0.0
         slope = (at_most - at_least) / max(most - least, 1)
         slope -= 0.1 * abs(slope)
