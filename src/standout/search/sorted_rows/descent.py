@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from standout.execution.arrays import Floats, Ints, Words
-from standout.execution.kernel import lean_kernel, step
+from standout.execution.kernel import inner_step, lean_kernel, step
 from standout.execution.machine import claim, peek
 from standout.execution.vectors import BLOCK_WORDS, aligned_words, common_bits
 from standout.search.branches import GAVE_UP, NEXT_BRANCH, keep_largest, sort_by_bound
@@ -168,7 +168,7 @@ def _tighten(quality: RowQuality, rows: SortedRows, trail: Trail, level: int, pa
         removable += keep_largest(largest, parent_lows - size + highs)
 
 
-@step
+@inner_step
 def _expand(quality: RowQuality, rows: SortedRows, top: Top, trail: Trail, level: int) -> float:
     """Judge the children of the node at `level`, and keep those worth refining. Return the work done."""
     depth, cover, siblings = len(trail.path), trail.covers[level], trail.kept[level - 1]
