@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from standout.execution.arrays import Floats, Ints, Words
 from standout.execution.kernel import lean_kernel, step
-from standout.execution.run import Run
 from standout.execution.vectors import BLOCK_WORDS, aligned_words, mask_below
 from standout.search.choices import NOT, hole, unpacked
 from standout.search.counting import Codes
@@ -21,7 +20,6 @@ from standout.search.problem import Problem
 from standout.search.statistics import scrambled
 
 Order = NDArray[np.uint32]
-_Filled = tuple[Ints, Words, Words]  # The `choices`, `everyone` and `bits` of `Bitsets`.
 _Room = tuple[Order, Order, Codes, Words]
 
 _TIER_ENDS = np.array([0, 0.004, 0.015, 0.05, 0.12, 0.25, 0.45, 0.7, 0.92, 1])
@@ -105,22 +103,17 @@ def make_bitsets(problem: Problem) -> Bitsets:
         weighted,
     )
     _describe_words(sets, values, order, ends)
-    fill_bitsets((choices, everyone, sets.bits), starts, codes, order, space.sizes, run)
-    return sets
-
-
-def fill_bitsets(sets: _Filled, starts: Ints, codes: Codes, order: Order, sizes: Ints, run: Run) -> None:
-    """Write each choice's bitset over the rows in `order`. An axis's choices begin at starts[axis]."""
-    words, cells = len(order) // 64, codes.size + sets[2].size
+    cells = codes.size + sets.bits.size
     parts = 1 if cells < _CELLS_FOR_THREADS else run.threads
 
     def fill(part: int) -> None:
-        below = np.empty((max(sizes.tolist()) + 1, min(words, _WORDS_AT_A_TIME)), np.uint64)
-        together, moved = np.empty(codes.shape[1], np.uint32), np.empty(64 * below.shape[1], np.uint32)
+        below = np.empty((max(space.sizes.tolist()) + 1, min(words, _WORDS_AT_A_TIME)), np.uint64)
+        together, moved = np.empty(len(values), np.uint32), np.empty(64 * below.shape[1], np.uint32)
         room = together, moved, np.empty(len(moved), codes.dtype), below
-        _fill(sets, codes, order, sizes, starts, part, parts, room)
+        _fill(sets, codes, order, space.sizes, starts, part, parts, room)
 
     run.map(fill, range(parts), small=parts == 1, brief=cells < 10 * _CELLS_FOR_THREADS)
+    return sets
 
 
 def _blocks(rows: int) -> int:
@@ -173,7 +166,7 @@ def _describe_words(sets: Bitsets, values: Ints, order: Order, ends: tuple[int, 
 
 
 @step
-def _mark_below(ordered: Codes, everyone: Words, below: Words) -> None:
+def mark_below(ordered: Codes, everyone: Words, below: Words) -> None:
     """below[code, word] gets the rows with a lower code."""
     last = len(below) - 1
     if last <= _FEW_CODES:
@@ -214,17 +207,17 @@ def _choose(choices: Ints, below: Words, bits: Words, first: int, last: int) -> 
 
 @lean_kernel
 def _fill(
-    sets: _Filled, codes: Codes, order: Order, sizes: Ints, starts: Ints, part: int, parts: int, room: _Room
+    sets: Bitsets, codes: Codes, order: Order, sizes: Ints, starts: Ints, part: int, parts: int, room: _Room
 ) -> None:
-    """Make every `parts`-th share of the bitsets.
+    """Make every `parts`-th share of the bitsets. An axis's choices begin at starts[axis].
 
     Putting rows in order is the slow step, so it moves the codes of several axes at once.
     """
-    (choices, everyone, bits), (together, moved, ordered, below) = sets, room
+    together, moved, ordered, below = room
     count = together.itemsize // codes.itemsize
     for group in range(part * count, len(codes), parts * count):
         _side_by_side(codes, group, together)
-        for first in range(0, len(everyone), below.shape[1]):
+        for first in range(0, len(sets.everyone), below.shape[1]):
             last = first + below.shape[1]
             positions = order[64 * first : 64 * last]
             for position in range(len(positions)):
@@ -233,5 +226,5 @@ def _fill(
                 shift, own = 8 * codes.itemsize * (axis - group) & 31, slice(starts[axis], starts[axis + 1])
                 for position in range(len(positions)):
                     ordered[position] = moved[position] >> shift
-                _mark_below(ordered, everyone[first:last], below[: sizes[axis] + 1])
-                _choose(choices[own], below, bits[own], first, last)
+                mark_below(ordered, sets.everyone[first:last], below[: sizes[axis] + 1])
+                _choose(sets.choices[own], below, sets.bits[own], first, last)

@@ -25,7 +25,7 @@ from standout.search.top import Top, rank_needed
 
 _WHICH, _SIZE, _HIGHS = range(3)
 _CELLS_FOR_CLOSE = 2048  # Highs times words. With more, `has_close_highs` takes longer than it spares.
-_BISECTIONS, _FEW_SIBLINGS = 5, 8
+_BISECTIONS, _FEW_SIBLINGS = 5, 8  # `_most_lows` need only be rough, and pays only over a longer list.
 _WORDS_AT_FIRST = 3 * BLOCK_WORDS
 
 
@@ -216,9 +216,8 @@ def _expand(quality: RowQuality, rows: SortedRows, top: Top, trail: Trail, level
         if bound >= needed:
             bound = min(bound, by_words(quality, rows, cover, bits, size, general))
             work += 3 * each if is_summed else 10
-        if 0 < highs <= min(len(trail.highs), needed) and not has_close_highs(
-            quality, rows, cover, bits, size, needed, trail.highs
-        ):
+        has_few_highs = 0 < highs <= len(trail.highs) and highs <= needed
+        if has_few_highs and not has_close_highs(quality, rows, cover, bits, size, needed, trail.highs):
             continue
         if bound >= needed:
             child = trail.kept[level, length]
@@ -227,6 +226,7 @@ def _expand(quality: RowQuality, rows: SortedRows, top: Top, trail: Trail, level
             length += 1
     trail.lengths[level] = length
     if length:
+        # Children come in their siblings' order. Where they have no grandchildren, that is good enough.
         if not (level and level + 2 == depth):
             sort_by_bound(trail.kept[level], trail.bounds[level], length)
         if quality.kind != GENERALISING or rows.is_binary:

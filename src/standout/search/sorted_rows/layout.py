@@ -16,8 +16,9 @@ from standout.execution.arrays import Floats, Ints, Words
 from standout.execution.kernel import lean_kernel, step
 from standout.execution.vectors import BLOCK_WORDS, aligned_words
 from standout.rows.partitions import as_bits
-from standout.search.bitsets import fill_bitsets
+from standout.search.bitsets import mark_below
 from standout.search.choices import NOT, hole, unpacked
+from standout.search.counting import Codes
 from standout.search.encoded import Encoded
 
 TOP, BOTTOM, MIDDLE, MIDDLE_SQUARED, HALF_WIDTH_SQUARED = range(5)
@@ -85,12 +86,11 @@ def sort_rows(encoded: Encoded, values: Floats, weights: Ints | None, positives:
         order = order.repeat(weights[order])
     ordered = values[order]
     mean, (order, everyone) = float(ordered.mean()), _padded(order, ordered)
-    space, firsts = encoded.space, encoded.space.offsets + np.arange(len(encoded.space.offsets))
-    below = aligned_words(firsts.item(len(space.axes)), len(everyone))
-    # A code's own number is the choice of all the codes below it.
-    codes = np.arange(len(below)) - firsts[:-1].repeat(np.diff(firsts))
-    arrays = firsts, encoded.by_axis(), order.astype(np.uint32), space.sizes
-    fill_bitsets((codes, everyone, below), *arrays, encoded.rows.run)
+    space = encoded.space
+    below = np.empty((space.offsets[-1] + len(space.axes), len(everyone)), np.uint64)
+    for column, codes in enumerate(encoded.by_axis()):
+        first = space.offsets.item(column) + column
+        _mark(codes.take(order), everyone, below[first : first + space.sizes.item(column) + 1])
     keys = np.random.PCG64(_KEY_SEED).random_raw((2, len(everyone))).view(np.int64)
     counted = everyone if positives is None else as_bits(positives[order] > 0)
     return _described(below, space.offsets, everyone, counted, values[order].reshape(-1, 64), keys, mean, 1)
@@ -146,6 +146,11 @@ def narrow(rows: SortedRows, within: Words, choice: int, cover: Words) -> None:
     all_below, resumed, before = rows.below[first + high], rows.below[first + resume], rows.below[first + gap]
     for word in range(len(cover)):
         cover[word] = within[word] & (all_below[word] ^ resumed[word] ^ before[word])
+
+
+@lean_kernel
+def _mark(ordered: Codes, everyone: Words, below: Words) -> None:
+    mark_below(ordered, everyone, below)
 
 
 @lean_kernel
