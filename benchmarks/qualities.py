@@ -1,4 +1,4 @@
-"""The exact top 20 by each named formula, as a multiple of the CPU time by z. A star means inexact."""
+"""The exact top 20 by each named quality, as a multiple of the CPU time by z. A star means inexact."""
 
 import sys
 from functools import partial
@@ -10,7 +10,9 @@ from growth import cpu_seconds
 import standout
 
 OF_SHARES = ["information-gain", "jaccard", "f1", "laplace", "sensitivity", "specificity"]
-OF_ANY = ["total", "mann-whitney", "t", "median", "ga-bin", "ga-ps"]
+POWERS = ["ps", "wracc", "cortana", "bin", "gain", "lift", "relgain", "chi2", "explained-variance"]
+OF_ANY = ["total", "mann-whitney", "t", "median", "ga-z", "ga-ps", "ga-wracc", "ga-bin", "ga-gain"]
+REPEATS = 3
 # A table, its kind of target, the depth, and whether its numbers are cut into five bins first.
 TASKS = [
     ("credit", "binary", 5, True),
@@ -26,24 +28,27 @@ TASKS = [
 
 
 def main() -> None:
-    names = sys.argv[1:] or [*OF_SHARES, *OF_ANY]
-    print(f"| table | target | depth | z, ms | {' | '.join(names)} |\n|---|---|--:|--:|{'--:|' * len(names)}")
-    for table, kind, depth, is_binned in TASKS:
-        target, value = tables.target(table, kind)
-        frame = (
-            exact.binned(tables.load(table), target, kind == "numeric") if is_binned else tables.load(table)
-        )
-        options = {"depth": depth, "k": 20, "nominal": "values" if is_binned else "negations", "threads": 1}
-        search = partial(standout.find_subgroups, frame, target, value, **options, diverse=False, alpha=None)
-        seconds, stars = {}, {}
-        for name in ["z", *(name for name in names if kind == "binary" or name not in OF_SHARES)]:
-            stars[name] = "" if search(quality=name).exact else "*"
-            seconds[name] = cpu_seconds(partial(search, quality=name))
-        cells = [
-            f"{seconds[name] / seconds['z']:.1f}{stars[name]}" if name in seconds else "" for name in names
-        ]
-        by_z = f"{seconds['z'] * 1000:.0f}{stars['z']}"
-        print(f"| {table} | {kind} | {depth} | {by_z} | {' | '.join(cells)} |", flush=True)
+    names = sys.argv[1:] or [*POWERS, *OF_SHARES, *OF_ANY]
+    columns = [measured(*task, names) for task in TASKS]
+    heads = [f"{table}, {kind}, depth {depth}" for table, kind, depth, _ in TASKS]
+    print(f"| quality | {' | '.join(heads)} |\n|---|{'--:|' * len(heads)}")
+    for name in ["z", *names]:
+        cells = [column.get(name, "") for column in columns]
+        print(f"| {'z, ms' if name == 'z' else name} | {' | '.join(cells)} |")
+
+
+def measured(table: str, kind: str, depth: int, is_binned: bool, names: list[str]) -> dict[str, str]:
+    target, value = tables.target(table, kind)
+    frame = exact.binned(tables.load(table), target, kind == "numeric") if is_binned else tables.load(table)
+    options = {"depth": depth, "k": 20, "nominal": "values" if is_binned else "negations", "threads": 1}
+    search = partial(standout.find_subgroups, frame, target, value, **options, diverse=False, alpha=None)
+    seconds, cells = {}, {}
+    for name in ["z", *(name for name in names if kind == "binary" or name not in OF_SHARES)]:
+        star = "" if search(quality=name).exact else "*"
+        seconds[name] = min(map(cpu_seconds, [partial(search, quality=name)] * REPEATS))
+        figure = seconds[name] * 1000 if name == "z" else seconds[name] / seconds["z"]
+        cells[name] = f"{figure:.1f}{star}"
+    return cells
 
 
 if __name__ == "__main__":

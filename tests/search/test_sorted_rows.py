@@ -71,7 +71,7 @@ def test_both_methods_find_the_top_k_of_brute_force(name):
 
 @pytest.mark.parametrize("name", ["t", "median", *WEIGHTS])
 def test_the_bounds_hold_on_tables_of_many_words(name, monkeypatch):
-    monkeypatch.setattr(search, "_ROWS_FOR_FINE_TIERS", 0)
+    monkeypatch.setattr(search, "_MANY_ROWS", 0)
     monkeypatch.setattr(search, "WORK_FOR_THREADS", 0)
     for seed in range(6):
         random = np.random.default_rng(seed)
@@ -127,13 +127,32 @@ def test_a_weight_is_a_repeated_row_and_the_scale_changes_nothing(name):
         assert [each.description for each in found] == [each.description for each in expected]
 
 
-def test_tuning_finds_the_cut_with_the_best_median():
+@pytest.mark.parametrize("is_share", [False, True])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_tuning_finds_the_cut_with_the_best_median(is_share, sign):
     random = np.random.default_rng(0)
     x = random.permutation(400) / 10
     y = random.normal(size=400) + 2 * (x >= 29.3)
-    found = standout.find_subgroups({"x": x}, y, **TEXTBOOK, quality="median", numeric="thresholds", k=1)
+    y = (y > 1) * 1.0 if is_share else y
+    found = standout.find_subgroups(
+        {"x": sign * x}, y, **TEXTBOOK, quality="median", numeric="thresholds", k=1
+    )
     best = max(quality_of("median", y, (), x >= cut) for cut in x[x > 0])
     assert found[0].quality == pytest.approx(best)
+
+
+def test_a_few_nearly_equal_rows_in_a_deep_corner_are_not_pruned():
+    for seed in range(10):
+        random = np.random.default_rng(seed)
+        table = {f"c{place}": random.choice(list("abc"), 600) for place in range(6)}
+        y, sign = random.normal(size=600), 1 - 2 * (seed % 2)
+        corners = [np.all([table[f"c{i}"] == level for i in range(2, 6)], axis=0) for level in "abc"]
+        for place, corner in enumerate(corners):
+            y[corner] = sign * (place + 1) * random.uniform(1, 1.05, corner.sum())
+        best = max(quality_of("t", sign * y, (), corner) for corner in corners if corner.sum() >= 6)
+        options = {"min_size": 6, "depth": 4, "k": 1, "nominal": "values", "direction": "both"}
+        found = standout.find_subgroups(table, y, **TEXTBOOK | options, quality="t", method="bsd")
+        assert found[0].quality == pytest.approx(best)
 
 
 def test_shrinking_medians_are_those_of_numpy():

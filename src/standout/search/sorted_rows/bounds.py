@@ -10,7 +10,7 @@ import numpy as np
 from standout.execution.arrays import Floats, Ints, Words
 from standout.execution.kernel import lean_kernel, step
 from standout.execution.machine import lowest_bit, popcount
-from standout.execution.vectors import BLOCK_WORDS, common_bits
+from standout.execution.vectors import BLOCK_WORDS, common_bits, weighted_bits
 from standout.search.sorted_rows.layout import (
     BOTTOM,
     HALF_WIDTH_SQUARED,
@@ -81,13 +81,16 @@ def may_reach(
             count -= popcount(one[last] & other[last])
         return 2 * count >= size
     # Moving each row to its word's middle moves the root of the sum of squares by at most `error`.
-    total, squares = (
-        word_sum(one, other, rows.words[MIDDLE]),
-        word_sum(one, other, rows.words[MIDDLE_SQUARED]),
-    )
-    widths = word_sum(one, other, rows.words[HALF_WIDTH_SQUARED])
-    spread, error = math.sqrt(max(squares - float(total) ** 2 / size, 0.0)), math.sqrt(widths)
-    return bool(weight * (total + math.sqrt(size) * error) >= needed * (spread - error))
+    # The highs come first, and often suffice: raising the lows to 0 only raises t.
+    total = squares = widths = 0
+    for first, last in ((0, rows.split), (rows.split, len(one))):
+        total += weighted_bits(one, other, first, last, rows.words[MIDDLE])
+        squares += weighted_bits(one, other, first, last, rows.words[MIDDLE_SQUARED])
+        widths += weighted_bits(one, other, first, last, rows.words[HALF_WIDTH_SQUARED])
+        spread, error = math.sqrt(max(squares - float(total) ** 2 / size, 0.0)), math.sqrt(widths)
+        if weight * (total + math.sqrt(size) * error) < needed * (spread - error):
+            return False
+    return True
 
 
 @step

@@ -28,7 +28,7 @@ from standout.search.space import Space
 from standout.search.top import Hit, Top
 
 _VALUE_BITS = 44  # Few enough that a float's rounding stays far below one unit.
-_ROWS_FOR_FINE_TIERS = 20_000
+_MANY_ROWS = 20_000
 _MOST_COPIES, _FEW_ROWS = 16, 200_000
 
 
@@ -93,7 +93,8 @@ class RowSearch:
         space, depth = self.problem.space, self.problem.depth
         choices, _ = space.joined([axis.choices() for axis in space.axes])
         sides = [(side, side.bitsets(choices)) for side in self.sides]
-        for levels in depths_for(depth, len(sides) > 1 or depth > 3):
+        is_short_and_deep = depth > 3 and self.problem.rows.size < _MANY_ROWS
+        for levels in depths_for(depth, len(sides) > 1 or is_short_and_deep):
             for side, bits in sides:
                 if not self._descend(side, choices, bits, levels, budget, threads):
                     return None
@@ -125,7 +126,7 @@ class RowSearch:
 
     def by_tables(self) -> Top:
         # Shorter descriptions set a bar early. It places the median's tiers, and spares the weaker side.
-        is_tiered = self.quality.kind == MEDIAN and self.problem.rows.size > _ROWS_FOR_FINE_TIERS
+        is_tiered = self.quality.kind == MEDIAN and self.problem.rows.size > _MANY_ROWS
         for levels in range(1, min(self.problem.depth, 3)) if is_tiered or len(self.sides) > 1 else ():
             self._sift(replace(self.problem, depth=levels))
         self._sift(self.problem)

@@ -1,7 +1,7 @@
 """The textbook top k by t, the median or a generalisation-aware quality, put for search/sorted_rows."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
@@ -64,9 +64,12 @@ class _Generalising(KernelObjective):
     """A cut is moved by the plain quality, and stays there if the true one has not fallen."""
 
     scorer: FormulaScorer
+    _known: dict[Description, float] = field(default_factory=dict, compare=False)
 
     def rescore(self, descriptions: Sequence[Description], ranks: Floats) -> Floats:
-        return np.where(ranks > -np.inf, self.scorer.from_rows(descriptions), ranks)
+        new = [own for own in map(tuple, descriptions) if own not in self._known]
+        self._known.update(zip(new, self.scorer.from_rows(new).tolist(), strict=True))
+        return np.where(ranks > -np.inf, [self._known[tuple(own)] for own in descriptions], ranks)
 
 
 class _Median(_Generalising):
@@ -74,8 +77,12 @@ class _Median(_Generalising):
         scorer = self.scorer
         parts = scorer.rows.each(_binned, scorer.average.target, conditions, name, cuts)
         values, bins = map(np.concatenate, zip(*parts, strict=True))
-        sizes, medians = shrinking_medians(values, bins if keeps_above else len(cuts) - bins, len(cuts))
-        return scorer.of_medians(sizes, medians)[:: 1 if keeps_above else -1]
+        bins, way = (bins, 1) if keeps_above else (len(cuts) - bins, -1)
+        if not scorer.average.overall.binary:
+            return scorer.of_medians(*shrinking_medians(values, bins, len(cuts)))[::way]
+        counts = np.array([np.bincount(bins, weights, len(cuts) + 1) for weights in (None, values)])
+        sizes, positives = counts[:, :0:-1].cumsum(axis=1)[:, ::-1]
+        return scorer.of_majorities(sizes, positives)[::way]
 
 
 def _centred(target: RowValues, centre: float, sign: int, partition: Partition) -> Floats:

@@ -94,8 +94,7 @@ class FormulaScorer:
         if not descriptions:
             return np.zeros(0)
         if formula.extra == "median" and average.overall.binary:
-            sizes, positives = average.measure(descriptions)
-            return self.of_medians(sizes, (np.sign(2 * positives - sizes) + 1) / 2)
+            return self.of_majorities(*average.measure(descriptions))
         if formula.extra == "median":
             return self.of_medians(*np.array([self._median(each) for each in descriptions]).T)
         if max(map(len, descriptions)) > MOST_CONDITIONS:
@@ -114,6 +113,10 @@ class FormulaScorer:
         shifts = np.ldexp(medians - self.overall_median, self.average.power)
         counts = Counts(sizes, shifts, self.average.overall, (shifts, shifts))
         return self.formula.in_direction(self.formula.score, counts, self.direction)
+
+    def of_majorities(self, sizes: Floats, positives: Floats) -> Floats:
+        """The same for a share, whose median is its more common value."""
+        return self.of_medians(sizes, (np.sign(2 * positives - sizes) + 1) / 2)
 
     @cached_property
     def _extra_terms(self) -> list[Callable[[Floats], Floats]]:
