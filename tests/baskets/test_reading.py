@@ -426,6 +426,8 @@ def test_a_one_hot_table_with_another_column(read):
         with pytest.raises(InputError, match=r"ignore=\['count'\]"):
             read(saved)
     assert contents(read(counted.to_csv(index=False), ignore="count")) == SETS
+    with pytest.raises(InputError, match=r"ignore=\['007'\]"):
+        read_baskets(frame.assign(**{"007": ["about 1", *frame["007"][1:].astype(str)]}))
     assert contents(read_baskets(frame.rename_axis("bill"))) == SETS
 
 
@@ -452,6 +454,7 @@ def test_numbered_columns_keep_all_their_items_and_no_others():
     with pytest.raises(InputError, match=r"ignore=\['shop'\]"):
         read_baskets(frame)
     assert contents(read_baskets(frame, ignore="shop")) == [{"a", "b"}, {"c"}, {"a", "b"}]
+    assert contents(read_baskets(frame[["item2", "item1"]])) == [{"a", "b"}, {"c"}, {"a", "b"}]
     assert contents(read_baskets(pd.DataFrame([[1, 2, 3], [2, 3, None]]))) == [{1, 2, 3}, {2, 3}]
 
 

@@ -40,8 +40,8 @@ def find_heading(sample: Sample, lines: Sequence[int], has_header: bool) -> tupl
             unlikely = place + 1 if chance < UNLIKELY else unlikely
             stands_apart = place in gaps and (chance < UNLIKELY or place == gaps[-1])
             # One label above every column is a unit, a group's name or a ruled line.
-            heads_columns = _spans(row, below) and (chance < UNLIKELY**2 or row.count(row[0]) == len(row) > 2)
-            sure = place + 1 if stands_apart or heads_columns else sure
+            is_names = row.count(row[0]) == len(row) > 2 or (below.is_grid and chance < UNLIKELY**2)
+            sure = place + 1 if stands_apart or (is_names and _spans(row, below)) else sure
     return sure, max(sure, unlikely)
 
 

@@ -113,6 +113,8 @@ def numbered(names: Row) -> Row:
     pattern = shape(names[len(names) // 2]) if names else None
     run = [name for name in names if shape(name) == pattern and re.fullmatch(r"\D*[0-9]{1,9}", name)]
     numbers = [int(re.sub(r"\D", "", name)) for name in run]
+    if run and not run[0].isdigit() and min(numbers) <= 1:
+        numbers.sort()  # As text, item10 sorts before item2.
     return run if 2 * len(run) > len(names) > 1 and all(b == a + 1 for a, b in pairwise(numbers)) else []
 
 

@@ -106,7 +106,8 @@ def _no_categories(sample: Sample, is_one_hot: bool) -> tuple[list[int], list[in
     for place in _category_places(sample, is_one_hot):
         cells = sample.whole_columns[place]
         n_values = cells.drop_nulls().n_unique()
-        if cells.dtype.is_numeric() and (n_values > most or (is_one_hot and not sample.is_sure)):
+        has_numbers = cells.dtype.is_numeric() or (is_one_hot and {"0", "1"} <= set(sample.column(place)))
+        if has_numbers and (n_values > most or (is_one_hot and not sample.is_sure)):
             amounts.append(place)
         elif not sample.is_sure and (n_values > min(most, height / 4) or sample.width < 3):
             doubtful.append(place)
