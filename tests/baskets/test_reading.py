@@ -113,6 +113,7 @@ def test_what_is_dropped_is_noted(read, form):
         ("a,b\nyes,no\nno,yes\n", [{"a"}, {"b"}]),
         ("x,y\ny,t\nx,t\n", [{"x", "y"}, {"y", "t"}, {"x", "t"}]),
         ("1 2\n2 3\n3 4\n4 5\n5 6\n", [{str(n), str(n + 1)} for n in range(1, 6)]),
+        ("a,b,c\nd,,\ne,,\n", [{"a", "b", "c"}, {"d"}, {"e"}]),
         ("R1: a, b\nR2: b, c\n", [{"a", "b"}, {"b", "c"}]),
         ("age=1,sex=2\nage=2,sex=1\n", [{"age=1", "sex=2"}, {"age=2", "sex=1"}]),
         ("a,b\nc,d\n", [{"a", "b"}, {"c", "d"}]),
@@ -527,6 +528,11 @@ def test_first_cells_that_recur_apart_are_refused_until_they_are_left_out(read, 
 def test_a_table_with_no_header_is_refused_whatever_its_last_cells(read, rows):
     with pytest.raises(InputError, match="table with no header"):
         read(text(rows))
+
+
+def test_numbers_that_pandas_wrote_as_floats_are_the_same_items(read):
+    saved = pd.DataFrame([[7, 8], [8, None], [9, 7], [7, None]]).to_csv(index=False)
+    assert contents(read(saved)) == [{7, 8}, {8}, {7, 9}, {7}]
 
 
 def test_zeros_that_fill_up_numbered_columns_are_no_item(read):

@@ -158,7 +158,9 @@ def _checked(body: Sample, heading: list[Row], name: str) -> Sample:
     """The sample with any names of columns, if it has an item in each cell."""
     names = column_names(heading, body)
     body = replace(body, names=next((row for row in names if len(set(row)) > 1), []))
-    if (fits := fitting(body)) == [Layout.ITEMS]:
+    # pandas writes 7 as 7.0 in a column with empty cells, which the table reader undoes.
+    has_floats = bool(body.names) and any(re.fullmatch(r"\d+\.0", label) for label in body.counts)
+    if (fits := fitting(body)) == [Layout.ITEMS] and not has_floats:
         return body
     if Layout.ONE_HOT in fits and len(names) > 1 and len(set(names[0])) < len(names[0]):
         problem = "with two header rows. Keep only the one that names the items."

@@ -28,7 +28,7 @@ def find_heading(sample: Sample, lines: Sequence[int], has_header: bool) -> tupl
     """How many first rows are surely no baskets, and how many are unlikely to be. `lines` numbers them."""
     sure = unlikely = int(has_header)
     gaps = [place for place, (line, after) in enumerate(pairwise(lines)) if after > line + 1]
-    for place in range(sure, min(MOST_TITLES, len(lines) - 1)):
+    for place in range(sure, min(MOST_TITLES, (len(lines) + 1) // 2)):
         row = sample.rows[place]
         below = replace(sample, rows=[other for other in sample.rows[place + 1 :] if other != row])
         if below.rows and _are_names(row, below):
@@ -98,7 +98,8 @@ def _chance(row: Row, below: Sample) -> float:
     """How likely a basket is to have only new labels, as this row has, and to look as they do."""
     labels = list(filter(None, row))
     # The chance that a cell holds a new label, as Good and Turing estimate it.
-    new_share = (sum(below.times[label] == 1 for label in below.counts) + 1) / (below.counts.total() + 1)
+    n_cells = below.counts.total() - below.counts[below.blank]
+    new_share = (sum(below.times[label] == 1 for label in below.counts) + 1) / (n_cells + 1)
     if not set(map(_look, labels)) <= set(map(_look, below.counts)):
         return new_share ** len(labels) / (len(below.counts) + 1)
     has_peer = any(len(other) >= len(labels) and below.is_new(other) for other in below.lists)

@@ -48,7 +48,8 @@ def without_quantities(cells: pl.DataFrame, is_orange: bool, notes: list[str]) -
         return cells
     distinct = labels.unique().replace("", None).drop_nulls()
     stems = distinct.str.extract(_QUANTITY, 1)
-    always = not stems.has_nulls() and cells.filter(labels != "")["line"].unique_counts().n_unique() > 2
+    is_uneven = cells.filter(labels != "")["line"].unique_counts().n_unique() > 2
+    always = not stems.has_nulls() and (is_uneven or distinct.str.contains(":").all())
     if not stems.count() or not (is_orange or always or stems.is_in(distinct.implode()).any()):
         return cells
     example = distinct.filter(stems.is_not_null()).min()

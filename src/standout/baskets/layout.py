@@ -24,15 +24,18 @@ class Layout(Enum):
 
 def fitting(sample: Sample) -> list[Layout]:
     """Cells that are flags or lists are no labels, and labels that need their column are no items."""
-    is_one_hot, has_lists = fits_one_hot(sample), bool(list_places(sample))
-    has_labels = not (is_one_hot or has_lists)
+    is_one_hot, lists = fits_one_hot(sample), list_places(sample)
+    has_labels = not (is_one_hot or lists)
+    keys = [
+        at for at in key_places(sample) if at not in lists and (not is_one_hot or sample.held[at] is None)
+    ]
     is_categories = has_labels and _fits_categories(sample)
     fits = {
         Layout.ITEMS: has_labels and not is_categories and _fits_items(sample),
-        Layout.LISTS: has_lists,
+        Layout.LISTS: bool(lists),
         Layout.ONE_HOT: is_one_hot,
         Layout.CATEGORIES: is_categories,
-        Layout.LOG: any(not is_one_hot or sample.held[place] is None for place in key_places(sample)),
+        Layout.LOG: bool(keys),
     }
     return [layout for layout in Layout if fits[layout]]
 
@@ -53,7 +56,8 @@ def list_places(sample: Sample) -> list[int]:
 
 def fits_one_hot(sample: Sample) -> bool:
     """Most columns say yes or no, or how many."""
-    are_flags = {cell.lower() for row in sample.rows for cell in row[1:] if cell} <= YES | NO
+    words = {cell.lower() for row in sample.rows for cell in row[sample.width > 1 :] if cell}
+    are_flags = bool(words) and words <= YES | NO
     # Lists of numbers have empty cells too, but only at their end, and they may have the item 0.
     is_scattered = sample.is_grid and sample.has_gaps and (are_flags or not sample.blank)
     if not (is_scattered or ((sample.names or sample.repeats) and (are_flags or sample.has_gaps))):
@@ -75,7 +79,9 @@ def _fits_categories(sample: Sample) -> bool:
         return False
     if not sample.names or sample.repeats:
         return sample.repeats
-    is_twice = sample.is_even and not run and any(len(set(row)) < len(row) for row in sample.rows)
+    # Below names that a person gave, one repeat in rows of one length is enough.
+    rows = (list(filter(None, row)) for row in sample.lists)
+    is_twice = sample.is_even and not "".join(run).isdigit() and any(len(set(row)) < len(row) for row in rows)
     return is_twice or moving_share(sample.rows) < 1 / 3
 
 

@@ -15,16 +15,19 @@ def tag_places(sample: Sample, has_header: bool, known: Collection[int] = ()) ->
     Where a tag recurs, its rows may belong together. Where it is also an item, it may be just that.
     """
 
+    def have_more(n_tags: int) -> bool:
+        return sum(len(row) > n_tags for row in sample.lists) > len(sample.rows) / 2
+
     def is_tag(place: int) -> bool:
-        return are_tags(sample.column(place), sample) or _rise(sample, place) or _count_items(sample, place)
+        is_apart = have_more(place + 1) and are_tags(sample.column(place), sample)
+        return is_apart or _rise(sample, place) or _count_items(sample, place)
 
     if run := numbered(sample.names):
         places = [place for place, name in enumerate(sample.names) if name not in run and place not in known]
     else:
         places = list(takewhile(is_tag, (place for place in range(sample.width - 1) if place not in known)))
     tags = {place: _are_ids(sample, place, has_header) or _count_items(sample, place) for place in places}
-    with_more = sum(len(row) > len(tags) + len(known) + 1 for row in sample.lists)
-    if not run and with_more > len(sample.rows) / 2 and _ends_in_tag(sample):
+    if not run and have_more(len(tags) + len(known) + 1) and _ends_in_tag(sample):
         tags[LAST] = True
     return tags
 
@@ -36,7 +39,9 @@ def are_tags(cells: Row, sample: Sample) -> bool:
     apart = [label for label in own if label not in others]
     if sum(own[label] for label in apart) < NEARLY_ALL * len(sample.rows):
         return False
-    rare_share = (sum(count == 1 for count in others.values()) + 1) / (others.total() + 1)
+    rare_share = (sum(count == 1 for count in others.values()) + 1) / (
+        others.total() - others[sample.blank] + 1
+    )
     are_many = len(apart) >= max(min(MANY, len(cells)), FEWEST_ROWS)
     return (are_many and rare_share ** len(apart) < UNLIKELY**2) or _have_own_pattern(cells, sample)
 
