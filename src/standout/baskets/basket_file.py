@@ -44,7 +44,7 @@ def parse_baskets(
         cells = cells.with_columns(pl.col("label").replace(item_names))
     elif header is not False and cells.height:
         cells = without_quantities(without_footer(cells, notes), ".basket" in name.lower(), notes)
-        cells, no_items = _only_baskets(cells, name, header, no_items, notes)
+        cells, no_items = _only_baskets(cells, name, header, no_items, has_ids, notes)
     basket = cells["line"].rle_id().to_numpy()
     labels = _without_places(cells, no_items)
     return from_labels(basket, labels, int(basket[-1]) + 1 if len(basket) else 0, notes)
@@ -89,7 +89,7 @@ def _cells(lines: pl.Series, name: str, separator: str | None, notes: list[str])
 
 
 def _ids_and_lists(lines: pl.Series, mark: str) -> tuple[pl.Series, pl.Series]:
-    pattern = rf"""(?s)^ *"?([\w#][\w#./ :!-]*?|)"? *(?:{pl.escape_regex(mark)}|$)\s*(.*)$"""
+    pattern = rf"""(?s)^ *"?([\w#](?:[\w#./ !-]|:\d)*?|)"? *(?:{pl.escape_regex(mark)}|$)\s*(.*)$"""
     ids, lists = lines.str.extract_groups(pattern).struct.unnest()
     return ids, lists
 
@@ -112,7 +112,7 @@ def _have_ids(lines: pl.Series, mark: str, separator: str | None) -> bool:
     if ids.is_unique().all():
         return is_once or mark == " "
     # Where the ids recur, these may be the rows of a log, or start with a time of day.
-    return is_once and mark != ":" and are_lists(lists)
+    return is_once and are_lists(lists) and not lines.str.contains(r"^[\d\W]*\d:\d\d").all()
 
 
 def _sample(cells: pl.DataFrame) -> tuple[Sample, list[int]]:
@@ -124,7 +124,7 @@ def _sample(cells: pl.DataFrame) -> tuple[Sample, list[int]]:
 
 
 def _only_baskets(
-    cells: pl.DataFrame, name: str, header: bool | None, no_items: Collection[int], notes: list[str]
+    cells: pl.DataFrame, name: str, header: bool | None, no_items: set[int], has_ids: bool, notes: list[str]
 ) -> tuple[pl.DataFrame, set[int]]:
     """The cells below any heading, and all the places that hold no items."""
     sample, lines = _sample(cells)
@@ -142,7 +142,7 @@ def _only_baskets(
     if not header and sample.is_new(rows[0]):
         notes.append(Message(f"Line {lines[start] + 1} was kept, though nothing in it occurs again.", _SKIP))
     cells = without_repeats(cells.filter(pl.col("line") >= lines[start]), heading, body, notes)
-    tags = tag_places(body, bool(start), no_items)
+    tags = {} if has_ids else tag_places(body, bool(start), no_items)
     for place, is_sure in tags.items():
         examples = listed(list(dict.fromkeys(body.column(place)))[:3])
         if not is_sure:
