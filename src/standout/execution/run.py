@@ -22,6 +22,10 @@ Result = TypeVar("Result")
 MAX_THREADS = 1024
 _TICK_SECONDS = 0.05
 
+# glibc gives freed memory back to the system once it is twice the largest block freed so far. Fetching those
+# pages again takes longer than searching 50,000 rows, so one large block, never touched, raises that limit.
+np.empty(16 << 20, np.uint8)
+
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -20,7 +20,6 @@ from standout.table.frames.lists import list_column
 from standout.table.names import distinct_names
 
 _FEW_OBJECTS, _MOST_OBJECTS = 128, 8191
-_MOST_CELLS_IN_A_BLOCK = 8_000_000
 _Objects = tuple[NDArray[Any], list[Any]]
 
 
@@ -82,14 +81,6 @@ class PandasSource:
         self._positions = dict(zip(names, range(len(names)), strict=True))
         self._arrays: dict[str, Any] = {}
         self._objects: dict[str, Column | _Objects | None] = {}
-        # The allocator keeps one block for the next call. It gives many small arrays back to the system,
-        # and fetching their pages again takes as long as a search.
-        is_small = len(names) * self.height <= _MOST_CELLS_IN_A_BLOCK
-        self._block = iter(np.empty((len(names) * is_small, self.height), np.int32))
-
-    def _empty_codes(self) -> NDArray[np.int32]:
-        codes = next(self._block, None)
-        return np.empty(self.height, np.int32) if codes is None else codes
 
     def _array(self, name: str) -> Any:
         if name in self._arrays:
@@ -108,7 +99,7 @@ class PandasSource:
         array = self._array(name)
         dtype = array.dtype
         if isinstance(array, np.ndarray) and dtype.kind == "O":
-            objects = self._objects[name] = _read_objects(name, array, self._empty_codes())
+            objects = self._objects[name] = _read_objects(name, array)
             return objects is not None
         if isinstance(dtype, pd.ArrowDtype):
             from standout.table.frames.polars_source import arrow_source
@@ -142,8 +133,7 @@ class PandasSource:
         cells = np.asarray(array)
         if cells.dtype.kind != "O":
             return arrays.array_column(name, cells)
-        objects = _read_objects(name, cells, self._empty_codes())
-        return _objects_column(name, objects or (np.full(len(cells), -1), []))
+        return _objects_column(name, _read_objects(name, cells) or (np.full(len(cells), -1), []))
 
     def text_names(self) -> Iterator[str]:
         for name in self.names:
@@ -228,14 +218,14 @@ def _objects_column(name: str, objects: Column | _Objects) -> Column:
     return arrays.spread(arrays.object_column(name, objects[1]), objects[0])
 
 
-def _read_objects(name: str, cells: NDArray[Any], codes: NDArray[np.int32]) -> Column | _Objects | None:
+def _read_objects(name: str, cells: NDArray[Any]) -> Column | _Objects | None:
     """Plain text as a column, and other cells as positions in a shorter list of objects.
 
     None if some are lists, records or bytes.
     """
     # Readers reuse one object for equal strings, and addresses are far quicker to number than text.
     kernels, room = _kernels(), min(_FEW_OBJECTS + len(cells) // 8, _MOST_OBJECTS)
-    firsts = np.empty(room, np.int64)
+    codes, firsts = np.empty(len(cells), np.int32), np.empty(room, np.int64)
     count = kernels.number_words(np.frombuffer(np.ascontiguousarray(cells), np.int64), codes, firsts)
     if count >= 0:
         distinct = cells[firsts[:count]].tolist()
