@@ -19,7 +19,7 @@ import standout
 from standout import InputError, find_subgroups
 from standout.cli import main, scheduler
 from standout.rows.batches import sampling, spill
-from standout.search import bsd, sdmap
+from standout.search import sdmap
 
 TEXTBOOK = {"diverse": False, "alpha": None, "min_size": 1}
 SETTINGS = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
@@ -192,7 +192,7 @@ def test_a_bad_file_is_named(client, frame, tmp_path):
 )
 def test_a_small_tables_branches_are_spread(client, frame, monkeypatch, target, options):
     monkeypatch.setattr(sdmap, "_WORK_FOR_WORKERS", 0)
-    monkeypatch.setattr(bsd, "WORK_FOR_THREADS", 0)
+    monkeypatch.setattr("standout.search.threads.WORK_FOR_A_THREAD", 0)
     options = {**TEXTBOOK, "k": 60, **options}
     found = on_both(client, "spread", lambda: find_subgroups(frame, target, client=client, **options))
     assert_same(found, find_subgroups(frame, target, **options))

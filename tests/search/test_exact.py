@@ -8,7 +8,7 @@ from small_tables import TEXTBOOK, brute_force, random_case
 
 import standout
 from standout.rows import partitions as rows
-from standout.search import bsd, methods, sdmap
+from standout.search import methods, sdmap
 
 QUALITIES = ["z", "ps", "wracc", "bin", "gain", "lift", "relgain", "chi2", 0.3, 1.7, -0.5]
 
@@ -73,7 +73,7 @@ def test_a_deep_search_for_a_share_prunes_nothing_that_the_tables_list(quality, 
     """Conditions that hold in most rows remove few, which is what the bound by depth feeds on."""
     for seed in range(8):
         random = np.random.default_rng([seed, len(str(quality))])
-        monkeypatch.setattr(bsd, "WORK_FOR_THREADS", [0, 2e4, 1e9][seed // 3])
+        monkeypatch.setattr("standout.search.threads.WORK_FOR_A_THREAD", [0, 1e4, 1e9][seed // 3])
         height = [700, 1024, 2500][seed % 3]
         flags = random.random((9, height)) < random.uniform(0.5, 0.97, (9, 1))
         table = {f"x{i}": own for i, own in enumerate(flags)} | {"kind": random.choice(list("abcd"), height)}

@@ -6,17 +6,18 @@ from itertools import product
 
 import numpy as np
 
+from standout.execution.run import Run
 from standout.search.axis import MAX_RANGES
 from standout.search.bitsets import Bitsets, make_bitsets
 from standout.search.branches import GAVE_UP, NEXT_BRANCH, Stack, falls_with_lows, new_stack, search_branches
-from standout.search.problem import Problem
+from standout.search.problem import Portion, Problem
 from standout.search.ranking import Ranking
 from standout.search.space import Space
 from standout.search.spreading import can_spread, spread
+from standout.search.threads import report_branches, search_on_threads, work_alone
 from standout.search.top import Top
 
 MAX_BYTES = 1 << 30
-WORK_FOR_THREADS = 5e6
 
 
 def fits_bsd(space: Space, height: int) -> bool:
@@ -28,21 +29,22 @@ def bsd(
     problem: Problem, ranking: Ranking, budget: float = math.inf, threads: int | None = None
 ) -> Top | None:
     """The top k, or None if that takes more than `budget` nanoseconds of work."""
-    sets = make_bitsets(problem)
+    run, sets = problem.rows.run, make_bitsets(problem)
     top = problem.new_top(sets.fingerprint() if problem.merges_complements else 0)
     sides = [sets, sets.lows_first()] if ranking.two_sided and falls_with_lows(ranking, sets) else [sets]
     for depth, side in product(depths_for(problem.depth, len(sides) > 1), sides):
-        root = new_stack(side, ranking, depth, np.zeros(2, np.int64), problem.rows.run.stop)
+        root = new_stack(side, ranking, depth, np.zeros(2, np.int64), run.stop)
         search_branches(ranking, top, side, root, True, math.inf)
-        if not problem.portion:
-            # Most searches end before threads could start. Otherwise the unfinished branch is put back.
-            search_branches(ranking, top, side, root, False, min(WORK_FOR_THREADS, budget))
+        if problem.portion:
+            _search_portion(problem.portion, ranking, top, side, root, budget, run)
+        else:
+            search_branches(ranking, top, side, root, False, work_alone(run, budget, threads))
             if not root.shared[GAVE_UP]:
                 continue
             if threads is None and can_spread(problem):
                 return spread(partial(bsd, ranking=ranking, budget=budget), problem, top)
-            root.shared[:] -= 1
-        _search_on_threads(problem, ranking, top, side, root, budget, threads)
+            search = partial(_search_from, ranking, side, root)
+            search_on_threads(search, top, run, root.shared, root.lengths[0], budget, threads)
         if root.shared[GAVE_UP]:
             return None
     return top
@@ -53,43 +55,23 @@ def depths_for(depth: int, needs_bar: bool) -> list[int]:
     return [2, depth] if needs_bar and depth > 2 else [depth]
 
 
-def _search_on_threads(
-    problem: Problem,
-    ranking: Ranking,
-    first: Top,
-    sets: Bitsets,
-    root: Stack,
-    budget: float,
-    threads: int | None,
-) -> None:
-    run, shared = problem.rows.run, root.shared
-
-    def search(top: Top) -> None:
-        own = new_stack(sets, ranking, len(root.path), shared, run.stop)
-        own.kept[0], own.bounds[0], own.lengths[0] = root.kept[0], root.bounds[0], root.lengths[0]
-        own.lows[0] = root.lows[0]
-        search_branches(ranking, top, sets, own, False, budget / len(tops))
-
-    def tick() -> None:
-        # Later branches have longer lists, so the work done grows faster than their number.
-        run.report("Searching", min(shared[NEXT_BRANCH] / max(root.lengths[0], 1), 1.0) ** 2)
-
-    if portion := problem.portion:
-        first.floor[0] = max(first.floor[0], portion.floor)
-        places = range(portion.first, root.lengths[0], portion.every)
-        # A portion may take its part of the budget twice over, since some are larger than others.
-        allowed = 2 * budget / portion.every
-        run.map(partial(_search_portion, ranking, first, sets, root, allowed), [places], tick=tick)
-        return
-    tops = [first] + [first.fork() for _ in range((threads or run.threads) - 1)]
-    run.map(search, tops, tick=tick)
-    for other in tops[1:]:
-        first.merge(other)
+def _search_from(ranking: Ranking, sets: Bitsets, root: Stack, top: Top, budget: float) -> None:
+    """Search the root's branches with a stack of this thread's own."""
+    own = new_stack(sets, ranking, len(root.path), root.shared, root.stop)
+    own.kept[0], own.bounds[0], own.lengths[0] = root.kept[0], root.bounds[0], root.lengths[0]
+    own.lows[0] = root.lows[0]
+    search_branches(ranking, top, sets, own, False, budget)
 
 
 def _search_portion(
-    ranking: Ranking, top: Top, sets: Bitsets, stack: Stack, budget: float, places: range
+    portion: Portion, ranking: Ranking, top: Top, sets: Bitsets, root: Stack, budget: float, run: Run
 ) -> None:
-    for place in places:
-        stack.shared[NEXT_BRANCH], stack.lengths[0] = place, place + 1
-        budget = search_branches(ranking, top, sets, stack, False, budget)
+    """A worker's share of the branches. It may take its part of the budget twice over, as some are larger."""
+    top.floor[0], branches = max(top.floor[0], portion.floor), int(root.lengths[0])
+
+    def search(left: float) -> None:
+        for place in range(portion.first, branches, portion.every):
+            root.shared[NEXT_BRANCH], root.lengths[0] = place, place + 1
+            left = search_branches(ranking, top, sets, root, False, left)
+
+    run.map(search, [2 * budget / portion.every], tick=partial(report_branches, run, root.shared, branches))

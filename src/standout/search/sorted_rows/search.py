@@ -12,8 +12,8 @@ from standout.execution.vectors import aligned_words
 from standout.rows.partitions import Rows, RowValues
 from standout.rows.scope import own_part
 from standout.search.axis import MAX_RANGES
-from standout.search.branches import GAVE_UP, NEXT_BRANCH
-from standout.search.bsd import MAX_BYTES, WORK_FOR_THREADS, depths_for
+from standout.search.branches import GAVE_UP
+from standout.search.bsd import MAX_BYTES, depths_for
 from standout.search.choices import Path
 from standout.search.counting import Plan
 from standout.search.problem import KernelObjective, Objective, Problem
@@ -25,6 +25,7 @@ from standout.search.sorted_rows.layout import SortedRows, sort_rows
 from standout.search.sorted_rows.scores import GENERALISING, MEDIAN, STUDENT, RowQuality
 from standout.search.sorted_rows.sieve import Sieve, sift_tables, table_terms
 from standout.search.space import Space
+from standout.search.threads import search_on_threads, work_alone
 from standout.search.top import Hit, Top
 
 _VALUE_BITS = 44  # Few enough that a float's rounding stays far below one unit.
@@ -106,22 +107,13 @@ class RowSearch:
         run, shared = self.problem.rows.run, np.zeros(2, np.int64)
         root = new_trail(self.quality, side, choices, bits, depth, shared, run.stop)
         descend(self.quality, side, self.top, root, True, math.inf)
-        # Most searches end before threads could start. Otherwise the unfinished branch is put back.
-        descend(self.quality, side, self.top, root, False, min(WORK_FOR_THREADS, budget))
-        if not shared[GAVE_UP]:
-            return True
-        shared -= 1
-        tops = [self.top] + [self.top.fork() for _ in range((threads or run.threads) - 1)]
+        descend(self.quality, side, self.top, root, False, work_alone(run, budget, threads))
 
-        def search(top: Top) -> None:
-            descend(self.quality, side, top, root.fork(), False, budget / len(tops))
+        def search(top: Top, part: float) -> None:
+            descend(self.quality, side, top, root.fork(), False, part)
 
-        def tick() -> None:
-            run.report("Searching", min(shared[NEXT_BRANCH] / max(root.lengths[0], 1), 1.0) ** 2)
-
-        run.map(search, tops, tick=tick)
-        for other in tops[1:]:
-            self.top.merge(other)
+        if shared[GAVE_UP]:
+            search_on_threads(search, self.top, run, shared, root.lengths[0], budget, threads)
         return not shared[GAVE_UP]
 
     def by_tables(self) -> Top:
