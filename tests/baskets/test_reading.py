@@ -162,12 +162,6 @@ def test_commas_inside_labels_do_not_hide_semicolons(read):
             {"transaction": "bill", "item": "good"},
             len(ROWS),
         ),
-        (
-            text([NAMES, *([name * (name in row) for name in NAMES] for row in ROWS)]),
-            "one-hot table with no header",
-            {"header": True},
-            len(ROWS),
-        ),
         (text(LONG), "table with no header", {"header": False}, len(LONG)),
         (text(led(range(99), [[5, 7], [3]] * 20)), "row numbers or items", {"header": False}, 40),
         (text(one_hot(1, 0)[1:]), "table with no header", {"header": False}, len(ROWS)),

@@ -11,15 +11,18 @@ from standout.baskets.heading import column_names, find_heading, without_footer,
 from standout.baskets.item_lists import are_bracketed, are_lists, split_lists, unquoted, without_quantities
 from standout.baskets.layout import Layout, fitting, key_places, list_places
 from standout.baskets.sample import CELLS, LAST, NEARLY_ALL, ROWS, Row, Sample, times_in
-from standout.baskets.tags import have_digits, tag_places
+from standout.baskets.tags import have_digits, have_one_pattern, tag_places
 from standout.baskets.transactions import Baskets, from_labels
 from standout.errors import InputError, Message, Setting
+from standout.table.formats.fit import shape
 from standout.table.formats.separators import MARKS, MOST_TITLES, guess_separator
 from standout.table.names import counted, listed
 
 CELL = "\x1f"  # Between the cells of a sheet's row.
 _HEAD = 200
 _ID_MARKS = (CELL, "\t", "->", "=>", ": ", " - ", ";", "|", ",", ":", "=", " ")
+# An id may be in brackets of its own, and has a colon only as a time of day has.
+_ID = r"[(\[]\w+[)\]]|[\w#](?:[\w#./ !@+)-]|:\d)*?|"
 _SKIP = Message(" To skip it, say ", Setting("header", True), ".")
 _AS_IT_IS = Message(" If every line is a basket just as it stands, say ", Setting("header", False), ".")
 
@@ -71,6 +74,7 @@ def _without_remarks(
 
 def _cells(lines: pl.Series, name: str, separator: str | None, notes: list[str]) -> tuple[pl.DataFrame, bool]:
     """The cells of the lines that are not blank, and whether the first of each is an id before a list."""
+    lines = _without_empty_columns(lines)
     top = lines.filter(lines != "").head(_HEAD)
     body = top.slice(min(MOST_TITLES, len(top) // 4))
     inner = None if separator == CELL else separator
@@ -88,8 +92,14 @@ def _cells(lines: pl.Series, name: str, separator: str | None, notes: list[str])
     return cells.filter(filled[cells["line"].to_numpy()]), mark is not None
 
 
+def _without_empty_columns(lines: pl.Series) -> pl.Series:
+    """A spreadsheet ends every line with a separator for each empty column, whatever is in its cells."""
+    endings = lines.filter(lines != "").head(_HEAD).str.extract(f"([{MARKS}]*)$")
+    return lines.str.strip_suffix(min(endings, key=len, default=""))
+
+
 def _ids_and_lists(lines: pl.Series, mark: str) -> tuple[pl.Series, pl.Series]:
-    pattern = rf"""(?s)^ *"?([\w#](?:[\w#./ !-]|:\d)*?|)"? *(?:{pl.escape_regex(mark)}|$)\s*(.*)$"""
+    pattern = rf"""(?s)^ *"?({_ID})"? *(?:{pl.escape_regex(mark)}|$)\s*(.*)$"""
     ids, lists = lines.str.extract_groups(pattern).struct.unnest()
     return ids, lists
 
@@ -111,6 +121,8 @@ def _have_ids(lines: pl.Series, mark: str, separator: str | None) -> bool:
     is_once = again <= (0 if mark in MARKS + CELL else len(lines) / 10)
     if ids.is_unique().all():
         return is_once or mark == " "
+    if mark == " " and have_one_pattern(ids.to_list()):
+        is_once = not any(shape(ids[0]) in shape(text) for text in lists)
     # Where the ids recur, these may be the rows of a log, or start with a time of day.
     return is_once and are_lists(lists) and not lines.str.contains(r"^[\d\W]*\d:\d\d").all()
 
@@ -172,7 +184,7 @@ def _checked(body: Sample, heading: list[Row], name: str) -> Sample:
             "with no header. To read its lists, say ", Setting("header", False), ", ", lists, "."
         )
     elif Layout.LOG in fits and Layout.ONE_HOT not in fits:
-        problem = Message("with no header.", _options_for_tags(key_places(body)[:1], body))
+        problem = Message("with no header.", _options_for_tags(key_places(body), body))
     else:
         problem = Message(
             "with no header. Add a line of names, or say ", Setting("header", True), " if it has one."
@@ -183,15 +195,20 @@ def _checked(body: Sample, heading: list[Row], name: str) -> Sample:
 
 def _options_for_tags(places: Collection[int], body: Sample) -> Message:
     """Tags may name the transactions of a log, or only stand beside a basket."""
-    names = [f"column_{place + 1}" for place in sorted(places)]
-    key, item = (
-        Setting("transaction", names[-1]),
-        Setting("item", f"column_{(max(places) + 1) % body.width + 1}"),
+    names = [f"column_{place + 1}" for place in range(body.width)]
+    values = [set(body.column(place)) for place in range(body.width)]
+    # A receipt is finer than its day or customer. Items have names, or else more values than quantities.
+    key = max(places, key=lambda place: len(values[place]))
+    item = max(
+        (place for place in range(body.width) if place != key),
+        key=lambda at: (at not in places, any(map(str.isalpha, "".join(values[at]))), len(values[at])),
     )
     return Message(
         " If it has a transaction and one item on each line, name their columns, as in ",
-        *(Setting("header", False), ", ", key, ", ", item, "."),
-        *(" If it has a basket on each, leave out what is no item, as in ", Setting("ignore", names), "."),
+        *(Setting("header", False), ", ", Setting("transaction", names[key]), ", "),
+        *(Setting("item", names[item]), "."),
+        " If it has a basket on each, leave out what is no item, as in ",
+        *(Setting("ignore", [names[place] for place in sorted(places)]), "."),
     )
 
 

@@ -14,13 +14,17 @@ from standout.table.names import listed
 
 def purchases(frame: pl.DataFrame, quantity: str, is_given: bool, notes: list[str]) -> pl.DataFrame:
     """The rows less returns and cancellations. A row whose quantity is not known stays."""
-    if not frame[quantity].dtype.is_numeric():
+    # Accounting programs write the minus sign last.
+    cells = frame[quantity]
+    if cells.dtype in (pl.String, pl.Categorical):
+        cells = cells.cast(pl.String).str.replace("^(.+)-$", "-${1}").cast(pl.Float64, strict=False)
+    if not cells.dtype.is_numeric() or 2 * cells.count() < frame[quantity].count():
         if is_given:
             raise InputError(
                 Setting("quantity"), f" must name a column of numbers, and {quantity!r} is not one."
             )
         return frame
-    returned = (frame[quantity].cast(pl.Float64) <= 0).fill_null(False)
+    returned = (cells.cast(pl.Float64) <= 0).fill_null(False)
     if returned.any():
         note = f"Left out the {returned.sum():,} of {frame.height:,} rows whose {quantity!r} is 0 or less."
         notes.append(

@@ -7,11 +7,11 @@ from itertools import pairwise
 
 import polars as pl
 
-from standout.baskets.layout import fits_one_hot
+from standout.baskets.layout import fits_one_hot, has_ids, has_own_marks
 from standout.baskets.sample import FEWEST_ROWS, UNLIKELY, Row, Sample, numbered, trimmed
 from standout.baskets.tags import are_tags, have_digits, have_one_pattern
 from standout.baskets.transactions import NO_ITEM
-from standout.table.formats.header import shape
+from standout.table.formats.fit import shape
 from standout.table.formats.separators import MOST_TITLES
 from standout.table.names import counted, listed
 
@@ -33,7 +33,7 @@ def find_heading(sample: Sample, lines: Sequence[int], has_header: bool) -> tupl
         below = replace(sample, rows=[other for other in sample.rows[place + 1 :] if other != row])
         if below.rows and _are_names(row, below):
             sure = place + 1
-        elif not sample.is_new(row):
+        elif not sample.is_new(row) or _has_id(row, below):
             break
         elif len(below.rows) >= FEWEST_ROWS:
             chance = _chance(row, below)
@@ -55,6 +55,11 @@ def column_names(heading: Sequence[Row], body: Sample) -> list[Row]:
 def _spans(row: Row, below: Sample) -> bool:
     """R writes no name above its row numbers."""
     return len(trimmed(row)) >= max(2, below.width - (below.width > 3))
+
+
+def _has_id(row: Row, below: Sample) -> bool:
+    """Whether a row has an id like those below it, and so is a basket however rare its items are."""
+    return len(below.rows) >= FEWEST_ROWS and has_ids(below) and have_one_pattern([row[0], *below.column(0)])
 
 
 def _are_names(row: Row, below: Sample) -> bool:
@@ -87,9 +92,9 @@ def _are_places(row: Row, below: Sample) -> bool:
 
 
 def _head_table(row: Row, below: Sample) -> bool:
-    """Whether a row is unlike the columns below it, which are plainly no baskets."""
+    """Whether a row is unlike the columns below it, which are plainly no baskets, or names their marks."""
     if sum(name not in below.column(place) for place, name in enumerate(row) if name) <= len(row) / 2:
-        return False
+        return len(below.rows) >= FEWEST_ROWS and all(row[1:]) and has_own_marks(below)
     repeats = len(below.rows) >= FEWEST_ROWS and below.is_even and below.repeats
     return repeats or fits_one_hot(replace(below, names=row))
 

@@ -3,7 +3,7 @@
 import ast
 import json
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import polars as pl
@@ -12,11 +12,15 @@ from standout.errors import InputError, Setting
 from standout.table.formats.separators import MARKS, QUOTED, guess_separator
 
 _NAMES = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces", "\n": "line breaks"}
-_WEAK_MARKS = " \n/+&>"
+_WEAK_MARKS = " \n/+&>~#^"
+_JOINER = re.compile(r" (?:and|[^\w\s]{1,3}) ")
 # As Python, JSON, NumPy, R and PostgreSQL write a list or a set.
 _BRACKETED = r"(?s)^\s*(?:\w+\([\[{](.*)[\]}](?:, dtype=.*)?\)|[\[{](.*)[\]}]|\w*\((.*)\)),?\s*$"
-_LITERAL = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[^,'"\s][^,]*"""
-_QUANTITY = r"^(.+?)\s*[=:]\s*(-?[0-9]+(?:\.[0-9]*)?)$"
+_STRING = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
+_NUMBER = r"-?[0-9]+(?:\.[0-9]*)?"
+_LITERAL = rf"""{_STRING}(?:: *{_NUMBER})?|[^,'"\s][^,]*"""
+_QUANTITY = rf"^(.+?)\s*(?:[=:*×]| x)\s*({_NUMBER})$"
+_QUANTITY_FIRST = r"^([0-9]+) ?[x×] (.+)$"
 _SAMPLE = 2000
 
 
@@ -33,26 +37,36 @@ def split_lists(texts: pl.Series, name: str, separator: str | None, notes: list[
     if are_bracketed(spread(texts)):
         texts = texts.str.replace(_BRACKETED, "${1}${2}${3}").str.replace_all(r"np\.\w+\((.*?)\)", "${1}")
         if separator is None and texts.str.contains("""^\\s*['"]|,""").any():
-            return _literals(texts)
+            return _literals(texts, name)
+    if separator is None and (joiner := _joiner(some)):
+        notes.append(f"Items were taken to be separated by {joiner.strip()!r}.")
+        texts, separator = texts.str.replace_all(joiner, "\t", literal=True), "\t"
     cells = _split(texts, separator or _separator(texts, name, notes))
     if cells["open"].any():
         line = cells.filter("open")["line"][0] + 1
         raise InputError(f"Line {line:,} of {name} opens a quote and does not close it.")
+    # Where every label is in single quotes, they are no apostrophes.
+    if all(text.startswith("'") for text in some) and cells["label"].str.contains("^('.*')?$").all():
+        cells = cells.with_columns(pl.col("label").str.strip_prefix("'").str.strip_suffix("'"))
     return cells.drop("open")
 
 
 def without_quantities(cells: pl.DataFrame, is_orange: bool, notes: list[str]) -> pl.DataFrame:
-    """Two of tea are written tea=2 or tea:2. But age=2, in rows of one length, is an item."""
+    """Two of tea are written tea=2, tea:2 or 2x tea. But age=2, in rows of one length, is an item."""
     labels = cells["label"]
-    if not labels.head(_SAMPLE).str.contains("[=:]").any():
+    if not labels.head(_SAMPLE).str.contains(f"{_QUANTITY}|{_QUANTITY_FIRST}").any():
         return cells
-    distinct = labels.unique().replace("", None).drop_nulls()
+    written = labels.unique().replace("", None).drop_nulls()
+    distinct = written.str.replace(_QUANTITY_FIRST, "${2}:${1}")
     stems = distinct.str.extract(_QUANTITY, 1)
     is_uneven = cells.filter(labels != "")["line"].unique_counts().n_unique() > 2
     always = not stems.has_nulls() and (is_uneven or distinct.str.contains(":").all())
-    if not stems.count() or not (is_orange or always or stems.is_in(distinct.implode()).any()):
+    # Unlike the size in "nails 2 x 40", a quantity is often left off.
+    known = stems.drop_nulls().is_in(distinct.implode())
+    if not (is_orange or always or 20 * known.sum() > len(known)):
         return cells
-    example = distinct.filter(stems.is_not_null()).min()
+    example = written.filter(stems.is_not_null()).min()
+    labels = labels.str.replace(_QUANTITY_FIRST, "${2}:${1}")
     notes.append(f"Read labels such as {example!r} as an item and its quantity.")
     none = (labels.str.extract(_QUANTITY, 2).cast(pl.Float64) <= 0).fill_null(False)
     return cells.with_columns(labels.str.replace(_QUANTITY, "${1}").set(none, ""))
@@ -70,7 +84,8 @@ def are_lists(texts: Sequence[str], is_alone: bool = False) -> bool:
     if are_bracketed(texts):
         return True
     distinct = list(dict.fromkeys(texts))
-    if not (mark := guess_separator(distinct, _WEAK_MARKS if is_alone else "").mark):
+    mark = (is_alone and _joiner(texts)) or guess_separator(distinct, _WEAK_MARKS if is_alone else "").mark
+    if not mark:
         return False
     parts = [[part.strip() for part in text.split(mark)] for text in distinct]
     is_usual = 10 * sum(mark in text for text in texts) > len(texts)
@@ -121,6 +136,16 @@ def _separator(texts: pl.Series, name: str, notes: list[str]) -> str:
     return mark or "\t"
 
 
+def _joiner(texts: Sequence[str]) -> str | None:
+    """A word or sign between spaces, as in "tea and jam", if it stands between parts that recur."""
+    uses = Counter(joiner for text in texts for joiner in set(_JOINER.findall(text)))
+    if not uses or guess_separator(texts, "").mark:
+        return None
+    joiner, n_texts = uses.most_common(1)[0]
+    parts = [part for text in set(texts) for part in text.split(joiner)]
+    return joiner if 3 * n_texts > len(texts) and 2 * len(set(parts)) < len(parts) else None
+
+
 def _named(mark: str) -> str:
     return _NAMES.get(mark, repr(mark))
 
@@ -143,7 +168,9 @@ def _split(texts: pl.Series, separator: str) -> pl.DataFrame:
     return cells.filter(label != "" if separator == " " else label.is_not_null()).collect()
 
 
-def _literals(texts: pl.Series) -> pl.DataFrame:
+def _literals(texts: pl.Series, name: str) -> pl.DataFrame:
+    if texts.str.contains(rf"""^\s*(\{{\s*{_STRING}:|{_STRING}: *['"\[{{])""").any():
+        raise InputError(f"The lists in {name} hold records, not items. Keep only the name of each item.")
     cells = (
         texts.str.extract_all(_LITERAL).to_frame("label").with_row_index("line").explode("label").drop_nulls()
     )
@@ -153,6 +180,8 @@ def _literals(texts: pl.Series) -> pl.DataFrame:
 
 
 def _value(literal: str) -> str:
+    if entry := re.fullmatch(f"({_STRING}): *({_NUMBER})", literal):
+        return f"{_value(entry[1])}:{entry[2]}"
     if literal[0] not in "'\"":
         return "" if literal.strip() == "None" else literal.strip()
     if re.search(r"\\", literal):

@@ -6,10 +6,10 @@ from itertools import groupby
 from statistics import median
 
 from standout.baskets.item_lists import are_lists, moving_share
-from standout.baskets.sample import FEWEST_ROWS, MANY, NEARLY_ALL, NO, YES, Row, Sample, numbered
+from standout.baskets.sample import ANSWERS, FEWEST_ROWS, MANY, NEARLY_ALL, NO, YES, Row, Sample, numbered
 from standout.baskets.tags import are_tags, have_digits
 
-_ANSWERS = {"yes", "no", "y", "n"}
+_ANSWERS = {*ANSWERS, *ANSWERS.values()}
 _ANSWERS_A_CATEGORY = 5
 _LONGEST_RUN = 100
 
@@ -56,6 +56,8 @@ def list_places(sample: Sample) -> list[int]:
 
 def fits_one_hot(sample: Sample) -> bool:
     """Most columns say yes or no, or how many."""
+    if not sample.names and has_own_marks(sample):
+        return False
     words = {cell.lower() for row in sample.rows for cell in row[sample.width > 1 :] if cell}
     are_flags = bool(words) and words <= YES | NO
     # Lists of numbers have empty cells too, but only at their end, and they may have the item 0.
@@ -68,6 +70,13 @@ def fits_one_hot(sample: Sample) -> bool:
     if all(cell.lower() in _ANSWERS for place in flags for cell in sample.column(place)):
         least = _ANSWERS_A_CATEGORY * (least - has_ids(sample)) + 1
     return len(flags) >= max(least, min(2, sample.width))
+
+
+def has_own_marks(sample: Sample) -> bool:
+    """Whether each column is marked with a label that no other has, which must be its item's name."""
+    marks = [set(sample.column(place)) for place in range(has_ids(sample), sample.width)]
+    labels = [label for own in marks for label in own]
+    return sample.has_gaps and all(len(own) <= 1 for own in marks) and len(set(labels)) == len(labels)
 
 
 def _fits_categories(sample: Sample) -> bool:

@@ -25,8 +25,9 @@ from standout.table.formats.json_rows import json_values
 from standout.table.formats.part import Part
 from standout.table.formats.separators import QUOTED, plain_lines
 from standout.table.formats.text import read_bytes
+from standout.table.frame_text import with_text_read
 from standout.table.options import FileOptions
-from standout.table.read import as_table, with_text_read
+from standout.table.read import as_table
 
 Names = str | Iterable[str] | None
 _COLUMN_OPTIONS = ("transaction", "item", "quantity", "ignore")

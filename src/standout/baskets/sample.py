@@ -14,7 +14,7 @@ from itertools import chain, pairwise, zip_longest
 import polars as pl
 
 from standout.baskets.transactions import NO_ITEM
-from standout.table.formats.header import shape
+from standout.table.formats.fit import shape
 
 CELLS, ROWS = 10_000, 30  # A sample has at least as many of both.
 FEWEST_ROWS = 5  # Fewer show no pattern.
@@ -22,8 +22,9 @@ UNLIKELY = 0.01  # What true baskets would show less often than this is somethin
 MANY = 10
 NEARLY_ALL = 0.9
 LAST = -1  # As a place: the last filled cell of each row.
-YES = {"1", "1.0", "1,0", "true", "t", "yes", "y", "x"}
-NO = {"0", "0.0", "0,0", "false", "f", "no", "n", "?"}
+ANSWERS = {"yes": "no", "y": "n", "ja": "nein", "oui": "non", "sí": "no", "si": "no"}
+YES = {"1", "1.0", "1,0", "true", "t", "x", *ANSWERS}
+NO = {"0", "0.0", "0,0", "false", "f", "?", "-", *ANSWERS.values()}
 
 Row = list[str]
 

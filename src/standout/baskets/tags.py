@@ -6,7 +6,7 @@ from collections.abc import Collection
 from itertools import pairwise, takewhile
 
 from standout.baskets.sample import FEWEST_ROWS, LAST, MANY, NEARLY_ALL, ROWS, UNLIKELY, Row, Sample, numbered
-from standout.table.formats.header import shape
+from standout.table.formats.fit import shape
 
 
 def tag_places(sample: Sample, has_header: bool, known: Collection[int] = ()) -> dict[int, bool]:

@@ -75,8 +75,8 @@ def _from_values(sample: Sample, is_one_hot: bool, notes: list[str]) -> Baskets:
         raise _refusal(sample, _without(sample, amounts + doubtful, or_keep=not amounts))
     columns, categories = sample.whole_columns, _category_places(sample, is_one_hot)
     flags = {at: held for at, held in enumerate(sample.held) if is_one_hot and held is not None}
-    if 0 not in [*categories, *flags]:
-        notes.append(f"Column {columns[0].name!r} was taken to name the transactions.")
+    if (ids := _id_place(sample)) is not None:
+        notes.append(f"Column {columns[ids].name!r} was taken to name the transactions.")
     if names := listed(_names(sample, categories)):
         notes.append(f"The values of {names} are items of the form column=value.")
     returned = [place for place in flags if columns[place].dtype.is_numeric() and (columns[place] < 0).any()]
@@ -93,8 +93,20 @@ def _from_values(sample: Sample, is_one_hot: bool, notes: list[str]) -> Baskets:
     return from_codes(np.concatenate(rows), np.concatenate(items), pl.Series(labels), len(columns[0]), notes)
 
 
+def _id_place(sample: Sample) -> int | None:
+    """Ids come first, or after one-hot columns, which is where pandas puts its index in Parquet."""
+    if sample.width < 3:
+        return None
+    *flags, last = sample.held
+    cells = sample.whole_columns[-1]
+    if last is None and all(held is not None for held in flags) and not cells.dtype.is_float():
+        return sample.width - 1 if len(cells) >= ROWS and cells.is_unique().all() else None
+    return 0 if has_ids(sample) else None
+
+
 def _category_places(sample: Sample, is_one_hot: bool) -> list[int]:
-    places = range(int(has_ids(sample) and sample.width > 2), sample.width)
+    ids = _id_place(sample)
+    places = [place for place in range(sample.width) if place != ids]
     return [place for place in places if not is_one_hot or sample.held[place] is None]
 
 
@@ -119,6 +131,8 @@ def _names(sample: Sample, places: Collection[int]) -> list[str]:
 
 
 def _without(sample: Sample, places: Collection[int], or_keep: bool) -> Message:
+    if or_keep and len(places) == sample.width:
+        return Message("If it has a basket on each row, say ", Setting("header", True), ".")
     ignore = Setting("ignore", _names(sample, places) or ...)
     keep = Message(", or say ", Setting("header", True), " to take all values as items") if or_keep else ""
     return Message("If it has a basket on each row, leave out what is no item with ", ignore, keep, ".")

@@ -28,7 +28,8 @@ from standout.subgroups.question import Wanted
 from standout.subgroups.retesting import DependentRows
 from standout.table.column import Column, Kind, Value
 from standout.table.forks import require_polars
-from standout.table.read import as_table, with_text_read
+from standout.table.frame_text import with_text_read
+from standout.table.read import as_table
 from standout.table.reading import Reading
 from standout.table.table import Table
 from standout.targets.base import Figures, PartFigures, Target

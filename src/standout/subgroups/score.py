@@ -20,8 +20,9 @@ from standout.subgroups.design import examine_rows, units_for
 from standout.subgroups.options import Options
 from standout.subgroups.question import Question, Wanted
 from standout.table.column import Column
+from standout.table.frame_text import with_text_read
 from standout.table.frames.column_source import ColumnSource
-from standout.table.read import as_table, with_text_read
+from standout.table.read import as_table
 from standout.table.table import Table
 from standout.targets.base import Target
 from standout.targets.catalogue import as_target

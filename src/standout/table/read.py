@@ -11,10 +11,9 @@ from standout.errors import InputError, Setting
 from standout.execution.records import with_fields
 from standout.table.addresses import is_database
 from standout.table.column import Column, Kind
-from standout.table.frame_text import with_text_read as with_text_read
+from standout.table.frame_text import with_text_read
 from standout.table.frames.column_source import ColumnSource
 from standout.table.from_frames import frame_source, is_a, series_cells, series_frame
-from standout.table.from_frames import lazy_errors as lazy_errors
 from standout.table.options import FileOptions, Missing, Types, checked_options, plain_options
 from standout.table.reading import Reading
 from standout.table.table import Table

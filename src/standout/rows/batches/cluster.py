@@ -24,7 +24,7 @@ from standout.errors import InputError
 from standout.execution.run import Run
 from standout.rows.batches.batch import Batch
 from standout.rows.batches.store import Read, Store
-from standout.table.read import lazy_errors
+from standout.table.from_frames import lazy_errors
 
 Result = TypeVar("Result")
 Shared = TypeVar("Shared")

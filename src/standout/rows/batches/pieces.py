@@ -13,8 +13,9 @@ from standout.table.formats.header import SAMPLE_ROWS
 from standout.table.formats.parquet import read_parquet
 from standout.table.formats.part import Part
 from standout.table.formats.text import file_errors, read_bytes, suffix, unpacking
+from standout.table.from_frames import lazy_errors
 from standout.table.options import FileOptions
-from standout.table.read import as_table, lazy_errors
+from standout.table.read import as_table
 from standout.table.table import Table
 
 if TYPE_CHECKING:

@@ -32,8 +32,9 @@ from standout.table.formats.parquet import scanning
 from standout.table.formats.part import Part
 from standout.table.formats.text import is_packed, suffix
 from standout.table.frames.column_source import ColumnSource
+from standout.table.from_frames import lazy_errors
 from standout.table.options import FileOptions
-from standout.table.read import as_table, lazy_errors, read_table
+from standout.table.read import as_table, read_table
 from standout.table.table import Table
 
 if TYPE_CHECKING:

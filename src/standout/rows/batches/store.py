@@ -11,7 +11,7 @@ from standout.execution.run import Run
 from standout.rows.batches.batch import Batch
 from standout.rows.batches.pieces import Piece
 from standout.rows.batches.spill import Spill
-from standout.table.read import lazy_errors
+from standout.table.from_frames import lazy_errors
 
 Result = TypeVar("Result")
 Read = Callable[[int, Piece], list[Batch]]

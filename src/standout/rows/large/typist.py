@@ -10,10 +10,11 @@ import polars as pl
 from standout.patterns.conditions import Condition, Differs, Equals, Missing, OneOf
 from standout.table.column import TEXT_KINDS, Column, Kind, Value
 from standout.table.formats.part import Part
+from standout.table.frame_text import with_text_read
 from standout.table.frames.column_source import ColumnSource
 from standout.table.frames.polars_source import series_column
 from standout.table.options import checked_options
-from standout.table.read import as_table, with_text_read
+from standout.table.read import as_table
 from standout.table.reading import Reading
 from standout.table.table import Table
 

@@ -6,7 +6,6 @@ import numpy as np
 
 from standout.errors import InputError
 from standout.table.formats.fit import Row, filled_cells, fit
-from standout.table.formats.fit import shape as shape
 from standout.table.options import FileOptions
 
 SAMPLE_ROWS = 200

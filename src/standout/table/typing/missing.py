@@ -7,6 +7,7 @@ MISSING = frozenset(
     | {"#SPILL!", "#CALC!", "#FIELD!", "#BLOCKED!", "#CONNECT!", "#BUSY!", "#UNKNOWN!", "#ERROR!"}
 )
 # These can be real categories, but not among numbers, dates or truth values.
-MISSING_AMONG_VALUES = MISSING | {"None", "na", "Null", "nil", "missing", "-", "--", "–", "—", ".", ".."}
+MISSING_AMONG_VALUES = MISSING | {"None", "na", "Null", "nil", "missing", "(blank)"}
+MISSING_AMONG_VALUES |= {"-", "--", "–", "—", ".", ".."}
 # CSV readers make these missing. So if a frame still holds one as text, someone wanted it so.
 KNOWN_TO_READERS = frozenset({"", "NA", "N/A", "n/a", "NaN", "nan", "<NA>", "None", "NULL", "null"})
