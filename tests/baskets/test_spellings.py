@@ -32,7 +32,7 @@ def one_hot(yes, no):
 @pytest.mark.parametrize(
     "write",
     [
-        *(joiner.join for joiner in (" and ", " / ", " -> ", " - ", "#", "~")),
+        *(joiner.join for joiner in (" and ", " / ", " -> ", " - ", "#", "~", "，", "、")),
         lambda basket: ", ".join(map(repr, basket)),
         lambda basket: json.dumps(dict.fromkeys(basket, 2)),
     ],
@@ -118,3 +118,10 @@ def test_the_columns_that_a_refusal_names_are_those_of_the_log(read, line):
         read(lines)
     named = dict(re.findall(r"(transaction|item)='(\w+)'", str(refusal.value)))
     assert read(lines, header=False, **named) == SETS
+
+
+def test_ratings_with_some_left_out_are_categories(read):
+    draw = random.Random(1)
+    rows = [[draw.choice(["", *"12345"]) for _ in range(6)] for _ in range(200)]
+    wanted = [{f"Q{place}={cell}" for place, cell in enumerate(row, 1) if cell} for row in rows]
+    assert read(["Q1,Q2,Q3,Q4,Q5,Q6", *map(",".join, rows)]) == wanted

@@ -251,3 +251,13 @@ def test_a_large_file_split_in_groups_is_read_as_a_small_one(saved, middle, end)
         patch.setattr("standout.table.formats.delimited._BLOCK_BYTES", 7)
         patch.setattr("standout.table.file_text._ROWS_WORTH_PACKING", 13)
         assert outcome() == small
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [["3,295", "5,393", "2,254"], ["yes,?", "no,8.5", "yes,2.1"], ["DE,n/a,n/a", "DE,2,3", "FR,4,5"]],
+)
+def test_a_narrow_table_with_no_header_keeps_its_first_row(tmp_path, lines):
+    (path := tmp_path / "rows.data").write_text("\n".join(lines * 10))
+    table = read_table(path)
+    assert (len(table), table.columns[0]) == (30, "column_1")

@@ -12,7 +12,7 @@ from standout.errors import InputError, Setting
 from standout.table.formats.separators import MARKS, QUOTED, guess_separator
 
 _NAMES = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces", "\n": "line breaks"}
-_WEAK_MARKS = " \n/+&>~#^"
+_WEAK_MARKS = " \n/+&>~#^，、；"
 _JOINER = re.compile(r" (?:and|[^\w\s]{1,3}) ")
 # As Python, JSON, NumPy, R and PostgreSQL write a list or a set.
 _BRACKETED = r"(?s)^\s*(?:\w+\([\[{](.*)[\]}](?:, dtype=.*)?\)|[\[{](.*)[\]}]|\w*\((.*)\)),?\s*$"

@@ -6,7 +6,18 @@ from itertools import groupby
 from statistics import median
 
 from standout.baskets.item_lists import are_lists, moving_share
-from standout.baskets.sample import ANSWERS, FEWEST_ROWS, MANY, NEARLY_ALL, NO, YES, Row, Sample, numbered
+from standout.baskets.sample import (
+    ANSWERS,
+    FEWEST_ROWS,
+    MANY,
+    NEARLY_ALL,
+    NO,
+    ROWS,
+    YES,
+    Row,
+    Sample,
+    numbered,
+)
 from standout.baskets.tags import are_tags, have_digits
 
 _ANSWERS = {*ANSWERS, *ANSWERS.values()}
@@ -65,6 +76,10 @@ def fits_one_hot(sample: Sample) -> bool:
     if not (is_scattered or ((sample.names or sample.repeats) and (are_flags or sample.has_gaps))):
         return False
     flags = [place for place, held in enumerate(sample.held) if held is not None]
+    # Numbers in nearly every cell are ratings with a few left out, and not quantities.
+    is_full = sample.counts.total() > 3 / 4 * sample.width * len(sample.rows)
+    if is_full and not (are_flags or words & NO) and len(sample.rows) >= ROWS:
+        return False
     least = sample.width - len(flags)
     # A few answers beside categories are categories too: "insured=no" says as much as "insured=yes".
     if all(cell.lower() in _ANSWERS for place in flags for cell in sample.column(place)):

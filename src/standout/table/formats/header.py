@@ -7,6 +7,7 @@ import numpy as np
 from standout.errors import InputError
 from standout.table.formats.fit import Row, filled_cells, fit
 from standout.table.options import FileOptions
+from standout.table.typing.missing import MISSING_AMONG_VALUES
 
 SAMPLE_ROWS = 200
 _HEADER_CANDIDATES = 40
@@ -61,8 +62,10 @@ def _is_data(first: Row, rows: Sequence[Row]) -> bool:
     own = fit(first, others)
     if own.misfits or not others:
         return False
+    # No one calls a column "?" or "n/a".
+    n_familiar = len(own.familiar) + sum(cell in MISSING_AMONG_VALUES for cell in filled_cells(first))
     if not own.numbers:
-        return len(own.familiar) >= max(2, 3 * len(own.names + own.new_levels))
+        return n_familiar >= max(2, 3 * len(own.names + own.new_levels))
     if own.familiar or own.names or own.new_levels:
         return bool(own.familiar)
     return not _are_names(filled_cells(first))
@@ -74,4 +77,6 @@ def _are_names(numbers: list[str]) -> bool:
         return False
     steps = np.diff(list(map(float, numbers)))
     is_sorted = (steps > 0).all() or (steps < 0).all()
-    return bool(is_sorted and (len(steps) > 5 or np.allclose(steps, steps[0])))
+    # Any two numbers are in even steps, so those must at least be of one length.
+    are_even = np.allclose(steps, steps[0]) if len(steps) > 1 else len(numbers[0]) == len(numbers[1])
+    return bool(is_sorted and (len(steps) > 5 or are_even))
