@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from standout.table.formats.part import Part
 
 # Below these sizes, typing a column takes less time than handing it to a thread.
-CELLS_FOR_THREADS, _TEXTS_FOR_THREADS = 2_000_000, 400_000
+CELLS_FOR_THREADS = 2_000_000
 _ROWS_FOR_THREADS = 20_000
 _SHOWN_COLUMNS = 30
 
@@ -101,7 +101,7 @@ class Table:
     def load(self, names: Iterable[str], run: Run) -> list[Column]:
         """Many columns at once, on the run's threads if that is faster."""
         names = list(names)
-        self._build_each(self.column, names, run, CELLS_FOR_THREADS)
+        self._build_each(self.column, names, run)
         return list(map(self.column, names))
 
     def texts(self, wanted: Container[str], run: Run | None) -> list[Column]:
@@ -112,14 +112,12 @@ class Table:
         def build(name: str) -> None:
             built[name] = source.column(name) if source.searchable(name) else None
 
-        self._build_each(build, names, run, _TEXTS_FOR_THREADS)
+        self._build_each(build, names, run)
         return list(filter(None, map(built.get, names)))
 
-    def _build_each(
-        self, build: Callable[[str], object], names: list[str], run: Run | None, fewest: int
-    ) -> None:
+    def _build_each(self, build: Callable[[str], object], names: list[str], run: Run | None) -> None:
         names = list(filterfalse(self._built.get, names))
-        is_large = len(self) * len(names) >= fewest and len(self) >= _ROWS_FOR_THREADS
+        is_large = len(self) * len(names) >= CELLS_FOR_THREADS and len(self) >= _ROWS_FOR_THREADS
         if run and run.threads > 1 and is_large:
             run.map(build, names, brief=len(self) * len(names) < 20 * CELLS_FOR_THREADS)
         else:
