@@ -192,7 +192,7 @@ def test_a_bad_file_is_named(client, frame, tmp_path):
 )
 def test_a_small_tables_branches_are_spread(client, frame, monkeypatch, target, options):
     monkeypatch.setattr(sdmap, "_WORK_FOR_WORKERS", 0)
-    monkeypatch.setattr("standout.search.threads.WORK_FOR_A_THREAD", 0)
+    monkeypatch.setattr("standout.search.bsd.WORK_ALONE", 0)
     options = {**TEXTBOOK, "k": 60, **options}
     found = on_both(client, "spread", lambda: find_subgroups(frame, target, client=client, **options))
     assert_same(found, find_subgroups(frame, target, **options))

@@ -73,7 +73,7 @@ def test_a_deep_search_for_a_share_prunes_nothing_that_the_tables_list(quality, 
     """Conditions that hold in most rows remove few, which is what the bound by depth feeds on."""
     for seed in range(8):
         random = np.random.default_rng([seed, len(str(quality))])
-        monkeypatch.setattr("standout.search.threads.WORK_FOR_A_THREAD", [0, 1e4, 1e9][seed // 3])
+        monkeypatch.setattr("standout.search.bsd.WORK_ALONE", [0, 2e4, 1e9][seed // 3])
         height = [700, 1024, 2500][seed % 3]
         flags = random.random((9, height)) < random.uniform(0.5, 0.97, (9, 1))
         table = {f"x{i}": own for i, own in enumerate(flags)} | {"kind": random.choice(list("abcd"), height)}

@@ -72,7 +72,7 @@ def test_both_methods_find_the_top_k_of_brute_force(name):
 @pytest.mark.parametrize("name", ["t", "median", *WEIGHTS])
 def test_the_bounds_hold_on_tables_of_many_words(name, monkeypatch):
     monkeypatch.setattr(search, "_MANY_ROWS", 0)
-    monkeypatch.setattr("standout.search.threads.WORK_FOR_A_THREAD", 0)
+    monkeypatch.setattr("standout.search.sorted_rows.search.WORK_ALONE", 0)
     for seed in range(6):
         random = np.random.default_rng(seed)
         height = [700, 6000][seed % 2]

@@ -14,7 +14,7 @@ from standout.search.problem import Portion, Problem
 from standout.search.ranking import Ranking
 from standout.search.space import Space
 from standout.search.spreading import can_spread, spread
-from standout.search.threads import report_branches, search_on_threads, work_alone
+from standout.search.threads import WORK_ALONE, report_branches, search_on_threads
 from standout.search.top import Top
 
 MAX_BYTES = 1 << 30
@@ -38,7 +38,7 @@ def bsd(
         if problem.portion:
             _search_portion(problem.portion, ranking, top, side, root, budget, run)
         else:
-            search_branches(ranking, top, side, root, False, work_alone(run, budget, threads))
+            search_branches(ranking, top, side, root, False, min(WORK_ALONE, budget))
             if not root.shared[GAVE_UP]:
                 continue
             if threads is None and can_spread(problem):

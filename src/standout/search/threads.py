@@ -8,13 +8,8 @@ from standout.execution.run import Run
 from standout.search.branches import NEXT_BRANCH
 from standout.search.top import Top
 
-WORK_FOR_A_THREAD = 5e5
-
-
-def work_alone(run: Run, budget: float, threads: int | None) -> float:
-    """Most searches end before threads could start, so the calling thread first does this much."""
-    count = threads or (run.workers.slots if run.workers else run.threads)
-    return min(WORK_FOR_A_THREAD * count, budget)
+# Most searches end before threads could start, so the calling thread first does this much alone.
+WORK_ALONE = 5e6
 
 
 def report_branches(run: Run, shared: Ints, branches: int) -> None:

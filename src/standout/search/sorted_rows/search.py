@@ -25,7 +25,7 @@ from standout.search.sorted_rows.layout import SortedRows, sort_rows
 from standout.search.sorted_rows.scores import GENERALISING, MEDIAN, STUDENT, RowQuality
 from standout.search.sorted_rows.sieve import Sieve, sift_tables, table_terms
 from standout.search.space import Space
-from standout.search.threads import search_on_threads, work_alone
+from standout.search.threads import WORK_ALONE, search_on_threads
 from standout.search.top import Hit, Top
 
 _VALUE_BITS = 44  # Few enough that a float's rounding stays far below one unit.
@@ -107,7 +107,7 @@ class RowSearch:
         run, shared = self.problem.rows.run, np.zeros(2, np.int64)
         root = new_trail(self.quality, side, choices, bits, depth, shared, run.stop)
         descend(self.quality, side, self.top, root, True, math.inf)
-        descend(self.quality, side, self.top, root, False, work_alone(run, budget, threads))
+        descend(self.quality, side, self.top, root, False, min(WORK_ALONE, budget))
 
         def search(top: Top, part: float) -> None:
             descend(self.quality, side, top, root.fork(), False, part)
