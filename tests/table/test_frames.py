@@ -247,3 +247,14 @@ def test_a_forked_process_never_hangs(saved):
     """
     path = saved("a,b,c,d\nx,1,10:30,true\n,2,,\ny,,11:00,false\n")
     subprocess.run([sys.executable, "-c", script, path], check=True)
+
+
+def test_text_that_looks_plain_is_read_as_the_slower_tests_would_read_it(monkeypatch):
+    words = ["a", "b c", "d-e", "f_g", " h", "i ", "j  k", "May", "-", "_", "1", "2", "30", "5%"]
+    words += ["nan", "NA", "NaT", "?", "y", "yes", "no", "N", "True", "false"]
+    random = np.random.default_rng(0)
+    cells = {f"c{at}": random.choice(random.choice(words, 1 + at % 4), 40).tolist() for at in range(400)}
+    quick = read_table(cells).to_polars()
+    monkeypatch.setattr("standout.table.frame_text._is_plain", lambda *_: False)
+    slow = read_table(cells).to_polars()
+    assert [set(cells[name]) for name in cells if not quick[name].equals(slow[name])] == []

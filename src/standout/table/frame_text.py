@@ -18,13 +18,16 @@ from standout.table.options import ReadOptions
 from standout.table.reading import Notation
 from standout.table.table import Table
 from standout.table.typing.levels import blanks_among_text, respelling
-from standout.table.typing.missing import KNOWN_TO_READERS, MISSING_AMONG_VALUES
+from standout.table.typing.missing import KNOWN_TO_READERS, MISSING, MISSING_AMONG_VALUES
 
 if TYPE_CHECKING:
     from standout.execution.run import Run
 
-_FEW_LEVELS = 12
+_FEW_LEVELS, _MOST_PLAIN_LEVELS = 12, 200
 _PROBED_LEVELS = 24
+_WORDS = re.compile(r"[A-Za-z_]++(?:[\0 -][A-Za-z_]++)*+")
+_WHOLE_NUMBERS = re.compile(r"[0-9]++(?:\0[0-9]++)*+(?:\0nan)?")
+_TELLING_WORDS = (MISSING - KNOWN_TO_READERS) | {"True", "TRUE", "true"}
 _MAY_HOLD_VALUES = re.compile(r"\d|True|TRUE|true")
 _BARE_VALUE = re.compile(r"(?i)\s*([-+]?(\d+\.?\d*|\.\d+)|true|false)\s*")
 _TYPED = "Read the text in {} as it would be in a file. The type 'category' keeps it as it is."
@@ -51,12 +54,16 @@ def with_text_read(
 
 
 def _is_plain(column: Column, options: ReadOptions) -> bool:
-    """A few single words or whole numbers, like most columns of text. It spares them the slower tests."""
-    if len(column.levels) > _FEW_LEVELS or options.date_format:
+    """Tidy words, or a few whole numbers, like most columns of text. It spares them the slower tests."""
+    levels: tuple[str, ...] = column.levels  # type: ignore[assignment]
+    if len(levels) > _MOST_PLAIN_LEVELS or options.date_format:
         return False
-    joined = "".join(column.levels)  # type: ignore[arg-type]
-    may_mix_answers = len(column.levels) > 2 and not joined.strip("yesnoYESNO")
-    return joined.isdecimal() or (joined.isalpha() and joined.isascii() and not may_mix_answers)
+    joined = "\0".join(levels)
+    if not _WORDS.fullmatch(joined):
+        return len(levels) <= _FEW_LEVELS and bool(_WHOLE_NUMBERS.fullmatch(joined))
+    if not joined.strip("\0yesnoYESNO"):  # Yes or no may each be spelled in two ways.
+        return len({level[0].lower() for level in levels}) == len(levels)
+    return _TELLING_WORDS.isdisjoint(levels)
 
 
 def _holds_values(column: Column, options: ReadOptions) -> bool:
