@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from standout.execution.arrays import Floats, Ints, Words
+from standout.execution.arrays import Floats, Ints, Words, dot
 from standout.execution.kernel import lean_kernel, step
 from standout.execution.vectors import BLOCK_WORDS, aligned_words
 from standout.rows.partitions import as_bits
@@ -98,7 +98,7 @@ def sort_rows(encoded: Encoded, values: Floats, weights: Ints | None, positives:
 
 def _padded(order: Ints, ordered: Floats) -> tuple[Ints, Words]:
     """Each position's row, and the positions that hold one. Padding repeats the row before."""
-    rising, width = ordered[::-1], math.sqrt(ordered @ ordered / len(ordered)) / _WORDS_A_DEVIATION or 1.0
+    rising, width = ordered[::-1], math.sqrt(dot(ordered, ordered) / len(ordered)) / _WORDS_A_DEVIATION or 1.0
     edges = width * np.arange(math.floor(ordered[-1] / width), math.ceil(ordered[0] / width) + 1)
     zones = [
         len(order) - int(start) for start in (rising.searchsorted(0, "right"), rising.searchsorted(0), 0)

@@ -7,7 +7,7 @@ from operator import attrgetter
 
 import numpy as np
 
-from standout.execution.arrays import Floats, Ints, Words
+from standout.execution.arrays import Floats, Ints, Words, dot
 from standout.execution.vectors import aligned_words
 from standout.rows.partitions import Rows, RowValues
 from standout.rows.scope import own_part
@@ -76,10 +76,8 @@ class RowSearch:
         self.sides = [first, first.upside_down()] if ranking.two_sided else [first]
         variance = gap = 1.0
         if goal.kind == STUDENT:
-            variance = float(
-                self.values @ (self.values if self.copies is None else self.values * self.copies)
-            )
-            variance, gap = variance / rows.size, first.least_gap()
+            amounts = self.values if self.copies is None else self.values * self.copies
+            variance, gap = dot(self.values, amounts) / rows.size, first.least_gap()
         weights = np.ldexp(goal.weights, -weight_power)
         self.quality = RowQuality(goal.kind, weights, ranking.min_size, ranking.min_positives, variance, gap)
         with np.errstate(over="ignore"):

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from standout.errors import InputError
-from standout.execution.arrays import Floats, Ints
+from standout.execution.arrays import Floats, Ints, dot
 from standout.rows.partitions import Description, Partition, RowValues
 from standout.search.cuts import Ecdf, fine_grid
 from standout.search.problem import KernelObjective, Objective
@@ -130,7 +130,7 @@ class FormulaScorer:
         values, below = distribution = self._distribution
         if extra == "ranks":
             ranks = (below[:-1] + below[1:] - below[-1]) / 2
-            ranks /= math.sqrt(np.diff(below) @ ranks**2 / below[-1])
+            ranks /= math.sqrt(dot(np.diff(below), ranks**2) / below[-1])
             return [partial(_looked_up, values, table) for table in (ranks, ranks**2)]
         cuts = fine_grid(distribution, _MEDIAN_BINS)
         self._bin_ends = np.ldexp(
