@@ -10,6 +10,7 @@ from standout.change.comparing.observations import Codes
 from standout.change.evidence.clustered import Contrast, Scatter
 from standout.change.evidence.noise import Pairs
 from standout.change.records import Metric
+from standout.execution.arrays import dot
 from standout.stats.significance import log_tail
 
 
@@ -40,7 +41,7 @@ def p_value(layout: Layout, metric: Metric, segment: Codes) -> float | None:
     if not layout.shape.is_added_up:
         copies = 1 if seen.copies is None else seen.copies
         rows = float(len(seen) if seen.copies is None else seen.copies.sum())
-        noise = Scatter(float(influence @ (influence / copies)), rows - 2)
+        noise = Scatter(float(dot(influence, influence / copies)), rows - 2)
         noise = contrast.between_units(seen.unit) if seen.unit is not None else noise
         noise = cells if cells.freedom > 2 and cells.exceeds(noise.variance) else noise
     elif (

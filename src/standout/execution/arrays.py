@@ -1,4 +1,4 @@
-"""The array types that the package passes around. Few types mean few compiled copies of each kernel."""
+"""The arrays that the package passes around. Few types mean few compiled copies of each kernel."""
 
 from typing import Any
 
@@ -10,6 +10,6 @@ Ints = NDArray[np.int64]  # Counts, positions, and the fixed-point sums of the s
 Words = NDArray[np.uint64]  # Bitsets, with row i in bit i % 64 of word i // 64.
 
 
-def dot(one: NDArray[Any], other: NDArray[Any]) -> float:
+def dot(one: NDArray[Any], other: NDArray[Any]) -> np.float64:
     """As `one @ other`. For long vectors that wakes BLAS's threads, which then spin on the search's cores."""
-    return float(np.einsum("i,i->", one, other))
+    return np.float64(np.einsum("i,i->", one, other))

@@ -6,6 +6,7 @@ import numpy as np
 
 from standout import figures
 from standout.errors import Message, Setting
+from standout.execution.arrays import dot
 from standout.patterns.design import Wild
 from standout.stats.calibration import WILD_GAP
 from standout.table.column import Column
@@ -24,7 +25,7 @@ def stray_limits(column: Column) -> tuple[float, float] | None:
     if column.kind != "number" or len(values) < _FEWEST_ROWS:
         return None
     distances = np.abs(values - np.median(values[:: len(values) // _SAMPLED + 1]))
-    squares = distances @ distances
+    squares = dot(distances, distances)
     if not _MOST_STRAYS * distances.max() ** 2 > _WILD_VARIANCE * squares:
         return None
     far = np.sort(np.partition(distances, -_MOST_STRAYS - 1)[-_MOST_STRAYS - 1 :])[::-1]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from standout.execution.arrays import Floats, Ints
+from standout.execution.arrays import Floats, Ints, dot
 from standout.rows.partitions import Derived, Description, Outside, Partition, only_reads
 from standout.search.axis import Axis
 from standout.search.encoded import Encoded
@@ -42,10 +42,10 @@ def trend(encoded: Encoded, statistics: Statistics, group: Description, core: De
         return Trend()
     level = np.average(values, weights=weights)
     scores, values = scores - np.average(scores, weights=weights), values - level
-    spread, together = weights @ scores**2, weights @ (scores * values)
+    spread, together = dot(weights, scores**2), dot(weights, scores * values)
     if not together > 0:
         return Trend()
-    z = together / math.sqrt(spread * (weights @ values**2) / weights.sum())
+    z = together / math.sqrt(spread * dot(weights, values**2) / weights.sum())
     if not (level > 0 and in_core.any()):
         return Trend(z)
     return Trend(z, together / spread * np.average(scores, weights=weights * in_core) / level)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from standout.execution.arrays import Floats, Ints
+from standout.execution.arrays import Floats, Ints, dot
 from standout.stats.calibration import ALIKE_IN_TIME_Z, ALIKE_IN_UNITS_Z, LEAST_INFLATION
 
 _CLIP = 6.25  # Of a squared deviate.
@@ -21,7 +21,7 @@ def standardised(scores: Floats) -> Floats:
     low, high = some[int(_PULLED_IN * len(some))], some[-1 - int(_PULLED_IN * len(some))]
     pulled = (scores.clip(low, high) if low < high else scores) / (max(abs(low), abs(high)) or 1.0)
     pulled -= pulled.mean()
-    return np.asarray(pulled / (math.sqrt(pulled @ pulled / len(pulled)) or 1.0))
+    return np.asarray(pulled / (math.sqrt(dot(pulled, pulled) / len(pulled)) or 1.0))
 
 
 def is_alike(scores: Floats, units: Ints, counts: Floats | None, known: Ints | None = None) -> bool:
@@ -74,10 +74,10 @@ def is_serial(
         np.maximum(np.bincount(steps, counts), 1e-9),
     )
     freedom = sizes.sum() - len(sizes)
-    noise = (weighted @ scores - sums @ (sums / sizes)) / max(freedom, 1)
+    noise = (dot(weighted, scores) - sums @ (sums / sizes)) / max(freedom, 1)
     if freedom < _FEWEST_BLOCKS:
         return False
-    variance, means = weighted @ scores / sizes.sum(), sums / sizes
+    variance, means = dot(weighted, scores) / sizes.sum(), sums / sizes
     if noise < variance / 2 and np.mean(np.abs(np.diff(means)) < 1e-9) > 0.5:
         return True  # Long runs of one value, as a yes/no target has them, bend too seldom to count below.
     noise = max(noise, 1e-9 * variance)

@@ -18,7 +18,7 @@ from standout.change.evidence.base import Aspect
 from standout.change.evidence.clustered import Contrast, Scatter
 from standout.change.evidence.event_ranking import FEWEST_ON_A_SIDE, EventObjective, Scale, g_nats, most_nats
 from standout.change.evidence.noise import MANY_CELLS
-from standout.execution.arrays import Floats
+from standout.execution.arrays import Floats, dot
 from standout.rows.partitions import Partition, Rows
 from standout.search.statistics import load_statistics
 from standout.stats.calibration import CHANGE_WINSORISED_SHARE, LEVEL_Z
@@ -71,7 +71,7 @@ class EventEvidence:
         sides = np.array([rest & ~seen.is_after, rest & seen.is_after])
         growth = self.growth
         if self.measure == "mean":
-            growth = float(seen.volume @ sides[1] / (seen.volume @ sides[0]))
+            growth = float(dot(seen.volume, sides[1]) / dot(seen.volume, sides[0]))
         scale = Scale(-self._mean / (self._deviation or 1), growth, self.measure == "mean", allows_ratio)
         inflation = {aspect: self._inflation(aspect, rest) for aspect in self.aspects}
         objective = partial(
@@ -184,12 +184,12 @@ class EventEvidence:
     def differs_in_level(self, inside: Mask, rest: Mask) -> bool:
         seen = self.seen
         if self.measure != "mean":
-            return bool(seen.amount @ inside)
+            return bool(dot(seen.amount, inside))
         # Each row is compared with the rest on its own side, so that a shift everywhere is no level.
         volumes, amounts = seen.sums(rest.astype(np.intp), 2, seen.exposure, seen.amount)[..., 1]
         residuals = seen.amount - (amounts / volumes)[seen.is_after.view(np.int8)] * seen.volume
-        parts = residuals * (inside - rest * (seen.volume @ inside / volumes.sum()))
-        variance = parts @ parts if seen.copies is None else parts @ (parts / seen.copies)
+        parts = residuals * (inside - rest * (dot(seen.volume, inside) / volumes.sum()))
+        variance = dot(parts, parts if seen.copies is None else parts / seen.copies)
         return bool(abs(parts.sum()) > LEVEL_Z * math.sqrt(variance))
 
     @cached_property
@@ -207,11 +207,8 @@ class EventEvidence:
     def _row_volume(self) -> float:
         """The volume that is worth one row of equal weight."""
         seen = self.seen
-        return float(
-            seen.volume
-            @ (seen.volume if seen.copies is None else seen.volume / seen.copies)
-            / seen.volume.sum()
-        )
+        each = seen.volume if seen.copies is None else seen.volume / seen.copies
+        return float(dot(seen.volume, each) / seen.volume.sum())
 
     @cached_property
     def _deviation(self) -> float:
@@ -239,10 +236,10 @@ class EventEvidence:
     def _allows_ratio(self, rest: Mask) -> bool:
         seen = self.seen
         sides = [rest & ~seen.is_after, rest & seen.is_after]
-        before, after = (seen.amount @ side for side in sides)
+        before, after = (dot(seen.amount, side) for side in sides)
         if self._has_one_sign or before * after <= 0:
             return bool(before * after > 0)
-        errors = [math.sqrt(self._squares @ side) for side in sides]
+        errors = [math.sqrt(dot(self._squares, side)) for side in sides]
         return bool(abs(before) > _RATIO_Z * errors[0] and abs(after) > _RATIO_Z * errors[1])
 
     def _volume_z(self, quarter: Codes) -> float:
@@ -333,7 +330,7 @@ class EventEvidence:
         if seen.unit is None:
             return 1.0
         scores = self._scores(aspect, clustered.quarters(seen, np.zeros_like(rest), rest))
-        squares = scores @ scores if seen.copies is None else scores @ (scores / seen.copies)
+        squares = dot(scores, scores if seen.copies is None else scores / seen.copies)
         return max(float(np.square(np.bincount(seen.unit, scores)).sum() / squares), 0.1) if squares else 1.0
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from standout.errors import Message, Setting
-from standout.execution.arrays import Floats, Ints
+from standout.execution.arrays import Floats, Ints, dot
 from standout.patterns.design import Dependence
 from standout.rows.dependence.copies import copies
 from standout.rows.dependence.keys import FEWEST_UNITS, Key, keys
@@ -207,7 +207,9 @@ class _Examination:
         for scores in self.scores:
             for codes in self.units:
                 scores = scores - (np.bincount(codes, scores) / np.bincount(codes))[codes]
-            if scores @ scores > 1e-6 and is_serial(scores, timeline.codes, self.counts, timeline.patterns):
+            if dot(scores, scores) > 1e-6 and is_serial(
+                scores, timeline.codes, self.counts, timeline.patterns
+            ):
                 return scores
         return None
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from standout.execution.arrays import Floats, Ints
+from standout.execution.arrays import Floats, Ints, dot
 from standout.rows.units import Units
 from standout.stats.additive import sum_of_squares
 from standout.stats.calibration import CLUSTER_ROBUST_SHARE, DRIVER_SERIAL_SHARE
@@ -26,7 +26,7 @@ class DriverEvidence:
         A contrast that `is_fitted` to the values follows their noise too.
         """
         drawn = self._drawn
-        total = float(contrast @ (drawn.weights * left))
+        total = float(dot(contrast, drawn.weights * left))
         if not total:
             return 0.0
         if self._ways:
@@ -64,18 +64,18 @@ class _Together:
         pairs = common * (squares(drawn.weights) - drawn.noise.sum())
         correlation = min(max((squares(amounts) - apart) / pairs, 0.0), 1.0) if pairs > 0 else 0.0
         alike += correlation * (squares(contrast * drawn.weights) - alike)
-        return float((contrast @ amounts) ** 2 / max(squares(contrast * amounts), common * alike, 1e-300))
+        return float(dot(contrast, amounts) ** 2 / max(squares(contrast * amounts), common * alike, 1e-300))
 
     def _by_step(self, contrast: Floats, left: Floats) -> float:
         """A series that drifts has very few independent blocks, so this tests as the subgroups are tested."""
         assert self._variance
         drawn, amounts = self._drawn, self._drawn.weights * left
-        counted, total = contrast * drawn.copies, float(contrast @ amounts)
+        counted, total = contrast * drawn.copies, float(dot(contrast, amounts))
         sums = (counted, amounts, contrast * amounts, contrast * contrast * drawn.weights)
         contrasts, scores, *robust = np.array(
             [np.bincount(self._codes, each, self._units.count) for each in sums], np.float64
         )
-        whole = Products(float(counted @ contrast), total, sum_of_squares(left, drawn.noise))
+        whole = Products(float(dot(counted, contrast)), total, sum_of_squares(left, drawn.noise))
         parts, leverages = self._units.in_blocks(np.array(robust), _FEWEST_BLOCKS)
         error = math.sqrt(max(np.square(parts - total * leverages / leverages.sum()).sum(), 1e-300))
         second = from_student(total / error, leverages.sum() ** 2 / np.square(leverages).sum() - 1)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from standout.execution.arrays import Floats
+from standout.execution.arrays import Floats, dot
 from standout.patterns.aggregates import FEWEST_ROWS
 from standout.patterns.conditions import Conditions
 from standout.patterns.driver import Band, Driver
@@ -78,7 +78,7 @@ def _divide(chosen: Chosen, stepwise: Stepwise) -> tuple[Banding, Floats | None]
     values, weights, cells = drawn.values[chosen.response], drawn.weights, drawn.cells(axis.name)
     codes = drawn.codes[:, chosen.axis].astype(np.int64)
     net = chosen.net - np.average(chosen.net, weights=weights)
-    is_masked = (weights * net) @ values < _MASKED * (weights * net) @ net
+    is_masked = dot(weights * net, values) < _MASKED * dot(weights * net, net)
     bands = banding(axis, cells, codes, net + stepwise.left[chosen.response] if is_masked else values, drawn)
     if not is_masked:
         return bands, None

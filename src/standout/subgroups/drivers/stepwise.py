@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from standout.execution.arrays import Floats, Ints
+from standout.execution.arrays import Floats, Ints, dot
 from standout.search.axis import Axis
 from standout.search.space import Space
 from standout.stats import calibration
@@ -46,7 +46,7 @@ class Stepwise:
         self.first_screens = self.screens = list(map(self.screener.screen, self.left))
         self.alone, self.total = self._explained(), self._squares(self.left)
         # Measured by the mean absolute deviation, which a rare outcome or a long tail does not inflate.
-        deviations = np.abs(self.left) @ drawn.weights / drawn.weights.sum()
+        deviations = np.average(np.abs(self.left), axis=1, weights=drawn.weights)
         least = np.square(calibration.DRIVER_LEAST_EFFECT * deviations).sum() * drawn.weights.sum()
         self.least = np.full(len(space.axes), least)  # The sum of squares that each axis must add.
 
@@ -130,7 +130,7 @@ class Stepwise:
             chi2 = kept * self._evidence.chi2(contrast, left, is_fitted=False)
             tails.append(log_tail(math.sqrt(chi2)) + math.log(2 * choices))
             if chi2 > 1:
-                along = float((drawn.weights * contrast) @ left) ** 2 / sum_of_squares(
+                along = float(dot(drawn.weights * contrast, left)) ** 2 / sum_of_squares(
                     contrast, drawn.weights
                 )
                 explained = max(explained, along * (1 - 1 / chi2))
@@ -141,7 +141,7 @@ class Stepwise:
     def _new_part(self, contrast: Floats) -> Floats:
         """What the drivers so far do not predict of it."""
         weights = self.drawn.weights
-        contrast -= contrast @ weights / weights.sum()
+        contrast -= dot(contrast, weights) / weights.sum()
         whole = sum_of_squares(contrast, weights)
         gone = sum(term.take_out(contrast) for term in self.terms)
         return contrast if gone < (1 - 1e-9) * whole else 0 * contrast

@@ -9,7 +9,7 @@ import numpy as np
 
 from standout import figures
 from standout.errors import Message, Setting
-from standout.execution.arrays import Floats
+from standout.execution.arrays import Floats, dot
 from standout.patterns.conditions import Conditions
 from standout.patterns.design import Wild
 from standout.patterns.text import describe
@@ -74,7 +74,7 @@ class _Tail:
     def __init__(self, searcher: Searcher, name: str, goals: Goals) -> None:
         self.searcher, self.name, self.goals, self.size = searcher, name, goals, searcher.rows.size
         self.values, self.weights = searcher.rows.gather(first_outcome), searcher.rows.gather(figure_weights)
-        self.mean = float(self.weights @ self.values) / self.size
+        self.mean = float(dot(self.weights, self.values)) / self.size
         some = np.sort(self.values[:: len(self.values) // _SAMPLED + 1])
         self.median = float(some[len(some) // 2])
         self.pulled = (
@@ -91,7 +91,7 @@ class _Tail:
         self.rows = np.cumsum(
             np.ones(len(far)) if self.size == len(self.values) else self.masses, dtype=np.int64
         )
-        self.variance = float(self.weights @ (self.values - self.mean) ** 2)
+        self.variance = float(dot(self.weights, (self.values - self.mean) ** 2))
         self.held = np.cumsum(self.masses * (self.far - self.mean) ** 2) / (self.variance or 1.0)
 
     def gaps(self) -> list[int]:
