@@ -301,5 +301,5 @@ def test_arff_as_weka_takes_it(saved):
 
 def test_arff_escapes_and_empty_values(saved):
     text = "@relation r\n@attribute a {50%, b}\n@attribute n real\n@attribute s string\n@data\n"
-    rows = read_table(saved(text + "50%,,'\\u00e9\\n%' % so\nb,'2','?!'\n", "t.arff")).to_polars().rows()
-    assert rows == [("50%", None, "é\n%"), ("b", 2, "?!")]
+    rows = read_table(saved(text + "50%,,'\\u00e9\\n%' % so\nb,'2','?'\n", "t.arff")).to_polars().rows()
+    assert rows == [("50%", None, "é\n%"), ("b", 2, "?")]

@@ -60,6 +60,8 @@ def read_arff(file: str, content: bytes) -> Part:
                 part.declared[name] = levels
         elif declared.lower().startswith("date"):
             column = _dates(file, column, _unquoted(declared[4:].strip()) or _DEFAULT_DATE)
+        elif "?" in values:  # In quotes it is no missing cell, and declared levels are never taken for one.
+            part.declared[name] = column.drop_nulls().unique().sort().to_list()
         columns.append(column)
     if any(weights):
         columns.append(
