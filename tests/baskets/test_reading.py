@@ -88,6 +88,7 @@ SAVED = {
     "one-hot words": text(one_hot("yes", "no"), ";"),
     "one-hot crosses": text(one_hot("x", "")),
     "one-hot ticks": text(one_hot("✓", "")),
+    "one-hot names": text([NAMES, *([name * (name in row) for name in NAMES] for row in ROWS)]),
     "one-hot quantities": text(one_hot(3, 0)),
     "one-hot with ids": text(led(["receipt", *range(100, 999)], one_hot("TRUE", "FALSE"))),
     "one-hot with a title": "Sales\n\n" + text(one_hot(1, 0)),
@@ -361,7 +362,7 @@ def test_a_log_with_no_header_is_refused_until_its_columns_are_named(read, order
     rows = np.array(LOG)[np.random.default_rng(0).permutation(len(LOG)) if shuffled else slice(None)][
         :, order
     ]
-    with pytest.raises(InputError, match=r"header=False, transaction='column_\d'"):
+    with pytest.raises(InputError, match=f"header=False, transaction='column_{order.index(0) + 1}'"):
         read(text(rows))
     names = (f"column_{order.index(place) + 1}" for place in (0, 2))
     assert contents(read(text(rows), *names, header=False)) == list(map(set, PLAIN))

@@ -79,7 +79,10 @@ def test_a_result_from_any_form_selects_the_same_rows_of_every_other(texts, tmp_
     ],
 )
 def test_codes_that_were_made_text_on_purpose_stay_text(column):
-    assert cells(read_table(pd.DataFrame({"x": column})).column("x")) == list(column)
+    table = read_table(pd.DataFrame({"x": column}))
+    are_lists = any("," in cell for cell in column)
+    notes = ["Kept 'x' as text, because some cells look like lists."] * are_lists
+    assert (cells(table.column("x")), table.notes) == (list(column), notes)
 
 
 def test_a_question_mark_in_a_frame_is_missing_unless_the_user_keeps_it():
