@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import polars as pl
 
-from standout.baskets.layout import fits_one_hot, has_ids, has_own_marks
+from standout.baskets.layout import fits_one_hot, has_own_marks
 from standout.baskets.sample import FEWEST_ROWS, UNLIKELY, Row, Sample, numbered, trimmed
 from standout.baskets.tags import are_tags, have_digits, have_one_pattern
 from standout.baskets.transactions import NO_ITEM
@@ -59,7 +59,7 @@ def _spans(row: Row, below: Sample) -> bool:
 
 def _has_id(row: Row, below: Sample) -> bool:
     """Whether a row has an id like those below it, and so is a basket however rare its items are."""
-    return len(below.rows) >= FEWEST_ROWS and has_ids(below) and have_one_pattern([row[0], *below.column(0)])
+    return len(below.rows) >= FEWEST_ROWS and below.has_ids and have_one_pattern([row[0], *below.column(0)])
 
 
 def _are_names(row: Row, below: Sample) -> bool:

@@ -61,7 +61,7 @@ def _fits_items(sample: Sample) -> bool:
 def list_places(sample: Sample) -> list[int]:
     """The columns whose cells are lists of items."""
     places = range(sample.width) if sample.is_even or sample.whole_columns else ()
-    alone = sample.width - 1 if sample.names and sample.width == 1 + has_ids(sample) else None
+    alone = sample.width - 1 if sample.names and sample.width == 1 + sample.has_ids else None
     return [place for place in places if are_lists(sample.column(place), place == alone)]
 
 
@@ -83,13 +83,13 @@ def fits_one_hot(sample: Sample) -> bool:
     least = sample.width - len(flags)
     # A few answers beside categories are categories too: "insured=no" says as much as "insured=yes".
     if all(cell.lower() in _ANSWERS for place in flags for cell in sample.column(place)):
-        least = _ANSWERS_A_CATEGORY * (least - has_ids(sample)) + 1
+        least = _ANSWERS_A_CATEGORY * (least - sample.has_ids) + 1
     return len(flags) >= max(least, min(2, sample.width))
 
 
 def has_own_marks(sample: Sample) -> bool:
     """Whether each column is marked with a label that no other has, which must be its item's name."""
-    marks = [set(sample.column(place)) for place in range(has_ids(sample), sample.width)]
+    marks = [set(sample.column(place)) for place in range(sample.has_ids, sample.width)]
     labels = [label for own in marks for label in own]
     return sample.has_gaps and all(len(own) <= 1 for own in marks) and len(set(labels)) == len(labels)
 
@@ -123,10 +123,3 @@ def _is_key(cells: Row, sample: Sample) -> bool:
     if in_runs and FEWEST_ROWS < len(cells) <= _LONGEST_RUN * len(ids):
         return True
     return 1 < median(sample.times[label] for label in cells) <= MANY and are_tags(cells, sample)
-
-
-def has_ids(sample: Sample) -> bool:
-    """Whether the first column of a table names its rows."""
-    if not sample.whole_columns:
-        return len(set(sample.column(0))) == len(sample.rows)
-    return sample.width > 1 and sample.held[0] is None and sample.whole_columns[0].is_unique().all()

@@ -91,6 +91,13 @@ class Sample:
         texts = (pl.Series(cells).replace("", None) for cells in zip_longest(*self.rows, fillvalue=""))
         return list(map(_held, self.whole_columns or texts))
 
+    @cached_property
+    def has_ids(self) -> bool:
+        """Whether the first column of a table names its rows."""
+        if not self.whole_columns:
+            return len(set(self.column(0))) == len(self.rows)
+        return self.width > 1 and self.held[0] is None and self.whole_columns[0].is_unique().all()
+
     def is_new(self, row: Row) -> bool:
         """Whether nothing in a row occurs in another."""
         return all(self.times[label] == row.count(label) for label in row if label)

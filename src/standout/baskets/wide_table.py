@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from standout.baskets.basket_table import from_listed, tidy
-from standout.baskets.layout import Layout, fitting, has_ids, key_places, list_places
+from standout.baskets.layout import Layout, fitting, key_places, list_places
 from standout.baskets.sample import CELLS, ROWS, Sample, numbered, times_in
 from standout.baskets.tags import tag_places
 from standout.baskets.transactions import Baskets, from_codes, from_labels, is_filler
@@ -101,7 +101,7 @@ def _id_place(sample: Sample) -> int | None:
     cells = sample.whole_columns[-1]
     if last is None and all(held is not None for held in flags) and not cells.dtype.is_float():
         return sample.width - 1 if len(cells) >= ROWS and cells.is_unique().all() else None
-    return 0 if has_ids(sample) else None
+    return 0 if sample.has_ids else None
 
 
 def _category_places(sample: Sample, is_one_hot: bool) -> list[int]:

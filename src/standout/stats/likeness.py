@@ -73,11 +73,11 @@ def is_serial(
         np.bincount(steps, weighted).astype(np.float64),
         np.maximum(np.bincount(steps, counts), 1e-9),
     )
-    freedom = sizes.sum() - len(sizes)
-    noise = (dot(weighted, scores) - sums @ (sums / sizes)) / max(freedom, 1)
+    freedom, all_squares = sizes.sum() - len(sizes), dot(weighted, scores)
+    noise = (all_squares - sums @ (sums / sizes)) / max(freedom, 1)
     if freedom < _FEWEST_BLOCKS:
         return False
-    variance, means = dot(weighted, scores) / sizes.sum(), sums / sizes
+    variance, means = all_squares / sizes.sum(), sums / sizes
     if noise < variance / 2 and np.mean(np.abs(np.diff(means)) < 1e-9) > 0.5:
         return True  # Long runs of one value, as a yes/no target has them, bend too seldom to count below.
     noise = max(noise, 1e-9 * variance)

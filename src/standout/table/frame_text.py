@@ -17,8 +17,8 @@ from standout.table.names import ColumnNote, column_notes
 from standout.table.options import ReadOptions
 from standout.table.reading import Notation
 from standout.table.table import Table
-from standout.table.typing.levels import blanks_among_text, respelling
-from standout.table.typing.missing import KNOWN_TO_READERS, MISSING, MISSING_AMONG_VALUES
+from standout.table.typing.levels import MISSING_IN_FRAMES, blanks_among_text, respelling
+from standout.table.typing.missing import KNOWN_TO_READERS, MISSING_AMONG_VALUES
 
 if TYPE_CHECKING:
     from standout.execution.run import Run
@@ -27,7 +27,7 @@ _FEW_LEVELS, _MOST_PLAIN_LEVELS = 12, 200
 _PROBED_LEVELS = 24
 _WORDS = re.compile(r"[A-Za-z_]++(?:[\0 -][A-Za-z_]++)*+")
 _WHOLE_NUMBERS = re.compile(r"[0-9]++(?:\0[0-9]++)*+(?:\0nan)?")
-_TELLING_WORDS = (MISSING - KNOWN_TO_READERS) | {"True", "TRUE", "true"}
+_TELLING_WORDS = MISSING_IN_FRAMES | {"True", "TRUE", "true"}
 _MAY_HOLD_VALUES = re.compile(r"\d|True|TRUE|true")
 _BARE_VALUE = re.compile(r"(?i)\s*([-+]?(\d+\.?\d*|\.\d+)|true|false)\s*")
 _TYPED = "Read the text in {} as it would be in a file. The type 'category' keeps it as it is."

@@ -1,6 +1,7 @@
 """Put rows into steps of time, by a column of dates or by their order."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -78,8 +79,9 @@ def order_is_time(columns: Sequence[Column], outcomes: Sequence[Column]) -> bool
     if targets and any(map(_changes_mostly, times)):  # The target grows with time.
         return True
     numbers = [each.values[:stop] for each in columns if not each.coded and not is_time(each)]
-    keys = [cells for cells in numbers if _is_sorted(cells, 1)]
-    smooth = (cells for cells in numbers if not _is_sorted(cells, 1) and _is_smooth(cells))
+    are_sorted = [_is_sorted(cells, 1) for cells in numbers]
+    keys = list(compress(numbers, are_sorted))
+    smooth = (cells for cells, own in zip(numbers, are_sorted, strict=True) if not own and _is_smooth(cells))
     # Several quantities that all rise are a sign of time, and one that seldom changes only groups the rows.
     if targets or (sum(map(_is_quantity, keys)) == 1 and not times):
         return any(_wanders(cells, [*targets, *times, *keys]) for cells in smooth)

@@ -81,6 +81,12 @@ def new_trail(
 
 
 @step
+def _is_summed(quality: RowQuality, rows: SortedRows) -> bool:
+    """Whether a bound needs the rows' sum, and not just the counts of highs and lows."""
+    return quality.kind == GENERALISING and not rows.is_binary
+
+
+@step
 def _most_lows(
     quality: RowQuality, rows: SortedRows, highs: int, lows: int, general: float, needed: float
 ) -> int:
@@ -106,7 +112,7 @@ def _shortlist(quality: RowQuality, rows: SortedRows, trail: Trail, level: int, 
     # A child keeps all but so many of its sibling's lows.
     shut_out = above[_SIZE] - above[_HIGHS] - (whole - whole_highs)
     column, length = unpacked(trail.path[level - 1])[0] if level else -1, 0
-    is_last, is_summed = level + 1 == len(trail.path), quality.kind == GENERALISING and not rows.is_binary
+    is_last, is_summed = level + 1 == len(trail.path), _is_summed(quality, rows)
     first_lows = min(rows.split + _WORDS_AT_FIRST, len(cover))
     most = above[_SIZE]
     if is_last and level and not is_summed and place > _FEW_SIBLINGS:
@@ -176,7 +182,7 @@ def _expand(quality: RowQuality, rows: SortedRows, top: Top, trail: Trail, level
     own, whole, whole_highs = siblings[place]
     known, needed = trail.general[level - 1], rank_needed(top, level + 1)
     # In rough nanoseconds. The shortlist reads little more than the highs, unless it needs their sum.
-    each, is_summed = 5 + len(cover) / 12, quality.kind == GENERALISING and not rows.is_binary
+    each, is_summed = 5 + len(cover) / 12, _is_summed(quality, rows)
     look = 2 * each if is_summed and is_last else 5 + rows.split / 16
     work = 4 * each + look * (place if level else len(trail.choices))
     for candidate in range(_shortlist(quality, rows, trail, level, needed)):
@@ -229,7 +235,7 @@ def _expand(quality: RowQuality, rows: SortedRows, top: Top, trail: Trail, level
         # Children come in their siblings' order. Where they have no grandchildren, that is good enough.
         if not (level and level + 2 == depth):
             sort_by_bound(trail.kept[level], trail.bounds[level], length)
-        if quality.kind != GENERALISING or rows.is_binary:
+        if not is_summed:
             _tighten(quality, rows, trail, level, whole - whole_highs)
     return float(work)
 

@@ -13,7 +13,7 @@ from standout.table.typing.missing import KNOWN_TO_READERS, MISSING
 ANSWERS = frozenset(["yes", "y", "no", "n"])
 MOST_COMPARED_LEVELS = 1000
 _MOST_ALIASES = 50
-_MISSING_IN_FRAMES = MISSING - KNOWN_TO_READERS
+MISSING_IN_FRAMES = MISSING - KNOWN_TO_READERS
 _REGIONS = frozenset(["EMEA", "APAC", "LATAM"])
 _TWO_LETTERS = re.compile("[A-Z]{2}")
 _PERIOD = re.compile(r"(19|20)\d\d(-0[1-9]|-1[0-2]|-?Q[1-4]|-W\d\d|-\d\d-\d\d/\d{4}-\d\d-\d\d)")
@@ -35,7 +35,7 @@ def blanks_among_text(name: str, options: ReadOptions, in_file: bool) -> Set[str
     """The usual spellings of a missing cell that count in a column of text."""
     if name in options.missing:
         return set()
-    usual = MISSING if in_file or options.earlier.tidied else _MISSING_IN_FRAMES
+    usual = MISSING if in_file or options.earlier.tidied else MISSING_IN_FRAMES
     kept = options.earlier.notation(name).kept
     return usual.difference(kept) if kept else usual
 

@@ -28,7 +28,7 @@ from standout.stats.shapley import Subsets
 from standout.stats.wilson import PLAIN_Z, wilson
 from standout.table.column import Value
 from standout.targets.averages.clustered import effective_size
-from standout.targets.averages.qualities import Overall, Quality
+from standout.targets.averages.qualities import Overall
 from standout.targets.averages.sampled import effective_rows
 from standout.targets.outcome import numbers
 
@@ -83,10 +83,11 @@ class Average:
                 "The target's mean is 0, so lift is undefined. Use ", Setting("quality", "gain"), "."
             )
 
-    def quality(self, quality: Quality, size: int, level: float, direction: str) -> float:
+    def gains(self, levels: Floats) -> Floats:
+        """How far each level lies above the population's, in the user's units."""
         # The two means are added up in different orders, and their last bits must not count as a difference.
-        gain = level - self.level if abs(level - self.level) > 1e-15 * abs(level) else 0.0
-        return quality.of(size, math.ldexp(gain, self.power), self.overall, direction)
+        gains = levels - self.level
+        return np.ldexp(np.where(np.abs(gains) > 1e-15 * np.abs(levels), gains, 0.0), self.power)
 
     def measure(
         self, descriptions: Sequence[Description], values: RowValues | None = None

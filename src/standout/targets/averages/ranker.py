@@ -106,8 +106,9 @@ class Ranker:
     def qualities(self, descriptions: Sequence[Description], sizes: Floats, levels: Floats) -> Floats:
         if self.formula:
             return self.formula.qualities(descriptions, sizes, levels)
-        pairs = zip(sizes.tolist(), levels.tolist(), strict=True)
-        return np.array([self.average.quality(self.quality, *pair, self.goals.direction) for pair in pairs])
+        average, direction = self.average, self.goals.direction
+        pairs = zip(sizes.tolist(), average.gains(levels).tolist(), strict=True)
+        return np.array([self.quality.of(size, gain, average.overall, direction) for size, gain in pairs])
 
 
 def _with_ceiling(objective: KernelObjective) -> KernelObjective:

@@ -83,9 +83,7 @@ class FormulaScorer:
             extra = (at_0 + levels * (at_1 - at_0),)
         elif formula.extra in ("squares", "ranks"):
             extra = (average.measure(descriptions, self.terms[1])[1] / sizes,)
-        # The two means are added up in different orders, and their last bits must not count as a difference.
-        gains = np.where(np.abs(levels - average.level) > 1e-15 * np.abs(levels), levels - average.level, 0)
-        counts = Counts(sizes.astype(np.float64), np.ldexp(gains, average.power), average.overall, extra)
+        counts = Counts(sizes.astype(np.float64), average.gains(levels), average.overall, extra)
         return formula.in_direction(formula.score, counts, self.direction)
 
     def from_rows(self, descriptions: Descriptions) -> Floats:
